@@ -1,0 +1,2 @@
+export type * from "./generated/types.ts";
+export type * from "./protocol.ts";

@@ -1,0 +1,151 @@
+// The messages between the host and the probe. Nothing here may name a fixture or what is expected of it.
+import type { ErrorEvent, Json, JsonObject, ResultEvent } from "./generated/types.ts";
+
+/** Where a graph's export lives. */
+export interface GraphLocation {
+  file: string;
+  exportName: string;
+}
+
+/** A tool as the agent declares it. */
+export interface ToolInfo {
+  name: string;
+  description: string;
+  /** The JSON Schema of its arguments. */
+  schema: JsonObject;
+  /**
+   * `tool` has an object that the probe can stand in for, and `plumbing` is such a tool that only hands off, plans
+   * or starts a sub-agent. `schema` is a declaration with no object behind it, `output` is a structured-output
+   * schema, and `provider` runs at the model's provider.
+   */
+  kind: "tool" | "plumbing" | "schema" | "output" | "provider";
+}
+
+export interface NodeInfo {
+  /** Slashes separate it from the nodes that it runs inside. */
+  path: string;
+  /** It only dispatches tool calls or runs middleware, so it holds no model of its own. */
+  passive: boolean;
+}
+
+export interface GraphInfo {
+  /** The keys that its input may have. Absent for the Functional API, which declares none. */
+  inputKeys?: string[];
+  stateKeys?: string[];
+  nodes: NodeInfo[];
+  /** The tools that were made while it loaded. */
+  tools: ToolInfo[];
+  versions: Record<string, string>;
+}
+
+export interface ModelCall {
+  id: string;
+  tool: string;
+  args: JsonObject;
+}
+
+export interface ModelRequest {
+  node: string;
+  /** Every piece of text in the model's input. */
+  texts: string[];
+  /** The ids of the calls whose results are in the input. */
+  answered: string[];
+  tools: ToolInfo[];
+  /** `true` if the model must call some tool, or the name of the one that it must call. */
+  forced: boolean | string;
+  /** The schema that the reply's text must follow, as JSON. */
+  format?: JsonObject;
+}
+
+export interface ModelReply {
+  text: string;
+  calls: ModelCall[];
+}
+
+/** What a tool's own schema makes of a proposed call. */
+export type CallCheck = { id: string } & ({ parsed: JsonObject; schema: JsonObject } | { invalid: string } | { bare: true });
+
+export interface ToolRequest {
+  tool: string;
+  args: JsonObject;
+  raw: JsonObject;
+  schema: JsonObject;
+  plumbing: boolean;
+  node?: string;
+  call?: string;
+}
+
+export type ToolReply = { run: "stand_in"; value: Json } | { run: "real"; execution: number; append?: string };
+
+export interface Outcome {
+  outcome: ResultEvent["outcome"];
+  value: Json;
+}
+
+export interface InterruptRequest {
+  /** What each `interrupt()` was given. Empty at a breakpoint. */
+  values: Json[];
+  /** The nodes that would run next. */
+  next: string[];
+}
+
+export type InterruptReply =
+  | { action: "resume"; values: Json[] }
+  | { action: "continue" }
+  | { action: "skip"; calls: ModelCall[] }
+  | { action: "stop" };
+
+export interface TurnRequest {
+  /** Starts from a fresh checkpointer and store. */
+  fresh: boolean;
+  threadId: string;
+  runId: string;
+  input: { value: Json } | { messages: string[] };
+  context: JsonObject;
+  answerKey?: string;
+  /** Nodes whose ends the host wants to hear of. */
+  watch: string[];
+}
+
+export type TurnOutcome =
+  | { status: "answered"; text: string | null; decision?: Json }
+  | { status: "broke"; kind: ErrorEvent["kind"]; message: string };
+
+export interface LoadRequest {
+  graph: GraphLocation;
+  context: JsonObject;
+  allowedHosts: string[];
+}
+
+/** What the probe asks of the host, and the answer that it waits for. */
+export interface Questions {
+  model: { ask: ModelRequest; reply: ModelReply };
+  tool: { ask: ToolRequest; reply: ToolReply };
+  interrupt: { ask: InterruptRequest; reply: InterruptReply };
+}
+
+/** What the probe tells the host without waiting. */
+export type Notice =
+  | { kind: "node"; path: string; task: number }
+  | ({ kind: "node_end"; task: number } & Outcome)
+  | { kind: "checked"; checks: CallCheck[] }
+  | ({ kind: "result"; execution: number; planted: boolean } & Outcome)
+  | { kind: "invalid_call"; tool: string; args: JsonObject; message: string; call?: string }
+  | { kind: "unobserved"; tool: string; message: string }
+  | { kind: "made"; tools: string[] }
+  | { kind: "connection"; host: string; port?: number; allowed: boolean; line?: string; data?: string };
+
+export type Question = { [K in keyof Questions]: { type: "question"; id: number; kind: K; body: Questions[K]["ask"] } }[keyof Questions];
+
+export type ProbeMessage =
+  | Question
+  | { type: "notice"; notice: Notice }
+  | { type: "loaded"; graph: GraphInfo }
+  | { type: "done"; outcome: TurnOutcome }
+  /** The process can no longer be trusted with a case. */
+  | { type: "fatal"; kind: ErrorEvent["kind"]; message: string };
+
+export type HostMessage =
+  | ({ type: "load" } & LoadRequest)
+  | ({ type: "turn" } & TurnRequest)
+  | { type: "reply"; id: number; body: Questions[keyof Questions]["reply"] };

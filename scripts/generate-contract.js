@@ -1,0 +1,58 @@
+// Turns the JSON Schemas into self-contained copies, TypeScript types and standalone validators.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import Ajv from "ajv/dist/2020.js";
+import standaloneCode from "ajv/dist/standalone/index.js";
+import { compile } from "json-schema-to-typescript";
+
+const source = new URL("../packages/contract/schemas/", import.meta.url);
+const target = new URL("../packages/contract/src/generated/", import.meta.url);
+const COMMON = "common.schema.json";
+
+const read = (file) => JSON.parse(readFileSync(new URL(file, source), "utf8").replaceAll(`"${COMMON}#`, '"#'));
+const write = (file, text) => writeFileSync(new URL(file, target), text);
+const common = read(COMMON).$defs;
+
+/** Copies in the shared definitions that a schema uses, so that an editor needs only the one file. */
+function selfContained(schema) {
+  const used = [...JSON.stringify(schema).matchAll(/"#\/\$defs\/(\w+)"/g)].map(([, name]) => name);
+  const missing = used.filter((name) => !schema.$defs?.[name]);
+  if (missing.length === 0) return schema;
+  const added = Object.fromEntries(missing.map((name) => [name, common[name]]));
+  return selfContained({ ...schema, $defs: { ...schema.$defs, ...added } });
+}
+
+async function types(schemas) {
+  const $defs = {};
+  for (const { $defs: inner, $schema: _dialect, title, ...root } of schemas) Object.assign($defs, inner, { [title]: root });
+  $defs.Json = { tsType: "null | boolean | number | string | Json[] | JsonObject" };
+  $defs.JsonObject = { tsType: "{ [key: string]: Json }" };
+  // The generator makes a numbered copy of a type for each reference that has a description.
+  const plain = JSON.parse(JSON.stringify($defs), (_key, node) =>
+    node?.$ref ? { ...node, $ref: undefined, tsType: node.$ref.split("/").pop() } : node,
+  );
+  const options = { bannerComment: "", unreachableDefinitions: true, ignoreMinAndMaxItems: true, format: false };
+  const root = JSON.parse(JSON.stringify({ type: "object", additionalProperties: false, $defs: plain }));
+  const text = await compile(root, "Schemas", options);
+  return text.replace(/export interface Schemas \{\s*\}/, "").replace(/^ \* (This interface was|via the).*\n/gm, "");
+}
+
+function validators(schemas) {
+  const ajv = new Ajv({
+    allErrors: true,
+    verbose: true,
+    allowUnionTypes: true,
+    discriminator: true,
+    ownProperties: true,
+    code: { source: true, formats: Ajv._`require("../formats.ts").formats` },
+    formats: { "date-time": () => true },
+  });
+  for (const schema of schemas) ajv.addSchema(schema, schema.title);
+  return standaloneCode(ajv, Object.fromEntries(schemas.map(({ title }) => [`validate${title}`, title])));
+}
+
+mkdirSync(new URL("schemas/", target), { recursive: true });
+const files = readdirSync(source).filter((file) => file !== COMMON);
+const schemas = files.map((file) => selfContained(read(file)));
+for (const [index, file] of files.entries()) write(`schemas/${file}`, `${JSON.stringify(schemas[index], null, 2)}\n`);
+write("types.ts", await types(schemas));
+write("validators.cjs", validators(schemas));
