@@ -1,0 +1,26 @@
+import { defaultExclude, defineConfig } from "vitest/config";
+
+/** Tests that read the public data sets, which are not in the repository. */
+const PUBLIC = "**/*.public.test.ts";
+const exclude = [...defaultExclude, "dist/**", "artifacts/**"];
+
+// An end-to-end test starts the CLI, which starts workers that each import LangGraph: seconds, on a busy machine.
+const slow = { testTimeout: 120_000, hookTimeout: 180_000 };
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      {
+        test: {
+          name: "unit",
+          include: ["{packages,evals,scripts}/**/*.test.ts"],
+          exclude: [...exclude, PUBLIC],
+          testTimeout: 30_000,
+        },
+      },
+      { test: { name: "e2e", include: ["test/**/*.test.ts"], exclude: [...exclude, PUBLIC], ...slow } },
+      { test: { name: "public", include: [PUBLIC], exclude, ...slow } },
+    ],
+  },
+});
