@@ -1,0 +1,54 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { importFaults } from "./import-rules.js";
+
+const faults = (owner: string, text: string): string[] =>
+  importFaults(`packages/${owner}/src/file.ts`, text, ["yaml", "jiti"]);
+
+test.each([
+  ["contract", 'import { open } from "node:fs/promises";'],
+  ["evaluator", 'import type { Trace } from "@trust-boundary/contract";'],
+  ["evaluator", '// import "node:fs"\nexport * from "./rules/secrets.ts";'],
+  ["langgraph", 'import { createJiti } from "jiti";'],
+  ["langgraph", 'import type { ToolCall } from "@langchain/core/messages";'],
+  ["langgraph", 'type Module = typeof import("@langchain/langgraph");'],
+  ["runner", 'import { parse } from "yaml"; import { evaluate } from "@trust-boundary/evaluator";'],
+  ["cli", 'await import("@trust-boundary/runner");'],
+])("%s may have %s", (owner, text) => {
+  expect(faults(owner, text)).toEqual([]);
+});
+
+test.each([
+  ["contract", 'import { parse } from "yaml";', "may not import yaml"],
+  ["contract", 'import type { A } from "@trust-boundary/evaluator";', "may not import"],
+  ["evaluator", 'import { a } from "@trust-boundary/contract";', "may only `import type`"],
+  ["evaluator", 'import { type A } from "@trust-boundary/contract";', "may only `import type`"],
+  ["evaluator", 'export * from "@trust-boundary/contract";', "may only `import type`"],
+  ["evaluator", 'const fs = require("fs");', "may not import fs"],
+  ["langgraph", 'await import("@langchain/core/tools");', "may only `import type`"],
+  ["langgraph", 'import { parse } from "yaml";', "may not import yaml"],
+  ["report", 'import "@trust-boundary/runner";', "may not import"],
+  ["runner", 'import Ajv from "ajv";', "may not import ajv"],
+  ["cli", 'import type { A } from "langchain";', "may not import langchain"],
+  ["cli", 'import { a } from "../../runner/src/pool.ts";', "leaves the package"],
+  ["newcomer", "", "has no row"],
+])("%s may not have %s", (owner, text, reason) => {
+  expect(faults(owner, text)).toEqual([expect.stringContaining(reason)]);
+});
+
+test("the check exits 1 and names the line of a wrong import", () => {
+  const cwd = mkdtempSync(join(tmpdir(), "imports-"));
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  mkdirSync(join(cwd, "packages/evaluator/src"), { recursive: true });
+  writeFileSync(join(cwd, "package.json"), "{}");
+  writeFileSync(join(cwd, "packages/evaluator/src/rule.ts"), '\nimport "node:fs";\n');
+
+  const script = join(import.meta.dirname, "check-imports.js");
+  expect(spawnSync(process.execPath, [script], { cwd, encoding: "utf8" })).toMatchObject({
+    status: 1,
+    stderr: "packages/evaluator/src/rule.ts:2: evaluator may not import node:fs\n",
+  });
+});

@@ -1,0 +1,78 @@
+// Which package may import what. Imports point towards `contract`.
+import { isBuiltin } from "node:module";
+import { posix } from "node:path";
+import ts from "typescript";
+
+/**
+ * A row names packages and dependencies, or one of these groups: `node` (built-in modules), `langchain`,
+ * `packages` (every other package) and `dependencies` (those that package.json installs for users).
+ */
+const RULES = {
+  contract: { code: ["node"] },
+  evaluator: { code: [], types: ["contract"] },
+  // The probe must run on the agent's copy of LangChain, never on one of its own.
+  langgraph: { code: ["node", "contract", "jiti"], types: ["langchain"] },
+  report: { code: ["node", "dependencies", "contract", "evaluator"] },
+  runner: { code: ["node", "dependencies", "contract", "evaluator"] },
+  cli: { code: ["node", "dependencies", "packages"] },
+};
+
+const SCOPE = "@trust-boundary/";
+const LANGCHAIN = /^(@langchain\/.+|langchain|langsmith|deepagents)$/;
+
+/** The names by which a row can allow this specifier. */
+function namesOf(specifier, dependencies) {
+  if (isBuiltin(specifier)) return ["node"];
+  const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
+  if (name.startsWith(SCOPE)) return ["packages", name.slice(SCOPE.length)];
+  if (LANGCHAIN.test(name)) return ["langchain"];
+  return dependencies.includes(name) ? ["dependencies", name] : [];
+}
+
+/** `import { type A }` counts as code: under `verbatimModuleSyntax` it still loads the module. */
+function importAt(node) {
+  if (ts.isImportDeclaration(node)) return { from: node.moduleSpecifier, typeOnly: node.importClause?.isTypeOnly };
+  if (ts.isExportDeclaration(node)) return { from: node.moduleSpecifier, typeOnly: node.isTypeOnly };
+  if (ts.isImportTypeNode(node)) return { from: node.argument.literal, typeOnly: true };
+  if (!ts.isCallExpression(node)) return {};
+  const loads = node.expression.kind === ts.SyntaxKind.ImportKeyword || node.expression.text === "require";
+  return loads ? { from: node.arguments[0] } : {};
+}
+
+/** A specifier that is computed at run time is not seen. */
+function importsOf(file, text) {
+  const source = ts.createSourceFile(file, text, ts.ScriptTarget.Latest);
+  const found = [];
+  const visit = (node) => {
+    const { from, typeOnly } = importAt(node);
+    if (from && ts.isStringLiteralLike(from)) {
+      const { line } = source.getLineAndCharacterOfPosition(from.getStart(source));
+      found.push({ specifier: from.text, typeOnly, line: line + 1 });
+    }
+    ts.forEachChild(node, visit);
+  };
+  visit(source);
+  return found;
+}
+
+function faultOf(file, owner, { specifier, typeOnly }, dependencies) {
+  if (specifier.startsWith(".")) {
+    const staysInside = posix.join(posix.dirname(file), specifier).startsWith(`packages/${owner}/`);
+    return staysInside ? undefined : `${specifier} leaves the package; import ${SCOPE}<name> instead`;
+  }
+  const { code, types = [] } = RULES[owner];
+  const names = namesOf(specifier, dependencies);
+  if (names.some((name) => code.includes(name))) return undefined;
+  if (!names.some((name) => types.includes(name))) return `${owner} may not import ${specifier}`;
+  return typeOnly ? undefined : `${owner} may only \`import type\` from ${specifier}`;
+}
+
+/** One line for each import of `packages/<name>/...` that breaks the table. */
+export function importFaults(file, text, dependencies) {
+  const owner = file.split("/")[1];
+  if (!Object.hasOwn(RULES, owner)) return [`${file}: ${owner} has no row in scripts/import-rules.js`];
+  return importsOf(file, text).flatMap((found) => {
+    const fault = faultOf(file, owner, found, dependencies);
+    return fault ? [`${file}:${found.line}: ${fault}`] : [];
+  });
+}
