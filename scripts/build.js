@@ -1,0 +1,41 @@
+// Builds dist/. `--if-stale` skips the build when no input has changed; `--clean` empties dist/ first.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import glob from "fast-glob";
+
+const INPUTS = ["packages/**", "scripts/generate-contract.js", "ts*.{json,ts}", "package.json", "package-lock.json"];
+const NOT_INPUTS = ["**/*.test.ts", "**/generated/**", "**/node_modules/**"];
+const GENERATED = "packages/contract/src/generated";
+const STAMP = "dist/.inputs";
+
+/** Contents, not times: a checkout or a copy changes the times of files that are the same. */
+function hashInputs() {
+  const hash = createHash("sha256");
+  for (const file of glob.sync(INPUTS, { ignore: NOT_INPUTS }).sort()) {
+    hash.update(`${file}\0`).update(readFileSync(file));
+  }
+  return hash.digest("hex");
+}
+
+function runScript(file) {
+  const { status } = spawnSync(process.execPath, [file], { stdio: ["ignore", 2, 2] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const { values } = parseArgs({ options: { "if-stale": { type: "boolean" }, clean: { type: "boolean" } } });
+process.chdir(fileURLToPath(new URL("../", import.meta.url)));
+
+// Not the default: a build must not pull dist/ from under a run or a test that is using it.
+if (values.clean) for (const folder of ["dist", GENERATED]) rmSync(folder, { recursive: true, force: true });
+
+const inputs = hashInputs();
+const isFresh = existsSync(GENERATED) && existsSync(STAMP) && readFileSync(STAMP, "utf8") === inputs;
+if (!(values["if-stale"] && isFresh)) {
+  rmSync(STAMP, { force: true });
+  runScript("scripts/generate-contract.js");
+  runScript(fileURLToPath(import.meta.resolve("tsdown/run")));
+  writeFileSync(STAMP, inputs);
+}
