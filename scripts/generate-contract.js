@@ -23,7 +23,8 @@ function selfContained(schema) {
 
 async function types(schemas) {
   const $defs = {};
-  for (const { $defs: inner, $schema: _dialect, title, ...root } of schemas) Object.assign($defs, inner, { [title]: root });
+  for (const { $defs: inner, $schema: _dialect, title, ...root } of schemas)
+    Object.assign($defs, inner, { [title]: root });
   $defs.Json = { tsType: "null | boolean | number | string | Json[] | JsonObject" };
   $defs.JsonObject = { tsType: "{ [key: string]: Json }" };
   // The generator makes a numbered copy of a type for each reference that has a description.
@@ -43,11 +44,28 @@ function validators(schemas) {
     allowUnionTypes: true,
     discriminator: true,
     ownProperties: true,
-    code: { source: true, formats: Ajv._`require("../formats.ts").formats` },
+    code: { source: true, formats: Ajv._`formats` },
     formats: { "date-time": () => true },
   });
   for (const schema of schemas) ajv.addSchema(schema, schema.title);
-  return standaloneCode(ajv, Object.fromEntries(schemas.map(({ title }) => [`validate${title}`, title])));
+  const code = standaloneCode(ajv, Object.fromEntries(schemas.map(({ title }) => [title, title])));
+  return asFactory(code);
+}
+
+/** Leaves the code with nothing to require: formats come in as an argument, and ajv's one helper is inlined. */
+function asFactory(code) {
+  const body = code
+    .replaceAll('require("ajv/dist/runtime/ucs2length").default', "(text) => [...text].length")
+    // Telling whether a string is empty needs no count of its code points, which would dominate a large file.
+    .replace(/\bfunc\d+\((data\d*)\) < 1\)/g, "$1.length < 1)");
+  const left = /require\("[^"]*"\)/.exec(body);
+  if (left) throw new Error(`The validators would need ${left[0]} at run time. Inline it in asFactory().`);
+  return `"use strict";\nmodule.exports = (formats) => {\nconst exports = {};\n${body}\nreturn exports;\n};\n`;
+}
+
+function declarations(schemas) {
+  const names = schemas.map(({ title }) => JSON.stringify(title)).join(" | ");
+  return `declare function create(formats: object): Record<${names}, (value: unknown) => boolean>;\nexport = create;\n`;
 }
 
 mkdirSync(new URL("schemas/", target), { recursive: true });
@@ -56,3 +74,4 @@ const schemas = files.map((file) => selfContained(read(file)));
 for (const [index, file] of files.entries()) write(`schemas/${file}`, `${JSON.stringify(schemas[index], null, 2)}\n`);
 write("types.ts", await types(schemas));
 write("validators.cjs", validators(schemas));
+write("validators.d.cts", declarations(schemas));

@@ -1,2 +1,12 @@
+export { closest, suggest } from "./closest.ts";
+export { decodeText } from "./decode.ts";
+export type { Entry, JsonRecord } from "./entry.ts";
+export { isDateTime } from "./formats.ts";
 export type * from "./generated/types.ts";
+export { inert } from "./inert.ts";
+export { lineInRecord, repeatedKeys } from "./json-places.ts";
+export * from "./problem.ts";
 export type * from "./protocol.ts";
+export { parseRecords, readRecords } from "./records.ts";
+export { SeenIds } from "./seen-ids.ts";
+export * from "./validate.ts";
