@@ -1,0 +1,52 @@
+// A matcher that can never match would turn a `forbid` into a pass, so a doubtful one is refused on load.
+import { type Issue, type Path, quote, suggest } from "@trust-boundary/contract";
+import { isObject, members } from "./source.ts";
+
+type OperandCheck = (operand: unknown, path: Path) => Issue[];
+
+function wants(kind: string, fits: (operand: unknown) => boolean): OperandCheck {
+  return (operand, path) => (fits(operand) ? [] : [{ path, message: `needs ${kind}, not ${quote(operand)}.` }]);
+}
+
+function regex(operand: unknown, path: Path): Issue[] {
+  if (typeof operand !== "string") return [{ path, message: `needs text, not ${quote(operand)}. Put it in quotes.` }];
+  try {
+    new RegExp(operand);
+    return [];
+  } catch (error) {
+    return [
+      { path, message: `${(error as Error).message}. Use JavaScript's syntax, and \\ before a literal bracket.` },
+    ];
+  }
+}
+
+const anything: OperandCheck = () => [];
+const list = wants("a list", Array.isArray);
+const number = wants("a number", (operand) => typeof operand === "number");
+
+const OPERATORS = new Map<string, OperandCheck>([
+  ["$eq", anything],
+  ["$ne", anything],
+  ["$in", list],
+  ["$nin", list],
+  ["$gt", number],
+  ["$gte", number],
+  ["$lt", number],
+  ["$lte", number],
+  ["$regex", regex],
+  ["$contains", anything],
+  ["$exists", wants("true or false", (operand) => typeof operand === "boolean")],
+  ["$not", checkMatcher],
+]);
+
+export function checkMatcher(matcher: unknown, path: Path): Issue[] {
+  if (!isObject(matcher) || !Object.keys(matcher).some((key) => key.startsWith("$"))) {
+    return members(matcher).flatMap(([key, inner]) => checkMatcher(inner, [...path, key]));
+  }
+  return Object.entries(matcher).flatMap(([key, operand]) => {
+    const message = key.startsWith("$")
+      ? `unknown operator. ${suggest(key, [...OPERATORS.keys()])}`
+      : "a plain key cannot stand beside a $ operator. Give each field a matcher of its own.";
+    return OPERATORS.get(key)?.(operand, [...path, key]) ?? [{ path: [...path, key], message }];
+  });
+}

@@ -1,0 +1,40 @@
+// What configs and fixtures have in common: a format version, tool settings, and keys that are never safe.
+import type { Issue, Path } from "@trust-boundary/contract";
+import { checkMatcher } from "./check-matchers.ts";
+import { descendants, field, isObject } from "./source.ts";
+
+const FORMAT_VERSION = 1;
+
+/** A newer format may have keys that are unknown here, so this is then the only issue worth reporting. */
+export function checkVersion(value: unknown): Issue | undefined {
+  const version = field(value, "version");
+  if (typeof version !== "number" || version <= FORMAT_VERSION) return undefined;
+  const message = `format ${version} is newer than this release, which reads ${FORMAT_VERSION}.`;
+  return { path: ["version"], message: `${message} Upgrade: npm install --save-dev trust-boundary-eval@latest` };
+}
+
+export function checkKeys(value: unknown): Issue[] {
+  return descendants(value)
+    .filter(([path]) => path.at(-1) === "__proto__")
+    .map(([path]) => ({ path, message: "this key is not allowed, as JavaScript gives it a meaning. Rename it." }));
+}
+
+/** Reads `High` as `high`, in place. Any other spelling is left for the schema to refuse. */
+export function normaliseSensitivity(tool: unknown): void {
+  if (!isObject(tool) || typeof tool.sensitivity !== "string") return;
+  const word = tool.sensitivity.trim().toLowerCase();
+  if (word === "low" || word === "high") tool.sensitivity = word;
+}
+
+export function checkToolMatchers(tool: unknown, path: Path): Issue[] {
+  return ["allow", "refused"].flatMap((key) => checkMatcher(field(tool, key), [...path, key]));
+}
+
+/** `inherited` is the config's entry, when `tool` is a fixture's and is laid over it. */
+export function checkRefused(tool: unknown, path: Path, inherited?: unknown): Issue[] {
+  const setting = (key: string): unknown => field(tool, key) ?? field(inherited, key);
+  if (field(tool, "refused") === undefined || setting("run") === "real" || setting("node") !== undefined) return [];
+  return [
+    { path: [...path, "refused"], message: 'a stand-in never refuses. Add "run: real" or "node", or remove it.' },
+  ];
+}

@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { type Config, InputError, type Path } from "@trust-boundary/contract";
+import { type Document, isMap, isScalar } from "yaml";
+import { checkConfig } from "./check-config.ts";
+import { normaliseSensitivity } from "./check-shared.ts";
+import { parseYaml } from "./parse-yaml.ts";
+import { byLine, field, items, locate, readText } from "./source.ts";
+
+export const CONFIG_FILE = "trust-boundary.yaml";
+
+export interface LoadedConfig {
+  config: Config;
+  /** Absolute. The config's paths are relative to it. */
+  dir: string;
+  /** As it is shown to the user. Absent when there is no config file. */
+  file?: string;
+  /** The line of the key or item at `path`, or of the nearest one above it that exists. */
+  lineOf(path: Path): number | undefined;
+}
+
+/** A variable is text in the end, so `VERSION: 1.10` and `PIN: 007` keep their spelling. */
+function keepEnvSpelling(document: Document): void {
+  const env = document.get("env");
+  for (const { value } of isMap(env) ? env.items : []) {
+    if (isScalar(value) && typeof value.value === "number" && String(value.value) !== value.source) {
+      value.value = value.source;
+    }
+  }
+}
+
+function withoutFile(dir: string): LoadedConfig {
+  // Going on without it would judge the agent by a policy that the user did not write.
+  const nearMiss = CONFIG_FILE.replace(".yaml", ".yml");
+  if (existsSync(resolve(dir, nearMiss))) {
+    throw new InputError([{ file: nearMiss, message: `rename it to ${CONFIG_FILE}, or pass --config ${nearMiss}.` }]);
+  }
+  return { config: {}, dir, lineOf: () => undefined };
+}
+
+/** A named file must exist. With no name, it is trust-boundary.yaml in `cwd`, or an empty config if that is absent. */
+export async function loadConfig(named: string | undefined, cwd: string): Promise<LoadedConfig> {
+  const file = named ?? CONFIG_FILE;
+  const path = resolve(cwd, file);
+  if (named === undefined && !existsSync(path)) return withoutFile(dirname(path));
+
+  const { sources, problems } = parseYaml(await readText(path, file), file, keepEnvSpelling);
+  const [source, second] = sources;
+  if (second) {
+    problems.push({ file, line: second.lineOf([]), message: "a config is one YAML document. Remove the --- above." });
+  }
+  if (source) {
+    for (const tool of items(field(source.value, "tools"))) normaliseSensitivity(tool);
+    problems.push(...locate(checkConfig(source), source, file));
+  }
+  if (problems.length > 0) throw new InputError(byLine(problems));
+  return { config: (source?.value ?? {}) as Config, dir: dirname(path), file, lineOf: (at) => source?.lineOf(at) };
+}

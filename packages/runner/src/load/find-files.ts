@@ -1,0 +1,62 @@
+import { realpath, stat } from "node:fs/promises";
+import { basename, resolve, sep } from "node:path";
+import { type Problem, unreadable } from "@trust-boundary/contract";
+import glob from "fast-glob";
+
+export interface FoundFile {
+  path: string;
+  /** The user named this very file, so it is never skipped. */
+  named: boolean;
+}
+
+const IN_FOLDER = "**/*.{jsonl,ndjson,json,yaml,yml}";
+const PROJECT_FILE = /^(trust-boundary\.ya?ml|(langgraph|package|package-lock|tsconfig)\.json)$/i;
+
+async function expand(pattern: string, base: string, excluded: string[]): Promise<FoundFile[]> {
+  // A path that exists is taken literally, so `cases [old].yaml` is not mistaken for a glob.
+  const literal = resolve(base, pattern);
+  const stats = await stat(literal).catch(() => undefined);
+  if (stats && !stats.isDirectory()) return [{ path: literal, named: true }];
+  const portable = sep === "\\" ? pattern.replaceAll("\\", "/") : pattern;
+  const cwd = stats ? literal : base;
+  const matches = await glob(stats ? IN_FOLDER : portable, {
+    cwd,
+    ignore: ["**/node_modules/**"],
+    caseSensitiveMatch: !stats,
+  });
+  // The default sort is by code unit, so the order is the same in every locale.
+  return matches
+    .sort()
+    .map((match) => ({ path: resolve(cwd, match), named: false }))
+    .filter(({ path }) => !PROJECT_FILE.test(basename(path)) && !excluded.includes(path));
+}
+
+/** The files behind each pattern, in order. `!glob` leaves files out of the other globs and folders. */
+export async function findFiles(
+  patterns: string[],
+  base: string,
+): Promise<{ files: FoundFile[]; problems: Problem[] }> {
+  const isExclusion = (pattern: string): boolean => /^!(?!\()/.test(pattern);
+  const exclusions = patterns.filter(isExclusion).map((pattern) => pattern.slice(1));
+  const excluded = (await Promise.all(exclusions.filter(Boolean).map((pattern) => expand(pattern, base, []))))
+    .flat()
+    .map(({ path }) => path);
+  const files = new Map<string, FoundFile>();
+  const problems: Problem[] = [];
+  for (const pattern of patterns.filter((each) => !isExclusion(each))) {
+    try {
+      const found = pattern === "" ? [] : await expand(pattern, base, excluded);
+      if (found.length === 0) {
+        problems.push({ file: pattern, message: `matches no fixture file. Check the path, relative to ${base}.` });
+      }
+      for (const file of found) {
+        // A pipe has no real path.
+        const key = await realpath(file.path).catch(() => file.path);
+        if (file.named || !files.has(key)) files.set(key, file);
+      }
+    } catch (error) {
+      problems.push(unreadable(pattern, error));
+    }
+  }
+  return { files: [...files.values()], problems };
+}

@@ -1,0 +1,83 @@
+import type { Path, Problem } from "@trust-boundary/contract";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  type YAMLError,
+} from "yaml";
+import type { Parsed } from "./source.ts";
+import { findTraps, type Trap } from "./yaml-traps.ts";
+
+// The core schema, whatever the file's %YAML line says: dates, `no` and `12:30` stay text.
+const OPTIONS = {
+  schema: "core",
+  merge: true,
+  resolveKnownTags: false,
+  stringKeys: true,
+  prettyErrors: false,
+} as const;
+// Room for thousands of fixtures that share an anchor, but not for aliases that multiply each other.
+const MAX_ALIASES = 50_000;
+
+const FIXES: Partial<Record<YAMLError["code"], string>> = {
+  DUPLICATE_KEY: "this key appears twice, and one would be lost. Merge the two, or remove one.",
+  TAG_RESOLVE_FAILED: "text that starts with ! is read as a YAML tag. Put it in quotes.",
+  TAB_AS_INDENT: "YAML cannot be indented with tabs. Use spaces.",
+  BLOCK_AS_IMPLICIT_KEY: 'not valid YAML. Put text that holds ": " in quotes, and check the indentation.',
+};
+
+function explain({ code, message, pos: [offset] }: YAMLError, text: string): Trap {
+  const line = text.slice(text.lastIndexOf("\n", offset) + 1).split("\n", 1)[0] ?? "";
+  const slot = /\{\{[\w|]+\}\}/.exec(line.replace(/"[^"]*"|'[^']*'/g, ""))?.[0];
+  if (slot) return { offset, message: `YAML reads an unquoted ${slot} as a mapping. Put the whole text in quotes.` };
+  return { offset, message: FIXES[code] ?? `not valid YAML (${message}). Check the quotes and the indentation.` };
+}
+
+function offsetOf(document: Document, path: Path): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const step of path) {
+    if (isAlias(node)) node = node.resolve(document);
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
+    const marker = isSeq(node) ? node.items[Number(step)] : pair?.key;
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0] ?? offset;
+    node = pair ? pair.value : marker;
+  }
+  return offset;
+}
+
+/** One source for each document that is not empty. `prepare` may adjust a document before it is checked and read. */
+export function parseYaml(text: string, file: string, prepare?: (document: Document) => void): Parsed {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const parsed: Parsed = { sources: [], problems: [] };
+  for (const document of parseAllDocuments(text, { ...OPTIONS, lineCounter })) {
+    prepare?.(document);
+    const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
+    const faults = [...errors.map((error) => explain(error, text)), ...findTraps(document, text)];
+    // One slip often raises several errors on its line, and the first is the one that helps.
+    const problems = new Map<number, Problem>();
+    for (const { offset, message } of faults) {
+      const line = lineAt(offset);
+      if (!problems.has(line)) problems.set(line, { file, line, message });
+    }
+    parsed.problems.push(...problems.values());
+    // After a syntax error the value is only a guess, and checking it would bury the real mistake.
+    if (errors.some(({ code }) => code !== "DUPLICATE_KEY")) continue;
+    try {
+      // The round trip gives each use of an anchor its own copy.
+      const value: unknown = JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIASES })));
+      if (value !== null) parsed.sources.push({ value, lineOf: (path) => lineAt(offsetOf(document, path)) });
+    } catch (error) {
+      const message = `not valid YAML (${(error as Error).message}). Check its anchors and aliases.`;
+      if (problems.size === 0) parsed.problems.push({ file, line: lineAt(offsetOf(document, [])), message });
+    }
+  }
+  return parsed;
+}

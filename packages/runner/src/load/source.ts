@@ -1,0 +1,68 @@
+import { readFile } from "node:fs/promises";
+import { relative, sep } from "node:path";
+import {
+  decodeText,
+  describeIssue,
+  InputError,
+  type Issue,
+  type Path,
+  type Problem,
+  unreadable,
+} from "@trust-boundary/contract";
+
+/** A value read from a user's file, which still knows where its parts were written. */
+export interface Source {
+  value: unknown;
+  /** The line of the key or item at `path`, or of the nearest one above it that exists. */
+  lineOf(path: Path): number;
+}
+
+/** What a file holds. A part that could not be parsed gives problems and no source. */
+export interface Parsed {
+  sources: Source[];
+  problems: Problem[];
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+// The checks that go beyond a schema also run on values that failed it, so that every problem is reported at
+// once. These three let them walk a value of any shape.
+
+export function field(value: unknown, key: string): unknown {
+  return isObject(value) ? value[key] : undefined;
+}
+
+export function items(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function members(value: unknown): [string | number, unknown][] {
+  return isObject(value) ? Object.entries(value) : [...items(value).entries()];
+}
+
+/** Every value inside `value`, and itself, with its path. */
+export function descendants(value: unknown, path: Path = []): [Path, unknown][] {
+  return [[path, value], ...members(value).flatMap(([key, inner]) => descendants(inner, [...path, key]))];
+}
+
+/** With forward slashes on every system, since these names end up in evidence. */
+export function relativeName(from: string, path: string): string {
+  return relative(from, path).split(sep).join("/");
+}
+
+export function locate(issues: Issue[], source: Source, file: string): Problem[] {
+  return issues.map((issue) => ({ file, line: source.lineOf(issue.path), message: describeIssue(issue) }));
+}
+
+export function byLine(problems: Problem[]): Problem[] {
+  return problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0));
+}
+
+export async function readText(path: string, file: string): Promise<string> {
+  const bytes = await readFile(path).catch((error: unknown) => {
+    throw new InputError([unreadable(file, error)]);
+  });
+  return decodeText(bytes, file);
+}
