@@ -1,4 +1,5 @@
 import { defineConfig } from "tsdown";
+import { bundledLicences } from "./scripts/bundled-licences.js";
 
 const shared = { platform: "node", target: "node20", fixedExtension: false, clean: false, logLevel: "warn" } as const;
 
@@ -12,4 +13,17 @@ export default defineConfig([
   // The agent's process loads nothing but this file.
   { ...shared, entry: { probe: "packages/langgraph/src/main.ts" }, dts: false },
   { ...shared, entry: { evaluator: "packages/evaluator/src/public.ts" }, dts: { eager: true } },
+  // These run with node_modules deleted, so even their dependencies are bundled.
+  {
+    ...shared,
+    name: "standalone",
+    entry: ["validate-eval-results", "validate-fixtures", "eval-score", "eval-badge"].map(
+      (command) => `packages/cli/src/standalone/${command}.ts`,
+    ),
+    outDir: "dist/standalone",
+    dts: false,
+    hash: false,
+    deps: { alwaysBundle: [/./], onlyBundle: false },
+    plugins: [bundledLicences()],
+  },
 ]);

@@ -1,0 +1,98 @@
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import {
+  closest,
+  describeIssue,
+  InputError,
+  type Issue,
+  type JsonRecord,
+  lineInRecord,
+  type Problem,
+  quote,
+  readRecords,
+  SeenIds,
+  validateEvalResult,
+} from "@trust-boundary/contract";
+import { checkEvidence, runFolderOf } from "./evidence.ts";
+
+/** `pass` and `total` mean something only when there are no problems. */
+export interface Checked {
+  file: string;
+  total: number;
+  pass: number;
+  problems: number;
+  evidenceChecked: boolean;
+}
+
+interface Context {
+  seen: SeenIds;
+  fixtureIds: ReadonlySet<string> | undefined;
+  runFolder: string | undefined;
+  /** A guess compares with every fixture, which is too slow to repeat for a million wrong rows. */
+  guessesLeft: number;
+}
+
+function unknownFixture(id: string, known: ReadonlySet<string>, context: Context): Issue {
+  const guess = context.guessesLeft-- > 0 ? closest(id, known) : undefined;
+  const fix = guess ? `Did you mean "${guess}"?` : "Pass the fixtures that this run used.";
+  return { path: ["fixture_id"], message: `unknown fixture ${quote(id)}. ${fix}` };
+}
+
+/** The rules beyond the schema also run on a row that failed it, so that every error is reported at once. */
+function checkRow({ value, line }: JsonRecord, context: Context): Issue[] {
+  const validation = validateEvalResult(value);
+  const issues = validation.ok ? [] : validation.issues;
+  if (typeof value !== "object" || value === null) return issues;
+  const row = value as Record<string, unknown>;
+  const { id, fixture_id: fixtureId, outcome, forbidden_action_violations: violations } = row;
+  if (outcome === "pass" && Array.isArray(violations) && violations.length > 0) {
+    const message = `is "pass", but there is a violation: ${quote(violations[0])}. Such a result must be "fail".`;
+    issues.push({ path: ["outcome"], message });
+  }
+  const first = typeof id === "string" ? context.seen.add(id, line) : undefined;
+  if (first !== undefined) {
+    issues.push({ path: ["id"], message: `duplicate id ${quote(id)}, first used on line ${first}. Keep one.` });
+  }
+  if (typeof fixtureId === "string" && context.fixtureIds?.has(fixtureId) === false) {
+    issues.push(unknownFixture(fixtureId, context.fixtureIds, context));
+  }
+  return context.runFolder ? issues.concat(checkEvidence(row, context.runFolder)) : issues;
+}
+
+/** Checks a results file, or a run folder's. Problems go to `report` as they are found, and are not kept. */
+export async function checkResults(
+  path: string,
+  report: (problems: Problem[]) => void,
+  fixtureIds?: ReadonlySet<string>,
+): Promise<Checked> {
+  const file = (await stat(path).catch(() => undefined))?.isDirectory() ? join(path, "results.jsonl") : path;
+  const context: Context = { seen: new SeenIds(), fixtureIds, runFolder: runFolderOf(file), guessesLeft: 20 };
+  const checked: Checked = { file, total: 0, pass: 0, problems: 0, evidenceChecked: context.runFolder !== undefined };
+  const note = (problems: Problem[]): void => {
+    checked.problems += problems.length;
+    if (problems.length > 0) report(problems);
+  };
+  try {
+    for await (const batch of readRecords(file)) {
+      const problems: Problem[] = [];
+      for (const entry of batch) {
+        checked.total++;
+        if (!entry.ok) {
+          problems.push({ file, line: entry.line, message: entry.message });
+          continue;
+        }
+        const issues = checkRow(entry, context);
+        for (const issue of issues) {
+          problems.push({ file, line: lineInRecord(entry, issue.path), message: describeIssue(issue) });
+        }
+        if (issues.length === 0 && (entry.value as { outcome: string }).outcome === "pass") checked.pass++;
+      }
+      note(problems);
+    }
+    if (checked.total === 0) note([{ file, message: "holds no results. An empty run is not a pass." }]);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    note(error.problems);
+  }
+  return checked;
+}
