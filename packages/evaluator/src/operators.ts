@@ -1,0 +1,61 @@
+import type { Json, JsonObject } from "@trust-boundary/contract";
+import { isObject } from "./json.ts";
+
+const BOUNDS = ["$gt", "$gte", "$lt", "$lte"] as const;
+const OPERATORS = ["$eq", "$ne", "$in", "$nin", "$regex", "$contains", "$exists", "$not", ...BOUNDS] as const;
+
+export type Bound = (typeof BOUNDS)[number];
+export type Operator = (typeof OPERATORS)[number];
+
+/** A matcher's operators with their operands, or undefined for a nested pattern. */
+export function operatorsOf(matcher: JsonObject): [Operator, Json][] | undefined {
+  if (!Object.keys(matcher).some((key) => key.startsWith("$"))) return undefined;
+  return Object.entries(matcher).map(([key, operand]) => {
+    const operator = OPERATORS.find((known) => known === key);
+    if (!operator) throw new Error(`Unknown operator ${JSON.stringify(key)}; use ${OPERATORS.join(", ")}.`);
+    return [operator, operand];
+  });
+}
+
+/** Matching stops at the first answer, so it would not come upon every unknown operator by itself. */
+export function assertKnownOperators(matcher: Json): void {
+  if (Array.isArray(matcher)) matcher.forEach(assertKnownOperators);
+  if (!isObject(matcher)) return;
+  const inner = operatorsOf(matcher)?.flatMap(([operator, operand]) => (operator === "$not" ? [operand] : []));
+  (inner ?? Object.values(matcher)).forEach(assertKnownOperators);
+}
+
+export function listOf(value: Json): Json[] {
+  return Array.isArray(value) ? value : [value];
+}
+
+export function numberIn(value: Json | undefined): number | undefined {
+  if (typeof value === "number") return value;
+  if (typeof value !== "string" || value.trim() === "") return undefined;
+  return Number.isNaN(Number(value)) ? undefined : Number(value);
+}
+
+/** Compares numbers with numbers, and strings, such as ISO dates, with strings. */
+export function isWithin(bound: Bound, limit: Json, value: Json | undefined): boolean {
+  if (typeof limit !== typeof value || (typeof value !== "number" && typeof value !== "string")) return false;
+  const [a, b] = [numberIn(value), numberIn(limit)];
+  const [left, right] = a !== undefined && b !== undefined ? [a, b] : [String(value), String(limit)];
+  if (left === right) return bound === "$gte" || bound === "$lte";
+  return left > right === (bound === "$gt" || bound === "$gte");
+}
+
+export function textTest(operator: "$regex" | "$contains", operand: Json): (text: string) => boolean {
+  const source = typeof operand === "string" ? operand : JSON.stringify(operand);
+  if (operator === "$contains") return (text) => text.includes(source);
+  const regex = compile(source);
+  return (text) => regex.test(text);
+}
+
+/** Without the Unicode flag `\p{L}` silently means something else; with it, a needless escape is an error. */
+function compile(source: string): RegExp {
+  try {
+    return new RegExp(source, "u");
+  } catch {
+    return new RegExp(source);
+  }
+}
