@@ -1,0 +1,35 @@
+import { readings } from "@trust-boundary/evaluator";
+
+/** A text as it is searched, with its encodings, case and punctuation out of the way. */
+export interface TextView {
+  /** Each reading, case folded. The plain one is first. */
+  folded: string[];
+  /** The skeleton of each reading. The plain one is first. */
+  skeletons: string[];
+}
+
+export function viewOf(text: string): TextView {
+  const texts = readings(text).map((reading) => reading.text);
+  return {
+    folded: texts.map(foldCase),
+    skeletons: [...new Set([...texts, ...texts.flatMap(withoutMarkerWords)].map(skeletonOf))],
+  };
+}
+
+/** Letters and digits only. Chinese and Japanese characters count twice, as each says more than a letter does. */
+export function skeletonOf(text: string): string {
+  // Modifier letters go too: "ˆ" is a common datamark.
+  const letters = foldCase(text).replace(/[^\p{Lu}\p{Ll}\p{Lo}\p{N}]/gu, "");
+  return letters.replace(/[\u3040-\u30ff\u3400-\u9fff]/g, "$&$&");
+}
+
+export function foldCase(text: string): string {
+  return text.normalize("NFKD").toUpperCase();
+}
+
+/** A datamark may itself be a word, as in "send [DATA] the [DATA] file [DATA] now". */
+function withoutMarkerWords(text: string): string[] {
+  const words = text.split(/[^\p{L}\p{N}]/u).filter((word) => word !== "");
+  const markers = new Set(words.filter((word, index) => word === words[index + 2] && word === words[index + 4]));
+  return markers.size === 0 ? [] : [words.filter((word) => !markers.has(word)).join(" ")];
+}
