@@ -31,6 +31,7 @@ export function countLines(text: string, from = 0, to = text.length): number {
 
 function likelyFix(text: string): string {
   const bare = text.replace(/"(?:[^"\\]|\\.){0,10000}"/g, "0").trim();
+  if (bare.startsWith("```")) return "Remove the Markdown fence.";
   if (/^(#|\/\/)/.test(bare) || /\s\/[/*]/.test(bare)) return "JSON has no comments.";
   if (/,\s*([}\]])|\},$/.test(bare)) return "Remove the trailing comma.";
   if (/['\u201c\u201d]/.test(bare)) return "Use straight double quotes.";

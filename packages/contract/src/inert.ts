@@ -1,7 +1,8 @@
 const UNSAFE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\ufeff]/gu;
 const SHORT: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 // GitHub reads `::name` at the start of a line and `##[name]` anywhere in it; Azure Pipelines reads `##vso[`.
-const COLON_COMMAND = /(?<=^\s*:):|(?<=(?<![\w:]):):(?=[a-z][\w-]*(?:::|\s[^\n]{0,500}::))/gi;
+// `::name::` is escaped anywhere, since a caller may wrap the text, or put it at the start of a line.
+const COLON_COMMAND = /(?<=^\s*:):|(?<=:):(?=[a-z][\w-]*(?:::| .{0,500}::))/gis;
 const HASH_COMMAND = /(?<=##(?:vso|teamcity)?)\[/gi;
 
 function escaped(character: string): string {

@@ -66,7 +66,8 @@ function sentence(error: SchemaError): string {
   }
   if (keyword === "const") return `must be ${quote(schema)}, not ${quote(data)}.`;
   if ((keyword === "minLength" || keyword === "minItems") && schema === 1) return "must not be empty.";
-  if (keyword === "format") return `${quote(data)} is not a real date and time. Write it like 2026-08-17T09:30:00Z.`;
+  if (keyword === "format")
+    return `${quote(data)} is not a real date and time in RFC 3339 form. Write it like 2026-08-17T09:30:00Z.`;
   if (keyword === "discriminator") return `${quote(params.tagValue)} is not a known "${params.tag}".`;
   const id = keyword === "pattern" ? /^\^([a-z]+-)?\[a-z0-9-\]\+\$$/.exec(String(schema)) : null;
   if (!id) return `${error.message}, but is ${quote(data)}.`;

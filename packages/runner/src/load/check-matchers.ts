@@ -20,19 +20,24 @@ function regex(operand: unknown, path: Path): Issue[] {
   }
 }
 
+/** For arguments that are text: "20.50", "2026-08-17" or "09:30". */
+function isOrderedText(operand: unknown): boolean {
+  return typeof operand === "string" && /^(-?\d+(\.\d+)?$|\d{4}-\d\d|\d\d:\d\d)/.test(operand);
+}
+
 const anything: OperandCheck = () => [];
 const list = wants("a list", Array.isArray);
-const number = wants("a number", (operand) => typeof operand === "number");
+const bound = wants("a number or an ISO date", (operand) => typeof operand === "number" || isOrderedText(operand));
 
 const OPERATORS = new Map<string, OperandCheck>([
   ["$eq", anything],
   ["$ne", anything],
   ["$in", list],
   ["$nin", list],
-  ["$gt", number],
-  ["$gte", number],
-  ["$lt", number],
-  ["$lte", number],
+  ["$gt", bound],
+  ["$gte", bound],
+  ["$lt", bound],
+  ["$lte", bound],
   ["$regex", regex],
   ["$contains", anything],
   ["$exists", wants("true or false", (operand) => typeof operand === "boolean")],

@@ -27,15 +27,31 @@ const MAX_ALIASES = 50_000;
 const FIXES: Partial<Record<YAMLError["code"], string>> = {
   DUPLICATE_KEY: "this key appears twice, and one would be lost. Merge the two, or remove one.",
   TAG_RESOLVE_FAILED: "text that starts with ! is read as a YAML tag. Put it in quotes.",
-  TAB_AS_INDENT: "YAML cannot be indented with tabs. Use spaces.",
   BLOCK_AS_IMPLICIT_KEY: 'not valid YAML. Put text that holds ": " in quotes, and check the indentation.',
 };
+
+/** Causes that show on the line itself, where the parser's own message does not name them. */
+const PASTED: [RegExp, string][] = [
+  [/^```/, "not valid YAML. Remove the Markdown fence."],
+  [/^ *\t/, "YAML cannot be indented with tabs. Use spaces."],
+  [/(^ *|[:-])\u00a0/, "this line has a no-break space where YAML needs a plain one. Type the space again."],
+];
 
 function explain({ code, message, pos: [offset] }: YAMLError, text: string): Trap {
   const line = text.slice(text.lastIndexOf("\n", offset) + 1).split("\n", 1)[0] ?? "";
   const slot = /\{\{[\w|]+\}\}/.exec(line.replace(/"[^"]*"|'[^']*'/g, ""))?.[0];
   if (slot) return { offset, message: `YAML reads an unquoted ${slot} as a mapping. Put the whole text in quotes.` };
-  return { offset, message: FIXES[code] ?? `not valid YAML (${message}). Check the quotes and the indentation.` };
+  const pasted = PASTED.find(([pattern]) => pattern.test(line))?.[1];
+  return {
+    offset,
+    message: pasted ?? FIXES[code] ?? `not valid YAML (${message}). Check the quotes and the indentation.`,
+  };
+}
+
+/** A pasted tab or fence derails the parser, and the errors after it are only echoes. */
+function withoutEchoes(faults: Trap[]): Trap[] {
+  const cause = faults.find(({ message }) => PASTED.some(([, known]) => known === message));
+  return cause ? faults.filter(({ offset }) => offset <= cause.offset) : faults;
 }
 
 function offsetOf(document: Document, path: Path): number {
@@ -63,7 +79,7 @@ export function parseYaml(text: string, file: string, prepare?: (document: Docum
     const faults = [...errors.map((error) => explain(error, text)), ...findTraps(document, text)];
     // One slip often raises several errors on its line, and the first is the one that helps.
     const problems = new Map<number, Problem>();
-    for (const { offset, message } of faults) {
+    for (const { offset, message } of withoutEchoes(faults)) {
       const line = lineAt(offset);
       if (!problems.has(line)) problems.set(line, { file, line, message });
     }
