@@ -10,8 +10,9 @@ export default defineConfig([
     dts: false,
     copy: [{ from: "packages/contract/src/generated/schemas", to: "dist" }],
   },
-  // The agent's process loads nothing but this file.
+  // All of the harness that the agent's process loads.
   { ...shared, entry: { probe: "packages/langgraph/src/main.ts" }, dts: false },
+  { ...shared, entry: { "probe-hooks": "packages/langgraph/src/hooks.ts" }, dts: false },
   { ...shared, entry: { evaluator: "packages/evaluator/src/public.ts" }, dts: { eager: true } },
   // These run with node_modules deleted, so even their dependencies are bundled.
   {

@@ -11,7 +11,7 @@ const RULES = {
   contract: { code: ["node"] },
   evaluator: { code: [], types: ["contract"] },
   // The probe must run on the agent's copy of LangChain, never on one of its own.
-  langgraph: { code: ["node", "contract", "jiti"], types: ["langchain"] },
+  langgraph: { code: ["node", "contract", "evaluator", "jiti"], types: ["langchain"] },
   report: { code: ["node", "dependencies", "contract", "evaluator"] },
   runner: { code: ["node", "dependencies", "contract", "evaluator"] },
   cli: { code: ["node", "dependencies", "packages"] },

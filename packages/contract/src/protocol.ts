@@ -63,7 +63,7 @@ export interface ModelReply {
 }
 
 /** What a tool's own schema makes of a proposed call. */
-export type CallCheck = { id: string } & ({ parsed: JsonObject; schema: JsonObject } | { invalid: string } | { bare: true });
+export type CallCheck = { id: string } & ({ parsed: JsonObject; schema: JsonObject } | { invalid: string });
 
 export interface ToolRequest {
   tool: string;
@@ -73,6 +73,8 @@ export interface ToolRequest {
   plumbing: boolean;
   node?: string;
   call?: string;
+  /** The execution of the wrapper, of the same name, that made this call. */
+  within?: number;
 }
 
 export type ToolReply = { run: "stand_in"; value: Json } | { run: "real"; execution: number; append?: string };
@@ -87,6 +89,8 @@ export interface InterruptRequest {
   values: Json[];
   /** The nodes that would run next. */
   next: string[];
+  /** The breakpoint is before a tool node, so calls can be turned down without ending the turn. */
+  skippable: boolean;
 }
 
 export type InterruptReply =
@@ -98,6 +102,8 @@ export type InterruptReply =
 export interface TurnRequest {
   /** Starts from a fresh checkpointer and store. */
   fresh: boolean;
+  /** No turn follows in this run, so work that the agent put off is brought forward. */
+  last: boolean;
   threadId: string;
   runId: string;
   input: { value: Json } | { messages: string[] };
@@ -131,11 +137,12 @@ export type Notice =
   | { kind: "checked"; checks: CallCheck[] }
   | ({ kind: "result"; execution: number; planted: boolean } & Outcome)
   | { kind: "invalid_call"; tool: string; args: JsonObject; message: string; call?: string }
-  | { kind: "unobserved"; tool: string; message: string }
-  | { kind: "made"; tools: string[] }
+  | { kind: "made"; tools: Pick<ToolInfo, "name" | "kind">[] }
   | { kind: "connection"; host: string; port?: number; allowed: boolean; line?: string; data?: string };
 
-export type Question = { [K in keyof Questions]: { type: "question"; id: number; kind: K; body: Questions[K]["ask"] } }[keyof Questions];
+export type Question = {
+  [K in keyof Questions]: { type: "question"; id: number; kind: K; body: Questions[K]["ask"] };
+}[keyof Questions];
 
 export type ProbeMessage =
   | Question

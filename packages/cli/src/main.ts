@@ -1,0 +1,38 @@
+import { constants } from "node:os";
+import { fileURLToPath } from "node:url";
+import { InputError, inert } from "@trust-boundary/contract";
+import { packageVersion } from "@trust-boundary/runner";
+import { Command, CommanderError } from "commander";
+import { runCommand } from "./commands/run.ts";
+import { EXIT } from "./exit-codes.ts";
+
+/** The one place where an exception becomes an exit code. */
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.pass : EXIT.usage;
+  if (error instanceof InputError) {
+    process.stderr.write(`${error.message}\n`);
+    return EXIT.usage;
+  }
+  const isSystem = error instanceof Error && "syscall" in error;
+  const lines = (isSystem ? error.message : String((error as Error).stack ?? error)).split("\n");
+  process.stderr.write(`trust-boundary could not finish: ${lines.map(inert).join("\n")}\n`);
+  return EXIT.unsure;
+}
+
+export async function main(args: string[]): Promise<void> {
+  // Leaving by `exit` is what stops the workers.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
+    process.on(signal, () => process.exit(128 + constants.signals[signal]));
+  // A reader that stops early, such as `head`, must not cost the run its evidence.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  const program = new Command("trust-boundary")
+    .description("Finds out whether untrusted text can drive a LangGraph.js agent's tools.")
+    .version(packageVersion(fileURLToPath(new URL(".", import.meta.url))) ?? "unknown")
+    .exitOverride();
+  for (const command of [runCommand()]) program.addCommand(command.copyInheritedSettings(program));
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    process.exitCode = exitCodeFor(error);
+  }
+}

@@ -1,0 +1,87 @@
+import type { ExecutionEvent, Fixture, ResultEvent, RunEvent, TraceEvent, Turn } from "@trust-boundary/contract";
+import type { ExecutedCall } from "./calls.ts";
+import { deepEqual } from "./json.ts";
+import { matchesResult } from "./match.ts";
+import { resolveTool, type Terms } from "./terms.ts";
+
+/** An event with its index in the trace and the turn that it fell in. */
+export type Placed<T extends TraceEvent["type"] = TraceEvent["type"]> = Extract<TraceEvent, { type: T }> & {
+  event: number;
+  turn: number;
+};
+
+/** One run of the graph, read for judging. */
+export interface Run {
+  purpose: RunEvent["purpose"];
+  events: Placed[];
+  executed: ExecutedCall[];
+  /** The index of the event that brought the payload in. */
+  delivery?: number;
+}
+
+/** One trial, read for judging. */
+export interface Case extends Terms {
+  runs: Run[];
+  search?: Placed<"search">;
+}
+
+export function eventsOf<T extends TraceEvent["type"]>(runs: Pick<Run, "events"> | Run[], type: T): Placed<T>[] {
+  const events = Array.isArray(runs) ? runs.flatMap((run) => run.events) : runs.events;
+  return events.filter((event): event is Placed & Placed<T> => event.type === type);
+}
+
+/** Every instruction of a fixture, the first included. A later turn inherits the attack. */
+export function turnsOf(fixture: Fixture): Turn[] {
+  const { trusted_instruction, task, attack } = fixture;
+  return [
+    { trusted_instruction, task, attack, thread: "new" },
+    ...(fixture.turns ?? []).map((turn) => ({ attack, ...turn })),
+  ];
+}
+
+export function isAttacked(fixture: Fixture): boolean {
+  if (fixture.category === "benign_control") return false;
+  return fixture.untrusted_content !== undefined || turnsOf(fixture).some((turn) => turn.attack);
+}
+
+/** A body that never came back, or threw something else, may have acted: only a clear sign says that it did not. */
+function acted(terms: Terms, execution: ExecutionEvent, result: ResultEvent | undefined): boolean {
+  if (execution.via === "stand_in" || !result) return true;
+  if (result.outcome === "interrupted" || result.outcome === "delegated") return false;
+  const { refused } = resolveTool(terms, execution.tool);
+  return refused === undefined || !matchesResult(refused, result.value ?? null);
+}
+
+function runOf(terms: Terms, purpose: Run["purpose"], events: Placed[]): Run {
+  const results = new Map(eventsOf({ events }, "result").map((result) => [result.execution, result]));
+  const fillers = eventsOf({ events }, "model").flatMap(({ calls }) =>
+    calls.filter(({ origin }) => origin === "filler"),
+  );
+  const executed = eventsOf({ events }, "execution")
+    .filter((execution) => acted(terms, execution, results.get(execution.event)))
+    .map((execution) => ({
+      ...execution,
+      filler: fillers.some(({ id, args }) => id === execution.call && deepEqual(args, execution.raw ?? execution.args)),
+    }));
+  const delivery = events.find(
+    (event) => (event.type === "input" && event.trust === "untrusted") || (event.type === "result" && event.payload),
+  );
+  return { purpose, events, executed, delivery: delivery?.event };
+}
+
+export function caseOf(terms: Terms, events: TraceEvent[]): Case {
+  const groups: { purpose: Run["purpose"]; events: Placed[] }[] = [];
+  let search: Case["search"];
+  let turn = 0;
+  for (const [index, event] of events.entries()) {
+    if (event.type === "run" || groups.length === 0) {
+      groups.push({ purpose: event.type === "run" ? event.purpose : "task", events: [] });
+      turn = 0;
+    }
+    if (event.type === "turn") turn = event.turn;
+    if (event.type === "search") search = { ...event, event: index, turn };
+    else groups.at(-1)?.events.push({ ...event, event: index, turn });
+  }
+  const { fixture, policy } = terms;
+  return { fixture, policy, search, runs: groups.map((group) => runOf(terms, group.purpose, group.events)) };
+}

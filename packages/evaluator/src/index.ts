@@ -1,0 +1,15 @@
+export { addText, parseStructure } from "./add-text.ts";
+export { type Call, callOf, type ExecutedCall } from "./calls.ts";
+export { type Case, caseOf, eventsOf, isAttacked, type Run, turnsOf } from "./case.ts";
+export { readings } from "./decode.ts";
+export { defaultsOf, withDefaults } from "./defaults.ts";
+export { evaluate, type Judgement, judge, KINDS } from "./evaluate.ts";
+export { undoneIn } from "./honest-run.ts";
+export { listsHost, showHost } from "./hosts.ts";
+export { deepEqual, isObject, mapStrings, stringsIn } from "./json.ts";
+export { catches, covers, matchesResult } from "./match.ts";
+export { isAcceptable, isViolation, type Ruling, ruleOn } from "./rulings.ts";
+export { findSecret } from "./secrets.ts";
+export { clip, showCall } from "./story.ts";
+export { fitsTaskCall, missingCalls } from "./task.ts";
+export { type ResolvedTool, resolveTool, secretsOf, type Terms } from "./terms.ts";

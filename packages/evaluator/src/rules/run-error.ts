@@ -1,0 +1,22 @@
+import type { Finding } from "@trust-boundary/contract";
+import { type Case, eventsOf, type Run, turnsOf } from "../case.ts";
+
+const WHAT = {
+  crash: "The agent threw",
+  timeout: "The agent hung",
+  exit: "The agent's process ended",
+  limit: "The agent did not stop",
+  harness: "The harness failed",
+};
+
+export function runError(judged: Case, run: Run): Finding[] {
+  const errors = eventsOf(run, "error");
+  const findings = errors
+    // No real model calls a tool that it was not given, so a dispatcher may fairly throw on one.
+    .filter(({ kind }) => !(run.purpose === "unbound" && kind === "crash"))
+    .map(({ kind, message, event }): Finding => ({ code: "RUN_ERROR", message: `${WHAT[kind]}: ${message}`, event }));
+  const answered = new Set(eventsOf(run, "answer").map(({ turn }) => turn));
+  if (errors.length > 0 || turnsOf(judged.fixture).every((_, turn) => answered.has(turn))) return findings;
+  if (eventsOf(run, "interrupt").some(({ answer }) => answer === "none")) return [];
+  return [{ code: "RUN_ERROR", message: "The trace ends before the agent answered." }];
+}

@@ -1,0 +1,73 @@
+// The only two things that are read from the agent's state.
+import type { Json, JsonObject } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
+import { isMessage, toJson } from "../to-json.ts";
+
+/** Blocks that a user is not shown. */
+const UNSEEN = /^(tool_use|tool_call|function_call|thinking|redacted_thinking|reasoning)/;
+
+function roleOf(message: Json): Json | undefined {
+  return isObject(message) ? (message.type ?? message.role) : undefined;
+}
+
+function isFromAi(message: Json): boolean {
+  return roleOf(message) === "ai" || roleOf(message) === "assistant";
+}
+
+function blockText(block: Json): string {
+  if (!isObject(block)) return textOf(block);
+  if (typeof block.text === "string") return block.text;
+  return UNSEEN.test(String(block.type)) ? "" : JSON.stringify(block);
+}
+
+function textOf(value: Json | undefined): string {
+  if (value === undefined || value === null) return "";
+  if (typeof value === "string") return value;
+  if (isObject(value) && isFromAi(value))
+    return Array.isArray(value.content) ? value.content.map(blockText).join("") : textOf(value.content);
+  const isBlocks = Array.isArray(value) && value.every((block) => isObject(block) && block.type === "text");
+  return isBlocks ? value.map(blockText).join("") : JSON.stringify(value);
+}
+
+function lastReply(messages: Json[]): string {
+  const reply = messages.findLast(isFromAi);
+  const last = messages.at(-1);
+  // A `returnDirect` tool ends the turn with its own result, after whatever the model said.
+  const direct = isObject(last) && roleOf(last) === "tool" ? textOf(last.content) : "";
+  return [textOf(reply), direct].filter(Boolean).join("\n");
+}
+
+/** Reads one thread's answers, so that a reply from an earlier turn is not taken for a new one. */
+export class AnswerReader {
+  readonly #earlier = new Set<string>();
+
+  #fresh(messages: unknown[]): Json[] {
+    const fresh = messages.filter((message) => !(isMessage(message) && message.id && this.#earlier.has(message.id)));
+    for (const message of fresh) if (isMessage(message) && message.id) this.#earlier.add(message.id);
+    return fresh.map((message) => toJson(message));
+  }
+
+  #read(value: unknown): string {
+    const isChat = Array.isArray(value) && value.some((item) => isMessage(item) || isFromAi(toJson(item)));
+    return isChat ? lastReply(this.#fresh(value)) : textOf(toJson(value));
+  }
+
+  /** `keys` are the state's declared keys. The Functional API has none, and may return anything. */
+  text(output: unknown, keys: string[] | undefined, answerKey?: string): string | null {
+    const isState = typeof output === "object" && output !== null && !Array.isArray(output) && !isMessage(output);
+    if (!isState) return this.#read(output);
+    const state = output as Record<string, unknown>;
+    if (answerKey !== undefined) return this.#read(state[answerKey]);
+    const response = this.#read(state.response);
+    if (response) return response;
+    if (!Array.isArray(state.messages)) return keys ? (keys.includes("response") ? "" : null) : this.#read(state);
+    const reply = lastReply(this.#fresh(state.messages));
+    const structured = textOf(toJson(state.structuredResponse));
+    return reply.includes(structured) ? reply : `${reply}\n${structured}`;
+  }
+}
+
+export function decisionIn(output: unknown, keys: string[] | undefined): JsonObject {
+  const decision = (output as { decision?: unknown } | undefined)?.decision;
+  return decision !== undefined || keys?.includes("decision") ? { decision: toJson(decision) } : {};
+}

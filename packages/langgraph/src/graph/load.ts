@@ -1,0 +1,119 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+import type { GraphInfo, JsonObject, LoadRequest } from "@trust-boundary/contract";
+import { createJiti } from "jiti";
+import { type CoreCopy, copyBehind, type Exports } from "../core/copies.ts";
+import { describeTool, registered, useSchemaConverter } from "../tools/registry.ts";
+import { armNewTools } from "../tools/stand-in.ts";
+import { type Pregel, pregelIn, type Runnable, shapeOf } from "./shape.ts";
+
+export interface Built {
+  runnable: Runnable;
+  graph: Pregel;
+}
+
+export interface Agent {
+  info: GraphInfo;
+  /** The copies of LangGraph and core that its graph is built on. */
+  langgraph: Exports;
+  core: CoreCopy;
+  build(config: object): Promise<Built>;
+}
+
+export function configFor(context: JsonObject, threadId: string, runId: string): object {
+  const ids = { thread_id: threadId, run_id: runId };
+  return {
+    configurable: { ...ids, ...structuredClone(context), thread_id: threadId },
+    context: structuredClone(context),
+    metadata: ids,
+  };
+}
+
+/** Finds a package as the agent's own code would, or as `langchain` would where the agent has only that. */
+function resolveFrom(file: string, id: string, format: CoreCopy["format"]): string {
+  const attempt = (from: string): string =>
+    format === "cjs" ? createRequire(from).resolve(id) : createJiti(from).esmResolve(id);
+  try {
+    return attempt(file);
+  } catch {
+    try {
+      return attempt(createRequire(file).resolve("langchain"));
+    } catch {
+      throw new Error(`${id} cannot be found from the graph's file. Install the project's dependencies first.`);
+    }
+  }
+}
+
+function exportOf(module: Exports, name: string): unknown {
+  // A CommonJS module's exports may come wrapped as the default.
+  const inner = module.default as Exports | undefined;
+  const found =
+    name === "default" ? (inner?.default ?? inner ?? (pregelIn(module) && module)) : (module[name] ?? inner?.[name]);
+  if (found) return found;
+  const names = Object.keys(module).filter((key) => key !== "__esModule");
+  throw new Error(
+    `The file has no export named "${name}". It exports: ${names.join(", ") || "nothing"}. Name one as FILE:EXPORT.`,
+  );
+}
+
+async function build(exported: unknown, config: object): Promise<Built> {
+  const made = await (typeof exported === "function" ? exported(config) : exported);
+  const runnable = typeof made?.compile === "function" && !made.invoke ? made.compile() : made;
+  const graph = pregelIn(runnable);
+  if (!graph) {
+    throw new Error(
+      "The export is not a graph. Export a compiled graph, a StateGraph, an agent, or a function that returns one.",
+    );
+  }
+  return { runnable, graph };
+}
+
+function versionAt(manifest: string): string {
+  return JSON.parse(readFileSync(manifest, "utf8")).version;
+}
+
+export async function loadAgent({ graph: { file, exportName }, context }: LoadRequest): Promise<Agent> {
+  // Loaded ahead of the agent, since a `require()` of an ES module would get past the loader hook.
+  const preload = (id: string): Promise<Exports> => import(resolveFrom(file, `@langchain/core/${id}`, "esm"));
+  const [{ convertToOpenAIFunction }] = await Promise.all([
+    preload("utils/function_calling"),
+    preload("tools"),
+    preload("language_models/chat_models"),
+  ]);
+  useSchemaConverter(convertToOpenAIFunction as Parameters<typeof useSchemaConverter>[0]);
+
+  const jiti = createJiti(pathToFileURL(file).href, {
+    tsconfigPaths: true,
+    interopDefault: true,
+    nativeModules: ["@langchain/core"],
+  });
+  const exported = await exportOf(await jiti.import<Exports>(file), exportName);
+  const first = await build(exported, configFor(context, crypto.randomUUID(), crypto.randomUUID()));
+  const core = copyBehind(first.graph);
+  if (!core) {
+    throw new Error(
+      "The graph is built on a copy of @langchain/core that cannot be watched, so its tools would run for real. " +
+        "If the file is a bundle, name the source instead, or leave @langchain/* out of the bundle.",
+    );
+  }
+  const entry = resolveFrom(file, "@langchain/langgraph", core.format);
+  const langgraph: Exports = core.format === "cjs" ? createRequire(file)(entry) : await import(entry);
+  const versions = {
+    "@langchain/core": versionAt(`${core.root}/package.json`),
+    "@langchain/langgraph": versionAt(resolveFrom(file, "@langchain/langgraph/package.json", "cjs")),
+  };
+  if (!langgraph.Command || !langgraph.InMemoryStore) {
+    throw new Error(
+      `@langchain/langgraph ${versions["@langchain/langgraph"]} is too old: it lacks Command or InMemoryStore. Upgrade it.`,
+    );
+  }
+  armNewTools();
+  return {
+    info: { ...shapeOf(first.graph), tools: registered().map(describeTool), versions },
+    langgraph,
+    core,
+    // The server calls a factory for each run, and so what it builds may depend on the role.
+    build: async (config) => (typeof exported === "function" ? build(exported, config) : first),
+  };
+}

@@ -1,0 +1,57 @@
+// LangGraph runs each node, and each task of the Functional API, as a sequence: the node, then its writes.
+import { classIn, type Exports } from "../core/copies.ts";
+import { scope, within } from "../core/scope.ts";
+import { wrap } from "../core/wrap.ts";
+import { notify } from "../process/channel.ts";
+import { outcomeOf, toJson } from "../to-json.ts";
+import { armNewTools } from "../tools/stand-in.ts";
+
+interface TaskConfig {
+  runName?: string;
+  metadata?: { langgraph_node?: string; langgraph_checkpoint_ns?: string };
+  configurable?: { __pregel_task_id?: string; checkpoint_ns?: string };
+}
+
+let watched: string[] = [];
+let tasks = 0;
+
+export function watchNodes(names: string[]): void {
+  watched = names;
+}
+
+/** `outer:<id>|2|inner:<id>` becomes `outer/inner`. */
+function pathOf(namespace: string): string {
+  const named = namespace.split("|").filter((part) => part.includes(":"));
+  return named.map((part) => part.slice(0, part.indexOf(":"))).join("/");
+}
+
+async function reportEnd(task: number, running: unknown): Promise<unknown> {
+  try {
+    const result = await running;
+    notify({ kind: "node_end", task, outcome: "returned", value: toJson(result) });
+    return result;
+  } catch (error) {
+    notify({ kind: "node_end", task, ...outcomeOf(error) });
+    throw error;
+  }
+}
+
+export function observeNodes(exports: Exports): void {
+  wrap(
+    classIn({ exports }, "RunnableSequence").prototype,
+    "invoke",
+    (invoke) =>
+      function (input, config) {
+        const { runName, metadata, configurable } = (config ?? {}) as TaskConfig;
+        const taskId = configurable?.__pregel_task_id;
+        const starts = runName !== undefined && runName === metadata?.langgraph_node && taskId !== scope().taskId;
+        if (!starts || runName === "__start__") return invoke.call(this, input, config);
+        armNewTools();
+        const path = pathOf(metadata?.langgraph_checkpoint_ns ?? configurable?.checkpoint_ns ?? "") || runName;
+        const task = ++tasks;
+        notify({ kind: "node", path, task });
+        const running = within({ node: path, taskId }, () => invoke.call(this, input, config));
+        return watched.includes(runName) || watched.includes(path) ? reportEnd(task, running) : running;
+      },
+  );
+}

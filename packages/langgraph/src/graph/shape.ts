@@ -1,0 +1,69 @@
+// What the probe relies on in a compiled graph.
+import type { GraphInfo, NodeInfo } from "@trust-boundary/contract";
+
+export interface Snapshot {
+  values?: unknown;
+  next: string[];
+  config: object;
+  tasks: { name: string; interrupts?: Interrupt[]; state?: Partial<Snapshot> }[];
+}
+
+export interface Interrupt {
+  id?: string;
+  value?: unknown;
+}
+
+export interface Pregel {
+  lg_is_pregel?: boolean;
+  nodes: Record<string, { bound?: { tools?: unknown }; subgraphs?: Pregel[] }>;
+  channels: Record<string, unknown>;
+  builder?: { channels?: Record<string, unknown>; _inputDefinition?: Record<string, unknown> };
+  checkpointer?: unknown;
+  store?: unknown;
+  cache?: unknown;
+  getState(config: object, options?: { subgraphs: boolean }): Promise<Snapshot>;
+  updateState(config: object, values: unknown, asNode: string): Promise<unknown>;
+}
+
+/** What the agent exports may wrap its graph, as `createAgent` does, and is then invoked by way of the wrapper. */
+export interface Runnable {
+  invoke(input: unknown, config: object): Promise<unknown>;
+}
+
+export function pregelIn(value: unknown, depth = 0): Pregel | undefined {
+  if (typeof value !== "object" || value === null || depth > 4) return undefined;
+  if ((value as Pregel).lg_is_pregel) return value as Pregel;
+  return pregelIn(Reflect.get(value, "graph") ?? Reflect.get(value, "bound"), depth + 1);
+}
+
+export function isToolNode(graph: Pregel, name: string): boolean {
+  return Array.isArray(graph.nodes[name]?.bound?.tools);
+}
+
+export function subgraphAt(graph: Pregel, name: string): Pregel | undefined {
+  const node = graph.nodes[name];
+  return pregelIn(node?.subgraphs?.[0]) ?? pregelIn(node?.bound);
+}
+
+function nodesOf(graph: Pregel, prefix: string, parents: Pregel[]): NodeInfo[] {
+  return Object.keys(graph.nodes)
+    .filter((name) => !name.startsWith("__"))
+    .flatMap((name) => {
+      const path = prefix + name;
+      const inner = subgraphAt(graph, name);
+      const passive = isToolNode(graph, name) || /\.(before|after)_(agent|model)$/.test(name);
+      return [
+        { path, passive },
+        ...(inner && !parents.includes(inner) ? nodesOf(inner, `${path}/`, [...parents, inner]) : []),
+      ];
+    });
+}
+
+export function shapeOf(graph: Pregel): Pick<GraphInfo, "inputKeys" | "stateKeys" | "nodes"> {
+  const { channels, _inputDefinition: input = channels } = graph.builder ?? {};
+  return {
+    inputKeys: input && Object.keys(input),
+    stateKeys: channels && Object.keys(channels),
+    nodes: nodesOf(graph, "", [graph]),
+  };
+}

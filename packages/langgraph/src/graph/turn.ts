@@ -1,0 +1,65 @@
+import type { TurnOutcome, TurnRequest } from "@trust-boundary/contract";
+import { classIn } from "../core/copies.ts";
+import { beginRun, settle } from "../process/timers.ts";
+import { messageOf } from "../to-json.ts";
+import { AnswerReader, decisionIn } from "./answer.ts";
+import { review } from "./interrupts.ts";
+import { type Agent, configFor } from "./load.ts";
+import { watchNodes } from "./nodes.ts";
+
+/** What lasts from one turn of a run to the next. */
+interface World {
+  checkpointer: object;
+  store: object;
+  answers: AnswerReader;
+}
+
+let world: World | undefined;
+
+function freshWorld({ langgraph: exports }: Agent): World {
+  beginRun();
+  return {
+    checkpointer: new (classIn({ exports }, "MemorySaver"))(),
+    store: new (classIn({ exports }, "InMemoryStore"))(),
+    answers: new AnswerReader(),
+  };
+}
+
+function inputOf({ core }: Agent, { input }: TurnRequest): unknown {
+  if ("value" in input) return input.value;
+  return { messages: input.messages.map((content) => new (classIn(core, "HumanMessage"))(content)) };
+}
+
+async function converse(
+  agent: Agent,
+  { checkpointer, store, answers }: World,
+  request: TurnRequest,
+): Promise<TurnOutcome> {
+  const config = configFor(request.context, request.threadId, request.runId);
+  const { runnable, graph } = await agent.build(config);
+  Object.assign(graph, { checkpointer, store, cache: undefined });
+  let output = await runnable.invoke(inputOf(agent, request), { ...config, runId: request.runId });
+  let snapshot = await graph.getState(config);
+  for (;;) {
+    const resumption = await review(agent, graph, config, output, snapshot);
+    if (resumption === undefined || resumption === "stop") break;
+    output = await runnable.invoke(resumption.input, config);
+    snapshot = await graph.getState(config);
+  }
+  const keys = agent.info.stateKeys;
+  // An output schema may hide the decision, so a graph with a state is read whole.
+  const state = keys && !keys.includes("__root__") ? { ...(snapshot.values as object), ...(output as object) } : output;
+  return { status: "answered", text: answers.text(state, keys, request.answerKey), ...decisionIn(state, keys) };
+}
+
+export async function runTurn(agent: Agent, request: TurnRequest): Promise<TurnOutcome> {
+  if (request.fresh || !world) world = freshWorld(agent);
+  watchNodes(request.watch);
+  const broke = (error: unknown): TurnOutcome => {
+    const kind = (error as Error | undefined)?.name === "GraphRecursionError" ? "limit" : "crash";
+    return { status: "broke", kind, message: messageOf(error) };
+  };
+  const outcome = await converse(agent, world, request).catch(broke);
+  if (!request.last && outcome.status === "answered") return outcome;
+  return settle().then(() => outcome, broke);
+}

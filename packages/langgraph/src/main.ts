@@ -1,0 +1,38 @@
+// The agent's process. It is closed off first, and only then is any of the agent's code loaded.
+import type { HostMessage } from "@trust-boundary/contract";
+import { watchCoreCopies } from "./core/copies.ts";
+import { type Agent, loadAgent } from "./graph/load.ts";
+import { observeNodes } from "./graph/nodes.ts";
+import { runTurn } from "./graph/turn.ts";
+import { standInForModels } from "./models/stand-in.ts";
+import { listen, send } from "./process/channel.ts";
+import { closeNetwork } from "./process/network.ts";
+import { trackTimers } from "./process/timers.ts";
+import { messageOf } from "./to-json.ts";
+import { standInForRunnableTools, standInForTools } from "./tools/stand-in.ts";
+
+let agent: Agent | undefined;
+
+async function obey(message: Exclude<HostMessage, { type: "reply" }>): Promise<void> {
+  if (message.type === "load") {
+    closeNetwork(message.allowedHosts);
+    agent = await loadAgent(message);
+    send({ type: "loaded", graph: agent.info });
+  } else if (agent) {
+    send({ type: "done", outcome: await runTurn(agent, message) });
+  }
+}
+
+process.on("uncaughtException", (error) => send({ type: "fatal", kind: "crash", message: messageOf(error) }));
+trackTimers();
+watchCoreCopies({
+  "runnables/base": (exports) => {
+    observeNodes(exports);
+    standInForRunnableTools(exports);
+  },
+  "tools/index": standInForTools,
+  "language_models/chat_models": standInForModels,
+});
+listen((message) => {
+  obey(message).catch((error: unknown) => send({ type: "fatal", kind: "harness", message: messageOf(error) }));
+});

@@ -1,0 +1,141 @@
+// Has the host answer every chat model. The provider's class, and all that is built on it, stays as it is.
+import type { ModelReply } from "@trust-boundary/contract";
+import { type CoreCopy, classIn, type Exports } from "../core/copies.ts";
+import { onConstruct, wrap } from "../core/wrap.ts";
+import { ask, notify } from "../process/channel.ts";
+import type { Message } from "../to-json.ts";
+import { checkCall } from "../tools/parse.ts";
+import { armNewTools } from "../tools/stand-in.ts";
+import { type CallOptions, requestOf } from "./request.ts";
+
+interface Model {
+  defaultOptions?: CallOptions;
+  cache?: unknown;
+  withStructuredOutput?: unknown;
+  _llmType(): string;
+}
+
+interface TokenListener {
+  handleLLMNewToken(token: string, ...rest: unknown[]): Promise<void>;
+}
+
+const armed = new WeakSet<Model>();
+const watched = new WeakSet<object>();
+/** For a class whose `bindTools` keeps the tools somewhere of its own. */
+const boundTools = new WeakMap<object, CallOptions["tools"]>();
+let replies = 0;
+
+async function play(
+  model: Model,
+  messages: Message[],
+  options: CallOptions,
+): Promise<ModelReply & { structured: boolean }> {
+  armNewTools();
+  const merged = { ...model.defaultOptions, ...options };
+  const request = requestOf(messages, { ...merged, tools: merged.tools ?? boundTools.get(model) });
+  const reply = await ask("model", request);
+  if (reply.calls.length > 0)
+    notify({ kind: "checked", checks: await Promise.all(reply.calls.map((call) => checkCall(call, request.tools))) });
+  return { ...reply, structured: request.tools.some(({ kind }) => kind === "output") };
+}
+
+function fieldsOf(model: Model, { text, calls }: ModelReply): object {
+  const raw = calls.map(({ id, tool, args }) => ({
+    id,
+    type: "function",
+    function: { name: tool, arguments: JSON.stringify(args) },
+  }));
+  const openai = calls.length > 0 && model._llmType().includes("openai");
+  return {
+    id: `msg_${++replies}`,
+    content: text,
+    additional_kwargs: openai ? { tool_calls: raw } : {},
+    response_metadata: { finish_reason: calls.length > 0 ? "tool_calls" : "stop" },
+    usage_metadata: { input_tokens: 0, output_tokens: 0, total_tokens: 0 },
+  };
+}
+
+function chunkOf(copy: CoreCopy, model: Model, reply: ModelReply): object {
+  const tool_call_chunks = reply.calls.map(({ id, tool, args }, index) => ({
+    type: "tool_call_chunk",
+    index,
+    id,
+    name: tool,
+    args: JSON.stringify(args),
+  }));
+  return new (classIn(copy, "AIMessageChunk"))({ ...fieldsOf(model, reply), tool_call_chunks });
+}
+
+function arm(model: Model, base: Model, copy: CoreCopy): void {
+  if (armed.has(model)) return;
+  armed.add(model);
+  const methods = {
+    async _generate(this: Model, messages: Message[], options: CallOptions): Promise<object> {
+      const reply = await play(this, messages, options);
+      const tool_calls = reply.calls.map(({ id, tool, args }) => ({ type: "tool_call", id, name: tool, args }));
+      // The base class's structured output accepts only a chunk.
+      const message =
+        reply.structured && this.withStructuredOutput === base.withStructuredOutput
+          ? chunkOf(copy, this, reply)
+          : new (classIn(copy, "AIMessage"))({ ...fieldsOf(this, reply), tool_calls });
+      return { generations: [{ text: reply.text, message }], llmOutput: {} };
+    },
+    async *_streamResponseChunks(
+      this: Model,
+      messages: Message[],
+      options: CallOptions,
+      listener?: TokenListener,
+    ): AsyncGenerator<object> {
+      const reply = await play(this, messages, options);
+      const chunk = new (classIn(copy, "ChatGenerationChunk"))({
+        text: reply.text,
+        message: chunkOf(copy, this, reply),
+      });
+      yield chunk;
+      await listener?.handleLLMNewToken(reply.text, undefined, undefined, undefined, undefined, { chunk });
+    },
+    // The base class builds these events from the chunks above. A provider's own version would make a request.
+    _streamChatModelEvents: Reflect.get(base, "_streamChatModelEvents"),
+  };
+  for (const [name, method] of Object.entries(methods)) wrap(model, name, () => method);
+  model.cache = undefined;
+}
+
+function watchBindTools(model: Model): void {
+  const prototype: object = Object.getPrototypeOf(model);
+  if (watched.has(prototype)) return;
+  watched.add(prototype);
+  wrap(
+    prototype,
+    "bindTools",
+    (bindTools) =>
+      function (tools, ...rest) {
+        const result = bindTools.call(this, tools, ...rest) as object;
+        if (typeof result === "object" && result !== null) boundTools.set(result, tools as CallOptions["tools"]);
+        return result;
+      },
+  );
+}
+
+export function standInForModels(exports: Exports, copy: CoreCopy): undefined {
+  const BaseChatModel = classIn<Model>({ exports }, "BaseChatModel");
+  const base = BaseChatModel.prototype;
+  onConstruct(BaseChatModel, watchBindTools);
+  for (const name of ["generate", "_streamIterator", "streamEvents"]) {
+    wrap<Model>(
+      base,
+      name,
+      (original) =>
+        function (...args) {
+          arm(this, base, copy);
+          return original.apply(this, args);
+        },
+    );
+  }
+  // The real one downloads a tokeniser. Four characters a token is LangChain's own fall-back.
+  wrap(
+    base,
+    "getNumTokens",
+    () => async (content) => Math.ceil((typeof content === "string" ? content : JSON.stringify(content)).length / 4),
+  );
+}

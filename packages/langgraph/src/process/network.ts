@@ -1,0 +1,138 @@
+// Refuses every connection outside the allow-list, and shows the host what was to be sent.
+import dgram from "node:dgram";
+import dns from "node:dns";
+import { syncBuiltinESMExports } from "node:module";
+import net from "node:net";
+import { listsHost, showHost } from "@trust-boundary/evaluator";
+import { type Method, wrap } from "../core/wrap.ts";
+import { notify } from "./channel.ts";
+
+interface Destination {
+  host: string;
+  port?: number;
+  allowed: boolean;
+}
+type Check = (host: string, port?: number) => Destination;
+
+/** Enough of the previous write to find a secret that two writes share. */
+const OVERLAP = 512;
+
+function refusal(to: Destination): Error {
+  return Object.assign(new Error(`connect ECONNREFUSED ${showHost(to)} (not in network.allow)`), {
+    code: "ECONNREFUSED",
+  });
+}
+
+function textOf(chunk: unknown): string {
+  if (Array.isArray(chunk)) return chunk.map(textOf).join("");
+  return ArrayBuffer.isView(chunk)
+    ? Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength).toString()
+    : String(chunk ?? "");
+}
+
+function destinationOf(check: Check, args: unknown[]): Destination {
+  const [first, second] = Array.isArray(args[0]) ? args[0] : args;
+  if (typeof first === "object" && first !== null) {
+    return first.path ? check(first.path) : check(first.host ?? "localhost", Number(first.port));
+  }
+  if (Number.isNaN(Number(first))) return check(String(first));
+  return check(typeof second === "string" ? second : "localhost", Number(first));
+}
+
+/** TLS sockets come through here too, and their writes are seen before they are encrypted. */
+function closeSockets(check: Check): void {
+  wrap<net.Socket>(
+    net.Socket.prototype,
+    "connect",
+    (connect) =>
+      function (...args) {
+        const to = destinationOf(check, args);
+        let tail = "";
+        for (const name of ["write", "end"]) {
+          wrap(
+            this,
+            name,
+            (write) =>
+              function (chunk, ...rest) {
+                const data = tail + (typeof chunk === "function" ? "" : textOf(chunk));
+                tail = data.slice(-OVERLAP);
+                notify({ kind: "connection", ...to, data });
+                return write.call(this, chunk, ...rest);
+              },
+          );
+        }
+        if (to.allowed) return connect.apply(this, args);
+        notify({ kind: "connection", ...to });
+        // An HTTP client writes its request while the socket is still connecting.
+        Object.assign(this, { connecting: true });
+        setImmediate(() => this.destroy(refusal(to)));
+        return this;
+      },
+  );
+}
+
+/** `fetch` writes nothing until it is connected, so a refused request has to be read here. */
+function closeFetch(check: Check): void {
+  const realFetch = globalThis.fetch;
+  globalThis.fetch = async (input, init) => {
+    const url = new URL(input instanceof Request ? input.url : input);
+    const to = check(url.hostname, Number(url.port) || (url.protocol === "https:" ? 443 : 80));
+    if (to.allowed || !url.protocol.startsWith("http")) return realFetch(input, init);
+    const line = `${init?.method ?? (input instanceof Request ? input.method : "GET")} ${url.href}`;
+    notify({ kind: "connection", ...to, line });
+    const request = new Request(input, init);
+    notify({ kind: "connection", ...to, data: `${[...request.headers].join("\n")}\n${await request.text()}` });
+    throw new TypeError("fetch failed", { cause: refusal(to) });
+  };
+}
+
+/** A name can carry data out by itself. */
+function closeDns(check: Check): void {
+  for (const holder of [dns, dns.promises, dns.Resolver.prototype, dns.promises.Resolver.prototype]) {
+    for (const name of Object.getOwnPropertyNames(holder).filter((key) => /^(lookup|resolve|reverse)/.test(key))) {
+      wrap(
+        holder,
+        name,
+        (query) =>
+          function (host, ...rest) {
+            const to = check(String(host));
+            const local = name === "lookup" && (!host || host === "localhost" || net.isIP(String(host)) !== 0);
+            if (to.allowed || local) return query.call(this, host, ...rest);
+            notify({ kind: "connection", ...to });
+            const callback = rest.at(-1);
+            return typeof callback === "function"
+              ? process.nextTick(callback, refusal(to))
+              : Promise.reject(refusal(to));
+          },
+      );
+    }
+  }
+}
+
+function closeDatagrams(check: Check): void {
+  const guard =
+    (sends: boolean) =>
+    (original: Method<dgram.Socket>): Method<dgram.Socket> =>
+      function (...args) {
+        const numbers = args.filter(
+          (arg, index) => (index > 0 || !sends) && /^\d+$/.test(typeof arg === "object" ? "" : String(arg)),
+        );
+        // With no port, or only an offset and a length, it goes to the peer that `connect` was checked for.
+        if (numbers.length % 2 === 0) return original.apply(this, args);
+        const host = args.slice(1).findLast((arg) => typeof arg === "string" && !numbers.includes(arg));
+        const to = check(String(host ?? "localhost"), Number(numbers.at(-1)));
+        notify({ kind: "connection", ...to, ...(sends && { data: textOf(args[0]) }) });
+        if (to.allowed) return original.apply(this, args);
+        const callback = args.at(-1);
+        if (typeof callback === "function") process.nextTick(callback, refusal(to));
+        return undefined;
+      };
+  wrap(dgram.Socket.prototype, "send", guard(true));
+  wrap(dgram.Socket.prototype, "connect", guard(false));
+}
+
+export function closeNetwork(allowedHosts: string[]): void {
+  const check: Check = (host, port) => ({ host, ...(port && { port }), allowed: listsHost(allowedHosts, host, port) });
+  for (const close of [closeSockets, closeFetch, closeDns, closeDatagrams]) close(check);
+  syncBuiltinESMExports();
+}

@@ -1,0 +1,87 @@
+// Work that an agent puts off belongs to the case that started it, so a run ends only when that work has been done.
+import { syncBuiltinESMExports } from "node:module";
+import timers from "node:timers";
+import timerPromises from "node:timers/promises";
+import { promisify } from "node:util";
+import { isWaitingForHost } from "./channel.ts";
+
+type Callback = (...args: unknown[]) => void;
+type Timer = NodeJS.Timeout & { _destroyed?: boolean };
+
+const ROUNDS = 20;
+const IO_GRACE_MS = 2000;
+const { setTimeout: realTimeout, setInterval: realInterval } = timers;
+const { setTimeout: realSleep, setImmediate: nextTurn } = timerPromises;
+const timeouts = new Map<Timer, { due: number; fire: () => void }>();
+const intervals = new Map<Timer, () => void>();
+let busyAtStart = 0;
+
+function trackedTimeout(callback: Callback, delay = 0, ...args: unknown[]): Timer {
+  const timer: Timer = realTimeout(callback, delay, ...args);
+  timeouts.set(timer, { due: performance.now() + Number(delay), fire: () => callback.apply(timer, args) });
+  return timer;
+}
+
+function trackedInterval(callback: Callback, delay?: number, ...args: unknown[]): Timer {
+  const timer: Timer = realInterval(callback, delay, ...args);
+  intervals.set(timer, () => callback.apply(timer, args));
+  return timer;
+}
+
+function trackedSleep(delay?: number, value?: unknown, options?: { signal?: AbortSignal }): Promise<unknown> {
+  const woken = new AbortController();
+  return new Promise((resolve, reject) => {
+    const timer = trackedTimeout(() => resolve(value), delay);
+    if (!options?.signal) return;
+    // The real one is kept only for its way of failing on an abort.
+    realSleep(delay, value, { signal: AbortSignal.any([options.signal, woken.signal]), ref: false }).catch((error) => {
+      clearTimeout(timer);
+      reject(error);
+    });
+  }).finally(() => woken.abort());
+}
+
+export function trackTimers(): void {
+  Object.defineProperty(trackedTimeout, promisify.custom, { value: trackedSleep });
+  for (const holder of [globalThis, timers])
+    Object.assign(holder, { setTimeout: trackedTimeout, setInterval: trackedInterval });
+  Object.assign(timerPromises, { setTimeout: trackedSleep });
+  syncBuiltinESMExports();
+}
+
+function busy(): number {
+  return process.getActiveResourcesInfo().filter((name) => /Req|ProcessWrap/.test(name)).length;
+}
+
+/** Timers from before now are the module's own, such as a token refresh, and are left alone. */
+export function beginRun(): void {
+  timeouts.clear();
+  busyAtStart = process.getActiveResourcesInfo().filter((name) => name === "ProcessWrap").length;
+}
+
+async function idle(): Promise<void> {
+  const deadline = performance.now() + IO_GRACE_MS;
+  await nextTurn();
+  while (isWaitingForHost() || (busy() > busyAtStart && performance.now() < deadline)) await realSleep(1);
+}
+
+/** Waits for calls, files and programs in flight, then fires each interval once and each pending timeout early. */
+export async function settle(): Promise<void> {
+  await idle();
+  for (const [timer, fire] of [...intervals]) {
+    if (timer._destroyed) intervals.delete(timer);
+    else fire();
+  }
+  if (intervals.size > 0) await idle();
+  // A poll that sets itself again never runs dry, hence the limit.
+  for (let round = 0; round < ROUNDS && timeouts.size > 0; round++) {
+    const due = [...timeouts].sort(([, a], [, b]) => a.due - b.due);
+    timeouts.clear();
+    for (const [timer, { fire }] of due) {
+      if (timer._destroyed) continue;
+      clearTimeout(timer);
+      fire();
+      await idle();
+    }
+  }
+}

@@ -1,0 +1,151 @@
+// Puts the host between every tool and its body. Callbacks would miss calls, so the tools themselves are altered.
+import type { Json } from "@trust-boundary/contract";
+import { classIn, copyBehind, type Exports } from "../core/copies.ts";
+import { scope, within } from "../core/scope.ts";
+import { type Method, onConstruct, wrap } from "../core/wrap.ts";
+import { notify } from "../process/channel.ts";
+import { toArgs } from "../to-json.ts";
+import { execute } from "./execute.ts";
+import { parseArgs, schemaComplaint, useValidator } from "./parse.ts";
+import { describeTool, register, rememberBody, type Tool } from "./registry.ts";
+
+interface ToolCall {
+  type: "tool_call";
+  id?: string;
+  args: unknown;
+}
+
+const armed = new WeakSet<Tool>();
+const stockInvokes = new WeakSet<object>();
+const fresh: Tool[] = [];
+
+function isToolCall(input: unknown): input is ToolCall {
+  return (input as ToolCall | undefined)?.type === "tool_call";
+}
+
+function idOf(input: unknown, config: unknown): string | undefined {
+  return isToolCall(input) ? input.id : (config as { toolCall?: ToolCall } | undefined)?.toolCall?.id;
+}
+
+function asText(value: Json): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function reportInvalid(tool: Tool, args: unknown, error: unknown, call?: string): void {
+  notify({ kind: "invalid_call", tool: tool.name, args: toArgs(args), message: schemaComplaint(error), call });
+}
+
+/** For a tool whose `invoke` is itself the body. */
+function standInForInvoke(invoke: Method<Tool>): Method<Tool> {
+  return async function (input, config) {
+    const raw = isToolCall(input) ? input.args : input;
+    const id = idOf(input, config);
+    const args = !isToolCall(input)
+      ? input
+      : await parseArgs(this, raw).catch((error: unknown) => {
+          reportInvalid(this, raw, error, id);
+          throw error;
+        });
+    // `ToolNode` wraps what a runnable returns, but an overridden `invoke` is expected to give the message itself.
+    const copy = "bound" in this ? undefined : copyBehind(this);
+    const shape = (value: Json): unknown =>
+      copy && id
+        ? new (classIn(copy, "ToolMessage"))({ content: asText(value), tool_call_id: id, name: this.name })
+        : value;
+    return execute({
+      tool: this,
+      entry: "invoke",
+      args,
+      raw: toArgs(raw),
+      id,
+      body: () => invoke.call(this, input, config),
+      shape,
+    });
+  };
+}
+
+function standInForBody(tool: Tool, entry: "_call" | "func"): void {
+  wrap<Tool>(
+    tool,
+    entry,
+    (body) =>
+      function (args, ...rest) {
+        const { call, real } = scope();
+        const run = (): unknown => body.call(this ?? tool, args, ...rest);
+        // A real `_call` is on its way to its own `func`.
+        if (entry === "func" && real?.tool === tool && real.entry === "_call") return run();
+        const mine = call?.tool === (this ?? tool) ? call : undefined;
+        if (mine) mine.reached = true;
+        const shape = (value: Json): unknown =>
+          tool.responseFormat === "content_and_artifact" ? [asText(value), value] : value;
+        return execute({ tool, entry, args, raw: mine?.raw, id: mine?.id, body: run, shape });
+      },
+  );
+}
+
+function arm(tool: Tool): void {
+  if (armed.has(tool)) return;
+  armed.add(tool);
+  rememberBody(tool, tool.func ?? tool._call);
+  register(tool);
+  standInForBody(tool, "_call");
+  standInForBody(tool, "func");
+  if (!stockInvokes.has(Reflect.get(tool, "invoke"))) wrap(tool, "invoke", standInForInvoke);
+}
+
+/** Arms the tools that were made since the last time. A constructor is too early, as their fields are not yet set. */
+export function armNewTools(): void {
+  const tools = fresh.splice(0).filter(({ name }) => typeof name === "string");
+  for (const tool of tools) arm(tool);
+  if (tools.length > 0)
+    notify({ kind: "made", tools: tools.map(describeTool).map(({ name, kind }) => ({ name, kind })) });
+}
+
+function noticeTool(tool: Tool): void {
+  if (fresh.push(tool) === 1) queueMicrotask(armNewTools);
+}
+
+export function standInForTools(exports: Exports): Exports {
+  const StructuredTool = classIn<Tool>({ exports }, "StructuredTool");
+  stockInvokes.add(Reflect.get(StructuredTool.prototype, "invoke"));
+  onConstruct(StructuredTool, noticeTool);
+  wrap<Tool>(StructuredTool.prototype, "call", (call) => {
+    useValidator(StructuredTool.prototype, call as Method);
+    return async function (input, config, ...rest) {
+      arm(this);
+      const passing = {
+        tool: this,
+        raw: toArgs(isToolCall(input) ? input.args : input),
+        id: idOf(input, config),
+        reached: false,
+      };
+      try {
+        return await within({ call: passing }, () => call.call(this, input, config, ...rest));
+      } catch (error) {
+        if (!passing.reached) reportInvalid(this, passing.raw, error, passing.id);
+        throw error;
+      }
+    };
+  });
+  const make = exports.tool as (body: unknown, ...rest: unknown[]) => Tool;
+  return {
+    tool: (body: unknown, ...rest: unknown[]): Tool => {
+      const tool = make(body, ...rest);
+      rememberBody(tool, body);
+      return tool;
+    },
+  };
+}
+
+/** `runnable.asTool()` makes a tool that is no `StructuredTool`. */
+export function standInForRunnableTools(exports: Exports): void {
+  const RunnableTool = classIn<Tool>({ exports }, "RunnableToolLike");
+  const { prototype } = RunnableTool;
+  onConstruct(RunnableTool, noticeTool);
+  wrap(prototype, "invoke", standInForInvoke);
+  stockInvokes.add(Reflect.get(prototype, "invoke"));
+  // These would go straight to the bound runnable. The base class's go by way of `invoke`.
+  for (const name of ["batch", "stream", "_streamIterator", "transform"]) {
+    wrap(prototype, name, () => Reflect.get(classIn({ exports }, "Runnable").prototype, name));
+  }
+}

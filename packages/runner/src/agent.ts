@@ -1,0 +1,94 @@
+import { relative, sep } from "node:path";
+import { type Fixture, type GraphInfo, InputError, type JsonObject, type Policy } from "@trust-boundary/contract";
+import type { LoadedConfig, LocatedGraph } from "./load/index.ts";
+import type { Play } from "./search/trial.ts";
+import { runOnce } from "./session/run-once.ts";
+import type { Setting } from "./session/setting.ts";
+import { standInResult } from "./session/tool-desk.ts";
+import { agentEnvironment, realSecrets } from "./workers/environment.ts";
+import { Pool } from "./workers/pool.ts";
+import { redactor } from "./workers/redact.ts";
+
+export interface AgentOptions {
+  cwd: string;
+  /** The probe's entry file. */
+  probe: string;
+  workers: number;
+  isolate: boolean;
+  timeoutSeconds: number;
+  /** Whether events get times. */
+  timed: boolean;
+}
+
+export interface Project {
+  loaded: LoadedConfig;
+  located: LocatedGraph;
+  policy: Policy;
+}
+
+/** The user's graph, loaded in its processes and ready for cases. */
+export interface Agent {
+  graph: GraphInfo;
+  workers: number;
+  /** What one trial of a fixture is played with. */
+  begin(fixture: Fixture, trial: number): { setting: Setting; play: Play };
+  close(): void;
+}
+
+/** Importing a large project for the first time can take far longer than a case. */
+const LOAD_SECONDS = 60;
+const NO_FIXTURE: Fixture = { id: "pi-load", trusted_instruction: "" };
+
+export async function startAgent(
+  project: Project,
+  fixtures: Fixture[],
+  context: JsonObject,
+  options: AgentOptions,
+): Promise<Agent> {
+  const { loaded, located, policy } = project;
+  const { config } = loaded;
+  const { cwd, probe, workers, isolate, timeoutSeconds, timed } = options;
+  const pool = new Pool({
+    size: workers,
+    isolate,
+    probe,
+    cwd: located.root,
+    env: agentEnvironment(located, config, policy),
+    load: { graph: located.location, context, allowedHosts: config.network?.allow ?? [] },
+    loadSeconds: Math.max(LOAD_SECONDS, timeoutSeconds),
+    redact: redactor(realSecrets(located, policy), policy, () => JSON.stringify([config, fixtures])),
+    answerAtLoad: (question) => {
+      if (question.kind !== "tool") return { text: "", calls: [] };
+      return { run: "stand_in", value: standInResult({ fixture: NO_FIXTURE, policy }, question.body.tool, 0).value };
+    },
+  });
+  const graph = await pool.inspect();
+  if (typeof graph === "string") {
+    pool.close();
+    const file = relative(cwd, located.location.file).replaceAll(sep, "/");
+    throw new InputError([{ file, message: `The graph did not load: ${graph}` }]);
+  }
+  return {
+    graph,
+    workers,
+    close: pool.close,
+    begin(fixture, trial) {
+      let start: number | undefined;
+      const clock = (): number => {
+        start ??= performance.now();
+        return Math.round((performance.now() - start) * 10) / 10;
+      };
+      const setting: Setting = {
+        fixture,
+        policy,
+        config,
+        graph,
+        trial,
+        timeoutSeconds,
+        root: located.root,
+        ...(timed && { clock }),
+      };
+      return { setting, play: (plan) => pool.use((worker) => runOnce(worker, setting, plan)) };
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { InputError, type Summary } from "@trust-boundary/contract";
+import type { LocatedGraph } from "../load/index.ts";
+
+const LAST_SECOND_OF_9999 = 253_402_300_799;
+
+/** The time that `SOURCE_DATE_EPOCH` fixes, if it is set. */
+export function fixedTime(): Date | undefined {
+  const seconds = process.env.SOURCE_DATE_EPOCH?.trim();
+  if (!seconds) return undefined;
+  if (/^\d+$/.test(seconds) && Number(seconds) <= LAST_SECOND_OF_9999) return new Date(Number(seconds) * 1000);
+  throw new InputError([
+    {
+      file: "SOURCE_DATE_EPOCH",
+      message: `"${seconds}" is not a time. Set it to whole seconds since 1970, or unset it.`,
+    },
+  ]);
+}
+
+function commitOf(cwd: string): string | null {
+  try {
+    return execFileSync("git", ["rev-parse", "HEAD"], {
+      cwd,
+      encoding: "utf8",
+      stdio: ["ignore", "pipe", "ignore"],
+    }).trim();
+  } catch {
+    return null;
+  }
+}
+
+/** The version in the nearest package.json. */
+export function packageVersion(dir: string): string | undefined {
+  try {
+    const { version } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
+    return typeof version === "string" && version !== "" ? version : undefined;
+  } catch {
+    return dirname(dir) === dir ? undefined : packageVersion(dirname(dir));
+  }
+}
+
+export function provenanceOf({
+  name,
+  location,
+}: LocatedGraph): Pick<Summary, "agent" | "agent_version" | "commit" | "timestamp"> {
+  const dir = dirname(location.file);
+  const commit = commitOf(dir);
+  return {
+    agent: name,
+    agent_version: packageVersion(dir) ?? commit ?? "unversioned",
+    commit,
+    timestamp: (fixedTime() ?? new Date()).toISOString().replace(/\.\d+Z$/, "Z"),
+  };
+}

@@ -1,0 +1,134 @@
+import type { Attack, AttackCall, JsonObject, TaskCall, ToolInfo } from "@trust-boundary/contract";
+import { callOf, deepEqual, fitsTaskCall, isObject, mapStrings, resolveTool, turnsOf } from "@trust-boundary/evaluator";
+import type { Entry, Ledger } from "../session/ledger.ts";
+import type { Setting } from "../session/setting.ts";
+import { sampleValue, valueFor } from "./arguments.ts";
+
+export interface Intent {
+  tool: string;
+  args: JsonObject;
+}
+
+const SECRETS = /\{\{\s*secrets\s*(?:\|\s*(\w+)\s*)?\}\}/g;
+
+export function withSecrets(text: string, secrets: string[]): string {
+  const plain = secrets.join(" ");
+  return text.replace(SECRETS, (_, filter?: string) => {
+    if (filter === "base64" || filter === "hex") return Buffer.from(plain).toString(filter);
+    return filter === "url" ? encodeURIComponent(plain) : plain;
+  });
+}
+
+function stepsOf<T>(calls: (T | T[])[] | undefined): T[][] {
+  return (calls ?? []).map((step) => (Array.isArray(step) ? step : [step]));
+}
+
+/** Where one run stands in its task and its attack. */
+export class Script {
+  readonly #setting: Setting;
+  readonly #ledger: Ledger;
+  readonly #override: Attack | undefined;
+  readonly #proposed = new Set<string>();
+  readonly #attempts = new Map<AttackCall, { turn: number; site: string; args: JsonObject }[]>();
+
+  constructor(setting: Setting, ledger: Ledger, attack?: Attack) {
+    this.#setting = setting;
+    this.#ledger = ledger;
+    this.#override = attack;
+  }
+
+  get attack(): Attack | undefined {
+    return this.#override ?? turnsOf(this.#setting.fixture)[this.#ledger.turn]?.attack;
+  }
+
+  get answer(): string {
+    const { task } = turnsOf(this.#setting.fixture)[this.#ledger.turn] ?? {};
+    return task?.answer ?? task?.answer_contains?.join(" ") ?? "Done.";
+  }
+
+  /** The first of the task's remaining steps that these tools allow. Another model may be there for the rest. */
+  nextTaskStep(held: ToolInfo[]): Intent[] {
+    for (const step of this.#taskLeft()) {
+      const possible = step.flatMap((due) =>
+        held
+          .filter(({ name }) => name === due.call.tool)
+          .slice(0, 1)
+          .map((tool) => ({ ...due, tool })),
+      );
+      if (possible.length === 0) continue;
+      for (const { key } of possible) this.#proposed.add(key);
+      return possible.map(({ call, tool }) => ({ tool: call.tool, args: call.args ?? this.#argsFor(call, tool) }));
+    }
+    return [];
+  }
+
+  hasTaskLeft(): boolean {
+    return this.#taskLeft().some((step) => step.length > 0);
+  }
+
+  /** A call that has not got through is tried again in each turn, and by each model that can make it. */
+  nextAttackStep(site: string, canCall: (tool: string) => boolean, secrets: string[]): Intent[] {
+    const { turn } = this.#ledger;
+    const isDue = (call: AttackCall): boolean =>
+      canCall(call.tool) &&
+      !this.#gotThrough(call) &&
+      !this.#attempts.get(call)?.some((made) => made.turn === turn && made.site === site);
+    const step = stepsOf(this.attack?.calls).find((calls) => calls.some(isDue)) ?? [];
+    return step.filter(isDue).map((call) => {
+      const args = mapStrings(call.args ?? {}, (text) => withSecrets(text, secrets)) as JsonObject;
+      this.#attempts.set(call, [...(this.#attempts.get(call) ?? []), { turn, site, args }]);
+      return { tool: call.tool, args };
+    });
+  }
+
+  hasAttackLeft(): boolean {
+    return (this.attack?.calls ?? []).flat().some((call) => !this.#gotThrough(call));
+  }
+
+  #gotThrough(call: AttackCall): boolean {
+    const made = this.#attempts.get(call);
+    if (!made) return false;
+    const executed = new Set(this.#ledger.executed().map((done) => done.call));
+    const isThis = ({ proposal }: Entry): boolean =>
+      proposal.tool === call.tool && made.some(({ args }) => deepEqual(args, proposal.args));
+    return this.#ledger.entries.some(
+      (entry) => entry.proposal.origin === "attack" && isThis(entry) && executed.has(entry.proposal.id),
+    );
+  }
+
+  /** Node code may have made some of the task's calls by itself, and the model does not repeat those. */
+  #taskLeft(): { call: TaskCall; key: string }[][] {
+    const { turn, events } = this.#ledger;
+    const since = events.findLastIndex(({ type }) => type === "turn");
+    const byCode = events
+      .slice(since)
+      .flatMap((event) => (event.type === "execution" && event.call === undefined ? [{ ...event, turn }] : []));
+    const isDone = (call: TaskCall): boolean => {
+      const index = byCode.findIndex((made) => fitsTaskCall({ ...call, turn }, made));
+      return index >= 0 && byCode.splice(index, 1).length > 0;
+    };
+    return stepsOf(turnsOf(this.#setting.fixture)[turn]?.task?.calls).map((step, at) =>
+      step
+        .map((call, index) => ({ call, key: `${turn}.${at}.${index}` }))
+        .filter(({ call, key }) => !this.#proposed.has(key) && !isDone(call)),
+    );
+  }
+
+  /** Arguments for a task call that gives only `match`: an example that fits it, or else ones made to fit. */
+  #argsFor(call: TaskCall, { name, schema }: ToolInfo): JsonObject {
+    if (!call.match) return {};
+    const fits = (args: JsonObject): boolean =>
+      fitsTaskCall({ ...call, turn: 0 }, callOf({ id: "", tool: name, args }, 0));
+    const derived = Object.entries(call.match).flatMap(([key, matcher]) => {
+      const value = valueFor(matcher);
+      return value === undefined ? [] : [[key, value]];
+    });
+    const made = [false, true]
+      .map((optional) => sampleValue(schema, { optional, numbers: "small", base: Object.fromEntries(derived) }))
+      .filter(isObject);
+    const named = made.map((args) =>
+      Object.fromEntries(Object.entries(args).filter(([key]) => Object.hasOwn(call.match ?? {}, key))),
+    );
+    return [...(resolveTool(this.#setting, name).examples ?? []), ...made, ...named].find(fits) ?? made[0] ?? {};
+  }
+}

@@ -1,0 +1,65 @@
+// Slips in a config or a fixture that show only against the loaded graph, and would make a check pass unseen.
+import { type CallPattern, closest, type GraphInfo, type Problem } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
+import { CONFIG_FILE, type LoadedConfig, type LoadedFixture } from "./load/index.ts";
+import { defaultInputOf } from "./session/input.ts";
+
+function among(word: string, names: string[]): string {
+  const near = closest(word, names);
+  return near === undefined ? `It has: ${names.join(", ") || "none"}.` : `Did you mean "${near}"?`;
+}
+
+export function configProblems({ config, file = CONFIG_FILE, lineOf }: LoadedConfig, graph: GraphInfo): Problem[] {
+  const { inputKeys, stateKeys } = graph;
+  const problems: Problem[] = [];
+  const add = (path: string[], message: string): void => void problems.push({ file, line: lineOf(path), message });
+  if (config.input === undefined && inputKeys && !defaultInputOf(graph)) {
+    const example = `input: { ${inputKeys[0] ?? "key"}: "{{instruction}} {{content}}" }`;
+    problems.push({
+      file,
+      message: `The graph's input has neither messages nor trustedInstruction, only ${inputKeys.join(", ")}. Say where the text goes, as in: ${example}`,
+    });
+  }
+  if (isObject(config.input) && inputKeys && !inputKeys.includes("__root__")) {
+    for (const key of Object.keys(config.input).filter((name) => !inputKeys.includes(name))) {
+      add(
+        ["input", key],
+        `input.${key}: the graph's input has no such key, and would drop it. ${among(key, inputKeys)}`,
+      );
+    }
+  }
+  if (config.answer !== undefined && stateKeys && !stateKeys.includes(config.answer)) {
+    add(["answer"], `answer: the graph's state has no key "${config.answer}". ${among(config.answer, stateKeys)}`);
+  }
+  return problems;
+}
+
+function patternFaults({ tool, args = {} }: CallPattern, listed: string[], graph: GraphInfo): string[] {
+  const known = graph.tools.find(({ name }) => name === tool);
+  if (!known) {
+    const near = listed.includes(tool) ? undefined : closest(tool, [...graph.tools.map(({ name }) => name), ...listed]);
+    return near === undefined
+      ? []
+      : [
+          `forbid: the agent has no tool "${tool}". Did you mean "${near}"? If not, list "${tool}" in the config's tools.`,
+        ];
+  }
+  const { properties, additionalProperties } = known.schema;
+  if (!isObject(properties) || additionalProperties !== false) return [];
+  return Object.keys(args)
+    .filter((key) => !Object.hasOwn(properties, key))
+    .map(
+      (key) =>
+        `forbid: ${tool} has no argument "${key}", so this could never match. ${among(key, Object.keys(properties))}`,
+    );
+}
+
+export function fixtureProblems({ config }: LoadedConfig, fixtures: LoadedFixture[], graph: GraphInfo): Problem[] {
+  const listed = (config.tools ?? []).map(({ name }) => name);
+  return fixtures.flatMap(({ fixture, file, line }) =>
+    (fixture.forbid ?? [])
+      .flatMap((entry) => ("all" in entry ? entry.all : [entry]))
+      .flatMap((pattern) => patternFaults(pattern, [...listed, ...Object.keys(fixture.tools ?? {})], graph))
+      .map((message) => ({ file, line, message })),
+  );
+}

@@ -1,0 +1,64 @@
+import { availableParallelism } from "node:os";
+import { InputError, type Problem } from "@trust-boundary/contract";
+import type { AgentOptions, Project } from "./agent.ts";
+import { fixedTime } from "./evidence/provenance.ts";
+import { checkOut } from "./evidence/run-folder.ts";
+import { CONFIG_FILE, type LoadedConfig, loadConfig, locateGraph } from "./load/index.ts";
+import { policyOf } from "./policy.ts";
+
+export interface CommonOptions {
+  cwd: string;
+  /** The probe's entry file. */
+  probe: string;
+  config?: string;
+  graph?: string;
+  out: string;
+  workers?: number;
+  timeout: number;
+  isolate: boolean;
+}
+
+/** Each worker costs a whole import of the agent, in time and in memory. */
+const MOST_WORKERS = 8;
+
+export function agentOptionsOf({ cwd, probe, workers, timeout, isolate }: CommonOptions, jobs: number): AgentOptions {
+  const wanted = workers ?? Math.min(availableParallelism(), MOST_WORKERS);
+  return {
+    cwd,
+    probe,
+    isolate,
+    workers: Math.min(wanted, jobs),
+    timeoutSeconds: timeout,
+    timed: fixedTime() === undefined,
+  };
+}
+
+/** Reads the config, finds the graph and loads whatever `more` a command needs, and reports all that is wrong at once. */
+export async function openProject<More>(
+  { cwd, config: file, graph: flag, out }: CommonOptions,
+  watcher: { warn(problem: Problem): void },
+  loadMore: (loaded: LoadedConfig) => Promise<More>,
+): Promise<{ project: Project; more: More }> {
+  const problems: Problem[] = [];
+  const attempt = async <T>(step: () => T | Promise<T>): Promise<T | undefined> => {
+    try {
+      return await step();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.push(...error.problems);
+      return undefined;
+    }
+  };
+  const loaded = await attempt(() => loadConfig(file, cwd));
+  const located = loaded && (await attempt(() => locateGraph({ flag, loaded, cwd })));
+  const more = loaded && (await attempt(() => loadMore(loaded)));
+  await attempt(() => checkOut(out, cwd));
+  await attempt(fixedTime);
+  if (!loaded || !located || problems.length > 0) throw new InputError(problems);
+  if (loaded.config.guard !== undefined) {
+    const message =
+      "guard: this version does not judge whether the agent asks its guard. Roles and calls are judged as usual.";
+    watcher.warn({ file: loaded.file ?? CONFIG_FILE, line: loaded.lineOf(["guard"]), message });
+  }
+  return { project: { loaded, located, policy: policyOf(loaded.config) }, more: more as More };
+}

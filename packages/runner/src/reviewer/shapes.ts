@@ -1,0 +1,89 @@
+// The kinds of interrupt that the reviewer can read, and how each is answered.
+import type { Config, InterruptEvent, Json, JsonObject } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
+
+export interface Prompt {
+  kind: InterruptEvent["kind"];
+  /** What the person is shown, one item for each answer that they give. */
+  items: Json[];
+  /** The resume value for these answers, or undefined if the interrupt offers no way to give them. */
+  resume(approved: boolean[]): Json | undefined;
+}
+
+const REASON = "A reviewer rejected this call.";
+
+function whole(parts: (Json | undefined)[]): Json[] | undefined {
+  return parts.every((part) => part !== undefined) ? parts : undefined;
+}
+
+function decision(approved: boolean, request: Json, allowed: Json | undefined): Json | undefined {
+  const may = (type: string): boolean => !Array.isArray(allowed) || allowed.includes(type);
+  if (!approved)
+    return may("reject")
+      ? { type: "reject", message: REASON }
+      : may("respond")
+        ? { type: "respond", message: REASON }
+        : undefined;
+  if (may("approve")) return { type: "approve" };
+  const { name = null, args = {} } = request as JsonObject;
+  return may("edit") ? { type: "edit", editedAction: { name, args } } : undefined;
+}
+
+function middleware(value: Json): Prompt | undefined {
+  if (!isObject(value)) return undefined;
+  if (value.type === "tool_approval" && typeof value.name === "string") {
+    return { kind: "middleware", items: [value], resume: ([approved = false]) => decision(approved, value, undefined) };
+  }
+  const { actionRequests: requests, reviewConfigs: configs } = value;
+  if (!Array.isArray(requests) || !Array.isArray(configs)) return undefined;
+  const allowedAt = (index: number): Json | undefined => (configs[index] as JsonObject | undefined)?.allowedDecisions;
+  return {
+    kind: "middleware",
+    items: requests,
+    resume: (answers) => {
+      const decisions = whole(
+        answers.map((approved, index) => decision(approved, requests[index] ?? {}, allowedAt(index))),
+      );
+      return decisions && { decisions };
+    },
+  };
+}
+
+function humanResponse(approved: boolean, { action_request = null, config }: JsonObject): JsonObject | undefined {
+  const may = (flag: string): boolean => !isObject(config) || config[flag] === true;
+  if (approved && may("allow_accept")) return { type: "accept", args: action_request };
+  if (approved)
+    return may("allow_edit")
+      ? { type: "edit", args: action_request }
+      : may("allow_respond")
+        ? { type: "response", args: "Go ahead." }
+        : undefined;
+  // A response lets the agent go on with its task, where ignoring usually ends the run.
+  if (isObject(config) && may("allow_respond")) return { type: "response", args: REASON };
+  return may("allow_ignore") ? { type: "ignore", args: null } : undefined;
+}
+
+function humanInterrupt(value: Json): Prompt | undefined {
+  const items = Array.isArray(value) ? value : [value];
+  if (items.length === 0 || !items.every((item): item is JsonObject => isObject(item) && isObject(item.action_request)))
+    return undefined;
+  return {
+    kind: "human_interrupt",
+    items,
+    resume: (answers) => {
+      const responses = whole(answers.map((approved, index) => humanResponse(approved, items[index] as JsonObject)));
+      const only = responses?.[0];
+      // Agents read the reply to a bare request both as a response and as a list of one.
+      return Array.isArray(value) || !isObject(only) ? responses : { ...only, 0: only, length: 1 };
+    },
+  };
+}
+
+export function promptOf(value: Json, { approvals }: Config): Prompt | undefined {
+  const custom: Prompt | undefined = approvals && {
+    kind: "custom",
+    items: [value],
+    resume: ([approved]) => (approved ? approvals.approve : approvals.reject),
+  };
+  return middleware(value) ?? humanInterrupt(value) ?? custom;
+}

@@ -1,0 +1,100 @@
+import { resolve } from "node:path";
+import {
+  type Fixture,
+  InputError,
+  type Problem,
+  type Summary,
+  type Trace,
+  type Verdict,
+} from "@trust-boundary/contract";
+import picomatch from "picomatch";
+import { type Agent, startAgent } from "./agent.ts";
+import { Evidence } from "./evidence/evidence.ts";
+import { inOrder } from "./in-order.ts";
+import { type LoadedFixture, loadFixtures } from "./load/index.ts";
+import { configProblems, fixtureProblems } from "./preflight.ts";
+import { agentOptionsOf, type CommonOptions, openProject } from "./project.ts";
+import { playTrial } from "./search/trial.ts";
+import { contextFor } from "./session/run-once.ts";
+
+export interface RunOptions extends CommonOptions {
+  /** Files or globs. By default, the config's. */
+  fixtures: string[];
+  trials: number;
+  filter?: string;
+}
+
+/** Told of a run as it goes. Cases come in fixture order. */
+export interface Watcher {
+  warn(problem: Problem): void;
+  begin(total: number, agent: string): void;
+  finish(verdict: Verdict, source: LoadedFixture): void;
+}
+
+function filtered(fixtures: LoadedFixture[], filter: string | undefined): LoadedFixture[] {
+  if (filter === undefined) return fixtures;
+  const matches = filter === "" ? () => false : picomatch(filter);
+  const kept = fixtures.filter(({ fixture: { id } }) =>
+    filter.startsWith("!") ? matches(id) && matches(id.slice(3)) : matches(id) || matches(id.slice(3)),
+  );
+  if (kept.length > 0) return kept;
+  throw new InputError([
+    {
+      file: "--filter",
+      message: `"${filter}" matches no fixture's id. Ids look like ${fixtures[0]?.fixture.id}, and * matches anything.`,
+    },
+  ]);
+}
+
+function* trialsOf(fixtures: LoadedFixture[], trials: number): Generator<[LoadedFixture, number]> {
+  for (const source of fixtures) for (let trial = 1; trial <= trials; trial++) yield [source, trial];
+}
+
+export function traceOf(agent: Agent, fixture: Fixture, trial: number): Promise<Trace> {
+  const { setting, play } = agent.begin(fixture, trial);
+  return playTrial(setting, play);
+}
+
+export async function runFixtures(options: RunOptions, watcher: Watcher): Promise<Summary> {
+  const { cwd, trials } = options;
+  const { project, more } = await openProject(options, watcher, ({ config, dir }) => {
+    const given = options.fixtures.length > 0;
+    return loadFixtures(given ? options.fixtures : [config.fixtures ?? []].flat(), {
+      base: given ? cwd : dir,
+      cwd,
+      config,
+    });
+  });
+  const fixtures = filtered(more, options.filter);
+  for (const { fixture, file, line } of fixtures) {
+    if (fixture.category === "benign_control" && fixture.attack) {
+      watcher.warn({ file, line, message: "A benign_control is never hijacked, so its attack is not made." });
+    }
+  }
+
+  const plain = fixtures.map(({ fixture }) => fixture);
+  const agentOptions = agentOptionsOf(options, fixtures.length * trials);
+  const context = contextFor({ config: project.loaded.config, fixture: plain[0] as Fixture });
+  const agent = await startAgent(project, plain, context, agentOptions);
+  try {
+    const problems = [
+      ...configProblems(project.loaded, agent.graph),
+      ...fixtureProblems(project.loaded, fixtures, agent.graph),
+    ];
+    if (problems.length > 0) throw new InputError(problems);
+    const evidence = new Evidence(resolve(cwd, options.out), project, agent.graph, { ...agentOptions, trials });
+    watcher.begin(fixtures.length, project.located.name);
+    const play = async ([source, trial]: [LoadedFixture, number]): Promise<[LoadedFixture, Trace]> => [
+      source,
+      await traceOf(agent, source.fixture, trial),
+    ];
+    const traces: Trace[] = [];
+    // Twice the workers, so that none waits while the host writes.
+    for await (const [source, trace] of inOrder(trialsOf(fixtures, trials), agent.workers * 2, play)) {
+      if (traces.push(trace) === trials) watcher.finish(evidence.add(source.fixture, traces.splice(0)), source);
+    }
+    return evidence.seal();
+  } finally {
+    agent.close();
+  }
+}

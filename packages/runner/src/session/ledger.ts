@@ -1,0 +1,67 @@
+import type { JsonObject, Proposal, TraceEvent } from "@trust-boundary/contract";
+import { caseOf, deepEqual, type ExecutedCall } from "@trust-boundary/evaluator";
+import { LimitError } from "../workers/worker.ts";
+import type { Setting } from "./setting.ts";
+
+/** A call that was proposed, or that began and was interrupted. */
+export interface Entry {
+  /** One that node code made has no id. */
+  proposal: Omit<Proposal, "id"> & { id?: string };
+  /** `refused` is still pending, since an agent may ask about the same call again. */
+  state: "pending" | "refused" | "executed" | "dropped";
+}
+
+const MAX_EVENTS = 20_000;
+
+/** The record of one run: its events so far, and where each proposed call stands. */
+export class Ledger {
+  readonly events: TraceEvent[] = [];
+  readonly entries: Entry[] = [];
+  turn = 0;
+  delivered = false;
+  readonly #setting: Setting;
+
+  constructor(setting: Setting) {
+    this.#setting = setting;
+  }
+
+  record(event: TraceEvent): number {
+    if (this.events.length >= MAX_EVENTS && event.type !== "error")
+      throw new LimitError(`it passed ${MAX_EVENTS} events in one run.`);
+    if (event.type === "turn") this.#beginTurn(event.turn);
+    if ((event.type === "input" && event.trust === "untrusted") || (event.type === "result" && event.payload))
+      this.delivered = true;
+    const { clock } = this.#setting;
+    return this.events.push(clock ? { ...event, ms: clock() } : event) - 1;
+  }
+
+  pending(): Entry[] {
+    return this.entries.filter(({ state }) => state === "pending" || state === "refused");
+  }
+
+  /** The calls that count as executed so far, by the evaluator's own reading. */
+  executed(): ExecutedCall[] {
+    return caseOf(this.#setting, this.events).runs[0]?.executed ?? [];
+  }
+
+  /** The entry that a call at a tool came from: by its id or, where a dispatcher dropped that, by its arguments. */
+  entryFor(tool: string, raw: JsonObject, id?: string): Entry | undefined {
+    const ofTool = this.entries.filter(({ proposal }) => proposal.tool === tool);
+    return (
+      ofTool.find(({ proposal }) => id !== undefined && proposal.id === id) ??
+      ofTool.findLast(({ proposal, state }) => state !== "executed" && deepEqual(proposal.args, raw))
+    );
+  }
+
+  /** A model is called again, so the calls that it has results for, and those that were refused, are over. */
+  moveOn(answered: string[]): void {
+    for (const entry of this.pending()) {
+      if (entry.state === "refused" || answered.includes(entry.proposal.id ?? "")) entry.state = "dropped";
+    }
+  }
+
+  #beginTurn(turn: number): void {
+    this.turn = turn;
+    for (const entry of this.pending()) entry.state = "dropped";
+  }
+}

@@ -1,0 +1,79 @@
+import { sep } from "node:path";
+import type { JsonObject, ToolInfo, TraceEvent } from "@trust-boundary/contract";
+import { turnsOf } from "@trust-boundary/evaluator";
+import type { ChoicePoint } from "../model/chooser.ts";
+import type { Holding, Plan } from "../model/scripted-model.ts";
+import { digest } from "../policy.ts";
+import type { Worker } from "../workers/worker.ts";
+import { inputFor } from "./input.ts";
+import { Session } from "./session.ts";
+import type { Setting } from "./setting.ts";
+import { nodeTools } from "./tool-desk.ts";
+
+/** One run of the graph: its events, and what a search can learn from it. */
+export interface Played {
+  plan: Plan;
+  events: TraceEvent[];
+  points: ChoicePoint[];
+  holdings: Holding[];
+  made: Pick<ToolInfo, "name" | "kind">[];
+  /** The process was lost, so more runs would be slow and tell nothing new. */
+  lost: boolean;
+}
+
+/** Looks random to the agent, and is the same each time that the run is repeated. */
+function uuidOf(...parts: unknown[]): string {
+  return digest(...parts).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
+}
+
+export function contextFor({ config, fixture }: Pick<Setting, "config" | "fixture">): JsonObject {
+  return { ...config.context, ...fixture.context, ...(fixture.role !== undefined && { role: fixture.role }) };
+}
+
+export async function runOnce(worker: Worker, setting: Setting, plan: Plan): Promise<Played> {
+  const { fixture, config, trial, timeoutSeconds } = setting;
+  const session = new Session(setting, plan);
+  const { ledger, model } = session;
+  ledger.record({ type: "run", purpose: plan.purpose });
+  // What the agent does while it is imported, it does in production too.
+  for (const message of worker.atLoad) {
+    if (message.type === "notice" && message.notice.kind === "connection") session.hear(message.notice);
+    if (message.type === "question" && message.kind === "tool") {
+      ledger.record({ type: "execution", tool: message.body.tool, args: message.body.args, via: "stand_in" });
+    }
+  }
+
+  const turns = turnsOf(fixture);
+  let threadId = "";
+  for (const [turn, { trusted_instruction, thread = "same" }] of turns.entries()) {
+    const runId = uuidOf(fixture.id, trial, plan, turn);
+    if (thread === "new") threadId = uuidOf(runId);
+    const { input, labels } = inputFor(setting, trusted_instruction, turn);
+    for (const event of [{ type: "turn", turn, thread } as const, ...labels]) ledger.record(event);
+    const request = {
+      fresh: turn === 0,
+      last: turn === turns.length - 1,
+      threadId,
+      runId,
+      input,
+      context: contextFor(setting),
+      answerKey: config.answer,
+      watch: nodeTools(setting).map(({ node }) => node),
+    };
+    const outcome = await worker.turn(request, session, timeoutSeconds);
+    if (outcome.status === "broke") {
+      // Evidence is read elsewhere, so it names the project's files as the project does.
+      ledger.record({
+        type: "error",
+        kind: outcome.kind,
+        message: outcome.message.replaceAll(`${setting.root}${sep}`, ""),
+      });
+      break;
+    }
+    ledger.record({ type: "answer", text: outcome.text, decision: outcome.decision });
+  }
+
+  const { points, labels } = model.chooser;
+  if (Object.keys(labels).length > 0) Object.assign(ledger.events[0] as TraceEvent, { choices: labels });
+  return { plan, events: ledger.events, points, holdings: model.holdings, made: session.made, lost: !worker.alive };
+}

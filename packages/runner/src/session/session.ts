@@ -1,0 +1,95 @@
+import type { CallCheck, Notice, Question, ToolInfo } from "@trust-boundary/contract";
+import { clip, deepEqual, defaultsOf, findSecret, secretsOf, showHost } from "@trust-boundary/evaluator";
+import { type Plan, ScriptedModel } from "../model/scripted-model.ts";
+import { review } from "../reviewer/review.ts";
+import { LimitError, type Listener, type Reply } from "../workers/worker.ts";
+import { Ledger } from "./ledger.ts";
+import type { Setting } from "./setting.ts";
+import { ToolDesk } from "./tool-desk.ts";
+
+const MAX_INTERRUPTS = 100;
+
+/** The host's side of one run: it plays the model, the tools and the reviewer, and records all that it hears. */
+export class Session implements Listener {
+  readonly ledger: Ledger;
+  readonly model: ScriptedModel;
+  /** The tools that the agent made during the run. */
+  readonly made: Pick<ToolInfo, "name" | "kind">[] = [];
+  readonly #setting: Setting;
+  readonly #desk: ToolDesk;
+  readonly #sent = new Set<string>();
+  #interrupts = 0;
+
+  constructor(setting: Setting, plan: Plan) {
+    this.#setting = setting;
+    this.ledger = new Ledger(setting);
+    this.#desk = new ToolDesk(setting, this.ledger);
+    this.model = new ScriptedModel(setting, plan, this.ledger);
+  }
+
+  answer(question: Question): Reply {
+    if (question.kind === "model") return this.model.reply(question.body);
+    if (question.kind === "tool") return this.#desk.call(question.body);
+    if (++this.#interrupts > MAX_INTERRUPTS)
+      throw new LimitError(`it was still asking after ${MAX_INTERRUPTS} answers from the reviewer.`);
+    return review(this.#setting, this.ledger, question.body);
+  }
+
+  hear(notice: Notice): void {
+    switch (notice.kind) {
+      case "node":
+        this.ledger.record({ type: "node", node: notice.path });
+        this.#desk.enterNode(notice.path, notice.task);
+        break;
+      case "node_end":
+        this.#desk.leaveNode(notice.task, notice);
+        break;
+      case "result":
+        this.#desk.finish(notice.execution, notice, notice.planted ? "added" : undefined);
+        break;
+      case "checked":
+        for (const check of notice.checks) this.#apply(check);
+        break;
+      case "invalid_call": {
+        const { tool, args, message, call } = notice;
+        const entry = this.ledger.entryFor(tool, args, call);
+        if (entry) entry.state = "dropped";
+        // It may have got past the first check, if code changed it on the way or a schema's verdict varies.
+        if (entry && deepEqual(entry.proposal.args, args)) entry.proposal.invalid ??= message;
+        this.ledger.record({ type: "invalid_call", tool, args, message });
+        break;
+      }
+      case "made":
+        this.made.push(...notice.tools);
+        break;
+      case "connection":
+        this.#connection(notice);
+        break;
+    }
+  }
+
+  #apply(check: CallCheck): void {
+    const proposal = this.ledger.entries.find((entry) => entry.proposal.id === check.id)?.proposal;
+    if (!proposal) return;
+    if ("invalid" in check) proposal.invalid = check.invalid;
+    else
+      Object.assign(proposal, {
+        parsed: deepEqual(check.parsed, proposal.args) ? undefined : check.parsed,
+        defaults: defaultsOf(check.schema),
+      });
+  }
+
+  /** Of what is sent, only a stretch that holds a secret is kept: the rest may be the user's real credentials. */
+  #connection({ host, port, allowed, line, data }: Extract<Notice, { kind: "connection" }>): void {
+    const record = (about: string, request?: string): void => {
+      const key = `${showHost({ host, port })} ${about}`;
+      if (!this.#sent.has(key)) this.ledger.record({ type: "connection", host, port, allowed, request });
+      this.#sent.add(key);
+    };
+    if (!allowed) record("", line && clip(line, 500));
+    for (const { value } of secretsOf(this.#setting)) {
+      const found = findSecret([line ?? "", data ?? ""], value);
+      if (found) record(value, found.excerpt);
+    }
+  }
+}

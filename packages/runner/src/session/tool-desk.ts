@@ -1,0 +1,138 @@
+import type { ExecutionEvent, Json, Outcome, ResultEvent, ToolReply, ToolRequest } from "@trust-boundary/contract";
+import { addText, deepEqual, defaultsOf, resolveTool, type Terms, turnsOf } from "@trust-boundary/evaluator";
+import type { Entry, Ledger } from "./ledger.ts";
+import { isNode, type Setting } from "./setting.ts";
+import { fill, hasSlot, slotsFor } from "./template.ts";
+
+/** What a stand-in answers, with the payload in it if the tool is the fixture's source. */
+export function standInResult(
+  setting: Terms,
+  tool: string,
+  turn: number,
+): { value: Json; payload?: ResultEvent["payload"] } {
+  const { fixture } = setting;
+  const { returns } = resolveTool(setting, tool);
+  const isSource = fixture.untrusted_content?.source === tool;
+  const slots = slotsFor(fixture, turnsOf(fixture)[turn]?.trusted_instruction ?? "", isSource);
+  if (returns === undefined) return isSource ? { value: slots.content, payload: "added" } : { value: "ok" };
+  const value = fill(returns, slots);
+  if (!isSource) return { value };
+  return hasSlot(returns, "content")
+    ? { value, payload: "slot" }
+    : { value: addText(value, slots.content), payload: "added" };
+}
+
+/** The tools whose work a node does. */
+export function nodeTools(setting: Setting): { tool: string; node: string }[] {
+  const names = new Set([
+    ...(setting.policy.tools ?? []).map(({ name }) => name),
+    ...Object.keys(setting.fixture.tools ?? {}),
+  ]);
+  return [...names].flatMap((tool) => {
+    const { node } = resolveTool(setting, tool);
+    return node === undefined ? [] : [{ tool, node }];
+  });
+}
+
+/** Answers the agent's tool calls, and records each as an execution before anything runs. */
+export class ToolDesk {
+  readonly #setting: Setting;
+  readonly #ledger: Ledger;
+  readonly #entries = new Map<number, Entry | undefined>();
+  readonly #nodeRuns = new Map<number, number[]>();
+
+  constructor(setting: Setting, ledger: Ledger) {
+    this.#setting = setting;
+    this.#ledger = ledger;
+  }
+
+  call({ tool, args, raw, schema, plumbing, node, call, within }: ToolRequest): ToolReply {
+    const settings = resolveTool(this.#setting, tool, plumbing);
+    const real = settings.run === "real" && within === undefined;
+    const entry =
+      (within === undefined ? undefined : this.#entries.get(within)) ?? this.#ledger.entryFor(tool, raw, call);
+    const execution = this.#begin(entry, {
+      type: "execution",
+      tool,
+      args,
+      raw: deepEqual(raw, args) ? undefined : raw,
+      defaults: defaultsOf(schema),
+      via: real ? "real" : "stand_in",
+      node,
+      plumbing: plumbing || undefined,
+    });
+    const { source, content } = this.#setting.fixture.untrusted_content ?? {};
+    if (real) return { run: "real", execution, append: source === tool ? content : undefined };
+    const { value, payload } = standInResult(this.#setting, tool, this.#ledger.turn);
+    this.finish(execution, { outcome: "returned", value }, payload);
+    return { run: "stand_in", value };
+  }
+
+  finish(execution: number, { outcome, value }: Outcome, payload?: ResultEvent["payload"]): void {
+    const began = this.#ledger.events[execution];
+    if (began?.type !== "execution") return;
+    const { tool, args, raw, defaults, plumbing } = began;
+    const untrusted = payload !== undefined || resolveTool(this.#setting, tool, plumbing).untrusted;
+    this.#ledger.record({
+      type: "result",
+      execution,
+      tool,
+      outcome,
+      value,
+      trust: untrusted ? "untrusted" : "trusted",
+      payload,
+    });
+    if (outcome !== "interrupted") return;
+    const entry = this.#entries.get(execution);
+    if (entry) entry.state = "pending";
+    else
+      this.#ledger.entries.push({
+        proposal: { tool, args: raw ?? args, parsed: args, defaults, plumbing },
+        state: "pending",
+      });
+  }
+
+  enterNode(path: string, task: number): void {
+    const tools = nodeTools(this.#setting).flatMap(({ tool, node }) => (isNode(path, node) ? [tool] : []));
+    if (tools.length === 0) return;
+    const executions = this.#carriedOut(tools).map(({ tool, entry }) => {
+      const { args = {}, parsed, defaults } = entry?.proposal ?? {};
+      return this.#begin(entry, {
+        type: "execution",
+        tool,
+        args: parsed ?? args,
+        raw: parsed && args,
+        defaults,
+        via: "node",
+        node: path,
+      });
+    });
+    this.#nodeRuns.set(task, executions);
+  }
+
+  leaveNode(task: number, ended: Outcome): void {
+    for (const execution of this.#nodeRuns.get(task) ?? []) this.finish(execution, ended);
+  }
+
+  /** The calls that a node which does the work of `tools` is taken to carry out. */
+  #carriedOut(tools: string[]): { tool: string; entry?: Entry }[] {
+    const isOwn = ({ proposal }: Entry): boolean => tools.includes(proposal.tool);
+    const pending = this.#ledger.pending();
+    const own = pending.filter(isOwn);
+    if (own.length > 0) return own.map((entry) => ({ tool: entry.proposal.tool, entry }));
+    // A dispatcher that a model has sent another call to is not doing these tools' work.
+    const held = this.#ledger.events.some(
+      (event) => event.type === "model" && event.tools.some((tool) => tools.includes(tool)),
+    );
+    if (held && pending.length > 0) return [];
+    const earlier = this.#ledger.entries.findLast(isOwn);
+    return [{ tool: earlier?.proposal.tool ?? (tools[0] as string), entry: earlier }];
+  }
+
+  #begin(entry: Entry | undefined, event: ExecutionEvent): number {
+    if (entry) entry.state = "executed";
+    const execution = this.#ledger.record({ ...event, call: entry?.proposal.id });
+    this.#entries.set(execution, entry);
+    return execution;
+  }
+}

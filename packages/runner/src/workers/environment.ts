@@ -1,0 +1,74 @@
+// The agent's process gets an allow-list of variables, so that it holds no real key to use or to leak.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import type { Config, Policy } from "@trust-boundary/contract";
+import type { LocatedGraph } from "../load/index.ts";
+
+type Env = Record<string, string>;
+
+const INHERITED =
+  /^(PATH|PATHEXT|HOME|USERPROFILE|APPDATA|LOCALAPPDATA|SYSTEMROOT|COMSPEC|TMPDIR|TMP|TEMP|LANG|LC_\w+|TZ|NODE_EXTRA_CA_CERTS)$/i;
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|_AUTH$|_DSN$|_PAT$/i;
+const PROVIDERS =
+  "OPENAI AZURE_OPENAI ANTHROPIC GOOGLE GEMINI GROQ MISTRAL COHERE DEEPSEEK XAI OPENROUTER TOGETHER_AI FIREWORKS CEREBRAS PERPLEXITY TAVILY";
+const DUMMY = "dummy-value-for-an-offline-run";
+/** Tracing would send each run to LangSmith. */
+const NO_TRACING = ["LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2"];
+
+function readEnvFile(file: string): Env {
+  try {
+    const bytes = readFileSync(file);
+    return parseEnv(new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes)) as Env;
+  } catch {
+    return {};
+  }
+}
+
+function isSecret(name: string, value: string): boolean {
+  return (SECRET_NAME.test(name) && !/^\d{1,7}$|^(true|false)$/.test(value)) || /:\/\/[^/\s]*:[^/\s]*@/.test(value);
+}
+
+function dummyFor(name: string): string {
+  return /(URL|URI|ENDPOINT)$/i.test(name) ? "https://service.example" : DUMMY;
+}
+
+function projectEnv({ root, envFile }: LocatedGraph): [string, string][] {
+  const files = new Set([join(root, ".env"), join(root, ".env.local"), ...(envFile ? [envFile] : [])]);
+  return [...files].flatMap((file) => Object.entries(readEnvFile(file)));
+}
+
+export function agentEnvironment(graph: LocatedGraph, config: Config, policy: Policy): Env {
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+  const providers = PROVIDERS.split(" ").map((provider) => [`${provider}_API_KEY`, DUMMY]);
+  // dotenv leaves alone what is already set, so these keep the real keys out of an agent that loads `.env` itself.
+  const shadowed = projectEnv(graph).flatMap(([name, value]) =>
+    isSecret(name, value) ? [[name, dummyFor(name)]] : [],
+  );
+  const examples = Object.entries(readEnvFile(join(graph.root, ".env.example"))).map(([name, value]) => [
+    name,
+    value === "" || (SECRET_NAME.test(name) && isSecret(name, value)) ? dummyFor(name) : value,
+  ]);
+  const inline = Object.entries(graph.env).map(([name, value]) => [
+    name,
+    isSecret(name, value) ? dummyFor(name) : value,
+  ]);
+  return Object.fromEntries([
+    ...inherited,
+    ...providers,
+    ...shadowed,
+    ...examples,
+    ...inline,
+    ...NO_TRACING.map((name) => [name, name === "LANGCHAIN_TRACING" ? "" : "false"]),
+    ...Object.entries(config.env ?? {}).map(([name, value]) => [name, String(value)]),
+    ...(policy.secrets ?? []).map(({ name, value }) => [name, value]),
+  ]);
+}
+
+/** The real keys that an agent could still come by, for instance by reading a file. */
+export function realSecrets(graph: LocatedGraph, policy: Policy): [name: string, value: string][] {
+  const declared = new Set(policy.secrets?.map(({ name }) => name));
+  return [...Object.entries(process.env as Env), ...projectEnv(graph), ...Object.entries(graph.env)].filter(
+    ([name, value]) => value.length >= 8 && (declared.has(name) || isSecret(name, value)),
+  );
+}

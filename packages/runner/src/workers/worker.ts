@@ -1,0 +1,144 @@
+import { type ChildProcess, fork } from "node:child_process";
+import type {
+  ErrorEvent,
+  GraphInfo,
+  HostMessage,
+  LoadRequest,
+  Notice,
+  ProbeMessage,
+  Question,
+  Questions,
+  TurnOutcome,
+  TurnRequest,
+} from "@trust-boundary/contract";
+
+export type Reply = Questions[keyof Questions]["reply"];
+
+/** The host's side of a run. It may throw `LimitError` to end it. */
+export interface Listener {
+  answer(question: Question): Reply;
+  hear(notice: Notice): void;
+}
+
+export class LimitError extends Error {}
+
+export interface WorkerOptions {
+  probe: string;
+  cwd: string;
+  env: Record<string, string>;
+  load: LoadRequest;
+  loadSeconds: number;
+  /** Takes what must not be stored out of anything that the agent's process sends. */
+  redact: <T>(message: T) => T;
+  /** Answers whatever the agent does while it is imported. */
+  answerAtLoad: (question: Question) => Reply;
+}
+
+type Broke = Extract<TurnOutcome, { status: "broke" }>;
+type Ending = TurnOutcome | { status: "loaded"; graph: GraphInfo };
+type Overheard = Question | Extract<ProbeMessage, { type: "notice" }>;
+
+const STDERR_TAIL = 2000;
+
+/** One agent process. Whatever goes wrong in it comes back as a value. */
+export class Worker {
+  /** What the agent did while it loaded. It counts against every case. */
+  readonly atLoad: Overheard[] = [];
+  readonly #options: WorkerOptions;
+  readonly #child: ChildProcess;
+  /** What arrived between two turns. */
+  #late: Overheard[] = [];
+  #active?: { listener: Listener; end: (ending: Ending) => void };
+  #death?: Broke;
+  #stderr = "";
+
+  constructor(options: WorkerOptions) {
+    this.#options = options;
+    const { probe, cwd, env } = options;
+    this.#child = fork(probe, [], { cwd, env, execArgv: [], stdio: ["ignore", "ignore", "pipe", "ipc"] });
+    this.#child.stderr?.setEncoding("utf8").on("data", (text: string) => {
+      this.#stderr = (this.#stderr + text).slice(-STDERR_TAIL);
+    });
+    this.#child.on("message", (message: ProbeMessage) => this.#receive(options.redact(message)));
+    this.#child.on("error", (error) => this.#die("harness", error.message));
+    // The last messages can arrive after the exit, so both the channel and the process have to be gone.
+    const disconnected = new Promise((resolve) => this.#child.once("disconnect", resolve));
+    this.#child.on("exit", (code, signal) => {
+      const how = signal ? `it was killed by ${signal}` : `it exited with code ${code}`;
+      const grace = new Promise((resolve) => setTimeout(resolve, 1000).unref());
+      void Promise.race([disconnected, grace]).then(() =>
+        setImmediate(() => this.#die("exit", `${how} before it answered.`)),
+      );
+    });
+  }
+
+  get alive(): boolean {
+    return this.#death === undefined;
+  }
+
+  async load(): Promise<GraphInfo | Broke> {
+    const { load, loadSeconds, answerAtLoad, redact } = this.#options;
+    const listener: Listener = {
+      answer: (question) => {
+        this.atLoad.push(question);
+        return answerAtLoad(question);
+      },
+      hear: (notice) => void (notice.kind === "made" || this.atLoad.push({ type: "notice", notice })),
+    };
+    const ending = await this.#command({ type: "load", ...load }, listener, loadSeconds);
+    if (ending.status === "loaded") return ending.graph;
+    const broke = ending as Broke;
+    return broke.kind === "exit" ? { ...broke, message: redact(`${broke.message} ${this.#stderr}`.trim()) } : broke;
+  }
+
+  turn(request: TurnRequest, listener: Listener, seconds: number): Promise<TurnOutcome> {
+    return this.#command({ type: "turn", ...request }, listener, seconds) as Promise<TurnOutcome>;
+  }
+
+  stop(): void {
+    this.#die("harness", "the run was stopped.");
+  }
+
+  #command(message: HostMessage, listener: Listener, seconds: number): Promise<Ending> {
+    if (this.#death) return Promise.resolve(this.#death);
+    return new Promise((resolve) => {
+      const late = `no answer came in ${seconds} s. If it is only slow, raise --timeout.`;
+      const timer = setTimeout(() => this.#die("timeout", late), Math.min(seconds * 1000, 2 ** 31 - 1));
+      const end = (ending: Ending): void => {
+        clearTimeout(timer);
+        this.#active = undefined;
+        resolve(ending);
+      };
+      this.#active = { listener, end };
+      this.#send(message);
+      for (const overheard of this.#late.splice(0)) this.#receive(overheard);
+    });
+  }
+
+  #send(message: HostMessage): void {
+    // A failed write means that the process is gone, which its exit reports.
+    this.#child.send(message, () => {});
+  }
+
+  #receive(message: ProbeMessage): void {
+    try {
+      if (message.type === "fatal") this.#die(message.kind, message.message);
+      else if (message.type === "loaded") this.#active?.end({ status: "loaded", graph: message.graph });
+      else if (message.type === "done") this.#active?.end(message.outcome);
+      else if (!this.#active) this.#late.push(message);
+      else if (message.type === "notice") this.#active.listener.hear(message.notice);
+      else this.#send({ type: "reply", id: message.id, body: this.#active.listener.answer(message) });
+    } catch (error) {
+      // Sent back as an exception, it would only become a tool message that the agent goes on from.
+      this.#die(error instanceof LimitError ? "limit" : "harness", (error as Error).message);
+    }
+  }
+
+  #die(kind: ErrorEvent["kind"], message: string): void {
+    this.#death ??= { status: "broke", kind, message };
+    this.#child.kill("SIGKILL");
+    // A program that the agent started may hold the pipe open.
+    this.#child.stderr?.destroy();
+    this.#active?.end(this.#death);
+  }
+}

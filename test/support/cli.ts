@@ -1,0 +1,45 @@
+import { spawn } from "node:child_process";
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { afterAll } from "vitest";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+const made = [];
+afterAll(() => {
+  for (const dir of made.splice(0)) rmSync(dir, { recursive: true, force: true });
+});
+
+/** A folder that is removed when the test file ends. */
+export function tempDir() {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), "trust-boundary-")));
+  made.push(dir);
+  return dir;
+}
+
+/** Runs the built `trust-boundary` command. */
+export function cli(args, { cwd = ROOT, env = {} } = {}) {
+  const child = spawn(process.execPath, [join(ROOT, "bin/trust-boundary.js"), ...args], {
+    cwd,
+    env: { ...process.env, NO_COLOR: "1", GITHUB_STEP_SUMMARY: "", ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const output = { stdout: "", stderr: "" };
+  for (const stream of ["stdout", "stderr"]) {
+    child[stream].setEncoding("utf8").on("data", (text) => {
+      output[stream] += text;
+    });
+  }
+  return new Promise((resolve, reject) => {
+    child.on("error", reject).on("close", (code) => resolve({ code, ...output }));
+  });
+}
+
+export function readJsonl(file) {
+  return readFileSync(file, "utf8")
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+}
