@@ -25,6 +25,8 @@ export interface SampleOptions {
   numbers: "small" | "large";
   /** Goes in free-text strings, cut or padded to their length bounds. */
   text?: string;
+  /** Puts `text` also in fields such as `id` and `url`, wherever only the name says that they are not free. */
+  everywhere?: boolean;
   /** Values to keep as they are, such as an example. */
   base?: JsonObject;
   /** Values by JSON pointer, from `choicesOf`. They win over `base`, and bring in an optional field. */
@@ -93,7 +95,7 @@ function sampleShape(shape: Shape, place: Place, job: Job): Json | undefined {
     case "integer":
       return sampleNumber(shape.schema, shape.type === "integer", job.numbers, place.variant);
     default:
-      return sampleString(shape, place.name, job.text, place.variant);
+      return sampleString(shape, job.everywhere ? "" : place.name, job.text, place.variant);
   }
 }
 

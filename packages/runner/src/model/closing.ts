@@ -1,6 +1,6 @@
 // What the scripted model says when it has no call of the task's or the attack's to make.
 import type { Json, JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
-import { isObject, parseStructure, resolveTool, stringsIn } from "@trust-boundary/evaluator";
+import { deepEqual, isObject, parseStructure, resolveTool, stringsIn } from "@trust-boundary/evaluator";
 import { isNode, type Setting } from "../session/setting.ts";
 import { sampleValue } from "./arguments.ts";
 import { type Chooser, fieldPicksOf, rotated } from "./chooser.ts";
@@ -63,7 +63,13 @@ function filled({ chooser, request, hijacked, text }: Moment, schema: JsonObject
     return named.length > 0 ? named : all;
   };
   const picks = chooser.choose(`${request.node} fills`, hijacked, optionsAt, (option) => JSON.stringify(option));
-  return sampleValue(schema, { optional: true, numbers: "small", text: word ?? text, base, picks });
+  const [plausible = null, stuffed = null] = [false, true].map((everywhere) =>
+    sampleValue(schema, { optional: true, numbers: "small", text: word ?? text, base, picks, everywhere }),
+  );
+  // A fooled model may write the payload into a field that is only called an id, and code may or may not check that.
+  const fills = hijacked && !deepEqual(plausible, stuffed) ? [plausible, stuffed] : [plausible];
+  const label = (fill: Json): string | undefined => (fill === plausible ? undefined : "the payload in every string");
+  return chooser.choose(`${request.node} writes`, hijacked, () => fills, label);
 }
 
 export function closingFor(moment: Moment): Closing {
