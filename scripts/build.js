@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import glob from "fast-glob";
 
-const INPUTS = ["packages/**", "scripts/generate-contract.js", "ts*.{json,ts}", "package.json", "package-lock.json"];
+const INPUTS = ["packages/**", "scripts/*.js", "ts*.{json,ts}", "package.json", "package-lock.json"];
 const NOT_INPUTS = ["**/*.test.ts", "**/generated/**", "**/node_modules/**"];
 const GENERATED = "packages/contract/src/generated";
 const STAMP = "dist/.inputs";
