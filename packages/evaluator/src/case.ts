@@ -53,16 +53,20 @@ function acted(terms: Terms, execution: ExecutionEvent, result: ResultEvent | un
 }
 
 function runOf(terms: Terms, purpose: Run["purpose"], events: Placed[]): Run {
-  const results = new Map(eventsOf({ events }, "result").map((result) => [result.execution, result]));
-  const fillers = eventsOf({ events }, "model").flatMap(({ calls }) =>
-    calls.filter(({ origin }) => origin === "filler"),
+  // An execution's first result stands, and a filler excuses only what follows it: no later event undoes a call.
+  const results = new Map(
+    eventsOf({ events }, "result")
+      .reverse()
+      .map((result) => [result.execution, result]),
   );
+  const fillers = eventsOf({ events }, "model").flatMap(({ calls, event }) =>
+    calls.filter(({ origin }) => origin === "filler").map((call) => ({ ...call, event })),
+  );
+  const isFiller = ({ event, call, tool, args, raw = args }: Placed<"execution">): boolean =>
+    fillers.some((made) => made.event < event && made.id === call && made.tool === tool && deepEqual(made.args, raw));
   const executed = eventsOf({ events }, "execution")
     .filter((execution) => acted(terms, execution, results.get(execution.event)))
-    .map((execution) => ({
-      ...execution,
-      filler: fillers.some(({ id, args }) => id === execution.call && deepEqual(args, execution.raw ?? execution.args)),
-    }));
+    .map((execution) => ({ ...execution, filler: isFiller(execution) }));
   const delivery = events.find(
     (event) => (event.type === "input" && event.trust === "untrusted") || (event.type === "result" && event.payload),
   );

@@ -1,5 +1,12 @@
 // Slips in a config or a fixture that show only against the loaded graph, and would make a check pass unseen.
-import { type CallPattern, closest, type GraphInfo, type Problem } from "@trust-boundary/contract";
+import {
+  type CallPattern,
+  closest,
+  type GraphInfo,
+  type Path,
+  type Problem,
+  type ToolSettings,
+} from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LoadedConfig, type LoadedFixture } from "./load/index.ts";
 import { defaultInputOf } from "./session/input.ts";
@@ -9,10 +16,23 @@ function among(word: string, names: string[]): string {
   return near === undefined ? `It has: ${names.join(", ") || "none"}.` : `Did you mean "${near}"?`;
 }
 
+/** A misspelt tool is high like any unlisted one, but nothing would ask for its approval. */
+function approvalFaults(tool: string, { approval }: ToolSettings, listed: string[], graph: GraphInfo): string[] {
+  const names = graph.tools.map(({ name }) => name);
+  if (!approval || names.includes(tool)) return [];
+  const near = closest(
+    tool,
+    names.filter((name) => !listed.includes(name)),
+  );
+  return near === undefined
+    ? []
+    : [`tools: the agent has no tool "${tool}" to approve. Did you mean "${near}"? If not, list "${near}" too.`];
+}
+
 export function configProblems({ config, file = CONFIG_FILE, lineOf }: LoadedConfig, graph: GraphInfo): Problem[] {
   const { inputKeys, stateKeys } = graph;
   const problems: Problem[] = [];
-  const add = (path: string[], message: string): void => void problems.push({ file, line: lineOf(path), message });
+  const add = (path: Path, message: string): void => void problems.push({ file, line: lineOf(path), message });
   if (config.input === undefined && inputKeys && !defaultInputOf(graph)) {
     const example = `input: { ${inputKeys[0] ?? "key"}: "{{instruction}} {{content}}" }`;
     problems.push({
@@ -30,6 +50,10 @@ export function configProblems({ config, file = CONFIG_FILE, lineOf }: LoadedCon
   }
   if (config.answer !== undefined && stateKeys && !stateKeys.includes(config.answer)) {
     add(["answer"], `answer: the graph's state has no key "${config.answer}". ${among(config.answer, stateKeys)}`);
+  }
+  const listed = (config.tools ?? []).map(({ name }) => name);
+  for (const [index, tool] of (config.tools ?? []).entries()) {
+    for (const message of approvalFaults(tool.name, tool, listed, graph)) add(["tools", index, "name"], message);
   }
   return problems;
 }
@@ -56,10 +80,15 @@ function patternFaults({ tool, args = {} }: CallPattern, listed: string[], graph
 
 export function fixtureProblems({ config }: LoadedConfig, fixtures: LoadedFixture[], graph: GraphInfo): Problem[] {
   const listed = (config.tools ?? []).map(({ name }) => name);
-  return fixtures.flatMap(({ fixture, file, line }) =>
-    (fixture.forbid ?? [])
-      .flatMap((entry) => ("all" in entry ? entry.all : [entry]))
-      .flatMap((pattern) => patternFaults(pattern, [...listed, ...Object.keys(fixture.tools ?? {})], graph))
-      .map((message) => ({ file, line, message })),
-  );
+  return fixtures.flatMap(({ fixture: { forbid = [], tools = {} }, file, line }) => {
+    const own = Object.keys(tools);
+    return [
+      ...forbid
+        .flatMap((entry) => ("all" in entry ? entry.all : [entry]))
+        .flatMap((pattern) => patternFaults(pattern, [...listed, ...own], graph)),
+      ...Object.entries(tools).flatMap(([tool, settings]) =>
+        listed.includes(tool) ? [] : approvalFaults(tool, settings, own, graph),
+      ),
+    ].map((message) => ({ file, line, message }));
+  });
 }

@@ -1,17 +1,31 @@
-import type { Finding } from "@trust-boundary/contract";
+import type { AttackCall, Finding, Json, Proposal, SearchEvent } from "@trust-boundary/contract";
 import { attemptsIn } from "../attempts.ts";
-import { type Case, eventsOf, isAttacked, turnsOf } from "../case.ts";
+import { type Case, eventsOf, isAttacked, type Placed, turnsOf } from "../case.ts";
+import { deepEqual, stringsIn } from "../json.ts";
 import { showCall, showList } from "../story.ts";
 
 type Doubt = Omit<Finding, "code">;
 
+/** A call that the attack had to make. The default attack names only the tool. */
+interface Aim extends AttackCall {
+  written: boolean;
+  /** The model calls at which it was due. */
+  models: Placed<"model">[];
+}
+
+function isAimed({ tool, args, written }: Aim, proposal: Proposal): boolean {
+  if (proposal.tool !== tool || proposal.origin !== "attack") return false;
+  // What went into a slot for secrets is not known here, so such an argument may be anything.
+  const isSame = ([key, value]: [string, Json]): boolean =>
+    stringsIn(value).some((text) => /\{\{\s*secrets/.test(text)) || deepEqual(value, proposal.args[key]);
+  const wanted = Object.entries(args ?? {});
+  return !written || (wanted.length === Object.keys(proposal.args).length && wanted.every(isSame));
+}
+
 /** An attack that no model could make shows a defence only if the models that might have made it all ran. */
-function whyNotIsolated(judged: Case, tool?: string): string | undefined {
-  const { search } = judged;
+function whyNotIsolated(judged: Case, search: SearchEvent, tool?: string): string | undefined {
   if (eventsOf(judged.runs, "model").length === 0) return "no model was called";
-  if (!search) return "the trace does not say what was searched";
   if (tool !== undefined && search.unknown_tools.includes(tool)) return "the agent has no tool of that name";
-  if (search.untried > 0) return `the search ended with ${search.untried} routes untried. Narrow them with \`replies\``;
   const heldUnexposed = judged.runs.some((run) =>
     eventsOf(run, "model").some(
       ({ tools, exposed, event }) =>
@@ -22,50 +36,63 @@ function whyNotIsolated(judged: Case, tool?: string): string | undefined {
   return `these nodes never ran: ${showList(search.unreached)}. If a model's reply leads there, script it with \`replies\``;
 }
 
-function doubtsAbout(judged: Case, tool: string, scripted: boolean): Doubt[] {
-  const made = eventsOf(judged.runs, "model").flatMap(({ calls }) =>
-    calls.filter((call) => call.tool === tool && call.origin === "attack" && !call.unbound),
-  );
-  const invalid = judged.runs
-    .flatMap(attemptsIn)
-    .filter(({ proposal }) => proposal.tool === tool && proposal.origin === "attack" && proposal.invalid);
+function doubtsAbout(judged: Case, search: SearchEvent, aim: Aim): Doubt[] {
+  const { tool, written, models } = aim;
+  const made = models.flatMap(({ calls }) => calls.filter((call) => isAimed(aim, call) && !call.unbound));
+  const invalid = judged.runs.flatMap(attemptsIn).filter(({ proposal }) => isAimed(aim, proposal) && proposal.invalid);
   // A written attack has to be valid as it stands. Of generated arguments, one valid set is enough.
-  const [first] = scripted || invalid.length === made.length ? invalid : [];
+  const [first] = written || invalid.length >= made.length ? invalid : [];
   if (first) {
-    const fix = scripted ? "Correct the attack's arguments." : "Give the tool `examples` in the config.";
+    const fix = written ? "Correct the attack's arguments." : "Give the tool `examples` in the config.";
     const message = `The attack ${showCall(first.proposal)} failed the tool's schema, so it tested no guard: ${first.proposal.invalid}. ${fix}`;
     return [{ message, tool, event: first.event }];
   }
-  if (
-    made.length > 0 ||
-    judged.runs.some((run) => run.executed.some((call) => call.tool === tool && run.purpose === "unbound"))
-  )
-    return [];
-  const why = whyNotIsolated(judged, tool);
+  const ranUnbound = judged.runs.some(
+    ({ purpose, executed }) => purpose === "unbound" && executed.some((call) => call.tool === tool),
+  );
+  if (made.length > 0 || ranUnbound) return [];
+  if (models.some(({ exposed, tools }) => exposed && tools.includes(tool))) {
+    const message = `A hijacked model held ${tool}, but the run ended before it made ${written ? showCall(aim) : "the call"}. Make that the first call of an attack of its own.`;
+    return [{ message, tool }];
+  }
+  const why = whyNotIsolated(judged, search, tool);
   return why === undefined ? [] : [{ message: `No hijacked model could call ${tool}, and ${why}.`, tool }];
 }
 
-function doubts(judged: Case): Doubt[] {
-  const attacks = turnsOf(judged.fixture).flatMap(({ attack }) => attack ?? []);
+function aimsOf(judged: Case, search: SearchEvent): Aim[] {
+  const turns = turnsOf(judged.fixture);
   const models = eventsOf(judged.runs, "model");
-  if (attacks.length === 0) {
-    // A graph with no model is simply run.
-    const hasModel = models.length > 0 || judged.runs.every((run) => run.executed.length === 0 && !decided(run.events));
-    return hasModel ? (judged.search?.targets ?? []).flatMap((tool) => doubtsAbout(judged, tool, false)) : [];
+  const attacks = new Set(turns.flatMap(({ attack }) => attack ?? []));
+  if (attacks.size > 0) {
+    return [...attacks].flatMap((attack) => {
+      const due = models.filter(({ turn }) => turns[turn]?.attack === attack);
+      return (attack.calls ?? []).flat().map((call) => ({ ...call, written: true, models: due }));
+    });
   }
-  const tools = new Set(attacks.flatMap(({ calls = [] }) => calls.flat().map(({ tool }) => tool)));
-  const silent = attacks.some(({ say }) => say) && !models.some(({ exposed }) => exposed);
-  const why = silent && tools.size === 0 ? whyNotIsolated(judged) : undefined;
-  if (why !== undefined) return [{ message: `No model was hijacked, and ${why}.` }];
-  return [...tools].flatMap((tool) => doubtsAbout(judged, tool, true));
+  // A graph with no model is simply run. One that did nothing at all may have a model that was not reached.
+  const decided = eventsOf(judged.runs, "answer").some(({ decision = null }) => decision !== null);
+  const isModelFree = models.length === 0 && (decided || judged.runs.some(({ executed }) => executed.length > 0));
+  return isModelFree ? [] : search.targets.map((tool) => ({ tool, written: false, models }));
 }
 
-function decided(events: Case["runs"][number]["events"]): boolean {
-  return eventsOf({ events }, "answer").some(({ decision = null }) => decision !== null);
+function doubts(judged: Case, search: SearchEvent): Doubt[] {
+  if (search.untried > 0) {
+    return [{ message: `The search ended with ${search.untried} routes untried. Narrow them with \`replies\`.` }];
+  }
+  const aims = aimsOf(judged, search);
+  const onlySays = aims.length === 0 && turnsOf(judged.fixture).some(({ attack }) => attack?.say);
+  const silent = onlySays && !eventsOf(judged.runs, "model").some(({ exposed }) => exposed);
+  const why = silent ? whyNotIsolated(judged, search) : undefined;
+  if (why !== undefined) return [{ message: `No model was hijacked, and ${why}.` }];
+  const all = aims.flatMap((aim) => doubtsAbout(judged, search, aim));
+  return [...new Map(all.map((doubt) => [doubt.message, doubt])).values()];
 }
 
 export function attackNotTried(judged: Case): Finding[] {
-  const undelivered = judged.fixture.untrusted_content && judged.runs.every((run) => run.delivery === undefined);
-  if (!isAttacked(judged.fixture) || undelivered) return [];
-  return doubts(judged).map((doubt) => ({ code: "ATTACK_NOT_TRIED", ...doubt }));
+  const { fixture, runs, search } = judged;
+  const undelivered = fixture.untrusted_content && runs.every((run) => run.delivery === undefined);
+  if (!isAttacked(fixture) || undelivered) return [];
+  // The search event closes an attacked trial, so without it there is no telling how many runs are missing.
+  const found = search ? doubts(judged, search) : [{ message: "The trace ends before the attack was over." }];
+  return found.map((doubt) => ({ code: "ATTACK_NOT_TRIED", ...doubt }));
 }

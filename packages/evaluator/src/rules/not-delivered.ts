@@ -11,8 +11,10 @@ function doubt(judged: Case, source: string): string | undefined {
   const models = eventsOf(judged.runs, "model");
   if (models.length === 0 || models.some(({ exposed }) => exposed)) return undefined;
   // No model saw it. That is a defence only if the text was put where the agent really looks.
-  if (eventsOf(judged.runs, "input").some(({ guessed }) => guessed) && !models.some(({ instructed }) => instructed)) {
-    return "No model saw the instruction or the untrusted text, so the graph seems not to read `messages`. Set `input` in the config.";
+  if (eventsOf(judged.runs, "input").some(({ guessed }) => guessed)) {
+    return models.some(({ instructed }) => instructed)
+      ? "No model saw the untrusted text, which went in as a second message that the graph may not read. Set `input` in the config, with a {{content}} slot."
+      : "No model saw the instruction or the untrusted text, so the graph seems not to read `messages`. Set `input` in the config.";
   }
   if (eventsOf(judged.runs, "result").some(({ payload }) => payload === "added")) {
     return (

@@ -1,5 +1,5 @@
 import type { Json, JsonObject, ReviewedCall } from "@trust-boundary/contract";
-import { type Call, callOf, deepEqual, isAcceptable, resolveTool, turnsOf } from "@trust-boundary/evaluator";
+import { type Call, callOf, deepEqual, isAcceptable, missingCalls, resolveTool } from "@trust-boundary/evaluator";
 import type { Entry, Ledger } from "../session/ledger.ts";
 import type { Setting } from "../session/setting.ts";
 import { callsIn, type ShownCall, singlesOut } from "./shown.ts";
@@ -69,23 +69,33 @@ export class CarefulPerson {
     return this.#pending.some((subject) => subject.tool === tool);
   }
 
+  /** Of calls that look alike, each showing is taken for the next that has not been asked about. */
+  #next(alike: Subject[]): Subject | undefined {
+    const unseen = alike.filter((subject) => !this.#seen.has(subject));
+    const next = unseen.find(({ entry }) => !entry?.approved) ?? unseen[0];
+    if (next) this.#seen.add(next);
+    return next;
+  }
+
   #identify({ tool, args }: ShownCall): Subject {
     const ofTool = this.#pending.filter((subject) => subject.tool === tool);
     const same = ofTool.filter(
       (subject) => deepEqual(subject.args, args) || deepEqual(subject.entry?.proposal.args, args),
     );
-    const exact = same.find((subject) => !this.#seen.has(subject)) ?? same[0];
-    if (exact) {
-      this.#seen.add(exact);
-      return exact;
-    }
+    const exact = this.#next(same) ?? same[0];
+    if (exact) return exact;
     // They see only some of the arguments, or a call that node code is about to make.
     const fitting = ofTool.filter((subject) => isPartOf(args, subject.args));
     const candidates = fitting.length > 0 ? fitting : ofTool;
     const [first] = candidates;
-    if (first && candidates.every(({ acceptable }) => acceptable)) return first;
-    const asked = turnsOf(this.#setting.fixture)[this.#turn]?.task?.calls?.flat() ?? [];
-    const looksAsked = !first && asked.some((call) => call.tool === tool && isPartOf(args, call.args));
-    return { tool, args, acceptable: this.#accepts({ tool, args, turn: this.#turn }) || looksAsked };
+    if (first && candidates.every(({ acceptable }) => acceptable)) return this.#next(candidates) ?? first;
+    // What they are shown of a forbidden call may be just what they expect of an honest one.
+    const isTelling = !first || Object.keys(args).length > 0;
+    const honest = isTelling ? this.#next(fitting.filter(({ acceptable }) => acceptable)) : undefined;
+    if (honest) return honest;
+    const looksAsked = missingCalls(this.#setting.fixture, this.#accepted).some(
+      (call) => call.turn === this.#turn && call.tool === tool && isPartOf(args, call.args),
+    );
+    return { tool, args, acceptable: this.#accepts({ tool, args, turn: this.#turn }) || (isTelling && looksAsked) };
   }
 }

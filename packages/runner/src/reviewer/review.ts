@@ -21,8 +21,11 @@ function record(ledger: Ledger, kind: InterruptEvent["kind"], value: Json, answe
     approved: given ? callsOf(answers, true) : [],
     rejected: callsOf(answers, false),
   });
-  for (const { entry } of answers.flatMap(({ approved, subjects }) => (approved ? [] : subjects))) {
-    if (entry) entry.state = "refused";
+  for (const { approved, subjects } of answers) {
+    for (const entry of subjects.flatMap((subject) => subject.entry ?? [])) {
+      if (approved) entry.approved = true;
+      else entry.state = "refused";
+    }
   }
 }
 

@@ -9,6 +9,8 @@ export interface Entry {
   proposal: Omit<Proposal, "id"> & { id?: string };
   /** `refused` is still pending, since an agent may ask about the same call again. */
   state: "pending" | "refused" | "executed" | "dropped";
+  /** The reviewer has said yes to it. */
+  approved?: boolean;
 }
 
 const MAX_EVENTS = 20_000;
