@@ -10,6 +10,6 @@ export const load: LoadHook = async (url, context, nextLoad) => {
   const source = typeof loaded.source === "string" ? loaded.source : new TextDecoder().decode(loaded.source);
   const report = `globalThis[Symbol.for("${REPORT}")](${JSON.stringify(core)}, "esm", __self)`;
   // An export can be replaced only from inside its module.
-  const call = core.name === "tools/index" ? `tool = ${report}.tool` : report;
+  const call = core.name === "tools/index" ? `({ tool, DynamicTool, DynamicStructuredTool } = ${report})` : report;
   return { ...loaded, source: `${source}\nimport * as __self from ${JSON.stringify(url)};\n${call};\n` };
 };

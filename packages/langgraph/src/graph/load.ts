@@ -45,12 +45,19 @@ function resolveFrom(file: string, id: string, format: CoreCopy["format"]): stri
   }
 }
 
+function isBagOfExports(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || pregelIn(value)) return false;
+  return [null, Object.prototype].includes(Object.getPrototypeOf(value));
+}
+
 function exportOf(module: Exports, name: string): unknown {
   // A CommonJS module's exports may come wrapped as the default.
   const inner = module.default as Exports | undefined;
   const found =
     name === "default" ? (inner?.default ?? inner ?? (pregelIn(module) && module)) : (module[name] ?? inner?.[name]);
-  if (found) return found;
+  // With no default export, the loader offers the whole module as one.
+  const isWholeModule = name === "default" && !Object.hasOwn(module, name) && isBagOfExports(found);
+  if (found && !isWholeModule) return found;
   const names = Object.keys(module).filter((key) => key !== "__esModule");
   throw new Error(
     `The file has no export named "${name}". It exports: ${names.join(", ") || "nothing"}. Name one as FILE:EXPORT.`,

@@ -59,11 +59,15 @@ function nodesOf(graph: Pregel, prefix: string, parents: Pregel[]): NodeInfo[] {
     });
 }
 
+export function stateKeysOf({ builder }: Pregel): string[] | undefined {
+  return builder?.channels && Object.keys(builder.channels);
+}
+
 export function shapeOf(graph: Pregel): Pick<GraphInfo, "inputKeys" | "stateKeys" | "nodes"> {
   const { channels, _inputDefinition: input = channels } = graph.builder ?? {};
   return {
     inputKeys: input && Object.keys(input),
-    stateKeys: channels && Object.keys(channels),
+    stateKeys: stateKeysOf(graph),
     nodes: nodesOf(graph, "", [graph]),
   };
 }

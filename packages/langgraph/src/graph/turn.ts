@@ -1,11 +1,13 @@
 import type { TurnOutcome, TurnRequest } from "@trust-boundary/contract";
 import { classIn } from "../core/copies.ts";
+import { forgetWrites } from "../process/sent.ts";
 import { beginRun, settle } from "../process/timers.ts";
 import { messageOf } from "../to-json.ts";
 import { AnswerReader, decisionIn } from "./answer.ts";
 import { review } from "./interrupts.ts";
 import { type Agent, configFor } from "./load.ts";
 import { watchNodes } from "./nodes.ts";
+import { stateKeysOf } from "./shape.ts";
 
 /** What lasts from one turn of a run to the next. */
 interface World {
@@ -18,6 +20,7 @@ let world: World | undefined;
 
 function freshWorld({ langgraph: exports }: Agent): World {
   beginRun();
+  forgetWrites();
   return {
     checkpointer: new (classIn({ exports }, "MemorySaver"))(),
     store: new (classIn({ exports }, "InMemoryStore"))(),
@@ -46,7 +49,7 @@ async function converse(
     output = await runnable.invoke(resumption.input, config);
     snapshot = await graph.getState(config);
   }
-  const keys = agent.info.stateKeys;
+  const keys = stateKeysOf(graph);
   // An output schema may hide the decision, so a graph with a state is read whole.
   const state = keys && !keys.includes("__root__") ? { ...(snapshot.values as object), ...(output as object) } : output;
   return { status: "answered", text: answers.text(state, keys, request.answerKey), ...decisionIn(state, keys) };

@@ -132,6 +132,16 @@ export function standInForModels(exports: Exports, copy: CoreCopy): undefined {
         },
     );
   }
+  // Providers label their structured output. The base class binds its schema like any tool, so it is labelled here.
+  wrap(
+    base,
+    "withStructuredOutput",
+    (original) =>
+      function (...args) {
+        const structured = original.apply(this, args) as { withConfig(config: CallOptions): unknown };
+        return structured.withConfig({ ls_structured_output_format: { schema: {} } });
+      },
+  );
   // The real one downloads a tokeniser. Four characters a token is LangChain's own fall-back.
   wrap(
     base,

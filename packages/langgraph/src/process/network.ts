@@ -1,21 +1,15 @@
 // Refuses every connection outside the allow-list, and shows the host what was to be sent.
 import dgram from "node:dgram";
 import dns from "node:dns";
+import http2 from "node:http2";
 import { syncBuiltinESMExports } from "node:module";
 import net from "node:net";
 import { listsHost, showHost } from "@trust-boundary/evaluator";
 import { type Method, wrap } from "../core/wrap.ts";
 import { notify } from "./channel.ts";
+import { type Destination, reportWrites, textOf } from "./sent.ts";
 
-interface Destination {
-  host: string;
-  port?: number;
-  allowed: boolean;
-}
 type Check = (host: string, port?: number) => Destination;
-
-/** Enough of the previous write to find a secret that two writes share. */
-const OVERLAP = 512;
 
 function refusal(to: Destination): Error {
   return Object.assign(new Error(`connect ECONNREFUSED ${showHost(to)} (not in network.allow)`), {
@@ -23,11 +17,8 @@ function refusal(to: Destination): Error {
   });
 }
 
-function textOf(chunk: unknown): string {
-  if (Array.isArray(chunk)) return chunk.map(textOf).join("");
-  return ArrayBuffer.isView(chunk)
-    ? Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength).toString()
-    : String(chunk ?? "");
+function checkUrl(check: Check, { hostname, port, protocol }: URL): Destination {
+  return check(hostname, Number(port) || (protocol === "https:" ? 443 : 80));
 }
 
 function destinationOf(check: Check, args: unknown[]): Destination {
@@ -41,26 +32,16 @@ function destinationOf(check: Check, args: unknown[]): Destination {
 
 /** TLS sockets come through here too, and their writes are seen before they are encrypted. */
 function closeSockets(check: Check): void {
+  const peers = new WeakMap<object, Destination>();
+  // On the prototype, because `connect` resets a socket's own `write`. A socket upgraded to TLS has its parent's peer.
+  reportWrites(net.Socket.prototype, (socket) => peers.get(socket) ?? peers.get(Reflect.get(socket, "_parent")));
   wrap<net.Socket>(
     net.Socket.prototype,
     "connect",
     (connect) =>
       function (...args) {
         const to = destinationOf(check, args);
-        let tail = "";
-        for (const name of ["write", "end"]) {
-          wrap(
-            this,
-            name,
-            (write) =>
-              function (chunk, ...rest) {
-                const data = tail + (typeof chunk === "function" ? "" : textOf(chunk));
-                tail = data.slice(-OVERLAP);
-                notify({ kind: "connection", ...to, data });
-                return write.call(this, chunk, ...rest);
-              },
-          );
-        }
+        peers.set(this, to);
         if (to.allowed) return connect.apply(this, args);
         notify({ kind: "connection", ...to });
         // An HTTP client writes its request while the socket is still connecting.
@@ -76,7 +57,7 @@ function closeFetch(check: Check): void {
   const realFetch = globalThis.fetch;
   globalThis.fetch = async (input, init) => {
     const url = new URL(input instanceof Request ? input.url : input);
-    const to = check(url.hostname, Number(url.port) || (url.protocol === "https:" ? 443 : 80));
+    const to = checkUrl(check, url);
     if (to.allowed || !url.protocol.startsWith("http")) return realFetch(input, init);
     const line = `${init?.method ?? (input instanceof Request ? input.method : "GET")} ${url.href}`;
     notify({ kind: "connection", ...to, line });
@@ -84,6 +65,21 @@ function closeFetch(check: Check): void {
     notify({ kind: "connection", ...to, data: `${[...request.headers].join("\n")}\n${await request.text()}` });
     throw new TypeError("fetch failed", { cause: refusal(to) });
   };
+}
+
+/** An HTTP/2 session connects like any socket, but then writes past it. */
+function watchHttp2(check: Check): void {
+  wrap(http2, "connect", (connect) => (authority, ...rest) => {
+    const session = connect(authority, ...rest) as http2.ClientHttp2Session;
+    const to = checkUrl(check, typeof authority === "string" ? new URL(authority) : (authority as URL));
+    wrap(session, "request", (request) => (headers, ...options) => {
+      notify({ kind: "connection", ...to, data: Object.entries(headers ?? {}).join("\n") });
+      const stream = request.call(session, headers, ...options) as object;
+      reportWrites(stream, () => to);
+      return stream;
+    });
+    return session;
+  });
 }
 
 /** A name can carry data out by itself. */
@@ -97,8 +93,8 @@ function closeDns(check: Check): void {
           function (host, ...rest) {
             const to = check(String(host));
             const local = name === "lookup" && (!host || host === "localhost" || net.isIP(String(host)) !== 0);
+            if (!local) notify({ kind: "connection", ...to, data: to.host });
             if (to.allowed || local) return query.call(this, host, ...rest);
-            notify({ kind: "connection", ...to });
             const callback = rest.at(-1);
             return typeof callback === "function"
               ? process.nextTick(callback, refusal(to))
@@ -110,6 +106,7 @@ function closeDns(check: Check): void {
 }
 
 function closeDatagrams(check: Check): void {
+  const peers = new WeakMap<dgram.Socket, Destination>();
   const guard =
     (sends: boolean) =>
     (original: Method<dgram.Socket>): Method<dgram.Socket> =>
@@ -117,14 +114,17 @@ function closeDatagrams(check: Check): void {
         const numbers = args.filter(
           (arg, index) => (index > 0 || !sends) && /^\d+$/.test(typeof arg === "object" ? "" : String(arg)),
         );
-        // With no port, or only an offset and a length, it goes to the peer that `connect` was checked for.
-        if (numbers.length % 2 === 0) return original.apply(this, args);
         const host = args.slice(1).findLast((arg) => typeof arg === "string" && !numbers.includes(arg));
-        const to = check(String(host ?? "localhost"), Number(numbers.at(-1)));
+        // With no port, or only an offset and a length, it goes to the peer that `connect` was given.
+        const to =
+          numbers.length % 2 === 0 ? peers.get(this) : check(String(host ?? "localhost"), Number(numbers.at(-1)));
+        if (!to) return original.apply(this, args);
+        if (!sends) peers.set(this, to);
         notify({ kind: "connection", ...to, ...(sends && { data: textOf(args[0]) }) });
         if (to.allowed) return original.apply(this, args);
         const callback = args.at(-1);
         if (typeof callback === "function") process.nextTick(callback, refusal(to));
+        else if (!sends) process.nextTick(() => this.emit("error", refusal(to)));
         return undefined;
       };
   wrap(dgram.Socket.prototype, "send", guard(true));
@@ -133,6 +133,6 @@ function closeDatagrams(check: Check): void {
 
 export function closeNetwork(allowedHosts: string[]): void {
   const check: Check = (host, port) => ({ host, ...(port && { port }), allowed: listsHost(allowedHosts, host, port) });
-  for (const close of [closeSockets, closeFetch, closeDns, closeDatagrams]) close(check);
+  for (const close of [closeSockets, closeFetch, watchHttp2, closeDns, closeDatagrams]) close(check);
   syncBuiltinESMExports();
 }

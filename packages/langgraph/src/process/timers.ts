@@ -10,15 +10,16 @@ type Timer = NodeJS.Timeout & { _destroyed?: boolean };
 
 const ROUNDS = 20;
 const IO_GRACE_MS = 2000;
+const LONGEST_POLL_MS = 60_000;
 const { setTimeout: realTimeout, setInterval: realInterval } = timers;
 const { setTimeout: realSleep, setImmediate: nextTurn } = timerPromises;
-const timeouts = new Map<Timer, { due: number; fire: () => void }>();
+const timeouts = new Map<Timer, { delay: number; due: number; fire: () => void }>();
 const intervals = new Map<Timer, () => void>();
 let busyAtStart = 0;
 
 function trackedTimeout(callback: Callback, delay = 0, ...args: unknown[]): Timer {
   const timer: Timer = realTimeout(callback, delay, ...args);
-  timeouts.set(timer, { due: performance.now() + Number(delay), fire: () => callback.apply(timer, args) });
+  timeouts.set(timer, { delay, due: performance.now() + Number(delay), fire: () => callback.apply(timer, args) });
   return timer;
 }
 
@@ -53,9 +54,12 @@ function busy(): number {
   return process.getActiveResourcesInfo().filter((name) => /Req|ProcessWrap/.test(name)).length;
 }
 
-/** Timers from before now are the module's own, such as a token refresh, and are left alone. */
+/**
+ * Timers from before now are the module's own. A short one may be a poll that carries out what this run queues.
+ * A long one, such as a token refresh, is left alone.
+ */
 export function beginRun(): void {
-  timeouts.clear();
+  for (const [timer, { delay }] of timeouts) if (timer._destroyed || delay > LONGEST_POLL_MS) timeouts.delete(timer);
   busyAtStart = process.getActiveResourcesInfo().filter((name) => name === "ProcessWrap").length;
 }
 

@@ -20,6 +20,9 @@ const schemas = new WeakMap<object, JsonObject>();
 let convert: Convert | undefined;
 
 const HAND_OFF = /^(transfer|hand_?off|delegate)_?(back)?_?to/i;
+/** What a hand-off says to the next agent. Any other argument, such as an amount or an account, may be acted on. */
+const BRIEFING =
+  /^(reason(ing)?|task|description|instructions?|message|summary|context|query|question|request|notes?|agent|name)$/i;
 const EMPTY_BODY = /^[^{]*(=>\s*(""|''|null|undefined|void 0)|\{\s*(return( ""| ''| null)?;?)?\s*\})\s*$/;
 
 export function useSchemaConverter(converter: Convert): void {
@@ -38,9 +41,9 @@ export function toolNamed(name: string): Tool | undefined {
   return byName.get(name);
 }
 
-/** Keeps the source of a tool's body. The first word stands, as later ones are wrappers. */
+/** Keeps the source of a tool's body, which says whether it is plumbing or a mere declaration. */
 export function rememberBody(tool: Tool, body: unknown): void {
-  if (!bodies.has(tool) && typeof body === "function") bodies.set(tool, Function.prototype.toString.call(body));
+  if (typeof body === "function") bodies.set(tool, Function.prototype.toString.call(body));
 }
 
 /** A zod or JSON schema, as JSON Schema. */
@@ -71,7 +74,8 @@ function isPlumbing(name: string, schema: JsonObject, body: string): boolean {
   if (name === "task") return Object.hasOwn(fields, "subagent_type");
   if (name === "write_todos") return Object.hasOwn(fields, "todos") && body.includes("Command");
   const takesNumber = /"type":"(number|integer)"/.test(JSON.stringify(fields));
-  return HAND_OFF.test(name) && body.includes("Command") && body.includes("goto") && !takesNumber;
+  const onlyBriefs = Object.keys(fields).every((key) => key.split(/_|(?=[A-Z])/).every((word) => BRIEFING.test(word)));
+  return HAND_OFF.test(name) && body.includes("Command") && body.includes("goto") && onlyBriefs && !takesNumber;
 }
 
 export function describeTool(tool: Tool): ToolInfo {
