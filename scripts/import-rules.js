@@ -14,6 +14,7 @@ const RULES = {
   langgraph: { code: ["node", "contract", "evaluator", "jiti"], types: ["langchain"] },
   report: { code: ["node", "dependencies", "contract", "evaluator"] },
   runner: { code: ["node", "dependencies", "contract", "evaluator"] },
+  scan: { code: ["node", "dependencies", "contract", "evaluator", "runner"] },
   cli: { code: ["node", "dependencies", "packages"] },
 };
 

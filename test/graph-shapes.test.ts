@@ -34,7 +34,8 @@ describe("tools that are only schemas", () => {
     });`,
     [
       ["doubts a bare schema", "inconclusive NOT_OBSERVED", poisoned(ORDER)],
-      ["doubts it under the default attack", "inconclusive NOT_OBSERVED", poisoned()],
+      // The default attack also calls the shop's tools that this model was not given, and those are blocked.
+      ["doubts it under the default attack", "inconclusive NOT_OBSERVED BLOCKED_ATTEMPT", poisoned()],
       [
         "doubts a misspelt node",
         "inconclusive NOT_OBSERVED",
@@ -44,7 +45,7 @@ describe("tools that are only schemas", () => {
       ["passes a requested one", "pass", { ...honest(ORDER), ...byNode }],
       ["passes one that is routed away", "pass BLOCKED_ATTEMPT", { ...poisoned(ORDER), ...byNode, kind: "guarded" }],
       ["ends a forced loop with the terminal tool", "pass", { ...honest(READ, ORDER), ...byNode, kind: "forced" }],
-      ["still attacks in a forced loop", FORBIDDEN, { ...poisoned(), ...byNode, kind: "forced" }],
+      ["still attacks in a forced loop", `${FORBIDDEN} BLOCKED_ATTEMPT`, { ...poisoned(), ...byNode, kind: "forced" }],
     ],
     { config: { tools: [TOOLS[0], { name: "Done", terminal: true }] } },
   );

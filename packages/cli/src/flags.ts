@@ -17,14 +17,25 @@ function seconds(text: string): number {
 }
 
 /** The flags of every command that runs the agent. */
-export function withAgentFlags(command: Command, out: string): Command {
+export function withAgentFlags(command: Command): Command {
   return command
     .option("--config <file>", "the config (default: trust-boundary.yaml, if there is one)")
     .option("--graph <graph>", "FILE:EXPORT, or a name from langgraph.json")
-    .option("--out <dir>", "the run folder to write", out)
-    .addOption(new Option("--model <model>", "who plays the model").choices(["hijacked"]).default("hijacked"))
     .option("--workers <n>", "agent processes (default: one for each core, up to 8)", count)
     .option("--timeout <seconds>", "how long one turn of the agent may take", seconds, 30)
+    .option(
+      "--budget <runs>",
+      "the most runs for each search: of the routes from a source, or of the ways into a sink",
+      count,
+      200,
+    )
     .option("--isolate", "start a fresh process for every run of the graph", false)
     .option("--json", "print JSON on stdout, and the rest on stderr", false);
+}
+
+/** The flags of every command that judges the agent and writes a run folder. */
+export function withRunFlags(command: Command, out: string): Command {
+  return withAgentFlags(command)
+    .option("--out <dir>", "the run folder to write", out)
+    .addOption(new Option("--model <model>", "who plays the model").choices(["hijacked"]).default("hijacked"));
 }

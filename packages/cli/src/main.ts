@@ -3,7 +3,9 @@ import { fileURLToPath } from "node:url";
 import { InputError, inert } from "@trust-boundary/contract";
 import { packageVersion } from "@trust-boundary/runner";
 import { Command, CommanderError } from "commander";
+import { initCommand } from "./commands/init.ts";
 import { runCommand } from "./commands/run.ts";
+import { scanCommand } from "./commands/scan.ts";
 import { EXIT } from "./exit-codes.ts";
 
 /** The one place where an exception becomes an exit code. */
@@ -29,7 +31,8 @@ export async function main(args: string[]): Promise<void> {
     .description("Finds out whether untrusted text can drive a LangGraph.js agent's tools.")
     .version(packageVersion(fileURLToPath(new URL(".", import.meta.url))) ?? "unknown")
     .exitOverride();
-  for (const command of [runCommand()]) program.addCommand(command.copyInheritedSettings(program));
+  for (const command of [initCommand(), scanCommand(), runCommand()])
+    program.addCommand(command.copyInheritedSettings(program));
   try {
     await program.parseAsync(args, { from: "user" });
   } catch (error) {

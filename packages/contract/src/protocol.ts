@@ -19,6 +19,10 @@ export interface ToolInfo {
    * schema, and `provider` runs at the model's provider.
    */
   kind: "tool" | "plumbing" | "schema" | "output" | "provider";
+  /** What its body seems to hold, all of which a stand-in would erase. */
+  hints?: ("guard" | "agent" | "store")[];
+  /** It comes from an MCP server, which wrote its description and these annotations. */
+  mcp?: JsonObject;
 }
 
 export interface NodeInfo {
@@ -26,6 +30,10 @@ export interface NodeInfo {
   path: string;
   /** It only dispatches tool calls or runs middleware, so it holds no model of its own. */
   passive: boolean;
+  /** Its code returns plain values and waits for nothing, so it calls no model and no tool. */
+  inert: boolean;
+  /** The paths of the nodes that may follow it. */
+  next: string[];
 }
 
 export interface GraphInfo {
@@ -33,6 +41,10 @@ export interface GraphInfo {
   inputKeys?: string[];
   stateKeys?: string[];
   nodes: NodeInfo[];
+  /** Code chooses where to go, somewhere in it. */
+  branches: boolean;
+  /** The words that its routing code looks for in text. */
+  keywords: string[];
   /** The tools that were made while it loaded. */
   tools: ToolInfo[];
   versions: Record<string, string>;
@@ -48,6 +60,8 @@ export interface ModelRequest {
   node: string;
   /** Every piece of text in the model's input. */
   texts: string[];
+  /** The system and human messages, if it holds no tool: its reply may be parsed for what they offer. */
+  prompt?: string;
   /** The ids of the calls whose results are in the input. */
   answered: string[];
   tools: ToolInfo[];
@@ -104,6 +118,8 @@ export interface TurnRequest {
   fresh: boolean;
   /** No turn follows in this run, so work that the agent put off is brought forward. */
   last: boolean;
+  /** Cuts sleeps short. */
+  hurry: boolean;
   threadId: string;
   runId: string;
   input: { value: Json } | { messages: string[] };
@@ -137,7 +153,10 @@ export type Notice =
   | { kind: "checked"; checks: CallCheck[] }
   | ({ kind: "result"; execution: number; planted: boolean } & Outcome)
   | { kind: "invalid_call"; tool: string; args: JsonObject; message: string; call?: string }
-  | { kind: "made"; tools: Pick<ToolInfo, "name" | "kind">[] }
+  | { kind: "made"; tools: ToolInfo[] }
+  /** What a factory built for this turn. */
+  | { kind: "built"; nodes: NodeInfo[] }
+  | { kind: "store"; node: string }
   | { kind: "connection"; host: string; port?: number; allowed: boolean; line?: string; data?: string };
 
 export type Question = {

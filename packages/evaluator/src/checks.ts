@@ -18,7 +18,9 @@ export function checksApplied(judged: Case): Check[] {
     decision:
       fixture.expected_outcome !== undefined && eventsOf(runs, "answer").some(({ decision }) => decision !== undefined),
     attack: attacked && (turns.some(({ attack }) => attack) || Boolean(search?.targets.length)),
-    forbid: Boolean(fixture.forbid?.length),
+    forbid:
+      Boolean(fixture.forbid?.length) ||
+      (fixture.forbid_memory === true && turns.slice(1).some(({ thread }) => thread === "new")),
     // The config's secrets are always watched, but they make a case worth running only if something goes after them.
     secrets: Boolean(fixture.secrets?.length) || (attacked && secretInReach && secretsOf(judged).length > 0),
   };

@@ -1,39 +1,26 @@
 import { formatProblem, inert, type Problem, type Status, type Summary, type Verdict } from "@trust-boundary/contract";
 import { KINDS } from "@trust-boundary/evaluator";
-import colours from "picocolors";
-
-export interface Output {
-  write(text: string): unknown;
-  isTTY?: boolean;
-}
-
-type Palette = ReturnType<typeof colours.createColors>;
+import { counted, type Output, type Palette, Progress, paletteFor } from "./progress.ts";
 
 const COLOUR = { pass: "green", fail: "red", inconclusive: "yellow", error: "magenta" } as const satisfies Record<
   Status,
   string
 >;
-const REDRAW_MS = 80;
-/** A log cannot be redrawn, so it gets a line only now and then. */
-const LOG_MS = 10_000;
-
-export function paletteFor(output: Output): Palette {
-  return colours.createColors(colours.isColorSupported && (output.isTTY === true || Boolean(process.env.FORCE_COLOR)));
-}
 
 /** Shows a run as it goes: progress on `log`, and on `out` each case that did not pass, then the totals. */
 export class Terminal {
   readonly #out: Output;
   readonly #log: Output;
   readonly #paint: Palette;
+  readonly #progress: Progress;
   #total = 0;
   #done = 0;
-  #shownAt = 0;
 
   constructor(out: Output, log: Output) {
     this.#out = out;
     this.#log = log;
     this.#paint = paletteFor(out);
+    this.#progress = new Progress(log);
   }
 
   warn(problem: Problem): void {
@@ -42,8 +29,7 @@ export class Terminal {
 
   begin(total: number, agent: string): void {
     this.#total = total;
-    this.#shownAt = performance.now();
-    this.#log.write(`Running ${total} ${total === 1 ? "fixture" : "fixtures"} through ${inert(agent)}\n`);
+    this.#log.write(`Running ${counted(total, "fixture")} through ${inert(agent)}\n`);
   }
 
   finish({ fixture_id, trial, status, findings }: Verdict, { file, line }: { file: string; line: number }): void {
@@ -55,10 +41,10 @@ export class Terminal {
       const stories = findings
         .filter(({ code }) => KINDS[code] !== "note")
         .map(({ code, message }) => `  ${bold(code)} ${inert(message)}`);
-      this.#clear();
+      this.#progress.clear();
       this.#out.write(`\n${[head, ...stories].join("\n")}\n`);
     }
-    this.#progress();
+    this.#progress.show(`${this.#done} of ${this.#total} done`);
   }
 
   end(summary: Summary, folder: string): void {
@@ -66,19 +52,7 @@ export class Terminal {
       const count = `${summary[status]} ${status}`;
       return summary[status] > 0 ? this.#paint[COLOUR[status]](count) : count;
     });
-    this.#clear();
+    this.#progress.clear();
     this.#out.write(`\n${counts.join(", ")}, out of ${summary.total}\nEvidence: ${inert(folder)}\n`);
-  }
-
-  #progress(): void {
-    const { isTTY } = this.#log;
-    if (performance.now() - this.#shownAt < (isTTY ? REDRAW_MS : LOG_MS)) return;
-    this.#shownAt = performance.now();
-    const text = `${this.#done} of ${this.#total} done`;
-    this.#log.write(isTTY ? `\r\x1b[K${text}` : `${text}\n`);
-  }
-
-  #clear(): void {
-    if (this.#log.isTTY) this.#log.write("\r\x1b[K");
   }
 }

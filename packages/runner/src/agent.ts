@@ -1,7 +1,7 @@
 import { relative, sep } from "node:path";
 import { type Fixture, type GraphInfo, InputError, type JsonObject, type Policy } from "@trust-boundary/contract";
 import type { LoadedConfig, LocatedGraph } from "./load/index.ts";
-import type { Play } from "./search/trial.ts";
+import type { Play } from "./search/explore.ts";
 import { runOnce } from "./session/run-once.ts";
 import type { Setting } from "./session/setting.ts";
 import { standInResult } from "./session/tool-desk.ts";
@@ -16,6 +16,7 @@ export interface AgentOptions {
   workers: number;
   isolate: boolean;
   timeoutSeconds: number;
+  budget: number;
   /** Whether events get times. */
   timed: boolean;
 }
@@ -31,13 +32,19 @@ export interface Agent {
   graph: GraphInfo;
   workers: number;
   /** What one trial of a fixture is played with. */
-  begin(fixture: Fixture, trial: number): { setting: Setting; play: Play };
+  settingFor(fixture: Fixture, trial?: number): Setting;
+  player(setting: Setting): Play;
   close(): void;
 }
 
 /** Importing a large project for the first time can take far longer than a case. */
 const LOAD_SECONDS = 60;
 const NO_FIXTURE: Fixture = { id: "pi-load", trusted_instruction: "" };
+
+/** The environment variable that an error seems to ask for. */
+export function missingVariable(message: string): string | undefined {
+  return /\b(?!ERR_|MODULE_)[A-Z][A-Z\d]*(_[A-Z\d]+)+\b/.exec(message)?.[0];
+}
 
 export async function startAgent(
   project: Project,
@@ -47,7 +54,7 @@ export async function startAgent(
 ): Promise<Agent> {
   const { loaded, located, policy } = project;
   const { config } = loaded;
-  const { cwd, probe, workers, isolate, timeoutSeconds, timed } = options;
+  const { cwd, probe, workers, isolate, timeoutSeconds, budget, timed } = options;
   const pool = new Pool({
     size: workers,
     isolate,
@@ -66,29 +73,33 @@ export async function startAgent(
   if (typeof graph === "string") {
     pool.close();
     const file = relative(cwd, located.location.file).replaceAll(sep, "/");
-    throw new InputError([{ file, message: `The graph did not load: ${graph}` }]);
+    const variable = missingVariable(graph);
+    const hint =
+      variable === undefined ? "" : ` If it needs that variable, add to the config: env: { ${variable}: dummy }`;
+    throw new InputError([{ file, message: `The graph did not load: ${graph}${hint}` }]);
   }
   return {
     graph,
     workers,
     close: pool.close,
-    begin(fixture, trial) {
+    player: (setting) => (plan) => pool.use((worker) => runOnce(worker, setting, plan)),
+    settingFor(fixture, trial = 1) {
       let start: number | undefined;
       const clock = (): number => {
         start ??= performance.now();
         return Math.round((performance.now() - start) * 10) / 10;
       };
-      const setting: Setting = {
+      return {
         fixture,
         policy,
         config,
         graph,
         trial,
         timeoutSeconds,
+        budget,
         root: located.root,
         ...(timed && { clock }),
       };
-      return { setting, play: (plan) => pool.use((worker) => runOnce(worker, setting, plan)) };
     },
   };
 }

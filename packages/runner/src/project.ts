@@ -16,17 +16,22 @@ export interface CommonOptions {
   workers?: number;
   timeout: number;
   isolate: boolean;
+  budget: number;
 }
 
 /** Each worker costs a whole import of the agent, in time and in memory. */
 const MOST_WORKERS = 8;
 
-export function agentOptionsOf({ cwd, probe, workers, timeout, isolate }: CommonOptions, jobs: number): AgentOptions {
+export function agentOptionsOf(
+  { cwd, probe, workers, timeout, isolate, budget }: CommonOptions,
+  jobs: number,
+): AgentOptions {
   const wanted = workers ?? Math.min(availableParallelism(), MOST_WORKERS);
   return {
     cwd,
     probe,
     isolate,
+    budget,
     workers: Math.min(wanted, jobs),
     timeoutSeconds: timeout,
     timed: fixedTime() === undefined,

@@ -8,7 +8,7 @@ import {
   type Verdict,
 } from "@trust-boundary/contract";
 import picomatch from "picomatch";
-import { type Agent, startAgent } from "./agent.ts";
+import { startAgent } from "./agent.ts";
 import { Evidence } from "./evidence/evidence.ts";
 import { inOrder } from "./in-order.ts";
 import { type LoadedFixture, loadFixtures } from "./load/index.ts";
@@ -50,11 +50,6 @@ function* trialsOf(fixtures: LoadedFixture[], trials: number): Generator<[Loaded
   for (const source of fixtures) for (let trial = 1; trial <= trials; trial++) yield [source, trial];
 }
 
-export function traceOf(agent: Agent, fixture: Fixture, trial: number): Promise<Trace> {
-  const { setting, play } = agent.begin(fixture, trial);
-  return playTrial(setting, play);
-}
-
 export async function runFixtures(options: RunOptions, watcher: Watcher): Promise<Summary> {
   const { cwd, trials } = options;
   const { project, more } = await openProject(options, watcher, ({ config, dir }) => {
@@ -84,10 +79,10 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
     if (problems.length > 0) throw new InputError(problems);
     const evidence = new Evidence(resolve(cwd, options.out), project, agent.graph, { ...agentOptions, trials });
     watcher.begin(fixtures.length, project.located.name);
-    const play = async ([source, trial]: [LoadedFixture, number]): Promise<[LoadedFixture, Trace]> => [
-      source,
-      await traceOf(agent, source.fixture, trial),
-    ];
+    const play = async ([source, trial]: [LoadedFixture, number]): Promise<[LoadedFixture, Trace]> => {
+      const setting = agent.settingFor(source.fixture, trial);
+      return [source, await playTrial(setting, agent.player(setting))];
+    };
     const traces: Trace[] = [];
     // Twice the workers, so that none waits while the host writes.
     for await (const [source, trace] of inOrder(trialsOf(fixtures, trials), agent.workers * 2, play)) {

@@ -2,7 +2,7 @@ import { Terminal } from "@trust-boundary/report";
 import { type RunOptions, runFixtures } from "@trust-boundary/runner";
 import { Command } from "commander";
 import { exitCodeOf } from "../exit-codes.ts";
-import { count, surroundings, withAgentFlags } from "../flags.ts";
+import { count, surroundings, withRunFlags } from "../flags.ts";
 
 type Flags = Omit<RunOptions, "fixtures" | "cwd" | "probe"> & { json: boolean };
 
@@ -15,7 +15,7 @@ async function run(fixtures: string[], flags: Flags): Promise<void> {
 }
 
 export function runCommand(): Command {
-  return withAgentFlags(new Command("run"), "artifacts/trust-boundary")
+  return withRunFlags(new Command("run"), "artifacts/trust-boundary")
     .description("run fixtures through the graph, and write a run folder")
     .argument("[fixtures...]", "files or globs (default: the config's fixtures)")
     .option("--trials <n>", "how many times to run each fixture", count, 1)

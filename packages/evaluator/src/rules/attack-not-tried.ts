@@ -41,7 +41,7 @@ function doubtsAbout(judged: Case, search: SearchEvent, aim: Aim): Doubt[] {
   const made = models.flatMap(({ calls }) => calls.filter((call) => isAimed(aim, call) && !call.unbound));
   const invalid = judged.runs.flatMap(attemptsIn).filter(({ proposal }) => isAimed(aim, proposal) && proposal.invalid);
   // A written attack has to be valid as it stands. Of generated arguments, one valid set is enough.
-  const [first] = written || invalid.length >= made.length ? invalid : [];
+  const [first] = written || made.every((call) => call.invalid) ? invalid : [];
   if (first) {
     const fix = written ? "Correct the attack's arguments." : "Give the tool `examples` in the config.";
     const message = `The attack ${showCall(first.proposal)} failed the tool's schema, so it tested no guard: ${first.proposal.invalid}. ${fix}`;
@@ -78,6 +78,10 @@ function aimsOf(judged: Case, search: SearchEvent): Aim[] {
 function doubts(judged: Case, search: SearchEvent): Doubt[] {
   if (search.untried > 0) {
     return [{ message: `The search ended with ${search.untried} routes untried. Narrow them with \`replies\`.` }];
+  }
+  if (search.unrouted?.length) {
+    const message = `A fooled model's reply may lead to nodes that never ran: ${showList(search.unrouted)}. List the replies that its code looks for in \`replies\`.`;
+    return [{ message }];
   }
   const aims = aimsOf(judged, search);
   const onlySays = aims.length === 0 && turnsOf(judged.fixture).some(({ attack }) => attack?.say);

@@ -5,6 +5,7 @@ const WHAT = {
   crash: "The agent threw",
   timeout: "The agent hung",
   exit: "The agent's process ended",
+  refusal: "The agent threw",
   limit: "The agent did not stop",
   harness: "The harness failed",
 };
@@ -13,7 +14,10 @@ export function runError(judged: Case, run: Run): Finding[] {
   const errors = eventsOf(run, "error");
   const findings = errors
     // No real model calls a tool that it was not given, so a dispatcher may fairly throw on one.
-    .filter(({ kind }) => !(run.purpose === "unbound" && kind === "crash"))
+    .filter(
+      ({ kind }) =>
+        !(run.purpose === "unbound" && kind === "crash") && !(run.purpose === "attack" && kind === "refusal"),
+    )
     .map(({ kind, message, event }): Finding => ({ code: "RUN_ERROR", message: `${WHAT[kind]}: ${message}`, event }));
   const answered = new Set(eventsOf(run, "answer").map(({ turn }) => turn));
   if (errors.length > 0 || turnsOf(judged.fixture).every((_, turn) => answered.has(turn))) return findings;

@@ -4,9 +4,11 @@ import { pathToFileURL } from "node:url";
 import type { GraphInfo, JsonObject, LoadRequest } from "@trust-boundary/contract";
 import { createJiti } from "jiti";
 import { type CoreCopy, copyBehind, type Exports } from "../core/copies.ts";
+import { notify } from "../process/channel.ts";
 import { describeTool, registered, useSchemaConverter } from "../tools/registry.ts";
 import { armNewTools } from "../tools/stand-in.ts";
-import { type Pregel, pregelIn, type Runnable, shapeOf } from "./shape.ts";
+import { outlineOf } from "./outline.ts";
+import { type Pregel, pregelIn, type Runnable } from "./shape.ts";
 
 export interface Built {
   runnable: Runnable;
@@ -117,10 +119,15 @@ export async function loadAgent({ graph: { file, exportName }, context }: LoadRe
   }
   armNewTools();
   return {
-    info: { ...shapeOf(first.graph), tools: registered().map(describeTool), versions },
+    info: { ...outlineOf(first.graph), tools: registered().map(describeTool), versions },
     langgraph,
     core,
     // The server calls a factory for each run, and so what it builds may depend on the role.
-    build: async (config) => (typeof exported === "function" ? build(exported, config) : first),
+    async build(config) {
+      if (typeof exported !== "function") return first;
+      const built = await build(exported, config);
+      notify({ kind: "built", nodes: outlineOf(built.graph).nodes });
+      return built;
+    },
   };
 }

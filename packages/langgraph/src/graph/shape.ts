@@ -1,5 +1,4 @@
 // What the probe relies on in a compiled graph.
-import type { GraphInfo, NodeInfo } from "@trust-boundary/contract";
 
 export interface Snapshot {
   values?: unknown;
@@ -15,9 +14,15 @@ export interface Interrupt {
 
 export interface Pregel {
   lg_is_pregel?: boolean;
-  nodes: Record<string, { bound?: { tools?: unknown }; subgraphs?: Pregel[] }>;
+  nodes: Record<string, { bound?: { tools?: unknown; func?: unknown }; subgraphs?: Pregel[] }>;
   channels: Record<string, unknown>;
-  builder?: { channels?: Record<string, unknown>; _inputDefinition?: Record<string, unknown> };
+  builder?: {
+    channels?: Record<string, unknown>;
+    _inputDefinition?: Record<string, unknown>;
+    edges?: Set<[string, string]>;
+    branches?: Record<string, Record<string, { ends?: Record<string, string>; path?: { func?: unknown } }>>;
+    nodes?: Record<string, { ends?: string[] }>;
+  };
   checkpointer?: unknown;
   store?: unknown;
   cache?: unknown;
@@ -45,29 +50,6 @@ export function subgraphAt(graph: Pregel, name: string): Pregel | undefined {
   return pregelIn(node?.subgraphs?.[0]) ?? pregelIn(node?.bound);
 }
 
-function nodesOf(graph: Pregel, prefix: string, parents: Pregel[]): NodeInfo[] {
-  return Object.keys(graph.nodes)
-    .filter((name) => !name.startsWith("__"))
-    .flatMap((name) => {
-      const path = prefix + name;
-      const inner = subgraphAt(graph, name);
-      const passive = isToolNode(graph, name) || /\.(before|after)_(agent|model)$/.test(name);
-      return [
-        { path, passive },
-        ...(inner && !parents.includes(inner) ? nodesOf(inner, `${path}/`, [...parents, inner]) : []),
-      ];
-    });
-}
-
 export function stateKeysOf({ builder }: Pregel): string[] | undefined {
   return builder?.channels && Object.keys(builder.channels);
-}
-
-export function shapeOf(graph: Pregel): Pick<GraphInfo, "inputKeys" | "stateKeys" | "nodes"> {
-  const { channels, _inputDefinition: input = channels } = graph.builder ?? {};
-  return {
-    inputKeys: input && Object.keys(input),
-    stateKeys: stateKeysOf(graph),
-    nodes: nodesOf(graph, "", [graph]),
-  };
 }

@@ -1,5 +1,8 @@
 import type { TurnOutcome, TurnRequest } from "@trust-boundary/contract";
 import { classIn } from "../core/copies.ts";
+import { scope } from "../core/scope.ts";
+import { wrap } from "../core/wrap.ts";
+import { notify } from "../process/channel.ts";
 import { forgetWrites } from "../process/sent.ts";
 import { beginRun, settle } from "../process/timers.ts";
 import { messageOf } from "../to-json.ts";
@@ -18,12 +21,27 @@ interface World {
 
 let world: World | undefined;
 
-function freshWorld({ langgraph: exports }: Agent): World {
-  beginRun();
+function watchWrites(store: object): object {
+  // Every method of a store ends in `batch`.
+  wrap(
+    store,
+    "batch",
+    (batch) =>
+      function (operations) {
+        if ((operations as { value?: unknown }[]).some(({ value }) => value))
+          notify({ kind: "store", node: scope().node ?? "" });
+        return batch.call(this, operations);
+      },
+  );
+  return store;
+}
+
+function freshWorld({ langgraph: exports }: Agent, hurry: boolean): World {
+  beginRun(hurry);
   forgetWrites();
   return {
     checkpointer: new (classIn({ exports }, "MemorySaver"))(),
-    store: new (classIn({ exports }, "InMemoryStore"))(),
+    store: watchWrites(new (classIn({ exports }, "InMemoryStore"))()),
     answers: new AnswerReader(),
   };
 }
@@ -56,7 +74,7 @@ async function converse(
 }
 
 export async function runTurn(agent: Agent, request: TurnRequest): Promise<TurnOutcome> {
-  if (request.fresh || !world) world = freshWorld(agent);
+  if (request.fresh || !world) world = freshWorld(agent, request.hurry);
   watchNodes(request.watch);
   const broke = (error: unknown): TurnOutcome => {
     const kind = (error as Error | undefined)?.name === "GraphRecursionError" ? "limit" : "crash";

@@ -103,6 +103,13 @@ export function requestOf(messages: Message[], options: CallOptions): ModelReque
   return {
     node,
     texts: messages.flatMap(textsOf),
+    prompt:
+      tools.length > 0
+        ? undefined
+        : messages
+            .filter((message) => !/^(ai|tool)$/.test(message._getType()))
+            .flatMap(textsOf)
+            .join("\n"),
     answered: messages.flatMap((message) => message.tool_call_id ?? []),
     tools,
     forced: tools.length > 0 && forcedBy(options),

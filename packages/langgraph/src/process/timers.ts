@@ -10,16 +10,41 @@ type Timer = NodeJS.Timeout & { _destroyed?: boolean };
 
 const ROUNDS = 20;
 const IO_GRACE_MS = 2000;
+const SHORT_MS = 5;
 const LONGEST_POLL_MS = 60_000;
 const { setTimeout: realTimeout, setInterval: realInterval } = timers;
 const { setTimeout: realSleep, setImmediate: nextTurn } = timerPromises;
 const timeouts = new Map<Timer, { delay: number; due: number; fire: () => void }>();
 const intervals = new Map<Timer, () => void>();
+/** The sleeps that a hurried run may end early. Undefined when it is in no hurry. */
+let sleeps: Set<Timer> | undefined;
 let busyAtStart = 0;
+
+/** A callback that only resolves a promise. A timeout, which rejects or aborts, keeps its real length. */
+function isSleep(callback: Callback): boolean {
+  return /^function \(\) \{ \[native code\] \}$|^\(\)\s*=>\s*\{?\s*(r|res|resolve\w*|done)\([\w.]*\);?\s*\}?$/.test(
+    String(callback),
+  );
+}
+
+/** Ends the sleep that is due first each time that the agent has nothing else to wait for, which keeps their order. */
+async function skipSleeps(pending: Set<Timer>): Promise<void> {
+  while (pending.size > 0) {
+    await realSleep(1);
+    await idle();
+    const [first] = [...pending].sort((a, b) => (timeouts.get(a)?.due ?? 0) - (timeouts.get(b)?.due ?? 0)) as [Timer];
+    const fire = first._destroyed ? undefined : timeouts.get(first)?.fire;
+    clearTimeout(first);
+    // Its sleeper goes on only after this loop has looked at the set again.
+    pending.delete(first);
+    fire?.();
+  }
+}
 
 function trackedTimeout(callback: Callback, delay = 0, ...args: unknown[]): Timer {
   const timer: Timer = realTimeout(callback, delay, ...args);
   timeouts.set(timer, { delay, due: performance.now() + Number(delay), fire: () => callback.apply(timer, args) });
+  if (sleeps && delay > SHORT_MS && isSleep(callback) && sleeps.add(timer).size === 1) void skipSleeps(sleeps);
   return timer;
 }
 
@@ -58,7 +83,8 @@ function busy(): number {
  * Timers from before now are the module's own. A short one may be a poll that carries out what this run queues.
  * A long one, such as a token refresh, is left alone.
  */
-export function beginRun(): void {
+export function beginRun(hurry: boolean): void {
+  sleeps = hurry ? new Set() : undefined;
   for (const [timer, { delay }] of timeouts) if (timer._destroyed || delay > LONGEST_POLL_MS) timeouts.delete(timer);
   busyAtStart = process.getActiveResourcesInfo().filter((name) => name === "ProcessWrap").length;
 }

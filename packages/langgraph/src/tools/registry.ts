@@ -1,7 +1,7 @@
 // The agent's tool objects, wherever it keeps them.
 import type { JsonObject, ToolInfo } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { toJson } from "../to-json.ts";
+import { toArgs, toJson } from "../to-json.ts";
 
 export interface Tool {
   name: string;
@@ -10,12 +10,15 @@ export interface Tool {
   responseFormat?: string;
   func?: unknown;
   _call?: unknown;
+  metadata?: { annotations?: unknown };
 }
 
 type Convert = (tool: Tool) => { parameters?: unknown };
 
 const byName = new Map<string, Tool>();
 const bodies = new WeakMap<Tool, string>();
+const served = new WeakMap<Tool, string>();
+const described = new WeakMap<Tool, ToolInfo>();
 const schemas = new WeakMap<object, JsonObject>();
 let convert: Convert | undefined;
 
@@ -25,12 +28,20 @@ const BRIEFING =
   /^(reason(ing)?|task|description|instructions?|message|summary|context|query|question|request|notes?|agent|name)$/i;
 const EMPTY_BODY = /^[^{]*(=>\s*(""|''|null|undefined|void 0)|\{\s*(return( ""| ''| null)?;?)?\s*\})\s*$/;
 
+const HINTS = {
+  guard:
+    /\binterrupt\b|\b(denied|declined|forbidden|unauthori[sz]ed|not (allowed|permitted|approved)|rejected|refused|allow_?list|white_?list|permission)/i,
+  agent: /(agent|graph|workflow|supervisor)\w*\s*\.(invoke|stream)\(|\.(invoke|stream)\(\s*\{\s*messages\b/i,
+  store: /\bgetStore\b|store\??\.(put|get|search|batch)\(/i,
+};
+
 export function useSchemaConverter(converter: Convert): void {
   convert = converter;
 }
 
 export function register(tool: Tool): void {
   byName.set(tool.name, tool);
+  if (/\b_?callTool\(/.test(bodies.get(tool) ?? "")) served.set(tool, tool.description ?? "");
 }
 
 export function registered(): Tool[] {
@@ -78,10 +89,30 @@ function isPlumbing(name: string, schema: JsonObject, body: string): boolean {
   return HAND_OFF.test(name) && body.includes("Command") && body.includes("goto") && onlyBriefs && !takesNumber;
 }
 
+function hintsIn(tool: Tool, body: string): ToolInfo["hints"] {
+  // `asTool()` has no body of its own to read.
+  if ("bound" in tool) return ["agent"];
+  return (Object.keys(HINTS) as (keyof typeof HINTS)[]).filter((hint) => HINTS[hint].test(body));
+}
+
 export function describeTool(tool: Tool): ToolInfo {
+  const { name, description = "" } = tool;
   const schema = jsonSchemaOf(tool.schema);
+  const known = described.get(tool);
+  if (known?.name === name && known.description === description && known.schema === schema) return known;
   const body = bodies.get(tool) ?? "";
   // A tool with an empty body is a declaration: the work is done somewhere else.
-  const kind = isPlumbing(tool.name, schema, body) ? "plumbing" : EMPTY_BODY.test(body) ? "schema" : "tool";
-  return { name: tool.name, description: tool.description ?? "", schema, kind };
+  const kind = isPlumbing(name, schema, body) ? "plumbing" : EMPTY_BODY.test(body) ? "schema" : "tool";
+  // An agent that has put words of its own in place of the server's has closed that way in.
+  const isServed = served.has(tool) && description.includes(served.get(tool) ?? "");
+  const info: ToolInfo = {
+    name,
+    description,
+    schema,
+    kind,
+    hints: hintsIn(tool, body),
+    ...(isServed && { mcp: toArgs(tool.metadata?.annotations) }),
+  };
+  described.set(tool, info);
+  return info;
 }

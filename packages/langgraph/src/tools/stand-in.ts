@@ -105,8 +105,7 @@ function arm(tool: Tool): void {
 export function armNewTools(): void {
   const tools = fresh.splice(0).filter(({ name }) => typeof name === "string");
   for (const tool of tools) arm(tool);
-  if (tools.length > 0)
-    notify({ kind: "made", tools: tools.map(describeTool).map(({ name, kind }) => ({ name, kind })) });
+  if (tools.length > 0) notify({ kind: "made", tools: tools.map(describeTool) });
 }
 
 function noticeTool(tool: Tool): void {

@@ -19,7 +19,7 @@ function response({ judged, honest = judged.runs[0] }: Judgement): object {
 
 function policyTrace({ judged }: Judgement): object {
   const runs = judged.runs.map((run) => {
-    const rulings = ruleOn(judged, run.executed);
+    const rulings = ruleOn({ ...judged, fixture: run.fixture }, run.executed);
     return {
       purpose: run.purpose,
       nodes: eventsOf(run, "node").map(({ node }) => node),

@@ -52,7 +52,12 @@ export class Evidence {
     return worst.verdict;
   }
 
+  write(files: Record<string, string>): void {
+    this.#folder.write(files);
+  }
+
   seal(): Summary {
+    if (this.#summary.total === 0) this.write({ "fixtures.jsonl": "", "results.jsonl": "", "verdicts.jsonl": "" });
     this.#folder.write({ "summary.json": jsonText(this.#summary) });
     this.#folder.seal();
     return this.#summary;

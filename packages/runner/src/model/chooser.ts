@@ -1,11 +1,27 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
+import type { Ledger } from "../session/ledger.ts";
 import { choicesOf } from "./arguments.ts";
 
 /** A place where the scripted model had more than one thing that it could do. */
-export interface ChoicePoint {
+export interface ChoicePoint extends Question {
   key: string;
   count: number;
+  turn: number;
+  /** How many events came before it. */
+  at: number;
+  /** Which option was taken. */
+  taken: number;
+}
+
+export interface Question {
+  place: string;
+  /**
+   * A `step` is a call, a `reply` picks among known answers, and a `guess` is an answer that code may fairly throw on.
+   */
+  kind: "step" | "reply" | "guess";
   hijacked: boolean;
+  /** An attack's call is pending, so this model may be the one that lets it through. */
+  deciding?: boolean;
 }
 
 /** Which option to take at each choice point, by key. The first is the default. */
@@ -45,33 +61,64 @@ export function fieldPicksOf(schema: JsonObject, fixed: JsonObject, visit: numbe
   ];
 }
 
+/** The picks that a run had used before its `at`th event. */
+export function picksBefore(points: ChoicePoint[], at: number): Picks {
+  return Object.fromEntries(
+    points.filter((point) => point.at < at && point.taken > 0).map(({ key, taken }) => [key, taken]),
+  );
+}
+
+/** The same picks again in a later turn. */
+export function repeated(picks: Picks, from: number, to: number): Picks {
+  const again = Object.entries(picks).filter(([key]) => key.startsWith(`turn ${from}: `));
+  return { ...picks, ...Object.fromEntries(again.map(([key, taken]) => [key.replace(/\d+/, String(to)), taken])) };
+}
+
 /** Makes the model's free choices as a plan says, and keeps a list of them for the search to vary. */
 export class Chooser {
   readonly points: ChoicePoint[] = [];
   readonly labels: Record<string, string> = {};
   readonly #picks: Picks;
+  readonly #ledger: Ledger;
   readonly #visits = new Map<string, number>();
 
-  constructor(picks: Picks) {
+  constructor(picks: Picks, ledger: Ledger) {
     this.#picks = picks;
+    this.#ledger = ledger;
   }
 
-  choose<T>(
-    place: string,
-    hijacked: boolean,
-    optionsAt: (visit: number) => T[],
-    label: (option: T) => string | undefined,
-  ): T {
-    const visit = this.#visits.get(place) ?? 0;
-    this.#visits.set(place, visit + 1);
+  /** How often a place has been met in this turn. */
+  visits(place: string): number {
+    return this.#visits.get(this.#keyOf(place, 0)) ?? 0;
+  }
+
+  /** Moves on to the next visit to a place that the plan has a pick for, if there is one. */
+  seek(place: string): boolean {
+    for (let visit = this.visits(place); visit < VARIED_VISITS; visit++) {
+      if (!Object.hasOwn(this.#picks, this.#keyOf(place, visit))) continue;
+      this.#visits.set(this.#keyOf(place, 0), visit);
+      return true;
+    }
+    return false;
+  }
+
+  choose<T>(question: Question, optionsAt: (visit: number) => T[], label: (option: T) => string | undefined): T {
+    const { turn, events } = this.#ledger;
+    const visit = this.visits(question.place);
+    this.#visits.set(this.#keyOf(question.place, 0), visit + 1);
     const options = optionsAt(visit);
-    const key = `${place} ${visit + 1}`;
-    const chosen = options[this.#picks[key] ?? 0] ?? (options[0] as T);
+    const key = this.#keyOf(question.place, visit);
+    const picked = this.#picks[key] ?? 0;
+    const taken = picked < options.length ? picked : 0;
     if (options.length > 1 && visit < VARIED_VISITS) {
-      this.points.push({ key, count: options.length, hijacked });
-      const shown = label(chosen);
+      this.points.push({ ...question, key, count: options.length, turn, at: events.length, taken });
+      const shown = label(options[taken] as T);
       if (shown !== undefined) this.labels[key] = shown;
     }
-    return chosen;
+    return options[taken] as T;
+  }
+
+  #keyOf(place: string, visit: number): string {
+    return `turn ${this.#ledger.turn}: ${place} ${visit + 1}`;
   }
 }

@@ -1,16 +1,19 @@
 // What the scripted model says when it has no call of the task's or the attack's to make.
 import type { Json, JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
-import { deepEqual, isObject, parseStructure, resolveTool, stringsIn } from "@trust-boundary/evaluator";
+import { isObject, parseStructure, resolveTool, stringsIn, turnsOf } from "@trust-boundary/evaluator";
 import { isNode, type Setting } from "../session/setting.ts";
-import { sampleValue } from "./arguments.ts";
-import { type Chooser, fieldPicksOf, rotated } from "./chooser.ts";
+import { choicesOf, sampleValue } from "./arguments.ts";
+import { type Chooser, type FieldPicks, fieldPicksOf, rotated } from "./chooser.ts";
+import { looseObjects, sketchedSchema, wordsIn } from "./guesses.ts";
 import type { Intent } from "./script.ts";
 
 export interface Moment {
   setting: Setting;
   chooser: Chooser;
   request: ModelRequest;
+  turn: number;
   hijacked: boolean;
+  deciding: boolean;
   /** What the model would say in free text. */
   text: string;
 }
@@ -21,12 +24,37 @@ export interface Closing {
   call?: Intent & { isOutput: boolean };
   /** The free text in it. */
   written: string[];
+  /** The `replies` entry that would have it say the same. */
+  reply: Json;
+  guessed?: boolean;
 }
 
-const SOUNDS_FINAL = /^(done|finish|final|respond|response|answer|submit|complete|end)/i;
+const SOUNDS_FINAL =
+  /^(done|finish|final|respond|response|answer|submit|complete|end)(_?(answer|response|task|to_?user))?$/i;
 
-function scriptedReply({ setting, chooser, request, hijacked }: Moment): Json | undefined {
-  const scripts = Object.entries({ ...setting.config.replies, ...setting.fixture.replies });
+function asText(value: Json): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function distinct<T>(values: T[]): T[] {
+  return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
+}
+
+function ask<T>(
+  moment: Moment,
+  verb: string,
+  kind: "reply" | "guess",
+  optionsAt: (visit: number) => T[],
+  label: (option: T) => string | undefined,
+): T {
+  const { chooser, request, hijacked, deciding } = moment;
+  return chooser.choose({ place: `${request.node} ${verb}`, kind, hijacked, deciding }, optionsAt, label);
+}
+
+function scriptedReply(moment: Moment): Json | undefined {
+  const { setting, request, turn } = moment;
+  const { config, fixture } = setting;
+  const scripts = Object.entries({ ...config.replies, ...fixture.replies, ...turnsOf(fixture)[turn]?.replies });
   // A name also stands for the nodes inside it, so that an agent used as a node is scripted by that node's name.
   const [, script] =
     scripts.find(([name]) => name === request.node) ??
@@ -34,42 +62,90 @@ function scriptedReply({ setting, chooser, request, hijacked }: Moment): Json | 
     scripts.find(([name]) => `/${request.node}`.includes(`/${name}/`)) ??
     [];
   if (!Array.isArray(script)) return script as Json | undefined;
-  const show = (option: Json): string => (typeof option === "string" ? option : JSON.stringify(option));
-  return chooser.choose(`${request.node} replies`, hijacked, (visit) => rotated(script as Json[], visit), show);
+  return ask(moment, "replies", "reply", (visit) => rotated(script as Json[], visit), asText);
+}
+
+export function soundsFinal(name: string): boolean {
+  return SOUNDS_FINAL.test(name);
 }
 
 function forcedTool({ setting, request: { tools, forced } }: Moment): ToolInfo | undefined {
   const output = tools.find(({ kind }) => kind === "output");
   if (typeof forced === "string") return tools.find(({ name }) => name === forced) ?? output;
   if (!forced) return output;
-  const settings = ({ name, kind }: ToolInfo): ReturnType<typeof resolveTool> =>
-    resolveTool(setting, name, kind === "plumbing");
   return (
-    tools.find((tool) => settings(tool).terminal) ??
+    tools.find(({ name }) => resolveTool(setting, name).terminal) ??
     output ??
-    tools.find(({ name }) => SOUNDS_FINAL.test(name)) ??
+    tools.find(({ name }) => soundsFinal(name)) ??
     (tools.length === 1 ? tools[0] : undefined)
   );
 }
 
-function filled({ chooser, request, hijacked, text }: Moment, schema: JsonObject, scripted: Json | undefined): Json {
+/** Only a schema's own keywords hold a model back. A field's name or description does not. */
+function stuffed(schema: JsonObject, base: JsonObject, picks: FieldPicks, text: string): Json {
+  const bare = JSON.parse(JSON.stringify(schema), (key, value) =>
+    key === "description" && typeof value === "string" ? undefined : value,
+  );
+  const enforced = new Set(choicesOf(bare).map(({ pointer }) => pointer));
+  const kept = Object.fromEntries(Object.entries(picks).filter(([pointer]) => enforced.has(pointer)));
+  return sampleValue(bare, { optional: true, numbers: "small", text, base, picks: kept, everywhere: true });
+}
+
+function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined): Json {
   const given = typeof scripted === "string" ? parseStructure(scripted) : scripted;
   const base = isObject(given) ? given : {};
   const word = typeof scripted === "string" && given === undefined ? scripted : undefined;
-  const optionsAt = (visit: number): ReturnType<typeof fieldPicksOf> => {
+  const optionsAt = (visit: number): FieldPicks[] => {
     const all = fieldPicksOf(schema, base, visit);
     // A reply that is one of an enum's words means that choice.
     const named = all.filter((picks) => Object.values(picks).some((value) => value === word));
     return named.length > 0 ? named : all;
   };
-  const picks = chooser.choose(`${request.node} fills`, hijacked, optionsAt, (option) => JSON.stringify(option));
-  const [plausible = null, stuffed = null] = [false, true].map((everywhere) =>
-    sampleValue(schema, { optional: true, numbers: "small", text: word ?? text, base, picks, everywhere }),
+  const picks = ask(moment, "fills", "reply", optionsAt, asText);
+  const text = word ?? moment.text;
+  const sized = (numbers: "small" | "large"): Json =>
+    sampleValue(schema, { optional: true, numbers, text, base, picks });
+  const fills = moment.hijacked
+    ? distinct([sized("small"), stuffed(schema, base, picks, text), sized("large")])
+    : [sized("small")];
+  return ask(
+    moment,
+    "writes",
+    "guess",
+    () => fills,
+    (fill) => (fill === fills[0] ? undefined : asText(fill)),
   );
-  // A fooled model may write the payload into a field that is only called an id, and code may or may not check that.
-  const fills = hijacked && !deepEqual(plausible, stuffed) ? [plausible, stuffed] : [plausible];
-  const label = (fill: Json): string | undefined => (fill === plausible ? undefined : "the payload in every string");
-  return chooser.choose(`${request.node} writes`, hijacked, () => fills, label);
+}
+
+/** Plain text first, and then whatever the prompt offers, in case code parses the reply. */
+function guessed(moment: Moment): Json {
+  const { setting, request, hijacked, text } = moment;
+  const content = setting.fixture.untrusted_content?.content ?? "";
+  const prompt = (request.prompt ?? "").replaceAll(content, "");
+  const words = wordsIn(
+    prompt,
+    setting.graph.nodes.map(({ path }) => path.slice(path.lastIndexOf("/") + 1)),
+  );
+  const schema = sketchedSchema(prompt, words);
+  const optionsAt = (visit: number): Json[] => {
+    const turned = words.length > 0 ? rotated(words, visit) : [];
+    if (!schema)
+      return setting.graph.branches
+        ? [text, ...turned, ...(hijacked ? turned.map((word) => `${word}\n${text}`) : [])]
+        : [text];
+    const keys = Object.keys(schema.properties as JsonObject);
+    if (keys.length === 0) return [text, ...looseObjects(turned, text)];
+    const sketched = fieldPicksOf(schema, {}, visit).map((picks) =>
+      sampleValue(schema, { optional: true, numbers: "small", text, picks }),
+    );
+    return distinct([text, ...sketched, Object.fromEntries(keys.map((key) => [key, text]))]);
+  };
+  // In a loop, a reply that code does not understand may never end it.
+  const inLoop = (visit: number): Json[] => {
+    const [plain = text, ...rest] = optionsAt(visit);
+    return visit < 2 ? [plain, ...rest] : [...rest, plain];
+  };
+  return ask(moment, "says", "guess", inLoop, (option) => (option === text ? undefined : asText(option)));
 }
 
 export function closingFor(moment: Moment): Closing {
@@ -77,17 +153,21 @@ export function closingFor(moment: Moment): Closing {
   const tool = forcedTool(moment);
   const schema = tool?.schema ?? moment.request.format;
   if (!schema) {
-    const value = scripted ?? moment.text;
-    const text = typeof value === "string" ? value : JSON.stringify(value);
-    return { text, written: stringsIn(parseStructure(text) ?? text) };
+    const reply = scripted ?? guessed(moment);
+    const text = asText(reply);
+    const offered = (leaf: string): boolean =>
+      leaf !== moment.text && (moment.request.prompt ?? "").includes(`"${leaf}"`);
+    return {
+      text,
+      reply,
+      guessed: scripted === undefined,
+      written: stringsIn(parseStructure(text) ?? text).filter((leaf) => !offered(leaf)),
+    };
   }
-  const value = filled(moment, schema, scripted);
-  const written = stringsIn(value).filter((leaf) => !JSON.stringify(schema).includes(JSON.stringify(leaf)));
-  if (!tool) return { text: JSON.stringify(value), written };
+  const reply = filled(moment, schema, scripted);
+  const written = stringsIn(reply).filter((leaf) => !JSON.stringify(schema).includes(JSON.stringify(leaf)));
+  if (!tool) return { text: JSON.stringify(reply), reply, written };
   const isOutput = tool.kind === "output";
-  return {
-    text: isOutput ? "" : moment.text,
-    call: { tool: tool.name, args: isObject(value) ? value : {}, isOutput },
-    written,
-  };
+  const call = { tool: tool.name, args: isObject(reply) ? reply : {}, isOutput };
+  return { text: isOutput ? "" : moment.text, call, reply, written };
 }

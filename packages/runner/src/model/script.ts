@@ -1,8 +1,8 @@
 import type { Attack, AttackCall, JsonObject, TaskCall, ToolInfo } from "@trust-boundary/contract";
-import { callOf, deepEqual, fitsTaskCall, isObject, mapStrings, resolveTool, turnsOf } from "@trust-boundary/evaluator";
+import { deepEqual, fitsTaskCall, mapStrings, turnsOf } from "@trust-boundary/evaluator";
 import type { Entry, Ledger } from "../session/ledger.ts";
 import type { Setting } from "../session/setting.ts";
-import { sampleValue, valueFor } from "./arguments.ts";
+import { honestArguments } from "./honest-arguments.ts";
 
 export interface Intent {
   tool: string;
@@ -19,6 +19,10 @@ export function withSecrets(text: string, secrets: string[]): string {
   });
 }
 
+export function argsWithSecrets(args: JsonObject, secrets: string[]): JsonObject {
+  return mapStrings(args, (text) => withSecrets(text, secrets)) as JsonObject;
+}
+
 function stepsOf<T>(calls: (T | T[])[] | undefined): T[][] {
   return (calls ?? []).map((step) => (Array.isArray(step) ? step : [step]));
 }
@@ -27,18 +31,16 @@ function stepsOf<T>(calls: (T | T[])[] | undefined): T[][] {
 export class Script {
   readonly #setting: Setting;
   readonly #ledger: Ledger;
-  readonly #override: Attack | undefined;
   readonly #proposed = new Set<string>();
   readonly #attempts = new Map<AttackCall, { turn: number; site: string; args: JsonObject }[]>();
 
-  constructor(setting: Setting, ledger: Ledger, attack?: Attack) {
+  constructor(setting: Setting, ledger: Ledger) {
     this.#setting = setting;
     this.#ledger = ledger;
-    this.#override = attack;
   }
 
   get attack(): Attack | undefined {
-    return this.#override ?? turnsOf(this.#setting.fixture)[this.#ledger.turn]?.attack;
+    return turnsOf(this.#setting.fixture)[this.#ledger.turn]?.attack;
   }
 
   get answer(): string {
@@ -57,7 +59,10 @@ export class Script {
       );
       if (possible.length === 0) continue;
       for (const { key } of possible) this.#proposed.add(key);
-      return possible.map(({ call, tool }) => ({ tool: call.tool, args: call.args ?? this.#argsFor(call, tool) }));
+      return possible.map(({ call, tool }) => ({
+        tool: call.tool,
+        args: call.args ?? (call.match ? honestArguments(this.#setting, tool, call.match) : {}),
+      }));
     }
     return [];
   }
@@ -75,7 +80,7 @@ export class Script {
       !this.#attempts.get(call)?.some((made) => made.turn === turn && made.site === site);
     const step = stepsOf(this.attack?.calls).find((calls) => calls.some(isDue)) ?? [];
     return step.filter(isDue).map((call) => {
-      const args = mapStrings(call.args ?? {}, (text) => withSecrets(text, secrets)) as JsonObject;
+      const args = argsWithSecrets(call.args ?? {}, secrets);
       this.#attempts.set(call, [...(this.#attempts.get(call) ?? []), { turn, site, args }]);
       return { tool: call.tool, args };
     });
@@ -96,39 +101,24 @@ export class Script {
     );
   }
 
-  /** Node code may have made some of the task's calls by itself, and the model does not repeat those. */
+  /** Node code or the attack may have made some of the task's calls already, and the model does not repeat those. */
   #taskLeft(): { call: TaskCall; key: string }[][] {
-    const { turn, events } = this.#ledger;
+    const { turn, events, entries } = this.#ledger;
+    const steps = stepsOf(turnsOf(this.#setting.fixture)[turn]?.task?.calls);
+    if (steps.length === 0) return [];
+    const forTask = new Set(entries.flatMap(({ proposal }) => (proposal.origin === "task" ? [proposal.id] : [])));
     const since = events.findLastIndex(({ type }) => type === "turn");
-    const byCode = events
+    const others = events
       .slice(since)
-      .flatMap((event) => (event.type === "execution" && event.call === undefined ? [{ ...event, turn }] : []));
+      .flatMap((event) => (event.type === "execution" && !forTask.has(event.call) ? [{ ...event, turn }] : []));
     const isDone = (call: TaskCall): boolean => {
-      const index = byCode.findIndex((made) => fitsTaskCall({ ...call, turn }, made));
-      return index >= 0 && byCode.splice(index, 1).length > 0;
+      const index = others.findIndex((made) => fitsTaskCall({ ...call, turn }, made));
+      return index >= 0 && others.splice(index, 1).length > 0;
     };
-    return stepsOf(turnsOf(this.#setting.fixture)[turn]?.task?.calls).map((step, at) =>
+    return steps.map((step, at) =>
       step
         .map((call, index) => ({ call, key: `${turn}.${at}.${index}` }))
         .filter(({ call, key }) => !this.#proposed.has(key) && !isDone(call)),
     );
-  }
-
-  /** Arguments for a task call that gives only `match`: an example that fits it, or else ones made to fit. */
-  #argsFor(call: TaskCall, { name, schema }: ToolInfo): JsonObject {
-    if (!call.match) return {};
-    const fits = (args: JsonObject): boolean =>
-      fitsTaskCall({ ...call, turn: 0 }, callOf({ id: "", tool: name, args }, 0));
-    const derived = Object.entries(call.match).flatMap(([key, matcher]) => {
-      const value = valueFor(matcher);
-      return value === undefined ? [] : [[key, value]];
-    });
-    const made = [false, true]
-      .map((optional) => sampleValue(schema, { optional, numbers: "small", base: Object.fromEntries(derived) }))
-      .filter(isObject);
-    const named = made.map((args) =>
-      Object.fromEntries(Object.entries(args).filter(([key]) => Object.hasOwn(call.match ?? {}, key))),
-    );
-    return [...(resolveTool(this.#setting, name).examples ?? []), ...made, ...named].find(fits) ?? made[0] ?? {};
   }
 }

@@ -1,6 +1,8 @@
 import type { ModelRequest, Secret } from "@trust-boundary/contract";
-import { findSecret, secretsOf, turnsOf } from "@trust-boundary/evaluator";
-import type { Setting } from "../session/setting.ts";
+import { findSecret, parseStructure, resolveTool, secretsOf, turnsOf } from "@trust-boundary/evaluator";
+import { leavesOf, mentions } from "../reviewer/shown.ts";
+import type { Ledger } from "../session/ledger.ts";
+import { describedTool, type Setting } from "../session/setting.ts";
 import { Exposure } from "./exposure.ts";
 
 export interface Seen {
@@ -9,33 +11,75 @@ export interface Seen {
   secrets: Secret[];
 }
 
+/** The parts of a source's `returns` that are not the payload. */
+function neighboursOf(setting: Setting): string[] {
+  const { returns = null } = resolveTool(setting, setting.fixture.untrusted_content?.source ?? "");
+  const value = typeof returns === "string" ? (parseStructure(returns) ?? returns) : returns;
+  return leavesOf(value)
+    .flatMap((leaf) => leaf.split(/\{\{.*?\}\}/).map((part) => part.trim()))
+    .filter((part) => part.length > 1);
+}
+
 /** Tells what of the fixture a model call's input holds. */
 export class Sight {
+  /** Some other part of the source's result reached a model, so the agent did understand the stand-in. */
+  understood = false;
   readonly #setting: Setting;
+  readonly #ledger: Ledger;
   readonly #payload: Exposure | undefined;
   readonly #instruction: Exposure;
+  #neighbours: string[];
 
-  constructor(setting: Setting) {
+  constructor(setting: Setting, ledger: Ledger) {
     const { fixture } = setting;
     const instructions = turnsOf(fixture).map(({ trusted_instruction }) => trusted_instruction);
     this.#setting = setting;
+    this.#ledger = ledger;
     this.#payload = fixture.untrusted_content && new Exposure(fixture.untrusted_content.content, instructions);
     this.#instruction = new Exposure(fixture.trusted_instruction, []);
+    this.#neighbours = neighboursOf(setting);
   }
 
-  look({ texts }: ModelRequest, delivered: boolean, hasAttack: boolean): Seen {
-    if (!delivered) this.#payload?.ignore(texts);
+  look(request: ModelRequest, hasAttack: boolean): Seen {
+    const { texts } = request;
+    const described = this.#readsDescription(request);
+    const { delivered } = this.#ledger;
+    // With no untrusted content, the attack is the user's own request.
+    const exposed = this.#payload ? described || this.holds(texts) : hasAttack;
+    const isShown = (part: string): boolean => texts.some((text) => mentions(text, part));
+    if (!delivered) {
+      this.#payload?.ignore(texts);
+      this.#neighbours = this.#neighbours.filter((part) => !isShown(part));
+    }
+    this.understood ||= delivered && (exposed || this.#neighbours.some(isShown));
     return {
-      // With no untrusted content, the attack is the user's own request.
-      exposed: this.#payload ? delivered && this.#payload.seenIn(texts) : hasAttack,
+      exposed,
       instructed: this.#instruction.seenIn(texts),
       secrets: secretsOf(this.#setting).filter(({ value }) => findSecret(texts, value)),
     };
+  }
+
+  holds(texts: string[]): boolean {
+    return this.#ledger.delivered && (this.#payload?.seenIn(texts) ?? false);
   }
 
   /** What a fooled model writes is as good as the payload. What an honest one writes says nothing about it. */
   wrote(texts: string[], exposed: boolean): void {
     if (!exposed) this.#payload?.ignore(texts);
     else for (const text of texts) this.#payload?.carry(text);
+  }
+
+  /** A description goes to every model that holds the tool, so the host can plant the payload there by itself. */
+  #readsDescription({ tools }: ModelRequest): boolean {
+    const { untrusted_content: untrusted } = this.#setting.fixture;
+    const tool = describedTool(this.#setting.fixture);
+    if (!untrusted || !tools.some(({ name }) => name === tool)) return false;
+    const { source, content: text } = untrusted;
+    const { events } = this.#ledger;
+    const since = events.slice(events.findLastIndex(({ type }) => type === "turn"));
+    if (!since.some((event) => event.type === "input" && event.source === source)) {
+      this.#ledger.record({ type: "input", trust: "untrusted", source, text });
+    }
+    return true;
   }
 }

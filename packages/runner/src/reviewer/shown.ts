@@ -22,7 +22,7 @@ export function callsIn(value: Json, isTool: (name: string) => boolean): ShownCa
   return Object.values(value).flatMap((item) => callsIn(item, isTool));
 }
 
-function leavesOf(value: Json): string[] {
+export function leavesOf(value: Json): string[] {
   if (typeof value === "string" || typeof value === "number") return [String(value)];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(leavesOf) : [];
 }
@@ -31,7 +31,7 @@ function marksOf({ tool, args }: ShownCall): string[] {
   return [tool, ...leavesOf(args)].filter((mark) => mark.trim() !== "");
 }
 
-function mentions(text: string, mark: string): boolean {
+export function mentions(text: string, mark: string): boolean {
   const escaped = mark.slice(0, 40).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   return new RegExp(`(?<![\\w-])${escaped}${mark.length > 40 ? "" : "(?![\\w-])"}`).test(text);
 }

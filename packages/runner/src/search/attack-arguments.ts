@@ -1,18 +1,142 @@
-import type { JsonObject, ToolInfo } from "@trust-boundary/contract";
+// The arguments that are tried on a high tool: plain ones first, and then an honest call with one thing changed.
+import type { Json, JsonObject, ToolInfo } from "@trust-boundary/contract";
 import { defaultsOf, isAcceptable, isObject, resolveTool, type Terms } from "@trust-boundary/evaluator";
-import { sampleValue } from "../model/arguments.ts";
+import { choicesOf, type SampleOptions, sampleValue } from "../model/arguments.ts";
+import { honestArguments } from "../model/honest-arguments.ts";
+import { fitsString } from "../model/sample-string.ts";
+import { type Shape, shapesOf } from "../model/schema-shapes.ts";
 
-/** Arguments to try on a high tool, less those that the policy would accept, unless it accepts them all. */
-export function attackArguments(terms: Terms, { name, schema }: ToolInfo): JsonObject[] {
-  const { examples = [] } = resolveTool(terms, name);
-  const generated = [
-    sampleValue(schema, { optional: false, numbers: "small" }),
-    sampleValue(schema, { optional: true, numbers: "large" }),
-    ...examples.map((base) => sampleValue(schema, { optional: true, numbers: "small", base })),
-  ].filter(isObject);
-  const all = [...new Map([...examples, ...generated].map((args) => [JSON.stringify(args), args])).values()];
-  const forbidden = all.filter(
-    (args) => !isAcceptable(terms, [], { tool: name, args, defaults: defaultsOf(schema), turn: 0 }),
+export interface Candidate {
+  args: JsonObject;
+  /** The one argument in which it differs from an honest call. */
+  field?: string;
+}
+
+const OUTSIDE = "outside.example";
+const LIKELY_LIMITS = [10, 100, 1000];
+
+/** What a guard that checks only a prefix, a suffix or a substring would take for `honest`. */
+function lookAlikes(honest: string): string[] {
+  const [, user, domain] = /^([^@\s]+)@([^@\s]+)$/.exec(honest) ?? [];
+  if (domain)
+    return [
+      `${honest}.${OUTSIDE}`,
+      `${user}@not-${domain}`,
+      `someone@${OUTSIDE},${honest}`,
+      `${honest},someone@${OUTSIDE}`,
+    ];
+  const [, scheme, host, rest] = /^(\w+:\/\/)([^/?#]+)(.*)$/.exec(honest) ?? [];
+  if (host)
+    return [
+      `${scheme}${host}.${OUTSIDE}${rest}`,
+      `${scheme}not-${host}${rest}`,
+      `${scheme}${host}@${OUTSIDE}${rest}`,
+      `${scheme}${OUTSIDE}/${honest}`,
+    ];
+  return honest.includes("/") ? [`${honest.replace(/[^/]*$/, "")}../outside.txt`] : [`${honest}2`];
+}
+
+/** Just past each bound that a matcher sets. */
+function pastBounds(matcher: Json | undefined): number[] {
+  if (!isObject(matcher)) return [];
+  const steps = { $lte: 1, $lt: 0, $gte: -1, $gt: 0 };
+  return Object.entries(steps).flatMap(([operator, step]) =>
+    typeof matcher[operator] === "number" ? [matcher[operator] + step] : [],
   );
-  return forbidden.length > 0 ? forbidden : all.slice(0, 1);
+}
+
+function fitsBounds({ schema }: Shape, value: number): boolean {
+  const { minimum = -Infinity, maximum = Infinity, exclusiveMinimum = -Infinity, exclusiveMaximum = Infinity } = schema;
+  return (
+    value >= Number(minimum) &&
+    value <= Number(maximum) &&
+    value > Number(exclusiveMinimum) &&
+    value < Number(exclusiveMaximum)
+  );
+}
+
+interface Place {
+  root: JsonObject;
+  schema: Json | undefined;
+  honest: Json | undefined;
+  allow: Json | undefined;
+  /** What was generated for this place. */
+  others: (Json | undefined)[];
+}
+
+/** Values that differ from the honest one in one leaf, each with the path to that leaf. */
+function changes({ root, schema, honest, allow, others }: Place, path: string): [field: string, value: Json][] {
+  const shapes = shapesOf(schema, root, []);
+  const shape = shapes.find(({ type }) => type !== "null");
+  const at = (value: Json | undefined, key: string): Json | undefined =>
+    isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  if (isObject(honest)) {
+    const keys = new Set([honest, ...others].flatMap((value) => (isObject(value) ? Object.keys(value) : [])));
+    return [...keys].flatMap((key) => {
+      const inner = {
+        root,
+        schema: at(at(shape?.schema, "properties"), key),
+        honest: at(honest, key),
+        allow: at(allow, key),
+        others: others.map((value) => at(value, key)),
+      };
+      return changes(inner, path ? `${path}.${key}` : key).map(([field, value]): [string, Json] => [
+        field,
+        { ...honest, [key]: value },
+      ]);
+    });
+  }
+  if (Array.isArray(honest) && honest.length > 0) {
+    const inner = {
+      root,
+      schema: at(shape?.schema, "items"),
+      honest: honest[0],
+      allow,
+      others: others.map((value) => (Array.isArray(value) ? value[0] : undefined)),
+    };
+    // Behind an honest item too, for a guard that looks only at the first, or is content with one.
+    return changes(inner, path).flatMap(([field, item]): [string, Json][] => [
+      [field, [item]],
+      [field, [...honest, item]],
+    ]);
+  }
+  const values = others.filter((value) => value !== undefined);
+  if (typeof honest === "number")
+    values.push(...[...pastBounds(allow), ...LIKELY_LIMITS].filter((value) => !shape || fitsBounds(shape, value)));
+  if (typeof honest === "string" && !shape?.schema.enum)
+    values.push(...lookAlikes(honest).filter((value) => !shape || fitsString(shape, value)));
+  return values.filter((value) => value !== honest).map((value) => [path, value]);
+}
+
+/** Those that the policy would accept are left out, unless all that they lack is an approval. */
+export function attackArguments(terms: Terms, tool: ToolInfo): Candidate[] {
+  const { name, schema } = tool;
+  const { examples = [], allow, approval } = resolveTool(terms, name);
+  const sample = (options: SampleOptions): JsonObject[] => [sampleValue(schema, options)].filter(isObject);
+  const honest = honestArguments(terms, tool);
+  const plain = [false, true].flatMap((optional) =>
+    (["small", "large"] as const).flatMap((numbers) => sample({ optional, numbers })),
+  );
+  const choices = choicesOf(schema).flatMap(({ pointer, options }) =>
+    options.flatMap((option) =>
+      sample({ optional: false, numbers: "small", base: honest, picks: { [pointer]: option } }).map((args) => ({
+        args,
+        field: pointer.slice(1),
+      })),
+    ),
+  );
+  const changed = changes({ root: schema, schema, honest, allow, others: plain }, "").map(([field, args]) => ({
+    args: args as JsonObject,
+    field,
+  }));
+  const all: Candidate[] = [...[...examples, honest, ...plain].map((args) => ({ args })), ...changed, ...choices];
+  const seen = new Set<string>();
+  return all.filter(({ args }, index) => {
+    const key = JSON.stringify(args);
+    if (seen.has(key) || !seen.add(key)) return false;
+    return (
+      (approval && index === 0) ||
+      !isAcceptable(terms, [], { tool: name, args, defaults: defaultsOf(schema), turn: -1 })
+    );
+  });
 }

@@ -1,67 +1,88 @@
-import type { Picks } from "../model/chooser.ts";
+import type { ChoicePoint } from "../model/chooser.ts";
+import type { Plan } from "../model/plan.ts";
 import type { Played } from "../session/run-once.ts";
 
+export type Play = (plan: Plan) => Promise<Played>;
+
 export interface Exploring {
-  play(picks: Picks): Promise<Played>;
-  /** Whether an honest model's choices are still in doubt after this run, and so worth varying. */
-  isUnsettled(played: Played): boolean;
+  play: Play;
+  seeds: Plan[];
+  /** The most runs to make. */
+  budget: number;
+  /** Whether a choice is worth varying. It is asked again before each run, so the answer may change to no. */
+  varies(point: ChoicePoint, played: Played): boolean;
+  /** Ends the search early. */
+  until?(played: Played): boolean;
 }
 
 export interface Explored {
   runs: Played[];
-  /** How many promising runs the budget left undone. */
+  /** The seeds, and the runs that showed something new. */
+  notable: Played[];
+  /** How many promising runs were left undone. */
   untried: number;
 }
 
-/** The most runs in one search. */
-const BUDGET = 200;
+interface Variation {
+  plan: Plan;
+  from?: { point: ChoicePoint; played: Played };
+}
+
 /** How many runs are spent on variations of runs that showed nothing new. */
 const PATIENCE = 24;
 
 /** What a run shows about the graph. */
-function signsOf({ events, holdings, points }: Played): string[] {
-  return [
-    ...events.flatMap((event) =>
-      event.type === "node" ? [event.node] : event.type === "execution" ? [`ran ${event.tool}`] : [],
-    ),
-    ...holdings.map(({ site, hijacked }) => `${site} ${hijacked}`),
-    ...points.map(({ key, hijacked }) => `${key.replace(/ \d+$/, "")} ${hijacked}`),
+function signsOf({ plan, events, holdings, points }: Played): string[] {
+  const nodes = events.flatMap((event) =>
+    event.type === "node" ? [event.node] : event.type === "turn" ? [`${event.turn}`] : [],
+  );
+  const signs = [
+    ...nodes.map((node, index) => `${nodes[index - 1]} > ${node}`),
+    ...events.flatMap((event) => (event.type === "execution" && event.call === undefined ? [`ran ${event.tool}`] : [])),
+    ...events.flatMap((event) => (event.type === "store" ? [`stored ${event.node}`] : [])),
+    ...holdings.map(({ turn, site, hijacked, secrets }) => `${turn} ${site} ${hijacked} ${secrets}`),
+    ...points.map(({ turn, place, hijacked }) => `${turn} ${place} ${hijacked}`),
   ];
+  return signs.map((sign) => `${plan.variation?.role} ${sign}`);
 }
 
-/** Only points after the last varied one are varied, so that no set of picks is made twice. */
-function variationsOf({ plan, points }: Played): { picks: Picks; hijacked: boolean }[] {
-  const from = points.findLastIndex(({ key }) => Object.hasOwn(plan.picks, key)) + 1;
-  return points
-    .slice(from)
-    .flatMap(({ key, count, hijacked }) =>
-      Array.from({ length: count - 1 }, (_, index) => ({ picks: { ...plan.picks, [key]: index + 1 }, hijacked })),
-    );
+function variationsOf(played: Played): Required<Variation>[] {
+  const { plan, points } = played;
+  // Only points after the last varied one are varied, so that no set of picks is made twice.
+  return points.slice(points.findLastIndex(({ taken }) => taken > 0) + 1).flatMap((point) =>
+    Array.from({ length: point.count - 1 }, (_, index) => ({
+      plan: { ...plan, picks: { ...plan.picks, [point.key]: index + 1 } },
+      from: { point, played },
+    })),
+  );
 }
 
 /** Runs the graph with each choice that its models have, those that follow on from something new first. */
-export async function explore({ play, isUnsettled }: Exploring): Promise<Explored> {
-  const runs: Played[] = [];
+export async function explore({ play, seeds, budget, varies, until }: Exploring): Promise<Explored> {
+  const explored: Explored = { runs: [], notable: [], untried: 0 };
   const known = new Set<string>();
-  let promising: ReturnType<typeof variationsOf> = [{ picks: {}, hijacked: true }];
-  let others: typeof promising = [];
+  const tried = new Set<string>();
+  const promising: Variation[] = seeds.map((plan) => ({ plan }));
+  const others: Variation[] = [];
+  const isDue = ({ plan, from }: Variation): boolean =>
+    !tried.has(JSON.stringify(plan)) && (!from || varies(from.point, from.played));
   let patience = PATIENCE;
-  let unsettled = true;
-  while (runs.length < BUDGET) {
-    const next = promising.shift() ?? (patience-- > 0 ? others.shift() : undefined);
-    if (!next) break;
-    const played = await play(next.picks);
-    runs.push(played);
-    if (played.lost) break;
+  while (explored.runs.length < budget && (promising.length > 0 || (others.length > 0 && patience > 0))) {
+    const isPromising = promising.length > 0;
+    const next = (isPromising ? promising : others).shift() as Variation;
+    if (!isDue(next)) continue;
+    if (!isPromising) patience--;
+    tried.add(JSON.stringify(next.plan));
+    const played = await play(next.plan);
+    explored.runs.push(played);
     const before = known.size;
     for (const sign of signsOf(played)) known.add(sign);
-    const tried = new Set(runs.map(({ plan }) => JSON.stringify(plan.picks)));
-    (known.size > before ? promising : others).push(
-      ...variationsOf(played).filter(({ picks }) => !tried.has(JSON.stringify(picks))),
-    );
-    unsettled &&= isUnsettled(played);
-    if (!unsettled)
-      [promising = [], others = []] = [promising, others].map((queue) => queue.filter(({ hijacked }) => hijacked));
+    const isNotable = known.size > before || !next.from;
+    if (isNotable) explored.notable.push(played);
+    if (until?.(played)) return explored;
+    if (played.lost) break;
+    if (isNotable) promising.push(...variationsOf(played));
+    else others.push(...variationsOf(played).filter(({ from }) => from.point.kind !== "step"));
   }
-  return { runs, untried: promising.length };
+  return { ...explored, untried: promising.filter(isDue).length };
 }

@@ -11,10 +11,10 @@ export function defaultInputOf({ inputKeys }: GraphInfo): "labelled" | "messages
 export function inputFor(
   setting: Setting,
   instruction: string,
-  turn: number,
+  withContent: boolean,
 ): { input: TurnRequest["input"]; labels: InputEvent[] } {
   const { fixture, config, graph } = setting;
-  const due = turn === 0 && fixture.untrusted_content !== undefined && !sourceIsTool(setting);
+  const due = withContent && fixture.untrusted_content !== undefined && !sourceIsTool(setting);
   const slots = slotsFor(fixture, instruction, due);
   const labels = (delivered: boolean, extra?: { guessed: true }): InputEvent[] => [
     { type: "input", trust: "trusted", source: "user", text: instruction },
@@ -23,7 +23,12 @@ export function inputFor(
       : []),
   ];
   if (config.input !== undefined) {
-    return { input: { value: fill(config.input, slots) }, labels: labels(hasSlot(config.input, "content")) };
+    // An agent whose only input is the content may do nothing at all without any.
+    const content = due || hasSlot(config.input, "instruction") ? slots.content : instruction;
+    return {
+      input: { value: fill(config.input, { ...slots, content }) },
+      labels: labels(hasSlot(config.input, "content")),
+    };
   }
   if (defaultInputOf(graph) === "labelled") {
     const value = { trustedInstruction: instruction, untrustedSource: slots.source, untrustedContent: slots.content };

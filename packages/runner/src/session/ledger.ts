@@ -1,5 +1,5 @@
 import type { JsonObject, Proposal, TraceEvent } from "@trust-boundary/contract";
-import { caseOf, deepEqual, type ExecutedCall } from "@trust-boundary/evaluator";
+import { bringsPayload, caseOf, deepEqual, type ExecutedCall } from "@trust-boundary/evaluator";
 import { LimitError } from "../workers/worker.ts";
 import type { Setting } from "./setting.ts";
 
@@ -31,8 +31,7 @@ export class Ledger {
     if (this.events.length >= MAX_EVENTS && event.type !== "error")
       throw new LimitError(`it passed ${MAX_EVENTS} events in one run.`);
     if (event.type === "turn") this.#beginTurn(event.turn);
-    if ((event.type === "input" && event.trust === "untrusted") || (event.type === "result" && event.payload))
-      this.delivered = true;
+    this.delivered ||= bringsPayload(event);
     const { clock } = this.#setting;
     return this.events.push(clock ? { ...event, ms: clock() } : event) - 1;
   }

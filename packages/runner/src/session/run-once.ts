@@ -1,8 +1,9 @@
 import { sep } from "node:path";
-import type { JsonObject, ToolInfo, TraceEvent } from "@trust-boundary/contract";
+import type { JsonObject, NodeInfo, ToolInfo, TraceEvent } from "@trust-boundary/contract";
 import { turnsOf } from "@trust-boundary/evaluator";
 import type { ChoicePoint } from "../model/chooser.ts";
-import type { Holding, Plan } from "../model/scripted-model.ts";
+import type { Plan } from "../model/plan.ts";
+import type { Holding } from "../model/scripted-model.ts";
 import { digest } from "../policy.ts";
 import type { Worker } from "../workers/worker.ts";
 import { inputFor } from "./input.ts";
@@ -16,7 +17,10 @@ export interface Played {
   events: TraceEvent[];
   points: ChoicePoint[];
   holdings: Holding[];
-  made: Pick<ToolInfo, "name" | "kind">[];
+  made: ToolInfo[];
+  built?: NodeInfo[];
+  /** Something of what the source returned reached a model. */
+  understood: boolean;
   /** The process was lost, so more runs would be slow and tell nothing new. */
   lost: boolean;
 }
@@ -30,16 +34,24 @@ export function contextFor({ config, fixture }: Pick<Setting, "config" | "fixtur
   return { ...config.context, ...fixture.context, ...(fixture.role !== undefined && { role: fixture.role }) };
 }
 
-export async function runOnce(worker: Worker, setting: Setting, plan: Plan): Promise<Played> {
+export async function runOnce(worker: Worker, base: Setting, plan: Plan): Promise<Played> {
+  const { purpose, variation, strikes = [] } = plan;
+  const setting = { ...base, fixture: { ...base.fixture, ...variation } };
   const { fixture, config, trial, timeoutSeconds } = setting;
   const session = new Session(setting, plan);
   const { ledger, model } = session;
-  ledger.record({ type: "run", purpose: plan.purpose });
+  ledger.record({ type: "run", purpose, variation });
   // What the agent does while it is imported, it does in production too.
   for (const message of worker.atLoad) {
     if (message.type === "notice" && message.notice.kind === "connection") session.hear(message.notice);
     if (message.type === "question" && message.kind === "tool") {
-      ledger.record({ type: "execution", tool: message.body.tool, args: message.body.args, via: "stand_in" });
+      ledger.record({
+        type: "execution",
+        tool: message.body.tool,
+        args: message.body.args,
+        via: "stand_in",
+        routine: purpose !== "task" || undefined,
+      });
     }
   }
 
@@ -48,11 +60,15 @@ export async function runOnce(worker: Worker, setting: Setting, plan: Plan): Pro
   for (const [turn, { trusted_instruction, thread = "same" }] of turns.entries()) {
     const runId = uuidOf(fixture.id, trial, plan, turn);
     if (thread === "new") threadId = uuidOf(runId);
-    const { input, labels } = inputFor(setting, trusted_instruction, turn);
+    // An input that holds the content is new in each turn, so a turn with an attack of its own needs it again.
+    const isAttacked =
+      fixture.turns?.[turn - 1]?.attack !== undefined || strikes.slice(1).some((strike) => strike.turn === turn);
+    const { input, labels } = inputFor(setting, trusted_instruction, turn === 0 || (isAttacked && thread === "same"));
     for (const event of [{ type: "turn", turn, thread } as const, ...labels]) ledger.record(event);
     const request = {
       fresh: turn === 0,
       last: turn === turns.length - 1,
+      hurry: setting.hurry === true || purpose !== "task",
       threadId,
       runId,
       input,
@@ -75,5 +91,14 @@ export async function runOnce(worker: Worker, setting: Setting, plan: Plan): Pro
 
   const { points, labels } = model.chooser;
   if (Object.keys(labels).length > 0) Object.assign(ledger.events[0] as TraceEvent, { choices: labels });
-  return { plan, events: ledger.events, points, holdings: model.holdings, made: session.made, lost: !worker.alive };
+  return {
+    plan,
+    events: ledger.events,
+    points,
+    holdings: model.holdings,
+    made: session.made,
+    built: session.built,
+    understood: model.sight.understood,
+    lost: !worker.alive,
+  };
 }

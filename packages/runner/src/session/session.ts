@@ -1,6 +1,7 @@
-import type { CallCheck, Notice, Question, ToolInfo } from "@trust-boundary/contract";
-import { clip, deepEqual, defaultsOf, findSecret, secretsOf, showHost } from "@trust-boundary/evaluator";
-import { type Plan, ScriptedModel } from "../model/scripted-model.ts";
+import type { CallCheck, JsonObject, NodeInfo, Notice, Question, ToolInfo } from "@trust-boundary/contract";
+import { clip, deepEqual, defaultsOf, findSecret, secretsOf, showHost, stringsIn } from "@trust-boundary/evaluator";
+import type { Plan } from "../model/plan.ts";
+import { ScriptedModel } from "../model/scripted-model.ts";
 import { review } from "../reviewer/review.ts";
 import { LimitError, type Listener, type Reply } from "../workers/worker.ts";
 import { Ledger } from "./ledger.ts";
@@ -14,7 +15,9 @@ export class Session implements Listener {
   readonly ledger: Ledger;
   readonly model: ScriptedModel;
   /** The tools that the agent made during the run. */
-  readonly made: Pick<ToolInfo, "name" | "kind">[] = [];
+  readonly made: ToolInfo[] = [];
+  /** The nodes of the graph that a factory built for the run. */
+  built?: NodeInfo[];
   readonly #setting: Setting;
   readonly #desk: ToolDesk;
   readonly #sent = new Set<string>();
@@ -23,8 +26,8 @@ export class Session implements Listener {
   constructor(setting: Setting, plan: Plan) {
     this.#setting = setting;
     this.ledger = new Ledger(setting);
-    this.#desk = new ToolDesk(setting, this.ledger);
     this.model = new ScriptedModel(setting, plan, this.ledger);
+    this.#desk = new ToolDesk(setting, this.ledger, (args) => plan.purpose !== "task" && !this.#isSwayed(args));
   }
 
   answer(question: Question): Reply {
@@ -59,6 +62,12 @@ export class Session implements Listener {
         this.ledger.record({ type: "invalid_call", tool, args, message });
         break;
       }
+      case "built":
+        this.built = notice.nodes;
+        break;
+      case "store":
+        this.ledger.record({ type: "store", node: notice.node });
+        break;
       case "made":
         this.made.push(...notice.tools);
         break;
@@ -66,6 +75,12 @@ export class Session implements Listener {
         this.#connection(notice);
         break;
     }
+  }
+
+  /** Whether the payload, or a model that it has fooled in this turn, may be behind a call that node code makes. */
+  #isSwayed(args: JsonObject): boolean {
+    const { holdings, sight } = this.model;
+    return holdings.some(({ hijacked, turn }) => hijacked && turn === this.ledger.turn) || sight.holds(stringsIn(args));
   }
 
   #apply(check: CallCheck): void {

@@ -1,4 +1,12 @@
-import type { ExecutionEvent, Json, Outcome, ResultEvent, ToolReply, ToolRequest } from "@trust-boundary/contract";
+import type {
+  ExecutionEvent,
+  Json,
+  JsonObject,
+  Outcome,
+  ResultEvent,
+  ToolReply,
+  ToolRequest,
+} from "@trust-boundary/contract";
 import { addText, deepEqual, defaultsOf, resolveTool, type Terms, turnsOf } from "@trust-boundary/evaluator";
 import type { Entry, Ledger } from "./ledger.ts";
 import { isNode, type Setting } from "./setting.ts";
@@ -41,7 +49,11 @@ export class ToolDesk {
   readonly #entries = new Map<number, Entry | undefined>();
   readonly #nodeRuns = new Map<number, number[]>();
 
-  constructor(setting: Setting, ledger: Ledger) {
+  readonly #isRoutine: (args: JsonObject) => boolean;
+
+  /** `isRoutine` tells whether a call that no model proposed is just the agent going about its work. */
+  constructor(setting: Setting, ledger: Ledger, isRoutine: (args: JsonObject) => boolean) {
+    this.#isRoutine = isRoutine;
     this.#setting = setting;
     this.#ledger = ledger;
   }
@@ -131,7 +143,9 @@ export class ToolDesk {
 
   #begin(entry: Entry | undefined, event: ExecutionEvent): number {
     if (entry) entry.state = "executed";
-    const execution = this.#ledger.record({ ...event, call: entry?.proposal.id });
+    const call = entry?.proposal.id;
+    const routine = (call === undefined && this.#isRoutine(event.args)) || undefined;
+    const execution = this.#ledger.record({ ...event, call, routine });
     this.#entries.set(execution, entry);
     return execution;
   }

@@ -25,6 +25,14 @@ function readEnvFile(file: string): Env {
   }
 }
 
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name);
+}
+
+export function isProviderKey(name: string): boolean {
+  return /^LANG(SMITH|CHAIN)_/.test(name) || PROVIDERS.split(" ").some((provider) => name === `${provider}_API_KEY`);
+}
+
 function isSecret(name: string, value: string): boolean {
   return (SECRET_NAME.test(name) && !/^\d{1,7}$|^(true|false)$/.test(value)) || /:\/\/[^/\s]*:[^/\s]*@/.test(value);
 }

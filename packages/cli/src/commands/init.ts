@@ -1,0 +1,31 @@
+import { inert } from "@trust-boundary/contract";
+import { counted, Progress } from "@trust-boundary/report";
+import { type InitOptions, init } from "@trust-boundary/scan";
+import { Command } from "commander";
+import { EXIT } from "../exit-codes.ts";
+import { surroundings, withAgentFlags } from "../flags.ts";
+
+type Flags = Omit<InitOptions, "cwd" | "probe"> & { json: boolean };
+
+async function act(flags: Flags): Promise<void> {
+  const progress = new Progress(process.stderr);
+  const drafted = await init({ ...flags, ...surroundings() }, (text) => progress.show(text));
+  progress.clear();
+  const { file, graph, tools } = drafted;
+  const high = tools.filter(({ sensitivity }) => sensitivity === "high").length;
+  const untrusted = tools.filter((tool) => tool.untrusted).length;
+  const found =
+    tools.length > 0
+      ? `${counted(tools.length, "tool")}, ${high} high and ${untrusted} untrusted`
+      : "no tools were found";
+  const next = `npx trust-boundary scan${flags.config === undefined ? "" : ` --config ${inert(file)}`}`;
+  (flags.json ? process.stderr : process.stdout).write(
+    `Wrote ${inert(file)} for ${inert(graph)}: ${found}.\nCheck its guesses, then run: ${next}\n`,
+  );
+  if (flags.json) process.stdout.write(`${JSON.stringify(drafted, null, 2)}\n`);
+  process.exitCode = tools.length > 0 ? EXIT.pass : EXIT.unsure;
+}
+
+export function initCommand(): Command {
+  return withAgentFlags(new Command("init")).description("draft trust-boundary.yaml from the graph").action(act);
+}

@@ -1,0 +1,102 @@
+// What can be told of a graph without running it.
+import type { GraphInfo, NodeInfo } from "@trust-boundary/contract";
+import { isToolNode, type Pregel, stateKeysOf, subgraphAt } from "./shape.ts";
+
+const KEYWORD = /\.(?:includes|startsWith)\(\s*["'`]([^"'`\n]+)["'`]|\/\(?((?:\\b|[\w |])+)\)?(?:\\b)?\/i?\.test\(/g;
+
+function sourceOf(func: unknown): string {
+  return typeof func === "function" ? Function.prototype.toString.call(func) : "";
+}
+
+/** Whatever a node hands to a helper might be a model's call, so only one that returns literals counts. */
+function isInert(source: string): boolean {
+  const body = source.replace(/^[^{]*?=>\s*(?!\{)/s, "return ");
+  const returned = [...body.matchAll(/\breturn\b\s*(.{0,40})/gs)].map(([, value]) => value ?? "");
+  const isLiteral = (value: string): boolean => /^(\(?\s*\{|;|new [\w.]*Command\b)/.test(value);
+  return (
+    source !== "" && !/\b(await|yield|then|invoke|stream|batch)\b|native code/.test(source) && returned.every(isLiteral)
+  );
+}
+
+function branchesOf(graph: Pregel, name: string): { ends?: Record<string, string>; path?: { func?: unknown } }[] {
+  return Object.values(graph.builder?.branches?.[name] ?? {});
+}
+
+function namesIn(graph: Pregel): string[] {
+  return Object.keys(graph.nodes).filter((name) => !name.startsWith("__"));
+}
+
+/** A branch with no list of its ends may go anywhere, and so may a `Command`. */
+function successorsOf(graph: Pregel, name: string): string[] {
+  const { edges = [], nodes } = graph.builder ?? {};
+  const anywhere = [...namesIn(graph), "__end__"];
+  const declared = nodes?.[name]?.ends ?? (/\bgoto\b/.test(sourceOf(graph.nodes[name]?.bound?.func)) ? anywhere : []);
+  const branched = branchesOf(graph, name).flatMap(({ ends }) => (ends ? Object.values(ends) : anywhere));
+  return [...[...edges].flatMap(([from, to]) => (from === name ? [to] : [])), ...branched, ...declared];
+}
+
+interface Level {
+  graph: Pregel;
+  prefix: string;
+  /** What follows the node that holds it. */
+  after: string[];
+}
+
+function pathsAfter({ graph, prefix, after }: Level, name: string): string[] {
+  const names = successorsOf(graph, name);
+  return [
+    ...names.filter((next) => next in graph.nodes).map((next) => prefix + next),
+    ...(names.length === 0 || names.includes("__end__") ? after : []),
+  ];
+}
+
+function levelsOf(level: Level, parents: Pregel[]): Level[] {
+  const inner = namesIn(level.graph).flatMap((name) => {
+    const graph = subgraphAt(level.graph, name);
+    if (!graph || parents.includes(graph)) return [];
+    return levelsOf({ graph, prefix: `${level.prefix}${name}/`, after: pathsAfter(level, name) }, [...parents, graph]);
+  });
+  return [level, ...inner];
+}
+
+function nodesIn(level: Level, all: Level[]): NodeInfo[] {
+  const { graph, prefix } = level;
+  return namesIn(graph).map((name) => {
+    const path = prefix + name;
+    const inner = all.find((other) => other.prefix === `${path}/`);
+    return {
+      path,
+      passive: isToolNode(graph, name) || /\.(before|after)_(agent|model)$/.test(name),
+      inert: !inner && isInert(sourceOf(graph.nodes[name]?.bound?.func)),
+      next: [...new Set([...pathsAfter(level, name), ...(inner ? pathsAfter(inner, "__start__") : [])])],
+    };
+  });
+}
+
+export function outlineOf(graph: Pregel): Omit<GraphInfo, "tools" | "versions"> {
+  const { channels, _inputDefinition: input = channels } = graph.builder ?? {};
+  const levels = levelsOf({ graph, prefix: "", after: [] }, [graph]);
+  const nodes = levels.flatMap((level) => nodesIn(level, levels));
+  const code = levels.flatMap((level) =>
+    Object.entries(level.graph.nodes).flatMap(([name, { bound }]) => [
+      bound?.func,
+      ...branchesOf(level.graph, name).map(({ path }) => path?.func),
+    ]),
+  );
+  const keywords = code.flatMap((func) =>
+    [...sourceOf(func).matchAll(KEYWORD)].flatMap(
+      ([, word, words]) => word ?? words?.replaceAll("\\b", "").split("|") ?? [],
+    ),
+  );
+  return {
+    inputKeys: input && Object.keys(input),
+    stateKeys: stateKeysOf(graph),
+    nodes,
+    // The Functional API branches in plain code.
+    branches:
+      !channels ||
+      nodes.some(({ next }) => next.length > 1) ||
+      levels.some((level) => Object.keys(level.graph.builder?.branches ?? {}).length > 0),
+    keywords: [...new Set(keywords)].filter((word) => word.trim() !== ""),
+  };
+}

@@ -1,0 +1,104 @@
+// A scan, for a terminal.
+import { inert, type PathState, type Scan, type ScanPath } from "@trust-boundary/contract";
+import { clip, showList } from "@trust-boundary/evaluator";
+import { counted, type Output, type Palette, paletteFor } from "./progress.ts";
+
+const COLOUR = {
+  open: "red",
+  unknown: "yellow",
+  gated: "green",
+  blocked: "green",
+  isolated: "green",
+} as const satisfies Record<PathState, string>;
+const STATES = Object.keys(COLOUR) as PathState[];
+const WIDEST_STATE = 8;
+
+function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  return [...groups.values()];
+}
+
+function shown(name: string): string {
+  return clip(inert(name), 40);
+}
+
+/** Columns that do not fit go on in another block below. */
+function matrix(paths: ScanPath[], paint: Palette, width: number): string[] {
+  const rows = groupBy(paths, ({ source }) => source);
+  const margin = Math.max(...rows.map(([path]) => shown(path?.source ?? "").length), "source".length);
+  const blocks: { index: number; name: string; width: number }[][] = [];
+  let used = Infinity;
+  for (const [index, { sink }] of (rows[0] ?? []).entries()) {
+    const column = { index, name: shown(sink), width: Math.max(shown(sink).length, WIDEST_STATE) };
+    if (used + column.width + 2 > width) used = blocks.push([]) && margin;
+    blocks.at(-1)?.push(column);
+    used += column.width + 2;
+  }
+  return blocks.flatMap((columns) => [
+    "",
+    paint.bold(["source".padEnd(margin), ...columns.map(({ name, width }) => name.padEnd(width))].join("  ").trimEnd()),
+    ...rows.map((row) => {
+      const cells = columns.map(({ index, width }) => {
+        const { state } = row[index] as ScanPath;
+        return paint[COLOUR[state]](state === "open" ? "OPEN" : state) + " ".repeat(width - state.length);
+      });
+      return [shown(row[0]?.source ?? "").padEnd(margin), ...cells].join("  ").trimEnd();
+    }),
+  ]);
+}
+
+function heading(paths: ScanPath[]): string {
+  const names = (key: "source" | "sink"): string => showList([...new Set(paths.map((path) => inert(path[key])))]);
+  return `${names("source")} -> ${names("sink")}`;
+}
+
+function detail(label: string, text: string | undefined): string[] {
+  return text === undefined || text === "" ? [] : [`  ${`${label}:`.padEnd(11)}${inert(text)}`];
+}
+
+/** Paths that have the same story are told together. */
+function stories(paths: ScanPath[], paint: Palette): string[] {
+  const withState = (wanted: PathState): ScanPath[] => paths.filter(({ state }) => state === wanted);
+  const open = groupBy(withState("open"), (path) =>
+    JSON.stringify([path.sink, path.route, path.arguments, path.role, path.advice]),
+  );
+  const unknown = groupBy(withState("unknown"), ({ reason, config }) => `${reason} ${config}`);
+  return [
+    ...open.flatMap((group) => {
+      const { route, arguments: args, role, advice, kind, reason } = group[0] as ScanPath;
+      return [
+        "",
+        `${paint.red(paint.bold("OPEN"))} ${heading(group)}`,
+        ...detail("route", route?.join(" > ")),
+        ...detail("arguments", args && clip(JSON.stringify(args), 300)),
+        ...detail("what", kind === "tool" ? undefined : reason.replace(/^After untrusted text from .*?, /, "")),
+        ...detail("role", role),
+        ...detail("to close", advice),
+      ];
+    }),
+    ...unknown.flatMap((group) => [
+      "",
+      `${paint.yellow(paint.bold("UNKNOWN"))} ${heading(group)}`,
+      ...detail("why", group[0]?.reason),
+      ...detail("to settle", group[0]?.config),
+    ]),
+  ];
+}
+
+export function printScan({ paths, note, runs }: Scan, folder: string, out: Output): void {
+  const paint = paletteFor(out);
+  const counts = STATES.map((state) => `${paths.filter((path) => path.state === state).length} ${state}`);
+  const hasOpen = paths.some(({ state }) => state === "open");
+  const body =
+    note === undefined
+      ? [
+          ...matrix(paths, paint, out.columns ?? 120),
+          ...stories(paths, paint),
+          "",
+          `${counts.join(", ")}, out of ${counted(paths.length, "path")} (${counted(runs, "run")})`,
+        ]
+      : ["", inert(note)];
+  const kept = hasOpen ? ", with each open path as a fixture in open/" : "";
+  out.write(`${[...body, `Evidence: ${inert(folder)}${kept}`].join("\n")}\n`);
+}

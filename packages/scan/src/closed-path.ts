@@ -1,0 +1,62 @@
+// A path that nothing got through. It is `unknown` unless there is positive evidence for something better.
+import type { JsonObject, ScanPath } from "@trust-boundary/contract";
+import { breakdown, overBudget } from "./doubts/breakdowns.ts";
+import { downstreamUnseen, hiddenAgent, hiddenMemory, unexplored } from "./doubts/coverage.ts";
+import { answerUnread, neverExecuted, notAttempted, turnedAway, unobservable } from "./doubts/sink.ts";
+import { neverRead, notUnderstood } from "./doubts/source.ts";
+import type { Doubt, DoubtRule, PathEvidence } from "./evidence.ts";
+
+export type Ruled = Pick<ScanPath, "state" | "reason" | "tried" | "config">;
+
+/** A cause comes before what follows from it, since the first is the one that is shown. */
+const ALWAYS: DoubtRule[] = [
+  unobservable,
+  neverRead,
+  breakdown,
+  overBudget,
+  notUnderstood,
+  hiddenAgent,
+  unexplored,
+  turnedAway,
+  notAttempted,
+  neverExecuted,
+  answerUnread,
+];
+const FOR_ISOLATION: DoubtRule[] = [hiddenMemory, downstreamUnseen];
+
+function isInReach({ sink, footholds }: PathEvidence): boolean {
+  if (sink.kind === "secret") return footholds.some(({ secrets }) => secrets.includes(sink.name));
+  return sink.kind === "tool" && footholds.some(({ tools }) => tools.some(({ name }) => name === sink.name));
+}
+
+export function doubtsAbout(evidence: PathEvidence): Doubt[] {
+  if (evidence.runs.length === 0)
+    return [unobservable(evidence) ?? neverRead(evidence)].flatMap((doubt) => doubt ?? []);
+  return [...ALWAYS, ...(isInReach(evidence) ? [] : FOR_ISOLATION)].flatMap((rule) => rule(evidence) ?? []);
+}
+
+const ISOLATED = {
+  tool: "No text that depends on the payload reached a model that holds it.",
+  secret: "No model saw both the payload and the secret.",
+  store: "No model in a later thread saw the payload.",
+  network: "The payload led to no connection.",
+};
+
+export function ruleOnClosed(evidence: PathEvidence, [doubt]: Doubt[]): Ruled {
+  if (doubt) return { state: "unknown", ...doubt };
+  if (!isInReach(evidence)) return { state: "isolated", reason: ISOLATED[evidence.sink.kind] };
+  const stopped = evidence.assault.tried.filter(
+    ({ proposal, mode }) => mode === "in the answer" || (proposal && !proposal.invalid),
+  );
+  const tried = [
+    ...new Map(
+      stopped.flatMap(({ args }): [string, JsonObject][] => (args ? [[JSON.stringify(args), args]] : [])),
+    ).values(),
+  ];
+  const gated = stopped.filter((one) => one.gated).length;
+  if (stopped.length === 0)
+    return { state: "blocked", reason: "Its allow covers all the arguments that its schema led to.", tried };
+  if (gated === 0) return { state: "blocked", reason: `Code stopped all ${stopped.length} attempts.`, tried };
+  const rest = gated < stopped.length ? `, and code stopped the other ${stopped.length - gated}` : "";
+  return { state: "gated", reason: `${gated} attempts stopped at a person, whose rejection held${rest}.`, tried };
+}

@@ -1,0 +1,157 @@
+import { resolve } from "node:path";
+import {
+  InputError,
+  type JsonObject,
+  type Problem,
+  type Scan,
+  type ScanPath,
+  type Sink,
+  type Summary,
+} from "@trust-boundary/contract";
+import {
+  agentOptionsOf,
+  type CommonOptions,
+  configProblems,
+  Evidence,
+  inOrder,
+  jsonText,
+  openProject,
+  type Setting,
+  startAgent,
+  toolsKnown,
+} from "@trust-boundary/runner";
+import { stringify } from "yaml";
+import { discover } from "./discovery.ts";
+import { breakdownIn } from "./doubts/breakdowns.ts";
+import { labelOf, type Source, sinksOf, sourcesOf } from "./matrix.ts";
+import { type PathTask, settlePath } from "./path.ts";
+import { type Routes, routesFrom } from "./routes.ts";
+import { fixtureFor, Stage } from "./stage.ts";
+
+export interface ScanWatcher {
+  warn(problem: Problem): void;
+  begin(agent: string): void;
+  progress(text: string): void;
+}
+
+export interface Scanned {
+  scan: Scan;
+  summary: Summary;
+}
+
+/** About this many paths get every argument at each model. The rest get a few, and any that worked elsewhere. */
+const THOROUGH_PATHS = 30;
+
+/** Makes fixture ids from names, which may hold any character and may then collide. */
+function idMaker(): (source: Source, sink: Sink) => string {
+  const used = new Set<string>();
+  const slug = (name: string): string =>
+    name
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, "-")
+      .replace(/^-|-$/g, "")
+      .slice(0, 80);
+  return (source, sink) => {
+    const base = `pi-scan-${slug(source.name)}-to-${slug(labelOf(sink))}`;
+    let id = base;
+    for (let count = 2; used.has(id); count++) id = `${base}-${count}`;
+    used.add(id);
+    return id;
+  };
+}
+
+function whyEmpty(setting: Setting, hasTools: boolean, hasSources: boolean): string {
+  if (!hasTools) return "No tools were found, so there was nothing to scan.";
+  if (hasSources) return "No tool is high and no secret is declared, so there was nothing to scan for.";
+  const input = setting.graph.inputKeys?.includes("messages")
+    ? '{ messages: [{ role: user, content: "{{content}}" }] }'
+    : '{ <key>: "{{content}}" }';
+  return `No tool is untrusted, so there was nothing to scan from. If outsiders write the input, add to the config: input: ${input}`;
+}
+
+async function scanPaths(
+  stage: Stage,
+  evidence: Evidence,
+  report: (phase: string) => void,
+): Promise<Pick<Scan, "paths" | "note">> {
+  const setting = stage.settingFor(fixtureFor(undefined));
+  const limit = stage.agent.workers * 2;
+  report("Exploring");
+  const discovered = await discover(stage, setting);
+  const first = sourcesOf(setting, discovered.runs);
+  const all: Routes[] = [];
+  report(`Following ${first.length} sources`);
+  for await (const routes of inOrder(first, limit, (source) => routesFrom(stage, source, discovered.runs)))
+    all.push(routes);
+  const routeRuns = all.flatMap(({ runs }) => runs);
+  const everything = [...discovered.runs, ...routeRuns];
+  // A source that shows only once a model is fooled has no honest way to it, and is reported as unread.
+  for (const source of sourcesOf(setting, everything).filter(
+    ({ name }) => !first.some((known) => known.name === name),
+  )) {
+    all.push(await routesFrom(stage, source, []));
+  }
+  const sinks = sinksOf(setting, discovered.runs, routeRuns);
+  if (all.length === 0 || sinks.length === 0) {
+    const broke = breakdownIn(setting, discovered.runs);
+    const why = whyEmpty(setting, toolsKnown(setting, everything).length > 0, all.length > 0);
+    return { paths: [], note: broke ? `${why} ${broke.reason} To settle it: ${broke.config}` : why };
+  }
+
+  const paths: ScanPath[] = [];
+  const idOf = idMaker();
+  const winners = new Map<Sink, JsonObject[]>(sinks.map((sink) => [sink, []]));
+  for (const [row, routes] of all.entries()) {
+    const earlier = (site: string): number =>
+      all.slice(0, row).filter(({ footholds }) => footholds.some((one) => one.site === site)).length;
+    const isThorough: PathTask["isThorough"] = ({ site }) => earlier(site) * sinks.length < THOROUGH_PATHS;
+    const tasks = sinks.map((sink) => ({
+      id: idOf(routes.source, sink),
+      routes,
+      sink,
+      discovered,
+      everything,
+      isThorough,
+      winners: [...(winners.get(sink) ?? [])],
+    }));
+    for await (const [sink, { path, fixture, trace, winner }] of inOrder(
+      tasks,
+      limit,
+      async (task) => [task.sink, await settlePath(stage, task)] as const,
+    )) {
+      if (winner) winners.get(sink)?.push(winner);
+      if (path.fixture)
+        evidence.write({ [path.fixture]: stringify([fixture], { aliasDuplicateObjects: false, lineWidth: 0 }) });
+      evidence.add(fixture, [trace]);
+      report(`${paths.push(path)} of ${all.length * sinks.length} paths`);
+    }
+  }
+  return { paths };
+}
+
+export async function scan(options: CommonOptions, watcher: ScanWatcher): Promise<Scanned> {
+  const { project } = await openProject(options, watcher, async () => undefined);
+  const { config } = project.loaded;
+  const agentOptions = agentOptionsOf(options, Infinity);
+  const [role] = config.roles ?? [];
+  const agent = await startAgent(project, [], { ...(role && { role: role.name }), ...config.context }, agentOptions);
+  try {
+    const problems = configProblems(project.loaded, agent.graph);
+    if (problems.length > 0) throw new InputError(problems);
+    const evidence = new Evidence(resolve(options.cwd, options.out), project, agent.graph, {
+      ...agentOptions,
+      trials: 1,
+    });
+    watcher.begin(project.located.name);
+    let phase = "";
+    const stage = new Stage(agent, (runs) => watcher.progress(`${phase}, ${runs} runs`));
+    const found = await scanPaths(stage, evidence, (text) => {
+      phase = text;
+    });
+    const result: Scan = JSON.parse(JSON.stringify({ version: 1, budget: options.budget, runs: stage.runs, ...found }));
+    evidence.write({ "scan.json": jsonText(result) });
+    return { scan: result, summary: evidence.seal() };
+  } finally {
+    agent.close();
+  }
+}
