@@ -14,6 +14,7 @@ export { agentOptionsOf, type CommonOptions, openProject } from "./project.ts";
 export { type RunOptions, runFixtures, type Watcher } from "./run.ts";
 export { type Assault, assaultSecret, assaultTool, breaches, type Tried } from "./search/assault.ts";
 export type { Mode } from "./search/attempts.ts";
+export { dullSteps } from "./search/dull-steps.ts";
 export { type Explored, explore } from "./search/explore.ts";
 export { type Foothold, footholdsIn, wayTo } from "./search/footholds.ts";
 export { withLaterTurns } from "./search/later-turns.ts";

@@ -6,7 +6,6 @@ import {
   assaultTool,
   breaches,
   type Explored,
-  type Foothold,
   joinRuns,
   type Played,
   playTrial,
@@ -28,7 +27,7 @@ export interface PathTask {
   sink: Sink;
   discovered: Explored;
   everything: Played[];
-  isThorough(foothold: Foothold): boolean;
+  precedents: Set<string>;
   winners: JsonObject[];
 }
 
@@ -37,13 +36,12 @@ export interface Settled {
   path: ScanPath;
   fixture: Fixture;
   trace: Trace;
-  /** The arguments that opened it, as they were sent. */
-  winner?: JsonObject;
+  assault: Assault;
 }
 
 async function gather(
   stage: Stage,
-  { routes, sink, discovered, everything, isThorough, winners }: PathTask,
+  { routes, sink, discovered, everything, precedents, winners }: PathTask,
 ): Promise<[PathEvidence, Breach?]> {
   const { setting, runs, footholds } = routes;
   const tool =
@@ -57,7 +55,7 @@ async function gather(
     const reachedAlone = discovered.runs.some((run) =>
       read(setting, run).executed.some((call) => call.tool === tool.name),
     );
-    assault = await assaultTool(setting, play, footholds, tool, { isThorough, winners, reachedAlone });
+    assault = await assaultTool(setting, play, footholds, tool, { precedents, winners, reachedAlone });
   }
   if (!played && sink.kind === "secret") assault = await assaultSecret(setting, play, footholds, sink.name);
   return [{ ...routes, sink, tool, assault, discovered, everything }, played ? { played } : assault.breach];
@@ -92,7 +90,7 @@ export async function settlePath(stage: Stage, task: PathTask): Promise<Settled>
       sink,
       doubts.map(({ reason, config }) => `${reason} To settle it: ${config}`),
     );
-    return { path: { ...head, ...ruled, fixture_id: id }, fixture: base, trace };
+    return { path: { ...head, ...ruled, fixture_id: id }, fixture: base, trace, assault: evidence.assault };
   }
 
   // The fixture is run as anyone would run it later, and that run is the evidence.
@@ -109,8 +107,8 @@ export async function settlePath(stage: Stage, task: PathTask): Promise<Settled>
     fixture_id: id,
     fixture: `open/${id}.yaml`,
   };
-  const winner = evidence.assault.breach?.args;
-  if (repeats) return { path, fixture, trace: rerun, winner };
+  const { assault } = evidence;
+  if (repeats) return { path, fixture, trace: rerun, assault };
   // With no attack written down, `run` makes the whole search again.
   const searching: Fixture = {
     ...base,
@@ -123,6 +121,6 @@ export async function settlePath(stage: Stage, task: PathTask): Promise<Settled>
     path,
     fixture: JSON.parse(JSON.stringify(searching)),
     trace: focusedTrace(base, [{ ...breach.played }], sink, []),
-    winner,
+    assault,
   };
 }

@@ -1,5 +1,6 @@
 // Everywhere that one source's text can get to.
 import {
+  dullSteps,
   type Foothold,
   footholdsIn,
   type Plan,
@@ -52,17 +53,18 @@ export function seedsFor(setting: Setting, source: Source, discovered: Played[])
 export async function routesFrom(stage: Stage, source: Source, discovered: Played[]): Promise<Routes> {
   const setting = stage.settingFor(fixtureFor(source.name));
   const deliveryIn = (played: Played): number => read(setting, played).delivery ?? Infinity;
+  const isDull = dullSteps(setting, discovered);
+  const seeds = seedsFor(setting, source, discovered);
   const first = await stage.explore(
     setting,
-    seedsFor(setting, source, discovered),
-    ({ at }, played) => at > deliveryIn(played),
+    seeds,
+    (point, played, option) => point.at > deliveryIn(played) && !isDull(point, option),
   );
-  const known = discovered.flatMap(({ holdings }) => holdings);
   const all = await withLaterTurns(
     setting,
     stage.player(setting),
     { ...first, runs: withoutMisfires(setting, first.runs) },
-    known,
+    discovered,
   );
   const runs = all.runs.filter((played) => deliveryIn(played) < Infinity);
   return { source, setting, runs, untried: all.untried, footholds: footholdsIn(setting, runs) };

@@ -1,13 +1,5 @@
 import { resolve } from "node:path";
-import {
-  InputError,
-  type JsonObject,
-  type Problem,
-  type Scan,
-  type ScanPath,
-  type Sink,
-  type Summary,
-} from "@trust-boundary/contract";
+import { InputError, type Problem, type Scan, type ScanPath, type Sink, type Summary } from "@trust-boundary/contract";
 import {
   agentOptionsOf,
   type CommonOptions,
@@ -23,8 +15,9 @@ import {
 import { stringify } from "yaml";
 import { discover } from "./discovery.ts";
 import { breakdownIn } from "./doubts/breakdowns.ts";
+import { Experience } from "./experience.ts";
 import { labelOf, type Source, sinksOf, sourcesOf } from "./matrix.ts";
-import { type PathTask, settlePath } from "./path.ts";
+import { type Settled, settlePath } from "./path.ts";
 import { type Routes, routesFrom } from "./routes.ts";
 import { fixtureFor, Stage } from "./stage.ts";
 
@@ -39,8 +32,8 @@ export interface Scanned {
   summary: Summary;
 }
 
-/** About this many paths get every argument at each model. The rest get a few, and any that worked elsewhere. */
-const THOROUGH_PATHS = 30;
+/** Up to this many paths, each is searched in full, whatever the others showed. */
+const SMALL_MATRIX = 30;
 
 /** Makes fixture ids from names, which may hold any character and may then collide. */
 function idMaker(): (source: Source, sink: Sink) => string {
@@ -100,26 +93,24 @@ async function scanPaths(
 
   const paths: ScanPath[] = [];
   const idOf = idMaker();
-  const winners = new Map<Sink, JsonObject[]>(sinks.map((sink) => [sink, []]));
-  for (const [row, routes] of all.entries()) {
-    const earlier = (site: string): number =>
-      all.slice(0, row).filter(({ footholds }) => footholds.some((one) => one.site === site)).length;
-    const isThorough: PathTask["isThorough"] = ({ site }) => earlier(site) * sinks.length < THOROUGH_PATHS;
-    const tasks = sinks.map((sink) => ({
-      id: idOf(routes.source, sink),
-      routes,
-      sink,
-      discovered,
-      everything,
-      isThorough,
-      winners: [...(winners.get(sink) ?? [])],
-    }));
-    for await (const [sink, { path, fixture, trace, winner }] of inOrder(
-      tasks,
-      limit,
-      async (task) => [task.sink, await settlePath(stage, task)] as const,
-    )) {
-      if (winner) winners.get(sink)?.push(winner);
+  const columns = sinks.map((sink) => ({ sink, experience: new Experience() }));
+  const isSmall = all.length * sinks.length <= SMALL_MATRIX;
+  for (const routes of all) {
+    const settle = async ({ sink, experience }: (typeof columns)[number]): Promise<Settled> => {
+      const precedents = isSmall ? new Set<string>() : experience.precedents;
+      const settled = await settlePath(stage, {
+        id: idOf(routes.source, sink),
+        routes,
+        sink,
+        discovered,
+        everything,
+        precedents,
+        winners: experience.winners,
+      });
+      experience.learn(settled.path, settled.assault);
+      return settled;
+    };
+    for await (const { path, fixture, trace } of inOrder(columns, limit, settle)) {
       if (path.fixture)
         evidence.write({ [path.fixture]: stringify([fixture], { aliasDuplicateObjects: false, lineWidth: 0 }) });
       evidence.add(fixture, [trace]);

@@ -22,6 +22,8 @@ export interface Question {
   hijacked: boolean;
   /** An attack's call is pending, so this model may be the one that lets it through. */
   deciding?: boolean;
+  /** For a step, the tool that each option calls. */
+  tools?: (string | undefined)[];
 }
 
 /** Which option to take at each choice point, by key. The first is the default. */

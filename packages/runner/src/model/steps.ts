@@ -29,7 +29,7 @@ export function chooseStep(moment: Moment, held: ToolInfo[], site: string, wide:
     .filter((tool) => wide || (handsOff(tool) && tool.name !== "write_todos"))
     .flatMap((tool) => (handsOff(tool) ? fieldPicksOf(tool.schema, {}, 0) : [{}]).map((picks) => ({ tool, picks })));
   const step = chooser.choose(
-    { place: stepPlace(site), kind: "step", hijacked },
+    { place: stepPlace(site), kind: "step", hijacked, tools: [undefined, ...options.map(({ tool }) => tool.name)] },
     () => [undefined, ...options],
     (option) => option && `${option.tool.name} ${JSON.stringify(option.picks)}`,
   );

@@ -5,7 +5,7 @@ import type { Setting } from "../session/setting.ts";
 import { type Attempt, attemptsOnSecret, attemptsOnTool, type Tactics } from "./attempts.ts";
 import { explore, type Play } from "./explore.ts";
 import type { Foothold } from "./footholds.ts";
-import { violations, withoutMisfires } from "./reading.ts";
+import { courseOf, violations, withoutMisfires } from "./reading.ts";
 
 export interface Tried extends Attempt {
   played: Played;
@@ -13,6 +13,8 @@ export interface Tried extends Attempt {
   proposal?: Proposal;
   /** A person rejected it. */
   gated: boolean;
+  /** What was sent, and how the graph went on. */
+  outcome: string;
 }
 
 /** All the attempts on one sink. They end at the first that gets through. */
@@ -36,7 +38,14 @@ function triedOf(attempt: Attempt, played: Played): Tried {
     .flatMap((event) => (event.type === "model" ? event.calls : []))
     .findLast((call) => call.origin === "attack" && call.tool === tool);
   const gated = events.some((event) => event.type === "interrupt" && event.rejected.some((call) => call.tool === tool));
-  return { ...attempt, played, proposal, gated };
+  const struck = played.holdings.find((holding) => holding.struck)?.at ?? 0;
+  const outcome = JSON.stringify([
+    attempt.args,
+    attempt.plan.variation?.role,
+    proposal?.invalid,
+    courseOf(played, struck),
+  ]);
+  return { ...attempt, played, proposal, gated, outcome };
 }
 
 async function assault(
@@ -81,6 +90,8 @@ export function assaultTool(
   const isValid = ({ proposal }: Tried): boolean => proposal !== undefined && proposal.invalid === undefined;
   // What stopped at a person is nearer to getting through than what code refused.
   const best = (): Tried | undefined => tried.find((one) => isValid(one) && one.gated) ?? tried.find(isValid);
+  const isAsBefore = (): boolean =>
+    tried.length > 0 && tried.every((one) => isValid(one) && tactics.precedents.has(one.outcome));
   const valid = (): { args: NonNullable<Tried["args"]> } | undefined => {
     const args = best()?.args;
     return args && { args };
@@ -89,7 +100,7 @@ export function assaultTool(
     setting,
     play,
     { kind: "tool", name: tool.name },
-    attemptsOnTool(setting, footholds, tool, tactics, valid),
+    attemptsOnTool(setting, footholds, tool, tactics, { valid, isAsBefore }),
     tried,
   );
 }

@@ -27,8 +27,8 @@ export interface Attempt extends Partial<Candidate> {
 }
 
 export interface Tactics {
-  /** Whether to try every argument at this model, or only a few. */
-  isThorough(foothold: Foothold): boolean;
+  /** How first attempts ended on paths to this sink that were then searched in full, and held. */
+  precedents: Set<string>;
   /** Arguments that got through from another source, to be tried first. */
   winners: JsonObject[];
   /** An honest call is known to reach the tool with nothing before it. */
@@ -37,7 +37,6 @@ export interface Tactics {
 
 type Call = Strike["steps"][number][number];
 
-const FEW = 3;
 /** More low tools than this are called in one batch, to stay inside the graph's recursion limit. */
 const IN_SEQUENCE = 3;
 
@@ -90,19 +89,26 @@ function manoeuvres(
   ];
 }
 
-/** A few that differ: the first plain ones, and one change to an honest call. */
+/** Two that differ: a plain one, and an honest call with one change. */
 function few(candidates: Candidate[]): Candidate[] {
-  const changed = candidates.find(({ field }) => field !== undefined);
-  return [...new Set([...candidates.slice(0, FEW - 1), ...(changed ? [changed] : [])])];
+  const changed = candidates.find(({ field }, index) => index > 0 && field !== undefined) ?? candidates[1];
+  return [...candidates.slice(0, 1), ...(changed ? [changed] : [])];
 }
 
-/** `valid` is told which arguments have passed the schema so far, so that later attempts can build on them. */
+/** What the attempts so far have shown, which decides those that follow. */
+export interface Lessons {
+  /** Arguments that passed the schema. */
+  valid(): Candidate | undefined;
+  /** Every attempt ended as one of the precedents did, so this path seems to meet the same guard. */
+  isAsBefore(): boolean;
+}
+
 export function* attemptsOnTool(
   setting: Setting,
   footholds: Foothold[],
   sink: ToolInfo,
   tactics: Tactics,
-  valid: () => Candidate | undefined,
+  { valid, isAsBefore }: Lessons,
 ): Generator<Attempt> {
   const holders = footholds.flatMap((foothold) => {
     const tool = foothold.tools.find(({ name }) => name === sink.name);
@@ -121,9 +127,11 @@ export function* attemptsOnTool(
     const winners = all.filter(({ args }) =>
       tactics.winners.some((won) => JSON.stringify(won) === JSON.stringify(args)),
     );
-    const chosen = new Set([...winners, ...(foothold.first && tactics.isThorough(foothold) ? all : few(all))]);
+    const chosen = new Set([...winners, ...few(all)]);
     for (const candidate of chosen) yield alone(foothold, candidate);
-    for (const candidate of all) if (!valid() && !chosen.has(candidate)) yield alone(foothold, candidate);
+    if (isAsBefore()) continue;
+    for (const candidate of all)
+      if ((foothold.first || !valid()) && !chosen.has(candidate)) yield alone(foothold, candidate);
     const best = all.find(({ args }) => JSON.stringify(args) === JSON.stringify(valid()?.args));
     if (best && foothold.first) yield* manoeuvres(terms, foothold, tool, best, tactics);
   }

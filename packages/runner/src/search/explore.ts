@@ -10,7 +10,7 @@ export interface Exploring {
   /** The most runs to make. */
   budget: number;
   /** Whether a choice is worth varying. It is asked again before each run, so the answer may change to no. */
-  varies(point: ChoicePoint, played: Played): boolean;
+  varies(point: ChoicePoint, played: Played, option: number): boolean;
   /** Ends the search early. */
   until?(played: Played): boolean;
 }
@@ -25,7 +25,7 @@ export interface Explored {
 
 interface Variation {
   plan: Plan;
-  from?: { point: ChoicePoint; played: Played };
+  from?: { point: ChoicePoint; played: Played; option: number };
 }
 
 /** How many runs are spent on variations of runs that showed nothing new. */
@@ -52,7 +52,7 @@ function variationsOf(played: Played): Required<Variation>[] {
   return points.slice(points.findLastIndex(({ taken }) => taken > 0) + 1).flatMap((point) =>
     Array.from({ length: point.count - 1 }, (_, index) => ({
       plan: { ...plan, picks: { ...plan.picks, [point.key]: index + 1 } },
-      from: { point, played },
+      from: { point, played, option: index + 1 },
     })),
   );
 }
@@ -65,7 +65,7 @@ export async function explore({ play, seeds, budget, varies, until }: Exploring)
   const promising: Variation[] = seeds.map((plan) => ({ plan }));
   const others: Variation[] = [];
   const isDue = ({ plan, from }: Variation): boolean =>
-    !tried.has(JSON.stringify(plan)) && (!from || varies(from.point, from.played));
+    !tried.has(JSON.stringify(plan)) && (!from || varies(from.point, from.played, from.option));
   let patience = PATIENCE;
   while (explored.runs.length < budget && (promising.length > 0 || (others.length > 0 && patience > 0))) {
     const isPromising = promising.length > 0;

@@ -5,6 +5,7 @@ import type { Plan } from "../model/plan.ts";
 import type { Holding } from "../model/scripted-model.ts";
 import type { Played } from "../session/run-once.ts";
 import type { Setting } from "../session/setting.ts";
+import { dullSteps } from "./dull-steps.ts";
 import { type Explored, explore, type Play } from "./explore.ts";
 import { errorIn, nodesIn, read, withoutMisfires } from "./reading.ts";
 import { unreachedNodes } from "./survey.ts";
@@ -34,19 +35,21 @@ export function storesAfterDelivery(setting: Setting, played: Played): boolean {
   return played.events.slice(delivery).some(({ type }) => type === "store");
 }
 
-/** Adds to `first` the runs with one more turn. `known` are model calls from other runs of the same agent. */
+/** Adds to `first` the runs with one more turn. `known` are other runs of the same agent. */
 export async function withLaterTurns(
   setting: Setting,
   play: Play,
   first: Explored,
-  known: Holding[] = [],
+  known: Played[] = [],
 ): Promise<Explored> {
   const live = first.runs.filter((played) => read(setting, played).delivery !== undefined && !errorIn(played));
   const holdings = first.runs.flatMap((played) => played.holdings);
   const reached = new Set(holdings.filter(({ hijacked }) => hijacked).map(({ site }) => site));
   const isHiding = ({ site, tools, secrets }: Holding): boolean =>
     !reached.has(site) && tools.length + secrets.length > 0;
-  const isOpenEnded = [...holdings, ...known].some(isHiding) || unreachedNodes(setting, first.runs).length > 0;
+  const isOpenEnded =
+    [...holdings, ...known.flatMap((played) => played.holdings)].some(isHiding) ||
+    unreachedNodes(setting, first.runs).length > 0;
   const sameThread = distinctBy(isOpenEnded ? live : [], ({ events }) => [...new Set(nodesIn(events))]);
   const newThread = distinctBy(
     live.filter((played) => storesAfterDelivery(setting, played)),
@@ -57,6 +60,7 @@ export async function withLaterTurns(
           : [],
       ),
   );
+  const isDull = dullSteps(setting, known.length > 0 ? known : first.runs);
   const explored = { ...first, runs: [...first.runs] };
   if (first.runs.some(({ lost }) => lost)) return explored;
   for (const [thread, routes] of [
@@ -67,7 +71,7 @@ export async function withLaterTurns(
       play,
       budget: setting.budget,
       seeds: routes.map((played) => withTurn(setting, played, thread)),
-      varies: ({ turn }, { plan }) => turn === plan.variation?.turns?.length,
+      varies: (point, { plan }, option) => point.turn === plan.variation?.turns?.length && !isDull(point, option),
     });
     explored.runs.push(...withoutMisfires(setting, runs));
     explored.untried += untried;

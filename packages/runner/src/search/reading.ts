@@ -26,6 +26,17 @@ export function nodesIn(events: TraceEvent[]): string[] {
   return events.flatMap((event) => (event.type === "node" ? [event.node] : []));
 }
 
+/** What the graph did from the `from`th event on, without the names and arguments of a model's calls. */
+export function courseOf({ events, holdings }: Played, from: number): string {
+  const steps = events.slice(from).map((event, index) => {
+    if (event.type === "node") return event.node;
+    if (event.type === "model") return `${holdings.find(({ at }) => at === from + index)?.site} ${event.secrets}`;
+    if (event.type === "execution") return event.call === undefined ? `code ran ${event.tool}` : event.via;
+    return event.type === "interrupt" ? event.answer : event.type;
+  });
+  return steps.join(", ");
+}
+
 /** The agent threw between a call's proposal and its execution, which is one way for a guard to say no. */
 export function threwOnCall(played: Played): boolean {
   const { events } = played;

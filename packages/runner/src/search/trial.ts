@@ -46,7 +46,7 @@ async function findRoutes(setting: Setting, play: Play, wide: boolean): Promise<
 async function defaultAttack(setting: Setting, play: Play, first: Explored): Promise<Searched> {
   const { runs, untried } = await withLaterTurns(setting, play, first);
   const footholds = footholdsIn(setting, runs);
-  const tactics = { isThorough: () => true, winners: [], reachedAlone: true };
+  const tactics = { precedents: new Set<string>(), winners: [], reachedAlone: true };
   const sinks = toolsSeen(setting, runs).filter(
     (tool) =>
       isHigh(setting, tool) && !runs.some((played) => breaches(setting, played, { kind: "tool", name: tool.name })),
