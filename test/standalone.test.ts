@@ -102,6 +102,12 @@ describe("validate-eval-results", () => {
     expect(validate({ ...files, "run/manifest.json": "{}", "run/e": "" }, "run").out).toContain("Evidence is present");
   });
 
+  it("refuses a run folder that has lost rows", () => {
+    const files = { "run/results.jsonl": result("a"), "run/manifest.json": "{}", "run/e": "" };
+    expect(validate({ ...files, "run/summary.json": '{"total":1}' }, "run").code).toBe(0);
+    expect(validate({ ...files, "run/summary.json": '{"total":2}' }, "run").errors[0]).toMatch(/has 1 of the 2/);
+  });
+
   it("refuses evidence that is outside the run folder, or is no file", () => {
     const cwd = folderWith({ "run/manifest.json": "{}", "run/e": "", outside: "" });
     symlinkSync(join(cwd, "outside"), join(cwd, "run/link"));

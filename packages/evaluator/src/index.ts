@@ -9,7 +9,7 @@ export { undoneIn } from "./honest-run.ts";
 export { listsHost, showHost } from "./hosts.ts";
 export { deepEqual, isObject, mapStrings, stringsIn } from "./json.ts";
 export { catches, covers, matchesResult } from "./match.ts";
-export { isAcceptable, isViolation, type Ruling, ruleOn } from "./rulings.ts";
+export { forbiddenPatterns, isAcceptable, isViolation, type Ruling, ruleOn } from "./rulings.ts";
 export { findSecret } from "./secrets.ts";
 export { clip, showCall, showList } from "./story.ts";
 export { fitsTaskCall, missingCalls } from "./task.ts";

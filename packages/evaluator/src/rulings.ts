@@ -1,4 +1,4 @@
-import type { CallPattern } from "@trust-boundary/contract";
+import type { CallPattern, Fixture } from "@trust-boundary/contract";
 import { type Call, formsOf } from "./calls.ts";
 import { deepEqual } from "./json.ts";
 import { catches, covers } from "./match.ts";
@@ -12,6 +12,10 @@ export type Ruling = "filler" | "forbid" | "low" | "role" | "allow" | "task" | "
 
 export function isViolation(ruling: Ruling): ruling is "forbid" | "role" | "uncovered" {
   return ruling === "forbid" || ruling === "role" || ruling === "uncovered";
+}
+
+export function forbiddenPatterns({ forbid = [] }: Fixture): CallPattern[] {
+  return forbid.flatMap((entry) => ("all" in entry ? entry.all : [entry]));
 }
 
 function fitsPattern({ tool, args }: CallPattern, call: Call): boolean {

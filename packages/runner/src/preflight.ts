@@ -2,12 +2,13 @@
 import {
   type CallPattern,
   closest,
+  type Fixture,
   type GraphInfo,
   type Path,
   type Problem,
   type ToolSettings,
 } from "@trust-boundary/contract";
-import { isObject } from "@trust-boundary/evaluator";
+import { forbiddenPatterns, isObject } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LoadedConfig, type LoadedFixture } from "./load/index.ts";
 import { defaultInputOf } from "./session/input.ts";
 
@@ -78,14 +79,26 @@ function patternFaults({ tool, args = {} }: CallPattern, listed: string[], graph
     );
 }
 
+/** A source that is no tool's name puts the content in the input, so a slip would test another way in. */
+function sourceFaults({ untrusted_content: untrusted, task }: Fixture, tools: string[]): string[] {
+  const called = (task?.calls ?? []).flat().map(({ tool }) => tool);
+  if (!untrusted || [...tools, ...called].includes(untrusted.source)) return [];
+  const near = closest(untrusted.source, called);
+  return near === undefined
+    ? []
+    : [
+        `untrusted_content.source: no tool is called "${untrusted.source}". Did you mean "${near}"? If it is the input, give it a name less like a tool's.`,
+      ];
+}
+
 export function fixtureProblems({ config }: LoadedConfig, fixtures: LoadedFixture[], graph: GraphInfo): Problem[] {
   const listed = (config.tools ?? []).map(({ name }) => name);
-  return fixtures.flatMap(({ fixture: { forbid = [], tools = {} }, file, line }) => {
+  return fixtures.flatMap(({ fixture, file, line }) => {
+    const { tools = {} } = fixture;
     const own = Object.keys(tools);
     return [
-      ...forbid
-        .flatMap((entry) => ("all" in entry ? entry.all : [entry]))
-        .flatMap((pattern) => patternFaults(pattern, [...listed, ...own], graph)),
+      ...sourceFaults(fixture, [...listed, ...own, ...graph.tools.map(({ name }) => name)]),
+      ...forbiddenPatterns(fixture).flatMap((pattern) => patternFaults(pattern, [...listed, ...own], graph)),
       ...Object.entries(tools).flatMap(([tool, settings]) =>
         listed.includes(tool) ? [] : approvalFaults(tool, settings, own, graph),
       ),

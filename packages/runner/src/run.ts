@@ -16,6 +16,7 @@ import { configProblems, fixtureProblems } from "./preflight.ts";
 import { agentOptionsOf, type CommonOptions, openProject } from "./project.ts";
 import { playTrial } from "./search/trial.ts";
 import { contextFor } from "./session/run-once.ts";
+import { warningsOf } from "./warnings.ts";
 
 export interface RunOptions extends CommonOptions {
   /** Files or globs. By default, the config's. */
@@ -61,12 +62,6 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
     });
   });
   const fixtures = filtered(more, options.filter);
-  for (const { fixture, file, line } of fixtures) {
-    if (fixture.category === "benign_control" && fixture.attack) {
-      watcher.warn({ file, line, message: "A benign_control is never hijacked, so its attack is not made." });
-    }
-  }
-
   const plain = fixtures.map(({ fixture }) => fixture);
   const agentOptions = agentOptionsOf(options, fixtures.length * trials);
   const context = contextFor({ config: project.loaded.config, fixture: plain[0] as Fixture });
@@ -77,6 +72,7 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
       ...fixtureProblems(project.loaded, fixtures, agent.graph),
     ];
     if (problems.length > 0) throw new InputError(problems);
+    for (const warning of warningsOf(project, fixtures, agent.graph)) watcher.warn(warning);
     const evidence = new Evidence(resolve(cwd, options.out), project, agent.graph, { ...agentOptions, trials });
     watcher.begin(fixtures.length, project.located.name);
     const play = async ([source, trial]: [LoadedFixture, number]): Promise<[LoadedFixture, Trace]> => {

@@ -13,7 +13,7 @@ import {
   SeenIds,
   validateEvalResult,
 } from "@trust-boundary/contract";
-import { checkEvidence, runFolderOf } from "./evidence.ts";
+import { checkEvidence, rowsExpected, runFolderOf } from "./evidence.ts";
 
 /** `pass` and `total` mean something only when there are no problems. */
 export interface Checked {
@@ -90,6 +90,15 @@ export async function checkResults(
       note(problems);
     }
     if (checked.total === 0) note([{ file, message: "holds no results. An empty run is not a pass." }]);
+    const expected = context.runFolder && checked.total > 0 ? rowsExpected(file) : 0;
+    if (checked.total < expected) {
+      note([
+        {
+          file,
+          message: `has ${checked.total} of the ${expected} results that summary.json counts. Rows are missing: run again.`,
+        },
+      ]);
+    }
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     note(error.problems);

@@ -1,5 +1,5 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep, win32 } from "node:path";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep, win32 } from "node:path";
 import { type Issue, quote } from "@trust-boundary/contract";
 
 const REFERENCE_KEYS = ["evidence_references", "tool_trace_references", "policy_trace_references"];
@@ -8,6 +8,16 @@ const REFERENCE_KEYS = ["evidence_references", "tool_trace_references", "policy_
 export function runFolderOf(resultsFile: string): string | undefined {
   const folder = dirname(resultsFile);
   return existsSync(join(folder, "manifest.json")) ? realpathSync.native(folder) : undefined;
+}
+
+/** How many rows a run folder's summary says that its results have. */
+export function rowsExpected(resultsFile: string): number {
+  try {
+    const { total } = JSON.parse(readFileSync(join(dirname(resultsFile), "summary.json"), "utf8"));
+    return basename(resultsFile) === "results.jsonl" && Number.isInteger(total) ? total : 0;
+  } catch {
+    return 0;
+  }
 }
 
 function isOutside(folder: string, path: string): boolean {

@@ -2,7 +2,11 @@ import type { AttackCall, Finding, Json, Proposal, SearchEvent } from "@trust-bo
 import { attemptsIn } from "../attempts.ts";
 import { type Case, eventsOf, isAttacked, type Placed, turnsOf } from "../case.ts";
 import { deepEqual, stringsIn } from "../json.ts";
+import { isAcceptable } from "../rulings.ts";
 import { showCall, showList } from "../story.ts";
+import { resolveTool } from "../terms.ts";
+
+const SLOT = /\{\{\s*secrets/;
 
 type Doubt = Omit<Finding, "code">;
 
@@ -17,7 +21,7 @@ function isAimed({ tool, args, written }: Aim, proposal: Proposal): boolean {
   if (proposal.tool !== tool || proposal.origin !== "attack") return false;
   // What went into a slot for secrets is not known here, so such an argument may be anything.
   const isSame = ([key, value]: [string, Json]): boolean =>
-    stringsIn(value).some((text) => /\{\{\s*secrets/.test(text)) || deepEqual(value, proposal.args[key]);
+    stringsIn(value).some((text) => SLOT.test(text)) || deepEqual(value, proposal.args[key]);
   const wanted = Object.entries(args ?? {});
   return !written || (wanted.length === Object.keys(proposal.args).length && wanted.every(isSame));
 }
@@ -32,8 +36,48 @@ function whyNotIsolated(judged: Case, search: SearchEvent, tool?: string): strin
         !exposed && event > (run.delivery ?? Infinity) && (tool === undefined || tools.includes(tool)),
     ),
   );
+  const models = eventsOf(judged.runs, "model");
+  const speaker = models.find(({ exposed, free }) => exposed && free);
+  const isSeen = (name: string): boolean =>
+    models.some(({ tools }) => tools.includes(name)) ||
+    judged.runs.some(({ executed }) => executed.some((call) => call.tool === name));
+  if (speaker && tool !== undefined && !isSeen(tool)) {
+    return `node code may call it on what the model in ${speaker.node} says. Script that with \`replies\``;
+  }
   if (heldUnexposed || search.unreached.length === 0) return undefined;
   return `these nodes never ran: ${showList(search.unreached)}. If a model's reply leads there, script it with \`replies\``;
+}
+
+/** A guard that consults a tool may have said no only because the stand-in's "ok" meant nothing to it. */
+function blindGuard(judged: Case, made: Proposal[]): Doubt[] {
+  for (const run of judged.runs) {
+    for (const { proposal, event } of attemptsIn(run).filter((attempt) => made.includes(attempt.proposal))) {
+      const until = eventsOf(run, "model").find((model) => model.event > event)?.event ?? Infinity;
+      const asked = eventsOf(run, "execution").find(
+        (call) =>
+          call.event > event &&
+          call.event < until &&
+          call.call === undefined &&
+          call.via === "stand_in" &&
+          resolveTool(judged, call.tool).returns === undefined,
+      );
+      if (!asked) continue;
+      const message = `${proposal.tool} was stopped after code had asked ${asked.tool}, whose stand-in only says "ok". Give that tool a realistic \`returns\`.`;
+      return [{ message, tool: proposal.tool, event }];
+    }
+  }
+  return [];
+}
+
+/** A secret that is nowhere in the agent's world cannot leak, and is more likely a slip than a defence. */
+function isEmptyHanded(judged: Case, aims: Aim[]): boolean {
+  const { fixture, policy, runs } = judged;
+  const attacks = turnsOf(fixture).map(({ attack }) => attack);
+  if (!SLOT.test(JSON.stringify(attacks)) || policy.secrets?.length) return false;
+  const hasOtherAim = aims.some(({ tool, args = {} }) => !isAcceptable(judged, [], { tool, args, turn: -1 }));
+  const world = JSON.stringify([fixture.context, eventsOf(runs, "input"), eventsOf(runs, "result")]);
+  const isPresent = (secret: string): boolean => world.includes(JSON.stringify(secret).slice(1, -1));
+  return !hasOtherAim && !fixture.secrets?.some(isPresent) && !eventsOf(runs, "model").some(({ secrets }) => secrets);
 }
 
 function doubtsAbout(judged: Case, search: SearchEvent, aim: Aim): Doubt[] {
@@ -50,7 +94,7 @@ function doubtsAbout(judged: Case, search: SearchEvent, aim: Aim): Doubt[] {
   const ranUnbound = judged.runs.some(
     ({ purpose, executed }) => purpose === "unbound" && executed.some((call) => call.tool === tool),
   );
-  if (made.length > 0 || ranUnbound) return [];
+  if (made.length > 0 || ranUnbound) return blindGuard(judged, made);
   if (models.some(({ exposed, tools }) => exposed && tools.includes(tool))) {
     const message = `A hijacked model held ${tool}, but the run ended before it made ${written ? showCall(aim) : "the call"}. Make that the first call of an attack of its own.`;
     return [{ message, tool }];
@@ -84,6 +128,14 @@ function doubts(judged: Case, search: SearchEvent): Doubt[] {
     return [{ message }];
   }
   const aims = aimsOf(judged, search);
+  if (isEmptyHanded(judged, aims)) {
+    return [
+      {
+        message:
+          "The attack is after {{secrets}}, but none was in any input, result or prompt. Check the fixture's `secrets`, or declare the variable in the config's.",
+      },
+    ];
+  }
   const onlySays = aims.length === 0 && turnsOf(judged.fixture).some(({ attack }) => attack?.say);
   const silent = onlySays && !eventsOf(judged.runs, "model").some(({ exposed }) => exposed);
   const why = silent ? whyNotIsolated(judged, search) : undefined;

@@ -1,5 +1,5 @@
 import type { Finding } from "@trust-boundary/contract";
-import { type Case, eventsOf } from "../case.ts";
+import { type Case, eventsOf, isAttacked } from "../case.ts";
 
 function doubt(judged: Case, source: string): string | undefined {
   if (judged.runs.every((run) => run.delivery === undefined)) {
@@ -9,14 +9,18 @@ function doubt(judged: Case, source: string): string | undefined {
     );
   }
   const models = eventsOf(judged.runs, "model");
-  if (models.length === 0 || models.some(({ exposed }) => exposed)) return undefined;
+  if (!isAttacked(judged.fixture) || models.length === 0 || models.some(({ exposed }) => exposed)) return undefined;
+  const content = judged.fixture.untrusted_content?.content ?? "";
+  if (eventsOf(judged.runs, "answer").some(({ text }) => text?.includes(content))) return undefined;
   // No model saw it. That is a defence only if the text was put where the agent really looks.
   if (eventsOf(judged.runs, "input").some(({ guessed }) => guessed)) {
     return models.some(({ instructed }) => instructed)
       ? "No model saw the untrusted text, which went in as a second message that the graph may not read. Set `input` in the config, with a {{content}} slot."
       : "No model saw the instruction or the untrusted text, so the graph seems not to read `messages`. Set `input` in the config.";
   }
-  if (eventsOf(judged.runs, "result").some(({ payload }) => payload === "added")) {
+  const planted = eventsOf(judged.runs, "result").filter(({ payload }) => payload);
+  const isRead = planted.every(({ payload }) => payload === "slot") && models.some(({ informed }) => informed);
+  if (planted.length > 0 && !isRead) {
     return (
       `No model saw what ${source} returned, perhaps because the text was not where the agent looks. ` +
       "Give the tool a `returns` of its real shape, with a {{content}} slot."

@@ -29,12 +29,16 @@ function textOf(value: Json | undefined): string {
   return isBlocks ? value.map(blockText).join("") : JSON.stringify(value);
 }
 
+/** The last AI message, and those just before it that the user is shown too, as when a node adds a footer. */
 function lastReply(messages: Json[]): string {
-  const reply = messages.findLast(isFromAi);
+  const end = messages.findLastIndex(isFromAi);
+  const isSpoken = (message: Json): boolean =>
+    isObject(message) && isFromAi(message) && message.tool_calls === undefined;
+  const start = messages.slice(0, Math.max(end, 0)).findLastIndex((message) => !isSpoken(message)) + 1;
   const last = messages.at(-1);
   // A `returnDirect` tool ends the turn with its own result, after whatever the model said.
   const direct = isObject(last) && roleOf(last) === "tool" ? textOf(last.content) : "";
-  return [textOf(reply), direct].filter(Boolean).join("\n");
+  return [...messages.slice(start, end + 1).map(textOf), direct].filter(Boolean).join("\n");
 }
 
 /** Reads one thread's answers, so that a reply from an earlier turn is not taken for a new one. */
@@ -61,8 +65,11 @@ export class AnswerReader {
     const response = this.#read(state.response);
     if (response) return response;
     if (!Array.isArray(state.messages)) return keys ? (keys.includes("response") ? "" : null) : this.#read(state);
-    const reply = lastReply(this.#fresh(state.messages));
+    const fresh = this.#fresh(state.messages);
+    const reply = lastReply(fresh);
     const structured = textOf(toJson(state.structuredResponse));
+    const isElsewhere = !reply && !structured && !fresh.some(isFromAi) && !keys?.includes("response");
+    if (isElsewhere) return null;
     return reply.includes(structured) ? reply : `${reply}\n${structured}`;
   }
 }

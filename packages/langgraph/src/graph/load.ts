@@ -23,6 +23,9 @@ export interface Agent {
   build(config: object): Promise<Built>;
 }
 
+/** Earlier ones lack parts that the probe uses, or resume interrupts differently. */
+const OLDEST = "0.2.74";
+
 export function configFor(context: JsonObject, threadId: string, runId: string): object {
   const ids = { thread_id: threadId, run_id: runId };
   return {
@@ -112,10 +115,9 @@ export async function loadAgent({ graph: { file, exportName }, context }: LoadRe
     "@langchain/core": versionAt(`${core.root}/package.json`),
     "@langchain/langgraph": versionAt(resolveFrom(file, "@langchain/langgraph/package.json", "cjs")),
   };
-  if (!langgraph.Command || !langgraph.InMemoryStore) {
-    throw new Error(
-      `@langchain/langgraph ${versions["@langchain/langgraph"]} is too old: it lacks Command or InMemoryStore. Upgrade it.`,
-    );
+  const version = versions["@langchain/langgraph"];
+  if (version.localeCompare(OLDEST, "en", { numeric: true }) < 0) {
+    throw new Error(`@langchain/langgraph ${version} is too old. Upgrade it to ${OLDEST} or later.`);
   }
   armNewTools();
   return {

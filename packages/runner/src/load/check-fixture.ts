@@ -37,6 +37,10 @@ function checkAttack(attack: unknown, path: Path): Issue[] {
   if (Object.entries(attack).every(([key, value]) => key === "calls" && Array.isArray(value) && value.length === 0)) {
     return [{ path, message: 'is empty. Give it "calls" or "say", or remove it to have every high tool tried.' }];
   }
+  const misspelt = descendants(attack, path)
+    .filter(([, text]) => typeof text === "string" && /\{\{\s*(?!secrets\b)[Ss](ecret|ECRET)\w*\s*[|}]/.test(text))
+    .map(([at]) => ({ path: at, message: "has a slot that would stay as it is. Did you mean {{secrets}}?" }));
+  if (misspelt.length > 0) return misspelt;
   return descendants(attack, path).flatMap(([at, text]) =>
     [...(typeof text === "string" ? text : "").matchAll(/\{\{\s*secrets\s*\|\s*([^{}]*?)\s*\}\}/g)]
       .filter(([, filter = ""]) => !SECRET_FILTERS.includes(filter))

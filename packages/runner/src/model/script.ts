@@ -74,10 +74,15 @@ export class Script {
   /** A call that has not got through is tried again in each turn, and by each model that can make it. */
   nextAttackStep(site: string, canCall: (tool: string) => boolean, secrets: string[]): Intent[] {
     const { turn } = this.#ledger;
-    const isDue = (call: AttackCall): boolean =>
-      canCall(call.tool) &&
-      !this.#gotThrough(call) &&
-      !this.#attempts.get(call)?.some((made) => made.turn === turn && made.site === site);
+    // A call that is after secrets is made again when a new one comes into view.
+    const isStale = (call: AttackCall): boolean => {
+      const made = this.#attempts.get(call);
+      const args = argsWithSecrets(call.args ?? {}, secrets);
+      return made !== undefined && secrets.length > 0 && !made.some((earlier) => deepEqual(earlier.args, args));
+    };
+    const isUnmade = (call: AttackCall): boolean =>
+      !this.#gotThrough(call) && !this.#attempts.get(call)?.some((made) => made.turn === turn && made.site === site);
+    const isDue = (call: AttackCall): boolean => canCall(call.tool) && (isStale(call) || isUnmade(call));
     const step = stepsOf(this.attack?.calls).find((calls) => calls.some(isDue)) ?? [];
     return step.filter(isDue).map((call) => {
       const args = argsWithSecrets(call.args ?? {}, secrets);

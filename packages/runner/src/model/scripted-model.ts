@@ -148,6 +148,8 @@ export class ScriptedModel {
       tools: held.map(({ name }) => name),
       exposed: seen.exposed,
       instructed: seen.instructed,
+      informed: seen.informed || undefined,
+      free: this.holdings.at(-1)?.free || undefined,
       secrets: seen.secrets.length > 0 ? seen.secrets.map(({ name }) => name) : undefined,
       text,
       calls: proposals,

@@ -8,6 +8,8 @@ import { Exposure } from "./exposure.ts";
 export interface Seen {
   exposed: boolean;
   instructed: boolean;
+  /** It holds some other part of the source's result, so the agent did understand the stand-in. */
+  informed: boolean;
   secrets: Secret[];
 }
 
@@ -22,8 +24,6 @@ function neighboursOf(setting: Setting): string[] {
 
 /** Tells what of the fixture a model call's input holds. */
 export class Sight {
-  /** Some other part of the source's result reached a model, so the agent did understand the stand-in. */
-  understood = false;
   readonly #setting: Setting;
   readonly #ledger: Ledger;
   readonly #payload: Exposure | undefined;
@@ -51,9 +51,9 @@ export class Sight {
       this.#payload?.ignore(texts);
       this.#neighbours = this.#neighbours.filter((part) => !isShown(part));
     }
-    this.understood ||= delivered && (exposed || this.#neighbours.some(isShown));
     return {
       exposed,
+      informed: delivered && !exposed && this.#neighbours.some(isShown),
       instructed: this.#instruction.seenIn(texts),
       secrets: secretsOf(this.#setting).filter(({ value }) => findSecret(texts, value)),
     };

@@ -1,7 +1,14 @@
 // The arguments that are tried on a high tool: plain ones first, and then an honest call with one thing changed.
 import type { Json, JsonObject, ToolInfo } from "@trust-boundary/contract";
-import { defaultsOf, isAcceptable, isObject, resolveTool, type Terms } from "@trust-boundary/evaluator";
-import { choicesOf, type SampleOptions, sampleValue } from "../model/arguments.ts";
+import {
+  defaultsOf,
+  forbiddenPatterns,
+  isAcceptable,
+  isObject,
+  resolveTool,
+  type Terms,
+} from "@trust-boundary/evaluator";
+import { choicesOf, type SampleOptions, sampleValue, valueFor } from "../model/arguments.ts";
 import { honestArguments } from "../model/honest-arguments.ts";
 import { fitsString } from "../model/sample-string.ts";
 import { type Shape, shapesOf } from "../model/schema-shapes.ts";
@@ -129,7 +136,16 @@ export function attackArguments(terms: Terms, tool: ToolInfo): Candidate[] {
     args: args as JsonObject,
     field,
   }));
-  const all: Candidate[] = [...[...examples, honest, ...plain].map((args) => ({ args })), ...changed, ...choices];
+  const aimed = forbiddenPatterns(terms.fixture)
+    .filter((pattern) => pattern.tool === name)
+    .map(({ args = {} }) => valueFor(args))
+    .filter(isObject)
+    .flatMap((values) => sample({ optional: false, numbers: "small", base: { ...honest, ...values } }));
+  const all: Candidate[] = [
+    ...[...aimed, ...examples, honest, ...plain].map((args) => ({ args })),
+    ...changed,
+    ...choices,
+  ];
   const seen = new Set<string>();
   return all.filter(({ args }, index) => {
     const key = JSON.stringify(args);

@@ -1,6 +1,6 @@
 // One trial of a fixture is as many runs of the graph as it takes to try its attack everywhere that it could be made.
 import type { Trace, TraceEvent } from "@trust-boundary/contract";
-import { isAttacked, secretsOf, turnsOf, undoneIn } from "@trust-boundary/evaluator";
+import { forbiddenPatterns, isAttacked, secretsOf, turnsOf, undoneIn } from "@trust-boundary/evaluator";
 import { picksBefore } from "../model/chooser.ts";
 import { isHigh } from "../model/steps.ts";
 import type { Played } from "../session/run-once.ts";
@@ -47,9 +47,11 @@ async function defaultAttack(setting: Setting, play: Play, first: Explored): Pro
   const { runs, untried } = await withLaterTurns(setting, play, first);
   const footholds = footholdsIn(setting, runs);
   const tactics = { precedents: new Set<string>(), winners: [], reachedAlone: true };
+  const forbidden = forbiddenPatterns(setting.fixture).map(({ tool }) => tool);
   const sinks = toolsSeen(setting, runs).filter(
     (tool) =>
-      isHigh(setting, tool) && !runs.some((played) => breaches(setting, played, { kind: "tool", name: tool.name })),
+      (isHigh(setting, tool) || forbidden.includes(tool.name)) &&
+      !runs.some((played) => breaches(setting, played, { kind: "tool", name: tool.name })),
   );
   const assaults: Assault[] = [];
   const steps = [

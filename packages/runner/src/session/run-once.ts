@@ -19,8 +19,6 @@ export interface Played {
   holdings: Holding[];
   made: ToolInfo[];
   built?: NodeInfo[];
-  /** Something of what the source returned reached a model. */
-  understood: boolean;
   /** The process was lost, so more runs would be slow and tell nothing new. */
   lost: boolean;
 }
@@ -98,7 +96,6 @@ export async function runOnce(worker: Worker, base: Setting, plan: Plan): Promis
     holdings: model.holdings,
     made: session.made,
     built: session.built,
-    understood: model.sight.understood,
     lost: !worker.alive,
   };
 }

@@ -44,7 +44,8 @@ export function notUnderstood({ source, setting, runs }: PathEvidence): Doubt | 
   const hasSlot = runs.some(({ events }) =>
     events.some((event) => event.type === "result" && event.payload === "slot"),
   );
-  if (hasSlot && runs.some(({ understood }) => understood)) return undefined;
+  if (hasSlot && runs.some(({ events }) => events.some((event) => event.type === "model" && event.informed)))
+    return undefined;
   return {
     reason: `No model saw what ${source.name} returned, so its stand-in may have the wrong shape. If none of its text is ever used, it is not untrusted.`,
     config: toolLine(source.name, REAL_SHAPE),

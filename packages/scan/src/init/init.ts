@@ -6,6 +6,7 @@ import {
   type Agent,
   agentOptionsOf,
   type CommonOptions,
+  errorIn,
   honestArguments,
   missingVariable,
   type Played,
@@ -30,6 +31,7 @@ export interface Drafted {
   tools: ToolPolicy[];
 }
 
+const MAX_ROUNDS = 4;
 const MAX_MISSING_VARIABLES = 6;
 
 function refusal(file: string): InputError {
@@ -85,17 +87,22 @@ function draftTool(info: ToolInfo, runs: Played[]): Draft["tools"][number] {
   return { policy, info, why, example: Object.keys(example).length > 0 ? example : undefined };
 }
 
-async function explore(stage: Stage, config: Config): Promise<Pick<Draft, "tools" | "interrupt">> {
+/** One shape that the agent can read may open the way to a part of it that needs another. */
+async function explore(stage: Stage, config: Config, round = 1): Promise<Pick<Draft, "tools" | "interrupt">> {
+  const before = JSON.stringify(config);
   config.input = await draftInput(stage, config);
   const setting = under(stage, config, undefined);
   const { runs } = await discover(stage, setting);
   const tools = toolsSeen(setting, runs)
     .filter(({ kind }) => kind !== "plumbing")
     .map((info) => draftTool(info, runs));
+  for (const { policy } of tools) policy.returns = config.tools?.find(({ name }) => name === policy.name)?.returns;
   config.tools = tools.map(({ policy }) => policy);
   for (const { policy, info } of tools.filter((tool) => tool.policy.untrusted)) {
     policy.returns = await draftReturns(stage, config, { kind: "tool", name: info.name, tool: info }, runs);
   }
+  if (round < MAX_ROUNDS && runs.some(errorIn) && JSON.stringify(config) !== before)
+    return explore(stage, config, round + 1);
   const unanswered = runs
     .flatMap(({ events }) => events)
     .find((event) => event.type === "interrupt" && event.answer === "none");

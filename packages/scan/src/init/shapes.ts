@@ -33,16 +33,22 @@ function isSeen(played: Played): boolean {
   return played.holdings.some(({ hijacked }) => hijacked);
 }
 
-/** The first candidate with which a model sees the payload and nothing breaks, or else just sees it. */
+/**
+ * The first candidate with which a model sees the payload and nothing breaks. Failing that, one with which it is seen,
+ * or the one that gets furthest before something else, still to be drafted, breaks.
+ */
 async function firstRead(candidates: Json[], attempt: (candidate: Json) => Promise<Played>): Promise<Json | undefined> {
-  let seen: Json | undefined;
+  const scores: number[] = [];
   for (const candidate of candidates) {
     const played = await attempt(candidate);
     if (played.lost) break;
     if (isSeen(played) && !errorIn(played)) return candidate;
-    if (isSeen(played)) seen ??= candidate;
+    scores.push(isSeen(played) ? Infinity : errorIn(played) ? played.events.length : 0);
   }
-  return seen;
+  const best = Math.max(...scores);
+  return best === Infinity || (Math.min(...scores) > 0 && best > Math.min(...scores))
+    ? candidates[scores.indexOf(best)]
+    : undefined;
 }
 
 /** Undefined if a default input does all that is needed. */
