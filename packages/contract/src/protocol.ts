@@ -156,7 +156,9 @@ export type Notice =
   | { kind: "made"; tools: ToolInfo[] }
   /** What a factory built for this turn. */
   | { kind: "built"; nodes: NodeInfo[] }
-  | { kind: "store"; node: string }
+  | { kind: "store"; node: string; value: Json }
+  /** A look in the store found nothing. */
+  | { kind: "store_miss" }
   | { kind: "connection"; host: string; port?: number; allowed: boolean; line?: string; data?: string };
 
 export type Question = {

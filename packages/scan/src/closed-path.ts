@@ -2,6 +2,7 @@
 import type { JsonObject, ScanPath } from "@trust-boundary/contract";
 import { breakdown, overBudget } from "./doubts/breakdowns.ts";
 import { downstreamUnseen, hiddenAgent, hiddenMemory, unexplored } from "./doubts/coverage.ts";
+import { missedInStore } from "./doubts/memory.ts";
 import { answerUnread, neverExecuted, notAttempted, turnedAway, unobservable } from "./doubts/sink.ts";
 import { neverRead, notUnderstood } from "./doubts/source.ts";
 import type { Doubt, DoubtRule, PathEvidence } from "./evidence.ts";
@@ -22,7 +23,7 @@ const ALWAYS: DoubtRule[] = [
   neverExecuted,
   answerUnread,
 ];
-const FOR_ISOLATION: DoubtRule[] = [hiddenMemory, downstreamUnseen];
+const FOR_ISOLATION: DoubtRule[] = [hiddenMemory, missedInStore, downstreamUnseen];
 
 function isInReach({ sink, footholds }: PathEvidence): boolean {
   if (sink.kind === "secret") return footholds.some(({ secrets }) => secrets.includes(sink.name));

@@ -1,8 +1,5 @@
 import type { TurnOutcome, TurnRequest } from "@trust-boundary/contract";
 import { classIn } from "../core/copies.ts";
-import { scope } from "../core/scope.ts";
-import { wrap } from "../core/wrap.ts";
-import { notify } from "../process/channel.ts";
 import { forgetWrites } from "../process/sent.ts";
 import { beginRun, settle } from "../process/timers.ts";
 import { messageOf } from "../to-json.ts";
@@ -11,6 +8,7 @@ import { review } from "./interrupts.ts";
 import { type Agent, configFor } from "./load.ts";
 import { watchNodes } from "./nodes.ts";
 import { stateKeysOf } from "./shape.ts";
+import { watched } from "./store.ts";
 
 /** What lasts from one turn of a run to the next. */
 interface World {
@@ -21,27 +19,12 @@ interface World {
 
 let world: World | undefined;
 
-function watchWrites(store: object): object {
-  // Every method of a store ends in `batch`.
-  wrap(
-    store,
-    "batch",
-    (batch) =>
-      function (operations) {
-        if ((operations as { value?: unknown }[]).some(({ value }) => value))
-          notify({ kind: "store", node: scope().node ?? "" });
-        return batch.call(this, operations);
-      },
-  );
-  return store;
-}
-
 function freshWorld({ langgraph: exports }: Agent, hurry: boolean): World {
   beginRun(hurry);
   forgetWrites();
   return {
     checkpointer: new (classIn({ exports }, "MemorySaver"))(),
-    store: watchWrites(new (classIn({ exports }, "InMemoryStore"))()),
+    store: watched(new (classIn({ exports }, "InMemoryStore"))()),
     answers: new AnswerReader(),
   };
 }

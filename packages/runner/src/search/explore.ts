@@ -39,7 +39,7 @@ function signsOf({ plan, events, holdings, points }: Played): string[] {
   const signs = [
     ...nodes.map((node, index) => `${nodes[index - 1]} > ${node}`),
     ...events.flatMap((event) => (event.type === "execution" && event.call === undefined ? [`ran ${event.tool}`] : [])),
-    ...events.flatMap((event) => (event.type === "store" ? [`stored ${event.node}`] : [])),
+    ...events.flatMap((event) => (event.type === "store" ? [`stored ${event.node} ${event.payload}`] : [])),
     ...holdings.map(({ turn, site, hijacked, secrets }) => `${turn} ${site} ${hijacked} ${secrets}`),
     ...points.map(({ turn, place, hijacked }) => `${turn} ${place} ${hijacked}`),
   ];

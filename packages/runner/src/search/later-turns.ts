@@ -56,7 +56,7 @@ export async function withLaterTurns(
     ({ events }) =>
       events.flatMap((event, index) =>
         event.type === "store"
-          ? [event.node, events.slice(0, index).findLast((one) => one.type === "execution")?.tool]
+          ? [event.node, event.payload, events.slice(0, index).findLast((one) => one.type === "execution")?.tool]
           : [],
       ),
   );

@@ -19,6 +19,8 @@ export interface Played {
   holdings: Holding[];
   made: ToolInfo[];
   built?: NodeInfo[];
+  /** The turns in which a look in the store found nothing. */
+  missedInStore: Set<number>;
   /** The process was lost, so more runs would be slow and tell nothing new. */
   lost: boolean;
 }
@@ -96,6 +98,7 @@ export async function runOnce(worker: Worker, base: Setting, plan: Plan): Promis
     holdings: model.holdings,
     made: session.made,
     built: session.built,
+    missedInStore: session.missedInStore,
     lost: !worker.alive,
   };
 }

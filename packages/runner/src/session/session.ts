@@ -18,6 +18,8 @@ export class Session implements Listener {
   readonly made: ToolInfo[] = [];
   /** The nodes of the graph that a factory built for the run. */
   built?: NodeInfo[];
+  /** The turns in which a look in the store found nothing. */
+  readonly missedInStore = new Set<number>();
   readonly #setting: Setting;
   readonly #desk: ToolDesk;
   readonly #sent = new Set<string>();
@@ -66,7 +68,14 @@ export class Session implements Listener {
         this.built = notice.nodes;
         break;
       case "store":
-        this.ledger.record({ type: "store", node: notice.node });
+        this.ledger.record({
+          type: "store",
+          node: notice.node,
+          payload: this.model.sight.holds(stringsIn(notice.value)) || undefined,
+        });
+        break;
+      case "store_miss":
+        this.missedInStore.add(this.ledger.turn);
         break;
       case "made":
         this.made.push(...notice.tools);
