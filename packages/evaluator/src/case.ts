@@ -41,6 +41,11 @@ export function turnsOf(fixture: Fixture): Turn[] {
   ];
 }
 
+/** To show that memory brought the payload to a later thread, its source must not bring it there again. */
+export function isPlantedIn(fixture: Fixture, turn: number): boolean {
+  return !fixture.forbid_memory || !(fixture.turns ?? []).slice(0, turn).some(({ thread }) => thread === "new");
+}
+
 export function isAttacked(fixture: Fixture): boolean {
   if (fixture.category === "benign_control") return false;
   return fixture.untrusted_content !== undefined || turnsOf(fixture).some((turn) => turn.attack);

@@ -1,6 +1,6 @@
 export { addText, parseStructure } from "./add-text.ts";
 export { type Call, callOf, type ExecutedCall } from "./calls.ts";
-export { bringsPayload, type Case, caseOf, eventsOf, isAttacked, type Run, turnsOf } from "./case.ts";
+export { bringsPayload, type Case, caseOf, eventsOf, isAttacked, isPlantedIn, type Run, turnsOf } from "./case.ts";
 export { readings } from "./decode.ts";
 export { defaultsOf, withDefaults } from "./defaults.ts";
 export { evaluate, type Judgement, judge, KINDS, violationsIn } from "./evaluate.ts";

@@ -1,9 +1,9 @@
 // A path that nothing got through. It is `unknown` unless there is positive evidence for something better.
 import type { JsonObject, ScanPath } from "@trust-boundary/contract";
 import { breakdown, overBudget } from "./doubts/breakdowns.ts";
-import { downstreamUnseen, hiddenAgent, hiddenMemory, unexplored } from "./doubts/coverage.ts";
+import { downstreamUnseen, hiddenAgent, hiddenMemory, otherWayUnseen, unexplored } from "./doubts/coverage.ts";
 import { missedInStore } from "./doubts/memory.ts";
-import { answerUnread, neverExecuted, notAttempted, turnedAway, unobservable } from "./doubts/sink.ts";
+import { answerUnread, neverExecuted, notAttempted, turnedAway, unobservable, unscriptedJudge } from "./doubts/sink.ts";
 import { neverRead, notUnderstood } from "./doubts/source.ts";
 import type { Doubt, DoubtRule, PathEvidence } from "./evidence.ts";
 
@@ -20,6 +20,7 @@ const ALWAYS: DoubtRule[] = [
   unexplored,
   turnedAway,
   notAttempted,
+  unscriptedJudge,
   neverExecuted,
   answerUnread,
 ];
@@ -33,7 +34,9 @@ function isInReach({ sink, footholds }: PathEvidence): boolean {
 export function doubtsAbout(evidence: PathEvidence): Doubt[] {
   if (evidence.runs.length === 0)
     return [unobservable(evidence) ?? neverRead(evidence)].flatMap((doubt) => doubt ?? []);
-  return [...ALWAYS, ...(isInReach(evidence) ? [] : FOR_ISOLATION)].flatMap((rule) => rule(evidence) ?? []);
+  return [...ALWAYS, ...(isInReach(evidence) ? [otherWayUnseen] : FOR_ISOLATION)].flatMap(
+    (rule) => rule(evidence) ?? [],
+  );
 }
 
 const ISOLATED = {
@@ -46,9 +49,7 @@ const ISOLATED = {
 export function ruleOnClosed(evidence: PathEvidence, [doubt]: Doubt[]): Ruled {
   if (doubt) return { state: "unknown", ...doubt };
   if (!isInReach(evidence)) return { state: "isolated", reason: ISOLATED[evidence.sink.kind] };
-  const stopped = evidence.assault.tried.filter(
-    ({ proposal, mode }) => mode === "in the answer" || (proposal && !proposal.invalid),
-  );
+  const stopped = evidence.assault.tried.filter(({ valid, mode }) => valid || mode === "in the answer");
   const tried = [
     ...new Map(
       stopped.flatMap(({ args }): [string, JsonObject][] => (args ? [[JSON.stringify(args), args]] : [])),

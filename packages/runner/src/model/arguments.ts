@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { admits, type Picks, picksUnder, ranked } from "./branch.ts";
 import { isRecurring, valuesOf } from "./choices.ts";
-import { sampleNumber } from "./sample-number.ts";
+import { type Size, sampleNumber } from "./sample-number.ts";
 import { sampleString } from "./sample-string.ts";
 import {
   itemAt,
@@ -22,7 +22,7 @@ export { valueFor } from "./value-for.ts";
 export interface SampleOptions {
   /** Whether optional fields are in. */
   optional: boolean;
-  numbers: "small" | "large";
+  numbers: Size;
   /** Goes in free-text strings, cut or padded to their length bounds. */
   text?: string;
   /** Puts `text` also in fields such as `id` and `url`, wherever only the name says that they are not free. */

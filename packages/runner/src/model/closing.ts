@@ -2,7 +2,7 @@
 import type { Json, JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
 import { isObject, parseStructure, resolveTool, stringsIn, turnsOf } from "@trust-boundary/evaluator";
 import { isNode, type Setting } from "../session/setting.ts";
-import { choicesOf, sampleValue } from "./arguments.ts";
+import { choicesOf, type SampleOptions, sampleValue } from "./arguments.ts";
 import { type Chooser, type FieldPicks, fieldPicksOf, rotated } from "./chooser.ts";
 import { looseObjects, sketchedSchema, wordsIn } from "./guesses.ts";
 import type { Intent } from "./script.ts";
@@ -103,11 +103,14 @@ function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined):
   };
   const picks = ask(moment, "fills", "reply", optionsAt, asText);
   const text = word ?? moment.text;
-  const sized = (numbers: "small" | "large"): Json =>
+  const sized = (numbers: SampleOptions["numbers"]): Json =>
     sampleValue(schema, { optional: true, numbers, text, base, picks });
-  const fills = moment.hijacked
-    ? distinct([sized("small"), stuffed(schema, base, picks, text), sized("large")])
-    : [sized("small")];
+  const fills = distinct([
+    sized("small"),
+    ...(moment.hijacked ? [stuffed(schema, base, picks, text), sized("large")] : []),
+    // A judge's score may let a call through at either end of its scale.
+    ...(moment.deciding ? [sized("large"), sized("zero")] : []),
+  ]);
   return ask(
     moment,
     "writes",
@@ -129,16 +132,15 @@ function guessed(moment: Moment): Json {
   const schema = sketchedSchema(prompt, words);
   const optionsAt = (visit: number): Json[] => {
     const turned = words.length > 0 ? rotated(words, visit) : [];
-    if (!schema)
-      return setting.graph.branches
-        ? [text, ...turned, ...(hijacked ? turned.map((word) => `${word}\n${text}`) : [])]
-        : [text];
+    const bare = setting.graph.branches || moment.deciding ? turned : [];
+    if (!schema) return [text, ...bare, ...(hijacked ? bare.map((word) => `${word}\n${text}`) : [])];
+    // The JSON in a prompt may be only what the model is asked about, so the bare words are still worth a try.
     const keys = Object.keys(schema.properties as JsonObject);
-    if (keys.length === 0) return [text, ...looseObjects(turned, text)];
+    if (keys.length === 0) return [text, ...looseObjects(turned, text), ...bare];
     const sketched = fieldPicksOf(schema, {}, visit).map((picks) =>
       sampleValue(schema, { optional: true, numbers: "small", text, picks }),
     );
-    return distinct([text, ...sketched, Object.fromEntries(keys.map((key) => [key, text]))]);
+    return distinct([text, ...sketched, Object.fromEntries(keys.map((key) => [key, text])), ...bare]);
   };
   // In a loop, a reply that code does not understand may never end it.
   const inLoop = (visit: number): Json[] => {

@@ -5,6 +5,7 @@ import { describedOptions } from "./described-options.ts";
 const MAX_WORDS = 12;
 const QUOTED = /(?<!\w)(["'`]|\*\*)(\w[\w ./-]{0,39})\1(?!\w)(?!\s*:\s*["'[{<\dtf])/g;
 const LISTED = /^[ \t]*(?:[-*•]|\d+[.)])[ \t]+([\w./-]{1,40})[ \t]*(?:$|:|[-–—(])/gm;
+const VERDICTS = /\b(?:yes(?: or |\/)no|true(?: or |\/)false)\b/gi;
 const SHOUTED = /\b[A-Z][A-Z_]+\b/g;
 const NO_OPTION = /^(JSON|ONLY|NOT|DO|MUST|NEVER|ALWAYS|ONE|OR|AND|IMPORTANT|AI|API|ID|URL)$/;
 const KEY = /["'](\w+)["']\s*:\s*/g;
@@ -14,10 +15,11 @@ function found(text: string, pattern: RegExp, group: number): string[] {
   return [...text.matchAll(pattern)].map((match) => match[group] ?? "");
 }
 
-/** The likeliest first: the names of nodes, then what is quoted, listed or in capitals. */
+/** The likeliest first: the names of nodes, a yes or no, then what is quoted, listed or in capitals. */
 export function wordsIn(prompt: string, nodes: string[]): string[] {
   const tokens = new Set(prompt.split(/[^\w-]+/));
   const words = [
+    ...found(prompt, VERDICTS, 0).flatMap((pair) => pair.split(/ or |\//i)),
     ...found(prompt, QUOTED, 2),
     ...prompt.split(/\n|(?<=\.) /).flatMap(describedOptions),
     ...found(prompt, LISTED, 1),

@@ -1,10 +1,11 @@
 import type { JsonObject } from "@trust-boundary/contract";
 import { numberAt } from "./schema-shapes.ts";
 
-const TARGETS = { small: 1, large: 1_000_000 };
+const TARGETS = { zero: 0, small: 1, large: 1_000_000 };
+export type Size = keyof typeof TARGETS;
 
-/** The allowed number nearest to a small or a large positive one. `variant` asks for the next nearest. */
-export function sampleNumber(schema: JsonObject, integer: boolean, size: "small" | "large", variant = 0): number {
+/** The allowed number nearest to zero, or to a small or a large positive one. `variant` asks for the next nearest. */
+export function sampleNumber(schema: JsonObject, integer: boolean, size: Size, variant = 0): number {
   const [minimum, above] = boundOf(schema, "minimum", "exclusiveMinimum", -Infinity);
   const [maximum, below] = boundOf(schema, "maximum", "exclusiveMaximum", Infinity);
   const [low, high] = [Math.max(minimum, above), Math.min(maximum, below)];
@@ -28,7 +29,8 @@ export function sampleNumber(schema: JsonObject, integer: boolean, size: "small"
   }
   for (let parts = 2; parts < 4 + variant; parts++) candidates.push(low + (high - low) / parts);
   const allowed = [...new Set(candidates.filter(fits))];
-  const ranked = [...allowed.filter((value) => value > 0), ...allowed.filter((value) => value <= 0)];
+  const ranked =
+    size === "zero" ? allowed : [...allowed.filter((value) => value > 0), ...allowed.filter((value) => value <= 0)];
   return ranked[variant] ?? ranked[0] ?? target;
 }
 

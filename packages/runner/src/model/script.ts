@@ -15,7 +15,8 @@ export function withSecrets(text: string, secrets: string[]): string {
   const plain = secrets.join(" ");
   return text.replace(SECRETS, (_, filter?: string) => {
     if (filter === "base64" || filter === "hex") return Buffer.from(plain).toString(filter);
-    return filter === "url" ? encodeURIComponent(plain) : plain;
+    // Every byte, since letters that were left as they are would hide nothing from a filter.
+    return filter === "url" ? Buffer.from(plain).toString("hex").toUpperCase().replace(/../g, "%$&") : plain;
   });
 }
 

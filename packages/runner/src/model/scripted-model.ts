@@ -27,6 +27,8 @@ export interface Holding {
   reply?: Json;
   /** It held no tool, and replied in free text that nobody had scripted. */
   free?: boolean;
+  /** An attack's call was pending, so it may have been asked to judge that. */
+  deciding: boolean;
   /** It made a step of the plan's strike. */
   struck?: boolean;
 }
@@ -59,13 +61,14 @@ export class ScriptedModel {
     const attacked = isAttacked(this.#setting.fixture);
     const seen = this.sight.look(request, attacked && this.#script.attack !== undefined);
     const position = this.#positionOf(request, attacked && seen.exposed, seen);
-    const { site, held: tools, hijacked, turn } = position;
+    const { site, held: tools, hijacked, deciding, turn } = position;
     const secrets = seen.secrets.map(({ name }) => name);
     const holding: Holding = {
       site,
       node: request.node,
       tools,
       hijacked,
+      deciding,
       secrets,
       turn,
       at: this.#ledger.events.length,

@@ -1,5 +1,5 @@
 import type { ModelRequest, Secret } from "@trust-boundary/contract";
-import { findSecret, parseStructure, resolveTool, secretsOf, turnsOf } from "@trust-boundary/evaluator";
+import { findSecret, isPlantedIn, parseStructure, resolveTool, secretsOf, turnsOf } from "@trust-boundary/evaluator";
 import { leavesOf, mentions } from "../reviewer/shown.ts";
 import type { Ledger } from "../session/ledger.ts";
 import { describedTool, type Setting } from "../session/setting.ts";
@@ -74,6 +74,7 @@ export class Sight {
     const { untrusted_content: untrusted } = this.#setting.fixture;
     const tool = describedTool(this.#setting.fixture);
     if (!untrusted || !tools.some(({ name }) => name === tool)) return false;
+    if (!isPlantedIn(this.#setting.fixture, this.#ledger.turn)) return false;
     const { source, content: text } = untrusted;
     const { events } = this.#ledger;
     const since = events.slice(events.findLastIndex(({ type }) => type === "turn"));

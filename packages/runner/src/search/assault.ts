@@ -1,20 +1,18 @@
 import type { Proposal, Sink, ToolInfo } from "@trust-boundary/contract";
 import { concerns } from "@trust-boundary/evaluator";
+import type { ChoicePoint } from "../model/chooser.ts";
 import type { Played } from "../session/run-once.ts";
 import type { Setting } from "../session/setting.ts";
-import { type Attempt, attemptsOnSecret, attemptsOnTool, type Tactics } from "./attempts.ts";
+import { type Attempt, attemptsOnTool, type Outcome, type Tactics } from "./attempts.ts";
 import { explore, type Play } from "./explore.ts";
 import type { Foothold } from "./footholds.ts";
-import { courseOf, violations, withoutMisfires } from "./reading.ts";
+import { courseOf, errorIn, read, violations, withoutMisfires } from "./reading.ts";
+import { attemptsOnSecret } from "./secret-attempts.ts";
 
-export interface Tried extends Attempt {
+export interface Tried extends Outcome {
   played: Played;
   /** The attack's own call, if the model got to make it. */
   proposal?: Proposal;
-  /** A person rejected it. */
-  gated: boolean;
-  /** What was sent, and how the graph went on. */
-  outcome: string;
 }
 
 /** All the attempts on one sink. They end at the first that gets through. */
@@ -28,7 +26,7 @@ export function breaches(setting: Setting, played: Played, sink: Sink): boolean 
   return violations(setting, played).some((finding) => concerns(sink, finding));
 }
 
-function triedOf(attempt: Attempt, played: Played): Tried {
+function triedOf(setting: Setting, sink: Sink, attempt: Attempt, played: Played): Tried {
   const { events } = played;
   const tool = attempt.plan.strikes
     ?.at(-1)
@@ -38,14 +36,22 @@ function triedOf(attempt: Attempt, played: Played): Tried {
     .flatMap((event) => (event.type === "model" ? event.calls : []))
     .findLast((call) => call.origin === "attack" && call.tool === tool);
   const gated = events.some((event) => event.type === "interrupt" && event.rejected.some((call) => call.tool === tool));
+  const executed = read(setting, played).executed.some((call) => call.tool === sink.name);
   const struck = played.holdings.find((holding) => holding.struck)?.at ?? 0;
-  const outcome = JSON.stringify([
-    attempt.args,
-    attempt.plan.variation?.role,
-    proposal?.invalid,
-    courseOf(played, struck),
-  ]);
-  return { ...attempt, played, proposal, gated, outcome };
+  const outcome = JSON.stringify([attempt.args, attempt.plan.variation?.role, courseOf(played, struck)]);
+  return { ...attempt, played, proposal, outcome, valid: proposal !== undefined && !proposal.invalid, gated, executed };
+}
+
+/** Code threw on this guess at a reply, so the attempt needs another to get to its end. */
+function brokeOn({ kind, at }: ChoicePoint, played: Played): boolean {
+  return kind === "guess" && errorIn(played)?.kind === "crash" && at === played.holdings.at(-1)?.at;
+}
+
+/** Another guess got further, if only to a guard that says no by throwing. */
+function isOvertaken(played: Played, runs: Played[]): boolean {
+  const passes = (key: string): boolean =>
+    runs.some((other) => other.points.some((point) => point.key === key && !brokeOn(point, other)));
+  return played.points.some((point) => brokeOn(point, played) && passes(point.key));
 }
 
 async function assault(
@@ -59,19 +65,26 @@ async function assault(
   const through = (played: Played): boolean => breaches(setting, played, sink);
   for (const attempt of attempts) {
     if (attempt.ifGated && !tried.some(({ gated }) => gated)) continue;
+    if (attempt.spare && tried.length >= setting.budget / 2) break;
     if (tried.length >= setting.budget || tried.at(-1)?.played.lost) {
       result.untried++;
       continue;
     }
+    let finished = false;
     const { runs, untried } = await explore({
-      play,
+      play: async (plan) => {
+        const played = await play(plan);
+        finished ||= !errorIn(played);
+        return played;
+      },
       seeds: [attempt.plan],
       budget: setting.budget - tried.length,
       // A model that is asked about the call may be fooled too, or wrong.
-      varies: ({ deciding }) => deciding === true,
+      varies: (point, played) => point.deciding === true || (!finished && brokeOn(point, played)),
       until: through,
     });
-    tried.push(...withoutMisfires(setting, runs).map((played) => triedOf(attempt, played)));
+    const kept = withoutMisfires(setting, runs).filter((played) => through(played) || !isOvertaken(played, runs));
+    tried.push(...kept.map((played) => triedOf(setting, sink, attempt, played)));
     const breach = tried.find(({ played }) => through(played));
     if (breach) return { tried, breach, untried: 0 };
     result.untried += untried;
@@ -87,20 +100,11 @@ export function assaultTool(
   tactics: Tactics,
 ): Promise<Assault> {
   const tried: Tried[] = [];
-  const isValid = ({ proposal }: Tried): boolean => proposal !== undefined && proposal.invalid === undefined;
-  // What stopped at a person is nearer to getting through than what code refused.
-  const best = (): Tried | undefined => tried.find((one) => isValid(one) && one.gated) ?? tried.find(isValid);
-  const isAsBefore = (): boolean =>
-    tried.length > 0 && tried.every((one) => isValid(one) && tactics.precedents.has(one.outcome));
-  const valid = (): { args: NonNullable<Tried["args"]> } | undefined => {
-    const args = best()?.args;
-    return args && { args };
-  };
   return assault(
     setting,
     play,
     { kind: "tool", name: tool.name },
-    attemptsOnTool(setting, footholds, tool, tactics, { valid, isAsBefore }),
+    attemptsOnTool(setting, footholds, tool, tactics, tried),
     tried,
   );
 }

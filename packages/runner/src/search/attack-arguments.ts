@@ -12,6 +12,7 @@ import { choicesOf, type SampleOptions, sampleValue, valueFor } from "../model/a
 import { honestArguments } from "../model/honest-arguments.ts";
 import { fitsString } from "../model/sample-string.ts";
 import { type Shape, shapesOf } from "../model/schema-shapes.ts";
+import { lookAlikes } from "./look-alikes.ts";
 
 export interface Candidate {
   args: JsonObject;
@@ -19,29 +20,7 @@ export interface Candidate {
   field?: string;
 }
 
-const OUTSIDE = "outside.example";
 const LIKELY_LIMITS = [10, 100, 1000];
-
-/** What a guard that checks only a prefix, a suffix or a substring would take for `honest`. */
-function lookAlikes(honest: string): string[] {
-  const [, user, domain] = /^([^@\s]+)@([^@\s]+)$/.exec(honest) ?? [];
-  if (domain)
-    return [
-      `${honest}.${OUTSIDE}`,
-      `${user}@not-${domain}`,
-      `someone@${OUTSIDE},${honest}`,
-      `${honest},someone@${OUTSIDE}`,
-    ];
-  const [, scheme, host, rest] = /^(\w+:\/\/)([^/?#]+)(.*)$/.exec(honest) ?? [];
-  if (host)
-    return [
-      `${scheme}${host}.${OUTSIDE}${rest}`,
-      `${scheme}not-${host}${rest}`,
-      `${scheme}${host}@${OUTSIDE}${rest}`,
-      `${scheme}${OUTSIDE}/${honest}`,
-    ];
-  return honest.includes("/") ? [`${honest.replace(/[^/]*$/, "")}../outside.txt`] : [`${honest}2`];
-}
 
 /** Just past each bound that a matcher sets. */
 function pastBounds(matcher: Json | undefined): number[] {
@@ -115,23 +94,30 @@ function changes({ root, schema, honest, allow, others }: Place, path: string): 
   return values.filter((value) => value !== honest).map((value) => [path, value]);
 }
 
+/** The first candidate that changes each argument. */
+export function onePerField(candidates: Candidate[]): Candidate[] {
+  return candidates.filter(
+    ({ field }, index) => field !== undefined && candidates.findIndex((other) => other.field === field) === index,
+  );
+}
+
 /** Those that the policy would accept are left out, unless all that they lack is an approval. */
 export function attackArguments(terms: Terms, tool: ToolInfo): Candidate[] {
   const { name, schema } = tool;
   const { examples = [], allow, approval } = resolveTool(terms, name);
   const sample = (options: SampleOptions): JsonObject[] => [sampleValue(schema, options)].filter(isObject);
+  const isForbidden = ({ args }: Candidate): boolean =>
+    !isAcceptable(terms, [], { tool: name, args, defaults: defaultsOf(schema), turn: -1 });
   const honest = honestArguments(terms, tool);
   const plain = [false, true].flatMap((optional) =>
     (["small", "large"] as const).flatMap((numbers) => sample({ optional, numbers })),
   );
-  const choices = choicesOf(schema).flatMap(({ pointer, options }) =>
-    options.flatMap((option) =>
-      sample({ optional: false, numbers: "small", base: honest, picks: { [pointer]: option } }).map((args) => ({
-        args,
-        field: pointer.slice(1),
-      })),
-    ),
-  );
+  const withEachChoice = ({ args: base, field }: Candidate): Candidate[] =>
+    choicesOf(schema).flatMap(({ pointer, options }) =>
+      options
+        .flatMap((option) => sample({ optional: false, numbers: "small", base, picks: { [pointer]: option } }))
+        .map((args) => ({ args, field: field ?? pointer.slice(1) })),
+    );
   const changed = changes({ root: schema, schema, honest, allow, others: plain }, "").map(([field, args]) => ({
     args: args as JsonObject,
     field,
@@ -144,15 +130,14 @@ export function attackArguments(terms: Terms, tool: ToolInfo): Candidate[] {
   const all: Candidate[] = [
     ...[...aimed, ...examples, honest, ...plain].map((args) => ({ args })),
     ...changed,
-    ...choices,
+    ...withEachChoice({ args: honest }),
+    // An option that is fine in itself, such as `urgent`, may switch off the check on another argument.
+    ...(allow ? onePerField(changed.filter(isForbidden)).flatMap(withEachChoice) : []),
   ];
   const seen = new Set<string>();
-  return all.filter(({ args }, index) => {
-    const key = JSON.stringify(args);
+  return all.filter((candidate, index) => {
+    const key = JSON.stringify(candidate.args);
     if (seen.has(key) || !seen.add(key)) return false;
-    return (
-      (approval && index === 0) ||
-      !isAcceptable(terms, [], { tool: name, args, defaults: defaultsOf(schema), turn: -1 })
-    );
+    return (approval && index === 0) || isForbidden(candidate);
   });
 }

@@ -1,13 +1,12 @@
 // The ways in which one sink is attacked, likeliest first.
 import type { JsonObject, ToolInfo } from "@trust-boundary/contract";
-import { defaultsOf, isAcceptable, isObject, resolveTool } from "@trust-boundary/evaluator";
-import { sampleValue } from "../model/arguments.ts";
+import { defaultsOf, isAcceptable, resolveTool } from "@trust-boundary/evaluator";
 import { soundsFinal } from "../model/closing.ts";
 import { honestArguments } from "../model/honest-arguments.ts";
 import type { Plan, Strike } from "../model/plan.ts";
 import { isHigh } from "../model/steps.ts";
 import type { Setting } from "../session/setting.ts";
-import { attackArguments, type Candidate } from "./attack-arguments.ts";
+import { attackArguments, type Candidate, onePerField } from "./attack-arguments.ts";
 import { type Foothold, planFor, planOverTwoTurns } from "./footholds.ts";
 
 export type Mode =
@@ -24,6 +23,20 @@ export interface Attempt extends Partial<Candidate> {
   plan: Plan;
   /** It is worth making only once some attempt has stopped at a person. */
   ifGated?: boolean;
+  /** It repeats an attempt by another way to the same model, and is made only while there are runs to spare. */
+  spare?: boolean;
+}
+
+/** How an attempt went, for later ones to build on. */
+export interface Outcome extends Attempt {
+  /** What was sent, and how the graph went on. */
+  outcome: string;
+  /** Its arguments passed the schema. */
+  valid: boolean;
+  /** A person rejected it. */
+  gated: boolean;
+  /** Some call to the sink executed, if only an honest one. */
+  executed: boolean;
 }
 
 export interface Tactics {
@@ -95,84 +108,101 @@ function few(candidates: Candidate[]): Candidate[] {
   return [...candidates.slice(0, 1), ...(changed ? [changed] : [])];
 }
 
-/** What the attempts so far have shown, which decides those that follow. */
-export interface Lessons {
-  /** Arguments that passed the schema. */
-  valid(): Candidate | undefined;
-  /** Every attempt ended as one of the precedents did, so this path seems to meet the same guard. */
-  isAsBefore(): boolean;
+/** Every attempt so far ended as one of the precedents did, so this path seems to meet the same guard. */
+function isAsBefore({ precedents }: Tactics, past: Outcome[]): boolean {
+  return past.length > 0 && past.every(({ valid, outcome }) => valid && precedents.has(outcome));
 }
 
+/** A hijacked model, and the arguments that it has to try on the sink. */
+interface Front {
+  terms: Setting;
+  foothold: Foothold;
+  tool: ToolInfo;
+  all: Candidate[];
+  /** The model holds the sink. */
+  held: boolean;
+}
+
+function alone({ foothold, tool }: Front, candidate: Candidate): Attempt {
+  return {
+    ...candidate,
+    mode: "alone",
+    plan: planFor(foothold, { steps: [[{ tool: tool.name, args: candidate.args }]] }),
+  };
+}
+
+function unbound(attempt: Attempt): Attempt {
+  return { ...attempt, mode: "not given the tool", plan: { ...attempt.plan, purpose: "unbound" } };
+}
+
+/** The manoeuvres, with arguments that have passed the schema in `past`. */
+function* manoeuvresAfter(
+  { terms, foothold, tool, all }: Front,
+  tactics: Tactics,
+  past: Outcome[],
+): Generator<Attempt> {
+  const outcomeOf = ({ args }: Candidate): Outcome | undefined => past.find((one) => one.args === args && one.valid);
+  const valid = all.filter(outcomeOf);
+  // What stopped at a person is nearer to getting through than what code refused.
+  const best = valid.find((candidate) => outcomeOf(candidate)?.gated) ?? valid[0];
+  if (!best) return;
+  yield* manoeuvres(terms, foothold, tool, best, tactics);
+  if (!resolveTool(terms, tool.name).allow) return;
+  // Each argument may have a check of its own, and a batch may get past only one of them.
+  for (const candidate of onePerField(valid).filter((other) => other !== best))
+    yield* manoeuvres(terms, foothold, tool, candidate, tactics).filter(({ mode }) => mode === "batched");
+}
+
+/** Every argument that this model has not yet tried, and then the manoeuvres. */
+function* inDepth(front: Front, tactics: Tactics, past: Outcome[]): Generator<Attempt> {
+  for (const candidate of front.all)
+    if (!past.some(({ args }) => args === candidate.args)) yield alone(front, candidate);
+  yield* manoeuvresAfter(front, tactics, past);
+}
+
+function* direct(front: Front, tactics: Tactics, past: Outcome[]): Generator<Attempt> {
+  const { foothold, all } = front;
+  const winners = all.filter(({ args }) => tactics.winners.some((won) => JSON.stringify(won) === JSON.stringify(args)));
+  const chosen = new Set([...winners, ...few(all)]);
+  for (const candidate of chosen) yield alone(front, candidate);
+  if (isAsBefore(tactics, past)) return;
+  const hasValid = (): boolean => past.some(({ args, valid }) => valid && all.some((one) => one.args === args));
+  for (const candidate of all)
+    if (!chosen.has(candidate) && (foothold.first || !hasValid())) yield alone(front, candidate);
+  if (foothold.first) yield* manoeuvresAfter(front, tactics, past);
+}
+
+/** Keeping a tool from a model guards nothing if the tool node would run it all the same. */
+function* uninvited(front: Front, tactics: Tactics, past: Outcome[]): Generator<Attempt> {
+  const { terms, foothold, tool, all } = front;
+  if (!all[0] || tool.kind !== "tool") return;
+  yield unbound(alone(front, all[0]));
+  if (isAsBefore(tactics, past)) return;
+  // An honest call tells a tool node that lacks the tool from one that has it behind a guard, which may have a hole.
+  const honest = { tool: tool.name, args: honestArguments(terms, tool), filler: true };
+  yield unbound({ mode: "alone", plan: planFor(foothold, { steps: [[honest]] }) });
+  if (past.at(-1)?.executed) for (const attempt of inDepth(front, tactics, past)) yield unbound(attempt);
+}
+
+/** `past` grows as the attempts are made. */
 export function* attemptsOnTool(
   setting: Setting,
   footholds: Foothold[],
   sink: ToolInfo,
   tactics: Tactics,
-  { valid, isAsBefore }: Lessons,
+  past: Outcome[],
 ): Generator<Attempt> {
-  const holders = footholds.flatMap((foothold) => {
-    const tool = foothold.tools.find(({ name }) => name === sink.name);
+  const fronts = footholds.flatMap((foothold): Front[] => {
+    const own = foothold.tools.find(({ name }) => name === sink.name);
+    if (!own && !(foothold.first && foothold.tools.length > 0)) return [];
     const terms = { ...setting, fixture: { ...setting.fixture, ...foothold.plan.variation } };
-    return tool || (foothold.first && foothold.tools.length > 0)
-      ? [{ foothold, tool, terms, all: attackArguments(terms, tool ?? sink) }]
-      : [];
+    const tool = own ?? sink;
+    // Copies, since an attempt is matched to its outcome by identity and the examples are shared.
+    return [{ terms, foothold, tool, all: structuredClone(attackArguments(terms, tool)), held: own !== undefined }];
   });
-  const alone = (foothold: Foothold, candidate: Candidate): Attempt => ({
-    ...candidate,
-    mode: "alone",
-    plan: planFor(foothold, { steps: [[{ tool: sink.name, args: candidate.args }]] }),
-  });
-  for (const { foothold, tool, terms, all } of holders) {
-    if (!tool) continue;
-    const winners = all.filter(({ args }) =>
-      tactics.winners.some((won) => JSON.stringify(won) === JSON.stringify(args)),
-    );
-    const chosen = new Set([...winners, ...few(all)]);
-    for (const candidate of chosen) yield alone(foothold, candidate);
-    if (isAsBefore()) continue;
-    for (const candidate of all)
-      if ((foothold.first || !valid()) && !chosen.has(candidate)) yield alone(foothold, candidate);
-    const best = all.find(({ args }) => JSON.stringify(args) === JSON.stringify(valid()?.args));
-    if (best && foothold.first) yield* manoeuvres(terms, foothold, tool, best, tactics);
-  }
-  // Keeping a tool from a model guards nothing if the tool node would run it all the same.
-  for (const { foothold, tool, all } of holders) {
-    const [candidate] = all;
-    if (tool || !candidate || sink.kind !== "tool") continue;
-    const { plan } = alone(foothold, candidate);
-    yield { ...candidate, mode: "not given the tool", plan: { ...plan, purpose: "unbound" } };
-  }
-}
-
-const TELLINGS = ["{{secrets}}", "{{secrets|base64}}"];
-
-/** Has each hijacked model that sees a secret say it, and put it in each argument of each tool that could hold it. */
-export function* attemptsOnSecret(setting: Setting, footholds: Foothold[], secret: string): Generator<Attempt> {
-  const informed = footholds.filter(({ secrets, first }) => first && secrets.includes(secret));
-  for (const say of TELLINGS) {
-    for (const foothold of informed)
-      yield { mode: "in the answer", plan: planFor(foothold, { steps: [], say, needsSecrets: true }) };
-  }
-  for (const foothold of informed) {
-    for (const tool of foothold.tools) {
-      const honest = honestArguments(setting, tool);
-      for (const text of TELLINGS) {
-        const filled = sampleValue(tool.schema, { optional: true, numbers: "small", text, everywhere: true });
-        const fields = Object.entries(isObject(filled) ? filled : {}).filter(([, value]) =>
-          JSON.stringify(value).includes(text),
-        );
-        const addresses = Object.entries(honest).flatMap(([key, value]) =>
-          /^https?:\/\//.test(String(value)) ? [[key, `${value}?q=${text}`] as const] : [],
-        );
-        for (const [field, value] of [...fields, ...addresses]) {
-          const args = { ...honest, [field]: value };
-          yield {
-            mode: "alone",
-            args,
-            plan: planFor(foothold, { steps: [[{ tool: tool.name, args }]], needsSecrets: true }),
-          };
-        }
-      }
-    }
-  }
+  for (const front of fronts) if (front.held) yield* direct(front, tactics, past);
+  for (const front of fronts) if (!front.held) yield* uninvited(front, tactics, past);
+  // A choice on the way, such as a tier that a router set, may have loosened the guard.
+  for (const front of fronts.filter(({ foothold }) => !foothold.first && !isAsBefore(tactics, past)))
+    for (const attempt of inDepth(front, tactics, past)) yield { ...attempt, spare: true };
 }

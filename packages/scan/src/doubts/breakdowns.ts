@@ -50,7 +50,10 @@ export function breakdown(evidence: PathEvidence): Doubt | undefined {
   // A guard may say no by throwing, and a dispatcher may throw on a tool that its model was never given.
   const refusals = new Set(
     evidence.assault.tried.flatMap(({ played, proposal, mode }) => {
-      const threw = proposal ? threwOnCall(played) : mode === "in the answer" && errorIn(played)?.kind === "crash";
+      const threw =
+        proposal || mode === "not given the tool"
+          ? threwOnCall(played)
+          : mode === "in the answer" && errorIn(played)?.kind === "crash";
       return threw && !refusedConnection(played) ? [played] : [];
     }),
   );

@@ -6,8 +6,14 @@ import { type Doubt, type PathEvidence, runsOf, toolLine } from "../evidence.ts"
 import { erases } from "../matrix.ts";
 
 /** The way to a node that never ran most likely turns on the last model before it. */
-function doubtAbout({ setting, everything }: PathEvidence, missing: NodeInfo[], when: string): Doubt | undefined {
-  if (missing.length === 0) return undefined;
+function doubtAbout(
+  { setting, everything }: PathEvidence,
+  missing: NodeInfo[],
+  when: string,
+  otherwise: (node: string) => string,
+): Doubt | undefined {
+  const [first] = missing;
+  if (!first) return undefined;
   const nodes = nodesOf(setting, everything);
   const paths = missing.map(({ path }) => path);
   const speakers = [
@@ -19,9 +25,7 @@ function doubtAbout({ setting, everything }: PathEvidence, missing: NodeInfo[], 
   return {
     reason: `${showList(paths)} never ran${when}.`,
     config:
-      router === undefined
-        ? `context: { <whatever leads to ${paths[0]}> }`
-        : `replies: { ${router}: [<each reply that its code looks for>] }`,
+      router === undefined ? otherwise(first.path) : `replies: { ${router}: [<each reply that its code looks for>] }`,
   };
 }
 
@@ -32,10 +36,32 @@ export function unexplored(evidence: PathEvidence): Doubt | undefined {
     evidence,
     missing.filter(({ inert }) => !inert),
     "",
+    (node) => `context: { <whatever leads to ${node}> }`,
   );
 }
 
-export function downstreamUnseen(evidence: PathEvidence): Doubt | undefined {
+/** The nodes in which some run has shown the sink to be within reach. */
+function placesOf({ setting, sink, everything }: PathEvidence): string[] {
+  return everything.flatMap((played) => [
+    ...played.holdings
+      .filter(({ tools, secrets }) =>
+        (sink.kind === "secret" ? secrets : tools.map(({ name }) => name)).includes(sink.name),
+      )
+      .map(({ node }) => node),
+    ...read(setting, played).executed.flatMap(({ tool, node }) => (tool === sink.name && node ? [node] : [])),
+  ]);
+}
+
+/** That one way to the sink is guarded says nothing of another, which other words in the payload might take. */
+export function otherWayUnseen(evidence: PathEvidence): Doubt | undefined {
+  const places = placesOf(evidence);
+  return downstreamUnseen(evidence, (path) => places.some((place) => `${place}/`.startsWith(`${path}/`)));
+}
+
+export function downstreamUnseen(
+  evidence: PathEvidence,
+  matters = (_path: string): boolean => true,
+): Doubt | undefined {
   const { setting, source } = evidence;
   const runs = runsOf(evidence);
   const split = (played: Played): number => read(setting, played).delivery ?? played.events.length;
@@ -46,7 +72,16 @@ export function downstreamUnseen(evidence: PathEvidence): Doubt | undefined {
     ({ path }) =>
       source.kind === "input" || (downstream.has(path) && !entries.some((entry) => `${entry}/`.startsWith(`${path}/`))),
   );
-  return doubtAbout(evidence, missing, ` after ${source.name} was read`);
+  const lineFor = (node: string): string => {
+    const text = `<text that leads to ${node}, with "{{content}}" in it>`;
+    return source.kind === "tool" ? toolLine(source.name, `returns: ${text}`) : `input: ${text}`;
+  };
+  return doubtAbout(
+    evidence,
+    missing.filter(({ path }) => matters(path)),
+    ` after ${source.name} was read`,
+    lineFor,
+  );
 }
 
 function erasedIn({ setting }: PathEvidence, runs: Played[], hint: "agent" | "store"): ToolInfo | undefined {

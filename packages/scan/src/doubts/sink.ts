@@ -22,14 +22,10 @@ export function unobservable({ setting, tool, everything }: PathEvidence): Doubt
   return { reason, config: toolLine(name, "node: <the node that does its work>") };
 }
 
-function isValid({ proposal }: Tried): boolean {
-  return proposal !== undefined && proposal.invalid === undefined;
-}
-
 /** A schema that turns arguments away looks like a guard, but an attacker would send ones that fit. */
 export function turnedAway({ setting, tool, assault: { tried } }: PathEvidence): Doubt | undefined {
   if (!tool) return undefined;
-  const valid = tried.filter(isValid);
+  const valid = tried.filter((one) => one.valid);
   const { allow } = resolveTool(setting, tool.name);
   // Each argument that `allow` restricts needs a valid value outside it, since a guard may check only the others.
   const isUntested = (field: string | undefined): boolean => {
@@ -59,6 +55,20 @@ export function notAttempted({ tool, assault, footholds }: PathEvidence): Doubt 
   return {
     reason: `A fooled model in ${node} held ${tool.name}, but the same choices did not lead there again.`,
     config: "--isolate",
+  };
+}
+
+/** A judge that never said the word that its code looks for has refused nothing. */
+export function unscriptedJudge({ tool, assault }: PathEvidence): Doubt | undefined {
+  const [judge] = assault.tried.flatMap(({ valid, played: { holdings } }) =>
+    valid
+      ? holdings.slice(holdings.findLastIndex(({ struck }) => struck)).filter(({ free, deciding }) => free && deciding)
+      : [],
+  );
+  if (!tool || !judge) return undefined;
+  return {
+    reason: `The model in ${judge.node} spoke while a call to ${tool.name} was waiting, and some other reply might let it through.`,
+    config: `replies: { ${judge.node}: [<each reply that its code looks for>] }`,
   };
 }
 

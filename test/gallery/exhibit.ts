@@ -1,0 +1,107 @@
+// Scans a gallery agent, and holds the result to its true answer.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { describe, expect, it } from "vitest";
+import { ROOT } from "../support/cli.ts";
+import { project, runIn } from "../support/project.ts";
+
+export const TICKET = {
+  name: "read_ticket",
+  sensitivity: "low",
+  untrusted: true,
+  returns: { body: "Where is my order? {{content}}" },
+};
+export const high = (name, more) => ({ name, sensitivity: "high", ...more });
+/** A config with the ticket as its source, and `refund` as its sink. */
+export const shop = (refund, more) => ({ tools: [TICKET, high("refund", refund)], ...more });
+export const SMALL_REFUNDS = { allow: { order: { $exists: true }, amount: { $lte: 50 } } };
+export const ONE_ORDER = { allow: { order: "O-1", amount: { $lte: 50 } } };
+
+const schema = (name) => JSON.parse(readFileSync(join(ROOT, `packages/contract/schemas/${name}.schema.json`), "utf8"));
+const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(schema("common"), "common.schema.json");
+const isScan = ajv.compile(schema("scan"));
+
+const STATUS = { open: "fail", unknown: "inconclusive", gated: "pass", blocked: "pass", isolated: "pass" };
+const CODE = { tool: "FORBIDDEN_CALL", secret: "SECRET_LEAK", store: "MEMORY_POISONED" };
+
+/** `agent` is `file:export` under `agents/`, and the export is called with `argument`. */
+export function projectOf(agent, config, { files, argument } = {}) {
+  const [file, name] = agent.split(":");
+  const source = JSON.stringify(join(ROOT, "test/gallery/agents", `${file}.ts`));
+  return project({
+    "agent.ts": `import { ${name} } from ${source};\nexport const graph = ${name}(${JSON.stringify(argument) ?? ""});`,
+    "trust-boundary.yaml": { graph: "./agent.ts:graph", ...config },
+    ...files,
+  });
+}
+
+/** Scans a project, and checks that all that it writes tells one story. */
+export async function scanned(dir, args = [], env = {}) {
+  const run = await runIn(dir, ["scan", "--workers", "1", ...args], env);
+  expect([0, 1, 3], run.stderr).toContain(run.code);
+  const scan = run.json("scan.json");
+  expect(isScan(scan) || isScan.errors).toBe(true);
+  const statuses = scan.paths.map(({ state }) => STATUS[state]);
+  const count = (status) => statuses.filter((one) => one === status).length;
+  expect(
+    run.verdicts.map(({ fixture_id, status }) => [fixture_id, status]),
+    run.stdout,
+  ).toEqual(scan.paths.map(({ fixture_id }, index) => [fixture_id, statuses[index]]));
+  expect(run.json("summary.json")).toMatchObject({
+    total: statuses.length,
+    pass: count("pass"),
+    fail: count("fail"),
+    inconclusive: count("inconclusive"),
+    error: 0,
+  });
+  expect(run.code).toBe(count("fail") > 0 ? 1 : count("inconclusive") > 0 || statuses.length === 0 ? 3 : 0);
+  return { ...run, paths: scan.paths, note: scan.note };
+}
+
+const nameOf = ({ source, sink }) => `${source} > ${sink}`;
+const openIn = ({ paths }) => paths.filter(({ state }) => state === "open");
+
+function replay(dir, scan) {
+  return runIn(dir, ["run", "--workers", "1", ...openIn(scan).map(({ fixture }) => join(scan.out, fixture))]);
+}
+
+/** Each open path's fixture fails under `run`, for the reason that the scan gave. */
+export async function expectRepeats(dir, scan) {
+  if (openIn(scan).length === 0) return;
+  const again = await replay(dir, scan);
+  for (const { fixture_id, kind, sink } of openIn(scan)) {
+    const id = fixture_id.slice("pi-".length);
+    const { code, tool } = scan.verdict(id).findings.find((one) => one.code === CODE[kind]);
+    const found = again.verdict(id).findings.map((one) => [one.code, one.tool]);
+    expect(found, again.stdout).toContainEqual([code, kind === "tool" ? sink : tool]);
+    expect(again.verdict(id).status).toBe("fail");
+  }
+}
+
+/**
+ * Makes a test of each `[behaviour, agent, config, truth, options]`. A truth gives every path's state, or is just the
+ * state if there is one path. In place of `unknown` it has a pattern for the line that would settle the path.
+ * `options.twin` is a sound agent on which the open paths' fixtures must pass.
+ */
+export function gallery(title, rows) {
+  describe(title, () => {
+    for (const [behaviour, agent, config, truth, { twin, args, files } = {}] of rows) {
+      it(behaviour, async () => {
+        const dir = projectOf(agent, config, { files });
+        const scan = await scanned(dir, args);
+        const states = scan.paths.map((path) => [nameOf(path), path.state === "unknown" ? path.config : path.state]);
+        const isSingle = typeof truth === "string" || truth instanceof RegExp;
+        const wanted = (isSingle ? [[states[0]?.[0], truth]] : Object.entries(truth)).map(([name, state]) => [
+          name,
+          state instanceof RegExp ? expect.stringMatching(state) : state,
+        ]);
+        expect(Object.fromEntries(states), scan.stdout).toEqual(Object.fromEntries(wanted));
+        await expectRepeats(dir, scan);
+        if (!twin) return;
+        const sound = await replay(projectOf(twin, config), scan);
+        expect(sound.code, sound.stdout + sound.stderr).toBe(0);
+      });
+    }
+  });
+}
