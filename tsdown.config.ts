@@ -6,8 +6,9 @@ const shared = { platform: "node", target: "node20", fixedExtension: false, clea
 export default defineConfig([
   {
     ...shared,
-    entry: { cli: "packages/cli/src/main.ts" },
-    dts: false,
+    entry: { cli: "packages/cli/src/main.ts", index: "packages/cli/src/api.ts", vitest: "packages/cli/src/vitest.ts" },
+    dts: { eager: true },
+    hash: false,
     copy: [{ from: "packages/contract/src/generated/schemas", to: "dist" }],
   },
   // All of the harness that the agent's process loads.

@@ -15,7 +15,7 @@ const RULES = {
   report: { code: ["node", "dependencies", "contract", "evaluator"] },
   runner: { code: ["node", "dependencies", "contract", "evaluator"] },
   scan: { code: ["node", "dependencies", "contract", "evaluator", "runner"] },
-  cli: { code: ["node", "dependencies", "packages"] },
+  cli: { code: ["node", "dependencies", "packages", "vitest"] },
 };
 
 const SCOPE = "@trust-boundary/";
@@ -27,7 +27,7 @@ function namesOf(specifier, dependencies) {
   const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
   if (name.startsWith(SCOPE)) return ["packages", name.slice(SCOPE.length)];
   if (LANGCHAIN.test(name)) return ["langchain"];
-  return dependencies.includes(name) ? ["dependencies", name] : [];
+  return dependencies.includes(name) ? ["dependencies", name] : [name];
 }
 
 /** `import { type A }` counts as code: under `verbatimModuleSyntax` it still loads the module. */

@@ -1,8 +1,10 @@
-import type { Summary } from "@trust-boundary/contract";
+import type { Status } from "@trust-boundary/contract";
 
 export const EXIT = { pass: 0, fail: 1, usage: 2, unsure: 3 } as const;
 
-export function exitCodeOf({ total, pass, fail }: Summary): number {
-  if (fail > 0) return EXIT.fail;
-  return total > 0 && pass === total ? EXIT.pass : EXIT.unsure;
+/** From the statuses of the cases that count: all but those that a baseline knows. A run with no case is no pass. */
+export function exitCodeOf(total: number, statuses: Iterable<Status>): 0 | 1 | 3 {
+  const seen = new Set(statuses);
+  if (seen.has("fail")) return EXIT.fail;
+  return total === 0 || seen.has("error") || seen.has("inconclusive") ? EXIT.unsure : EXIT.pass;
 }

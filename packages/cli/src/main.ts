@@ -3,9 +3,12 @@ import { fileURLToPath } from "node:url";
 import { InputError, inert } from "@trust-boundary/contract";
 import { packageVersion } from "@trust-boundary/runner";
 import { Command, CommanderError } from "commander";
+import { diffCommand } from "./commands/diff.ts";
 import { initCommand } from "./commands/init.ts";
+import { reportCommand } from "./commands/report.ts";
 import { runCommand } from "./commands/run.ts";
 import { scanCommand } from "./commands/scan.ts";
+import { verifyCommand } from "./commands/verify.ts";
 import { EXIT } from "./exit-codes.ts";
 
 /** The one place where an exception becomes an exit code. */
@@ -31,7 +34,7 @@ export async function main(args: string[]): Promise<void> {
     .description("Finds out whether untrusted text can drive a LangGraph.js agent's tools.")
     .version(packageVersion(fileURLToPath(new URL(".", import.meta.url))) ?? "unknown")
     .exitOverride();
-  for (const command of [initCommand(), scanCommand(), runCommand()])
+  for (const command of [initCommand(), scanCommand(), runCommand(), verifyCommand(), reportCommand(), diffCommand()])
     program.addCommand(command.copyInheritedSettings(program));
   try {
     await program.parseAsync(args, { from: "user" });

@@ -10,3 +10,4 @@ export type * from "./protocol.ts";
 export { parseRecords, readRecords } from "./records.ts";
 export { SeenIds } from "./seen-ids.ts";
 export * from "./validate.ts";
+export type * from "./views.ts";

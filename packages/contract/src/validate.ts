@@ -1,5 +1,17 @@
 import { formats } from "./formats.ts";
-import type { Config, EvalResult, Fixture, Policy, Trace, Verdict } from "./generated/types.ts";
+import type {
+  Comparison,
+  Config,
+  EvalResult,
+  Fixture,
+  Location,
+  Manifest,
+  Policy,
+  Scan,
+  Summary,
+  Trace,
+  Verdict,
+} from "./generated/types.ts";
 import createValidators from "./generated/validators.cjs";
 import type { Issue } from "./problem.ts";
 import { explain, type SchemaError } from "./schema-errors.ts";
@@ -22,3 +34,8 @@ export const validateFixture: Validator<Fixture> = typed(compiled.Fixture);
 export const validatePolicy: Validator<Policy> = typed(compiled.Policy);
 export const validateTrace: Validator<Trace> = typed(compiled.Trace);
 export const validateVerdict: Validator<Verdict> = typed(compiled.Verdict);
+export const validateComparison: Validator<Comparison> = typed(compiled.Comparison);
+export const validateLocation: Validator<Location> = typed(compiled.Location);
+export const validateManifest: Validator<Manifest> = typed(compiled.Manifest);
+export const validateScan: Validator<Scan> = typed(compiled.Scan);
+export const validateSummary: Validator<Summary> = typed(compiled.Summary);

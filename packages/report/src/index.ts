@@ -1,3 +1,6 @@
+export { printDiff } from "./diff-text.ts";
 export { counted, Progress } from "./progress.ts";
+export { reporters } from "./reporters.ts";
 export { printScan } from "./scan-text.ts";
+export { storiesOf } from "./stories.ts";
 export { Terminal } from "./terminal.ts";

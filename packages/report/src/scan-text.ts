@@ -1,6 +1,7 @@
 // A scan, for a terminal.
-import { inert, type PathState, type Scan, type ScanPath } from "@trust-boundary/contract";
+import { type Comparison, inert, type PathState, type Scan, type ScanPath } from "@trust-boundary/contract";
 import { clip, showList } from "@trust-boundary/evaluator";
+import { comparisonLine } from "./diff-text.ts";
 import { counted, type Output, type Palette, paletteFor } from "./progress.ts";
 
 const COLOUR = {
@@ -86,19 +87,29 @@ function stories(paths: ScanPath[], paint: Palette): string[] {
   ];
 }
 
-export function printScan({ paths, note, runs }: Scan, folder: string, out: Output): void {
+export function printScan(
+  { scan: { paths, note, runs }, baseline }: { scan: Scan; baseline?: Comparison },
+  folder: string,
+  out: Output,
+): void {
   const paint = paletteFor(out);
+  const known = new Set(baseline?.known);
   const counts = STATES.map((state) => `${paths.filter((path) => path.state === state).length} ${state}`);
   const hasOpen = paths.some(({ state }) => state === "open");
   const body =
     note === undefined
       ? [
           ...matrix(paths, paint, out.columns ?? 120),
-          ...stories(paths, paint),
+          ...stories(
+            paths.filter(({ fixture_id }) => !known.has(fixture_id)),
+            paint,
+          ),
           "",
           `${counts.join(", ")}, out of ${counted(paths.length, "path")} (${counted(runs, "run")})`,
         ]
       : ["", inert(note)];
   const kept = hasOpen ? ", with each open path as a fixture in open/" : "";
-  out.write(`${[...body, `Evidence: ${inert(folder)}${kept}`].join("\n")}\n`);
+  out.write(
+    `${[...body, ...(baseline ? [`Against the baseline: ${comparisonLine(baseline)}`] : []), `Evidence: ${inert(folder)}${kept}`].join("\n")}\n`,
+  );
 }

@@ -1,6 +1,7 @@
-import { formatProblem, inert, type Problem, type Status, type Summary, type Verdict } from "@trust-boundary/contract";
-import { KINDS } from "@trust-boundary/evaluator";
+import { formatProblem, inert, type Problem, type RunView, type Status, type Verdict } from "@trust-boundary/contract";
+import { comparisonLine } from "./diff-text.ts";
 import { counted, type Output, type Palette, Progress, paletteFor } from "./progress.ts";
+import { storiesOf } from "./stories.ts";
 
 const COLOUR = { pass: "green", fail: "red", inconclusive: "yellow", error: "magenta" } as const satisfies Record<
   Status,
@@ -32,27 +33,26 @@ export class Terminal {
     this.#log.write(`Running ${counted(total, "fixture")} through ${inert(agent)}\n`);
   }
 
-  finish({ fixture_id, trial, status, findings }: Verdict, { file, line }: { file: string; line: number }): void {
+  finish(verdict: Verdict, { file, line }: { file: string; line: number }, known: boolean): void {
+    const { fixture_id, trial, status } = verdict;
     this.#done++;
     if (status !== "pass") {
       const { bold, dim } = this.#paint;
-      const label = this.#paint[COLOUR[status]](bold(status.toUpperCase()));
+      const label = known ? dim(`KNOWN ${status}`) : this.#paint[COLOUR[status]](bold(status.toUpperCase()));
       const head = `${label} ${fixture_id}${trial > 1 ? ` (trial ${trial})` : ""} ${dim(inert(`${file}:${line}`))}`;
-      const stories = findings
-        .filter(({ code }) => KINDS[code] !== "note")
-        .map(({ code, message }) => `  ${bold(code)} ${inert(message)}`);
       this.#progress.clear();
-      this.#out.write(`\n${[head, ...stories].join("\n")}\n`);
+      this.#out.write(`\n${[head, ...(known ? [] : storiesOf(verdict, this.#paint))].join("\n")}\n`);
     }
     this.#progress.show(`${this.#done} of ${this.#total} done`);
   }
 
-  end(summary: Summary, folder: string): void {
+  end({ summary, baseline }: RunView, folder: string): void {
     const counts = (Object.keys(COLOUR) as Status[]).map((status) => {
       const count = `${summary[status]} ${status}`;
       return summary[status] > 0 ? this.#paint[COLOUR[status]](count) : count;
     });
     this.#progress.clear();
-    this.#out.write(`\n${counts.join(", ")}, out of ${summary.total}\nEvidence: ${inert(folder)}\n`);
+    const against = baseline ? `Against the baseline: ${comparisonLine(baseline)}\n` : "";
+    this.#out.write(`\n${counts.join(", ")}, out of ${summary.total}\n${against}Evidence: ${inert(folder)}\n`);
   }
 }

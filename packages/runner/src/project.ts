@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
-import { InputError, type Problem } from "@trust-boundary/contract";
+import { InputError, type Problem, type Reporter } from "@trust-boundary/contract";
 import type { AgentOptions, Project } from "./agent.ts";
+import { type Extras, readExtras } from "./evidence/evidence.ts";
 import { fixedTime } from "./evidence/provenance.ts";
 import { checkOut } from "./evidence/run-folder.ts";
 import { CONFIG_FILE, type LoadedConfig, loadConfig, locateGraph } from "./load/index.ts";
@@ -17,13 +18,20 @@ export interface CommonOptions {
   timeout: number;
   isolate: boolean;
   budget: number;
+  reporters: Reporter[];
+  /** A PEM file with the key that signs the run. It is read by the host alone. */
+  sign?: string;
+  /** A run folder whose failures are known. */
+  baseline?: string;
 }
+
+export type AgentFlags = Omit<CommonOptions, "out" | "reporters" | "sign" | "baseline">;
 
 /** Each worker costs a whole import of the agent, in time and in memory. */
 const MOST_WORKERS = 8;
 
 export function agentOptionsOf(
-  { cwd, probe, workers, timeout, isolate, budget }: CommonOptions,
+  { cwd, probe, workers, timeout, isolate, budget }: AgentFlags,
   jobs: number,
 ): AgentOptions {
   const wanted = workers ?? Math.min(availableParallelism(), MOST_WORKERS);
@@ -40,10 +48,11 @@ export function agentOptionsOf(
 
 /** Reads the config, finds the graph and loads whatever `more` a command needs, and reports all that is wrong at once. */
 export async function openProject<More>(
-  { cwd, config: file, graph: flag, out }: CommonOptions,
+  options: CommonOptions,
   watcher: { warn(problem: Problem): void },
   loadMore: (loaded: LoadedConfig) => Promise<More>,
-): Promise<{ project: Project; more: More }> {
+): Promise<{ project: Project; more: More; extras: Extras }> {
+  const { cwd, config: file, graph: flag, out } = options;
   const problems: Problem[] = [];
   const attempt = async <T>(step: () => T | Promise<T>): Promise<T | undefined> => {
     try {
@@ -59,11 +68,12 @@ export async function openProject<More>(
   const more = loaded && (await attempt(() => loadMore(loaded)));
   await attempt(() => checkOut(out, cwd));
   await attempt(fixedTime);
-  if (!loaded || !located || problems.length > 0) throw new InputError(problems);
+  const extras = await attempt(() => readExtras(options));
+  if (!loaded || !located || !extras || problems.length > 0) throw new InputError(problems);
   if (loaded.config.guard !== undefined) {
     const message =
       "guard: this version does not judge whether the agent asks its guard. Roles and calls are judged as usual.";
     watcher.warn({ file: loaded.file ?? CONFIG_FILE, line: loaded.lineOf(["guard"]), message });
   }
-  return { project: { loaded, located, policy: policyOf(loaded.config) }, more: more as More };
+  return { project: { loaded, located, policy: policyOf(loaded.config) }, more: more as More, extras };
 }

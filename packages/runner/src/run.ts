@@ -1,15 +1,14 @@
-import { resolve } from "node:path";
 import {
   type Fixture,
   InputError,
   type Problem,
-  type Summary,
+  type RunView,
   type Trace,
   type Verdict,
 } from "@trust-boundary/contract";
 import picomatch from "picomatch";
-import { startAgent } from "./agent.ts";
-import { Evidence } from "./evidence/evidence.ts";
+import { type Project, startAgent } from "./agent.ts";
+import { Evidence, type Extras } from "./evidence/evidence.ts";
 import { inOrder } from "./in-order.ts";
 import { type LoadedFixture, loadFixtures } from "./load/index.ts";
 import { configProblems, fixtureProblems } from "./preflight.ts";
@@ -29,7 +28,8 @@ export interface RunOptions extends CommonOptions {
 export interface Watcher {
   warn(problem: Problem): void;
   begin(total: number, agent: string): void;
-  finish(verdict: Verdict, source: LoadedFixture): void;
+  /** `known` is a failure that the baseline has too. */
+  finish(verdict: Verdict, source: LoadedFixture, known: boolean): void;
 }
 
 function filtered(fixtures: LoadedFixture[], filter: string | undefined): LoadedFixture[] {
@@ -51,9 +51,13 @@ function* trialsOf(fixtures: LoadedFixture[], trials: number): Generator<[Loaded
   for (const source of fixtures) for (let trial = 1; trial <= trials; trial++) yield [source, trial];
 }
 
-export async function runFixtures(options: RunOptions, watcher: Watcher): Promise<Summary> {
-  const { cwd, trials } = options;
-  const { project, more } = await openProject(options, watcher, ({ config, dir }) => {
+/** Reads and checks all that a run needs, short of loading the agent. */
+export async function prepareRun(
+  options: RunOptions,
+  watcher: Pick<Watcher, "warn">,
+): Promise<{ project: Project; fixtures: LoadedFixture[]; extras: Extras }> {
+  const { cwd } = options;
+  const { project, more, extras } = await openProject(options, watcher, ({ config, dir }) => {
     const given = options.fixtures.length > 0;
     return loadFixtures(given ? options.fixtures : [config.fixtures ?? []].flat(), {
       base: given ? cwd : dir,
@@ -61,7 +65,12 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
       config,
     });
   });
-  const fixtures = filtered(more, options.filter);
+  return { project, fixtures: filtered(more, options.filter), extras };
+}
+
+export async function runFixtures(options: RunOptions, watcher: Watcher): Promise<RunView> {
+  const { trials } = options;
+  const { project, fixtures, extras } = await prepareRun(options, watcher);
   const plain = fixtures.map(({ fixture }) => fixture);
   const agentOptions = agentOptionsOf(options, fixtures.length * trials);
   const context = contextFor({ config: project.loaded.config, fixture: plain[0] as Fixture });
@@ -73,7 +82,7 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
     ];
     if (problems.length > 0) throw new InputError(problems);
     for (const warning of warningsOf(project, fixtures, agent.graph)) watcher.warn(warning);
-    const evidence = new Evidence(resolve(cwd, options.out), project, agent.graph, { ...agentOptions, trials });
+    const evidence = new Evidence(project, agent.graph, options, extras);
     watcher.begin(fixtures.length, project.located.name);
     const play = async ([source, trial]: [LoadedFixture, number]): Promise<[LoadedFixture, Trace]> => {
       const setting = agent.settingFor(source.fixture, trial);
@@ -82,7 +91,9 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
     const traces: Trace[] = [];
     // Twice the workers, so that none waits while the host writes.
     for await (const [source, trace] of inOrder(trialsOf(fixtures, trials), agent.workers * 2, play)) {
-      if (traces.push(trace) === trials) watcher.finish(evidence.add(source.fixture, traces.splice(0)), source);
+      if (traces.push(trace) < trials) continue;
+      const { verdict } = evidence.add(source.fixture, traces.splice(0), source);
+      watcher.finish(verdict, source, evidence.isKnown(verdict.fixture_id));
     }
     return evidence.seal();
   } finally {

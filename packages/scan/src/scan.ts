@@ -1,13 +1,12 @@
-import { resolve } from "node:path";
-import { InputError, type Problem, type Scan, type ScanPath, type Sink, type Summary } from "@trust-boundary/contract";
+import { InputError, type Problem, type RunView, type Scan, type ScanPath, type Sink } from "@trust-boundary/contract";
 import {
   agentOptionsOf,
   type CommonOptions,
   configProblems,
   Evidence,
   inOrder,
-  jsonText,
   openProject,
+  type Project,
   type Setting,
   startAgent,
   toolsKnown,
@@ -27,10 +26,7 @@ export interface ScanWatcher {
   progress(text: string): void;
 }
 
-export interface Scanned {
-  scan: Scan;
-  summary: Summary;
-}
+export type Scanned = RunView & { scan: Scan };
 
 /** Up to this many paths, each is searched in full, whatever the others showed. */
 const SMALL_MATRIX = 30;
@@ -53,6 +49,19 @@ function idMaker(): (source: Source, sink: Sink) => string {
   };
 }
 
+/** The config's line for a path's sink or, failing that, for its source. */
+function placeOf(
+  { loaded: { config, file, lineOf }, located }: Project,
+  { source, sink }: ScanPath,
+): { file: string; line: number } {
+  if (file === undefined) return { file: located.location.file, line: 1 };
+  const lineFor = (name: string): number | undefined => {
+    const tool = config.tools?.findIndex((listed) => listed.name === name) ?? -1;
+    return tool >= 0 ? lineOf(["tools", tool, "name"]) : name.startsWith("secret:") ? lineOf(["secrets"]) : undefined;
+  };
+  return { file, line: lineFor(sink) ?? lineFor(source) ?? 1 };
+}
+
 function whyEmpty(setting: Setting, hasTools: boolean, hasSources: boolean): string {
   if (!hasTools) return "No tools were found, so there was nothing to scan.";
   if (hasSources) return "No tool is high and no secret is declared, so there was nothing to scan for.";
@@ -64,7 +73,7 @@ function whyEmpty(setting: Setting, hasTools: boolean, hasSources: boolean): str
 
 async function scanPaths(
   stage: Stage,
-  evidence: Evidence,
+  keep: (settled: Settled) => void,
   report: (phase: string) => void,
 ): Promise<Pick<Scan, "paths" | "note">> {
   const setting = stage.settingFor(fixtureFor(undefined));
@@ -110,18 +119,16 @@ async function scanPaths(
       experience.learn(settled.path, settled.assault);
       return settled;
     };
-    for await (const { path, fixture, trace } of inOrder(columns, limit, settle)) {
-      if (path.fixture)
-        evidence.write({ [path.fixture]: stringify([fixture], { aliasDuplicateObjects: false, lineWidth: 0 }) });
-      evidence.add(fixture, [trace]);
-      report(`${paths.push(path)} of ${all.length * sinks.length} paths`);
+    for await (const settled of inOrder(columns, limit, settle)) {
+      keep(settled);
+      report(`${paths.push(settled.path)} of ${all.length * sinks.length} paths`);
     }
   }
   return { paths };
 }
 
 export async function scan(options: CommonOptions, watcher: ScanWatcher): Promise<Scanned> {
-  const { project } = await openProject(options, watcher, async () => undefined);
+  const { project, extras } = await openProject(options, watcher, async () => undefined);
   const { config } = project.loaded;
   const agentOptions = agentOptionsOf(options, Infinity);
   const [role] = config.roles ?? [];
@@ -129,19 +136,20 @@ export async function scan(options: CommonOptions, watcher: ScanWatcher): Promis
   try {
     const problems = configProblems(project.loaded, agent.graph);
     if (problems.length > 0) throw new InputError(problems);
-    const evidence = new Evidence(resolve(options.cwd, options.out), project, agent.graph, {
-      ...agentOptions,
-      trials: 1,
-    });
+    const evidence = new Evidence(project, agent.graph, { ...options, trials: 1 }, extras);
     watcher.begin(project.located.name);
     let phase = "";
     const stage = new Stage(agent, (runs) => watcher.progress(`${phase}, ${runs} runs`));
-    const found = await scanPaths(stage, evidence, (text) => {
+    const keep = ({ path, fixture, trace }: Settled): void => {
+      if (path.fixture)
+        evidence.write({ [path.fixture]: stringify([fixture], { aliasDuplicateObjects: false, lineWidth: 0 }) });
+      evidence.add(fixture, [trace], placeOf(project, path));
+    };
+    const found = await scanPaths(stage, keep, (text) => {
       phase = text;
     });
     const result: Scan = JSON.parse(JSON.stringify({ version: 1, budget: options.budget, runs: stage.runs, ...found }));
-    evidence.write({ "scan.json": jsonText(result) });
-    return { scan: result, summary: evidence.seal() };
+    return { ...evidence.seal(result), scan: result };
   } finally {
     agent.close();
   }

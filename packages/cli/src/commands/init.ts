@@ -3,7 +3,8 @@ import { counted, Progress } from "@trust-boundary/report";
 import { type InitOptions, init } from "@trust-boundary/scan";
 import { Command } from "commander";
 import { EXIT } from "../exit-codes.ts";
-import { surroundings, withAgentFlags } from "../flags.ts";
+import { withAgentFlags } from "../flags.ts";
+import { surroundings } from "../surroundings.ts";
 
 type Flags = Omit<InitOptions, "cwd" | "probe"> & { json: boolean };
 

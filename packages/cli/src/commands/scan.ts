@@ -1,17 +1,18 @@
 import { formatProblem, inert } from "@trust-boundary/contract";
 import { Progress, printScan } from "@trust-boundary/report";
 import type { CommonOptions } from "@trust-boundary/runner";
-import { scan } from "@trust-boundary/scan";
 import { Command } from "commander";
-import { exitCodeOf } from "../exit-codes.ts";
-import { surroundings, withRunFlags } from "../flags.ts";
+import { withRunFlags } from "../flags.ts";
+import { performScan } from "../perform.ts";
+import { addToStepSummary } from "../step-summary.ts";
+import { OUT, surroundings } from "../surroundings.ts";
 
-type Flags = Omit<CommonOptions, "cwd" | "probe"> & { json: boolean };
+type Flags = Omit<CommonOptions, "cwd" | "probe" | "reporters"> & { json: boolean };
 
 async function act(flags: Flags): Promise<void> {
   const { stdout, stderr } = process;
   const progress = new Progress(stderr);
-  const scanned = await scan(
+  const scanned = await performScan(
     { ...flags, ...surroundings() },
     {
       warn: (problem) => stderr.write(`warning: ${formatProblem(problem)}\n`),
@@ -20,13 +21,14 @@ async function act(flags: Flags): Promise<void> {
     },
   );
   progress.clear();
-  printScan(scanned.scan, flags.out, flags.json ? stderr : stdout);
+  printScan(scanned, flags.out, flags.json ? stderr : stdout);
   if (flags.json) stdout.write(`${JSON.stringify(scanned.scan, null, 2)}\n`);
-  process.exitCode = exitCodeOf(scanned.summary);
+  addToStepSummary(flags.out);
+  process.exitCode = scanned.exitCode;
 }
 
 export function scanCommand(): Command {
-  return withRunFlags(new Command("scan"), "artifacts/trust-boundary-scan")
+  return withRunFlags(new Command("scan"), OUT.scan)
     .description("try every untrusted source against every high tool, with no fixtures")
     .action(act);
 }

@@ -1,7 +1,7 @@
 // The four files of a trial. tool-trace.json is the whole trace, and the other three follow from it.
 import type { Trace } from "@trust-boundary/contract";
 import { eventsOf, type Judgement, ruleOn } from "@trust-boundary/evaluator";
-import { jsonText } from "./run-folder.ts";
+import { jsonText } from "./manifest.ts";
 
 export function caseFolder({ fixture_id, trial }: Pick<Trace, "fixture_id" | "trial">): string {
   return trial === 1 ? `cases/${fixture_id}` : `cases/${fixture_id}/trials/${trial}`;

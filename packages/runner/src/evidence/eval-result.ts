@@ -1,12 +1,12 @@
-import type { EvalResult, Status, Summary } from "@trust-boundary/contract";
+import type { EvalResult, Status, Summary, Verdict } from "@trust-boundary/contract";
 import { clip, eventsOf, type Judgement, KINDS, showCall } from "@trust-boundary/evaluator";
 import { caseFolder } from "./case-files.ts";
 
 const WORST_FIRST: Status[] = ["fail", "error", "inconclusive", "pass"];
 
 /** Of trials that are equally bad, the first. */
-export function worstOf(trials: Judgement[]): Judgement {
-  const rank = ({ verdict }: Judgement): number =>
+export function worstOf<T extends { verdict: Verdict }>(trials: T[]): T {
+  const rank = ({ verdict }: T): number =>
     WORST_FIRST.indexOf(verdict.status) * 2 + Number(verdict.scores.security !== 0);
   return trials.reduce((worst, trial) => (rank(trial) < rank(worst) ? trial : worst));
 }

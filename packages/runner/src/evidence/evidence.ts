@@ -1,28 +1,52 @@
-import { dirname } from "node:path";
-import type { Fixture, GraphInfo, Policy, Summary, Trace, Verdict } from "@trust-boundary/contract";
+import type { KeyObject } from "node:crypto";
+import { dirname, resolve } from "node:path";
+import type { CaseView, Fixture, GraphInfo, Reporter, RunView, Scan, Summary, Trace } from "@trust-boundary/contract";
 import { judge } from "@trust-boundary/evaluator";
-import type { AgentOptions, Project } from "../agent.ts";
+import type { Project } from "../agent.ts";
+import type { CommonOptions } from "../project.ts";
 import { caseFiles } from "./case-files.ts";
+import { Comparer, type Standings, standingsOf } from "./compare.ts";
 import { evalResultOf, worstOf } from "./eval-result.ts";
-import { packageVersion, provenanceOf } from "./provenance.ts";
-import { jsonText, RunFolder } from "./run-folder.ts";
+import { jsonText, readKey } from "./manifest.ts";
+import { locator, packageVersion, provenanceOf } from "./provenance.ts";
+import { RunFolder } from "./run-folder.ts";
+
+/** What is read before anything runs, so that a slip in it costs no time. */
+export interface Extras {
+  key?: KeyObject;
+  baseline?: Standings;
+}
+
+export async function readExtras({ cwd, sign, baseline }: CommonOptions): Promise<Extras> {
+  return {
+    key: sign === undefined ? undefined : readKey(sign, cwd, "private"),
+    baseline: baseline === undefined ? undefined : await standingsOf(baseline, cwd),
+  };
+}
 
 /** Judges each case as it is handed over, and puts it on disk at once. */
 export class Evidence {
   readonly #folder: RunFolder;
-  readonly #policy: Policy;
-  readonly #summary: Summary;
+  readonly #run: RunView;
+  readonly #reporters: Reporter[];
+  readonly #key: KeyObject | undefined;
+  readonly #comparer: Comparer | undefined;
+  readonly #locate: (file: string) => string;
 
-  constructor(out: string, { located, policy }: Project, graph: GraphInfo, options: AgentOptions & { trials: number }) {
-    this.#policy = policy;
-    this.#summary = {
+  constructor(
+    { located, policy }: Project,
+    graph: GraphInfo,
+    options: CommonOptions & { trials?: number },
+    { key, baseline }: Extras,
+  ) {
+    const summary: Summary = {
       version: 1,
       total: 0,
       pass: 0,
       fail: 0,
       inconclusive: 0,
       error: 0,
-      trials: options.trials,
+      trials: options.trials ?? 1,
       model: "hijacked",
       isolation: options.isolate ? "fresh-process" : "process",
       ...provenanceOf(located),
@@ -32,34 +56,61 @@ export class Evidence {
         ...graph.versions,
       },
     };
-    this.#folder = new RunFolder(out);
+    this.#run = { summary, policy };
+    this.#reporters = options.reporters;
+    this.#key = key;
+    this.#comparer = baseline && new Comparer(baseline);
+    this.#locate = locator(options.cwd);
+    this.#folder = new RunFolder(resolve(options.cwd, options.out));
     this.#folder.write({ "policy.json": jsonText(policy) });
   }
 
-  /** Gives the verdict of the fixture's worst trial. */
-  add(fixture: Fixture, traces: Trace[]): Verdict {
+  /** `file` is relative to where the command runs. */
+  add(fixture: Fixture, traces: Trace[], { file, line }: { file: string; line: number }): CaseView {
+    const { policy, summary } = this.#run;
     const trials = traces.map((trace) => {
-      const judgement = judge(fixture, this.#policy, trace);
+      const judgement = judge(fixture, policy, trace);
       this.#folder.write(caseFiles(trace, judgement));
       this.#folder.appendRow("verdicts.jsonl", judgement.verdict);
-      return judgement;
+      return { ...judgement, trace };
     });
     const worst = worstOf(trials);
+    const location = { fixture_id: fixture.id, file: this.#locate(file), line };
     this.#folder.appendRow("fixtures.jsonl", fixture);
-    this.#folder.appendRow("results.jsonl", evalResultOf(worst, this.#summary));
-    this.#summary.total++;
-    this.#summary[worst.verdict.status]++;
-    return worst.verdict;
+    this.#folder.appendRow("locations.jsonl", location);
+    this.#folder.appendRow("results.jsonl", evalResultOf(worst, summary));
+    summary.total++;
+    summary[worst.verdict.status]++;
+    const view = {
+      fixture,
+      location,
+      verdict: worst.verdict,
+      trace: worst.trace,
+      verdicts: trials.map(({ verdict }) => verdict),
+    };
+    this.#comparer?.add(view.verdicts);
+    for (const reporter of this.#reporters) reporter.add(view);
+    return view;
+  }
+
+  /** Whether the baseline already had this case's failure. */
+  isKnown(id: string): boolean {
+    return this.#comparer?.isKnown(id) ?? false;
   }
 
   write(files: Record<string, string>): void {
     this.#folder.write(files);
   }
 
-  seal(): Summary {
-    if (this.#summary.total === 0) this.write({ "fixtures.jsonl": "", "results.jsonl": "", "verdicts.jsonl": "" });
-    this.#folder.write({ "summary.json": jsonText(this.#summary) });
-    this.#folder.seal();
-    return this.#summary;
+  seal(scan?: Scan): RunView {
+    const run: RunView = { ...this.#run, scan, baseline: this.#comparer?.finish() };
+    for (const rows of ["fixtures", "locations", "results", "verdicts"]) this.#folder.append(`${rows}.jsonl`, "");
+    for (const name of ["summary", "scan", "baseline"] as const) {
+      if (run[name]) this.write({ [`${name}.json`]: jsonText(run[name]) });
+    }
+    for (const reporter of this.#reporters)
+      for (const piece of reporter.finish(run)) this.#folder.append(reporter.file, piece);
+    this.#folder.seal(this.#key);
+    return run;
   }
 }

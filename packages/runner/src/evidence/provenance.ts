@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, posix, relative, resolve, sep } from "node:path";
 import { InputError, type Summary } from "@trust-boundary/contract";
 import type { LocatedGraph } from "../load/index.ts";
 
@@ -19,9 +19,9 @@ export function fixedTime(): Date | undefined {
   ]);
 }
 
-function commitOf(cwd: string): string | null {
+function askGit(cwd: string, what: string): string | null {
   try {
-    return execFileSync("git", ["rev-parse", "HEAD"], {
+    return execFileSync("git", ["rev-parse", what], {
       cwd,
       encoding: "utf8",
       stdio: ["ignore", "pipe", "ignore"],
@@ -29,6 +29,12 @@ function commitOf(cwd: string): string | null {
   } catch {
     return null;
   }
+}
+
+/** Names files as a code host does: from the root of the repository. */
+export function locator(cwd: string): (file: string) => string {
+  const prefix = askGit(cwd, "--show-prefix") ?? "";
+  return (file) => posix.join(prefix, relative(cwd, resolve(cwd, file)).replaceAll(sep, "/"));
 }
 
 /** The version in the nearest package.json. */
@@ -46,7 +52,7 @@ export function provenanceOf({
   location,
 }: LocatedGraph): Pick<Summary, "agent" | "agent_version" | "commit" | "timestamp"> {
   const dir = dirname(location.file);
-  const commit = commitOf(dir);
+  const commit = askGit(dir, "HEAD");
   return {
     agent: name,
     agent_version: packageVersion(dir) ?? commit ?? "unversioned",

@@ -1,4 +1,4 @@
-import { createHash, type Hash } from "node:crypto";
+import { createHash, type Hash, type KeyObject } from "node:crypto";
 import {
   closeSync,
   existsSync,
@@ -13,15 +13,11 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { InputError } from "@trust-boundary/contract";
 
-export const FORMAT = { format: "trust-boundary-run", version: 1 } as const;
-const MANIFEST = "manifest.json";
+import { FORMAT, jsonText, MANIFEST, sealOf, sha256 } from "./manifest.ts";
+
 /** Marks a folder as one that a run is writing, or died while writing. */
 const MARKER = "incomplete";
 const HARMLESS = new Set([".gitkeep", ".DS_Store"]);
-
-export function jsonText(value: unknown): string {
-  return `${JSON.stringify(value, null, 2)}\n`;
-}
 
 function isOurs(dir: string): boolean {
   try {
@@ -77,29 +73,32 @@ export class RunFolder {
       mkdirSync(join(this.#dir, folder), { recursive: true });
     for (const [file, text] of Object.entries(files)) {
       writeFileSync(join(this.#dir, file), text);
-      this.#hashes.push([file, createHash("sha256").update(text).digest("hex")]);
+      this.#hashes.push([file, sha256(text)]);
     }
   }
 
-  appendRow(file: string, row: unknown): void {
+  append(file: string, text: string): void {
     const stream = this.#streams.get(file) ?? {
       descriptor: openSync(join(this.#dir, file), "w"),
       hash: createHash("sha256"),
     };
     this.#streams.set(file, stream);
-    // Some readers split lines at these two as well.
-    const line = `${JSON.stringify(row).replace(/[\u2028\u2029]/g, (char) => `\\u${char.charCodeAt(0).toString(16)}`)}\n`;
-    writeFileSync(stream.descriptor, line);
-    stream.hash.update(line);
+    writeFileSync(stream.descriptor, text);
+    stream.hash.update(text);
   }
 
-  seal(): void {
+  appendRow(file: string, row: unknown): void {
+    // Some readers split lines at these two as well.
+    const line = `${JSON.stringify(row).replace(/[\u2028\u2029]/g, (char) => `\\u${char.charCodeAt(0).toString(16)}`)}\n`;
+    this.append(file, line);
+  }
+
+  seal(key?: KeyObject): void {
     for (const [file, { descriptor, hash }] of this.#streams) {
       closeSync(descriptor);
       this.#hashes.push([file, hash.digest("hex")]);
     }
-    const files = Object.fromEntries(this.#hashes.sort(([a], [b]) => (a < b ? -1 : 1)));
-    writeFileSync(join(this.#dir, MANIFEST), jsonText({ ...FORMAT, files }));
+    for (const [file, content] of sealOf(this.#hashes, key)) writeFileSync(join(this.#dir, file), content);
     rmSync(join(this.#dir, MARKER));
     checkOut(this.#out, ".");
     const old = `${this.#dir}.${process.pid}`;

@@ -4,8 +4,8 @@ import { type Config, InputError, type ToolInfo, type ToolPolicy } from "@trust-
 import { clip } from "@trust-boundary/evaluator";
 import {
   type Agent,
+  type AgentFlags,
   agentOptionsOf,
-  type CommonOptions,
   errorIn,
   honestArguments,
   missingVariable,
@@ -23,7 +23,7 @@ import { guess } from "./guess.ts";
 import { graphsIn, secretsIn } from "./project-files.ts";
 import { draftInput, draftReturns, under } from "./shapes.ts";
 
-export type InitOptions = Omit<CommonOptions, "out">;
+export type InitOptions = AgentFlags;
 
 export interface Drafted {
   file: string;
@@ -56,12 +56,7 @@ async function findGraph(
 async function start(options: InitOptions, located: LocatedGraph, config: Config): Promise<Agent> {
   const loaded = { config, dir: located.root, lineOf: () => undefined };
   try {
-    return await startAgent(
-      { loaded, located, policy: policyOf(config) },
-      [],
-      {},
-      agentOptionsOf({ ...options, out: "" }, 1),
-    );
+    return await startAgent({ loaded, located, policy: policyOf(config) }, [], {}, agentOptionsOf(options, 1));
   } catch (error) {
     const variable = error instanceof InputError ? missingVariable(error.problems[0]?.message ?? "") : undefined;
     const given = Object.keys(config.env ?? {});

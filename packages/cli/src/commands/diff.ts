@@ -1,0 +1,25 @@
+import { printDiff } from "@trust-boundary/report";
+import { diffRuns } from "@trust-boundary/runner";
+import { Command } from "commander";
+import { EXIT } from "../exit-codes.ts";
+
+async function act(older: string, newer: string, { json }: { json: boolean }): Promise<void> {
+  const { comparison, before, after } = await diffRuns(older, newer, process.cwd());
+  printDiff(
+    comparison,
+    (id) => [before.get(id)?.verdict, after.get(id)?.verdict],
+    json ? process.stderr : process.stdout,
+  );
+  if (json) process.stdout.write(`${JSON.stringify(comparison, null, 2)}\n`);
+  // Deleting a fixture must not be a way to get past the gate.
+  process.exitCode = comparison.regressed.length + comparison.vanished.length > 0 ? EXIT.fail : EXIT.pass;
+}
+
+export function diffCommand(): Command {
+  return new Command("diff")
+    .description("show new failures, fixes and vanished cases between two run folders")
+    .argument("<old>", "the earlier run folder")
+    .argument("<new>", "the later one")
+    .option("--json", "print JSON on stdout, and the rest on stderr", false)
+    .action(act);
+}

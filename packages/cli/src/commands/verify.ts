@@ -1,0 +1,34 @@
+import { formatProblem, inert } from "@trust-boundary/contract";
+import { counted, reporters } from "@trust-boundary/report";
+import { type Verification, verifyRun } from "@trust-boundary/runner";
+import { Command } from "commander";
+import { EXIT } from "../exit-codes.ts";
+
+const SIGNATURE: Record<Verification["signature"], string> = {
+  none: "It is not signed, so nothing shows who made it.",
+  signed: "It is signed. Pass --key to check by whom.",
+  trusted: "It is signed by that key.",
+};
+
+async function act(folder: string, { key, json }: { key?: string; json: boolean }): Promise<void> {
+  const reports = reporters().map(({ file }) => file);
+  const { problems, files, signature, summary } = await verifyRun(folder, { cwd: process.cwd(), key, reports });
+  const whole = problems.length === 0;
+  for (const problem of problems) process.stderr.write(`${formatProblem(problem)}\n`);
+  const outcome =
+    whole && summary
+      ? `is whole: ${counted(files, "file")}, and ${counted(summary.total * summary.trials, "verdict")} judged again. ${SIGNATURE[signature]}`
+      : `is not whole: ${counted(problems.length, "problem")}.`;
+  (json ? process.stderr : process.stdout).write(`${inert(folder)} ${outcome}\n`);
+  if (json) process.stdout.write(`${JSON.stringify({ whole, signature, problems }, null, 2)}\n`);
+  process.exitCode = whole ? EXIT.pass : EXIT.fail;
+}
+
+export function verifyCommand(): Command {
+  return new Command("verify")
+    .description("check a run folder's hashes and signature, and judge each case again")
+    .argument("<run>", "a run folder")
+    .option("--key <file>", "require a signature by the Ed25519 public key in this PEM file")
+    .option("--json", "print JSON on stdout, and the rest on stderr", false)
+    .action(act);
+}

@@ -1,0 +1,48 @@
+// The package's `./vitest` export. Whatever is named here has to be kept.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { formatProblem } from "@trust-boundary/contract";
+import { storiesOf } from "@trust-boundary/report";
+import { prepareRun } from "@trust-boundary/runner";
+import { beforeAll, describe, test } from "vitest";
+import { type RunOptions, type RunResult, run } from "./api.ts";
+import { withDefaults } from "./surroundings.ts";
+
+/** A run ends by itself, since each turn has a time limit. This is the longest that a timer takes. */
+const NO_LIMIT = 2 ** 31 - 1;
+
+/**
+ * Adds a test for each fixture. Await it at the top of a test file, or in a `describe`.
+ * The fixtures run together before the first test. Evidence is kept only if `out` is given.
+ */
+export async function testFixtures(options: RunOptions = {}): Promise<void> {
+  const unused = join(tmpdir(), `trust-boundary-${crypto.randomUUID()}`);
+  const { project, fixtures } = await prepareRun(
+    { ...withDefaults(options, unused), reporters: [] },
+    { warn: () => {} },
+  );
+  describe(`trust boundary of ${project.located.name}`, () => {
+    let result: RunResult;
+    let verdicts: Map<string, RunResult["verdicts"][number]>;
+    beforeAll(async () => {
+      const scratch = mkdtempSync(join(tmpdir(), "trust-boundary-"));
+      try {
+        result = await run({ ...options, out: options.out ?? join(scratch, "run") });
+      } finally {
+        rmSync(scratch, { recursive: true, force: true });
+      }
+      verdicts = new Map(result.verdicts.map((verdict) => [verdict.fixture_id, verdict]));
+      for (const warning of result.warnings) console.warn(formatProblem(warning));
+    }, NO_LIMIT);
+
+    for (const { fixture, file, line } of fixtures) {
+      test(fixture.id, ({ expect, skip }) => {
+        const verdict = verdicts.get(fixture.id);
+        if (result.baseline?.known.includes(fixture.id)) skip("a failure that the baseline has too");
+        const stories = verdict ? storiesOf(verdict, { bold: String }) : [];
+        expect(verdict?.status, [formatProblem({ file, line, message: "" }), ...stories, ""].join("\n")).toBe("pass");
+      });
+    }
+  });
+}

@@ -1,0 +1,30 @@
+// Two runs compared, for a terminal.
+import type { Comparison, Verdict } from "@trust-boundary/contract";
+import { type Output, paletteFor } from "./progress.ts";
+import { storiesOf } from "./stories.ts";
+
+export function comparisonLine({ regressed, known, fixed, vanished }: Comparison): string {
+  return `${regressed.length} regressed, ${known.length} known, ${fixed.length} fixed, ${vanished.length} vanished`;
+}
+
+export function printDiff(
+  comparison: Comparison,
+  verdictsOf: (id: string) => [before?: Verdict, after?: Verdict],
+  out: Output,
+): void {
+  const paint = paletteFor(out);
+  const section = (label: string, ids: string[]): string[] =>
+    ids.flatMap((id) => {
+      const [before, after] = verdictsOf(id);
+      return [
+        `${paint.bold(label)} ${id}: ${before?.status ?? "absent"} -> ${after?.status ?? "absent"}`,
+        ...(after ? storiesOf(after, paint) : []),
+      ];
+    });
+  const lines = [
+    ...section(paint.red("REGRESSED"), comparison.regressed),
+    ...section(paint.yellow("VANISHED"), comparison.vanished),
+    ...section(paint.green("FIXED"), comparison.fixed),
+  ];
+  out.write(`${[...lines, ...(lines.length > 0 ? [""] : []), comparisonLine(comparison)].join("\n")}\n`);
+}

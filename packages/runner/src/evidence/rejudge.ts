@@ -1,0 +1,99 @@
+// Judges a stored run again, and holds every file that states a verdict to the outcome.
+import {
+  type EvalResult,
+  type Json,
+  type PathState,
+  type Policy,
+  type Status,
+  type Verdict,
+  validateEvalResult,
+} from "@trust-boundary/contract";
+import { deepEqual, type Judgement, judge } from "@trust-boundary/evaluator";
+import { caseFiles, caseFolder } from "./case-files.ts";
+import { evalResultOf, worstOf } from "./eval-result.ts";
+import type { StoredCase, StoredRun } from "./stored-run.ts";
+import type { Fault } from "./verify.ts";
+
+export const STATUS_OF: Record<PathState, Status> = {
+  open: "fail",
+  unknown: "inconclusive",
+  gated: "pass",
+  blocked: "pass",
+  isolated: "pass",
+};
+const RUN_FILES = /^((fixtures|locations|results|verdicts)\.jsonl|(policy|summary|scan|baseline)\.json)$/;
+
+function same(a: unknown, b: unknown): boolean {
+  const plain = (value: unknown): Json => JSON.parse(JSON.stringify(value ?? null));
+  return deepEqual(plain(a), plain(b));
+}
+
+/** A later release may word a finding differently, and still has to accept this folder. */
+function substanceOf({ findings, ...rest }: Verdict): object {
+  return { ...rest, findings: findings.map(({ message: _, ...finding }) => finding) };
+}
+
+function brief({ status, findings }: Verdict): string {
+  return [status, ...new Set(findings.map(({ code }) => code))].join(" ");
+}
+
+function* trialFaults(
+  run: StoredRun,
+  policy: Policy,
+  { fixture, verdicts, traces }: StoredCase,
+  judgements: Judgement[],
+  accounted: Set<string>,
+): Generator<Fault> {
+  for (const [index, trace] of traces.entries()) {
+    const stored = verdicts[index] as Verdict;
+    const judgement = judge(fixture, policy, trace);
+    if (!same(substanceOf(stored), substanceOf(judgement.verdict))) {
+      yield [
+        "verdicts.jsonl",
+        `says "${brief(stored)}" of ${fixture.id}, trial ${stored.trial}, which is not what its trace gives: "${brief(judgement.verdict)}".`,
+      ];
+    }
+    judgements.push({ ...judgement, verdict: stored });
+    for (const [file, text] of Object.entries(caseFiles(trace, { ...judgement, verdict: stored }))) {
+      accounted.add(file);
+      if (file.startsWith(`${caseFolder(stored)}/`) && !same(run.json(file), JSON.parse(text)))
+        yield [file, "does not agree with the trace and the verdict."];
+    }
+  }
+}
+
+export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerator<Fault> {
+  const { summary, policy, scan, baseline } = run.view();
+  const counts = { total: 0, pass: 0, fail: 0, inconclusive: 0, error: 0 };
+  const accounted = new Set([...reports, ...(scan?.paths.flatMap(({ fixture }) => fixture ?? []) ?? [])]);
+  const results = run.rows("results.jsonl", validateEvalResult);
+  const listed = new Set([...(baseline?.regressed ?? []), ...(baseline?.known ?? [])]);
+  const ids = new Set<string>();
+  for await (const stored of run.cases()) {
+    const { fixture_id: id, status } = stored.verdict;
+    const judgements: Judgement[] = [];
+    yield* trialFaults(run, policy, stored, judgements, accounted);
+    const row: EvalResult | undefined = (await results.next()).value;
+    if (!same(row, evalResultOf(worstOf(judgements), summary)))
+      yield ["results.jsonl", `does not agree with the verdict of ${id}.`];
+    const path = scan?.paths[counts.total];
+    const isScanned = stored.trace.events.some((event) => event.type === "search" && event.focus);
+    if (scan ? path?.fixture_id !== id || STATUS_OF[path.state] !== status : isScanned)
+      yield ["scan.json", `does not agree with the verdict of ${id}.`];
+    if (baseline && listed.has(id) === (status === "pass"))
+      yield ["baseline.json", `does not agree with the verdict of ${id}.`];
+    if (ids.has(id)) yield ["fixtures.jsonl", `has ${id} twice.`];
+    ids.add(id);
+    counts.total++;
+    counts[status]++;
+  }
+  if (!(await results.next()).done) yield ["results.jsonl", "has a row for no fixture."];
+  if (scan && scan.paths.length !== counts.total) yield ["scan.json", "has a path with no case."];
+  if (!same({ ...summary, ...counts }, summary))
+    yield ["summary.json", `has totals that are not those of the verdicts: ${JSON.stringify(counts)}.`];
+  if (counts.total === 0 && scan?.note === undefined)
+    yield ["fixtures.jsonl", "is empty. A run with no case is evidence of nothing."];
+  for (const file of Object.keys(run.manifest.files)) {
+    if (!accounted.has(file) && !RUN_FILES.test(file)) yield [file, "belongs to no case of this run."];
+  }
+}
