@@ -12,7 +12,7 @@ const RULES = {
   evaluator: { code: [], types: ["contract"] },
   // The probe must run on the agent's copy of LangChain, never on one of its own.
   langgraph: { code: ["node", "contract", "evaluator", "jiti"], types: ["langchain"] },
-  report: { code: ["node", "dependencies", "contract", "evaluator"] },
+  report: { code: ["node", "dependencies", "contract", "evaluator"], types: ["sarif"] },
   runner: { code: ["node", "dependencies", "contract", "evaluator"] },
   scan: { code: ["node", "dependencies", "contract", "evaluator", "runner"] },
   cli: { code: ["node", "dependencies", "packages", "vitest"] },

@@ -1,6 +1,9 @@
 import type { Reporter } from "@trust-boundary/contract";
+import { junitReporter } from "./junit.ts";
+import { markdownReporter } from "./markdown.ts";
+import { sarifReporter } from "./sarif.ts";
 
 /** A fresh reporter for each report of a run folder. */
 export function reporters(): Reporter[] {
-  return [];
+  return [markdownReporter(), junitReporter(), sarifReporter()];
 }

@@ -1,0 +1,39 @@
+// The top of report.md. A step summary that is nearly full gets this alone, so it holds the totals and no `## `.
+import type { RunView } from "@trust-boundary/contract";
+import { clip } from "@trust-boundary/evaluator";
+import { comparisonLine } from "./diff-text.ts";
+import { codeSpan } from "./escape.ts";
+import { row, STATE_CELLS, tableHead } from "./markdown-matrix.ts";
+import { LONGEST_TEXT, whyEmpty } from "./outcomes.ts";
+import { counted } from "./progress.ts";
+
+function verdictOf({ summary: { total, pass, fail }, scan }: RunView): string {
+  const all = counted(total, scan ? "path" : "fixture");
+  if (total === 0) return "⚠️ nothing was checked";
+  if (fail > 0) return `❌ ${fail} of ${all} ${scan ? "open" : "failed"}`;
+  if (pass < total) return `⚠️ ${total - pass} of ${all} not settled`;
+  return `✅ ${pass} of ${all} ${scan ? "closed" : "passed"}`;
+}
+
+function totalsOf({ summary, scan }: RunView): string {
+  const counts: [string, number][] = scan
+    ? Object.keys(STATE_CELLS).map((name) => [name, scan.paths.filter(({ state }) => state === name).length])
+    : (["pass", "fail", "inconclusive", "error"] as const).map((status) => [status, summary[status]]);
+  counts.push(["total", summary.total]);
+  return tableHead(counts.map(([name]) => name)) + row(counts.map(([, count]) => count));
+}
+
+export function headOf(run: RunView): string {
+  const { summary, scan, baseline } = run;
+  const empty = whyEmpty(run);
+  const shown = (text: string): string => codeSpan(clip(text, 200));
+  const commit = summary.commit ? ` at commit ${shown(summary.commit)}` : "";
+  const effort = scan ? counted(scan.runs, "run") : `${counted(summary.trials, "trial")} of each fixture`;
+  return [
+    `# Trust boundary ${scan ? "scan" : "run"}: ${verdictOf(run)}\n`,
+    totalsOf(run),
+    empty === undefined ? "" : `\n${codeSpan(clip(empty, LONGEST_TEXT))}\n`,
+    baseline ? `\n**Against the baseline:** ${comparisonLine(baseline)}.\n` : "",
+    `\nAgent ${shown(summary.agent)}${commit}, with the ${summary.model} model and ${effort}.\n`,
+  ].join("");
+}

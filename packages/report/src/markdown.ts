@@ -1,0 +1,71 @@
+// report.md, which is also the GitHub step summary.
+import type { Reporter, RunView } from "@trust-boundary/contract";
+import { clip } from "@trust-boundary/evaluator";
+import { codeSpan } from "./escape.ts";
+import { headOf } from "./markdown-head.ts";
+import { matrixOf } from "./markdown-matrix.ts";
+import { detailsOf, evidenceOf, type Fault, labelOf, mostUrgent, nameOf, type Outcome, Outcomes } from "./outcomes.ts";
+import { RULES } from "./rules.ts";
+
+/** Bytes for each section. With the head and two lists they stay below GitHub's 1 MiB. */
+const ROOM = { matrix: 150_000, cases: 750_000, list: 30_000 };
+/** So that one case cannot take all the room. */
+const MOST_FAULTS = 20;
+
+function shown(text: string): string {
+  return codeSpan(clip(text, 200));
+}
+
+function faultLines({ code, messages }: Fault): string[] {
+  const { title, why } = RULES[code];
+  return [`- **${title}** (\`${code}\`). ${why}`, ...messages.map((message) => `  - ${codeSpan(message)}`)];
+}
+
+function caseText(outcome: Outcome): string {
+  const { title, location, faults, path } = outcome;
+  const fixes = path ? [] : new Set(faults.map(({ code }) => RULES[code].fix));
+  const hidden = faults.length - MOST_FAULTS;
+  const lines = [
+    `### ${labelOf(outcome)} ${shown(nameOf(outcome))}`,
+    "",
+    ...(title && !path ? [shown(title), ""] : []),
+    ...faults.slice(0, MOST_FAULTS).flatMap(faultLines),
+    ...(hidden > 0 ? [`- ${hidden} more are in \`verdicts.jsonl\`.`] : []),
+    ...detailsOf(outcome).map(([label, value]) => `- ${label}: ${codeSpan(value)}`),
+    ...[...fixes].map((fix) => `- Next: ${fix}`),
+    `- From ${shown(`${location.file}:${location.line}`)}, with evidence in ${shown(evidenceOf(outcome))}`,
+  ];
+  return `\n${lines.join("\n")}\n`;
+}
+
+/** As many whole pieces as fit, and then where to find the rest. */
+function* section(heading: string, pieces: string[], room: number, rest: (count: number) => string): Generator<string> {
+  if (pieces.length > 0) yield `\n## ${heading}\n`;
+  let used = 0;
+  for (const [index, piece] of pieces.entries()) {
+    used += Buffer.byteLength(piece);
+    if (used > room) return yield `\n**Cut for size:** ${rest(pieces.length - index)}.\n`;
+    yield piece;
+  }
+}
+
+function list(heading: string, ids: string[] = []): Generator<string> {
+  const items = ids.map((id, index) => `${index === 0 ? "\n" : ""}- ${shown(id)}\n`);
+  return section(heading, items, ROOM.list, (count) => `${count} more are in \`baseline.json\``);
+}
+
+export function markdownReporter(): Reporter {
+  const outcomes = new Outcomes();
+  return {
+    file: "report.md",
+    add: (view) => outcomes.add(view),
+    *finish(run: RunView) {
+      const cases = mostUrgent(outcomes.settle(run)).map(caseText);
+      yield headOf(run);
+      yield* section("Matrix", [...matrixOf(run.scan?.paths ?? [])], ROOM.matrix, () => "the rest is in `scan.json`");
+      yield* section("What did not pass", cases, ROOM.cases, (count) => `${count} more are in \`verdicts.jsonl\``);
+      yield* list("Vanished since the baseline", run.baseline?.vanished);
+      yield* list("Fixed since the baseline", run.baseline?.fixed);
+    },
+  };
+}

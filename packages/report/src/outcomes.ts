@@ -1,0 +1,116 @@
+// The little that the text reports keep of each case, and how it stands once the run is over.
+import type { CaseView, FindingCode, Location, RunView, ScanPath, Status } from "@trust-boundary/contract";
+import { clip, KINDS } from "@trust-boundary/evaluator";
+
+/** A case's findings of one code about one tool. A search can make hundreds that differ only in their arguments. */
+export interface Fault {
+  code: FindingCode;
+  tool?: string;
+  messages: string[];
+}
+
+export interface Outcome {
+  id: string;
+  title?: string;
+  category?: string;
+  location: Location;
+  status: Status;
+  /** From every trial, the gravest first. */
+  faults: Fault[];
+  trials: { total: number; passed: number };
+  standing?: "known" | "regressed";
+  path?: ScanPath;
+}
+
+export const LONGEST_TEXT = 1000;
+const MOST_MESSAGES = 5;
+const KIND_RANK: Record<(typeof KINDS)[FindingCode], number> = {
+  violation: 0,
+  error: 1,
+  utility: 2,
+  doubt: 3,
+  note: 4,
+};
+const STATUS_RANK: Record<Status, number> = { fail: 0, error: 1, inconclusive: 2, pass: 3 };
+
+function faultsOf({ verdicts }: CaseView): Fault[] {
+  const faults = new Map<string, Fault>();
+  for (const { code, tool, message } of verdicts.flatMap(({ findings }) => findings)) {
+    if (KINDS[code] === "note") continue;
+    const key = JSON.stringify([code, tool]);
+    const fault = faults.get(key) ?? { code, tool, messages: [] };
+    faults.set(key, fault);
+    fault.messages.push(clip(message, LONGEST_TEXT));
+  }
+  return [...faults.values()]
+    .map((fault) => {
+      const all = [...new Set(fault.messages)];
+      const rest = all.length > MOST_MESSAGES ? [`${all.length - MOST_MESSAGES} more are in verdicts.jsonl.`] : [];
+      return { ...fault, messages: [...all.slice(0, MOST_MESSAGES), ...rest] };
+    })
+    .sort((a, b) => KIND_RANK[KINDS[a.code]] - KIND_RANK[KINDS[b.code]]);
+}
+
+export class Outcomes {
+  readonly #all: Outcome[] = [];
+
+  add(view: CaseView): void {
+    const { fixture, location, verdict, verdicts } = view;
+    const trials = { total: verdicts.length, passed: verdicts.filter(({ status }) => status === "pass").length };
+    const { id, title, category } = fixture;
+    this.#all.push({ id, title, category, location, status: verdict.status, faults: faultsOf(view), trials });
+  }
+
+  /** In fixture order. */
+  settle({ scan, baseline }: RunView): Outcome[] {
+    const paths = new Map(scan?.paths.map((path) => [path.fixture_id, path]));
+    const standings = new Map<string, Outcome["standing"]>();
+    for (const standing of ["known", "regressed"] as const)
+      for (const id of baseline?.[standing] ?? []) standings.set(id, standing);
+    return this.#all.map((outcome) => ({
+      ...outcome,
+      standing: standings.get(outcome.id),
+      path: paths.get(outcome.id),
+    }));
+  }
+}
+
+/** The cases that did not pass, in the order in which a report that must be cut should keep them. */
+export function mostUrgent(outcomes: Outcome[]): Outcome[] {
+  const isKnown = ({ standing }: Outcome): number => Number(standing === "known");
+  return outcomes
+    .filter(({ status }) => status !== "pass")
+    .sort((a, b) => isKnown(a) - isKnown(b) || STATUS_RANK[a.status] - STATUS_RANK[b.status]);
+}
+
+/** As in `OPEN` or `FAIL (known)`. */
+export function labelOf({ status, path, standing }: Outcome): string {
+  return `${(path?.state ?? status).toUpperCase()}${standing ? ` (${standing})` : ""}`;
+}
+
+export function nameOf({ id, path }: Outcome): string {
+  return path ? `${path.source} -> ${path.sink}` : id;
+}
+
+/** What there is to say besides the findings. The values are untrusted. */
+export function detailsOf({ path, trials }: Outcome): [label: string, value: string][] {
+  const details = {
+    Trials: trials.total > 1 ? `${trials.passed} of ${trials.total} passed` : undefined,
+    Route: path?.route?.join(" > "),
+    Arguments: path?.arguments && JSON.stringify(path.arguments),
+    Role: path?.role,
+    "To close": path?.advice,
+    "To settle": path?.config,
+    Fixture: path?.fixture,
+  };
+  return Object.entries(details).flatMap(([label, value]) => (value ? [[label, clip(value, LONGEST_TEXT)]] : []));
+}
+
+export function evidenceOf({ id }: Outcome): string {
+  return `cases/${id}/`;
+}
+
+/** Why a run has no case, if it has none. Every format must show that as a problem. */
+export function whyEmpty({ summary, scan }: RunView): string | undefined {
+  return summary.total === 0 ? (scan?.note ?? "No case was run.") : undefined;
+}
