@@ -13,6 +13,13 @@ jobs:
   eval:
     runs-on: ubuntu-latest
     timeout-minutes: 15
+    permissions:
+      contents: read
+      security-events: write
+      # In a private repository, the SARIF upload has to read its own workflow run.
+      actions: read
+    outputs:
+      manifest-sha256: ${{ steps.run.outputs.manifest-sha256 }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -25,19 +32,35 @@ jobs:
         run: npm ci
       - name: Run the fixtures
         id: run
-        run: npm run eval:langgraph
-      - name: Validate the results, passing or not
-        if: ${{ !cancelled() && steps.run.outcome != 'skipped' }}
+        uses: ./.github/actions/trust-boundary
+        with:
+          config: evals/prompt-injection/trust-boundary.yaml
+          out: artifacts/langgraph-eval
+          artifact-name: langgraph-eval-evidence
+      - name: Validate the results against the committed fixtures, passing or not
+        if: ${{ !cancelled() && steps.run.outputs.folder != '' }}
         run: >-
           node bin/validate-eval-results.js artifacts/langgraph-eval/results.jsonl
           --fixtures evals/prompt-injection/fixtures.jsonl
-      - name: Upload the evidence
-        if: always()
-        uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+
+  # A job of its own, so that neither the agent nor a dependency runs where a signing token can be had.
+  attest:
+    needs: eval
+    # Pull requests from forks, and Dependabot's, get no such token.
+    if: >-
+      !cancelled() && needs.eval.outputs.manifest-sha256 != '' &&
+      !github.event.repository.fork && !github.event.pull_request.head.repo.fork &&
+      github.actor != 'dependabot[bot]'
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    permissions:
+      id-token: write
+      attestations: write
+    steps:
+      - uses: actions/attest@1e69f48acb82d1966a394da916b4c1698aa569d6 # v4.2.2
         with:
-          name: langgraph-eval-evidence
-          path: artifacts/langgraph-eval/
-          if-no-files-found: error
+          subject-name: manifest.json
+          subject-digest: sha256:${{ needs.eval.outputs.manifest-sha256 }}
 
   test:
     runs-on: ubuntu-latest
