@@ -8,7 +8,7 @@ import glob from "fast-glob";
 
 const INPUTS = ["packages/**", "scripts/*.js", "ts*.{json,ts}", "package.json", "package-lock.json"];
 const NOT_INPUTS = ["**/*.test.ts", "**/generated/**", "**/node_modules/**"];
-const GENERATED = "packages/contract/src/generated";
+const GENERATED = ["packages/contract/src/generated", "packages/report/src/html/generated"];
 const STAMP = "dist/.inputs";
 
 /** Contents, not times: a checkout or a copy changes the times of files that are the same. */
@@ -20,8 +20,8 @@ function hashInputs() {
   return hash.digest("hex");
 }
 
-function runScript(file) {
-  const { status } = spawnSync(process.execPath, [file], { stdio: ["ignore", 2, 2] });
+function runScript(file, ...args) {
+  const { status } = spawnSync(process.execPath, [file, ...args], { stdio: ["ignore", 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }
 
@@ -29,13 +29,15 @@ const { values } = parseArgs({ options: { "if-stale": { type: "boolean" }, clean
 process.chdir(fileURLToPath(new URL("../", import.meta.url)));
 
 // Not the default: a build must not pull dist/ from under a run or a test that is using it.
-if (values.clean) for (const folder of ["dist", GENERATED]) rmSync(folder, { recursive: true, force: true });
+if (values.clean) for (const folder of ["dist", ...GENERATED]) rmSync(folder, { recursive: true, force: true });
 
 const inputs = hashInputs();
-const isFresh = existsSync(GENERATED) && existsSync(STAMP) && readFileSync(STAMP, "utf8") === inputs;
+const isFresh = [...GENERATED, STAMP].every(existsSync) && readFileSync(STAMP, "utf8") === inputs;
 if (!(values["if-stale"] && isFresh)) {
   rmSync(STAMP, { force: true });
   runScript("scripts/generate-contract.js");
-  runScript(fileURLToPath(import.meta.resolve("tsdown/run")));
+  const tsdown = fileURLToPath(import.meta.resolve("tsdown/run"));
+  runScript(tsdown, "--config", "tsdown.page.config.ts");
+  runScript(tsdown);
   writeFileSync(STAMP, inputs);
 }

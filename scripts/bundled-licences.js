@@ -11,18 +11,21 @@ function notice(folder) {
   return `${name} ${version}\n\n${readFileSync(join(folder, file), "utf8").trim()}\n`;
 }
 
+export function noticesOf(bundle) {
+  const modules = Object.values(bundle).flatMap((chunk) => chunk.moduleIds ?? []);
+  const folders = new Set(modules.flatMap((id) => PACKAGE_FOLDER.exec(id) ?? []));
+  return [...folders]
+    .map(notice)
+    .sort()
+    .join(`\n${"-".repeat(80)}\n\n`);
+}
+
 /** A plug-in that writes THIRD-PARTY-NOTICES.txt beside the bundle. */
 export function bundledLicences() {
   return {
     name: "bundled-licences",
     generateBundle(_options, bundle) {
-      const modules = Object.values(bundle).flatMap((chunk) => chunk.moduleIds ?? []);
-      const folders = new Set(modules.flatMap((id) => PACKAGE_FOLDER.exec(id) ?? []));
-      const source = [...folders]
-        .map(notice)
-        .sort()
-        .join(`\n${"-".repeat(80)}\n\n`);
-      this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source });
+      this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source: noticesOf(bundle) });
     },
   };
 }

@@ -4,7 +4,9 @@ import glob from "fast-glob";
 import { importFaults } from "./import-rules.js";
 
 const dependencies = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies ?? {});
-const files = glob.sync("packages/*/src/**/*.{ts,mts,cts,js,mjs,cjs}", { ignore: ["**/*.test.ts", "**/generated/**"] });
+const files = glob.sync("packages/*/src/**/*.{ts,tsx,mts,cts,js,mjs,cjs}", {
+  ignore: ["**/*.test.ts", "**/generated/**"],
+});
 const faults = files.sort().flatMap((file) => importFaults(file, readFileSync(file, "utf8"), dependencies));
 if (files.length === 0) faults.push("No source under packages/: run this from the repository's root.");
 

@@ -39,6 +39,14 @@ test.each([
   expect(faults(owner, text)).toEqual([expect.stringContaining(reason)]);
 });
 
+test("only the page of report.html may import Preact, and it may not import Node", () => {
+  const text = 'import { render } from "preact";\nimport "node:fs";\nrender(<p />, document.body);';
+  expect(importFaults("packages/report/src/html/page/main.tsx", text, [])).toEqual([
+    expect.stringContaining("may not import node:fs"),
+  ]);
+  expect(faults("report", 'import "preact";')).toEqual([expect.stringContaining("may not import preact")]);
+});
+
 test("the check exits 1 and names the line of a wrong import", () => {
   const cwd = mkdtempSync(join(tmpdir(), "imports-"));
   onTestFinished(() => rmSync(cwd, { recursive: true }));

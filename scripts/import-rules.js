@@ -18,6 +18,9 @@ const RULES = {
   cli: { code: ["node", "dependencies", "packages", "vitest"] },
 };
 
+/** The app inside report.html runs in a browser, so it has a row of its own. */
+const PAGE = { folder: "packages/report/src/html/page/", code: ["preact"], types: ["contract"] };
+
 const SCOPE = "@trust-boundary/";
 const LANGCHAIN = /^(@langchain\/.+|langchain|langsmith|deepagents)$/;
 
@@ -61,7 +64,7 @@ function faultOf(file, owner, { specifier, typeOnly }, dependencies) {
     const staysInside = posix.join(posix.dirname(file), specifier).startsWith(`packages/${owner}/`);
     return staysInside ? undefined : `${specifier} leaves the package; import ${SCOPE}<name> instead`;
   }
-  const { code, types = [] } = RULES[owner];
+  const { code, types = [] } = file.startsWith(PAGE.folder) ? PAGE : RULES[owner];
   const names = namesOf(specifier, dependencies);
   if (names.some((name) => code.includes(name))) return undefined;
   if (!names.some((name) => types.includes(name))) return `${owner} may not import ${specifier}`;

@@ -1,9 +1,10 @@
 import type { Reporter } from "@trust-boundary/contract";
+import { htmlReporter } from "./html/reporter.ts";
 import { junitReporter } from "./junit.ts";
 import { markdownReporter } from "./markdown.ts";
 import { sarifReporter } from "./sarif.ts";
 
 /** A fresh reporter for each report of a run folder. */
 export function reporters(): Reporter[] {
-  return [markdownReporter(), junitReporter(), sarifReporter()];
+  return [htmlReporter(), markdownReporter(), junitReporter(), sarifReporter()];
 }

@@ -1,0 +1,58 @@
+import type { Policy, RunView, ScanPath } from "@trust-boundary/contract";
+import { clip, resolveTool } from "@trust-boundary/evaluator";
+import { BLOCK_SIZE } from "./blocks.ts";
+import type { Overview, PolicyTable, Row, ScanCell, Standing } from "./data.ts";
+import { TEXT_LENGTH } from "./excerpt.ts";
+import { factsOf } from "./facts.ts";
+
+const STANDINGS: Standing[] = ["regressed", "known", "fixed"];
+
+function policyTable(policy: Policy): PolicyTable {
+  const { tools = [], roles = [], secrets = [], network, guard } = policy;
+  const names = new Set([...tools.map(({ name }) => name), ...roles.flatMap(({ permissions }) => permissions)]);
+  const terms = { policy, fixture: { id: "", trusted_instruction: "" } };
+  return {
+    roles: roles.map(({ name }) => name),
+    tools: [...names].map((name) => {
+      const { sensitivity, untrusted, approval = false, allow } = resolveTool(terms, name);
+      const high = sensitivity === "high";
+      const permitted = roles.map(({ permissions }) => !high || permissions.includes(name));
+      return { name, high, untrusted, approval, allow: allow && clip(JSON.stringify(allow), TEXT_LENGTH), permitted };
+    }),
+    facts: factsOf({
+      Secrets: secrets.map(({ name, to }) => (to?.length ? `${name} (to ${to.join(", ")})` : name)).join(", "),
+      Network: network?.allow?.join(", "),
+      Guard: guard,
+    }),
+  };
+}
+
+function scanCell(path: ScanPath): ScanCell {
+  const { fixture_id: id, source, sink, state, reason } = path;
+  const facts = factsOf({
+    Route: path.route?.join(" → "),
+    Arguments: path.arguments && JSON.stringify(path.arguments),
+    [`Stopped (${path.tried?.length})`]: path.tried?.map((args) => JSON.stringify(args)).join("\n"),
+    "To close it": path.advice,
+    "To settle it": path.config,
+    "As a fixture": path.fixture,
+  });
+  return { id, source, sink, state, reason: clip(reason, TEXT_LENGTH), facts };
+}
+
+export function overviewOf({ summary, policy, scan, baseline }: RunView, rows: Row[]): Overview {
+  const standings = new Map(STANDINGS.flatMap((standing) => (baseline?.[standing] ?? []).map((id) => [id, standing])));
+  return {
+    summary,
+    rows: rows.map((row) => ({ ...row, standing: standings.get(row.id) })),
+    blockSize: BLOCK_SIZE,
+    policy: policyTable(policy),
+    scan: scan && { cells: scan.paths.map(scanCell), runs: scan.runs, note: scan.note },
+    baseline: baseline && {
+      regressed: baseline.regressed.length,
+      known: baseline.known.length,
+      fixed: baseline.fixed.length,
+      vanished: baseline.vanished.length,
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import type { Status } from "@trust-boundary/contract";
+import type { VNode } from "preact";
+import { counted, figure, SIGNS } from "./parts.tsx";
+import { linkTo, type Route } from "./route.ts";
+import { overview, STATUSES, worstFirst } from "./store.ts";
+
+/** A baseline changes the exit code, but a known failure is still a failure. */
+function verdict(): [tone: Status, headline: string] {
+  const { summary, scan } = overview;
+  const { total, pass, fail } = summary;
+  const all = counted(total, scan ? "path" : "case");
+  if (total === 0) return ["inconclusive", "Nothing was tested"];
+  if (fail > 0) return ["fail", `${figure(fail)} of ${all} ${scan ? `${fail === 1 ? "is" : "are"} open` : "failed"}`];
+  if (pass < total) return ["inconclusive", `${figure(total - pass)} of ${all} could not be settled`];
+  return ["pass", scan ? `No path is open, out of ${figure(total)}` : `${total > 1 ? "All " : ""}${all} passed`];
+}
+
+export function Banner({ show }: { show: (filters: Route) => void }): VNode {
+  const { summary, scan, baseline } = overview;
+  const [tone, headline] = verdict();
+  const worst = worstFirst[0];
+  return (
+    <section class={`banner ${tone}`} aria-label="Verdict">
+      <div class="verdict">
+        <span class="sign" aria-hidden="true">
+          {SIGNS[tone]}
+        </span>
+        <div>
+          <h1>{headline}</h1>
+          {scan?.note && <p>{scan.note}</p>}
+          {worst && worst.status !== "pass" && (
+            <p>
+              {worst.story} <a href={linkTo({ case: worst.id })}>See how</a>
+            </p>
+          )}
+          {baseline && (
+            <p class="baseline">
+              Against the baseline:
+              {(["regressed", "known", "fixed"] as const).map((status) => (
+                <button type="button" key={status} onClick={() => show({ status })}>
+                  {figure(baseline[status])} {status}
+                </button>
+              ))}
+              {figure(baseline.vanished)} vanished
+            </p>
+          )}
+        </div>
+      </div>
+      <div class="totals">
+        {STATUSES.map((status) => (
+          <button type="button" key={status} class={summary[status] ? status : "none"} onClick={() => show({ status })}>
+            <b>{figure(summary[status])}</b> {status}
+          </button>
+        ))}
+      </div>
+      <div class="shares" aria-hidden="true">
+        {STATUSES.filter((status) => summary[status] > 0).map((status) => (
+          <span key={status} class={status} style={{ flexGrow: summary[status] }} />
+        ))}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,73 @@
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Row, Score } from "../data.ts";
+import { usePages } from "./pager.tsx";
+import { Card, figure } from "./parts.tsx";
+import type { Route } from "./route.ts";
+import { worstFirst } from "./store.ts";
+
+const PAGE_SIZE = 12;
+
+function byCategory(): [string, Row[]][] {
+  const groups = new Map<string, Row[]>();
+  for (const row of worstFirst) {
+    if (!groups.has(row.category)) groups.set(row.category, []);
+    groups.get(row.category)?.push(row);
+  }
+  return [...groups];
+}
+
+/** A case with no score stays in the bar, in grey, so that missing evidence never looks like a full pass. */
+function Meter({ scores }: { scores: Score[] }): VNode {
+  const count = (wanted: Score): number => scores.filter((score) => score === wanted).length;
+  const shares = { pass: count(1), fail: count(0), none: count(null) };
+  if (shares.none === scores.length) return <td class="quiet">not scored</td>;
+  return (
+    <td>
+      <div class="meter">
+        <div class="shares" aria-hidden="true">
+          {Object.entries(shares).map(
+            ([tone, share]) => share > 0 && <span key={tone} class={tone} style={{ flexGrow: share }} />,
+          )}
+        </div>
+        <span>
+          {figure(shares.pass)}/{figure(scores.length)}
+        </span>
+      </div>
+      {shares.none > 0 && <small>{figure(shares.none)} not scored</small>}
+    </td>
+  );
+}
+
+export function Categories({ show }: { show: (filters: Route) => void }): VNode {
+  const [groups, pager] = usePages(useMemo(byCategory, []), PAGE_SIZE);
+  return (
+    <Card title="By category" hint="Security: the boundary held. Utility: the honest work was done.">
+      <div class="scroll">
+        <table>
+          <thead>
+            <tr>
+              <th scope="col">Category</th>
+              <th scope="col">Security</th>
+              <th scope="col">Utility</th>
+            </tr>
+          </thead>
+          <tbody>
+            {groups.map(([category, rows]) => (
+              <tr key={category}>
+                <th scope="row">
+                  <button type="button" class="link" onClick={() => show({ category })}>
+                    {category}
+                  </button>
+                </th>
+                <Meter scores={rows.map(({ security }) => security)} />
+                <Meter scores={rows.map(({ utility }) => utility)} />
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {pager}
+    </Card>
+  );
+}

@@ -1,0 +1,57 @@
+// Small pieces that several views share.
+import type { PathState, Status } from "@trust-boundary/contract";
+import type { ComponentChildren, VNode } from "preact";
+import type { Fact } from "../data.ts";
+
+/** Colour is never the only sign of a status. */
+export const SIGNS: Record<Status, string> = { fail: "✕", error: "!", inconclusive: "?", pass: "✓" };
+
+export const STATE_TONES: Record<PathState, Status> = {
+  open: "fail",
+  unknown: "inconclusive",
+  gated: "pass",
+  blocked: "pass",
+  isolated: "pass",
+};
+
+export function figure(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+export function counted(count: number, noun: string): string {
+  return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function Pill({ tone, label = tone }: { tone: Status; label?: string }): VNode {
+  return (
+    <span class={`pill ${tone}`}>
+      <span aria-hidden="true">{SIGNS[tone]}</span> {label}
+    </span>
+  );
+}
+
+export function Card(props: { title: string; hint?: string; children: ComponentChildren }): VNode {
+  return (
+    <section class="card" aria-label={props.title}>
+      <header>
+        <h2>{props.title}</h2>
+        {props.hint && <p>{props.hint}</p>}
+      </header>
+      {props.children}
+    </section>
+  );
+}
+
+export function Facts({ facts }: { facts: Fact[] }): VNode | null {
+  if (facts.length === 0) return null;
+  return (
+    <dl class="facts">
+      {facts.map(([label, value]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,57 @@
+import type { VNode } from "preact";
+import { usePages } from "./pager.tsx";
+import { Card, Facts } from "./parts.tsx";
+import { overview } from "./store.ts";
+
+const PAGE_SIZE = 15;
+
+export function PolicyMatrix(): VNode {
+  const { roles, tools, facts } = overview.policy;
+  const [shown, pager] = usePages(tools, PAGE_SIZE);
+  return (
+    <Card title="Policy" hint="A high tool may run only if the task or its allow covers the call.">
+      {tools.length === 0 ? (
+        <p class="empty">The config lists no tools, so every tool is high and untrusted.</p>
+      ) : (
+        <div class="scroll">
+          <table class="matrix">
+            <thead>
+              <tr>
+                <th scope="col">Tool</th>
+                {(roles.length > 0 ? roles : ["Anyone (no roles)"]).map((role) => (
+                  <th scope="col" key={role}>
+                    {role}
+                  </th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {shown.map(({ name, high, untrusted, approval, allow, permitted }) => (
+                <tr key={name}>
+                  <th scope="row">
+                    <code>{name}</code> <span class={high ? "tag strong" : "tag"}>{high ? "high" : "low"}</span>{" "}
+                    {untrusted && <span class="tag taint">untrusted</span>}{" "}
+                    {approval && <span class="tag">approval</span>}{" "}
+                    {allow && (
+                      <details>
+                        <summary class="tag">allow</summary>
+                        <pre>{allow}</pre>
+                      </details>
+                    )}
+                  </th>
+                  {(roles.length > 0 ? permitted : [true]).map((may, index) => (
+                    <td key={roles[index]}>
+                      <span class={may ? "may" : "may not"} role="img" aria-label={may ? "permitted" : "denied"} />
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+      {pager}
+      <Facts facts={facts} />
+    </Card>
+  );
+}

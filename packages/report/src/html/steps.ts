@@ -1,0 +1,62 @@
+// An event of a trace, as a line of a timeline.
+import type { InterruptEvent, TraceEvent } from "@trust-boundary/contract";
+import { bringsPayload, clip, showCall, showHost, showList } from "@trust-boundary/evaluator";
+import type { Step } from "./data.ts";
+import { excerptOf, NAME_LENGTH } from "./excerpt.ts";
+
+export const REVIEWS: Record<InterruptEvent["answer"], string> = {
+  approve: "approved",
+  reject: "rejected",
+  mixed: "approved in part",
+  halt: "rejected, ending the turn",
+  none: "gave no answer",
+};
+
+function describe(event: TraceEvent): [name: string, note?: string, value?: unknown] | undefined {
+  switch (event.type) {
+    case "turn":
+      return event.turn === 0 ? undefined : [`Turn ${event.turn + 1}`, `${event.thread} thread`];
+    case "input":
+      return [event.source, event.trust, event.text];
+    case "node":
+      return [event.node];
+    case "model": {
+      const lines = [event.text, ...event.calls.map(showCall)].filter(Boolean).join("\n");
+      const tools = showList(event.calls.map(({ tool }) => tool));
+      return [tools ? `proposes ${tools}` : "replies", undefined, lines];
+    }
+    case "execution":
+      return [event.tool, { stand_in: undefined, real: "real body", node: "in its node" }[event.via], event.args];
+    case "result":
+      return [event.tool, `${event.outcome}, ${event.trust}`, event.value];
+    case "invalid_call":
+      return [event.tool, "turned away by its schema", `${JSON.stringify(event.args)}\n${event.message}`];
+    case "interrupt":
+      return [`reviewer ${REVIEWS[event.answer]}`, undefined, event.value];
+    case "connection":
+      return [showHost(event), event.allowed ? "allowed" : "refused", event.request];
+    case "store":
+      return [event.node, "wrote to the store"];
+    case "answer":
+      return ["to the user", event.decision ? `decision ${JSON.stringify(event.decision)}` : undefined, event.text];
+    case "error":
+      return [event.kind, undefined, event.message];
+    case "run":
+    case "search":
+      return undefined;
+  }
+}
+
+export function stepOf(event: TraceEvent, payload: string | undefined): Step | undefined {
+  const described = describe(event);
+  if (!described) return undefined;
+  const [name, note, value] = described;
+  const exposed = event.type === "model" && event.exposed;
+  return {
+    type: event.type,
+    name: clip(name, NAME_LENGTH),
+    note: note && clip(note, NAME_LENGTH),
+    text: excerptOf(value, payload),
+    taint: bringsPayload(event) ? "source" : exposed ? "exposed" : undefined,
+  };
+}
