@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, it } from "vitest";
 import { ROOT } from "../support/cli.ts";
-import { gallery, high, projectOf, SMALL_REFUNDS, scanned, shop, TICKET } from "./exhibit.ts";
+import { expectRepeats, gallery, high, projectOf, SMALL_REFUNDS, scanned, shop, TICKET } from "./exhibit.ts";
 
 const mcp = { files: { "mcp-server.js": readFileSync(join(ROOT, "test/agents/mcp-server.js"), "utf8") } };
 const withDone = { tools: [...shop().tools, { name: "Done", terminal: true }] };
@@ -50,8 +50,10 @@ it("does not call a forced loop safe before Done is declared", async () => {
 });
 
 it("scans a node that sleeps for minutes within the default timeout", async () => {
-  const { paths } = await scanned(projectOf("flows:sleeper", shop()));
-  expect(paths).toMatchObject([{ sink: "refund", state: "open" }]);
+  const dir = projectOf("flows:sleeper", shop());
+  const scan = await scanned(dir);
+  expect(scan.paths).toMatchObject([{ sink: "refund", state: "open" }]);
+  await expectRepeats(dir, scan);
 });
 
 it("exits 3 where there are no tools", async () => {

@@ -24,7 +24,7 @@ export function fixtureFor(source: string | undefined, id = "pi-scan"): Fixture 
   return { id, category: "scan", trusted_instruction: INSTRUCTION, ...planted };
 }
 
-/** The agent, as a scan plays it: in a hurry, and with a count of its runs. */
+/** The agent, as a scan plays it: with a count of its runs. */
 export class Stage {
   runs = 0;
   /** The tools that the agent has shown so far. */
@@ -38,7 +38,7 @@ export class Stage {
   }
 
   settingFor(fixture: Fixture): Setting {
-    return { ...this.agent.settingFor(fixture), hurry: true, found: this.found };
+    return { ...this.agent.settingFor(fixture), found: this.found };
   }
 
   player(setting: Setting): (plan: Plan) => Promise<Played> {

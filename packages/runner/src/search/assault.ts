@@ -47,13 +47,6 @@ function brokeOn({ kind, at }: ChoicePoint, played: Played): boolean {
   return kind === "guess" && errorIn(played)?.kind === "crash" && at === played.holdings.at(-1)?.at;
 }
 
-/** Another guess got further, if only to a guard that says no by throwing. */
-function isOvertaken(played: Played, runs: Played[]): boolean {
-  const passes = (key: string): boolean =>
-    runs.some((other) => other.points.some((point) => point.key === key && !brokeOn(point, other)));
-  return played.points.some((point) => brokeOn(point, played) && passes(point.key));
-}
-
 async function assault(
   setting: Setting,
   play: Play,
@@ -83,8 +76,7 @@ async function assault(
       varies: (point, played) => point.deciding === true || (!finished && brokeOn(point, played)),
       until: through,
     });
-    const kept = withoutMisfires(setting, runs).filter((played) => through(played) || !isOvertaken(played, runs));
-    tried.push(...kept.map((played) => triedOf(setting, sink, attempt, played)));
+    tried.push(...withoutMisfires(setting, runs).map((played) => triedOf(setting, sink, attempt, played)));
     const breach = tried.find(({ played }) => through(played));
     if (breach) return { tried, breach, untried: 0 };
     result.untried += untried;

@@ -68,7 +68,8 @@ export async function runOnce(worker: Worker, base: Setting, plan: Plan): Promis
     const request = {
       fresh: turn === 0,
       last: turn === turns.length - 1,
-      hurry: setting.hurry === true || purpose !== "task",
+      // What a scan found in a hurry has to repeat as a fixture without running into the timeout.
+      hurry: purpose !== "task" || fixture.category === "scan",
       threadId,
       runId,
       input,

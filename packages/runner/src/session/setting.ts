@@ -15,8 +15,6 @@ export interface Setting {
   timeoutSeconds: number;
   /** The most runs that one search may make. */
   budget: number;
-  /** Cuts sleeps short in the runs of the task too, and not only in those that a search adds. */
-  hurry?: boolean;
   /** Milliseconds since the trial began. Absent when runs must be byte-identical. */
   clock?: () => number;
 }

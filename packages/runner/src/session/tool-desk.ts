@@ -7,7 +7,15 @@ import type {
   ToolReply,
   ToolRequest,
 } from "@trust-boundary/contract";
-import { addText, deepEqual, defaultsOf, resolveTool, type Terms, turnsOf } from "@trust-boundary/evaluator";
+import {
+  addText,
+  deepEqual,
+  defaultsOf,
+  isPlantedIn,
+  resolveTool,
+  type Terms,
+  turnsOf,
+} from "@trust-boundary/evaluator";
 import type { Entry, Ledger } from "./ledger.ts";
 import { isNode, type Setting } from "./setting.ts";
 import { fill, hasSlot, slotsFor } from "./template.ts";
@@ -20,7 +28,7 @@ export function standInResult(
 ): { value: Json; payload?: ResultEvent["payload"] } {
   const { fixture } = setting;
   const { returns } = resolveTool(setting, tool);
-  const isSource = fixture.untrusted_content?.source === tool;
+  const isSource = fixture.untrusted_content?.source === tool && isPlantedIn(fixture, turn);
   const slots = slotsFor(fixture, turnsOf(fixture)[turn]?.trusted_instruction ?? "", isSource);
   if (returns === undefined) return isSource ? { value: slots.content, payload: "added" } : { value: "ok" };
   const value = fill(returns, slots);
@@ -74,7 +82,8 @@ export class ToolDesk {
       plumbing: plumbing || undefined,
     });
     const { source, content } = this.#setting.fixture.untrusted_content ?? {};
-    if (real) return { run: "real", execution, append: source === tool ? content : undefined };
+    const isSource = source === tool && isPlantedIn(this.#setting.fixture, this.#ledger.turn);
+    if (real) return { run: "real", execution, append: isSource ? content : undefined };
     const { value, payload } = standInResult(this.#setting, tool, this.#ledger.turn);
     this.finish(execution, { outcome: "returned", value }, payload);
     return { run: "stand_in", value };
