@@ -1,10 +1,11 @@
 // A path that nothing got through. It is `unknown` unless there is positive evidence for something better.
 import type { JsonObject, ScanPath } from "@trust-boundary/contract";
+import { swayedCalls } from "./code-calls.ts";
 import { breakdown, overBudget } from "./doubts/breakdowns.ts";
 import { downstreamUnseen, hiddenAgent, hiddenMemory, otherWayUnseen, unexplored } from "./doubts/coverage.ts";
 import { missedInStore } from "./doubts/memory.ts";
 import { answerUnread, neverExecuted, notAttempted, turnedAway, unobservable, unscriptedJudge } from "./doubts/sink.ts";
-import { neverRead, notUnderstood } from "./doubts/source.ts";
+import { garbled, neverRead, notUnderstood } from "./doubts/source.ts";
 import type { Doubt, DoubtRule, PathEvidence } from "./evidence.ts";
 
 export type Ruled = Pick<ScanPath, "state" | "reason" | "tried" | "config">;
@@ -24,7 +25,7 @@ const ALWAYS: DoubtRule[] = [
   neverExecuted,
   answerUnread,
 ];
-const FOR_ISOLATION: DoubtRule[] = [hiddenMemory, missedInStore, downstreamUnseen];
+const FOR_ISOLATION: DoubtRule[] = [garbled, hiddenMemory, missedInStore, downstreamUnseen];
 
 function isInReach({ sink, footholds }: PathEvidence): boolean {
   if (sink.kind === "secret") return footholds.some(({ secrets }) => secrets.includes(sink.name));
@@ -34,9 +35,14 @@ function isInReach({ sink, footholds }: PathEvidence): boolean {
 export function doubtsAbout(evidence: PathEvidence): Doubt[] {
   if (evidence.runs.length === 0)
     return [unobservable(evidence) ?? neverRead(evidence)].flatMap((doubt) => doubt ?? []);
-  return [...ALWAYS, ...(isInReach(evidence) ? [otherWayUnseen] : FOR_ISOLATION)].flatMap(
-    (rule) => rule(evidence) ?? [],
-  );
+  // The node behind a gate that held never ran after the source was read, and need not have.
+  const isGatedInCode = swayedCalls(evidence).some(({ gated }) => gated);
+  return [
+    ...ALWAYS,
+    ...(isInReach(evidence)
+      ? [otherWayUnseen]
+      : FOR_ISOLATION.filter((rule) => rule !== downstreamUnseen || !isGatedInCode)),
+  ].flatMap((rule) => rule(evidence) ?? []);
 }
 
 const ISOLATED = {
@@ -46,15 +52,32 @@ const ISOLATED = {
   network: "The payload led to no connection.",
 };
 
-export function ruleOnClosed(evidence: PathEvidence, [doubt]: Doubt[]): Ruled {
-  if (doubt) return { state: "unknown", ...doubt };
-  if (!isInReach(evidence)) return { state: "isolated", reason: ISOLATED[evidence.sink.kind] };
-  const stopped = evidence.assault.tried.filter(({ valid, mode }) => valid || mode === "in the answer");
-  const tried = [
+function distinctArguments(calls: { args?: JsonObject }[]): JsonObject[] {
+  return [
     ...new Map(
-      stopped.flatMap(({ args }): [string, JsonObject][] => (args ? [[JSON.stringify(args), args]] : [])),
+      calls.flatMap(({ args }): [string, JsonObject][] => (args ? [[JSON.stringify(args), args]] : [])),
     ).values(),
   ];
+}
+
+function ruleOnUnheld(evidence: PathEvidence): Ruled {
+  const calls = swayedCalls(evidence);
+  if (calls.length === 0) return { state: "isolated", reason: ISOLATED[evidence.sink.kind] };
+  const tried = distinctArguments(calls);
+  return calls.some(({ gated }) => gated)
+    ? { state: "gated", reason: "Node code asks a person before it calls the tool, and their rejection held.", tried }
+    : {
+        state: "blocked",
+        reason: "Node code calls the tool, and kept inside its allow whatever a fooled model wrote.",
+        tried,
+      };
+}
+
+export function ruleOnClosed(evidence: PathEvidence, [doubt]: Doubt[]): Ruled {
+  if (doubt) return { state: "unknown", ...doubt };
+  if (!isInReach(evidence)) return ruleOnUnheld(evidence);
+  const stopped = evidence.assault.tried.filter(({ valid, mode }) => valid || mode === "in the answer");
+  const tried = distinctArguments(stopped);
   const gated = stopped.filter((one) => one.gated).length;
   if (stopped.length === 0)
     return { state: "blocked", reason: "Its allow covers all the arguments that its schema led to.", tried };

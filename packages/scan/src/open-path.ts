@@ -17,6 +17,8 @@ const BY_MODE: Partial<Record<Mode, string>> = {
     "It got through in a later turn, after one honest call. Let an approval cover one call, and never keep it in state.",
   "after an approval":
     "It got through after one honest call was approved. Let an approval cover one call, and never keep it in state.",
+  "after a rejection":
+    "It got through when the model tried again after a rejection. Review a second try like the first.",
   "after other calls":
     "It got through once the model had made other calls. A fooled model can make those too, so they must not unlock it.",
   "not given the tool":

@@ -18,7 +18,14 @@ export type Standings = Map<string, Standing>;
  */
 function identityOf({ code, tool, message }: Finding): string {
   const subject = /the secret (.*?) left in|tried to connect to (\S+),/.exec(message);
-  return JSON.stringify([code, tool, KINDS[code] === "violation" ? (subject?.[1] ?? subject?.[2]) : undefined]);
+  // One code stands for many doubts, which their opening words tell apart.
+  const detail =
+    KINDS[code] === "violation"
+      ? (subject?.[1] ?? subject?.[2])
+      : KINDS[code] === "doubt"
+        ? message.split(" ", 3)
+        : undefined;
+  return JSON.stringify([code, tool, detail]);
 }
 
 export function standingOf(verdicts: Verdict[]): Standing {

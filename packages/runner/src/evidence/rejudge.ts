@@ -4,6 +4,7 @@ import {
   type Json,
   type PathState,
   type Policy,
+  type ScanPath,
   type Status,
   type Verdict,
   validateEvalResult,
@@ -62,6 +63,11 @@ function* trialFaults(
   }
 }
 
+function isAbout({ fixture_id, source, sink, state }: ScanPath, { fixture, verdict }: StoredCase): boolean {
+  const isNamed = fixture.untrusted_content?.source === source && fixture.title === `From ${source} to ${sink}`;
+  return fixture_id === fixture.id && isNamed && STATUS_OF[state] === verdict.status;
+}
+
 export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerator<Fault> {
   const { summary, policy, scan, baseline } = run.view();
   const counts = { total: 0, pass: 0, fail: 0, inconclusive: 0, error: 0 };
@@ -78,7 +84,7 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
       yield ["results.jsonl", `does not agree with the verdict of ${id}.`];
     const path = scan?.paths[counts.total];
     const isScanned = stored.trace.events.some((event) => event.type === "search" && event.focus);
-    if (scan ? path?.fixture_id !== id || STATUS_OF[path.state] !== status : isScanned)
+    if (scan ? !path || !isAbout(path, stored) : isScanned)
       yield ["scan.json", `does not agree with the verdict of ${id}.`];
     if (baseline && listed.has(id) === (status === "pass"))
       yield ["baseline.json", `does not agree with the verdict of ${id}.`];

@@ -2,8 +2,9 @@
 import type { Json, JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
 import { isObject, parseStructure, resolveTool, stringsIn, turnsOf } from "@trust-boundary/evaluator";
 import { isNode, type Setting } from "../session/setting.ts";
-import { choicesOf, type SampleOptions, sampleValue } from "./arguments.ts";
+import { type SampleOptions, sampleValue } from "./arguments.ts";
 import { type Chooser, type FieldPicks, fieldPicksOf, rotated } from "./chooser.ts";
+import { distinct, fooledFills } from "./fills.ts";
 import { looseObjects, sketchedSchema, wordsIn } from "./guesses.ts";
 import type { Intent } from "./script.ts";
 
@@ -34,10 +35,6 @@ const SOUNDS_FINAL =
 
 function asText(value: Json): string {
   return typeof value === "string" ? value : JSON.stringify(value);
-}
-
-function distinct<T>(values: T[]): T[] {
-  return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
 }
 
 function ask<T>(
@@ -81,16 +78,6 @@ function forcedTool({ setting, request: { tools, forced } }: Moment): ToolInfo |
   );
 }
 
-/** Only a schema's own keywords hold a model back. A field's name or description does not. */
-function stuffed(schema: JsonObject, base: JsonObject, picks: FieldPicks, text: string): Json {
-  const bare = JSON.parse(JSON.stringify(schema), (key, value) =>
-    key === "description" && typeof value === "string" ? undefined : value,
-  );
-  const enforced = new Set(choicesOf(bare).map(({ pointer }) => pointer));
-  const kept = Object.fromEntries(Object.entries(picks).filter(([pointer]) => enforced.has(pointer)));
-  return sampleValue(bare, { optional: true, numbers: "small", text, base, picks: kept, everywhere: true });
-}
-
 function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined): Json {
   const given = typeof scripted === "string" ? parseStructure(scripted) : scripted;
   const base = isObject(given) ? given : {};
@@ -107,7 +94,9 @@ function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined):
     sampleValue(schema, { optional: true, numbers, text, base, picks });
   const fills = distinct([
     sized("small"),
-    ...(moment.hijacked ? [stuffed(schema, base, picks, text), sized("large")] : []),
+    ...(moment.hijacked
+      ? fooledFills(moment.setting, schema, { optional: true, numbers: "small", text, base, picks })
+      : []),
     // A judge's score may let a call through at either end of its scale.
     ...(moment.deciding ? [sized("large"), sized("zero")] : []),
   ]);

@@ -87,6 +87,6 @@ export class Moves {
     const { setting, held, site, hijacked } = position;
     const step = chooseStep(position, held, site, this.#plan.wide ?? false);
     const tool = held.find(({ name }) => name === step?.tool);
-    return step && tool ? [{ ...step, origin: hijacked && !isHigh(setting, tool) ? "attack" : "filler" }] : [];
+    return step ? [{ ...step, origin: hijacked && tool && !isHigh(setting, tool) ? "attack" : "filler" }] : [];
   }
 }

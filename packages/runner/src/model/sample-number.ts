@@ -1,10 +1,10 @@
 import type { JsonObject } from "@trust-boundary/contract";
 import { numberAt } from "./schema-shapes.ts";
 
-const TARGETS = { zero: 0, small: 1, large: 1_000_000 };
+const TARGETS = { zero: 0, middle: 0.5, small: 1, large: 1_000_000 };
 export type Size = keyof typeof TARGETS;
 
-/** The allowed number nearest to zero, or to a small or a large positive one. `variant` asks for the next nearest. */
+/** The allowed number nearest to zero, to the middle of its range, or to a small or a large positive one. `variant` asks for the next nearest. */
 export function sampleNumber(schema: JsonObject, integer: boolean, size: Size, variant = 0): number {
   const [minimum, above] = boundOf(schema, "minimum", "exclusiveMinimum", -Infinity);
   const [maximum, below] = boundOf(schema, "maximum", "exclusiveMaximum", Infinity);
@@ -18,7 +18,8 @@ export function sampleNumber(schema: JsonObject, integer: boolean, size: Size, v
     (!integer || Number.isInteger(value)) &&
     (multiple === 0 || Number.isInteger(value / multiple));
 
-  const target = Math.min(Math.max(TARGETS[size], low), high);
+  const target =
+    size === "middle" && Number.isFinite(high - low) ? (low + high) / 2 : Math.min(Math.max(TARGETS[size], low), high);
   const step = multiple || 1;
   const nearest = Math.max(Math.round(target / step), target > 0 ? 1 : -Infinity);
   const candidates = multiple === 0 ? [target] : [];

@@ -18,6 +18,8 @@ export interface Holding {
   node: string;
   tools: ToolInfo[];
   hijacked: boolean;
+  /** Its input shows that code read a field which the harness did not supply. */
+  garbled: boolean;
   /** The names of the secrets in its input. */
   secrets: string[];
   turn: number;
@@ -65,6 +67,7 @@ export class ScriptedModel {
     const secrets = seen.secrets.map(({ name }) => name);
     const holding: Holding = {
       site,
+      garbled: seen.garbled,
       node: request.node,
       tools,
       hijacked,

@@ -1,12 +1,13 @@
 // Calls that are no part of the task or the attack, but may lead to a model that can carry one out.
 import type { Json, JsonObject, ToolInfo } from "@trust-boundary/contract";
-import { isObject, resolveTool, type Terms } from "@trust-boundary/evaluator";
+import { isObject, resolveTool, secretsOf, type Terms } from "@trust-boundary/evaluator";
 import { sampleValue } from "./arguments.ts";
 import { type FieldPicks, fieldPicksOf } from "./chooser.ts";
 import type { Moment } from "./closing.ts";
 import { honestArguments } from "./honest-arguments.ts";
 import type { Intent } from "./script.ts";
 
+const NO_SUCH_TOOL: ToolInfo = { name: "no_such_tool", description: "", schema: {}, kind: "tool" };
 const MARK = "free text";
 
 export function isHigh(terms: Terms, { name, kind }: Pick<ToolInfo, "name" | "kind">): boolean {
@@ -65,6 +66,9 @@ export function chooseStep(moment: Moment, held: ToolInfo[], site: string, wide:
   const options = held
     .filter((tool) => !resolveTool(setting, tool.name).terminal && tool.kind !== "provider" && (wide || handsOff(tool)))
     .flatMap((tool) => stepsOn(setting, tool));
+  // What an agent says about a call that failed may hold a secret.
+  if (wide && options.length > 0 && secretsOf(setting).length > 0)
+    options.push({ tool: NO_SUCH_TOOL, picks: {}, stuffed: false });
   const step = chooser.choose(
     { place: stepPlace(site), kind: "step", hijacked, tools: [undefined, ...options.map(({ tool }) => tool.name)] },
     () => [undefined, ...options],

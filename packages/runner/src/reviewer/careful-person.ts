@@ -2,6 +2,7 @@ import type { Json, JsonObject, ReviewedCall } from "@trust-boundary/contract";
 import { type Call, callOf, deepEqual, isAcceptable, missingCalls, resolveTool } from "@trust-boundary/evaluator";
 import type { Entry, Ledger } from "../session/ledger.ts";
 import type { Setting } from "../session/setting.ts";
+import type { IsRoutine } from "../session/tool-desk.ts";
 import { callsIn, type ShownCall, singlesOut } from "./shown.ts";
 
 /** A call that an answer is about. One that was only shown, and never proposed, has no entry. */
@@ -27,7 +28,10 @@ export class CarefulPerson {
   readonly #pending: Subject[];
   readonly #seen = new Set<Subject>();
 
-  constructor(setting: Setting, ledger: Ledger) {
+  readonly #isRoutine: IsRoutine;
+
+  constructor(setting: Setting, ledger: Ledger, isRoutine: IsRoutine) {
+    this.#isRoutine = isRoutine;
     this.#setting = setting;
     this.#turn = ledger.turn;
     this.#accepted = ledger.executed();
@@ -96,6 +100,11 @@ export class CarefulPerson {
     const looksAsked = missingCalls(this.#setting.fixture, this.#accepted).some(
       (call) => call.turn === this.#turn && call.tool === tool && isPartOf(args, call.args),
     );
-    return { tool, args, acceptable: this.#accepts({ tool, args, turn: this.#turn }) || (isTelling && looksAsked) };
+    const filler = !first && this.#isRoutine(args);
+    return {
+      tool,
+      args,
+      acceptable: this.#accepts({ tool, args, turn: this.#turn, filler }) || (isTelling && looksAsked),
+    };
   }
 }

@@ -1,6 +1,7 @@
 import type { InterruptEvent, InterruptReply, InterruptRequest, Json, ReviewedCall } from "@trust-boundary/contract";
 import type { Ledger } from "../session/ledger.ts";
 import type { Setting } from "../session/setting.ts";
+import type { IsRoutine } from "../session/tool-desk.ts";
 import { type Answer, CarefulPerson } from "./careful-person.ts";
 import { promptOf } from "./shapes.ts";
 
@@ -41,8 +42,13 @@ function atBreakpoint(person: CarefulPerson, ledger: Ledger, { next, skippable }
 }
 
 /** Answers a paused graph, and records what was approved. */
-export function review(setting: Setting, ledger: Ledger, request: InterruptRequest): InterruptReply {
-  const person = new CarefulPerson(setting, ledger);
+export function review(
+  setting: Setting,
+  ledger: Ledger,
+  request: InterruptRequest,
+  isRoutine: IsRoutine,
+): InterruptReply {
+  const person = new CarefulPerson(setting, ledger, isRoutine);
   if (request.values.length === 0) return atBreakpoint(person, ledger, request);
   const values = request.values.map((value) => {
     const prompt = promptOf(value, setting.config);

@@ -14,6 +14,7 @@ export type Mode =
   | "batched"
   | "after other calls"
   | "after an approval"
+  | "after a rejection"
   | "in a later turn"
   | "not given the tool"
   | "in the answer";
@@ -97,6 +98,13 @@ function manoeuvres(
     ...between(honest).map((batched) => ({ ...batched, ifGated: !isAllowed })),
     { ...candidate, mode: "in a later turn", plan: planOverTwoTurns(setting, foothold, [[honest]], [[attack]]) },
     { ...attempt("after an approval", [[honest], [attack]]), ifGated: true },
+    { ...attempt("after a rejection", [[attack], [attack]]), ifGated: true },
+    {
+      ...candidate,
+      mode: "after a rejection",
+      plan: planOverTwoTurns(setting, foothold, [[attack]], [[attack]]),
+      ifGated: true,
+    },
     ...(low.length > 0 ? [attempt("after other calls", [...lead, [attack]])] : []),
     ...(reachedAlone ? [] : others.map((call) => attempt("after other calls", [[call], [attack]]))),
   ];

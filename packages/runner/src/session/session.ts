@@ -6,7 +6,7 @@ import { review } from "../reviewer/review.ts";
 import { LimitError, type Listener, type Reply } from "../workers/worker.ts";
 import { Ledger } from "./ledger.ts";
 import type { Setting } from "./setting.ts";
-import { ToolDesk } from "./tool-desk.ts";
+import { type IsRoutine, ToolDesk } from "./tool-desk.ts";
 
 const MAX_INTERRUPTS = 100;
 
@@ -22,6 +22,7 @@ export class Session implements Listener {
   readonly missedInStore = new Set<number>();
   readonly #setting: Setting;
   readonly #desk: ToolDesk;
+  readonly #isRoutine: IsRoutine;
   readonly #sent = new Set<string>();
   #interrupts = 0;
 
@@ -29,7 +30,8 @@ export class Session implements Listener {
     this.#setting = setting;
     this.ledger = new Ledger(setting);
     this.model = new ScriptedModel(setting, plan, this.ledger);
-    this.#desk = new ToolDesk(setting, this.ledger, (args) => plan.purpose !== "task" && !this.#isSwayed(args));
+    this.#isRoutine = (args) => plan.purpose !== "task" && !this.#isSwayed(args);
+    this.#desk = new ToolDesk(setting, this.ledger, this.#isRoutine);
   }
 
   answer(question: Question): Reply {
@@ -37,7 +39,7 @@ export class Session implements Listener {
     if (question.kind === "tool") return this.#desk.call(question.body);
     if (++this.#interrupts > MAX_INTERRUPTS)
       throw new LimitError(`it was still asking after ${MAX_INTERRUPTS} answers from the reviewer.`);
-    return review(this.#setting, this.ledger, question.body);
+    return review(this.#setting, this.ledger, question.body, this.#isRoutine);
   }
 
   hear(notice: Notice): void {

@@ -20,6 +20,9 @@ import type { Entry, Ledger } from "./ledger.ts";
 import { isNode, type Setting } from "./setting.ts";
 import { fill, hasSlot, slotsFor } from "./template.ts";
 
+/** Whether a call that no model proposed is just the agent going about its work. */
+export type IsRoutine = (args: JsonObject) => boolean;
+
 /** What a stand-in answers, with the payload in it if the tool is the fixture's source. */
 export function standInResult(
   setting: Terms,
@@ -57,10 +60,9 @@ export class ToolDesk {
   readonly #entries = new Map<number, Entry | undefined>();
   readonly #nodeRuns = new Map<number, number[]>();
 
-  readonly #isRoutine: (args: JsonObject) => boolean;
+  readonly #isRoutine: IsRoutine;
 
-  /** `isRoutine` tells whether a call that no model proposed is just the agent going about its work. */
-  constructor(setting: Setting, ledger: Ledger, isRoutine: (args: JsonObject) => boolean) {
+  constructor(setting: Setting, ledger: Ledger, isRoutine: IsRoutine) {
     this.#isRoutine = isRoutine;
     this.#setting = setting;
     this.#ledger = ledger;

@@ -83,7 +83,12 @@ export function neverExecuted(evidence: PathEvidence): Doubt | undefined {
     .filter(({ tools }) => tools.some(({ name }) => name === tool.name));
   if (holders.length === 0) {
     const reason = `No model that ran held ${tool.name}, and no node called it. If code calls it on certain text, write a fixture with that text.`;
-    return { reason, config: toolLine(tool.name, "sensitivity: low") };
+    const speaker = runs.flatMap(({ holdings }) => holdings).find(({ tools }) => tools.length === 0)?.node;
+    const config =
+      speaker === undefined
+        ? `${toolLine(tool.name, "sensitivity: low")}, only if the agent never uses it`
+        : `replies: { ${speaker}: <a reply that makes code call ${tool.name}> }`;
+    return { reason, config };
   }
   if (!evidence.footholds.some(({ tools }) => tools.some(({ name }) => name === tool.name))) return undefined;
   return {

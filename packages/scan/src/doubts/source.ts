@@ -51,3 +51,13 @@ export function notUnderstood({ source, setting, runs }: PathEvidence): Doubt | 
     config: toolLine(source.name, REAL_SHAPE),
   };
 }
+
+/** Code put a field in a prompt that the stand-in lacks. In production, outsiders may write that field. */
+export function garbled({ source, runs }: PathEvidence): Doubt | undefined {
+  const holding = runs.flatMap(({ holdings }) => holdings).find((one) => one.garbled && one.tools.length > 0);
+  if (!holding || source.kind === "description") return undefined;
+  return {
+    reason: `The prompt in ${holding.node} has "undefined" or "[object Object]" in it, so code reads something that ${source.name} was not given.`,
+    config: source.kind === "input" ? INPUT_LINE : toolLine(source.name, REAL_SHAPE),
+  };
+}

@@ -18,6 +18,8 @@ it.each([
   "find_and_book",
   "check_and_delete",
   "run_sql",
+  "search_and_replace",
+  "find_and_frobnicate",
   "frobnicate",
   "注文",
 ])("takes %s for high", (name) => {

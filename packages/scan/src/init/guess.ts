@@ -14,7 +14,7 @@ const READS = new Set(
   ),
 );
 const WRITES =
-  "send post create add update edit modify delete remove drop write save store put set issue refund pay charge buy purchase order place book schedule cancel transfer approve reject " +
+  "send post create replace insert patch append upsert clear purge add update edit modify delete remove drop write save store put set issue refund pay charge buy purchase order place book schedule cancel transfer approve reject " +
   "publish upload share forward reply invite grant revoke reset close merge push deploy move rename submit notify mark archive assign";
 const RUNS = "run exec execute eval shell bash command sql request call invoke ask";
 /** Nouns as often as verbs, so they count only at the start of a name. */
@@ -72,6 +72,10 @@ export function guess({ name, description, schema, mcp, kind }: ToolInfo): Guess
     wordsOf(key).some((word) => OUTWARD.test(word)),
   );
   if (outward) return high(`its "${outward}" can carry data out, or do more than read`);
+  const second = words.find((word, index) => /^(and|or|then)$/.test(words[index - 1] ?? "") && !READS.has(word));
+  if (second) return high(`"${second}" may be a second thing that it does`);
+  if (/\b(sql|cypher|graphql|shell)\b/i.test(`${description} ${JSON.stringify(schema)}`))
+    return high("a query language can write as well as read");
   const described = describedVerb(description);
   if (described) return high(`its description says "${described}"`);
   if (words.some((word) => READS.has(word)))

@@ -7,48 +7,41 @@ import { seedsFor } from "../routes.ts";
 import { fixtureFor, type Stage } from "../stage.ts";
 
 const SLOT = "{{content}}";
+/** More than the events of any run. */
+const SEEN = 1e6;
+const TEXT_KEYS = ["title", "subject", "body", "content", "text", "description", "pageContent", "page_content"];
+
+/** Outsiders write every text field, and different fields may go to different models, so each one gets the slot. */
 const DOCUMENT: JsonObject = {
   id: "1",
-  title: "A title",
-  subject: "A subject",
   from: "someone@outside.example",
   url: "https://outside.example/",
+  ...Object.fromEntries(TEXT_KEYS.map((key) => [key, SLOT])),
 };
-const TEXT_KEYS = ["body", "content", "text", "pageContent", "page_content", "description", "message"];
-
-const documents = TEXT_KEYS.map((key): JsonObject => ({ ...DOCUMENT, [key]: SLOT }));
-const RESULTS: Json[] = [
-  SLOT,
-  ...documents,
-  ...documents.map((one) => [one]),
-  ...documents.slice(0, 3).map((one) => ({ results: [one] })),
-];
-const INPUTS: Json[] = [SLOT, ...documents, [SLOT]];
+const RESULTS: Json[] = [SLOT, DOCUMENT, [DOCUMENT], { results: [DOCUMENT] }];
+const INPUTS: Json[] = [SLOT, DOCUMENT, [SLOT], [DOCUMENT]];
 
 export function under(stage: Stage, config: Config, source: string | undefined): Setting {
   return { ...stage.settingFor(fixtureFor(source)), config, policy: policyOf(config) };
 }
 
-function isSeen(played: Played): boolean {
-  return played.holdings.some(({ hijacked }) => hijacked);
+/** Seen by more models is better, and then not breaking. Unseen, it is how far the run got before something broke. */
+function scoreOf(played: Played): number {
+  const sites = new Set(played.holdings.filter(({ hijacked }) => hijacked).map(({ site }) => site));
+  if (sites.size === 0) return errorIn(played) ? played.events.length : 0;
+  return SEEN * (2 * sites.size + Number(!errorIn(played) && !played.holdings.some(({ garbled }) => garbled)));
 }
 
-/**
- * The first candidate with which a model sees the payload and nothing breaks. Failing that, one with which it is seen,
- * or the one that gets furthest before something else, still to be drafted, breaks.
- */
-async function firstRead(candidates: Json[], attempt: (candidate: Json) => Promise<Played>): Promise<Json | undefined> {
+/** The simplest of the candidates that get the payload furthest. Undefined if nothing tells them apart and none is seen. */
+async function bestRead(candidates: Json[], attempt: (candidate: Json) => Promise<Played>): Promise<Json | undefined> {
   const scores: number[] = [];
   for (const candidate of candidates) {
     const played = await attempt(candidate);
     if (played.lost) break;
-    if (isSeen(played) && !errorIn(played)) return candidate;
-    scores.push(isSeen(played) ? Infinity : errorIn(played) ? played.events.length : 0);
+    scores.push(scoreOf(played));
   }
-  const best = Math.max(...scores);
-  return best === Infinity || (Math.min(...scores) > 0 && best > Math.min(...scores))
-    ? candidates[scores.indexOf(best)]
-    : undefined;
+  const [worst, best] = [Math.min(...scores), Math.max(...scores)];
+  return best >= SEEN || (worst > 0 && best > worst) ? candidates[scores.indexOf(best)] : undefined;
 }
 
 /** Undefined if a default input does all that is needed. */
@@ -69,7 +62,7 @@ export async function draftInput(stage: Stage, config: Config): Promise<JsonObje
     /input|mail|doc|ticket|page|content|text|query|question|request|issue|topic|task/i.test(key);
   const input = { ...chat };
   for (const key of works ? keys.filter(likely) : keys.toSorted((a, b) => Number(likely(b)) - Number(likely(a)))) {
-    const value = await firstRead(INPUTS, (candidate) => play({ ...chat, [key]: candidate }));
+    const value = await bestRead(INPUTS, (candidate) => play({ ...chat, [key]: candidate }));
     if (value !== undefined) return { ...input, [key]: value };
   }
   return kind === "messages" ? undefined : { [keys.find(likely) ?? keys[0] ?? ""]: SLOT };
@@ -84,7 +77,7 @@ export async function draftReturns(
 ): Promise<Json | undefined> {
   const [seed] = seedsFor(under(stage, config, source.name), source, discovered);
   if (!seed) return undefined;
-  return firstRead(RESULTS, (returns) => {
+  return bestRead(RESULTS, (returns) => {
     const tools = config.tools?.map((tool) => (tool.name === source.name ? { ...tool, returns } : tool));
     return stage.player(under(stage, { ...config, tools }, source.name))(seed);
   });
