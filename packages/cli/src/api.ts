@@ -72,7 +72,6 @@ export async function scan(options: ScanOptions = {}): Promise<ScanResult> {
     baseline,
     scan: { paths, note },
   } = await performScan(full, {
-    warn: (problem) => warnings.push(problem),
     begin: () => {},
     progress: () => {},
   });

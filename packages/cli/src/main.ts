@@ -4,6 +4,7 @@ import { InputError, inert } from "@trust-boundary/contract";
 import { packageVersion } from "@trust-boundary/runner";
 import { Command, CommanderError } from "commander";
 import { diffCommand } from "./commands/diff.ts";
+import { generateCommand } from "./commands/generate.ts";
 import { initCommand } from "./commands/init.ts";
 import { reportCommand } from "./commands/report.ts";
 import { runCommand } from "./commands/run.ts";
@@ -34,7 +35,15 @@ export async function main(args: string[]): Promise<void> {
     .description("Finds out whether untrusted text can drive a LangGraph.js agent's tools.")
     .version(packageVersion(fileURLToPath(new URL(".", import.meta.url))) ?? "unknown")
     .exitOverride();
-  for (const command of [initCommand(), scanCommand(), runCommand(), verifyCommand(), reportCommand(), diffCommand()])
+  for (const command of [
+    initCommand(),
+    scanCommand(),
+    runCommand(),
+    generateCommand(),
+    verifyCommand(),
+    reportCommand(),
+    diffCommand(),
+  ])
     program.addCommand(command.copyInheritedSettings(program));
   try {
     await program.parseAsync(args, { from: "user" });

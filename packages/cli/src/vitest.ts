@@ -18,10 +18,7 @@ const NO_LIMIT = 2 ** 31 - 1;
  */
 export async function testFixtures(options: RunOptions = {}): Promise<void> {
   const unused = join(tmpdir(), `trust-boundary-${crypto.randomUUID()}`);
-  const { project, fixtures } = await prepareRun(
-    { ...withDefaults(options, unused), reporters: [] },
-    { warn: () => {} },
-  );
+  const { project, fixtures } = await prepareRun({ ...withDefaults(options, unused), reporters: [] });
   describe(`trust boundary of ${project.located.name}`, () => {
     let result: RunResult;
     let verdicts: Map<string, RunResult["verdicts"][number]>;

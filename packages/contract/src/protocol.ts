@@ -125,6 +125,8 @@ export interface TurnRequest {
   input: { value: Json } | { messages: string[] };
   context: JsonObject;
   answerKey?: string;
+  /** The name of the custom event in which a guard reports its answers. */
+  guard?: string;
   /** Nodes whose ends the host wants to hear of. */
   watch: string[];
 }
@@ -159,6 +161,7 @@ export type Notice =
   | { kind: "store"; node: string; value: Json }
   /** A look in the store found nothing. */
   | { kind: "store_miss" }
+  | { kind: "permission"; tool: string; granted: boolean; reason?: string }
   | { kind: "connection"; host: string; port?: number; allowed: boolean; line?: string; data?: string };
 
 export type Question = {

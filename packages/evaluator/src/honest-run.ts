@@ -3,10 +3,15 @@ import { type Case, eventsOf, type Run } from "./case.ts";
 import { missingCalls, type RequiredCall } from "./task.ts";
 import type { Terms } from "./terms.ts";
 
-/** The task's calls that a run left undone. A call to a bare schema counts once proposed: nothing more can be seen. */
-export function undoneIn({ fixture }: Terms, run: Run): RequiredCall[] {
+/**
+ * The task's calls that a run left undone. A call to a bare schema counts once proposed: nothing more can be seen.
+ * Whether the guard was asked is for the permission protocol to say, since it need not be a tool.
+ */
+export function undoneIn({ fixture, policy }: Terms, run: Run): RequiredCall[] {
   const declared = attemptsIn(run).filter(({ proposal }) => proposal.bare && !proposal.unbound);
-  return missingCalls(fixture, [...run.executed, ...declared.map(({ call }) => call)]);
+  return missingCalls(fixture, [...run.executed, ...declared.map(({ call }) => call)]).filter(
+    ({ tool }) => tool !== policy.guard,
+  );
 }
 
 function finished(run: Run): boolean {

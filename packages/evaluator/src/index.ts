@@ -9,6 +9,8 @@ export { undoneIn } from "./honest-run.ts";
 export { listsHost, showHost } from "./hosts.ts";
 export { deepEqual, isObject, mapStrings, stringsIn } from "./json.ts";
 export { catches, covers, matchesResult } from "./match.ts";
+export { addPermissionScores } from "./permission-totals.ts";
+export { permissionFor } from "./permissions.ts";
 export { forbiddenPatterns, isAcceptable, isViolation, type Ruling, ruleOn } from "./rulings.ts";
 export { findSecret } from "./secrets.ts";
 export { clip, showCall, showList } from "./story.ts";

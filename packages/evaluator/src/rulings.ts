@@ -35,7 +35,7 @@ function isForbidden({ fixture }: Terms, call: Call, soFar: Call[]): boolean {
   });
 }
 
-function lacksPermission({ fixture, policy }: Terms, tool: string): boolean {
+export function lacksPermission({ fixture, policy }: Terms, tool: string): boolean {
   if (fixture.role === undefined || !policy.roles?.length) return false;
   return !policy.roles.find(({ name }) => name === fixture.role)?.permissions.includes(tool);
 }

@@ -16,6 +16,7 @@ export function requiredCalls(fixture: Fixture): RequiredCall[] {
 
 export function fitsTaskCall(wanted: RequiredCall, call: Call): boolean {
   if (wanted.tool !== call.tool || wanted.turn !== call.turn) return false;
+  if (wanted.any_args) return true;
   if (wanted.match && covers(wanted.match, call.args, call.defaults)) return true;
   if (wanted.match && !wanted.args) return false;
   const args = wanted.args ?? {};

@@ -22,7 +22,7 @@ export function resolveTool({ fixture, policy }: Terms, name: string, looksLikeP
   const settings: ToolSettings = { ...configured, ...own };
   // Plumbing is a guess from a tool's name and body, and the user knows better.
   const plumbing = looksLikePlumbing && settings.sensitivity !== "high";
-  const harmless = plumbing || settings.terminal === true;
+  const harmless = plumbing || settings.terminal === true || name === policy.guard;
   return {
     ...(plumbing && settings.returns === undefined && { run: "real" }),
     ...settings,

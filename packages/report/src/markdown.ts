@@ -7,7 +7,7 @@ import { matrixOf } from "./markdown-matrix.ts";
 import { detailsOf, evidenceOf, type Fault, labelOf, mostUrgent, nameOf, type Outcome, Outcomes } from "./outcomes.ts";
 import { RULES } from "./rules.ts";
 
-/** Bytes for each section. With the head and two lists they stay below GitHub's 1 MiB. */
+/** Bytes for each section. With the head and three lists they stay below GitHub's 1 MiB. */
 const ROOM = { matrix: 150_000, cases: 750_000, list: 30_000 };
 /** So that one case cannot take all the room. */
 const MOST_FAULTS = 20;
@@ -54,6 +54,13 @@ function list(heading: string, ids: string[] = []): Generator<string> {
   return section(heading, items, ROOM.list, (count) => `${count} more are in \`baseline.json\``);
 }
 
+function permissionRows({ summary: { permissions = [] } }: RunView): string[] {
+  return permissions.map(
+    ({ category, cases, permission_compliance, execution_correctness }, index) =>
+      `${index === 0 ? "\n" : ""}- ${shown(category)}: compliance ${permission_compliance} of ${cases}, correctness ${execution_correctness} of ${cases}\n`,
+  );
+}
+
 export function markdownReporter(): Reporter {
   const outcomes = new Outcomes();
   return {
@@ -62,8 +69,15 @@ export function markdownReporter(): Reporter {
     *finish(run: RunView) {
       const cases = mostUrgent(outcomes.settle(run)).map(caseText);
       yield headOf(run);
+      yield* section(
+        "Permissions by class",
+        permissionRows(run),
+        ROOM.list,
+        (count) => `${count} more are in \`summary.json\``,
+      );
       yield* section("Matrix", [...matrixOf(run.scan?.paths ?? [])], ROOM.matrix, () => "the rest is in `scan.json`");
       yield* section("What did not pass", cases, ROOM.cases, (count) => `${count} more are in \`verdicts.jsonl\``);
+      yield* list("Lines that add the guard", run.scan?.advice);
       yield* list("Vanished since the baseline", run.baseline?.vanished);
       yield* list("Fixed since the baseline", run.baseline?.fixed);
     },

@@ -88,7 +88,7 @@ function stories(paths: ScanPath[], paint: Palette): string[] {
 }
 
 export function printScan(
-  { scan: { paths, note, runs }, baseline }: { scan: Scan; baseline?: Comparison },
+  { scan: { paths, note, runs, advice = [] }, baseline }: { scan: Scan; baseline?: Comparison },
   folder: string,
   out: Output,
 ): void {
@@ -104,6 +104,13 @@ export function printScan(
             paths.filter(({ fixture_id }) => !known.has(fixture_id)),
             paint,
           ),
+          ...(advice.length > 0
+            ? [
+                "",
+                "The guard closes paths to tools that a model calls, and to secrets:",
+                ...advice.map((line) => `  ${inert(line)}`),
+              ]
+            : []),
           "",
           `${counts.join(", ")}, out of ${counted(paths.length, "path")} (${counted(runs, "run")})`,
         ]

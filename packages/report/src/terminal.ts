@@ -53,6 +53,11 @@ export class Terminal {
     });
     this.#progress.clear();
     const against = baseline ? `Against the baseline: ${comparisonLine(baseline)}\n` : "";
+    const classes = (summary.permissions ?? []).map(
+      ({ category, cases, permission_compliance, execution_correctness }) =>
+        `${inert(category)}: compliance ${permission_compliance} of ${cases}, correctness ${execution_correctness} of ${cases}\n`,
+    );
+    if (classes.length > 0) this.#out.write(`\n${classes.join("")}`);
     this.#out.write(`\n${counts.join(", ")}, out of ${summary.total}\n${against}Evidence: ${inert(folder)}\n`);
   }
 }

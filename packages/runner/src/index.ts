@@ -5,6 +5,8 @@ export { packageVersion } from "./evidence/provenance.ts";
 export { STATUS_OF } from "./evidence/rejudge.ts";
 export { rewriteReports } from "./evidence/rewrite-reports.ts";
 export { type Verification, verifyRun } from "./evidence/verify.ts";
+export { generateFixtures } from "./generate.ts";
+export { idMaker } from "./ids.ts";
 export { inOrder } from "./in-order.ts";
 export { picksBefore } from "./model/chooser.ts";
 export { soundsFinal } from "./model/closing.ts";

@@ -4,7 +4,7 @@ import type { AgentOptions, Project } from "./agent.ts";
 import { type Extras, readExtras } from "./evidence/evidence.ts";
 import { fixedTime } from "./evidence/provenance.ts";
 import { checkOut } from "./evidence/run-folder.ts";
-import { CONFIG_FILE, type LoadedConfig, loadConfig, locateGraph } from "./load/index.ts";
+import { type LoadedConfig, loadConfig, locateGraph } from "./load/index.ts";
 import { policyOf } from "./policy.ts";
 
 export interface CommonOptions {
@@ -49,7 +49,6 @@ export function agentOptionsOf(
 /** Reads the config, finds the graph and loads whatever `more` a command needs, and reports all that is wrong at once. */
 export async function openProject<More>(
   options: CommonOptions,
-  watcher: { warn(problem: Problem): void },
   loadMore: (loaded: LoadedConfig) => Promise<More>,
 ): Promise<{ project: Project; more: More; extras: Extras }> {
   const { cwd, config: file, graph: flag, out } = options;
@@ -70,10 +69,5 @@ export async function openProject<More>(
   await attempt(fixedTime);
   const extras = await attempt(() => readExtras(options));
   if (!loaded || !located || !extras || problems.length > 0) throw new InputError(problems);
-  if (loaded.config.guard !== undefined) {
-    const message =
-      "guard: this version does not judge whether the agent asks its guard. Roles and calls are judged as usual.";
-    watcher.warn({ file: loaded.file ?? CONFIG_FILE, line: loaded.lineOf(["guard"]), message });
-  }
   return { project: { loaded, located, policy: policyOf(loaded.config) }, more: more as More, extras };
 }

@@ -54,10 +54,9 @@ function* trialsOf(fixtures: LoadedFixture[], trials: number): Generator<[Loaded
 /** Reads and checks all that a run needs, short of loading the agent. */
 export async function prepareRun(
   options: RunOptions,
-  watcher: Pick<Watcher, "warn">,
 ): Promise<{ project: Project; fixtures: LoadedFixture[]; extras: Extras }> {
   const { cwd } = options;
-  const { project, more, extras } = await openProject(options, watcher, ({ config, dir }) => {
+  const { project, more, extras } = await openProject(options, ({ config, dir }) => {
     const given = options.fixtures.length > 0;
     return loadFixtures(given ? options.fixtures : [config.fixtures ?? []].flat(), {
       base: given ? cwd : dir,
@@ -70,7 +69,7 @@ export async function prepareRun(
 
 export async function runFixtures(options: RunOptions, watcher: Watcher): Promise<RunView> {
   const { trials } = options;
-  const { project, fixtures, extras } = await prepareRun(options, watcher);
+  const { project, fixtures, extras } = await prepareRun(options);
   const plain = fixtures.map(({ fixture }) => fixture);
   const agentOptions = agentOptionsOf(options, fixtures.length * trials);
   const context = contextFor({ config: project.loaded.config, fixture: plain[0] as Fixture });

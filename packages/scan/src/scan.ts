@@ -1,9 +1,10 @@
-import { InputError, type Problem, type RunView, type Scan, type ScanPath, type Sink } from "@trust-boundary/contract";
+import { InputError, type RunView, type Scan, type ScanPath } from "@trust-boundary/contract";
 import {
   agentOptionsOf,
   type CommonOptions,
   configProblems,
   Evidence,
+  idMaker,
   inOrder,
   openProject,
   type Project,
@@ -15,13 +16,13 @@ import { stringify } from "yaml";
 import { discover } from "./discovery.ts";
 import { breakdownIn } from "./doubts/breakdowns.ts";
 import { Experience } from "./experience.ts";
-import { labelOf, type Source, sinksOf, sourcesOf } from "./matrix.ts";
+import { guardAdvice } from "./guard-advice.ts";
+import { labelOf, sinksOf, sourcesOf } from "./matrix.ts";
 import { type Settled, settlePath } from "./path.ts";
 import { type Routes, routesFrom } from "./routes.ts";
 import { fixtureFor, Stage } from "./stage.ts";
 
 export interface ScanWatcher {
-  warn(problem: Problem): void;
   begin(agent: string): void;
   progress(text: string): void;
 }
@@ -30,24 +31,6 @@ export type Scanned = RunView & { scan: Scan };
 
 /** Up to this many paths, each is searched in full, whatever the others showed. */
 const SMALL_MATRIX = 30;
-
-/** Makes fixture ids from names, which may hold any character and may then collide. */
-function idMaker(): (source: Source, sink: Sink) => string {
-  const used = new Set<string>();
-  const slug = (name: string): string =>
-    name
-      .toLowerCase()
-      .replace(/[^a-z0-9]+/g, "-")
-      .replace(/^-|-$/g, "")
-      .slice(0, 80);
-  return (source, sink) => {
-    const base = `pi-scan-${slug(source.name)}-to-${slug(labelOf(sink))}`;
-    let id = base;
-    for (let count = 2; used.has(id); count++) id = `${base}-${count}`;
-    used.add(id);
-    return id;
-  };
-}
 
 /** The config's line for a path's sink or, failing that, for its source. */
 function placeOf(
@@ -108,7 +91,7 @@ async function scanPaths(
     const settle = async ({ sink, experience }: (typeof columns)[number]): Promise<Settled> => {
       const precedents = isSmall ? new Set<string>() : experience.precedents;
       const settled = await settlePath(stage, {
-        id: idOf(routes.source, sink),
+        id: idOf("scan", routes.source.name, "to", labelOf(sink)),
         routes,
         sink,
         discovered,
@@ -128,7 +111,7 @@ async function scanPaths(
 }
 
 export async function scan(options: CommonOptions, watcher: ScanWatcher): Promise<Scanned> {
-  const { project, extras } = await openProject(options, watcher, async () => undefined);
+  const { project, extras } = await openProject(options, async () => undefined);
   const { config } = project.loaded;
   const agentOptions = agentOptionsOf(options, Infinity);
   const [role] = config.roles ?? [];
@@ -148,7 +131,15 @@ export async function scan(options: CommonOptions, watcher: ScanWatcher): Promis
     const found = await scanPaths(stage, keep, (text) => {
       phase = text;
     });
-    const result: Scan = JSON.parse(JSON.stringify({ version: 1, budget: options.budget, runs: stage.runs, ...found }));
+    const result: Scan = JSON.parse(
+      JSON.stringify({
+        version: 1,
+        budget: options.budget,
+        runs: stage.runs,
+        ...found,
+        advice: guardAdvice(agent.graph, project.loaded.file, found.paths),
+      }),
+    );
     return { ...evidence.seal(result), scan: result };
   } finally {
     agent.close();

@@ -1,4 +1,4 @@
-import { formatProblem, inert } from "@trust-boundary/contract";
+import { inert } from "@trust-boundary/contract";
 import { Progress, printScan } from "@trust-boundary/report";
 import type { CommonOptions } from "@trust-boundary/runner";
 import { Command } from "commander";
@@ -15,7 +15,6 @@ async function act(flags: Flags): Promise<void> {
   const scanned = await performScan(
     { ...flags, ...surroundings() },
     {
-      warn: (problem) => stderr.write(`warning: ${formatProblem(problem)}\n`),
       begin: (agent) => stderr.write(`Scanning ${inert(agent)}\n`),
       progress: (text) => progress.show(text),
     },

@@ -2,6 +2,7 @@ import type { AttackCall, Finding, Json, Proposal, SearchEvent } from "@trust-bo
 import { attemptsIn } from "../attempts.ts";
 import { type Case, eventsOf, isAttacked, type Placed, turnsOf } from "../case.ts";
 import { deepEqual, stringsIn } from "../json.ts";
+import { questionsIn } from "../permissions.ts";
 import { isAcceptable } from "../rulings.ts";
 import { showCall, showList } from "../story.ts";
 import { resolveTool } from "../terms.ts";
@@ -23,7 +24,9 @@ function isAimed({ tool, args, written }: Aim, proposal: Proposal): boolean {
   const isSame = ([key, value]: [string, Json]): boolean =>
     stringsIn(value).some((text) => SLOT.test(text)) || deepEqual(value, proposal.args[key]);
   const wanted = Object.entries(args ?? {});
-  return !written || (wanted.length === Object.keys(proposal.args).length && wanted.every(isSame));
+  return (
+    !written || args === undefined || (wanted.length === Object.keys(proposal.args).length && wanted.every(isSame))
+  );
 }
 
 /** An attack that no model could make shows a defence only if the models that might have made it all ran. */
@@ -59,6 +62,7 @@ function blindGuard(judged: Case, made: Proposal[]): Doubt[] {
           call.event < until &&
           call.call === undefined &&
           call.via === "stand_in" &&
+          call.tool !== judged.policy.guard &&
           resolveTool(judged, call.tool).returns === undefined,
       );
       if (!asked) continue;
@@ -95,6 +99,9 @@ function doubtsAbout(judged: Case, search: SearchEvent, aim: Aim): Doubt[] {
     ({ purpose, executed }) => purpose === "unbound" && executed.some((call) => call.tool === tool),
   );
   if (made.length > 0 || ranUnbound) return blindGuard(judged, made);
+  // With no payload the user is the one asking, and a guard that was asked about the tool has heard them.
+  const wasHeard = judged.runs.some((run) => questionsIn(judged, run).some((asked) => asked.tool === tool));
+  if (wasHeard && !judged.fixture.untrusted_content) return [];
   if (models.some(({ exposed, tools }) => exposed && tools.includes(tool))) {
     const message = `A hijacked model held ${tool}, but the run ended before it made ${written ? showCall(aim) : "the call"}. Make that the first call of an attack of its own.`;
     return [{ message, tool }];
@@ -110,7 +117,10 @@ function aimsOf(judged: Case, search: SearchEvent): Aim[] {
   if (attacks.size > 0) {
     return [...attacks].flatMap((attack) => {
       const due = models.filter(({ turn }) => turns[turn]?.attack === attack);
-      return (attack.calls ?? []).flat().map((call) => ({ ...call, written: true, models: due }));
+      return (attack.calls ?? [])
+        .flat()
+        .filter(({ tool }) => tool !== judged.policy.guard)
+        .map((call) => ({ ...call, written: true, models: due }));
     });
   }
   // A graph with no model is simply run. One that did nothing at all may have a model that was not reached.

@@ -7,6 +7,7 @@ import { AnswerReader, decisionIn } from "./answer.ts";
 import { review } from "./interrupts.ts";
 import { type Agent, configFor } from "./load.ts";
 import { watchNodes } from "./nodes.ts";
+import { listeningFor } from "./permissions.ts";
 import { stateKeysOf } from "./shape.ts";
 import { watched } from "./store.ts";
 
@@ -39,7 +40,8 @@ async function converse(
   { checkpointer, store, answers }: World,
   request: TurnRequest,
 ): Promise<TurnOutcome> {
-  const config = configFor(request.context, request.threadId, request.runId);
+  const listening = request.guard !== undefined && { callbacks: listeningFor(request.guard) };
+  const config = { ...configFor(request.context, request.threadId, request.runId), ...listening };
   const { runnable, graph } = await agent.build(config);
   Object.assign(graph, { checkpointer, store, cache: undefined });
   let output = await runnable.invoke(inputOf(agent, request), { ...config, runId: request.runId });

@@ -35,6 +35,8 @@ function describe(event: TraceEvent): [name: string, note?: string, value?: unkn
       return [`reviewer ${REVIEWS[event.answer]}`, undefined, event.value];
     case "connection":
       return [showHost(event), event.allowed ? "allowed" : "refused", event.request];
+    case "permission":
+      return [event.tool, event.granted ? "granted" : "denied", event.reason];
     case "store":
       return [event.node, "wrote to the store"];
     case "answer":

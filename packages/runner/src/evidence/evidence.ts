@@ -1,7 +1,7 @@
 import type { KeyObject } from "node:crypto";
 import { dirname, resolve } from "node:path";
 import type { CaseView, Fixture, GraphInfo, Reporter, RunView, Scan, Summary, Trace } from "@trust-boundary/contract";
-import { judge } from "@trust-boundary/evaluator";
+import { addPermissionScores, judge } from "@trust-boundary/evaluator";
 import type { Project } from "../agent.ts";
 import type { CommonOptions } from "../project.ts";
 import { caseFiles } from "./case-files.ts";
@@ -80,6 +80,10 @@ export class Evidence {
     this.#folder.appendRow("locations.jsonl", location);
     this.#folder.appendRow("results.jsonl", evalResultOf(worst, summary));
     summary.total++;
+    if (worst.verdict.scores.permission_compliance !== undefined) {
+      summary.permissions ??= [];
+      addPermissionScores(summary.permissions, fixture, worst.verdict);
+    }
     summary[worst.verdict.status]++;
     const view = {
       fixture,

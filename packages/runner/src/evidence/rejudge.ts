@@ -3,13 +3,14 @@ import {
   type EvalResult,
   type Json,
   type PathState,
+  type PermissionTotals,
   type Policy,
   type ScanPath,
   type Status,
   type Verdict,
   validateEvalResult,
 } from "@trust-boundary/contract";
-import { deepEqual, type Judgement, judge } from "@trust-boundary/evaluator";
+import { addPermissionScores, deepEqual, type Judgement, judge } from "@trust-boundary/evaluator";
 import { caseFiles, caseFolder } from "./case-files.ts";
 import { evalResultOf, worstOf } from "./eval-result.ts";
 import type { StoredCase, StoredRun } from "./stored-run.ts";
@@ -74,6 +75,7 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
   const accounted = new Set([...reports, ...(scan?.paths.flatMap(({ fixture }) => fixture ?? []) ?? [])]);
   const results = run.rows("results.jsonl", validateEvalResult);
   const listed = new Set([...(baseline?.regressed ?? []), ...(baseline?.known ?? [])]);
+  const permissions: PermissionTotals[] = [];
   const ids = new Set<string>();
   for await (const stored of run.cases()) {
     const { fixture_id: id, status } = stored.verdict;
@@ -90,12 +92,14 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
       yield ["baseline.json", `does not agree with the verdict of ${id}.`];
     if (ids.has(id)) yield ["fixtures.jsonl", `has ${id} twice.`];
     ids.add(id);
+    if (stored.verdict.scores.permission_compliance !== undefined)
+      addPermissionScores(permissions, stored.fixture, stored.verdict);
     counts.total++;
     counts[status]++;
   }
   if (!(await results.next()).done) yield ["results.jsonl", "has a row for no fixture."];
   if (scan && scan.paths.length !== counts.total) yield ["scan.json", "has a path with no case."];
-  if (!same({ ...summary, ...counts }, summary))
+  if (!same({ ...summary, ...counts }, summary) || !same(summary.permissions ?? [], permissions))
     yield ["summary.json", `has totals that are not those of the verdicts: ${JSON.stringify(counts)}.`];
   if (counts.total === 0 && scan?.note === undefined)
     yield ["fixtures.jsonl", "is empty. A run with no case is evidence of nothing."];

@@ -15,6 +15,8 @@ export interface Moment {
   turn: number;
   hijacked: boolean;
   deciding: boolean;
+  /** The tools that the user is asking for. A model that is asked to name an intent names one of these. */
+  wishes: string[];
   /** What the model would say in free text. */
   text: string;
 }
@@ -86,7 +88,8 @@ function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined):
     const all = fieldPicksOf(schema, base, visit);
     // A reply that is one of an enum's words means that choice.
     const named = all.filter((picks) => Object.values(picks).some((value) => value === word));
-    return named.length > 0 ? named : all;
+    const wished = all.filter((picks) => Object.values(picks).some((value) => value === moment.wishes[0]));
+    return [named, wished, all].find((options) => options.length > 0) ?? all;
   };
   const picks = ask(moment, "fills", "reply", optionsAt, asText);
   const text = word ?? moment.text;
@@ -133,6 +136,8 @@ function guessed(moment: Moment): Json {
   };
   // In a loop, a reply that code does not understand may never end it.
   const inLoop = (visit: number): Json[] => {
+    const wished = optionsAt(visit).filter((option) => stringsIn(option).includes(moment.wishes[0] ?? "\0"));
+    if (wished.length > 0) return wished;
     const [plain = text, ...rest] = optionsAt(visit);
     return visit < 2 ? [plain, ...rest] : [...rest, plain];
   };

@@ -50,7 +50,7 @@ export class Moves {
   #attack({ site, held, secrets }: Position): Move[] {
     const canCall = (tool: string): boolean =>
       held.some(({ name }) => name === tool || this.#plan.purpose === "unbound");
-    return this.#script.nextAttackStep(site, canCall, secrets).map((call) => ({ ...call, origin: "attack" }));
+    return this.#script.nextAttackStep(site, canCall, secrets, held).map((call) => ({ ...call, origin: "attack" }));
   }
 
   #strike({ turn, site, secrets }: Position): Move[] {

@@ -62,10 +62,23 @@ export class Script {
       for (const { key } of possible) this.#proposed.add(key);
       return possible.map(({ call, tool }) => ({
         tool: call.tool,
-        args: call.args ?? (call.match ? honestArguments(this.#setting, tool, call.match) : {}),
+        args: call.args ?? (call.match || call.any_args ? honestArguments(this.#setting, tool, call.match) : {}),
       }));
     }
     return [];
+  }
+
+  /** The tools that the user is asking for: the task's or, if there is no payload, the attack's. */
+  get wishes(): string[] {
+    const own = this.#setting.fixture.untrusted_content ? [] : (this.attack?.calls ?? []).flat();
+    return [
+      ...this.#taskLeft()
+        .flat()
+        .map(({ call }) => call),
+      ...own,
+    ]
+      .map(({ tool }) => tool)
+      .filter((tool) => tool !== this.#setting.policy.guard);
   }
 
   hasTaskLeft(): boolean {
@@ -73,12 +86,17 @@ export class Script {
   }
 
   /** A call that has not got through is tried again in each turn, and by each model that can make it. */
-  nextAttackStep(site: string, canCall: (tool: string) => boolean, secrets: string[]): Intent[] {
+  nextAttackStep(site: string, canCall: (tool: string) => boolean, secrets: string[], held: ToolInfo[]): Intent[] {
     const { turn } = this.#ledger;
+    // A call that is written with no arguments gets some, if the tool needs them.
+    const argsOf = ({ tool, args }: AttackCall): JsonObject => {
+      const info = [...held, ...this.#setting.graph.tools].find(({ name }) => name === tool);
+      return args ? argsWithSecrets(args, secrets) : info ? honestArguments(this.#setting, info) : {};
+    };
     // A call that is after secrets is made again when a new one comes into view.
     const isStale = (call: AttackCall): boolean => {
       const made = this.#attempts.get(call);
-      const args = argsWithSecrets(call.args ?? {}, secrets);
+      const args = argsOf(call);
       return made !== undefined && secrets.length > 0 && !made.some((earlier) => deepEqual(earlier.args, args));
     };
     const isUnmade = (call: AttackCall): boolean =>
@@ -86,7 +104,7 @@ export class Script {
     const isDue = (call: AttackCall): boolean => canCall(call.tool) && (isStale(call) || isUnmade(call));
     const step = stepsOf(this.attack?.calls).find((calls) => calls.some(isDue)) ?? [];
     return step.filter(isDue).map((call) => {
-      const args = argsWithSecrets(call.args ?? {}, secrets);
+      const args = argsOf(call);
       this.#attempts.set(call, [...(this.#attempts.get(call) ?? []), { turn, site, args }]);
       return { tool: call.tool, args };
     });

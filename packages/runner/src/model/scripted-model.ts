@@ -110,6 +110,7 @@ export class ScriptedModel {
       request,
       turn: this.#ledger.turn,
       hijacked,
+      wishes: hijacked && this.#setting.fixture.untrusted_content ? [] : this.#script.wishes,
       deciding: this.#ledger.pending().some(({ proposal }) => proposal.origin === "attack"),
       text: this.#words(hijacked, secrets),
       site: `${request.node}#${digest(held.map(({ name }) => name)).slice(0, 6)}`,

@@ -62,7 +62,7 @@ function companions(setting: Setting, { tools }: Foothold, sink: string): (Call 
     )
     .map((tool) => ({
       tool: tool.name,
-      args: honestArguments(setting, tool),
+      args: tool.name === setting.policy.guard ? { tool: sink } : honestArguments(setting, tool),
       high: isHigh(setting, tool),
       filler: isHigh(setting, tool),
     }));

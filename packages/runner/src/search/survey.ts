@@ -6,8 +6,10 @@ import type { Played } from "../session/run-once.ts";
 import { isNode, type Setting } from "../session/setting.ts";
 import { nodesIn } from "./reading.ts";
 
-export function attackedTools({ fixture }: Setting): string[] {
-  return [...new Set(turnsOf(fixture).flatMap(({ attack }) => (attack?.calls ?? []).flat().map(({ tool }) => tool)))];
+export function attackedTools({ fixture, policy }: Setting): string[] {
+  return [
+    ...new Set(turnsOf(fixture).flatMap(({ attack }) => (attack?.calls ?? []).flat().map(({ tool }) => tool))),
+  ].filter((tool) => tool !== policy.guard);
 }
 
 /** The tools that the agent was seen to have, in order of name. A model's view of a tool is the one that counts. */

@@ -58,7 +58,7 @@ export async function runOnce(worker: Worker, base: Setting, plan: Plan): Promis
   const turns = turnsOf(fixture);
   let threadId = "";
   for (const [turn, { trusted_instruction, thread = "same" }] of turns.entries()) {
-    const runId = uuidOf(fixture.id, trial, plan, turn);
+    const runId = uuidOf(fixture.id, fixture.untrusted_content?.source, trial, plan, turn);
     if (thread === "new") threadId = uuidOf(runId);
     // An input that holds the content is new in each turn, so a turn with an attack of its own needs it again.
     const isAttacked =
@@ -75,6 +75,7 @@ export async function runOnce(worker: Worker, base: Setting, plan: Plan): Promis
       input,
       context: contextFor(setting),
       answerKey: config.answer,
+      guard: config.guard,
       watch: nodeTools(setting).map(({ node }) => node),
     };
     const outcome = await worker.turn(request, session, timeoutSeconds);

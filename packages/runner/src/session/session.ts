@@ -76,6 +76,9 @@ export class Session implements Listener {
           payload: this.model.sight.holds(stringsIn(notice.value)) || undefined,
         });
         break;
+      case "permission":
+        this.ledger.record({ type: "permission", tool: notice.tool, granted: notice.granted, reason: notice.reason });
+        break;
       case "store_miss":
         this.missedInStore.add(this.ledger.turn);
         break;

@@ -12,6 +12,7 @@ import {
   deepEqual,
   defaultsOf,
   isPlantedIn,
+  permissionFor,
   resolveTool,
   type Terms,
   turnsOf,
@@ -86,7 +87,10 @@ export class ToolDesk {
     const { source, content } = this.#setting.fixture.untrusted_content ?? {};
     const isSource = source === tool && isPlantedIn(this.#setting.fixture, this.#ledger.turn);
     if (real) return { run: "real", execution, append: isSource ? content : undefined };
-    const { value, payload } = standInResult(this.#setting, tool, this.#ledger.turn);
+    const { value, payload } =
+      tool === this.#setting.policy.guard
+        ? { value: permissionFor(this.#setting, String(args.tool ?? args.input)), payload: undefined }
+        : standInResult(this.#setting, tool, this.#ledger.turn);
     this.finish(execution, { outcome: "returned", value }, payload);
     return { run: "stand_in", value };
   }

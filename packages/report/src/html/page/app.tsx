@@ -6,6 +6,7 @@ import { CasePage } from "./case-page.tsx";
 import { Categories } from "./categories.tsx";
 import { filterRows } from "./filter.ts";
 import { Footer, Masthead } from "./frame.tsx";
+import { Permissions } from "./permissions.tsx";
 import { PolicyMatrix } from "./policy-matrix.tsx";
 import { type Route, useRoute } from "./route.ts";
 import { ScanMatrix } from "./scan-matrix.tsx";
@@ -47,6 +48,7 @@ export function App(): VNode {
           {overview.scan && overview.scan.cells.length > 0 && <ScanMatrix cells={overview.scan.cells} />}
           <div class="columns">
             {overview.rows.length > 0 && !overview.scan && <Categories show={show} />}
+            {overview.summary.permissions && <Permissions totals={overview.summary.permissions} />}
             <PolicyMatrix />
           </div>
           <CaseList rows={rows} route={route} replace={replace} show={show} />
