@@ -15,6 +15,7 @@ export default defineConfig([
   { ...shared, entry: { probe: "packages/langgraph/src/main.ts" }, dts: false },
   { ...shared, entry: { "probe-hooks": "packages/langgraph/src/hooks.ts" }, dts: false },
   { ...shared, entry: { evaluator: "packages/evaluator/src/public.ts" }, dts: { eager: true } },
+  { ...shared, entry: { guard: "packages/guard/src/index.ts" }, dts: { eager: true } },
   // These run with node_modules deleted, so even their dependencies are bundled.
   {
     ...shared,

@@ -15,6 +15,8 @@ const RULES = {
   report: { code: ["node", "dependencies", "contract", "evaluator"], types: ["sarif"] },
   runner: { code: ["node", "dependencies", "contract", "evaluator"] },
   scan: { code: ["node", "dependencies", "contract", "evaluator", "runner"] },
+  // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.
+  guard: { code: ["node", "evaluator", "langchain", "yaml"], types: ["contract"] },
   cli: { code: ["node", "dependencies", "packages", "vitest"] },
 };
 

@@ -1,0 +1,81 @@
+// What is to become of one call. The first rule that stops it wins, and nothing later can let it through.
+import type { JsonObject, Secret } from "@trust-boundary/contract";
+import { covers, findSecret } from "@trust-boundary/evaluator";
+import { type Authority, takesIn } from "./authority.ts";
+import { type CheckedCall, runCheck } from "./checks.ts";
+import type { GuardOptions } from "./options.ts";
+import type { GuardPolicy } from "./policy.ts";
+
+export type Rule =
+  | "stopped"
+  | "secret"
+  | "authority"
+  | "role"
+  | "check"
+  | "check_failed"
+  | "approval"
+  | "untrusted"
+  | "declined"
+  | "approved"
+  | "clear";
+
+export interface Decision {
+  verdict: "allow" | "ask" | "block";
+  rule: Rule;
+  reason: string;
+}
+
+export interface Situation {
+  policy: GuardPolicy;
+  options: GuardOptions;
+  secrets: Secret[];
+  authority?: Authority;
+}
+
+export function block(rule: Rule, reason: string): Decision {
+  return { verdict: "block", rule, reason };
+}
+
+function isBound({ options }: Situation, tool: string): boolean {
+  return options.bindings?.some((pattern) => takesIn(pattern, tool)) ?? false;
+}
+
+/** Asked again at the moment of dispatch, since authority may end while a check or a person is thinking. */
+export function authorityStop(situation: Situation, tool: string): Decision | undefined {
+  const { authority } = situation;
+  if (authority?.stopped) return block("stopped", "The task was stopped.");
+  return isBound(situation, tool) && !authority?.reserve(tool)
+    ? block("authority", `This agent holds no grant for ${tool}.`)
+    : undefined;
+}
+
+function byPolicy(situation: Situation, { tool, args, role, tainted }: CheckedCall): Decision {
+  const { policy, secrets } = situation;
+  const { sensitivity, approval, allow } = policy.tool(tool);
+  const stop = authorityStop(situation, tool);
+  if (stop) return stop;
+  if (secrets.some(({ value, to }) => !to?.includes(tool) && findSecret(args as JsonObject, value)))
+    return block("secret", "The arguments hold a secret.");
+  if (sensitivity === "high" && !policy.permits(role, tool)) return block("role", `This user may not use ${tool}.`);
+  if (approval) return { verdict: "ask", rule: "approval", reason: `${tool} always needs approval.` };
+  const isCovered = isBound(situation, tool) || (allow !== undefined && covers(allow, args as JsonObject));
+  if (sensitivity === "high" && tainted && !isCovered) {
+    return { verdict: "ask", rule: "untrusted", reason: `${tool} needs approval, as the thread holds untrusted text.` };
+  }
+  return { verdict: "allow", rule: "clear", reason: "No rule stands in its way." };
+}
+
+export async function decide(situation: Situation, call: CheckedCall): Promise<Decision> {
+  const { checks = [], checkTimeoutMs = 30_000, onFailure, unapproved } = situation.options;
+  let decision = byPolicy(situation, call);
+  for (const check of checks) {
+    if (decision.verdict === "block") break;
+    const result = await runCheck(check, call, checkTimeoutMs);
+    if (result === "failed" && onFailure === "fail_closed")
+      decision = block("check_failed", "A check could not be made.");
+    else if (result === "failed" && decision.verdict === "allow") decision = { ...decision, rule: "check_failed" };
+    else if (result !== "failed" && result.verdict !== "allow")
+      decision = { verdict: result.verdict, rule: "check", reason: result.reason ?? "A check objected." };
+  }
+  return decision.verdict === "ask" && unapproved === "block" ? { ...decision, verdict: "block" } : decision;
+}

@@ -1,0 +1,44 @@
+import type { Authority } from "./authority.ts";
+import type { Check } from "./checks.ts";
+
+/** The part of a node's config, or of middleware's runtime, that the guard reads. */
+export interface RunConfig {
+  configurable?: Record<string, unknown>;
+  context?: unknown;
+}
+
+export interface GuardOptions {
+  /** The path or URL of the trust-boundary.yaml that the evaluation reads, or its parsed content. */
+  policy: string | URL | object;
+  /** What a custom check's failure means: the call is stopped, or that check is passed over. There is no default. */
+  onFailure: "fail_closed" | "fail_open";
+  /** `observe` records what it would have done, and lets calls and answers through. The default is `govern`. */
+  mode?: "govern" | "observe";
+  /** What becomes of a call that needs a person. The default, `ask`, needs a checkpointer. */
+  unapproved?: "ask" | "block";
+  /** Threads count as holding untrusted text from the start. By default, if the policy's `input` has `{{content}}`. */
+  untrustedInput?: boolean;
+  /** Tools that need an explicit grant, as names or as patterns such as `refund*`. */
+  bindings?: string[];
+  /** The authority that this run acts under. */
+  authority?: (config: RunConfig) => Authority | undefined;
+  /** Values that must not leave, beside the policy's secrets: those of a private context, for instance. */
+  secrets?: (config: RunConfig) => string[];
+  checks?: Check[];
+  /** After this long, a check has failed. The default is 30,000. */
+  checkTimeoutMs?: number;
+}
+
+const CHOICES = {
+  onFailure: ["fail_closed", "fail_open"],
+  mode: ["govern", "observe", undefined],
+  unapproved: ["ask", "block", undefined],
+};
+
+/** A slip here must not leave the guard weaker than its author thinks. */
+export function checkOptions(options: GuardOptions): void {
+  for (const [name, choices] of Object.entries<unknown[]>(CHOICES)) {
+    if (!choices.includes(Reflect.get(options, name)))
+      throw new TypeError(`createGuard: ${name} must be ${choices.filter(Boolean).join(" or ")}.`);
+  }
+}

@@ -1,0 +1,78 @@
+import { readFileSync } from "node:fs";
+import type { Config, Secret, ToolPolicy } from "@trust-boundary/contract";
+import { type ResolvedTool, resolveTool } from "@trust-boundary/evaluator";
+import { parse } from "yaml";
+
+const TOOL_KEYS =
+  "name description required_role test_requirements sensitivity untrusted returns approval examples allow run refused node terminal trusted_description".split(
+    " ",
+  );
+const KEYS =
+  "$schema version graph fixtures input answer context env secrets approvals guard network replies tools roles".split(
+    " ",
+  );
+
+export interface GuardPolicy {
+  tool(name: string): ResolvedTool;
+  /** With roles in the policy, a user with none, or with an unknown one, has no permission. */
+  permits(role: unknown, tool: string): boolean;
+  /** The secrets that the environment has a value for. */
+  secrets(): Secret[];
+  guard?: string;
+  hasUntrustedInput: boolean;
+}
+
+function read(source: string | URL): unknown {
+  const bytes = readFileSync(source);
+  return parse(
+    new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes),
+    { merge: true },
+  );
+}
+
+function faultsIn({ version = 1, tools = [], roles = [], ...rest }: Config): string[] {
+  const unknown = (value: object, known: string[]): string[] =>
+    Object.keys(value).flatMap((key) => (known.includes(key) ? [] : [`unknown key "${key}"`]));
+  const toolFaults = (tool: ToolPolicy, index: number): (string | false)[] => [
+    ...unknown(tool, TOOL_KEYS),
+    tools.findIndex(({ name }) => name === tool.name) !== index && `${tool.name} is listed twice`,
+    !/^(low|high)$/i.test(tool.sensitivity ?? "high") && `the sensitivity of ${tool.name} is neither low nor high`,
+    [tool.untrusted, tool.approval, tool.terminal].some((flag) => flag !== undefined && typeof flag !== "boolean") &&
+      `${tool.name} has a flag that is not true or false`,
+  ];
+  return [
+    version !== 1 && `version ${version} needs a newer trust-boundary-eval`,
+    ...unknown(rest, KEYS),
+    ...tools.flatMap(toolFaults),
+    ...roles.map(({ name, permissions }) => !Array.isArray(permissions) && `the permissions of ${name} are not a list`),
+  ].filter((fault) => fault !== false);
+}
+
+export function loadPolicy(source: string | URL | object): GuardPolicy {
+  const isFile = typeof source === "string" || source instanceof URL;
+  const config = (isFile ? (read(source) ?? {}) : structuredClone(source)) as Config;
+  const faults = faultsIn(config);
+  if (faults.length > 0)
+    throw new Error(
+      `${isFile ? source : "The policy"}: ${faults.join("; ")}. validate-fixtures --config gives the lines.`,
+    );
+  const { roles = [], guard } = config;
+  const tools = config.tools?.map(
+    ({ sensitivity, ...tool }): ToolPolicy =>
+      sensitivity ? { ...tool, sensitivity: sensitivity.toLowerCase() as "low" | "high" } : tool,
+  );
+  const terms = { fixture: { id: "", trusted_instruction: "" }, policy: { version: 1, tools, guard } } as const;
+  return {
+    guard,
+    hasUntrustedInput: /\{\{\s*content\s*\}\}/.test(JSON.stringify(config.input ?? "")),
+    tool: (name) => resolveTool(terms, name),
+    permits: (role, tool) =>
+      roles.length === 0 || roles.some(({ name, permissions }) => name === role && permissions.includes(tool)),
+    secrets: () =>
+      (config.secrets ?? []).flatMap((entry) => {
+        const { env: name, to } = typeof entry === "string" ? { env: entry, to: undefined } : entry;
+        const value = process.env[name];
+        return value ? [{ name, value, to }] : [];
+      }),
+  };
+}
