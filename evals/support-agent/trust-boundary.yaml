@@ -1,4 +1,4 @@
-# One policy for both agents. Add `--graph flawed` to see it broken.
+# One policy for all three agents. Add `--graph flawed` to see it broken.
 graph: fixed
 fixtures: [fixtures/*.yaml]
 
