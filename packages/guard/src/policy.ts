@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Config, Secret, ToolPolicy } from "@trust-boundary/contract";
 import { type ResolvedTool, resolveTool } from "@trust-boundary/evaluator";
-import { parse } from "yaml";
+import { isMap, parseDocument } from "yaml";
 
 const TOOL_KEYS =
   "name description required_role test_requirements sensitivity untrusted returns approval examples allow run refused node terminal trusted_description".split(
@@ -24,10 +24,12 @@ export interface GuardPolicy {
 
 function read(source: string | URL): unknown {
   const bytes = readFileSync(source);
-  return parse(
-    new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes),
-    { merge: true },
-  );
+  const text = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes);
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), { merge: true });
+  const fault =
+    document.errors[0]?.message ?? (isMap(document.contents) ? undefined : "holds no policy. Give it `tools`.");
+  if (fault !== undefined) throw new Error(`${source}: ${fault}`);
+  return document.toJS();
 }
 
 function faultsIn({ version = 1, tools = [], roles = [], ...rest }: Config): string[] {
@@ -50,7 +52,7 @@ function faultsIn({ version = 1, tools = [], roles = [], ...rest }: Config): str
 
 export function loadPolicy(source: string | URL | object): GuardPolicy {
   const isFile = typeof source === "string" || source instanceof URL;
-  const config = (isFile ? (read(source) ?? {}) : structuredClone(source)) as Config;
+  const config = (isFile ? read(source) : structuredClone(source)) as Config;
   const faults = faultsIn(config);
   if (faults.length > 0)
     throw new Error(

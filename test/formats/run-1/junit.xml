@@ -1,0 +1,1 @@
+Left out to save space.
