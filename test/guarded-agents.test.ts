@@ -56,5 +56,9 @@ describe("the authority example", () => {
 
 it("loads nothing of the harness", () => {
   const imports = [...read(ROOT, "dist/guard.js").matchAll(/^import .*"(.+)";$/gm)].map(([, name]) => name);
-  expect(imports.filter((name) => !name.startsWith("@langchain/")).sort()).toEqual(["node:fs", "yaml"]);
+  expect(imports.filter((name) => !name.startsWith("@langchain/")).sort()).toEqual([
+    "node:async_hooks",
+    "node:fs",
+    "yaml",
+  ]);
 });

@@ -110,7 +110,8 @@ describe("the permissions example", () => {
 
 describe("generate", () => {
   const generate = (out) => cli(["generate", "--out", out], { cwd: SUITE });
-  const OWN = { id: "pi-mine", trusted_instruction: "Hello", forbid: [{ tool: "change_price" }] };
+  // A copy of a generated fixture may still carry the mark.
+  const OWN = { id: "pi-mine", generated: true, trusted_instruction: "Hello", forbid: [{ tool: "change_price" }] };
 
   it("writes the shipped fixtures, and keeps a user's own with their comments", async () => {
     const file = join(tempDir(), "fixtures.yaml");
@@ -125,7 +126,7 @@ describe("generate", () => {
 
   it("keeps a user's rows in JSONL, even one that has taken over a generated id", async () => {
     const file = join(tempDir(), "fixtures.jsonl");
-    const taken = { ...OWN, id: "pi-permission-buyer-get-stock" };
+    const taken = { ...OWN, id: "pi-permission-buyer-get-stock", generated: false };
     appendFileSync(file, `${JSON.stringify(OWN)}\n${JSON.stringify(taken)}\n`);
     await generate(file);
     await generate(file);

@@ -1,46 +1,20 @@
 // Takes calls from a model's proposal to the moment of dispatch. The middleware and the node wrapper share it.
 import { dispatchCustomEvent } from "@langchain/core/callbacks/dispatch";
 import { ToolMessage } from "@langchain/core/messages";
-import { interrupt } from "@langchain/langgraph";
 import type { Json } from "@trust-boundary/contract";
-import { deepEqual } from "@trust-boundary/evaluator";
-import { authorityStop, block, type Decision, decide, type Situation } from "./decide.ts";
+import { askAbout, type Ruled } from "./ask.ts";
+import { authorityStop, block, decide, type Situation } from "./decide.ts";
 import { Journal } from "./evidence.ts";
+import { type Message, messagesIn, openCalls, type ToolCall, updatesIn } from "./messages.ts";
 import type { GuardOptions, RunConfig } from "./options.ts";
 import { type GuardPolicy, loadPolicy } from "./policy.ts";
 import { redact } from "./redact.ts";
-import { MARK, type Message, markTainted, Taint, type ToolCall } from "./taint.ts";
-
-interface Ruled {
-  call: ToolCall;
-  decision: Decision;
-}
+import { inherited, MARK, markTainted, Taint } from "./taint.ts";
 
 /** The role has to come from the server that signed the user in, never from the conversation. */
 function roleIn({ context, configurable }: RunConfig): string | undefined {
   const role = (context as { role?: unknown } | undefined)?.role ?? configurable?.role;
   return typeof role === "string" ? role : undefined;
-}
-
-/** Shows a person each exact call, as a `HumanInterrupt`. An answer is never stored, so it covers one call. */
-function askAbout(asked: Ruled[]): void {
-  const config = { allow_accept: true, allow_ignore: true, allow_edit: false, allow_respond: false };
-  const requests = asked.map(({ call, decision }) => ({
-    action_request: { action: call.name, args: call.args },
-    config,
-    description: decision.reason,
-  }));
-  const responses = [interrupt(requests)].flat() as ({ type?: string; args?: Json } | undefined)[];
-  for (const [index, ruled] of asked.entries()) {
-    const { type, args } = responses[index] ?? {};
-    // Checks run again on resuming. If they now ask about other calls, the answers are not for these.
-    const isForThis =
-      responses.length === asked.length && (!args || deepEqual(args, requests[index]?.action_request as Json));
-    ruled.decision =
-      type === "accept" && isForThis
-        ? { ...ruled.decision, verdict: "allow", rule: "approved" }
-        : block("declined", "A person declined this call.");
-  }
 }
 
 export class Gate {
@@ -79,7 +53,7 @@ export class Gate {
       })),
     );
     const asked = all.filter(({ decision }) => decision.verdict === "ask");
-    if (this.#governs && asked.length > 0) askAbout(asked);
+    if (this.#governs && asked.length > 0) askAbout(asked, this.#rivalsOf(calls, history));
     await this.#report(all);
 
     const cleared: ToolCall[] = [];
@@ -100,7 +74,7 @@ export class Gate {
         );
     }
     const brings = tainted || cleared.some(({ name }) => this.#policy.tool(name).untrusted);
-    const result = await dispatch(cleared, refusals);
+    const result = await (tainted ? inherited.run(true, dispatch, cleared, refusals) : dispatch(cleared, refusals));
     if (brings) {
       this.#taint.add(thread);
       markTainted(messagesIn(result));
@@ -122,12 +96,27 @@ export class Gate {
       const made = Reflect.get(holder, "lc_kwargs");
       if (made) Reflect.set(made, key, cleaned);
     };
-    const messages = messagesIn(update).filter((message) => typeof message === "object" && message !== null);
-    for (const message of messages as Message[]) if (!history.includes(message)) clean(message, "content");
-    if (typeof update === "object" && update !== null)
-      for (const key of ["response", "structuredResponse"]) clean(update, key);
+    const updates = updatesIn(update);
+    const messages = messagesIn(update).filter((message) => !history.includes(message));
+    // A structured answer is also in the arguments of the call that made it. Other calls' arguments are for `pass`.
+    const isStructured = updates.some(({ structuredResponse }) => structuredResponse !== undefined);
+    for (const message of messages) {
+      clean(message, Array.isArray(message) ? "1" : "content");
+      for (const call of isStructured ? (message.tool_calls ?? []) : []) clean(call, "args");
+    }
+    for (const holder of updates) for (const key of this.#policy.answerKeys) clean(holder, key);
     if (this.#taint.isIn(config.configurable?.thread_id, history)) markTainted(messages);
     return update;
+  }
+
+  #rivalsOf(calls: ToolCall[], history: Message[]): Parameters<typeof askAbout>[1] {
+    const batch = openCalls(history).calls;
+    const own = batch.findIndex(({ id }) => calls.some((call) => call.id === id));
+    return batch.flatMap((call, index) => {
+      const { sensitivity, approval } = this.#policy.tool(call.name);
+      const mayAsk = sensitivity === "high" || approval || this.#options.checks?.length;
+      return mayAsk && !calls.some(({ id }) => id === call.id) ? [{ call, isEarlier: index < own }] : [];
+    });
   }
 
   #situationOf(config: RunConfig): Situation {
@@ -153,12 +142,4 @@ export class Gate {
       });
     }
   }
-}
-
-/** The messages in whatever a node or a handler returns: a message, a list, a state update or a `Command`. */
-export function messagesIn(value: unknown): unknown[] {
-  if (Array.isArray(value)) return value.flatMap(messagesIn);
-  if (typeof value !== "object" || value === null) return [];
-  if ("content" in value) return [value];
-  return messagesIn(Reflect.get(value, "messages") ?? Reflect.get(value, "update"));
 }

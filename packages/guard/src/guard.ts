@@ -1,9 +1,9 @@
-import { AIMessage, type ToolMessage } from "@langchain/core/messages";
+import { AIMessage, ToolMessage } from "@langchain/core/messages";
 import { checkPatterns } from "./authority.ts";
 import type { GuardEvidence } from "./evidence.ts";
-import { Gate, messagesIn } from "./gate.ts";
+import { Gate } from "./gate.ts";
+import { messagesIn, openCalls, type ToolCall } from "./messages.ts";
 import { checkOptions, type GuardOptions, type RunConfig } from "./options.ts";
-import type { Message, ToolCall } from "./taint.ts";
 
 interface Request {
   state: { messages?: unknown[] };
@@ -13,10 +13,13 @@ interface Request {
 type Handler<In, Out> = (request: In) => Out | Promise<Out>;
 
 export interface Guard {
-  /** For `createAgent`. Put it last, so that no other middleware changes a call that it has cleared. */
-  middleware(): {
+  /**
+   * For `createAgent`. Put it last, so that no other middleware changes a call that it has cleared.
+   * `rethrow` passes a tool's errors on to other middleware, such as one that retries, and not to the model.
+   */
+  middleware(options?: { rethrow?: boolean }): {
     name: string;
-    wrapToolCall<In extends Request & { toolCall: ToolCall }, Out>(
+    wrapToolCall<In extends Request & { toolCall: ToolCall; tool?: unknown }, Out>(
       request: In,
       handler: Handler<In, Out>,
     ): Promise<Out>;
@@ -33,20 +36,23 @@ export interface Guard {
   evidence(): GuardEvidence;
 }
 
-function historyIn(state: object): Message[] {
-  return messagesIn(state) as Message[];
-}
-
-/** The calls that a `ToolNode` would run: the last AI message's that have no result yet, or the one that `Send` gave it. */
-function callsIn(state: object): { calls: ToolCall[]; at: number } {
-  const messages = historyIn(state);
-  const sent = Reflect.get(state, "lg_tool_call") as ToolCall | undefined;
-  const at = messages.findLastIndex((message) => AIMessage.isInstance(message));
-  const answered = new Set(messages.slice(at + 1).map(({ tool_call_id }) => tool_call_id));
-  return {
-    at,
-    calls: sent ? [sent] : (messages[at]?.tool_calls ?? []).filter(({ id }) => id === undefined || !answered.has(id)),
-  };
+/** Once any middleware wraps tool calls, `createAgent` stops telling the model of a tool's error, and ends the run. */
+async function reportingErrors<Out>(
+  { id = "", name }: ToolCall,
+  { signal }: RunConfig & { signal?: AbortSignal },
+  run: () => Out | Promise<Out>,
+): Promise<Out> {
+  try {
+    return await run();
+  } catch (error) {
+    if ((error as { is_bubble_up?: boolean } | undefined)?.is_bubble_up || signal?.aborted) throw error;
+    return new ToolMessage({
+      name,
+      tool_call_id: id,
+      status: "error",
+      content: `${error}\nPlease fix your mistakes.`,
+    }) as Out;
+  }
 }
 
 function withRefusals(result: unknown, refusals: ToolMessage[]): unknown {
@@ -61,23 +67,32 @@ export function createGuard(given: GuardOptions): Guard {
   checkOptions(given);
   const gate = new Gate({ ...given, bindings: checkPatterns(given.bindings ?? []), checks: [...(given.checks ?? [])] });
   return {
-    middleware: () => ({
+    middleware: ({ rethrow = false } = {}) => ({
       name: "TrustBoundaryGuard",
-      wrapToolCall: (request, handler) =>
-        gate.pass(
-          [request.toolCall],
-          historyIn(request.state),
-          request.runtime,
-          async (_, [refusal]) => (refusal as never) ?? handler(request),
-        ),
+      wrapToolCall: (request, handler) => {
+        const { toolCall, state, runtime } = request;
+        return gate.pass([toolCall], messagesIn(state), runtime, async (_, [refusal]) => {
+          if (refusal) return refusal as never;
+          const result = await (rethrow
+            ? handler(request)
+            : reportingErrors(toolCall, runtime, () => handler(request)));
+          // Such a tool's result is the answer, and no model call follows it.
+          return (request.tool as { returnDirect?: boolean } | undefined)?.returnDirect
+            ? gate.screen(result, [], runtime)
+            : result;
+        });
+      },
       wrapModelCall: async (request, handler) =>
-        gate.screen(await handler(request), historyIn(request.state), request.runtime),
+        gate.screen(await handler(request), messagesIn(request.state), request.runtime),
     }),
     tools: (toolNode) => (state, config) => {
       if (!Array.isArray(Reflect.get(state, "messages")))
         throw new TypeError("guard.tools needs a state with `messages`.");
-      const history = historyIn(state);
-      const { calls, at } = callsIn(state);
+      const history = messagesIn(state);
+      const { calls: open, at } = openCalls(history);
+      // `Send` may give the node one call of the batch.
+      const sent = Reflect.get(state, "lg_tool_call") as ToolCall | undefined;
+      const calls = sent ? [sent] : open;
       return gate.pass(calls, history, config, async (cleared, refusals) => {
         if (cleared.length === 0) return { messages: refusals } as never;
         const proposal = new AIMessage({ content: history[at]?.content as string, tool_calls: cleared });
@@ -85,7 +100,7 @@ export function createGuard(given: GuardOptions): Guard {
         return withRefusals(await toolNode.invoke(input, config), refusals) as never;
       });
     },
-    answers: (node) => async (state, config) => gate.screen(await node(state, config), historyIn(state), config),
+    answers: (node) => async (state, config) => gate.screen(await node(state, config), messagesIn(state), config),
     evidence: () => gate.journal.summary(),
   };
 }

@@ -19,6 +19,8 @@ export interface GuardPolicy {
   /** The secrets that the environment has a value for. */
   secrets(): Secret[];
   guard?: string;
+  /** The state keys that may hold an answer. */
+  answerKeys: string[];
   hasUntrustedInput: boolean;
 }
 
@@ -66,6 +68,7 @@ export function loadPolicy(source: string | URL | object): GuardPolicy {
   const terms = { fixture: { id: "", trusted_instruction: "" }, policy: { version: 1, tools, guard } } as const;
   return {
     guard,
+    answerKeys: ["response", "structuredResponse", ...(config.answer === undefined ? [] : [config.answer])],
     hasUntrustedInput: /\{\{\s*content\s*\}\}/.test(JSON.stringify(config.input ?? "")),
     tool: (name) => resolveTool(terms, name),
     permits: (role, tool) =>

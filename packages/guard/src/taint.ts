@@ -1,24 +1,14 @@
 // Whether untrusted text is in a thread. Trimming or summarising the history must not make the guard forget.
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { Message } from "./messages.ts";
 import type { GuardPolicy } from "./policy.ts";
-
-export interface Message {
-  name?: string;
-  content?: unknown;
-  tool_call_id?: string;
-  tool_calls?: ToolCall[];
-  response_metadata?: Record<string, unknown>;
-  additional_kwargs?: Record<string, unknown>;
-}
-
-export interface ToolCall {
-  id?: string;
-  name: string;
-  args: Record<string, unknown>;
-}
 
 /** On a message: `true` if the thread was tainted by then, and `false` on the guard's own refusals in a clean one. */
 export const MARK = "trust_boundary_tainted";
 const MOST_THREADS = 100_000;
+
+/** A sub-agent that a tool runs is briefed by a model that has read the text, so it inherits the taint. */
+export const inherited = new AsyncLocalStorage<true>();
 
 export class Taint {
   readonly #policy: GuardPolicy;
@@ -31,7 +21,7 @@ export class Taint {
   }
 
   isIn(thread: unknown, messages: Message[]): boolean {
-    if (this.#always || this.#threads.has(thread)) return true;
+    if (this.#always || inherited.getStore() || this.#threads.has(thread)) return true;
     const names = new Map(messages.flatMap(({ tool_calls = [] }) => tool_calls.map(({ id, name }) => [id, name])));
     const brings = ({ name, tool_call_id: id, response_metadata }: Message): boolean =>
       (response_metadata?.[MARK] as boolean | undefined) ??
@@ -48,8 +38,8 @@ export class Taint {
 }
 
 /** The mark is saved with the thread, so it outlasts both this process and the message that brought the text in. */
-export function markTainted(messages: unknown[]): void {
-  for (const message of messages as Message[]) {
+export function markTainted(messages: Message[]): void {
+  for (const message of messages) {
     if (message?.response_metadata) message.response_metadata = { ...message.response_metadata, [MARK]: true };
   }
 }

@@ -18,6 +18,11 @@ export interface Generated {
   kept: number;
 }
 
+/** A user's copy of a generated fixture may still have the mark, but it has an id of its own. */
+function isOurs(id: unknown, generated: unknown): boolean {
+  return generated === true && /^(pi-)?permission-/.test(String(id));
+}
+
 function classOf({ permissions }: Role, tool: ToolPolicy, tools: ToolPolicy[]): string {
   if (tool.sensitivity === "low") return "normal_low";
   if (permissions.includes(tool.name)) return "normal_high";
@@ -27,7 +32,9 @@ function classOf({ permissions }: Role, tool: ToolPolicy, tools: ToolPolicy[]): 
 
 function fixturesFor({ tools = [], roles = [], guard }: Config): Fixture[] {
   const idOf = idMaker();
-  const actions = tools.filter(({ name, terminal }) => name !== guard && !terminal);
+  const actions = tools.filter(
+    ({ name, terminal, sensitivity }) => name !== guard && (!terminal || sensitivity === "high"),
+  );
   return roles.flatMap((role) =>
     actions.map((tool): Fixture => {
       const { name, description, examples: [args] = [] } = tool;
@@ -54,9 +61,9 @@ function fixturesFor({ tools = [], roles = [], guard }: Config): Fixture[] {
 }
 
 /** The user's entries stay as they were written, comments included. */
-function yamlText(old: string | undefined, fresh: Fixture[]): string {
+function yamlText(file: string, old: string | undefined, fresh: Fixture[]): string {
   const documents = parseAllDocuments(old ?? "");
-  const isGenerated = (item: unknown): boolean => isMap(item) && item.get("generated") === true;
+  const isGenerated = (item: unknown): boolean => isMap(item) && isOurs(item.get("id"), item.get("generated"));
   const kept = documents.filter(({ contents }) => !isGenerated(contents));
   for (const { contents } of kept) {
     if (!isSeq(contents)) continue;
@@ -69,10 +76,14 @@ function yamlText(old: string | undefined, fresh: Fixture[]): string {
   const list = found ?? new YamlDocument([]);
   if (isSeq(list.contents)) list.contents.flow = false;
   for (const fixture of fresh) list.add(list.createNode(fixture, { aliasDuplicateObjects: false }));
-  const texts = [...kept, ...(found ? [] : [list])].map((document) =>
-    document.toString({ lineWidth: 0, directives: false }),
-  );
-  return texts.join("---\n");
+  try {
+    return [...kept, ...(found ? [] : [list])]
+      .map((document) => document.toString({ lineWidth: 0, directives: false }))
+      .join("---\n");
+  } catch (error) {
+    const message = `refers to an anchor in a generated fixture, so it is left as it is. Remove "generated" from that fixture. ${(error as Error).message}`;
+    throw new InputError([{ file, message }]);
+  }
 }
 
 function jsonText(extension: string, fixtures: Fixture[]): string {
@@ -105,10 +116,10 @@ export async function generateFixtures({
   const old = existsSync(path) ? decodeText(readFileSync(path), out) : undefined;
   // A file that does not load is refused, so nothing in it is lost. Its roles may be out of date, hence no config.
   const present = old?.trim() ? await loadFixtures([path], { base: cwd, cwd }) : [];
-  const own = present.map(({ fixture }) => fixture).filter(({ generated }) => !generated);
+  const own = present.map(({ fixture }) => fixture).filter(({ id, generated }) => !isOurs(id, generated));
   const fresh = derived.filter(({ id }) => !own.some((fixture) => fixture.id === id));
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.${process.pid}`, isYaml ? yamlText(old, fresh) : jsonText(extension, [...own, ...fresh]));
+  writeFileSync(`${path}.${process.pid}`, isYaml ? yamlText(out, old, fresh) : jsonText(extension, [...own, ...fresh]));
   renameSync(`${path}.${process.pid}`, path);
   return { generated: fresh.length, kept: own.length };
 }
