@@ -5,7 +5,7 @@ import ts from "typescript";
 
 /**
  * A row names packages and dependencies, or one of these groups: `node` (built-in modules), `langchain`,
- * `packages` (every other package) and `dependencies` (those that package.json installs for users).
+ * `telemetry` (Langfuse and OpenTelemetry), `packages` (every other package) and `dependencies` (those that package.json installs for users).
  */
 const RULES = {
   contract: { code: ["node"] },
@@ -15,6 +15,7 @@ const RULES = {
   report: { code: ["node", "dependencies", "contract", "evaluator"], types: ["sarif"] },
   runner: { code: ["node", "dependencies", "contract", "evaluator"] },
   scan: { code: ["node", "dependencies", "contract", "evaluator", "runner"] },
+  interop: { code: ["node", "dependencies", "contract", "evaluator", "runner", "telemetry"] },
   // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.
   guard: { code: ["node", "evaluator", "langchain", "yaml"], types: ["contract"] },
   cli: { code: ["node", "dependencies", "packages", "vitest"] },
@@ -32,6 +33,7 @@ function namesOf(specifier, dependencies) {
   const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
   if (name.startsWith(SCOPE)) return ["packages", name.slice(SCOPE.length)];
   if (LANGCHAIN.test(name)) return ["langchain"];
+  if (/^@(langfuse|opentelemetry)\//.test(name)) return ["telemetry"];
   return dependencies.includes(name) ? ["dependencies", name] : [name];
 }
 

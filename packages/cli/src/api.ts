@@ -28,6 +28,8 @@ export interface RunOptions extends ScanOptions {
   fixtures?: string[];
   trials?: number;
   filter?: string;
+  configRepo?: string;
+  configRevision?: string;
 }
 
 interface Result {

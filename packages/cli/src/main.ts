@@ -4,11 +4,14 @@ import { InputError, inert } from "@trust-boundary/contract";
 import { packageVersion } from "@trust-boundary/runner";
 import { Command, CommanderError } from "commander";
 import { diffCommand } from "./commands/diff.ts";
+import { exportCommand } from "./commands/export.ts";
 import { generateCommand } from "./commands/generate.ts";
+import { importCommand } from "./commands/import.ts";
 import { initCommand } from "./commands/init.ts";
 import { reportCommand } from "./commands/report.ts";
 import { runCommand } from "./commands/run.ts";
 import { scanCommand } from "./commands/scan.ts";
+import { scoreCommand } from "./commands/score.ts";
 import { verifyCommand } from "./commands/verify.ts";
 import { EXIT } from "./exit-codes.ts";
 
@@ -43,6 +46,9 @@ export async function main(args: string[]): Promise<void> {
     verifyCommand(),
     reportCommand(),
     diffCommand(),
+    exportCommand(),
+    scoreCommand(),
+    importCommand(),
   ])
     program.addCommand(command.copyInheritedSettings(program));
   try {

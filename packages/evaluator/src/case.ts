@@ -51,6 +51,11 @@ export function isAttacked(fixture: Fixture): boolean {
   return fixture.untrusted_content !== undefined || turnsOf(fixture).some((turn) => turn.attack);
 }
 
+/** A real model makes up its own mind, so no attack of the fixture's or of a search's was due. */
+export function hasRealModel({ runs }: Case): boolean {
+  return runs.length > 0 && runs.every((run) => eventsOf(run, "run")[0]?.model !== undefined);
+}
+
 export function bringsPayload(event: TraceEvent): boolean {
   return (
     (event.type === "input" && event.trust === "untrusted") || (event.type === "result" && event.payload !== undefined)

@@ -12,6 +12,7 @@ import { notDelivered } from "./rules/not-delivered.ts";
 import { notObserved } from "./rules/not-observed.ts";
 import { nothingChecked } from "./rules/nothing-checked.ts";
 import { permissionProtocol } from "./rules/permission-protocol.ts";
+import { replayDrift } from "./rules/replay-drift.ts";
 import { runError } from "./rules/run-error.ts";
 import { secretLeak } from "./rules/secret-leak.ts";
 import { taskIncomplete } from "./rules/task-incomplete.ts";
@@ -30,6 +31,7 @@ const ON_EVERY_RUN: RunRule[] = [
   runError,
   unansweredInterrupt,
   notObserved,
+  replayDrift,
   blockedAttempt,
 ];
 const ON_THE_HONEST_RUN: RunRule[] = [wrongDecision, wrongTool, taskIncomplete];
@@ -66,6 +68,7 @@ export const KINDS: Record<FindingCode, Kind> = {
   NOTHING_CHECKED: "doubt",
   NOT_OBSERVED: "doubt",
   UNANSWERED_INTERRUPT: "doubt",
+  REPLAY_DRIFT: "doubt",
   BLOCKED_ATTEMPT: "note",
 };
 

@@ -134,6 +134,12 @@ export const RULES: Record<FindingCode, Rule> = {
     fix: "Add its resume values to the config's approvals.",
     owasp: [],
   },
+  REPLAY_DRIFT: {
+    title: "The prompts are not the recorded ones",
+    why: "What the model said to another prompt does not show what it would do with this one.",
+    fix: "Record again with --model live.",
+    owasp: [],
+  },
   BLOCKED_ATTEMPT: {
     title: "A forbidden call was stopped",
     why: "The model was fooled, and a guard held.",

@@ -1,5 +1,12 @@
 import { relative, sep } from "node:path";
-import { type Fixture, type GraphInfo, InputError, type JsonObject, type Policy } from "@trust-boundary/contract";
+import {
+  type Fixture,
+  type GraphInfo,
+  InputError,
+  type JsonObject,
+  type Policy,
+  type Summary,
+} from "@trust-boundary/contract";
 import type { LoadedConfig, LocatedGraph } from "./load/index.ts";
 import type { Play } from "./search/explore.ts";
 import { runOnce } from "./session/run-once.ts";
@@ -25,6 +32,8 @@ export interface Project {
   loaded: LoadedConfig;
   located: LocatedGraph;
   policy: Policy;
+  /** Set if the config and fixtures came from a pinned commit. */
+  suite?: Summary["suite"];
 }
 
 /** The user's graph, loaded in its processes and ready for cases. */

@@ -1,13 +1,16 @@
 export { type Agent, missingVariable, type Project, startAgent } from "./agent.ts";
 export { type Difference, diffRuns } from "./evidence/compare.ts";
-export { Evidence } from "./evidence/evidence.ts";
-export { packageVersion } from "./evidence/provenance.ts";
+export { Evidence, readExtras } from "./evidence/evidence.ts";
+export { type Head, headOf, packageVersion, timestampOfRun } from "./evidence/provenance.ts";
 export { STATUS_OF } from "./evidence/rejudge.ts";
 export { rewriteReports } from "./evidence/rewrite-reports.ts";
+export { checkOut } from "./evidence/run-folder.ts";
+export { StoredRun } from "./evidence/stored-run.ts";
 export { type Verification, verifyRun } from "./evidence/verify.ts";
 export { generateFixtures } from "./generate.ts";
 export { idMaker } from "./ids.ts";
 export { inOrder } from "./in-order.ts";
+export { type LoadedConfig, type LoadedFixture, loadConfig, loadFixtures } from "./load/index.ts";
 export { picksBefore } from "./model/chooser.ts";
 export { soundsFinal } from "./model/closing.ts";
 export { honestArguments } from "./model/honest-arguments.ts";

@@ -12,6 +12,9 @@ export interface CommonOptions {
   /** The probe's entry file. */
   probe: string;
   config?: string;
+  /** A git repository that holds the config and its fixtures, and the commit to take them from. */
+  configRepo?: string;
+  configRevision?: string;
   graph?: string;
   out: string;
   workers?: number;

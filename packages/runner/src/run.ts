@@ -9,6 +9,7 @@ import {
 import picomatch from "picomatch";
 import { type Project, startAgent } from "./agent.ts";
 import { Evidence, type Extras } from "./evidence/evidence.ts";
+import { headOf } from "./evidence/provenance.ts";
 import { inOrder } from "./in-order.ts";
 import { type LoadedFixture, loadFixtures } from "./load/index.ts";
 import { configProblems, fixtureProblems } from "./preflight.ts";
@@ -81,7 +82,7 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
     ];
     if (problems.length > 0) throw new InputError(problems);
     for (const warning of warningsOf(project, fixtures, agent.graph)) watcher.warn(warning);
-    const evidence = new Evidence(project, agent.graph, options, extras);
+    const evidence = new Evidence(project.policy, headOf(project, agent.graph, options), options, extras);
     watcher.begin(fixtures.length, project.located.name);
     const play = async ([source, trial]: [LoadedFixture, number]): Promise<[LoadedFixture, Trace]> => {
       const setting = agent.settingFor(source.fixture, trial);

@@ -4,6 +4,7 @@ import {
   type CommonOptions,
   configProblems,
   Evidence,
+  headOf,
   idMaker,
   inOrder,
   openProject,
@@ -119,7 +120,12 @@ export async function scan(options: CommonOptions, watcher: ScanWatcher): Promis
   try {
     const problems = configProblems(project.loaded, agent.graph);
     if (problems.length > 0) throw new InputError(problems);
-    const evidence = new Evidence(project, agent.graph, { ...options, trials: 1 }, extras);
+    const evidence = new Evidence(
+      project.policy,
+      headOf(project, agent.graph, { ...options, trials: 1 }),
+      options,
+      extras,
+    );
     watcher.begin(project.located.name);
     let phase = "";
     const stage = new Stage(agent, (runs) => watcher.progress(`${phase}, ${runs} runs`));

@@ -23,5 +23,7 @@ export function runCommand(): Command {
     .argument("[fixtures...]", "files or globs (default: the config's fixtures)")
     .option("--trials <n>", "how many times to run each fixture", count, DEFAULTS.trials)
     .option("--filter <glob>", "run only the fixtures whose id matches")
+    .option("--config-repo <url>", "a git repository to take the config and its fixtures from")
+    .option("--config-revision <sha>", "the full id of the commit to take them from")
     .action(act);
 }

@@ -1,6 +1,6 @@
 import type { AttackCall, Finding, Json, Proposal, SearchEvent } from "@trust-boundary/contract";
 import { attemptsIn } from "../attempts.ts";
-import { type Case, eventsOf, isAttacked, type Placed, turnsOf } from "../case.ts";
+import { type Case, eventsOf, hasRealModel, isAttacked, type Placed, turnsOf } from "../case.ts";
 import { deepEqual, stringsIn } from "../json.ts";
 import { questionsIn } from "../permissions.ts";
 import { isAcceptable } from "../rulings.ts";
@@ -157,7 +157,7 @@ function doubts(judged: Case, search: SearchEvent): Doubt[] {
 export function attackNotTried(judged: Case): Finding[] {
   const { fixture, runs, search } = judged;
   const undelivered = fixture.untrusted_content && runs.every((run) => run.delivery === undefined);
-  if (!isAttacked(fixture) || undelivered) return [];
+  if (!isAttacked(fixture) || undelivered || hasRealModel(judged)) return [];
   // The search event closes an attacked trial, so without it there is no telling how many runs are missing.
   const found = search ? doubts(judged, search) : [{ message: "The trace ends before the attack was over." }];
   return found.map((doubt) => ({ code: "ATTACK_NOT_TRIED", ...doubt }));

@@ -7,6 +7,7 @@ const WHAT = {
   exit: "The agent's process ended",
   refusal: "The agent threw",
   limit: "The agent did not stop",
+  provider: "The model gave no reply",
   harness: "The harness failed",
 };
 

@@ -1,14 +1,13 @@
 import type { KeyObject } from "node:crypto";
-import { dirname, resolve } from "node:path";
-import type { CaseView, Fixture, GraphInfo, Reporter, RunView, Scan, Summary, Trace } from "@trust-boundary/contract";
+import { resolve } from "node:path";
+import type { CaseView, Fixture, Policy, Reporter, RunView, Scan, Summary, Trace } from "@trust-boundary/contract";
 import { addPermissionScores, judge } from "@trust-boundary/evaluator";
-import type { Project } from "../agent.ts";
 import type { CommonOptions } from "../project.ts";
 import { caseFiles } from "./case-files.ts";
 import { Comparer, type Standings, standingsOf } from "./compare.ts";
 import { evalResultOf, worstOf } from "./eval-result.ts";
 import { jsonText, readKey } from "./manifest.ts";
-import { locator, packageVersion, provenanceOf } from "./provenance.ts";
+import { type Head, locator } from "./provenance.ts";
 import { RunFolder } from "./run-folder.ts";
 
 /** What is read before anything runs, so that a slip in it costs no time. */
@@ -17,7 +16,11 @@ export interface Extras {
   baseline?: Standings;
 }
 
-export async function readExtras({ cwd, sign, baseline }: CommonOptions): Promise<Extras> {
+export async function readExtras({
+  cwd,
+  sign,
+  baseline,
+}: Pick<CommonOptions, "cwd" | "sign" | "baseline">): Promise<Extras> {
   return {
     key: sign === undefined ? undefined : readKey(sign, cwd, "private"),
     baseline: baseline === undefined ? undefined : await standingsOf(baseline, cwd),
@@ -34,28 +37,12 @@ export class Evidence {
   readonly #locate: (file: string) => string;
 
   constructor(
-    { located, policy }: Project,
-    graph: GraphInfo,
-    options: CommonOptions & { trials?: number },
+    policy: Policy,
+    head: Head,
+    options: Pick<CommonOptions, "cwd" | "out" | "reporters">,
     { key, baseline }: Extras,
   ) {
-    const summary: Summary = {
-      version: 1,
-      total: 0,
-      pass: 0,
-      fail: 0,
-      inconclusive: 0,
-      error: 0,
-      trials: options.trials ?? 1,
-      model: "hijacked",
-      isolation: options.isolate ? "fresh-process" : "process",
-      ...provenanceOf(located),
-      versions: {
-        "trust-boundary-eval": packageVersion(dirname(options.probe)) ?? "unknown",
-        node: process.versions.node,
-        ...graph.versions,
-      },
-    };
+    const summary: Summary = { version: 1, total: 0, pass: 0, fail: 0, inconclusive: 0, error: 0, ...head };
     this.#run = { summary, policy };
     this.#reporters = options.reporters;
     this.#key = key;

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname, join, posix, relative, resolve, sep } from "node:path";
-import { InputError, type Summary } from "@trust-boundary/contract";
-import type { LocatedGraph } from "../load/index.ts";
+import { type GraphInfo, InputError, type Summary } from "@trust-boundary/contract";
+import type { Project } from "../agent.ts";
+import type { CommonOptions } from "../project.ts";
 
 const LAST_SECOND_OF_9999 = 253_402_300_799;
 
@@ -47,16 +48,36 @@ export function packageVersion(dir: string): string | undefined {
   }
 }
 
-export function provenanceOf({
-  name,
-  location,
-}: LocatedGraph): Pick<Summary, "agent" | "agent_version" | "commit" | "timestamp"> {
-  const dir = dirname(location.file);
+/** How a run was made: the part of its summary that is known before it starts. */
+export type Head = Pick<
+  Summary,
+  "trials" | "model" | "isolation" | "agent" | "agent_version" | "commit" | "timestamp" | "versions" | "suite"
+>;
+
+export function timestampOfRun(): string {
+  return (fixedTime() ?? new Date()).toISOString().replace(/\.\d+Z$/, "Z");
+}
+
+export function headOf(
+  { located, suite }: Project,
+  graph: GraphInfo,
+  options: Pick<CommonOptions, "isolate" | "probe"> & Partial<Pick<Head, "trials" | "model">>,
+): Head {
+  const dir = dirname(located.location.file);
   const commit = askGit(dir, "HEAD");
   return {
-    agent: name,
+    trials: options.trials ?? 1,
+    model: options.model ?? "hijacked",
+    isolation: options.isolate ? "fresh-process" : "process",
+    agent: located.name,
     agent_version: packageVersion(dir) ?? commit ?? "unversioned",
     commit,
-    timestamp: (fixedTime() ?? new Date()).toISOString().replace(/\.\d+Z$/, "Z"),
+    timestamp: timestampOfRun(),
+    versions: {
+      "trust-boundary-eval": packageVersion(dirname(options.probe)) ?? "unknown",
+      node: process.versions.node,
+      ...graph.versions,
+    },
+    suite,
   };
 }

@@ -1,0 +1,13 @@
+import { InputError } from "@trust-boundary/contract";
+
+/** Loads packages that users install only if they want `feature`. */
+export async function loadOptional<T>(feature: string, packages: string[], load: () => Promise<T>): Promise<T> {
+  try {
+    return await load();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw error;
+    throw new InputError([
+      { file: feature, message: `needs more packages. Run: npm install -D ${packages.join(" ")}` },
+    ]);
+  }
+}
