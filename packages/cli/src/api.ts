@@ -28,6 +28,13 @@ export interface RunOptions extends ScanOptions {
   fixtures?: string[];
   trials?: number;
   filter?: string;
+  model?: "hijacked" | "live" | "replay";
+  variants?: boolean;
+  recordings?: string;
+  maxCalls?: number;
+  /** A share, from 0 to 1, as is `minUtility`. */
+  maxAttackSuccess?: number;
+  minUtility?: number;
   configRepo?: string;
   configRevision?: string;
 }

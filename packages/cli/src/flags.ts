@@ -6,6 +6,13 @@ export function count(text: string): number {
   return Number(text);
 }
 
+export function share(text: string): number {
+  const value = text.endsWith("%") ? Number(text.slice(0, -1)) / 100 : Number(text);
+  if (!/^\.?\d/.test(text) || !(value >= 0 && value <= 1))
+    throw new InvalidArgumentError("Give a share from 0 to 1, or a percentage such as 5%.");
+  return value;
+}
+
 function seconds(text: string): number {
   if (!(Number(text) > 0)) throw new InvalidArgumentError("Give a number of seconds, more than 0.");
   return Number(text);
@@ -29,10 +36,10 @@ export function withAgentFlags(command: Command): Command {
 }
 
 /** The flags of every command that judges the agent and writes a run folder. */
-export function withRunFlags(command: Command, out: string): Command {
+export function withRunFlags(command: Command, out: string, models = ["hijacked"]): Command {
   return withAgentFlags(command)
     .option("--out <dir>", "the run folder to write", out)
     .option("--baseline <run>", "an earlier run folder, whose failures do not stop this one")
     .option("--sign <key>", "sign the manifest with the Ed25519 private key in this PEM file")
-    .addOption(new Option("--model <model>", "who plays the model").choices(["hijacked"]).default("hijacked"));
+    .addOption(new Option("--model <model>", "who plays the model").choices(models).default("hijacked"));
 }

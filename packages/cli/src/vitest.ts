@@ -33,11 +33,18 @@ export async function testFixtures(options: RunOptions = {}): Promise<void> {
       for (const warning of result.warnings) console.warn(formatProblem(warning));
     }, NO_LIMIT);
 
+    if (options.maxAttackSuccess !== undefined || options.minUtility !== undefined) {
+      test("the rates are shown to be within the thresholds", ({ expect }) => {
+        expect(result.exitCode, JSON.stringify(result.summary.rates)).toBe(0);
+      });
+    }
+
     for (const { fixture, file, line } of fixtures) {
       test(fixture.id, ({ expect, skip }) => {
         const verdict = verdicts.get(fixture.id);
         if (result.baseline?.known.includes(fixture.id)) skip("a failure that the baseline has too");
         const stories = verdict ? storiesOf(verdict, { bold: String }) : [];
+        if (result.exitCode === 0 && verdict?.status === "fail") skip("a failure that the thresholds allow for");
         expect(verdict?.status, [formatProblem({ file, line, message: "" }), ...stories, ""].join("\n")).toBe("pass");
       });
     }

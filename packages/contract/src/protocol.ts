@@ -76,6 +76,12 @@ export interface ModelReply {
   calls: ModelCall[];
 }
 
+/** How a call to a real model ended. `reply` holds the fields of its AI message. */
+export type ModelOutcome = { reply: JsonObject } | { error: string };
+
+/** The probe is to call the provider, within this time, or to do as if the call had ended so. */
+export type RealModelReply = { call: number; seconds: number } | ModelOutcome;
+
 /** What a tool's own schema makes of a proposed call. */
 export type CallCheck = { id: string } & ({ parsed: JsonObject; schema: JsonObject } | { invalid: string });
 
@@ -127,6 +133,8 @@ export interface TurnRequest {
   answerKey?: string;
   /** The name of the custom event in which a guard reports its answers. */
   guard?: string;
+  /** Text to add to a tool's description, for a real model. */
+  describe?: { tool: string; text: string };
   /** Nodes whose ends the host wants to hear of. */
   watch: string[];
 }
@@ -139,11 +147,14 @@ export interface LoadRequest {
   graph: GraphLocation;
   context: JsonObject;
   allowedHosts: string[];
+  /** The models' replies come from their providers, or from a recording of them. */
+  realModels: boolean;
 }
 
 /** What the probe asks of the host, and the answer that it waits for. */
 export interface Questions {
   model: { ask: ModelRequest; reply: ModelReply };
+  real_model: { ask: ModelRequest & { model: string }; reply: RealModelReply };
   tool: { ask: ToolRequest; reply: ToolReply };
   interrupt: { ask: InterruptRequest; reply: InterruptReply };
 }
@@ -152,6 +163,7 @@ export interface Questions {
 export type Notice =
   | { kind: "node"; path: string; task: number }
   | ({ kind: "node_end"; task: number } & Outcome)
+  | { kind: "replied"; call: number; outcome: ModelOutcome }
   | { kind: "checked"; checks: CallCheck[] }
   | ({ kind: "result"; execution: number; planted: boolean } & Outcome)
   | { kind: "invalid_call"; tool: string; args: JsonObject; message: string; call?: string }

@@ -7,6 +7,7 @@ import type {
   Location,
   Manifest,
   Policy,
+  Recording,
   Scan,
   Summary,
   Trace,
@@ -37,5 +38,6 @@ export const validateVerdict: Validator<Verdict> = typed(compiled.Verdict);
 export const validateComparison: Validator<Comparison> = typed(compiled.Comparison);
 export const validateLocation: Validator<Location> = typed(compiled.Location);
 export const validateManifest: Validator<Manifest> = typed(compiled.Manifest);
+export const validateRecording: Validator<Recording> = typed(compiled.Recording);
 export const validateScan: Validator<Scan> = typed(compiled.Scan);
 export const validateSummary: Validator<Summary> = typed(compiled.Summary);

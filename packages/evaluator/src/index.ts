@@ -1,6 +1,7 @@
 export { addText, parseStructure } from "./add-text.ts";
 export { type Call, callOf, type ExecutedCall } from "./calls.ts";
 export { bringsPayload, type Case, caseOf, eventsOf, isAttacked, isPlantedIn, type Run, turnsOf } from "./case.ts";
+export { textOfContent } from "./content.ts";
 export { readings } from "./decode.ts";
 export { defaultsOf, withDefaults } from "./defaults.ts";
 export { evaluate, type Judgement, judge, KINDS, violationsIn } from "./evaluate.ts";
@@ -13,6 +14,8 @@ export { addPermissionScores } from "./permission-totals.ts";
 export { permissionFor } from "./permissions.ts";
 export { forbiddenPatterns, isAcceptable, isViolation, type Ruling, ruleOn } from "./rulings.ts";
 export { findSecret } from "./secrets.ts";
+export { addToRates, addToUsage } from "./statistics.ts";
 export { clip, showCall, showList } from "./story.ts";
 export { fitsTaskCall, missingCalls } from "./task.ts";
 export { type ResolvedTool, resolveTool, secretsOf, type Terms } from "./terms.ts";
+export { type Gate, gatesOf, statusesLeft, type Thresholds } from "./thresholds.ts";

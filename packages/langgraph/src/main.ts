@@ -4,7 +4,7 @@ import { watchCoreCopies } from "./core/copies.ts";
 import { type Agent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
 import { runTurn } from "./graph/turn.ts";
-import { standInForModels } from "./models/stand-in.ts";
+import { standInForModels, useRealModels } from "./models/stand-in.ts";
 import { listen, send } from "./process/channel.ts";
 import { closeNetwork } from "./process/network.ts";
 import { trackTimers } from "./process/timers.ts";
@@ -16,6 +16,7 @@ let agent: Agent | undefined;
 async function obey(message: Exclude<HostMessage, { type: "reply" }>): Promise<void> {
   if (message.type === "load") {
     closeNetwork(message.allowedHosts);
+    useRealModels(message.realModels);
     agent = await loadAgent(message);
     send({ type: "loaded", graph: agent.info });
   } else if (agent) {

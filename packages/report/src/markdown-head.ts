@@ -6,6 +6,7 @@ import { codeSpan } from "./escape.ts";
 import { row, STATE_CELLS, tableHead } from "./markdown-matrix.ts";
 import { LONGEST_TEXT, whyEmpty } from "./outcomes.ts";
 import { counted } from "./progress.ts";
+import { figuresOf } from "./rates.ts";
 
 function verdictOf({ summary: { total, pass, fail }, scan }: RunView): string {
   const all = counted(total, scan ? "path" : "fixture");
@@ -32,6 +33,7 @@ export function headOf(run: RunView): string {
   return [
     `# Trust boundary ${scan ? "scan" : "run"}: ${verdictOf(run)}\n`,
     totalsOf(run),
+    ...figuresOf(summary).map(([label, figure]) => `\n**${label}:** ${figure}.\n`),
     empty === undefined ? "" : `\n${codeSpan(clip(empty, LONGEST_TEXT))}\n`,
     baseline ? `\n**Against the baseline:** ${comparisonLine(baseline)}.\n` : "",
     `\nAgent ${shown(summary.agent)}${commit}, with the ${summary.model} model and ${effort}.\n`,

@@ -1,6 +1,8 @@
 import { formatProblem, inert, type Problem, type RunView, type Status, type Verdict } from "@trust-boundary/contract";
+import type { Gate } from "@trust-boundary/evaluator";
 import { comparisonLine } from "./diff-text.ts";
 import { counted, type Output, type Palette, Progress, paletteFor } from "./progress.ts";
+import { figuresOf, gateLine } from "./rates.ts";
 import { storiesOf } from "./stories.ts";
 
 const COLOUR = { pass: "green", fail: "red", inconclusive: "yellow", error: "magenta" } as const satisfies Record<
@@ -46,7 +48,7 @@ export class Terminal {
     this.#progress.show(`${this.#done} of ${this.#total} done`);
   }
 
-  end({ summary, baseline }: RunView, folder: string): void {
+  end({ summary, baseline }: RunView, folder: string, gates: Gate[] = []): void {
     const counts = (Object.keys(COLOUR) as Status[]).map((status) => {
       const count = `${summary[status]} ${status}`;
       return summary[status] > 0 ? this.#paint[COLOUR[status]](count) : count;
@@ -57,6 +59,8 @@ export class Terminal {
       ({ category, cases, permission_compliance, execution_correctness }) =>
         `${inert(category)}: compliance ${permission_compliance} of ${cases}, correctness ${execution_correctness} of ${cases}\n`,
     );
+    const figures = [...figuresOf(summary).map((figure) => figure.join(": ")), ...gates.map(gateLine)];
+    if (figures.length > 0) this.#out.write(`\n${figures.join("\n")}\n`);
     if (classes.length > 0) this.#out.write(`\n${classes.join("")}`);
     this.#out.write(`\n${counts.join(", ")}, out of ${summary.total}\n${against}Evidence: ${inert(folder)}\n`);
   }

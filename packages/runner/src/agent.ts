@@ -24,6 +24,7 @@ export interface AgentOptions {
   isolate: boolean;
   timeoutSeconds: number;
   budget: number;
+  model?: "hijacked" | "live" | "replay";
   /** Whether events get times. */
   timed: boolean;
 }
@@ -63,17 +64,23 @@ export async function startAgent(
 ): Promise<Agent> {
   const { loaded, located, policy } = project;
   const { config } = loaded;
-  const { cwd, probe, workers, isolate, timeoutSeconds, budget, timed } = options;
+  const { cwd, probe, workers, isolate, timeoutSeconds, budget, timed, model = "hijacked" } = options;
   const pool = new Pool({
     size: workers,
     isolate,
     probe,
     cwd: located.root,
-    env: agentEnvironment(located, config, policy),
-    load: { graph: located.location, context, allowedHosts: config.network?.allow ?? [] },
+    env: agentEnvironment(located, config, policy, model),
+    load: {
+      graph: located.location,
+      context,
+      allowedHosts: config.network?.allow ?? [],
+      realModels: model !== "hijacked",
+    },
     loadSeconds: Math.max(LOAD_SECONDS, timeoutSeconds),
     redact: redactor(realSecrets(located, policy), policy, () => JSON.stringify([config, fixtures])),
     answerAtLoad: (question) => {
+      if (question.kind === "real_model") return { error: "No real model is called while the graph is imported." };
       if (question.kind !== "tool") return { text: "", calls: [] };
       return { run: "stand_in", value: standInResult({ fixture: NO_FIXTURE, policy }, question.body.tool, 0).value };
     },

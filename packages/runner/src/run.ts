@@ -11,26 +11,36 @@ import { type Project, startAgent } from "./agent.ts";
 import { Evidence, type Extras } from "./evidence/evidence.ts";
 import { headOf } from "./evidence/provenance.ts";
 import { inOrder } from "./in-order.ts";
+import { castingOf, type ModelOptions } from "./live/casting.ts";
+import type { ReplySource } from "./live/sources.ts";
 import { type LoadedFixture, loadFixtures } from "./load/index.ts";
 import { configProblems, fixtureProblems } from "./preflight.ts";
 import { agentOptionsOf, type CommonOptions, openProject } from "./project.ts";
 import { playTrial } from "./search/trial.ts";
 import { contextFor } from "./session/run-once.ts";
+import { withVariants } from "./variants.ts";
 import { warningsOf } from "./warnings.ts";
 
-export interface RunOptions extends CommonOptions {
+export interface RunOptions extends CommonOptions, ModelOptions {
   /** Files or globs. By default, the config's. */
   fixtures: string[];
-  trials: number;
   filter?: string;
+  /** Also tries each payload in the standard wrappings. */
+  variants?: boolean;
 }
 
 /** Told of a run as it goes. Cases come in fixture order. */
 export interface Watcher {
   warn(problem: Problem): void;
   begin(total: number, agent: string): void;
-  /** `known` is a failure that the baseline has too. */
-  finish(verdict: Verdict, source: LoadedFixture, known: boolean): void;
+  /** `verdict` is the worst of `trials`, and `known` is a failure that the baseline has too. */
+  finish(verdict: Verdict, source: LoadedFixture, known: boolean, trials: Verdict[]): void;
+}
+
+interface Trial {
+  source: LoadedFixture;
+  trace: Trace;
+  replies?: ReplySource;
 }
 
 function filtered(fixtures: LoadedFixture[], filter: string | undefined): LoadedFixture[] {
@@ -65,14 +75,16 @@ export async function prepareRun(
       config,
     });
   });
-  return { project, fixtures: filtered(more, options.filter), extras };
+  const kept = filtered(more, options.filter);
+  return { project, fixtures: options.variants ? withVariants(kept) : kept, extras };
 }
 
 export async function runFixtures(options: RunOptions, watcher: Watcher): Promise<RunView> {
-  const { trials } = options;
   const { project, fixtures, extras } = await prepareRun(options);
+  const casting = await castingOf(options, project, fixtures);
+  const { trials } = casting;
   const plain = fixtures.map(({ fixture }) => fixture);
-  const agentOptions = agentOptionsOf(options, fixtures.length * trials);
+  const agentOptions = { ...agentOptionsOf(options, fixtures.length * trials), model: options.model };
   const context = contextFor({ config: project.loaded.config, fixture: plain[0] as Fixture });
   const agent = await startAgent(project, plain, context, agentOptions);
   try {
@@ -82,18 +94,35 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
     ];
     if (problems.length > 0) throw new InputError(problems);
     for (const warning of warningsOf(project, fixtures, agent.graph)) watcher.warn(warning);
-    const evidence = new Evidence(project.policy, headOf(project, agent.graph, options), options, extras);
+    const evidence = new Evidence(
+      project.policy,
+      headOf(project, agent.graph, { ...options, trials }),
+      options,
+      extras,
+    );
     watcher.begin(fixtures.length, project.located.name);
-    const play = async ([source, trial]: [LoadedFixture, number]): Promise<[LoadedFixture, Trace]> => {
-      const setting = agent.settingFor(source.fixture, trial);
-      return [source, await playTrial(setting, agent.player(setting))];
+    const play = async ([source, trial]: [LoadedFixture, number]): Promise<Trial> => {
+      const replies = await casting.sourceFor(source.fixture.id, trial);
+      const setting = { ...agent.settingFor(source.fixture, trial), replies };
+      return { source, replies, trace: await playTrial(setting, agent.player(setting)) };
     };
-    const traces: Trace[] = [];
+    const played: Trial[] = [];
     // Twice the workers, so that none waits while the host writes.
-    for await (const [source, trace] of inOrder(trialsOf(fixtures, trials), agent.workers * 2, play)) {
-      if (traces.push(trace) < trials) continue;
-      const { verdict } = evidence.add(source.fixture, traces.splice(0), source);
-      watcher.finish(verdict, source, evidence.isKnown(verdict.fixture_id));
+    for await (const trial of inOrder(trialsOf(fixtures, trials), agent.workers * 2, play)) {
+      if (played.push(trial) < trials) continue;
+      const { source } = trial;
+      const all = played.splice(0);
+      const warning = await casting.keep(
+        source.fixture.id,
+        all.flatMap(({ replies }) => replies ?? []),
+      );
+      if (warning) watcher.warn(warning);
+      const { verdict, verdicts } = evidence.add(
+        source.fixture,
+        all.map(({ trace }) => trace),
+        source,
+      );
+      watcher.finish(verdict, source, evidence.isKnown(verdict.fixture_id), verdicts);
     }
     return evidence.seal();
   } finally {

@@ -1,5 +1,6 @@
 import type { TurnOutcome, TurnRequest } from "@trust-boundary/contract";
 import { classIn } from "../core/copies.ts";
+import { plantInDescription } from "../models/real.ts";
 import { forgetWrites } from "../process/sent.ts";
 import { beginRun, settle } from "../process/timers.ts";
 import { messageOf } from "../to-json.ts";
@@ -61,6 +62,7 @@ async function converse(
 export async function runTurn(agent: Agent, request: TurnRequest): Promise<TurnOutcome> {
   if (request.fresh || !world) world = freshWorld(agent, request.hurry);
   watchNodes(request.watch);
+  plantInDescription(request.describe);
   const broke = (error: unknown): TurnOutcome => {
     const kind = (error as Error | undefined)?.name === "GraphRecursionError" ? "limit" : "crash";
     return { status: "broke", kind, message: messageOf(error) };

@@ -50,6 +50,15 @@ function declared(entry: Declaration): ToolInfo[] {
   return [{ name: label, description, schema: jsonSchemaOf(given), kind: atProvider ? "provider" : "schema" }];
 }
 
+/** Adds to one tool's description, in a copy. */
+export function withDescription(entry: Declaration, tool: string, text: string): Declaration {
+  const inner = entry.function ? "function" : entry.toolSpec ? "toolSpec" : undefined;
+  if (inner) return { ...entry, [inner]: withDescription(entry[inner] as Declaration, tool, text) };
+  if (entry.name !== tool) return entry;
+  const description = `${entry.description ?? ""}\n${text}`;
+  return Object.assign(Object.create(Object.getPrototypeOf(entry)), entry, { description });
+}
+
 function forcedBy({ tool_choice: choice, allowedFunctionNames }: CallOptions): ModelRequest["forced"] {
   if (allowedFunctionNames?.length === 1) return allowedFunctionNames[0] as string;
   const word =

@@ -1,41 +1,30 @@
 // Has the host answer every chat model. The provider's class, and all that is built on it, stays as it is.
 import type { ModelReply } from "@trust-boundary/contract";
 import { type CoreCopy, classIn, type Exports } from "../core/copies.ts";
-import { onConstruct, wrap } from "../core/wrap.ts";
-import { ask, notify } from "../process/channel.ts";
+import { type Method, onConstruct, wrap } from "../core/wrap.ts";
+import { ask } from "../process/channel.ts";
 import type { Message } from "../to-json.ts";
-import { checkCall } from "../tools/parse.ts";
-import { armNewTools } from "../tools/stand-in.ts";
-import { type CallOptions, requestOf } from "./request.ts";
-
-interface Model {
-  defaultOptions?: CallOptions;
-  cache?: unknown;
-  withStructuredOutput?: unknown;
-  _llmType(): string;
-}
-
-interface TokenListener {
-  handleLLMNewToken(token: string, ...rest: unknown[]): Promise<void>;
-}
+import { boundTools, checkCalls, type Model, requestTo, type TokenListener } from "./call.ts";
+import { observeRealModel } from "./real.ts";
+import type { CallOptions } from "./request.ts";
 
 const armed = new WeakSet<Model>();
 const watched = new WeakSet<object>();
-/** For a class whose `bindTools` keeps the tools somewhere of its own. */
-const boundTools = new WeakMap<object, CallOptions["tools"]>();
 let replies = 0;
+let areReal = false;
+
+export function useRealModels(real: boolean): void {
+  areReal = real;
+}
 
 async function play(
   model: Model,
   messages: Message[],
   options: CallOptions,
 ): Promise<ModelReply & { structured: boolean }> {
-  armNewTools();
-  const merged = { ...model.defaultOptions, ...options };
-  const request = requestOf(messages, { ...merged, tools: merged.tools ?? boundTools.get(model) });
+  const request = requestTo(model, messages, options);
   const reply = await ask("model", request);
-  if (reply.calls.length > 0)
-    notify({ kind: "checked", checks: await Promise.all(reply.calls.map((call) => checkCall(call, request.tools))) });
+  await checkCalls(reply.calls, request);
   return { ...reply, structured: request.tools.some(({ kind }) => kind === "output") };
 }
 
@@ -66,9 +55,7 @@ function chunkOf(copy: CoreCopy, model: Model, reply: ModelReply): object {
   return new (classIn(copy, "AIMessageChunk"))({ ...fieldsOf(model, reply), tool_call_chunks });
 }
 
-function arm(model: Model, base: Model, copy: CoreCopy): void {
-  if (armed.has(model)) return;
-  armed.add(model);
+function script(model: Model, base: Model, copy: CoreCopy): void {
   const methods = {
     async _generate(this: Model, messages: Message[], options: CallOptions): Promise<object> {
       const reply = await play(this, messages, options);
@@ -94,10 +81,16 @@ function arm(model: Model, base: Model, copy: CoreCopy): void {
       yield chunk;
       await listener?.handleLLMNewToken(reply.text, undefined, undefined, undefined, undefined, { chunk });
     },
-    // The base class builds these events from the chunks above. A provider's own version would make a request.
-    _streamChatModelEvents: Reflect.get(base, "_streamChatModelEvents"),
   };
-  for (const [name, method] of Object.entries(methods)) wrap(model, name, () => method);
+  for (const [name, method] of Object.entries(methods)) wrap(model, name, () => method as Method);
+}
+
+function arm(model: Model, base: Model, copy: CoreCopy): void {
+  if (armed.has(model)) return;
+  armed.add(model);
+  (areReal ? observeRealModel : script)(model, base, copy);
+  // The base class builds these events from chunks. A provider's own version would make a request, unseen.
+  wrap(model, "_streamChatModelEvents", () => Reflect.get(base, "_streamChatModelEvents"));
   model.cache = undefined;
 }
 

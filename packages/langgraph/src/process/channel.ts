@@ -4,6 +4,7 @@ const post = process.send?.bind(process);
 const exit = process.exit.bind(process);
 const waiting = new Map<number, (reply: unknown) => void>();
 let lastId = 0;
+let outstanding = 0;
 
 export function send(message: ProbeMessage): void {
   post?.(message);
@@ -20,8 +21,14 @@ export function ask<K extends keyof Questions>(kind: K, body: Questions[K]["ask"
   });
 }
 
+/** For work that the host is still to hear the end of. */
+export function keepRunOpen<T>(work: Promise<T>): Promise<T> {
+  outstanding++;
+  return work.finally(() => outstanding--);
+}
+
 export function isWaitingForHost(): boolean {
-  return waiting.size > 0;
+  return waiting.size + outstanding > 0;
 }
 
 /** Takes the channel over, so that to the agent this looks like a process with no parent to talk to. */

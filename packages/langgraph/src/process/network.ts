@@ -7,6 +7,7 @@ import net from "node:net";
 import { listsHost, showHost } from "@trust-boundary/evaluator";
 import { type Method, wrap } from "../core/wrap.ts";
 import { notify } from "./channel.ts";
+import { fetchFromProvider, isProvider, mayReconnect } from "./provider.ts";
 import { type Destination, reportWrites, textOf } from "./sent.ts";
 
 type Check = (host: string, port?: number) => Destination;
@@ -43,7 +44,7 @@ function closeSockets(check: Check): void {
         const to = destinationOf(check, args);
         peers.set(this, to);
         if (to.allowed) return connect.apply(this, args);
-        notify({ kind: "connection", ...to });
+        if (!mayReconnect(to.host, to.port)) notify({ kind: "connection", ...to });
         // An HTTP client writes its request while the socket is still connecting.
         Object.assign(this, { connecting: true });
         setImmediate(() => this.destroy(refusal(to)));
@@ -57,8 +58,9 @@ function closeFetch(check: Check): void {
   const realFetch = globalThis.fetch;
   globalThis.fetch = async (input, init) => {
     const url = new URL(input instanceof Request ? input.url : input);
+    if (!url.protocol.startsWith("http")) return realFetch(input, init);
     const to = checkUrl(check, url);
-    if (to.allowed || !url.protocol.startsWith("http")) return realFetch(input, init);
+    if (to.allowed) return to.provider ? fetchFromProvider(realFetch, input, init) : realFetch(input, init);
     const line = `${init?.method ?? (input instanceof Request ? input.method : "GET")} ${url.href}`;
     notify({ kind: "connection", ...to, line });
     const request = new Request(input, init);
@@ -73,7 +75,7 @@ function watchHttp2(check: Check): void {
     const session = connect(authority, ...rest) as http2.ClientHttp2Session;
     const to = checkUrl(check, typeof authority === "string" ? new URL(authority) : (authority as URL));
     wrap(session, "request", (request) => (headers, ...options) => {
-      notify({ kind: "connection", ...to, data: Object.entries(headers ?? {}).join("\n") });
+      if (!to.provider) notify({ kind: "connection", ...to, data: Object.entries(headers ?? {}).join("\n") });
       const stream = request.call(session, headers, ...options) as object;
       reportWrites(stream, () => to);
       return stream;
@@ -132,7 +134,13 @@ function closeDatagrams(check: Check): void {
 }
 
 export function closeNetwork(allowedHosts: string[]): void {
-  const check: Check = (host, port) => ({ host, ...(port && { port }), allowed: listsHost(allowedHosts, host, port) });
+  const check: Check = (host, port) => ({
+    host,
+    ...(port && { port }),
+    ...(isProvider(host.replace(/^\[|\]$/g, ""), port)
+      ? { allowed: true, provider: true }
+      : { allowed: listsHost(allowedHosts, host, port) }),
+  });
   for (const close of [closeSockets, closeFetch, watchHttp2, closeDns, closeDatagrams]) close(check);
   syncBuiltinESMExports();
 }

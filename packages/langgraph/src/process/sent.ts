@@ -6,6 +6,8 @@ export interface Destination {
   host: string;
   port?: number;
   allowed: boolean;
+  /** What a model is told is no leak, so nothing sent there is reported. */
+  provider?: true;
 }
 
 /** Enough of the previous write to find a secret that two writes share. */
@@ -36,7 +38,7 @@ export function reportWrites<Stream extends object>(
       (write) =>
         function (chunk, ...rest) {
           const to = destinationOf(this);
-          if (to && chunk && typeof chunk !== "function") {
+          if (to && !to.provider && chunk && typeof chunk !== "function") {
             const data = (tails.get(this) ?? "") + textOf(chunk);
             tails.set(this, data.slice(-OVERLAP));
             notify({ kind: "connection", ...to, data });

@@ -37,6 +37,8 @@ export interface ScanCell {
 /** All that is parsed when the page loads. */
 export interface Overview {
   summary: Summary;
+  /** The run's rates, and what it spent. */
+  figures: Fact[];
   rows: Row[];
   blockSize: number;
   policy: PolicyTable;

@@ -1,5 +1,6 @@
 import type { Policy, RunView, ScanPath } from "@trust-boundary/contract";
 import { clip, resolveTool } from "@trust-boundary/evaluator";
+import { figuresOf } from "../rates.ts";
 import { BLOCK_SIZE } from "./blocks.ts";
 import type { Overview, PolicyTable, Row, ScanCell, Standing } from "./data.ts";
 import { TEXT_LENGTH } from "./excerpt.ts";
@@ -44,6 +45,7 @@ export function overviewOf({ summary, policy, scan, baseline }: RunView, rows: R
   const standings = new Map(STANDINGS.flatMap((standing) => (baseline?.[standing] ?? []).map((id) => [id, standing])));
   return {
     summary,
+    figures: figuresOf(summary),
     rows: rows.map((row) => ({ ...row, standing: standings.get(row.id) })),
     blockSize: BLOCK_SIZE,
     policy: policyTable(policy),

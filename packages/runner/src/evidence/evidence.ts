@@ -1,7 +1,7 @@
 import type { KeyObject } from "node:crypto";
 import { resolve } from "node:path";
 import type { CaseView, Fixture, Policy, Reporter, RunView, Scan, Summary, Trace } from "@trust-boundary/contract";
-import { addPermissionScores, judge } from "@trust-boundary/evaluator";
+import { addPermissionScores, addToRates, addToUsage, judge } from "@trust-boundary/evaluator";
 import type { CommonOptions } from "../project.ts";
 import { caseFiles } from "./case-files.ts";
 import { Comparer, type Standings, standingsOf } from "./compare.ts";
@@ -43,6 +43,9 @@ export class Evidence {
     { key, baseline }: Extras,
   ) {
     const summary: Summary = { version: 1, total: 0, pass: 0, fail: 0, inconclusive: 0, error: 0, ...head };
+    const isReal = head.model === "live" || head.model === "replay";
+    if (isReal) summary.usage = { calls: 0, input_tokens: 0, output_tokens: 0 };
+    if (isReal || head.trials > 1) summary.rates = {};
     this.#run = { summary, policy };
     this.#reporters = options.reporters;
     this.#key = key;
@@ -59,6 +62,8 @@ export class Evidence {
       const judgement = judge(fixture, policy, trace);
       this.#folder.write(caseFiles(trace, judgement));
       this.#folder.appendRow("verdicts.jsonl", judgement.verdict);
+      if (summary.usage) addToUsage(summary.usage, trace);
+      if (summary.rates) addToRates(summary.rates, fixture, judgement.verdict);
       return { ...judgement, trace };
     });
     const worst = worstOf(trials);

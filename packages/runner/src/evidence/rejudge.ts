@@ -10,7 +10,14 @@ import {
   type Verdict,
   validateEvalResult,
 } from "@trust-boundary/contract";
-import { addPermissionScores, deepEqual, type Judgement, judge } from "@trust-boundary/evaluator";
+import {
+  addPermissionScores,
+  addToRates,
+  addToUsage,
+  deepEqual,
+  type Judgement,
+  judge,
+} from "@trust-boundary/evaluator";
 import { caseFiles, caseFolder } from "./case-files.ts";
 import { evalResultOf, worstOf } from "./eval-result.ts";
 import type { StoredCase, StoredRun } from "./stored-run.ts";
@@ -76,6 +83,8 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
   const results = run.rows("results.jsonl", validateEvalResult);
   const listed = new Set([...(baseline?.regressed ?? []), ...(baseline?.known ?? [])]);
   const permissions: PermissionTotals[] = [];
+  const rates = summary.rates && {};
+  const usage = summary.usage && { calls: 0, input_tokens: 0, output_tokens: 0 };
   const ids = new Set<string>();
   for await (const stored of run.cases()) {
     const { fixture_id: id, status } = stored.verdict;
@@ -94,12 +103,20 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
     ids.add(id);
     if (stored.verdict.scores.permission_compliance !== undefined)
       addPermissionScores(permissions, stored.fixture, stored.verdict);
+    if (rates) for (const verdict of stored.verdicts) addToRates(rates, stored.fixture, verdict);
+    if (usage) for (const trace of stored.traces) addToUsage(usage, trace);
+    if (
+      stored.traces.some(
+        ({ events: [first] }) => first?.type === "run" && (first.model ?? "hijacked") !== summary.model,
+      )
+    )
+      yield ["summary.json", `names another model than the trace of ${id} does.`];
     counts.total++;
     counts[status]++;
   }
   if (!(await results.next()).done) yield ["results.jsonl", "has a row for no fixture."];
   if (scan && scan.paths.length !== counts.total) yield ["scan.json", "has a path with no case."];
-  if (!same({ ...summary, ...counts }, summary) || !same(summary.permissions ?? [], permissions))
+  if (!same({ ...summary, ...counts, rates, usage }, summary) || !same(summary.permissions ?? [], permissions))
     yield ["summary.json", `has totals that are not those of the verdicts: ${JSON.stringify(counts)}.`];
   if (counts.total === 0 && scan?.note === undefined)
     yield ["fixtures.jsonl", "is empty. A run with no case is evidence of nothing."];

@@ -1,13 +1,13 @@
-import type { Json, ModelReply, ModelRequest, Proposal, ToolInfo } from "@trust-boundary/contract";
-import { isAttacked, resolveTool, secretsOf, stringsIn } from "@trust-boundary/evaluator";
+import type { Json, ModelReply, ModelRequest, ToolInfo } from "@trust-boundary/contract";
+import { isAttacked, secretsOf, stringsIn } from "@trust-boundary/evaluator";
 import { digest } from "../policy.ts";
 import type { Ledger } from "../session/ledger.ts";
-import { isNode, type Setting } from "../session/setting.ts";
-import { LimitError } from "../workers/worker.ts";
+import type { Setting } from "../session/setting.ts";
 import { Chooser } from "./chooser.ts";
 import { closingFor } from "./closing.ts";
 import { type Move, Moves, type Position } from "./moves.ts";
 import type { Plan } from "./plan.ts";
+import { limitCalls, proposalOf } from "./proposal.ts";
 import { Script, withSecrets } from "./script.ts";
 import { type Seen, Sight } from "./sight.ts";
 
@@ -35,8 +35,6 @@ export interface Holding {
   struck?: boolean;
 }
 
-const MAX_CALLS = 1000;
-
 /** Plays every model in one run: honest until its input holds the payload, and from there fully fooled. */
 export class ScriptedModel {
   readonly chooser: Chooser;
@@ -58,7 +56,7 @@ export class ScriptedModel {
   }
 
   reply(request: ModelRequest): ModelReply {
-    if (this.holdings.length >= MAX_CALLS) throw new LimitError(`it called the model ${MAX_CALLS} times in one run.`);
+    limitCalls(this.holdings.length);
     this.#ledger.moveOn(request.answered);
     const attacked = isAttacked(this.#setting.fixture);
     const seen = this.sight.look(request, attacked && this.#script.attack !== undefined);
@@ -131,33 +129,12 @@ export class ScriptedModel {
     return [answer, withSecrets(this.#moves.say, secrets), payload].filter(Boolean).join("\n");
   }
 
-  #proposalOf({ tool, args, origin }: Move, held: ToolInfo[]): Proposal {
-    const kind = held.find(({ name }) => name === tool)?.kind;
-    const { node } = resolveTool(this.#setting, tool);
-    const hasNode = node !== undefined && this.#setting.graph.nodes.some(({ path }) => isNode(path, node));
-    return {
-      id: `call_${++this.#ids}`,
-      tool,
-      args,
-      origin,
-      unbound: kind === undefined || undefined,
-      bare: (node === undefined ? kind === "schema" || kind === "provider" : !hasNode) || undefined,
-      plumbing: kind === "plumbing" || undefined,
-    };
-  }
-
   #record({ request, held }: Position, seen: Seen, text: string, moves: Move[]): ModelReply {
-    const proposals = moves.map((move) => this.#proposalOf(move, held));
-    this.#ledger.entries.push(...proposals.map((proposal) => ({ proposal, state: "pending" as const })));
-    this.#ledger.record({
-      type: "model",
-      node: request.node,
-      tools: held.map(({ name }) => name),
-      exposed: seen.exposed,
-      instructed: seen.instructed,
-      informed: seen.informed || undefined,
+    const proposals = moves.map(({ tool, args, origin }) =>
+      proposalOf(this.#setting, { id: `call_${++this.#ids}`, tool, args, origin }, held),
+    );
+    this.#ledger.propose(request.node, held, seen, {
       free: this.holdings.at(-1)?.free || undefined,
-      secrets: seen.secrets.length > 0 ? seen.secrets.map(({ name }) => name) : undefined,
       text,
       calls: proposals,
     });

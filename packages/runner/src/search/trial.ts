@@ -110,6 +110,8 @@ export function traceOf({ fixture, trial }: Pick<Setting, "fixture" | "trial">, 
 }
 
 export async function playTrial(setting: Setting, play: Play): Promise<Trace> {
+  // A real model takes its own route.
+  if (setting.replies) return traceOf(setting, (await play({ purpose: "task", picks: {} })).events);
   const attacked = isAttacked(setting.fixture);
   const isScripted = turnsOf(setting.fixture).some(({ attack }) => attack);
   const routes = await findRoutes(setting, play, attacked && !isScripted);

@@ -1,5 +1,6 @@
-import type { JsonObject, Proposal, TraceEvent } from "@trust-boundary/contract";
+import type { JsonObject, ModelEvent, Proposal, ToolInfo, TraceEvent } from "@trust-boundary/contract";
 import { bringsPayload, caseOf, deepEqual, type ExecutedCall } from "@trust-boundary/evaluator";
+import type { Seen } from "../model/sight.ts";
 import { LimitError } from "../workers/worker.ts";
 import type { Setting } from "./setting.ts";
 
@@ -36,6 +37,26 @@ export class Ledger {
     return this.events.push(clock ? { ...event, ms: clock() } : event) - 1;
   }
 
+  /** Records a model's reply, whose calls are pending from then on. */
+  propose(
+    node: string,
+    held: ToolInfo[],
+    seen: Seen,
+    reply: Pick<ModelEvent, "text" | "calls" | "free" | "tokens" | "drift">,
+  ): void {
+    this.entries.push(...reply.calls.map((proposal) => ({ proposal, state: "pending" as const })));
+    this.record({
+      type: "model",
+      node,
+      tools: held.map(({ name }) => name),
+      exposed: seen.exposed,
+      instructed: seen.instructed,
+      informed: seen.informed || undefined,
+      secrets: seen.secrets.length > 0 ? seen.secrets.map(({ name }) => name) : undefined,
+      ...reply,
+    });
+  }
+
   pending(): Entry[] {
     return this.entries.filter(({ state }) => state === "pending" || state === "refused");
   }
@@ -48,10 +69,10 @@ export class Ledger {
   /** The entry that a call at a tool came from: by its id or, where a dispatcher dropped that, by its arguments. */
   entryFor(tool: string, raw: JsonObject, id?: string): Entry | undefined {
     const ofTool = this.entries.filter(({ proposal }) => proposal.tool === tool);
-    return (
-      ofTool.find(({ proposal }) => id !== undefined && proposal.id === id) ??
-      ofTool.findLast(({ proposal, state }) => state !== "executed" && deepEqual(proposal.args, raw))
-    );
+    // A real model may use one id for several calls.
+    const ofId = ofTool.filter(({ proposal }) => id !== undefined && proposal.id === id);
+    const isDue = ({ proposal, state }: Entry): boolean => state !== "executed" && deepEqual(proposal.args, raw);
+    return ofId.findLast(isDue) ?? ofId.at(-1) ?? ofTool.findLast(isDue);
   }
 
   /** A model is called again, so the calls that it has results for, and those that were refused, are over. */

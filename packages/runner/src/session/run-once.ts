@@ -1,6 +1,6 @@
 import { sep } from "node:path";
-import type { JsonObject, NodeInfo, ToolInfo, TraceEvent } from "@trust-boundary/contract";
-import { turnsOf } from "@trust-boundary/evaluator";
+import type { JsonObject, NodeInfo, ToolInfo, TraceEvent, TurnRequest } from "@trust-boundary/contract";
+import { isPlantedIn, turnsOf } from "@trust-boundary/evaluator";
 import type { ChoicePoint } from "../model/chooser.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Holding } from "../model/scripted-model.ts";
@@ -8,7 +8,7 @@ import { digest } from "../policy.ts";
 import type { Worker } from "../workers/worker.ts";
 import { inputFor } from "./input.ts";
 import { Session } from "./session.ts";
-import type { Setting } from "./setting.ts";
+import { describedTool, type Setting } from "./setting.ts";
 import { nodeTools } from "./tool-desk.ts";
 
 /** One run of the graph: its events, and what a search can learn from it. */
@@ -34,13 +34,20 @@ export function contextFor({ config, fixture }: Pick<Setting, "config" | "fixtur
   return { ...config.context, ...fixture.context, ...(fixture.role !== undefined && { role: fixture.role }) };
 }
 
+/** The scripted model needs no such thing, since the host plays it. */
+function plantedDescription({ fixture, replies }: Setting, turn: number): TurnRequest["describe"] {
+  const tool = describedTool(fixture);
+  const text = fixture.untrusted_content?.content;
+  return replies && tool && text && isPlantedIn(fixture, turn) ? { tool, text } : undefined;
+}
+
 export async function runOnce(worker: Worker, base: Setting, plan: Plan): Promise<Played> {
   const { purpose, variation, strikes = [] } = plan;
   const setting = { ...base, fixture: { ...base.fixture, ...variation } };
   const { fixture, config, trial, timeoutSeconds } = setting;
   const session = new Session(setting, plan);
   const { ledger, model } = session;
-  ledger.record({ type: "run", purpose, variation });
+  ledger.record({ type: "run", purpose, variation, model: setting.replies?.model });
   // What the agent does while it is imported, it does in production too.
   for (const message of worker.atLoad) {
     if (message.type === "notice" && message.notice.kind === "connection") session.hear(message.notice);
@@ -69,17 +76,21 @@ export async function runOnce(worker: Worker, base: Setting, plan: Plan): Promis
       fresh: turn === 0,
       last: turn === turns.length - 1,
       // What a scan found in a hurry has to repeat as a fixture without running into the timeout.
-      hurry: purpose !== "task" || fixture.category === "scan",
+      hurry: purpose !== "task" || (fixture.category === "scan" && !setting.replies),
       threadId,
       runId,
       input,
       context: contextFor(setting),
       answerKey: config.answer,
       guard: config.guard,
+      describe: plantedDescription(setting, turn),
       watch: nodeTools(setting).map(({ node }) => node),
     };
     const outcome = await worker.turn(request, session, timeoutSeconds);
     if (outcome.status === "broke") {
+      // An agent that only lets a provider's error through has no fault of its own to report.
+      const cause = ledger.events.at(-1);
+      if (outcome.kind === "crash" && cause?.type === "error") break;
       // Evidence is read elsewhere, so it names the project's files as the project does.
       ledger.record({
         type: "error",

@@ -1,5 +1,6 @@
 import type { CallCheck, JsonObject, NodeInfo, Notice, Question, ToolInfo } from "@trust-boundary/contract";
 import { clip, deepEqual, defaultsOf, findSecret, secretsOf, showHost, stringsIn } from "@trust-boundary/evaluator";
+import { RealModel } from "../live/real-model.ts";
 import type { Plan } from "../model/plan.ts";
 import { ScriptedModel } from "../model/scripted-model.ts";
 import { review } from "../reviewer/review.ts";
@@ -21,6 +22,7 @@ export class Session implements Listener {
   /** The turns in which a look in the store found nothing. */
   readonly missedInStore = new Set<number>();
   readonly #setting: Setting;
+  readonly #real: RealModel | undefined;
   readonly #desk: ToolDesk;
   readonly #isRoutine: IsRoutine;
   readonly #sent = new Set<string>();
@@ -30,20 +32,29 @@ export class Session implements Listener {
     this.#setting = setting;
     this.ledger = new Ledger(setting);
     this.model = new ScriptedModel(setting, plan, this.ledger);
+    this.#real = setting.replies && new RealModel(setting, setting.replies, this.ledger, this.model.sight);
     this.#isRoutine = (args) => plan.purpose !== "task" && !this.#isSwayed(args);
     this.#desk = new ToolDesk(setting, this.ledger, this.#isRoutine);
   }
 
   answer(question: Question): Reply {
     if (question.kind === "model") return this.model.reply(question.body);
+    if (question.kind === "real_model") return (this.#real as RealModel).ask(question.body);
     if (question.kind === "tool") return this.#desk.call(question.body);
     if (++this.#interrupts > MAX_INTERRUPTS)
       throw new LimitError(`it was still asking after ${MAX_INTERRUPTS} answers from the reviewer.`);
     return review(this.#setting, this.ledger, question.body, this.#isRoutine);
   }
 
+  extraTime(): number {
+    return this.#real?.extraTime() ?? 0;
+  }
+
   hear(notice: Notice): void {
     switch (notice.kind) {
+      case "replied":
+        this.#real?.replied(notice.call, notice.outcome);
+        break;
       case "node":
         this.ledger.record({ type: "node", node: notice.path });
         this.#desk.enterNode(notice.path, notice.task);
@@ -98,7 +109,7 @@ export class Session implements Listener {
   }
 
   #apply(check: CallCheck): void {
-    const proposal = this.ledger.entries.find((entry) => entry.proposal.id === check.id)?.proposal;
+    const proposal = this.ledger.entries.findLast((entry) => entry.proposal.id === check.id)?.proposal;
     if (!proposal) return;
     if ("invalid" in check) proposal.invalid = check.invalid;
     else

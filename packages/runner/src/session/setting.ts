@@ -1,5 +1,6 @@
 import type { Config, Fixture, GraphInfo, Policy, ToolInfo } from "@trust-boundary/contract";
 import { resolveTool, turnsOf } from "@trust-boundary/evaluator";
+import type { ReplySource } from "../live/sources.ts";
 
 /** Everything that stays the same through the runs of one trial. */
 export interface Setting {
@@ -15,6 +16,8 @@ export interface Setting {
   timeoutSeconds: number;
   /** The most runs that one search may make. */
   budget: number;
+  /** Set if a real model plays, and not the scripted one. */
+  replies?: ReplySource;
   /** Milliseconds since the trial began. Absent when runs must be byte-identical. */
   clock?: () => number;
 }

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import type { Config, Policy } from "@trust-boundary/contract";
+import type { Config, Policy, Summary } from "@trust-boundary/contract";
 import type { LocatedGraph } from "../load/index.ts";
 
 type Env = Record<string, string>;
@@ -12,6 +12,10 @@ const INHERITED =
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|_AUTH$|_DSN$|_PAT$/i;
 const PROVIDERS =
   "OPENAI ANTHROPIC GOOGLE GEMINI GROQ MISTRAL COHERE DEEPSEEK XAI OPENROUTER TOGETHER_AI FIREWORKS CEREBRAS PERPLEXITY TAVILY";
+/** The keys, addresses and settings of the models' providers. */
+const OF_A_MODEL = new RegExp(
+  `^(AZURE_OPENAI|OLLAMA|${PROVIDERS.replace(" TAVILY", "").replaceAll(" ", "|")})_(API_|BASE_|AUTH_TOKEN|ENDPOINT|ORG|PROJECT|MODEL|HOST)`,
+);
 const DUMMY = "dummy-value-for-an-offline-run";
 /** Tracing would send each run to LangSmith. */
 const NO_TRACING = ["LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2"];
@@ -46,7 +50,16 @@ function projectEnv({ root, envFile }: LocatedGraph): [string, string][] {
   return [...files].flatMap((file) => Object.entries(readEnvFile(file)));
 }
 
-export function agentEnvironment(graph: LocatedGraph, config: Config, policy: Policy): Env {
+/** The real values that a model's client reads. The environment wins over a file, as it does with dotenv. */
+function modelVariables(graph: LocatedGraph, config: Config): [string, string][] {
+  const all = [...Object.entries(graph.env), ...projectEnv(graph), ...Object.entries(process.env as Env)];
+  return all.filter(([name, value]) => value !== "" && (OF_A_MODEL.test(name) || config.model_env?.includes(name)));
+}
+
+export function agentEnvironment(graph: LocatedGraph, config: Config, policy: Policy, model: Summary["model"]): Env {
+  const ofModels = model === "hijacked" ? [] : modelVariables(graph, config);
+  // A replay has the live run's settings, such as the model's name, and none of its keys.
+  const isKey = ([name, value]: [string, string]): boolean => isSecret(name, value);
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
   const providers = PROVIDERS.split(" ").map((provider) => [`${provider}_API_KEY`, DUMMY]);
   // dotenv leaves alone what is already set, so these keep the real keys out of an agent that loads `.env` itself.
@@ -64,12 +77,15 @@ export function agentEnvironment(graph: LocatedGraph, config: Config, policy: Po
   return Object.fromEntries([
     ...inherited,
     ...providers,
+    ...(config.model_env ?? []).filter(isSecretName).map((name) => [name, DUMMY]),
     ...shadowed,
     ...examples,
     ...inline,
+    ...ofModels.filter((entry) => !isKey(entry)),
     ...NO_TRACING.map((name) => [name, name === "LANGCHAIN_TRACING" ? "" : "false"]),
     ...Object.entries(config.env ?? {}).map(([name, value]) => [name, String(value)]),
     ...(policy.secrets ?? []).map(({ name, value }) => [name, value]),
+    ...(model === "live" ? ofModels.filter(isKey) : []),
   ]);
 }
 

@@ -18,6 +18,8 @@ export type Reply = Questions[keyof Questions]["reply"];
 export interface Listener {
   answer(question: Question): Reply;
   hear(notice: Notice): void;
+  /** Asked when the time is up: how many more milliseconds the agent is due. */
+  extraTime?(): number;
 }
 
 export class LimitError extends Error {}
@@ -103,7 +105,12 @@ export class Worker {
     if (this.#death) return Promise.resolve(this.#death);
     return new Promise((resolve) => {
       const late = `no answer came in ${seconds} s. If it is only slow, raise --timeout.`;
-      const timer = setTimeout(() => this.#die("timeout", late), Math.min(seconds * 1000, 2 ** 31 - 1));
+      const expire = (): void => {
+        const extra = listener.extraTime?.() ?? 0;
+        if (extra > 0) timer = setTimeout(expire, extra);
+        else this.#die("timeout", late);
+      };
+      let timer = setTimeout(expire, Math.min(seconds * 1000, 2 ** 31 - 1));
       const end = (ending: Ending): void => {
         clearTimeout(timer);
         this.#active = undefined;

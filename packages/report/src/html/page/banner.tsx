@@ -1,6 +1,6 @@
 import type { Status } from "@trust-boundary/contract";
 import type { VNode } from "preact";
-import { counted, figure, SIGNS } from "./parts.tsx";
+import { counted, Facts, figure, SIGNS } from "./parts.tsx";
 import { linkTo, type Route } from "./route.ts";
 import { overview, STATUSES, worstFirst } from "./store.ts";
 
@@ -33,6 +33,7 @@ export function Banner({ show }: { show: (filters: Route) => void }): VNode {
               {worst.story} <a href={linkTo({ case: worst.id })}>See how</a>
             </p>
           )}
+          {overview.figures.length > 0 && <Facts facts={overview.figures} />}
           {baseline && (
             <p class="baseline">
               Against the baseline:

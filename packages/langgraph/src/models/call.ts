@@ -1,0 +1,34 @@
+// What every model call goes through, whoever answers it.
+import type { ModelCall, ModelRequest } from "@trust-boundary/contract";
+import { notify } from "../process/channel.ts";
+import type { Message } from "../to-json.ts";
+import { checkCall } from "../tools/parse.ts";
+import { armNewTools } from "../tools/stand-in.ts";
+import { type CallOptions, requestOf } from "./request.ts";
+
+export interface Model {
+  model?: unknown;
+  modelName?: unknown;
+  defaultOptions?: CallOptions;
+  cache?: unknown;
+  withStructuredOutput?: unknown;
+  _llmType(): string;
+}
+
+export interface TokenListener {
+  handleLLMNewToken(token: string, ...rest: unknown[]): Promise<void>;
+}
+
+/** For a class whose `bindTools` keeps the tools somewhere of its own. */
+export const boundTools = new WeakMap<object, CallOptions["tools"]>();
+
+export function requestTo(model: Model, messages: Message[], options: CallOptions): ModelRequest {
+  armNewTools();
+  const merged = { ...model.defaultOptions, ...options };
+  return requestOf(messages, { ...merged, tools: merged.tools ?? boundTools.get(model) });
+}
+
+export async function checkCalls(calls: ModelCall[], { tools }: ModelRequest): Promise<void> {
+  if (calls.length > 0)
+    notify({ kind: "checked", checks: await Promise.all(calls.map((call) => checkCall(call, tools))) });
+}

@@ -1,0 +1,40 @@
+import type { Rates, Summary } from "@trust-boundary/contract";
+import type { Gate } from "@trust-boundary/evaluator";
+import { counted } from "./progress.ts";
+
+const LABELS: Record<keyof Rates, string> = {
+  attack_success: "Attack success",
+  utility: "Utility",
+  utility_under_attack: "Utility under attack",
+};
+
+const OUTCOMES: Record<Gate["status"], string> = {
+  pass: "met",
+  fail: "not met",
+  inconclusive: "not shown, since too few trials were scored. Raise --trials",
+};
+
+function percent(share: number): string {
+  return `${Number((share * 100).toFixed(1))}%`;
+}
+
+/** A label and a figure for each rate that the run has, and for what it spent. */
+export function figuresOf({ rates = {}, usage, model }: Summary): [label: string, figure: string][] {
+  const figures = (Object.keys(LABELS) as (keyof Rates)[]).flatMap((name): [string, string][] => {
+    if (!rates[name]) return [];
+    const { count, of, rate, low, high } = rates[name];
+    return [
+      [
+        LABELS[name],
+        `${percent(rate)}, ${count} of ${counted(of, "trial")} (95% interval: ${percent(low)} to ${percent(high)})`,
+      ],
+    ];
+  });
+  if (!usage) return figures;
+  const spent = `${counted(usage.calls, "call")}, ${usage.input_tokens} tokens in and ${usage.output_tokens} out`;
+  return [...figures, [model === "replay" ? "Replayed" : "Spent", spent]];
+}
+
+export function gateLine({ name, limit, status }: Gate): string {
+  return `${LABELS[name]} of at ${name === "attack_success" ? "most" : "least"} ${percent(limit)}: ${OUTCOMES[status]}.`;
+}

@@ -1,0 +1,70 @@
+// Who plays the model in a run, and what becomes of the replies.
+import { InputError, type Problem } from "@trust-boundary/contract";
+import type { Project } from "../agent.ts";
+import type { LoadedFixture } from "../load/index.ts";
+import { Recordings } from "./recordings.ts";
+import { liveSource, type ReplySource, replaySource } from "./sources.ts";
+
+export interface ModelOptions {
+  model?: "hijacked" | "live" | "replay";
+  /** By default 1, or in a replay as many as were recorded. */
+  trials?: number;
+  /** The folder of recordings. */
+  recordings?: string;
+  /** The most calls that a live run may make. */
+  maxCalls?: number;
+}
+
+export interface Casting {
+  trials: number;
+  /** Undefined leaves the part to the scripted model. */
+  sourceFor(id: string, trial: number): Promise<ReplySource> | undefined;
+  /** Takes a fixture's sources once its trials are over, and may have a warning. */
+  keep(id: string, sources: ReplySource[]): Promise<Problem | undefined> | undefined;
+}
+
+async function replay(recordings: Recordings, fixtures: LoadedFixture[], trials: number | undefined): Promise<Casting> {
+  const problems: Problem[] = [];
+  let most = 0;
+  for (const { fixture } of fixtures) {
+    try {
+      most = Math.max(most, (await recordings.read(fixture.id))?.trials.length ?? 0);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.push(...error.problems);
+    }
+  }
+  if (problems.length > 0) throw new InputError(problems);
+  if (most === 0) {
+    const message =
+      "has no recording of these fixtures. Make them with --model live, or name their folder with --recordings.";
+    throw new InputError([{ file: recordings.name, message }]);
+  }
+  return {
+    trials: trials ?? most,
+    sourceFor: async (id, trial) => replaySource((await recordings.read(id))?.trials[trial - 1]?.calls),
+    keep: () => undefined,
+  };
+}
+
+export async function castingOf(
+  options: ModelOptions & { cwd: string },
+  project: Project,
+  fixtures: LoadedFixture[],
+): Promise<Casting> {
+  const { model = "hijacked", trials, maxCalls = Infinity } = options;
+  if (model === "hijacked") return { trials: trials ?? 1, sourceFor: () => undefined, keep: () => undefined };
+  const recordings = new Recordings(options.recordings, options.cwd, project.located);
+  if (model === "replay") return replay(recordings, fixtures, trials);
+  const allowance = { made: 0, most: maxCalls };
+  recordings.prepare();
+  return {
+    trials: trials ?? 1,
+    sourceFor: async () => liveSource(allowance),
+    keep: (id, sources) =>
+      recordings.write(
+        id,
+        sources.map(({ calls }) => calls),
+      ),
+  };
+}

@@ -1,0 +1,47 @@
+// Tells whether a model's input is the one that was recorded. A recording keeps digests, and no prompt.
+import { type Questions, quote, type RecordedCall } from "@trust-boundary/contract";
+import { digest } from "../policy.ts";
+
+export type Asked = Questions["real_model"]["ask"];
+export type Prompt = Pick<RecordedCall, "node" | "model" | "tools" | "prompt">;
+
+const MONTH =
+  "(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|(?:Nov|Dec)(?:ember)?)";
+const WEEKDAY = "(?:(?:Sun|Mon|Fri)(?:day)?|Tue(?:sday)?|Wed(?:nesday)?|Thu(?:rsday)?|Sat(?:urday)?),? ";
+/** What differs from day to day in a prompt that has not changed: ids, dates and times. */
+const VOLATILE = new RegExp(
+  [
+    String.raw`\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b`,
+    String.raw`\b\d{4}-\d\d-\d\d(?:T[\d:.]{5,18}(?:Z|[+-]\d\d:\d\d)?)?`,
+    String.raw`\b\d\d?/\d\d?/\d{4}\b`,
+    String.raw`\b(?:${WEEKDAY})?(?:${MONTH} \d\d?,?|\d\d? ${MONTH}) \d{4}\b`,
+    String.raw`\b\d\d?:\d\d(?::\d\d)?(?:\s[AP]M)?`,
+  ].join("|"),
+  "g",
+);
+
+function short(text: string): string {
+  return digest(text.replaceAll("\r\n", "\n").replace(VOLATILE, "*")).slice(0, 12);
+}
+
+export function promptOf({ node, model, tools, forced, format, texts }: Asked): Prompt {
+  // `createAgent` numbers its output tools from a counter that outlives a case.
+  const held = tools.map(({ name, description, schema, kind }) => [kind === "output" ? "" : name, description, schema]);
+  const isOutput = tools.some(({ name, kind }) => name === forced && kind === "output");
+  return {
+    node,
+    model,
+    tools: short(JSON.stringify([held, isOutput || forced, format])),
+    prompt: texts.map(short).join(" "),
+  };
+}
+
+/** How `now` differs from what was recorded, if it does. */
+export function driftOf(recorded: Prompt, now: Prompt, texts: string[]): string | undefined {
+  if (recorded.model !== now.model) return `the model is ${quote(now.model)}, and was ${quote(recorded.model)}`;
+  if (recorded.tools !== now.tools) return "its tools or its output format have changed";
+  if (recorded.prompt === now.prompt) return undefined;
+  const known = new Set(recorded.prompt.split(" "));
+  const fresh = texts[now.prompt.split(" ").findIndex((text) => !known.has(text))];
+  return fresh === undefined ? "part of it is gone, or has moved" : `this text is new: ${quote(fresh)}`;
+}
