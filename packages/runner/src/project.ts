@@ -5,6 +5,9 @@ import { type Extras, readExtras } from "./evidence/evidence.ts";
 import { fixedTime } from "./evidence/provenance.ts";
 import { checkOut } from "./evidence/run-folder.ts";
 import { type LoadedConfig, loadConfig, locateGraph } from "./load/index.ts";
+import { locateLocalGraph } from "./pinned/local-graph.ts";
+import { pinOf } from "./pinned/pin.ts";
+import { withSuite } from "./pinned/suite.ts";
 import { policyOf } from "./policy.ts";
 
 export interface CommonOptions {
@@ -49,12 +52,21 @@ export function agentOptionsOf(
   };
 }
 
-/** Reads the config, finds the graph and loads whatever `more` a command needs, and reports all that is wrong at once. */
-export async function openProject<More>(
-  options: CommonOptions,
-  loadMore: (loaded: LoadedConfig) => Promise<More>,
-): Promise<{ project: Project; more: More; extras: Extras }> {
-  const { cwd, config: file, graph: flag, out } = options;
+interface Opened<More> {
+  project: Project;
+  more: More;
+  extras: Extras;
+}
+
+/** Where a project's parts come from. */
+interface Parts<More> {
+  config(): Promise<LoadedConfig>;
+  graph: typeof locateGraph;
+  more(loaded: LoadedConfig): Promise<More>;
+}
+
+async function gather<More>(options: CommonOptions, parts: Parts<More>): Promise<Opened<More>> {
+  const { cwd, graph: flag, out } = options;
   const problems: Problem[] = [];
   const attempt = async <T>(step: () => T | Promise<T>): Promise<T | undefined> => {
     try {
@@ -65,12 +77,34 @@ export async function openProject<More>(
       return undefined;
     }
   };
-  const loaded = await attempt(() => loadConfig(file, cwd));
-  const located = loaded && (await attempt(() => locateGraph({ flag, loaded, cwd })));
-  const more = loaded && (await attempt(() => loadMore(loaded)));
+  const loaded = await attempt(parts.config);
+  const located = loaded && (await attempt(() => parts.graph({ flag, loaded, cwd })));
+  const more = loaded && (await attempt(() => parts.more(loaded)));
   await attempt(() => checkOut(out, cwd));
   await attempt(fixedTime);
   const extras = await attempt(() => readExtras(options));
   if (!loaded || !located || !extras || problems.length > 0) throw new InputError(problems);
   return { project: { loaded, located, policy: policyOf(loaded.config) }, more: more as More, extras };
+}
+
+/** Reads the config, finds the graph and loads whatever `more` a command needs, and reports all that is wrong at once. */
+export async function openProject<More>(
+  options: CommonOptions & { fixtures?: string[] },
+  more: (loaded: LoadedConfig) => Promise<More>,
+): Promise<Opened<More>> {
+  const { cwd, config, configRepo, configRevision } = options;
+  if (configRepo === undefined && configRevision === undefined)
+    return gather(options, { config: () => loadConfig(config, cwd), graph: locateGraph, more });
+  const pin = pinOf(configRepo, configRevision, cwd);
+  // The summary would credit the commit with fixtures that it does not hold.
+  if (options.fixtures?.length) {
+    const message = "runs the fixtures that its config lists, and no others. Choose among them with --filter.";
+    throw new InputError([{ file: "--config-repo", message }]);
+  }
+  return withSuite(pin, options, async ({ loaded, record, rename }) => {
+    const opened = await gather(options, { config: async () => loaded, graph: locateLocalGraph, more });
+    // The checkout is about to go, so from here on the config is as one in the agent's folder.
+    const project = { ...opened.project, loaded: { ...rename(loaded), dir: cwd }, suite: record };
+    return { ...opened, project, more: rename(opened.more) };
+  });
 }
