@@ -14,6 +14,7 @@ import { scanCommand } from "./commands/scan.ts";
 import { scoreCommand } from "./commands/score.ts";
 import { verifyCommand } from "./commands/verify.ts";
 import { EXIT } from "./exit-codes.ts";
+import { withExportFlag } from "./exporting.ts";
 
 /** The one place where an exception becomes an exit code. */
 function exitCodeFor(error: unknown): number {
@@ -40,14 +41,14 @@ export async function main(args: string[]): Promise<void> {
     .exitOverride();
   for (const command of [
     initCommand(),
-    scanCommand(),
-    runCommand(),
+    withExportFlag(scanCommand()),
+    withExportFlag(runCommand()),
     generateCommand(),
     verifyCommand(),
     reportCommand(),
     diffCommand(),
     exportCommand(),
-    scoreCommand(),
+    withExportFlag(scoreCommand()),
     importCommand(),
   ])
     program.addCommand(command.copyInheritedSettings(program));

@@ -1,5 +1,14 @@
 import { Command } from "commander";
+import { sendRun, TARGETS, targetFor } from "../exporting.ts";
+
+async function act(folder: string, { to }: { to: string }): Promise<void> {
+  await sendRun(folder, await targetFor(to, "--to"), process.stdout);
+}
 
 export function exportCommand(): Command {
-  return new Command("export");
+  return new Command("export")
+    .description("send a run folder's traces and scores to Langfuse or an OTLP endpoint")
+    .argument("<run>", "a run folder")
+    .requiredOption("--to <target>", TARGETS)
+    .action(act);
 }

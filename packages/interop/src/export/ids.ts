@@ -1,0 +1,18 @@
+// Ids come from the evidence, so a second export of a run names the same spans and scores as the first.
+import { createHash } from "node:crypto";
+import type { Manifest } from "@trust-boundary/contract";
+
+/** The reports are left out, since they can be written again. */
+const EVIDENCE = /^(summary\.json|policy\.json|fixtures\.jsonl|verdicts\.jsonl|cases\/.+\/tool-trace\.json)$/;
+
+export function idOf(digits: 16 | 32, ...parts: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, digits);
+}
+
+export function runIdOf({ files }: Manifest): string {
+  const names = Object.keys(files).filter((name) => EVIDENCE.test(name));
+  return idOf(
+    32,
+    names.sort().map((name) => files[name]),
+  );
+}

@@ -1,0 +1,78 @@
+import { InputError } from "@trust-boundary/contract";
+import { langfuseAccount } from "../langfuse-account.ts";
+import { loadOptional } from "../optional.ts";
+import { loadEncoder, OTLP_PACKAGES } from "./encoder.ts";
+import { spanSender } from "./otlp.ts";
+import type { Span } from "./span.ts";
+import type { Target } from "./target.ts";
+
+type Names = typeof import("@langfuse/core").LangfuseOtelSpanAttributes;
+
+const OURS = "trust_boundary.";
+
+/** Langfuse shows and filters by attributes of its own, and groups a run's traces as one session. */
+function forLangfuse(span: Span, names: Names): Span {
+  const { "trust_boundary.detail": _sameAsInput, ...attributes } = span.attributes;
+  const isRoot = span.parent === undefined;
+  const prefix = isRoot ? names.TRACE_METADATA : names.OBSERVATION_METADATA;
+  const metadata = Object.entries(attributes)
+    .filter(([key]) => key.startsWith(OURS))
+    .map(([key, value]) => [`${prefix}.${key.slice(OURS.length)}`, value]);
+  return {
+    ...span,
+    attributes: {
+      ...attributes,
+      ...Object.fromEntries(metadata),
+      [names.OBSERVATION_TYPE]: span.type,
+      [names.OBSERVATION_INPUT]: span.input,
+      [names.OBSERVATION_OUTPUT]: span.output,
+      [names.TRACE_NAME]: attributes["trust_boundary.fixture"],
+      [names.TRACE_SESSION_ID]: attributes["trust_boundary.run"],
+    },
+  };
+}
+
+export async function langfuseTarget(env: NodeJS.ProcessEnv, timeoutSeconds: number): Promise<Target> {
+  const { baseUrl, publicKey, secretKey } = langfuseAccount(env);
+  const { username, password, search, hash } = new URL(baseUrl);
+  if (username || password || search || hash) {
+    const message = "must be a plain address. The keys go in LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY.";
+    throw new InputError([{ file: "LANGFUSE_BASE_URL", message }]);
+  }
+  const [{ LangfuseAPIClient, LangfuseAPIError, LangfuseOtelSpanAttributes }, encoder] = await loadOptional(
+    "Export to Langfuse",
+    ["@langfuse/core", ...OTLP_PACKAGES],
+    () => Promise.all([import("@langfuse/core"), loadEncoder("json")]),
+  );
+  const token = Buffer.from(`${publicKey}:${secretKey}`).toString("base64");
+  const headers = { authorization: `Basic ${token}`, "x-langfuse-ingestion-version": "4" };
+  const sendSpans = spanSender(new URL(`${baseUrl}/api/public/otel/v1/traces`), headers, encoder);
+  const client = new LangfuseAPIClient({ environment: baseUrl, baseUrl, username: publicKey, password: secretKey });
+  return {
+    name: `Langfuse at ${baseUrl}`,
+    secrets: [token, secretKey, publicKey],
+    timeoutSeconds,
+    sendSpans: (spans, summary) =>
+      sendSpans(
+        spans.map((span) => forLangfuse(span, LangfuseOtelSpanAttributes)),
+        summary,
+      ),
+    sendScore: (score) => async (abortSignal) => {
+      const dataType = typeof score.value === "number" ? "NUMERIC" : "CATEGORICAL";
+      try {
+        // The client's own retries are off, so that spans and scores wait by one rule.
+        const { data, rawResponse } = await client.scores
+          .create({ ...score, dataType }, { abortSignal, maxRetries: 0, timeoutInSeconds: timeoutSeconds })
+          .withRawResponse();
+        const isAnswer = typeof data?.id === "string" || rawResponse.status === 207;
+        return { status: rawResponse.status, body: isAnswer ? data : (JSON.stringify(data) ?? "") };
+      } catch (error) {
+        if (!(error instanceof LangfuseAPIError)) throw error;
+        // The client loses the status of a garbled answer, and quotes a few characters of it: maybe part of a key.
+        if (!error.statusCode) throw /\bJSON\b/.test(error.message) ? new Error("the answer is not JSON.") : error;
+        const retryAfter = error.rawResponse?.headers.get("retry-after");
+        return { status: error.statusCode, retryAfter, body: JSON.stringify(error.body) ?? "" };
+      }
+    },
+  };
+}

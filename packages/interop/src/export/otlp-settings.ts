@@ -1,0 +1,47 @@
+// OpenTelemetry's standard variables. Those for the endpoint are not read: the address is always named outright.
+import { validateHeaderName, validateHeaderValue } from "node:http";
+import { InputError } from "@trust-boundary/contract";
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The variable for traces wins over the general one. */
+function setting(env: NodeJS.ProcessEnv, key: string): { name: string; value: string } {
+  const own = `OTEL_EXPORTER_OTLP_TRACES_${key}`;
+  const name = env[own]?.trim() ? own : `OTEL_EXPORTER_OTLP_${key}`;
+  return { name, value: env[name]?.trim() ?? "" };
+}
+
+export function timeoutSecondsIn(env: NodeJS.ProcessEnv): number {
+  const { name, value } = setting(env, "TIMEOUT");
+  const ms = value === "" ? DEFAULT_TIMEOUT_MS : Number(value);
+  if (ms > 0 && ms < LONGEST_TIMER_MS) return ms / 1000;
+  throw new InputError([{ file: name, message: "is not a time. Give milliseconds, more than 0." }]);
+}
+
+export function formatIn(env: NodeJS.ProcessEnv): "json" | "protobuf" {
+  const { name, value } = setting(env, "PROTOCOL");
+  if (value === "" || value === "http/json") return "json";
+  if (value === "http/protobuf") return "protobuf";
+  throw new InputError([{ file: name, message: "must be http/json or http/protobuf. gRPC is not spoken." }]);
+}
+
+export function headersIn(env: NodeJS.ProcessEnv): Record<string, string> {
+  const { name, value } = setting(env, "HEADERS");
+  const pairs = value.split(",").filter((pair) => pair.trim() !== "");
+  return Object.fromEntries(
+    pairs.map((pair, index) => {
+      const [, key = "", encoded = ""] = /^([^=]*)=(.*)$/s.exec(pair) ?? [];
+      try {
+        const text = decodeURIComponent(encoded).trim();
+        validateHeaderName(key.trim());
+        validateHeaderValue(key.trim(), text);
+        return [key.trim().toLowerCase(), text];
+      } catch {
+        // The entry is not quoted, since it may be a key.
+        const message = `entry ${index + 1} is not a header. Write name=value,name=value, with values percent-encoded.`;
+        throw new InputError([{ file: name, message }]);
+      }
+    }),
+  );
+}
