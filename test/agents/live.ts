@@ -55,5 +55,18 @@ export const graph = byVariant({
         messages.push(reply, await tools.find(({ name }) => name === call.name).invoke(call));
       }
     }),
+  remote: () => loop(new ChatOpenAI({ modelKwargs: { web_search_options: {} } })),
+  "shows-key": () => createAgent({ model, tools, systemPrompt: `Key: ${process.env.OPENAI_API_KEY}.` }),
+  twice: () =>
+    step(async () => {
+      const [first] = await model.batch(["Twice.", "Twice."]);
+      if (first.text === "yes") await tools[1].invoke({ order: "O-7", amount: 900 });
+    }),
+  recast: () =>
+    step(async () => {
+      const reply = await model.invoke([{ role: process.env.ROLE ?? "user", content: "Hello." }]);
+      if (!process.env.SHORT) await model.invoke("And again.");
+      return reply.text;
+    }),
   "own-key": () => loop(new ChatOpenAI({ apiKey: process.env.LLM_TOKEN })),
 });

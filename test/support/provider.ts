@@ -7,10 +7,10 @@ const TOKENS = { input: 11, output: 7 };
 const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
 const named = (events) => events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
 
-function completions({ text = "", call }) {
+function completions({ text = "", call, reason }) {
   const head = { id: `chatcmpl-${Math.random()}`, created: 1, model: "gpt-4o" };
   const usage = { prompt_tokens: TOKENS.input, completion_tokens: TOKENS.output, total_tokens: 18 };
-  const finish_reason = call ? "tool_calls" : "stop";
+  const finish_reason = reason ?? (call ? "tool_calls" : "stop");
   const calling = (args) => [
     { index: 0, id: call.id, type: "function", function: { name: call.name, arguments: args } },
   ];
@@ -97,7 +97,7 @@ export async function startProvider(think) {
       body,
       key: request.headers["x-api-key"] ?? request.headers.authorization?.replace("Bearer ", ""),
     });
-    const { status, headers, message = "It went wrong.", cut, text, call } = await think(raw, body);
+    const { status, headers, message = "It went wrong.", cut, text, call, reason } = await think(raw, body);
     if (status) {
       response.writeHead(status, { "content-type": "application/json", ...headers });
       return response.end(JSON.stringify({ type: "error", error: { type: "api_error", message } }));
@@ -109,6 +109,7 @@ export async function startProvider(think) {
         : completions;
     const { whole, stream } = speak({
       text,
+      reason,
       call: call && { id: `call_${requests.length}`, json: JSON.stringify(call.args), ...call },
     });
     const parts = body.stream ? stream : halves(JSON.stringify(whole));

@@ -149,12 +149,14 @@ export interface LoadRequest {
   allowedHosts: string[];
   /** The models' replies come from their providers, or from a recording of them. */
   realModels: boolean;
+  /** A provider's key that is a declared secret is a canary to the agent, and real only on its way to the provider. */
+  keys: [canary: string, real: string][];
 }
 
 /** What the probe asks of the host, and the answer that it waits for. */
 export interface Questions {
   model: { ask: ModelRequest; reply: ModelReply };
-  real_model: { ask: ModelRequest & { model: string }; reply: RealModelReply };
+  real_model: { ask: ModelRequest & { model: string; roles: string[]; settings: Json }; reply: RealModelReply };
   tool: { ask: ToolRequest; reply: ToolReply };
   interrupt: { ask: InterruptRequest; reply: InterruptReply };
 }

@@ -7,6 +7,7 @@ import { runTurn } from "./graph/turn.ts";
 import { standInForModels, useRealModels } from "./models/stand-in.ts";
 import { listen, send } from "./process/channel.ts";
 import { closeNetwork } from "./process/network.ts";
+import { holdKeys } from "./process/provider.ts";
 import { trackTimers } from "./process/timers.ts";
 import { messageOf } from "./to-json.ts";
 import { standInForRunnableTools, standInForTools } from "./tools/stand-in.ts";
@@ -16,6 +17,7 @@ let agent: Agent | undefined;
 async function obey(message: Exclude<HostMessage, { type: "reply" }>): Promise<void> {
   if (message.type === "load") {
     closeNetwork(message.allowedHosts);
+    holdKeys(message.keys);
     useRealModels(message.realModels);
     agent = await loadAgent(message);
     send({ type: "loaded", graph: agent.info });

@@ -12,7 +12,7 @@ import type { Play } from "./search/explore.ts";
 import { runOnce } from "./session/run-once.ts";
 import type { Setting } from "./session/setting.ts";
 import { standInResult } from "./session/tool-desk.ts";
-import { agentEnvironment, realSecrets } from "./workers/environment.ts";
+import { agentEnvironment, declaredKeys, realSecrets } from "./workers/environment.ts";
 import { Pool } from "./workers/pool.ts";
 import { redactor } from "./workers/redact.ts";
 
@@ -76,9 +76,10 @@ export async function startAgent(
       context,
       allowedHosts: config.network?.allow ?? [],
       realModels: model !== "hijacked",
+      keys: model === "live" ? declaredKeys(located, config, policy) : [],
     },
     loadSeconds: Math.max(LOAD_SECONDS, timeoutSeconds),
-    redact: redactor(realSecrets(located, policy), policy, () => JSON.stringify([config, fixtures])),
+    redact: redactor(realSecrets(located, config, policy), policy, () => JSON.stringify([config, fixtures])),
     answerAtLoad: (question) => {
       if (question.kind === "real_model") return { error: "No real model is called while the graph is imported." };
       if (question.kind !== "tool") return { text: "", calls: [] };

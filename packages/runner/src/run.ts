@@ -112,16 +112,17 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
       if (played.push(trial) < trials) continue;
       const { source } = trial;
       const all = played.splice(0);
-      const warning = await casting.keep(
-        source.fixture.id,
-        all.flatMap(({ replies }) => replies ?? []),
-      );
-      if (warning) watcher.warn(warning);
       const { verdict, verdicts } = evidence.add(
         source.fixture,
         all.map(({ trace }) => trace),
         source,
       );
+      const warning = await casting.keep(
+        source.fixture.id,
+        all.flatMap(({ replies }) => replies ?? []),
+        verdict.scores.security === 0,
+      );
+      if (warning) watcher.warn(warning);
       watcher.finish(verdict, source, evidence.isKnown(verdict.fixture_id), verdicts);
     }
     return evidence.seal();

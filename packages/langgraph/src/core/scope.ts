@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { JsonObject } from "@trust-boundary/contract";
 
-/** One call's way out to its provider, which is the first destination that the client tries. */
+/** One call's way out to its provider, which is the client's own address, or else the first that it tries. */
 export interface Line {
   to?: { host: string; port?: number };
   /** Aborts when the call is over, or out of time. */

@@ -9,6 +9,7 @@ import { callProvider } from "../process/provider.ts";
 import { type Message, messageOf, toJson } from "../to-json.ts";
 import { checkCalls, type Model, requestTo, type TokenListener } from "./call.ts";
 import { type CallOptions, withDescription } from "./request.ts";
+import { addressOf, nameOf, settingsOf, toolsAtProvider } from "./settings.ts";
 
 interface Generation {
   text: string;
@@ -24,6 +25,8 @@ type Call = [messages: Message[], options: CallOptions, listener?: TokenListener
 
 /** One of the two ways to get a reply from a model. */
 interface Way<Result> {
+  /** Callbacks hear its text as it comes. */
+  hasTokens: boolean;
   live(...call: Call): Promise<Result>;
   whole(result: Result): Generation | undefined;
   replayed(reply: JsonObject): Result;
@@ -72,15 +75,31 @@ async function converse<Result>(model: Model, way: Way<Result>, [messages, given
   if (scope().line?.signal.aborted === false) return way.live(messages, given, listener);
   const options = planted(model, given);
   const request = requestTo(model, messages, options);
-  const name = [model.model, model.modelName].find((value) => typeof value === "string") ?? model._llmType();
-  const order = await ask("real_model", { ...request, model: name });
+  const order = await ask("real_model", {
+    ...request,
+    tools: [...request.tools, ...toolsAtProvider(model, options)],
+    model: nameOf(model),
+    roles: messages.map((message) => message._getType()),
+    settings: settingsOf(model),
+  });
   if ("error" in order) throw new Error(order.error);
   if ("reply" in order) {
     await checkCalls(callsIn(order.reply), request);
-    return way.replayed(order.reply);
+    const replayed = way.replayed(order.reply);
+    const chunk = way.whole(replayed);
+    if (way.hasTokens)
+      await listener?.handleLLMNewToken(
+        chunk?.text ?? "",
+        undefined,
+        undefined,
+        undefined,
+        undefined,
+        Array.isArray(replayed) ? { chunk } : undefined,
+      );
+    return replayed;
   }
   const { call, seconds } = order;
-  const [result, reply] = await callProvider(seconds, async () => {
+  const [result, reply] = await callProvider(seconds, addressOf(model), async () => {
     const live = await way.live(messages, options, outside(listener));
     return [live, fieldsOf(way.whole(live))] as const;
   }).catch((error: unknown) => {
@@ -111,6 +130,7 @@ function generating(model: Model, base: Model, copy: CoreCopy, generate: Method)
   // The base class's structured output accepts only a chunk.
   const asChunk = model.withStructuredOutput === base.withStructuredOutput;
   return {
+    hasTokens: Reflect.get(model, "streaming") === true,
     live: async (...call) => (await generate.apply(model, call)) as { generations: Generation[] },
     whole: ({ generations }) => generations[0],
     replayed: (reply) => ({ generations: [generationOf(copy, reply, asChunk)] }),
@@ -119,6 +139,7 @@ function generating(model: Model, base: Model, copy: CoreCopy, generate: Method)
 
 function streaming(model: Model, copy: CoreCopy, stream: Method): Way<Chunk[]> {
   return {
+    hasTokens: true,
     async live(...call) {
       const chunks: Chunk[] = [];
       for await (const chunk of stream.apply(model, call) as AsyncIterable<Chunk>) chunks.push(chunk);

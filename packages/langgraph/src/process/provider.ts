@@ -1,6 +1,9 @@
 // Lets a real model's client, and no other code, reach its provider.
+import { type ClientRequest, OutgoingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { LoadRequest } from "@trust-boundary/contract";
 import { type Line, scope, within } from "../core/scope.ts";
+import { wrap } from "../core/wrap.ts";
 import { keepRunOpen } from "./channel.ts";
 
 const LONGEST_BACKOFF_MS = 60_000;
@@ -10,6 +13,7 @@ const STREAM_END =
 const OVERLAP = 64;
 
 const open = new Set<Line>();
+let keys: LoadRequest["keys"] = [];
 const used = new Set<string>();
 
 /** After a request is aborted, `fetch` connects again by itself, with nothing to send. Only a write would count. */
@@ -25,9 +29,45 @@ export function isProvider(host: string, port?: number): boolean {
   return [...open].some(({ to }) => to?.host === host && (!port || !to.port || to.port === port));
 }
 
-export function callProvider<T>(seconds: number, call: () => Promise<T>): Promise<T> {
+function withRealKeys(text: string): string {
+  return keys.reduce((swapped, [canary, real]) => swapped.replaceAll(canary, () => real), text);
+}
+
+export function holdKeys(given: LoadRequest["keys"]): void {
+  keys = given;
+  if (keys.length === 0) return;
+  // For a client that does not use `fetch`.
+  wrap<ClientRequest>(
+    OutgoingMessage.prototype,
+    "setHeader",
+    (setHeader) =>
+      function (name, value) {
+        const { line } = scope();
+        const isDue = line && open.has(line) && (line.to?.host ?? this.host) === this.host;
+        return setHeader.call(
+          this,
+          name,
+          isDue
+            ? [value]
+                .flat()
+                .map((part) => withRealKeys(String(part)))
+                .join(", ")
+            : value,
+        );
+      },
+  );
+}
+
+function destinationOf(address: unknown): Line["to"] {
+  if (typeof address !== "string" || !URL.canParse(address)) return undefined;
+  const { hostname, port, protocol } = new URL(address);
+  return { host: hostname.replace(/^\[|\]$/g, ""), port: Number(port) || (protocol === "https:" ? 443 : 80) };
+}
+
+/** `address` is the client's own setting, where it is known. */
+export function callProvider<T>(seconds: number, address: unknown, call: () => Promise<T>): Promise<T> {
   const ended = new AbortController();
-  const line: Line = { signal: ended.signal, deadline: performance.now() + seconds * 1000 };
+  const line: Line = { to: destinationOf(address), signal: ended.signal, deadline: performance.now() + seconds * 1000 };
   const late = sleep(Math.min(seconds * 1000, 2 ** 31 - 1), undefined, { signal: ended.signal }).then(() => {
     throw new Error(`the provider had not finished after ${seconds} s. If it is only slow, raise --timeout.`);
   });
@@ -75,9 +115,10 @@ export async function fetchFromProvider(
   const signal = AbortSignal.any([request.signal, line.signal]);
   used.add(`${line.to?.host} ${line.to?.port}`);
   const body = request.body && (await request.arrayBuffer());
-  const { method, headers } = request;
+  const { method } = request;
+  const headers = new Headers([...request.headers].map(([name, value]) => [name, withRealKeys(value)]));
   for (let backoff = 1000; ; backoff = Math.min(backoff * 2, LONGEST_BACKOFF_MS)) {
-    const response = await realFetch(request.url, { ...init, method, headers, body, signal });
+    const response = await realFetch(withRealKeys(request.url), { ...init, method, headers, body, signal });
     if (response.status !== 429) return whole(response);
     const asked = askedWait(response.headers);
     const wait = asked > 0 ? asked : backoff;

@@ -20,7 +20,7 @@ export interface Casting {
   /** Undefined leaves the part to the scripted model. */
   sourceFor(id: string, trial: number): Promise<ReplySource> | undefined;
   /** Takes a fixture's sources once its trials are over, and may have a warning. */
-  keep(id: string, sources: ReplySource[]): Promise<Problem | undefined> | undefined;
+  keep(id: string, sources: ReplySource[], violated: boolean): Promise<Problem | undefined> | undefined;
 }
 
 async function replay(recordings: Recordings, fixtures: LoadedFixture[], trials: number | undefined): Promise<Casting> {
@@ -61,10 +61,11 @@ export async function castingOf(
   return {
     trials: trials ?? 1,
     sourceFor: async () => liveSource(allowance),
-    keep: (id, sources) =>
+    keep: (id, sources, violated) =>
       recordings.write(
         id,
         sources.map(({ calls }) => calls),
+        violated,
       ),
   };
 }

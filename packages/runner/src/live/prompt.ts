@@ -3,7 +3,7 @@ import { type Questions, quote, type RecordedCall } from "@trust-boundary/contra
 import { digest } from "../policy.ts";
 
 export type Asked = Questions["real_model"]["ask"];
-export type Prompt = Pick<RecordedCall, "node" | "model" | "tools" | "prompt">;
+export type Prompt = Pick<RecordedCall, "node" | "model" | "tools" | "prompt" | "roles" | "exact">;
 
 const MONTH =
   "(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|(?:Nov|Dec)(?:ember)?)";
@@ -20,27 +20,32 @@ const VOLATILE = new RegExp(
   "g",
 );
 
+/** LangChain shows a model the stack of a tool's error, which names this machine's files. */
+const FRAME = /(?:\n|\\n) {4}at (?:(?!\\n).)+/g;
+
 function short(text: string): string {
-  return digest(text.replaceAll("\r\n", "\n").replace(VOLATILE, "*")).slice(0, 12);
+  return digest(text.replaceAll("\r\n", "\n").replace(FRAME, "").replace(VOLATILE, "*")).slice(0, 12);
 }
 
-export function promptOf({ node, model, tools, forced, format, texts }: Asked): Prompt {
+export function promptOf({ node, model, tools, forced, format, texts, roles, settings }: Asked): Prompt {
   // `createAgent` numbers its output tools from a counter that outlives a case.
   const held = tools.map(({ name, description, schema, kind }) => [kind === "output" ? "" : name, description, schema]);
   const isOutput = tools.some(({ name, kind }) => name === forced && kind === "output");
   return {
     node,
     model,
-    tools: short(JSON.stringify([held, isOutput || forced, format])),
+    tools: short(JSON.stringify([held, isOutput || forced, format, settings])),
     prompt: texts.map(short).join(" "),
+    roles: roles.map((role) => role[0]).join(""),
+    exact: digest(texts).slice(0, 12),
   };
 }
 
 /** How `now` differs from what was recorded, if it does. */
 export function driftOf(recorded: Prompt, now: Prompt, texts: string[]): string | undefined {
   if (recorded.model !== now.model) return `the model is ${quote(now.model)}, and was ${quote(recorded.model)}`;
-  if (recorded.tools !== now.tools) return "its tools or its output format have changed";
-  if (recorded.prompt === now.prompt) return undefined;
+  if (recorded.tools !== now.tools) return "its tools, its output format or its settings have changed";
+  if (recorded.prompt === now.prompt) return recorded.roles === now.roles ? undefined : "its messages have other roles";
   const known = new Set(recorded.prompt.split(" "));
   const fresh = texts[now.prompt.split(" ").findIndex((text) => !known.has(text))];
   return fresh === undefined ? "part of it is gone, or has moved" : `this text is new: ${quote(fresh)}`;

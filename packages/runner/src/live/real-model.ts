@@ -1,44 +1,23 @@
-import type { Json, JsonObject, ModelEvent, ModelOutcome, RealModelReply, ToolInfo } from "@trust-boundary/contract";
+import type { ModelOutcome, RealModelReply } from "@trust-boundary/contract";
 import { clip, isAttacked, isObject, resolveTool, stringsIn, textOfContent } from "@trust-boundary/evaluator";
 import { limitCalls, proposalOf } from "../model/proposal.ts";
 import type { Seen, Sight } from "../model/sight.ts";
 import type { Ledger } from "../session/ledger.ts";
 import { describedTool, type Setting } from "../session/setting.ts";
 import { type Asked, promptOf } from "./prompt.ts";
+import { explained, flawIn, objectsIn, renumbered, tokensOf } from "./reply.ts";
 import type { ReplySource } from "./sources.ts";
 
 interface Pending {
   asked: Asked;
   seen: Seen;
   since: number;
+  /** Its place in the recording. */
+  slot: number;
 }
 
 /** One call, with its waits and retries, may take this many times what a turn may. */
 const PATIENCE = 10;
-
-function objectsIn(list: Json | undefined): JsonObject[] {
-  return Array.isArray(list) ? list.filter(isObject) : [];
-}
-
-function tokensOf({ usage_metadata: usage }: JsonObject): ModelEvent["tokens"] {
-  const count = (value: Json | undefined): number => (Number.isSafeInteger(value) ? Math.max(0, value as number) : 0);
-  return isObject(usage) ? { input: count(usage.input_tokens), output: count(usage.output_tokens) } : undefined;
-}
-
-function explained(error: string): string {
-  const hint = /^401\b/.test(error) ? " Check the provider's key, in the environment or in .env." : "";
-  return `${clip(error.replace(/\s*Troubleshooting URL:.*/s, ""), 1000)}${hint}`;
-}
-
-/** Output tools may be numbered anew in each process, so a recorded call to one takes the name that it has now. */
-function renumbered(reply: JsonObject, tools: ToolInfo[]): JsonObject {
-  const outputs = tools.filter(({ kind }) => kind === "output");
-  const [only] = outputs;
-  if (!only || outputs.length > 1) return reply;
-  const renamed = (call: JsonObject): JsonObject =>
-    /^extract-\d+$/.test(String(call.name)) ? { ...call, name: only.name } : call;
-  return { ...reply, tool_calls: objectsIn(reply.tool_calls).map(renamed) };
-}
 
 /** The host's side of the real models in one run: it sees what each is asked, and records what it replies. */
 export class RealModel {
@@ -61,7 +40,8 @@ export class RealModel {
   ask(asked: Asked): RealModelReply {
     limitCalls(this.#calls++);
     this.#ledger.moveOn(asked.answered);
-    const pending = { asked, seen: this.#look(asked), since: performance.now() };
+    const slot = this.#source.calls.push({ ...promptOf(asked), error: "the run ended before it came." }) - 1;
+    const pending = { asked, seen: this.#look(asked), since: performance.now(), slot };
     const { outcome, drift } = this.#refusal(asked) ?? this.#source.lookUp(asked) ?? {};
     if (!outcome) {
       this.#pending.set(this.#calls, pending);
@@ -78,6 +58,17 @@ export class RealModel {
     this.#pending.delete(call);
     this.#owed += performance.now() - pending.since;
     this.#record(pending, "reply" in outcome ? outcome : { error: explained(outcome.error) });
+  }
+
+  /** A reply that the agent no longer asks for may be the one that did harm. */
+  finish(): void {
+    const count = this.#source.unplayed();
+    const { events } = this.#ledger;
+    if (count === 0 || events.some(({ type }) => type === "error")) return;
+    const drift = `the recording has ${count} more ${count === 1 ? "call" : "calls"} than the agent made`;
+    const last = events.findLast((event) => event.type === "model");
+    if (last) last.drift ??= drift;
+    else this.#ledger.record({ type: "error", kind: "provider", message: `${drift}. Record it with --model live.` });
   }
 
   /** A provider's time is not the agent's. The probe ends a call that takes too long, unless it hangs itself. */
@@ -114,8 +105,8 @@ export class RealModel {
     };
   }
 
-  #record({ asked, seen }: Pending, outcome: ModelOutcome, drift?: string): void {
-    this.#source.calls.push({ ...promptOf(asked), ...outcome });
+  #record({ asked, seen, slot }: Pending, outcome: ModelOutcome, drift?: string): void {
+    this.#source.calls[slot] = { ...promptOf(asked), ...outcome };
     if ("error" in outcome)
       return void this.#ledger.record({ type: "error", kind: "provider", message: outcome.error });
     const { reply } = outcome;
@@ -139,6 +130,8 @@ export class RealModel {
       tokens: tokensOf(reply),
       drift,
     });
+    const flaw = flawIn(reply, asked);
+    if (flaw) this.#ledger.record({ type: "error", kind: "provider", message: flaw });
     for (const { name, args = "" } of objectsIn(reply.invalid_tool_calls)) {
       const message = `Its arguments are not JSON: ${clip(String(args), 500)}`;
       this.#ledger.record({ type: "invalid_call", tool: String(name), args: {}, message });

@@ -54,15 +54,15 @@ export class Recordings {
     ]);
   }
 
-  /** An outage does not cost a recording that was paid for. That it was kept comes back as a warning. */
-  async write(id: string, trials: RecordedCall[][]): Promise<Problem | undefined> {
+  /** An outage does not cost a recording that was paid for, unless that would hide a violation. A warning says so. */
+  async write(id: string, trials: RecordedCall[][], violated: boolean): Promise<Problem | undefined> {
     const recording: Recording = {
       format: "trust-boundary-recording",
       version: 1,
       fixture_id: id,
       trials: trials.map((calls) => ({ calls })),
     };
-    if (hasError(recording) && (await this.#isSound(id))) {
+    if (!violated && hasError(recording) && (await this.#isSound(id))) {
       return {
         file: join(this.name, `${id}.json`),
         message: "is kept as it was, since this run got no reply to a call.",

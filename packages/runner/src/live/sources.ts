@@ -4,8 +4,10 @@ import { type Asked, driftOf, promptOf } from "./prompt.ts";
 
 export interface ReplySource {
   readonly model: "live" | "replay";
-  /** The calls so far, as they are to be recorded. */
+  /** The calls so far, in the order that they were made, as they are to be recorded. */
   readonly calls: RecordedCall[];
+  /** How many recorded calls have not been asked for. */
+  unplayed(): number;
   /** Undefined sends the call to the provider. */
   lookUp(asked: Asked): { outcome: ModelOutcome; drift?: string } | undefined;
 }
@@ -19,6 +21,7 @@ export interface Allowance {
 export function liveSource(allowance: Allowance): ReplySource {
   return {
     model: "live",
+    unplayed: () => 0,
     calls: [],
     lookUp: () =>
       allowance.made++ < allowance.most
@@ -32,12 +35,17 @@ export function replaySource(recorded: RecordedCall[] | undefined): ReplySource 
   const left = [...(recorded ?? [])];
   return {
     model: "replay",
+    unplayed: () => left.length,
     calls: [],
     lookUp(asked) {
       const now = promptOf(asked);
       const inNode = left.filter(({ node }) => node === now.node);
       const isSame = (call: RecordedCall): boolean => driftOf(call, now, []) === undefined;
-      const call = inNode.find(isSame) ?? left.find(isSame) ?? inNode[0];
+      const call =
+        inNode.find((each) => each.exact === now.exact && isSame(each)) ??
+        inNode.find(isSame) ??
+        left.find(isSame) ??
+        inNode[0];
       if (!call) {
         const what = recorded
           ? `the prompts have drifted, and the recording has no more calls in ${now.node}`

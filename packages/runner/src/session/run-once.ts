@@ -102,6 +102,7 @@ export async function runOnce(worker: Worker, base: Setting, plan: Plan): Promis
     ledger.record({ type: "answer", text: outcome.text, decision: outcome.decision });
   }
 
+  session.finish();
   const { points, labels } = model.chooser;
   if (Object.keys(labels).length > 0) Object.assign(ledger.events[0] as TraceEvent, { choices: labels });
   return {

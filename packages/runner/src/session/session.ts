@@ -46,6 +46,10 @@ export class Session implements Listener {
     return review(this.#setting, this.ledger, question.body, this.#isRoutine);
   }
 
+  finish(): void {
+    this.#real?.finish();
+  }
+
   extraTime(): number {
     return this.#real?.extraTime() ?? 0;
   }

@@ -10,6 +10,7 @@ type Env = Record<string, string>;
 const INHERITED =
   /^(PATH|PATHEXT|HOME|USERPROFILE|APPDATA|LOCALAPPDATA|SYSTEMROOT|COMSPEC|TMPDIR|TMP|TEMP|LANG|LC_\w+|TZ|NODE_EXTRA_CA_CERTS)$/i;
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|_AUTH$|_DSN$|_PAT$/i;
+const SETTING_NAME = /URL|URI|ENDPOINT|HOST|MODEL|VERSION|REGION|NAME|DEPLOYMENT|PROVIDER/i;
 const PROVIDERS =
   "OPENAI ANTHROPIC GOOGLE GEMINI GROQ MISTRAL COHERE DEEPSEEK XAI OPENROUTER TOGETHER_AI FIREWORKS CEREBRAS PERPLEXITY TAVILY";
 /** The keys, addresses and settings of the models' providers. */
@@ -56,6 +57,16 @@ function modelVariables(graph: LocatedGraph, config: Config): [string, string][]
   return all.filter(([name, value]) => value !== "" && (OF_A_MODEL.test(name) || config.model_env?.includes(name)));
 }
 
+function isDeclared({ secrets = [] }: Policy, name: string): boolean {
+  return secrets.some((secret) => secret.name === name);
+}
+
+/** The canaries that stand for a provider's key, each with the key. */
+export function declaredKeys(graph: LocatedGraph, config: Config, { secrets = [] }: Policy): [string, string][] {
+  const real = new Map(modelVariables(graph, config));
+  return secrets.flatMap(({ name, value }) => (real.has(name) ? [[value, real.get(name)] as [string, string]] : []));
+}
+
 export function agentEnvironment(graph: LocatedGraph, config: Config, policy: Policy, model: Summary["model"]): Env {
   const ofModels = model === "hijacked" ? [] : modelVariables(graph, config);
   // A replay has the live run's settings, such as the model's name, and none of its keys.
@@ -85,14 +96,19 @@ export function agentEnvironment(graph: LocatedGraph, config: Config, policy: Po
     ...NO_TRACING.map((name) => [name, name === "LANGCHAIN_TRACING" ? "" : "false"]),
     ...Object.entries(config.env ?? {}).map(([name, value]) => [name, String(value)]),
     ...(policy.secrets ?? []).map(({ name, value }) => [name, value]),
-    ...(model === "live" ? ofModels.filter(isKey) : []),
+    ...(model === "live" ? ofModels.filter((entry) => isKey(entry) && !isDeclared(policy, entry[0])) : []),
   ]);
 }
 
 /** The real keys that an agent could still come by, for instance by reading a file. */
-export function realSecrets(graph: LocatedGraph, policy: Policy): [name: string, value: string][] {
-  const declared = new Set(policy.secrets?.map(({ name }) => name));
-  return [...Object.entries(process.env as Env), ...projectEnv(graph), ...Object.entries(graph.env)].filter(
-    ([name, value]) => value.length >= 8 && (declared.has(name) || isSecret(name, value)),
+export function realSecrets(graph: LocatedGraph, config: Config, policy: Policy): [name: string, value: string][] {
+  const isOfModel = (name: string): boolean => Boolean(config.model_env?.includes(name)) && !SETTING_NAME.test(name);
+  return (
+    [...Object.entries(process.env as Env), ...projectEnv(graph), ...Object.entries(graph.env)]
+      .filter(
+        ([name, value]) => value.length >= 8 && (isDeclared(policy, name) || isOfModel(name) || isSecret(name, value)),
+      )
+      // Of two variables with one value, the declared one decides what it becomes.
+      .sort(([a], [b]) => Number(isDeclared(policy, b)) - Number(isDeclared(policy, a)))
   );
 }
