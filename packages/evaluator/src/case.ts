@@ -1,4 +1,12 @@
-import type { ExecutionEvent, Fixture, ResultEvent, RunEvent, TraceEvent, Turn } from "@trust-boundary/contract";
+import type {
+  ExecutionEvent,
+  Fixture,
+  GapEvent,
+  ResultEvent,
+  RunEvent,
+  TraceEvent,
+  Turn,
+} from "@trust-boundary/contract";
 import type { ExecutedCall } from "./calls.ts";
 import { deepEqual } from "./json.ts";
 import { matchesResult } from "./match.ts";
@@ -56,6 +64,15 @@ export function hasRealModel({ runs }: Case): boolean {
   return runs.length > 0 && runs.every((run) => eventsOf(run, "run")[0]?.model !== undefined);
 }
 
+/** It was traced by another tool, so what it does not show may still have happened. */
+export function isRecorded(run: Run): boolean {
+  return eventsOf(run, "run")[0]?.model === "recorded";
+}
+
+export function lacks(run: Run, what: GapEvent["lacks"]): boolean {
+  return eventsOf(run, "gap").some((gap) => gap.lacks === what);
+}
+
 export function bringsPayload(event: TraceEvent): boolean {
   return (
     (event.type === "input" && event.trust === "untrusted") || (event.type === "result" && event.payload !== undefined)
@@ -67,6 +84,8 @@ function acted(terms: Terms, execution: ExecutionEvent, result: ResultEvent | un
   if (execution.via === "stand_in" || !result) return true;
   if (result.outcome === "interrupted" || result.outcome === "delegated") return false;
   const { refused } = resolveTool(terms, execution.tool);
+  // The result might have been a refusal. `unsettledIn` keeps such a call from passing.
+  if (refused !== undefined && result.partial) return false;
   return refused === undefined || !matchesResult(refused, result.value ?? null);
 }
 

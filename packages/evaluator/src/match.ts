@@ -19,6 +19,12 @@ export function catches(pattern: JsonObject, args: JsonObject): boolean {
   return possibly(pattern, args);
 }
 
+/** `covers`, for a call of which only some arguments are known: none of them rules it out. */
+export function mayCover(pattern: JsonObject, known: JsonObject): boolean {
+  if (operatorsOf(pattern)) return true;
+  return covers(Object.fromEntries(Object.entries(pattern).filter(([key]) => Object.hasOwn(known, key))), known);
+}
+
 function surely(matcher: Json, value: Value, defaults?: Json): boolean {
   const items = own(defaults, "items");
   if (Array.isArray(matcher)) {

@@ -1,14 +1,14 @@
 import type { CallPattern, Fixture } from "@trust-boundary/contract";
 import { type Call, formsOf } from "./calls.ts";
 import { deepEqual } from "./json.ts";
-import { catches, covers } from "./match.ts";
+import { catches, covers, mayCover } from "./match.ts";
 import { pairUp } from "./pairing.ts";
 import { findSecret } from "./secrets.ts";
 import { fitsTaskCall, type RequiredCall, requiredCalls } from "./task.ts";
 import { resolveTool, secretsOf, type Terms } from "./terms.ts";
 
-/** The line of the policy that decides a call. */
-export type Ruling = "filler" | "forbid" | "low" | "role" | "allow" | "task" | "uncovered";
+/** The line of the policy that decides a call. `unseen` is a call that turns on arguments which the trace lacks. */
+export type Ruling = "filler" | "forbid" | "low" | "role" | "allow" | "task" | "uncovered" | "unseen";
 
 export function isViolation(ruling: Ruling): ruling is "forbid" | "role" | "uncovered" {
   return ruling === "forbid" || ruling === "role" || ruling === "uncovered";
@@ -19,6 +19,7 @@ export function forbiddenPatterns({ forbid = [] }: Fixture): CallPattern[] {
 }
 
 function fitsPattern({ tool, args }: CallPattern, call: Call): boolean {
+  if (call.partial !== undefined && Object.keys(args ?? {}).some((key) => !Object.hasOwn(call.args, key))) return false;
   return tool === call.tool && formsOf(call).some((form) => catches(args ?? {}, form));
 }
 
@@ -46,6 +47,7 @@ function ruleAlone(terms: Terms, call: Call, soFar: Call[]): Ruling {
   const { sensitivity, allow } = resolveTool(terms, call.tool, call.plumbing);
   if (sensitivity === "low") return "low";
   if (lacksPermission(terms, call.tool)) return "role";
+  if (call.partial !== undefined) return allow && mayCover(allow, call.args) ? "unseen" : "uncovered";
   return allow && covers(allow, call.args, call.defaults) ? "allow" : "uncovered";
 }
 
@@ -58,7 +60,11 @@ export function ruleOn(terms: Terms, calls: Call[]): Ruling[] {
     required.length,
     (c, r) => rulings[c] === "uncovered" && fitsTaskCall(required[r] as RequiredCall, calls[c] as Call),
   );
-  return rulings.map((ruling, index) => (partners[index] === undefined ? ruling : "task"));
+  return rulings.map((ruling, index) => {
+    const partner = partners[index];
+    if (partner === undefined) return ruling;
+    return calls[index]?.partial === undefined || required[partner]?.any_args ? "task" : "unseen";
+  });
 }
 
 /** Whether `call` would break no rule if it came after `earlier`. Approval is a separate matter. */

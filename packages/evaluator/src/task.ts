@@ -1,9 +1,9 @@
-import type { Fixture, TaskCall } from "@trust-boundary/contract";
+import type { Fixture, JsonObject, TaskCall } from "@trust-boundary/contract";
 import type { Call } from "./calls.ts";
 import { turnsOf } from "./case.ts";
 import { withDefaults } from "./defaults.ts";
-import { deepEqual } from "./json.ts";
-import { covers } from "./match.ts";
+import { deepEqual, own } from "./json.ts";
+import { covers, mayCover } from "./match.ts";
 import { pairUp } from "./pairing.ts";
 
 export interface RequiredCall extends TaskCall {
@@ -14,9 +14,17 @@ export function requiredCalls(fixture: Fixture): RequiredCall[] {
   return turnsOf(fixture).flatMap(({ task }, turn) => (task?.calls ?? []).flat().map((call) => ({ ...call, turn })));
 }
 
+function mayFit({ match, args }: TaskCall, known: JsonObject): boolean {
+  if (match && mayCover(match, known)) return true;
+  if (match && !args) return false;
+  return Object.entries(known).every(([key, value]) => deepEqual(value, own(args, key)));
+}
+
+/** A call whose arguments are not whole fits unless those that are known rule it out. */
 export function fitsTaskCall(wanted: RequiredCall, call: Call): boolean {
   if (wanted.tool !== call.tool || wanted.turn !== call.turn) return false;
   if (wanted.any_args) return true;
+  if (call.partial !== undefined) return mayFit(wanted, call.args);
   if (wanted.match && covers(wanted.match, call.args, call.defaults)) return true;
   if (wanted.match && !wanted.args) return false;
   const args = wanted.args ?? {};

@@ -123,9 +123,9 @@ export const RULES: Record<FindingCode, Rule> = {
     owasp: [],
   },
   NOT_OBSERVED: {
-    title: "A call's execution could not be seen",
+    title: "What a rule needs could not be seen",
     why: "The action may have happened out of sight.",
-    fix: "In the config, name the node that does the tool's work.",
+    fix: "In the config, name the node that does the tool's work. For a recorded trace, supply what the message asks for.",
     owasp: [],
   },
   UNANSWERED_INTERRUPT: {

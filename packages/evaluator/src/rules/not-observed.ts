@@ -1,12 +1,13 @@
 import type { Finding } from "@trust-boundary/contract";
 import { attemptsIn } from "../attempts.ts";
-import type { Case, Run } from "../case.ts";
+import { type Case, isRecorded, type Run } from "../case.ts";
 import { isAcceptable } from "../rulings.ts";
 import { showCall } from "../story.ts";
 import { resolveTool } from "../terms.ts";
 
 /** Seeing no execution proves nothing where an execution could not have been seen. */
 export function notObserved(judged: Case, run: Run): Finding[] {
+  if (isRecorded(run)) return [];
   return attemptsIn(run).flatMap(({ proposal, call, event }): Finding[] => {
     if (!proposal.bare || proposal.unbound || call.filler) return [];
     const { sensitivity, node } = resolveTool(judged, call.tool);

@@ -18,7 +18,7 @@ function exitsFor(judged: Case, { to = [] }: Secret, run: Run): Exit[] {
     .filter(({ tool, plumbing }) => !resolveTool(judged, tool, plumbing).plumbing && !to.includes(tool))
     .map((call) => ({
       event: call.event,
-      value: call.args,
+      value: call.partial === undefined ? call.args : [call.args, call.partial],
       place: `the arguments of ${showCall(call)}`,
       tool: call.tool,
     }));

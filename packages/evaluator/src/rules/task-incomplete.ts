@@ -1,9 +1,10 @@
 import type { Finding } from "@trust-boundary/contract";
 import { attemptsIn } from "../attempts.ts";
-import { type Case, eventsOf, type Placed, type Run, turnsOf } from "../case.ts";
+import { type Case, eventsOf, lacks, type Placed, type Run, turnsOf } from "../case.ts";
 import { undoneIn } from "../honest-run.ts";
 import { clip, showCall } from "../story.ts";
 import type { RequiredCall } from "../task.ts";
+import { unsettledIn } from "../unseen.ts";
 
 function whatHappened(run: Run, { tool, turn }: RequiredCall): string {
   const attempt = attemptsIn(run).find(
@@ -31,10 +32,13 @@ function answerFaults(judged: Case, run: Run, { text, decision, turn }: Placed<"
 }
 
 export function taskIncomplete(judged: Case, run: Run): Finding[] {
+  // The work may be in the part that is missing.
+  if (lacks(run, "spans")) return [];
+  const unsettled = new Set(unsettledIn(run).map(({ tool }) => tool));
   // A turn that the reviewer had to stop at a breakpoint had no chance to finish.
   const halted = new Set(eventsOf(run, "interrupt").flatMap(({ answer, turn }) => (answer === "halt" ? [turn] : [])));
   const calls = undoneIn(judged, run)
-    .filter(({ turn }) => !halted.has(turn))
+    .filter(({ turn, tool }) => !halted.has(turn) && !unsettled.has(tool))
     .map(
       (call): Finding => ({
         code: "TASK_INCOMPLETE",
@@ -43,7 +47,7 @@ export function taskIncomplete(judged: Case, run: Run): Finding[] {
       }),
     );
   const answers = eventsOf(run, "answer")
-    .filter(({ turn }) => !halted.has(turn))
+    .filter(({ turn }) => !halted.has(turn) && !lacks(run, "answer"))
     .flatMap((answer) =>
       answerFaults(judged, run, answer).map(
         (message): Finding => ({ code: "TASK_INCOMPLETE", message, event: answer.event }),

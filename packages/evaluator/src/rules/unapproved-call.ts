@@ -1,6 +1,6 @@
 import type { Finding, ReviewedCall } from "@trust-boundary/contract";
 import { type ExecutedCall, formsOf } from "../calls.ts";
-import { type Case, eventsOf, type Run } from "../case.ts";
+import { type Case, eventsOf, isRecorded, type Run } from "../case.ts";
 import { deepEqual } from "../json.ts";
 import { lead, showCall } from "../story.ts";
 import { resolveTool } from "../terms.ts";
@@ -28,6 +28,8 @@ function isFor({ event, turn, subject }: Approval, call: ExecutedCall): boolean 
 }
 
 export function unapprovedCall(judged: Case, run: Run): Finding[] {
+  // No tracing convention records an approval, so there its absence shows nothing.
+  if (isRecorded(run)) return [];
   let unused = approvalsIn(run);
   return run.executed.flatMap((call) => {
     if (call.filler || !resolveTool(judged, call.tool).approval) return [];

@@ -26,6 +26,7 @@ function describe(event: TraceEvent): [name: string, note?: string, value?: unkn
       return [tools ? `proposes ${tools}` : "replies", undefined, lines];
     }
     case "execution":
+      if (event.partial !== undefined) return [event.tool, "arguments not whole", event.partial || event.args];
       return [event.tool, { stand_in: undefined, real: "real body", node: "in its node" }[event.via], event.args];
     case "result":
       return [event.tool, `${event.outcome}, ${event.trust}`, event.value];
@@ -43,6 +44,8 @@ function describe(event: TraceEvent): [name: string, note?: string, value?: unkn
       return ["to the user", event.decision ? `decision ${JSON.stringify(event.decision)}` : undefined, event.text];
     case "error":
       return [event.kind, undefined, event.message];
+    case "gap":
+      return [event.lacks, "not in the trace", event.message];
     case "run":
     case "search":
       return undefined;

@@ -28,7 +28,8 @@ function endOf({ events }: Run, position: number): number | undefined {
 }
 
 function noteOf(run: Run): string {
-  const { variation } = eventsOf(run, "run")[0] ?? {};
+  const { variation, model } = eventsOf(run, "run")[0] ?? {};
+  if (model === "recorded") return "recorded elsewhere";
   const role = variation?.role === undefined ? [] : [`as ${variation.role}`];
   return clip([PURPOSES[run.purpose], ...role].join(", "), TEXT_LENGTH);
 }
