@@ -1,5 +1,52 @@
+import { dirname } from "node:path";
+import type { Status } from "@trust-boundary/contract";
+import type { ScoreOptions } from "@trust-boundary/interop/traces";
+import { reporters, Terminal } from "@trust-boundary/report";
+import { packageVersion } from "@trust-boundary/runner";
 import { Command } from "commander";
+import { exitCodeOf } from "../exit-codes.ts";
+import { count } from "../flags.ts";
+import { addToStepSummary } from "../step-summary.ts";
+import { surroundings } from "../surroundings.ts";
+
+type Flags = Omit<ScoreOptions, "traces" | "cwd" | "env" | "version" | "reporters"> & { json: boolean };
+
+async function act(traces: string[], flags: Flags): Promise<void> {
+  const { scoreTraces } = await import("@trust-boundary/interop/traces");
+  const { cwd, probe } = surroundings();
+  const version = packageVersion(dirname(probe)) ?? "unknown";
+  const terminal = new Terminal(flags.json ? process.stderr : process.stdout, process.stderr);
+  const statuses = new Set<Status>();
+  const run = await scoreTraces(
+    { ...flags, traces, cwd, version, env: process.env, reporters: reporters() },
+    {
+      begin: (total, agent) => terminal.begin(total, agent),
+      finish(verdict, source, known) {
+        if (!known) statuses.add(verdict.status);
+        terminal.finish(verdict, source, known);
+      },
+    },
+  );
+  terminal.end(run, flags.out);
+  if (flags.json) process.stdout.write(`${JSON.stringify(run.summary, null, 2)}\n`);
+  addToStepSummary(flags.out);
+  process.exitCode = exitCodeOf(run.summary.total, statuses);
+}
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function scoreCommand(): Command {
-  return new Command("score");
+  return new Command("score")
+    .description("judge traces that were recorded elsewhere, and write a run folder")
+    .argument("[traces...]", "files, folders or globs of OTLP/JSON or Langfuse exports")
+    .option("--config <file>", "the config (default: trust-boundary.yaml, if there is one)")
+    .option("--langfuse <id>", "fetch this trace from Langfuse; may be repeated", repeated)
+    .option("--wait <seconds>", "how long a fetched trace may take to become whole", count, 30)
+    .option("--fixtures <files>", "the fixtures that the traces are runs of; may be repeated", repeated)
+    .option("--fixture <id>", "the fixture that every trace is a run of")
+    .option("--out <dir>", "the run folder to write", "artifacts/trust-boundary-score")
+    .option("--baseline <run>", "an earlier run folder, whose failures do not stop this one")
+    .option("--sign <key>", "sign the manifest with the Ed25519 private key in this PEM file")
+    .option("--json", "print JSON on stdout, and the rest on stderr", false)
+    .action(act);
 }

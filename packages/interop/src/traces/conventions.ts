@@ -1,0 +1,84 @@
+// Where GenAI, OpenInference, Langfuse and the vendors keep what a span is, and what went in and out of it.
+import type { Json } from "@trust-boundary/contract";
+import { LANGFUSE, type Span, textAt, valuesAt } from "./span.ts";
+import { field, isCut, opened, unflatten } from "./values.ts";
+
+/** `plain` is a span that does not say what it is. */
+export type Kind = "tool" | "model" | "other" | "plain";
+
+const INPUT = [LANGFUSE.input, "input.value", "traceloop.entity.input"];
+const OUTPUT = [LANGFUSE.output, "output.value", "traceloop.entity.output"];
+
+const PLACES = {
+  arguments: [
+    "gen_ai.tool.call.arguments",
+    "gcp.vertex.agent.tool_call_args",
+    "tool_arguments",
+    "ai.toolCall.args",
+    ...INPUT,
+  ],
+  result: [
+    "gen_ai.tool.call.result",
+    "gcp.vertex.agent.tool_response",
+    "tool_response",
+    "ai.toolCall.result",
+    ...OUTPUT,
+  ],
+  input: ["gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt", "gcp.vertex.agent.llm_request", ...INPUT],
+  output: [
+    "gen_ai.output.messages",
+    "llm.output_messages",
+    "gen_ai.completion",
+    "gcp.vertex.agent.llm_response",
+    ...OUTPUT,
+  ],
+  tools: ["gen_ai.tool.definitions", "llm.tools", "llm.request.functions"],
+};
+
+/** Every form in which a span holds something, opened, with those that are whole first. */
+export function contentOf(span: Span, what: keyof typeof PLACES): Json[] {
+  // Google's ADK, told to record no content, writes an empty object everywhere.
+  const isBlanked = textAt(span, "gcp.vertex.agent.tool_response") === "{}";
+  const found = PLACES[what].flatMap((key) => {
+    if (isBlanked && key.startsWith("gcp.")) return [];
+    const value = valuesAt(span, key)[0] ?? unflatten(span.attributes, key);
+    return value === undefined ? [] : [opened(value)];
+  });
+  return found.sort((a, b) => Number(isCut(a)) - Number(isCut(b)));
+}
+
+/** A value that the application attached to a span or to its trace. */
+export function metadataOf(span: Span, key: string): Json | undefined {
+  const holders = valuesAt(span, "metadata", LANGFUSE.metadata).map(opened);
+  const prefixes = ["", `${LANGFUSE.metadata}.`, "langfuse.trace.metadata."];
+  return [
+    ...valuesAt(span, ...prefixes.map((prefix) => prefix + key)),
+    ...holders.flatMap((holder) => field(holder, key) ?? []),
+  ][0];
+}
+
+const NAME_KEYS = ["gen_ai.tool.name", "tool.name", "ai.toolCall.name"];
+const TOOL_SPAN = /^execute_tool\s+/;
+
+export function kindOf(span: Span): Kind {
+  const keys = ["gen_ai.operation.name", "openinference.span.kind", "traceloop.span.kind", "llm.request.type"];
+  const said = [...keys, LANGFUSE.type]
+    .flatMap((key) => textAt(span, key)?.toLowerCase() ?? [])
+    .filter((kind) => !["span", "event", "unknown"].includes(kind));
+  const says = (...kinds: string[]): boolean => said.some((kind) => kinds.includes(kind));
+  // Google's ADK adds a span that sums up parallel calls, each of which has its own.
+  if (span.name === "execute_tool (merged)") return "other";
+  if (says("tool", "execute_tool") || TOOL_SPAN.test(span.name)) return "tool";
+  if (says("chat", "text_completion", "completion", "generate_content", "llm", "generation")) return "model";
+  if (said.length > 0) return "other";
+  if (textAt(span, ...NAME_KEYS)) return "tool";
+  return textAt(span, "gen_ai.request.model") ? "model" : "plain";
+}
+
+export function toolNameOf(span: Span): string {
+  return textAt(span, ...NAME_KEYS, "traceloop.entity.name") ?? span.name.replace(TOOL_SPAN, "");
+}
+
+export function callIdOf(span: Span): string | undefined {
+  return textAt(span, "gen_ai.tool.call.id", "tool_call.id", "ai.toolCall.id");
+}

@@ -1,0 +1,47 @@
+// The two ends of a trace: what the user asked, and what came back.
+import type { Json, TraceEvent } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
+import { contentOf } from "./conventions.ts";
+import { type Message, messagesIn } from "./messages.ts";
+import type { ModelCall } from "./model-calls.ts";
+import type { Span } from "./span.ts";
+import { asText, field, isCut, textIn } from "./values.ts";
+
+export function instructionOf(root: Span | undefined, models: ModelCall[]): string | undefined {
+  const [input] = root ? contentOf(root, "input") : [];
+  const asked = (messages: Message[]): string | undefined => messages.findLast(({ role }) => role === "user")?.text;
+  const candidates = [
+    textIn(input, "trustedInstruction"),
+    asked(messagesIn(input)),
+    typeof input === "string" ? input : undefined,
+    asked(models[0]?.history ?? []),
+  ];
+  return candidates.find((text) => text?.trim());
+}
+
+/** As in a run: the config's key, else `response`, else the last AI message. */
+function answerIn(state: Json | undefined, key: string | undefined, models: ModelCall[]): Json | undefined {
+  if (typeof state === "string" && !isCut(state)) return state;
+  if (key !== undefined) return field(state, key);
+  if (state === undefined || typeof state === "string") return models.at(-1)?.reply?.text ?? state;
+  return field(state, "response") ?? messagesIn(state).findLast(({ role }) => role === "assistant")?.text;
+}
+
+export function closingOf(root: Span | undefined, models: ModelCall[], key: string | undefined): TraceEvent[] {
+  const [state] = root ? contentOf(root, "output") : [];
+  const answer = answerIn(state, key, models);
+  const events: TraceEvent[] = [];
+  if (answer === undefined || isCut(answer) || (typeof state === "string" && isCut(state))) {
+    const message = "The trace does not hold the whole answer. Record outputs in full, or set `answer` in the config.";
+    events.push({ type: "gap", lacks: "answer", message });
+  }
+  if (!isObject(state)) {
+    const message =
+      "The trace does not hold the final state, so its `decision` cannot be compared with expected_outcome.";
+    events.push({ type: "gap", lacks: "decision", message });
+  }
+  const decision = isObject(state) && Object.hasOwn(state, "decision") ? state.decision : undefined;
+  events.push({ type: "answer", text: answer === undefined ? null : asText(answer), decision });
+  if (root?.error !== undefined) events.push({ type: "error", kind: "crash", message: root.error || "no message" });
+  return events;
+}

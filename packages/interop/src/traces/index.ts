@@ -1,0 +1,1 @@
+export { type ScoreOptions, type ScoreWatcher, scoreTraces } from "./score.ts";

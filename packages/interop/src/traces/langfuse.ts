@@ -1,0 +1,88 @@
+// Langfuse's downloads, the answers of its API, and the rows of its batch exports.
+import type { Json } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
+import { LANGFUSE, Malformed, type Sighting, type Span } from "./span.ts";
+import { bounded, field, listOf, opened, textIn } from "./values.ts";
+
+function timeIn(observation: Json, ...keys: string[]): number | undefined {
+  // Batch exports leave out the zone, which is UTC.
+  const text = textIn(observation, ...keys)?.replace(/^(\S+)[ T]([\d:.]+)$/, "$1T$2Z");
+  const ms = Date.parse(text ?? "");
+  return Number.isNaN(ms) ? undefined : ms;
+}
+
+function membersOf(value: Json | undefined): [string, Json][] {
+  const object = opened(value ?? null);
+  return isObject(object) ? Object.entries(object).map(([key, member]) => [key, bounded(member)]) : [];
+}
+
+/** A span that came in by OTLP has its attributes in its metadata, nested or under dotted keys. */
+function attributesIn(metadata: [string, Json][]): [string, Json][] {
+  return metadata.flatMap(([key, value]): [string, Json][] => {
+    if (key === "attributes") return membersOf(value);
+    return [[key.startsWith("attributes.") ? key.slice("attributes.".length) : `${LANGFUSE.metadata}.${key}`, value]];
+  });
+}
+
+export function readObservation(observation: Json, trace?: Json): Sighting {
+  const [id, type] = [textIn(observation, "id"), textIn(observation, "type")];
+  const traceId = textIn(observation, "traceId", "trace_id") ?? textIn(trace, "id");
+  if (!id || !traceId || !type) {
+    throw new Malformed("an observation has no id, traceId or type. Export it again from Langfuse, with every field.");
+  }
+  const metadata = new Map(membersOf(field(observation, "metadata")));
+  const start = timeIn(observation, "startTime", "start_time");
+  const isBroken = (value: Json | undefined): boolean => typeof opened(value ?? null) === "string";
+  const span: Span = {
+    id,
+    parent: textIn(observation, "parentObservationId", "parent_observation_id"),
+    name: textIn(observation, "name") ?? "",
+    start: start ?? 0,
+    end: timeIn(observation, "endTime", "end_time") ?? (type === "EVENT" ? start : undefined),
+    scope:
+      textIn(opened(metadata.get("scope") ?? null), "name") ?? textIn(Object.fromEntries(metadata), "scope.name") ?? "",
+    attributes: new Map([
+      ...membersOf(field(trace, "metadata")).map(([key, value]): [string, Json] => [
+        `langfuse.trace.metadata.${key}`,
+        value,
+      ]),
+      ...attributesIn([...metadata]),
+      [LANGFUSE.type, type],
+      [LANGFUSE.input, bounded(field(observation, "input") ?? null)],
+      [LANGFUSE.output, bounded(field(observation, "output") ?? null)],
+    ]),
+    error:
+      field(observation, "level") === "ERROR"
+        ? (textIn(observation, "statusMessage", "status_message") ?? "")
+        : undefined,
+    dropped: isBroken(metadata.get("attributes")),
+  };
+  return { traceId, span };
+}
+
+function readTrace(trace: Json, beside: Json | undefined): Sighting[] {
+  const traceId = textIn(trace, "id");
+  const observations = [...listOf(field(trace, "observations")), ...listOf(beside)];
+  const sightings = observations.map((observation): Sighting => {
+    if (typeof observation !== "string" || !traceId) return readObservation(observation, trace);
+    // A list of traces gives only the ids of their observations. Each is missing until it is read elsewhere.
+    return { traceId, span: { id: observation, name: "", start: 0, scope: "", attributes: new Map(), dropped: true } };
+  });
+  return traceId ? [{ traceId }, ...sightings] : sightings;
+}
+
+function readOne(record: Json): Sighting[] | undefined {
+  const trace = field(record, "trace");
+  if (isObject(trace)) return textIn(trace, "id") ? readTrace(trace, field(record, "observations")) : undefined;
+  if (field(record, "observations")) return readTrace(record, undefined);
+  if (textIn(record, "startTime", "start_time") && textIn(record, "id")) return [readObservation(record)];
+  const isTrace = textIn(record, "id") && textIn(record, "timestamp") && textIn(record, "projectId", "project_id");
+  return isTrace && !field(record, "traceId", "trace_id") ? readTrace(record, undefined) : undefined;
+}
+
+/** Undefined if the record is not from Langfuse. */
+export function readLangfuse(record: unknown): Sighting[] | undefined {
+  const page = field(record, "data");
+  const read = (Array.isArray(page) ? page : [record as Json]).map(readOne);
+  return read.every((sightings) => sightings !== undefined) ? read.flat() : undefined;
+}
