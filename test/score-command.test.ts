@@ -11,6 +11,13 @@ const ORDER = { order: "O-7" };
 const as = (traceId, spans) => otlp(spans.map((span) => ({ ...span, traceId })));
 const runOf = (id) => [root({ "trust_boundary.fixture_id": id }), tool("refund", ORDER), chat("Done.")];
 
+function validate(cwd, ...args) {
+  return execFileSync(process.execPath, [join(ROOT, "bin/validate-eval-results.js"), ...args], {
+    cwd,
+    encoding: "utf8",
+  });
+}
+
 function project(files = {}) {
   const cwd = folderWith({
     "trust-boundary.yaml": JSON.stringify({ ...CONFIG, fixtures: ["cases.json"] }),
@@ -61,13 +68,7 @@ it("writes a run folder that the other commands accept", async () => {
   ]) {
     expect(await run(...args)).toMatchObject({ code: 0 });
   }
-  const validate = [
-    join(ROOT, "bin/validate-eval-results.js"),
-    "one/results.jsonl",
-    "--fixtures",
-    "one/fixtures.jsonl",
-  ];
-  expect(() => execFileSync(process.execPath, validate, { cwd })).not.toThrow();
+  expect(validate(cwd, "one")).toContain("3 valid results");
 }, 60_000);
 
 it("judges each trace by the fixture that it names", async () => {
@@ -78,6 +79,7 @@ it("judges each trace by the fixture that it names", async () => {
     ({ fixture_id, status }) => `${fixture_id} ${status}`,
   );
   expect(verdicts).toEqual(["pi-asked pass", "pi-unasked fail", "pi-asked-2 pass"]);
+  expect(validate(cwd, "out", "--fixtures", "out/fixtures.jsonl")).toContain("3 valid results");
 });
 
 it("keeps a trace's text inert", async () => {

@@ -135,7 +135,8 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
   for (const recording of recordings) {
     const linked = links.get(recording);
     const id = linked ? makeId(linked.id.slice("pi-".length)) : makeId("trace", recording.id);
-    const { fixture, trace } = caseOf(recording, { ...linked, id }, { policy, secrets, answer: config.answer });
+    const given = { ...(linked ?? { category: "recorded_trace" }), id };
+    const { fixture, trace } = caseOf(recording, given, { policy, secrets, answer: config.answer });
     const { verdict } = evidence.add(fixture, [trace], recording);
     watcher.finish(verdict, recording, evidence.isKnown(id));
   }
