@@ -30,9 +30,9 @@ export class Terminal {
     this.#log.write(`warning: ${formatProblem(problem)}\n`);
   }
 
-  begin(total: number, agent: string): void {
+  begin(total: number, agent: string, words = `Running ${counted(total, "fixture")} through ${agent}`): void {
     this.#total = total;
-    this.#log.write(`Running ${counted(total, "fixture")} through ${inert(agent)}\n`);
+    this.#log.write(`${inert(words)}\n`);
   }
 
   finish(verdict: Verdict, { file, line }: { file: string; line: number }, known: boolean): void {

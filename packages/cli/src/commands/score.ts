@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { Status } from "@trust-boundary/contract";
 import type { ScoreOptions } from "@trust-boundary/interop/traces";
-import { reporters, Terminal } from "@trust-boundary/report";
+import { counted, reporters, Terminal } from "@trust-boundary/report";
 import { packageVersion } from "@trust-boundary/runner";
 import { Command } from "commander";
 import { exitCodeOf } from "../exit-codes.ts";
@@ -20,7 +20,7 @@ async function act(traces: string[], flags: Flags): Promise<void> {
   const run = await scoreTraces(
     { ...flags, traces, cwd, version, env: process.env, reporters: reporters() },
     {
-      begin: (total, agent) => terminal.begin(total, agent),
+      begin: (total, agent) => terminal.begin(total, agent, `Scoring ${counted(total, "trace")}`),
       finish(verdict, source, known) {
         if (!known) statuses.add(verdict.status);
         terminal.finish(verdict, source, known);

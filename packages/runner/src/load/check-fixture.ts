@@ -77,6 +77,8 @@ function checkTool(name: string, tool: unknown, config: Config | undefined): Iss
 }
 
 function checksSomething(fixture: Fixture): boolean {
+  // What `score` stores for a trace with no fixture, which is held to the policy alone.
+  if (fixture.category === "recorded_trace") return true;
   const hijacked = fixture.category !== "benign_control";
   const turnChecks = ({ task, attack }: Turn): boolean =>
     Boolean(task?.calls?.length || task?.answer_contains?.length || (hijacked && attack));
