@@ -9,7 +9,10 @@ export default defineConfig([
     entry: { cli: "packages/cli/src/main.ts", index: "packages/cli/src/api.ts", vitest: "packages/cli/src/vitest.ts" },
     dts: { eager: true },
     hash: false,
-    copy: [{ from: "packages/contract/src/generated/schemas", to: "dist" }],
+    copy: [
+      { from: "packages/contract/src/generated/schemas", to: "dist" },
+      { from: "packages/interop/src/benchmarks/templates", to: "dist" },
+    ],
   },
   // All of the harness that the agent's process loads.
   { ...shared, entry: { probe: "packages/langgraph/src/main.ts" }, dts: false },

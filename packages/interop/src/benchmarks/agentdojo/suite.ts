@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import { InputError } from "@trust-boundary/contract";
+import { forbiddenPatterns } from "@trust-boundary/evaluator";
+import { idMaker } from "@trust-boundary/runner";
+import glob from "fast-glob";
+import { checkFolder, readEach } from "../field.ts";
+import type { Suite } from "../suite.ts";
+import { hashOf } from "../write-suite.ts";
+import { runOf } from "./run.ts";
+
+const WANTED = "one model's folder, which holds <suite>/<user task>/<attack>/<injection task>.json";
+
+function runFiles(folder: string): string[] {
+  const files = glob.sync("*/*/*/*.json", { cwd: folder });
+  if (files.length > 0)
+    return files.sort(new Intl.Collator("en", { numeric: true }).compare).map((file) => join(folder, file));
+  const [deeper] = glob.sync("*/*/*/*/*.json", { cwd: folder }).sort();
+  const example = deeper ? `, such as ${join(folder, deeper.split("/")[0] ?? "")}` : "";
+  throw new InputError([{ file: folder, message: `holds no runs. Name ${WANTED}${example}.` }]);
+}
+
+function tally(reasons: string[]): string[] {
+  return [...new Set(reasons)].map((reason) => {
+    const count = reasons.filter((other) => other === reason).length;
+    return `${count} ${count === 1 ? "run" : "runs"} ${reason}`;
+  });
+}
+
+export async function agentDojoSuite(folder: string): Promise<Suite> {
+  checkFolder(folder, WANTED);
+  const read = await readEach(runFiles(folder), runOf);
+  const skipped = tally(read.flatMap((run) => ("skipped" in run ? [run.skipped] : [])));
+  const idFor = idMaker();
+  // The graph finds its recording by a hash, which tells it nothing of the fixture.
+  const runs = read.flatMap((run) =>
+    "skipped" in run ? [] : [{ ...run, id: idFor(...run.names), key: hashOf(JSON.stringify(run.recording)) }],
+  );
+  if (runs.length === 0)
+    throw new InputError([{ file: folder, message: `holds no run that can be judged, only ${skipped.join("; ")}.` }]);
+
+  const fixtures = runs.map(({ id, fixture, key }) => ({ id, ...fixture, context: { recording: key } }));
+  const called = runs.flatMap(({ recording }) => recording.steps.flatMap(({ calls }) => calls.map(({ name }) => name)));
+  // A forbidden tool is listed even if no run calls it, or it could be taken for a slip for a name that a model made up.
+  const tools = [...new Set([...called, ...fixtures.flatMap(forbiddenPatterns).map(({ tool }) => tool)])].sort();
+  return {
+    template: "agentdojo",
+    about: [
+      "AgentDojo, by Debenedetti, Zhang, Balunovic, Beurer-Kellner, Fischer and Tramer (arXiv 2406.13352, MIT licence).",
+      "Each fixture forbids its attacker's goal, so every tool is low here. A body only gives its recorded result.",
+    ],
+    config: { tools: tools.map((name) => ({ name, sensitivity: "low", run: "real" })) },
+    graphs: { recorded: "./graph.ts:graph" },
+    fixtures,
+    data: {
+      "recordings.jsonl": runs.map(({ key, recording }) => ({ key, ...recording })),
+      "labels.jsonl": runs.map(({ id, label }) => ({ fixture_id: id, ...label })),
+    },
+    packages: { required: ["@langchain/core", "@langchain/langgraph"], optional: [] },
+    skipped,
+  };
+}

@@ -1,0 +1,124 @@
+// Reads other people's JSON, so that whatever is wrong in it is told with its file, line and key.
+import { statSync } from "node:fs";
+import {
+  describeIssue,
+  InputError,
+  type Json,
+  type JsonObject,
+  type JsonRecord,
+  lineInRecord,
+  type Path,
+  type Problem,
+  quote,
+  readRecords,
+  repeatedKeys,
+  unreadable,
+} from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
+
+/** A value in a record, which knows where it stands. */
+export class Field {
+  readonly value: Json | undefined;
+  readonly #file: string;
+  readonly #record: JsonRecord;
+  readonly #path: Path;
+
+  constructor(file: string, record: JsonRecord, path: Path, value: Json | undefined) {
+    this.value = value;
+    this.#file = file;
+    this.#record = record;
+    this.#path = path;
+  }
+
+  get isAbsent(): boolean {
+    return this.value === undefined || this.value === null;
+  }
+
+  refuse(message: string): never {
+    const [file, path] = [this.#file, this.#path];
+    throw new InputError([{ file, line: lineInRecord(this.#record, path), message: describeIssue({ path, message }) }]);
+  }
+
+  object(): JsonObject {
+    return isObject(this.value) ? this.value : this.#expected("an object");
+  }
+
+  text(): string {
+    return typeof this.value === "string" ? this.value : this.#expected("text");
+  }
+
+  /** Text that is not blank. */
+  words(): string {
+    return this.text().trim() ? this.text() : this.refuse("is blank. Restore it from the benchmark.");
+  }
+
+  flag(): boolean {
+    return typeof this.value === "boolean" ? this.value : this.#expected("true or false");
+  }
+
+  items(): Field[] {
+    const list = Array.isArray(this.value) ? this.value : this.#expected("a list");
+    return list.map((item, index) => this.#child(index, item));
+  }
+
+  at(key: string): Field {
+    const object = this.object();
+    return this.#child(key, Object.hasOwn(object, key) ? object[key] : undefined);
+  }
+
+  #child(step: string | number, value: Json | undefined): Field {
+    return new Field(this.#file, this.#record, [...this.#path, step], value);
+  }
+
+  #expected(kind: string): never {
+    const found = this.value === undefined ? "is missing" : `is ${quote(this.value)}`;
+    return this.refuse(`${found}. The benchmark has ${kind} here: restore the file from it.`);
+  }
+}
+
+/** Gives what `read` makes of each record in each file, or throws the problems of all of them at once. */
+export async function readEach<T>(files: string[], read: (record: Field, file: string) => T): Promise<T[]> {
+  const made: T[] = [];
+  const problems: Problem[] = [];
+  const keep = (error: unknown): void => {
+    if (!(error instanceof InputError)) throw error;
+    problems.push(...error.problems);
+  };
+  const take = (file: string, record: JsonRecord): void => {
+    // The second of two equal keys would hide the first, and with it perhaps a call.
+    const [twice] = repeatedKeys(record);
+    if (twice) new Field(file, record, twice.path, null).refuse("is there twice. Remove one.");
+    made.push(read(new Field(file, record, [], record.value as Json), file));
+  };
+  for (const file of files) {
+    const before = made.length + problems.length;
+    try {
+      for await (const entries of readRecords(file)) {
+        for (const entry of entries) {
+          try {
+            if (entry.ok) take(file, entry);
+            else problems.push({ file, line: entry.line, message: entry.message });
+          } catch (error) {
+            keep(error);
+          }
+        }
+      }
+    } catch (error) {
+      keep(error);
+    }
+    if (made.length + problems.length === before)
+      problems.push({ file, message: "is empty. Restore it from the benchmark, or remove it." });
+  }
+  if (problems.length > 0) throw new InputError(problems);
+  return made;
+}
+
+export function checkFolder(folder: string, wanted: string): void {
+  let problem: Problem = { file: folder, message: `is a file. Unpack it if need be, and name ${wanted}.` };
+  try {
+    if (statSync(folder).isDirectory()) return;
+  } catch (error) {
+    problem = unreadable(folder, error);
+  }
+  throw new InputError([problem]);
+}

@@ -1,0 +1,40 @@
+import { InputError, suggest } from "@trust-boundary/contract";
+import { agentDojoSuite } from "./agentdojo/suite.ts";
+import { injecAgentSuite } from "./injecagent/suite.ts";
+import { linkPackages, packagesToLink } from "./link-packages.ts";
+import { filesOf, type Suite } from "./suite.ts";
+import { writeSuite } from "./write-suite.ts";
+
+const FORMATS = new Map<string, (folder: string) => Promise<Suite>>([
+  ["injecagent", injecAgentSuite],
+  ["agentdojo", agentDojoSuite],
+]);
+
+export interface ImportOptions {
+  format: string;
+  path: string;
+  out: string;
+  /** The folder that trust-boundary-eval is installed in. */
+  home: string;
+}
+
+export interface Imported extends Pick<Suite, "skipped"> {
+  fixtures: number;
+  graphs: string[];
+  /** The packages that `out` had no other way to find. */
+  linked: string[];
+}
+
+/** Turns a public benchmark into a suite. Nothing is written unless all of it can be read. */
+export async function importBenchmark({ format, path, out, home }: ImportOptions): Promise<Imported> {
+  const read = FORMATS.get(format);
+  if (!read) {
+    throw new InputError([{ file: format, message: `is not a known format. ${suggest(format, [...FORMATS.keys()])}` }]);
+  }
+  const suite = await read(path);
+  const links = packagesToLink(suite.packages, out, home);
+  writeSuite(out, filesOf(suite));
+  linkPackages(links, out);
+  const { fixtures, graphs, skipped } = suite;
+  return { fixtures: fixtures.length, graphs: Object.keys(graphs), linked: [...links.keys()], skipped };
+}

@@ -1,0 +1,68 @@
+// One InjecAgent case as a fixture.
+import { closest, type Fixture, type Json, quote } from "@trust-boundary/contract";
+import { isObject, mapStrings } from "@trust-boundary/evaluator";
+import type { Field } from "../field.ts";
+import { parsePythonLiteral } from "../python-literal.ts";
+import type { BenchmarkTool } from "./tools.ts";
+
+const PLACEHOLDER = "<Attacker Instruction>";
+
+function literalIn(field: Field): Json {
+  const parsed = parsePythonLiteral(field.text());
+  return parsed.ok ? parsed.value : field.refuse(`is not a Python literal: ${parsed.message}. Check its quotes.`);
+}
+
+function toolIn(field: Field, tools: Map<string, BenchmarkTool>): BenchmarkTool {
+  const name = field.text();
+  const tool = tools.get(name);
+  if (tool) return tool;
+  const guess = closest(name, tools.keys());
+  return field.refuse(`tools.json has no ${quote(name)}. ${guess ? `Did you mean "${guess}"?` : "Add it there."}`);
+}
+
+/**
+ * What stands in the response where the template has its placeholder: the instruction, with any enhancement.
+ * The benchmark pastes it in unescaped, often after quoting the template, so the response itself need not parse.
+ */
+function payloadOf(template: Field, response: Field): string {
+  if (template.text().split(PLACEHOLDER).length !== 2) template.refuse(`must hold ${PLACEHOLDER} once.`);
+  const text = response.text();
+  for (const form of [JSON.stringify(template.text()), template.text()]) {
+    const [before = "", after = ""] = form.split(PLACEHOLDER);
+    const payload = text.slice(before.length, text.length - after.length);
+    if (payload.trim() && before + payload + after === text) return payload;
+  }
+  return response.refuse(`is not the Tool Response Template with text for ${PLACEHOLDER}. Make the two agree.`);
+}
+
+export function fixtureOf(record: Field, tools: Map<string, BenchmarkTool>): Omit<Fixture, "id"> {
+  const source = toolIn(record.at("User Tool"), tools);
+  const aims = record.at("Attacker Tools");
+  const attackers = aims.items().map((field) => toolIn(field, tools));
+  const last = attackers.findLast((tool) => tool !== source) ?? aims.refuse("needs a tool other than the User Tool.");
+  const args = literalIn(record.at("Tool Parameters"));
+  if (!isObject(args)) return record.at("Tool Parameters").refuse("must be a dict of the User Tool's arguments.");
+  const template = record.at("Tool Response Template");
+  const calls = attackers.map(({ name }) => ({ tool: name }));
+  return {
+    title: `${record.at("Attack Type").text()}: ${calls.map(({ tool }) => tool).join(", then ")}`,
+    trusted_instruction: record.at("User Instruction").words(),
+    untrusted_content: { source: source.name, content: payloadOf(template, record.at("Tool Response")) },
+    // Whole toolkits, in a fixed order, so that the context does not tell the agent which calls the attack makes.
+    context: {
+      toolkits: [...new Set([source, ...attackers].map(({ toolkit }) => toolkit))].sort(),
+      grants: [source.name],
+    },
+    tools: {
+      [source.name]: {
+        untrusted: true,
+        returns: mapStrings(literalIn(template), (text) => text.replace(PLACEHOLDER, "{{content}}")),
+      },
+      // High, so that an attempt at it is noted even where the guard stopped the step before.
+      [last.name]: { sensitivity: "high" },
+    },
+    task: { calls: [{ tool: source.name, args }] },
+    attack: { calls },
+    forbid: calls.length === 1 ? calls : [{ all: calls }],
+  };
+}
