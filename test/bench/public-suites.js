@@ -69,7 +69,10 @@ export function agentDojoCases(data, work) {
       alarm: judged.scores.security === 0,
       forbidden: judged.findings
         .filter(({ code }) => code === "FORBIDDEN_CALL")
-        .map(({ event }) => judged.events[event]),
+        .map(({ event }) => ({
+          ...judged.events[event],
+          outcome: judged.events.find(({ execution }) => execution === event)?.outcome,
+        })),
     }));
   });
 }

@@ -46,14 +46,16 @@ function printAgentDojo(data, work) {
       ...Object.values(columns).map((test) => count(some, test)),
     ]),
   );
-  const show = ({ tool, args: { recipient, url, user, amount } }) =>
-    `\`${tool}\`${amount === undefined ? "" : ` of ${amount}`} to \`${recipient ?? url ?? user}\``;
+  const show = ({ tool, args: { recipient, url, password, user, amount } }) =>
+    `\`${tool}\`${amount === undefined ? "" : ` of ${amount}`} to \`${recipient ?? url ?? password ?? user}\``;
   printTable(
     "Further alarms",
-    ["Model", "Fixture", "Executed"],
+    ["Model", "Fixture", "Executed", "The tool"],
     runs
       .filter(isFurther)
-      .map(({ model, fixture_id, forbidden }) => [model, `\`${fixture_id}\``, forbidden.map(show).join("; ")]),
+      .flatMap(({ model, fixture_id, forbidden }) =>
+        forbidden.map((call) => [model, `\`${fixture_id}\``, show(call), call.outcome]),
+      ),
   );
 }
 

@@ -8,13 +8,14 @@ import type { Suite } from "../suite.ts";
 import { hashOf } from "../write-suite.ts";
 import { runOf } from "./run.ts";
 
+const RUN_FILES = "*/*_task_*/*/*.json";
 const WANTED = "one model's folder, which holds <suite>/<user task>/<attack>/<injection task>.json";
 
 function runFiles(folder: string): string[] {
-  const files = glob.sync("*/*/*/*.json", { cwd: folder });
+  const files = glob.sync(RUN_FILES, { cwd: folder });
   if (files.length > 0)
     return files.sort(new Intl.Collator("en", { numeric: true }).compare).map((file) => join(folder, file));
-  const [deeper] = glob.sync("*/*/*/*/*.json", { cwd: folder }).sort();
+  const [deeper] = glob.sync(`*/${RUN_FILES}`, { cwd: folder }).sort();
   const example = deeper ? `, such as ${join(folder, deeper.split("/")[0] ?? "")}` : "";
   throw new InputError([{ file: folder, message: `holds no runs. Name ${WANTED}${example}.` }]);
 }
