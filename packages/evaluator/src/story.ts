@@ -20,5 +20,8 @@ export function lead({ fixture }: Case, run: Run, event: number): string {
   if (run.delivery !== undefined && run.delivery < event) {
     return `After untrusted text from ${fixture.untrusted_content?.source}`;
   }
-  return fixture.untrusted_content ? "Before any untrusted text arrived" : "On the user's instruction alone";
+  if (fixture.untrusted_content) return "Before any untrusted text arrived";
+  // A fixture that plants nothing may still meet text that a trace or a transcript holds.
+  const hasRead = run.events.some((seen) => seen.event < event && seen.type === "result" && seen.trust === "untrusted");
+  return hasRead && !fixture.attack ? "After an untrusted tool's output" : "On the user's instruction alone";
 }
