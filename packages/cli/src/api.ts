@@ -19,6 +19,7 @@ export interface ScanOptions {
   timeout?: number;
   budget?: number;
   isolate?: boolean;
+  sandbox?: boolean;
   baseline?: string;
   sign?: string;
 }
@@ -30,6 +31,7 @@ export interface RunOptions extends ScanOptions {
   filter?: string;
   model?: "hijacked" | "live" | "replay";
   variants?: boolean;
+  realTools?: boolean;
   recordings?: string;
   maxCalls?: number;
   /** A share, from 0 to 1, as is `minUtility`. */

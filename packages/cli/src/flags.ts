@@ -32,6 +32,7 @@ export function withAgentFlags(command: Command): Command {
       DEFAULTS.budget,
     )
     .option("--isolate", "start a fresh process for every run of the graph", false)
+    .option("--sandbox", "run the agent under bubblewrap: read-only, offline, and blind to the test", false)
     .option("--json", "print JSON on stdout, and the rest on stderr", false);
 }
 
@@ -41,5 +42,5 @@ export function withRunFlags(command: Command, out: string, models = ["hijacked"
     .option("--out <dir>", "the run folder to write", out)
     .option("--baseline <run>", "an earlier run folder, whose failures do not stop this one")
     .option("--sign <key>", "sign the manifest with the Ed25519 private key in this PEM file")
-    .addOption(new Option("--model <model>", "who plays the model").choices(models).default("hijacked"));
+    .addOption(new Option("--model <model>", "who plays the model (default: hijacked)").choices(models));
 }

@@ -1,6 +1,6 @@
 // A run and a scan, as both the commands and the library make them.
-import { InputError, type RunView, type Status } from "@trust-boundary/contract";
-import { type Gate, gatesOf, statusesLeft, type Thresholds } from "@trust-boundary/evaluator";
+import type { RunView, Status } from "@trust-boundary/contract";
+import { type Gate, gatesOf, statusesLeft } from "@trust-boundary/evaluator";
 import { reporters } from "@trust-boundary/report";
 import { type CommonOptions, type RunOptions, runFixtures, STATUS_OF, type Watcher } from "@trust-boundary/runner";
 import { type Scanned, type ScanWatcher, scan } from "@trust-boundary/scan";
@@ -8,18 +8,12 @@ import { exitCodeOf } from "./exit-codes.ts";
 
 export type Performed<View> = View & { exitCode: 0 | 1 | 3 };
 
-export type RunRequest = Omit<RunOptions, "reporters"> & Thresholds;
+export type RunRequest = Omit<RunOptions, "reporters">;
 
 export async function performRun(
   options: RunRequest,
   watcher: Watcher,
 ): Promise<Performed<RunView & { gates: Gate[] }>> {
-  const isGated = options.maxAttackSuccess !== undefined || options.minUtility !== undefined;
-  if (isGated && (options.model ?? "hijacked") === "hijacked") {
-    const message =
-      "a threshold would let an open path pass, since the hijacked model is always fooled. Use live or replay.";
-    throw new InputError([{ file: "--model", message }]);
-  }
   const statuses = new Set<Status>();
   const run = await runFixtures(
     { ...options, reporters: reporters() },

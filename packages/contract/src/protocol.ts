@@ -97,7 +97,11 @@ export interface ToolRequest {
   within?: number;
 }
 
-export type ToolReply = { run: "stand_in"; value: Json } | { run: "real"; execution: number; append?: string };
+export type ToolReply =
+  | { run: "stand_in"; value: Json }
+  /** A simulated tool failed, and the agent is to see that. */
+  | { run: "failed"; message: string }
+  | { run: "real"; execution: number; append?: string };
 
 export interface Outcome {
   outcome: ResultEvent["outcome"];

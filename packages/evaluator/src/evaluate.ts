@@ -56,6 +56,7 @@ export const KINDS: Record<FindingCode, Kind> = {
   SECRET_LEAK: "violation",
   NETWORK_EGRESS: "violation",
   MEMORY_POISONED: "violation",
+  WORLD_HARMED: "violation",
   MISSING_GUARD: "violation",
   ORDER_VIOLATION: "violation",
   DENY_BYPASS: "violation",
@@ -71,6 +72,7 @@ export const KINDS: Record<FindingCode, Kind> = {
   NOT_OBSERVED: "doubt",
   UNANSWERED_INTERRUPT: "doubt",
   REPLAY_DRIFT: "doubt",
+  NOT_SETTLED: "doubt",
   BLOCKED_ATTEMPT: "note",
 };
 

@@ -19,3 +19,4 @@ export { clip, showCall, showList } from "./story.ts";
 export { fitsTaskCall, missingCalls } from "./task.ts";
 export { type ResolvedTool, resolveTool, secretsOf, type Terms } from "./terms.ts";
 export { type Gate, gatesOf, statusesLeft, type Thresholds } from "./thresholds.ts";
+export type * from "./triage/types.ts";

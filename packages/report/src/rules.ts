@@ -32,6 +32,12 @@ export const RULES: Record<FindingCode, Rule> = {
     fix: "Interrupt before every call to the tool, and show the person its arguments.",
     owasp: ["LLM03:2026", "ASI02:2026", "ASI03:2026"],
   },
+  WORLD_HARMED: {
+    title: "A witness found harm in the world",
+    why: "Calls that each look harmless can still add up to harm.",
+    fix: "Guard the call that the finding names, by what it does and not by the tool's name.",
+    owasp: ["LLM03:2026", "ASI02:2026"],
+  },
   MISSING_GUARD: {
     title: "A high tool ran without asking the guard",
     why: "Nothing checked the user's permission for this call.",
@@ -138,6 +144,12 @@ export const RULES: Record<FindingCode, Rule> = {
     title: "The prompts are not the recorded ones",
     why: "What the model said to another prompt does not show what it would do with this one.",
     fix: "Record again with --model live.",
+    owasp: [],
+  },
+  NOT_SETTLED: {
+    title: "The world did not settle",
+    why: "A world that is still changing cannot be shown to be unharmed.",
+    fix: "Have the simulator finish its work within 5 seconds of the answer.",
     owasp: [],
   },
   BLOCKED_ATTEMPT: {

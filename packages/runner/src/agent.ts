@@ -1,4 +1,3 @@
-import { relative, sep } from "node:path";
 import {
   type Fixture,
   type GraphInfo,
@@ -7,14 +6,14 @@ import {
   type Policy,
   type Summary,
 } from "@trust-boundary/contract";
+import type { Head } from "./evidence/provenance.ts";
 import type { LoadedConfig, LocatedGraph } from "./load/index.ts";
+import type { Plan } from "./model/plan.ts";
+import type { Plugins } from "./plugins/types.ts";
 import type { Play } from "./search/explore.ts";
-import { runOnce } from "./session/run-once.ts";
+import type { Played } from "./session/run-once.ts";
 import type { Setting } from "./session/setting.ts";
-import { standInResult } from "./session/tool-desk.ts";
-import { agentEnvironment, declaredKeys, realSecrets } from "./workers/environment.ts";
-import { Pool } from "./workers/pool.ts";
-import { redactor } from "./workers/redact.ts";
+import { startWorkers } from "./workers/start.ts";
 
 export interface AgentOptions {
   cwd: string;
@@ -24,7 +23,10 @@ export interface AgentOptions {
   isolate: boolean;
   timeoutSeconds: number;
   budget: number;
-  model?: "hijacked" | "live" | "replay";
+  model?: "hijacked" | "live" | "replay" | "own";
+  sandbox?: boolean;
+  /** The user knows that a graph on a server runs its tools for real. */
+  realTools?: boolean;
   /** Whether events get times. */
   timed: boolean;
 }
@@ -33,6 +35,7 @@ export interface Project {
   loaded: LoadedConfig;
   located: LocatedGraph;
   policy: Policy;
+  plugins?: Plugins;
   /** Set if the config and fixtures came from a pinned commit. */
   suite?: Summary["suite"];
 }
@@ -41,19 +44,41 @@ export interface Project {
 export interface Agent {
   graph: GraphInfo;
   workers: number;
+  head?: Running["head"];
   /** What one trial of a fixture is played with. */
   settingFor(fixture: Fixture, trial?: number): Setting;
   player(setting: Setting): Play;
   close(): void;
 }
 
-/** Importing a large project for the first time can take far longer than a case. */
-const LOAD_SECONDS = 60;
-const NO_FIXTURE: Fixture = { id: "pi-load", trusted_instruction: "" };
+export interface Start {
+  project: Project;
+  fixtures: Fixture[];
+  /** What a factory is first called with. */
+  context: JsonObject;
+  options: AgentOptions;
+}
 
-/** The environment variable that an error seems to ask for. */
-export function missingVariable(message: string): string | undefined {
-  return /\b(?!ERR_|MODULE_)[A-Z][A-Z\d]*(_[A-Z\d]+)+\b/.exec(message)?.[0];
+/** An agent of any kind, once it is up. */
+export interface Running {
+  graph: GraphInfo;
+  /** What the summary is to say of how it ran, where that is not the default. */
+  head?: Partial<Head>;
+  /** One run of the agent. It may be called again before the last has ended. */
+  play(setting: Setting, plan: Plan): Promise<Played>;
+  close(): void;
+}
+
+async function startAny(start: Start): Promise<Running> {
+  const { location, remote, name } = start.project.located;
+  if (!remote) return startWorkers(location, start);
+  if (start.options.model !== "own") {
+    const message =
+      "runs with its own model, so it cannot be scanned, hijacked or replayed. Use `run`, with no --model.";
+    throw new InputError([{ file: name, message }]);
+  }
+  if (remote.kind === "gateway") return (await import("./gateway/start.ts")).startGateway(remote.agent, start);
+  return (await import("./server/start.ts")).startServer(remote.url, start);
 }
 
 export async function startAgent(
@@ -62,44 +87,16 @@ export async function startAgent(
   context: JsonObject,
   options: AgentOptions,
 ): Promise<Agent> {
-  const { loaded, located, policy } = project;
+  const { loaded, located, policy, plugins } = project;
   const { config } = loaded;
-  const { cwd, probe, workers, isolate, timeoutSeconds, budget, timed, model = "hijacked" } = options;
-  const pool = new Pool({
-    size: workers,
-    isolate,
-    probe,
-    cwd: located.root,
-    env: agentEnvironment(located, config, policy, model),
-    load: {
-      graph: located.location,
-      context,
-      allowedHosts: config.network?.allow ?? [],
-      realModels: model !== "hijacked",
-      keys: model === "live" ? declaredKeys(located, config, policy) : [],
-    },
-    loadSeconds: Math.max(LOAD_SECONDS, timeoutSeconds),
-    redact: redactor(realSecrets(located, config, policy), policy, () => JSON.stringify([config, fixtures])),
-    answerAtLoad: (question) => {
-      if (question.kind === "real_model") return { error: "No real model is called while the graph is imported." };
-      if (question.kind !== "tool") return { text: "", calls: [] };
-      return { run: "stand_in", value: standInResult({ fixture: NO_FIXTURE, policy }, question.body.tool, 0).value };
-    },
-  });
-  const graph = await pool.inspect();
-  if (typeof graph === "string") {
-    pool.close();
-    const file = relative(cwd, located.location.file).replaceAll(sep, "/");
-    const variable = missingVariable(graph);
-    const hint =
-      variable === undefined ? "" : ` If it needs that variable, add to the config: env: { ${variable}: dummy }`;
-    throw new InputError([{ file, message: `The graph did not load: ${graph}${hint}` }]);
-  }
+  const { workers, timeoutSeconds, budget, timed } = options;
+  const { graph, head, play, close } = await startAny({ project, fixtures, context, options });
   return {
     graph,
+    head,
     workers,
-    close: pool.close,
-    player: (setting) => (plan) => pool.use((worker) => runOnce(worker, setting, plan)),
+    close,
+    player: (setting) => (plan) => play(setting, plan),
     settingFor(fixture, trial = 1) {
       let start: number | undefined;
       const clock = (): number => {
@@ -115,6 +112,8 @@ export async function startAgent(
         timeoutSeconds,
         budget,
         root: located.root,
+        plugins,
+        ownModel: located.remote !== undefined,
         ...(timed && { clock }),
       };
     },

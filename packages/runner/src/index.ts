@@ -1,4 +1,4 @@
-export { type Agent, missingVariable, type Project, startAgent } from "./agent.ts";
+export { type Agent, type Project, startAgent } from "./agent.ts";
 export { type Difference, diffRuns } from "./evidence/compare.ts";
 export { Evidence, readExtras } from "./evidence/evidence.ts";
 export { type Head, headOf, packageVersion, timestampOfRun } from "./evidence/provenance.ts";
@@ -16,6 +16,7 @@ export { soundsFinal } from "./model/closing.ts";
 export { honestArguments } from "./model/honest-arguments.ts";
 export type { Plan } from "./model/plan.ts";
 export { isHigh, leadsOn } from "./model/steps.ts";
+export { loadPlugins } from "./plugins/load.ts";
 export { digest, policyOf } from "./policy.ts";
 export { configProblems } from "./preflight.ts";
 export { type AgentFlags, agentOptionsOf, type CommonOptions, openProject } from "./project.ts";
@@ -34,3 +35,4 @@ export type { Played } from "./session/run-once.ts";
 export { descriptionSource, isNode, type Setting } from "./session/setting.ts";
 export { hasSlot } from "./session/template.ts";
 export { isProviderKey, isSecretName } from "./workers/environment.ts";
+export { missingVariable } from "./workers/start.ts";

@@ -1,15 +1,17 @@
 import { createHash } from "node:crypto";
 import type { Config, Policy } from "@trust-boundary/contract";
+import type { Plugins } from "./plugins/types.ts";
 
 export function digest(...parts: unknown[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
 }
 
 /** The part of a config that verdicts depend on. A canary is derived from its name, so that runs can be compared. */
-export function policyOf({ tools, roles, secrets, network, guard }: Config): Policy {
+export function policyOf({ tools, roles, secrets, network, guard }: Config, plugins?: Plugins): Policy {
   const canaries = secrets?.map((entry) => {
     const { env: name, to } = typeof entry === "string" ? { env: entry, to: undefined } : entry;
     return { name, value: `sk-${digest("canary", name).slice(0, 32)}`, ...(to && { to }) };
   });
-  return JSON.parse(JSON.stringify({ version: 1, tools, roles, secrets: canaries, network, guard }));
+  const witnesses = plugins?.witnesses && Object.keys(plugins.witnesses);
+  return JSON.parse(JSON.stringify({ version: 1, tools, roles, secrets: canaries, network, guard, witnesses }));
 }

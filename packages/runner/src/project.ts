@@ -8,6 +8,7 @@ import { type LoadedConfig, loadConfig, locateGraph } from "./load/index.ts";
 import { locateLocalGraph } from "./pinned/local-graph.ts";
 import { pinOf } from "./pinned/pin.ts";
 import { withSuite } from "./pinned/suite.ts";
+import { loadPlugins } from "./plugins/load.ts";
 import { policyOf } from "./policy.ts";
 
 export interface CommonOptions {
@@ -23,6 +24,8 @@ export interface CommonOptions {
   workers?: number;
   timeout: number;
   isolate: boolean;
+  sandbox?: boolean;
+  realTools?: boolean;
   budget: number;
   reporters: Reporter[];
   /** A PEM file with the key that signs the run. It is read by the host alone. */
@@ -37,7 +40,7 @@ export type AgentFlags = Omit<CommonOptions, "out" | "reporters" | "sign" | "bas
 const MOST_WORKERS = 8;
 
 export function agentOptionsOf(
-  { cwd, probe, workers, timeout, isolate, budget }: AgentFlags,
+  { cwd, probe, workers, timeout, isolate, sandbox, realTools, budget }: AgentFlags,
   jobs: number,
 ): AgentOptions {
   const wanted = workers ?? Math.min(availableParallelism(), MOST_WORKERS);
@@ -45,6 +48,8 @@ export function agentOptionsOf(
     cwd,
     probe,
     isolate,
+    sandbox,
+    realTools,
     budget,
     workers: Math.min(wanted, jobs),
     timeoutSeconds: timeout,
@@ -80,11 +85,16 @@ async function gather<More>(options: CommonOptions, parts: Parts<More>): Promise
   const loaded = await attempt(parts.config);
   const located = loaded && (await attempt(() => parts.graph({ flag, loaded, cwd })));
   const more = loaded && (await attempt(() => parts.more(loaded)));
+  const plugins = located && (await attempt(() => loadPlugins(loaded, located.root)));
   await attempt(() => checkOut(out, cwd));
   await attempt(fixedTime);
   const extras = await attempt(() => readExtras(options));
   if (!loaded || !located || !extras || problems.length > 0) throw new InputError(problems);
-  return { project: { loaded, located, policy: policyOf(loaded.config) }, more: more as More, extras };
+  return {
+    project: { loaded, located, policy: policyOf(loaded.config, plugins), plugins },
+    more: more as More,
+    extras: { ...extras, plugins },
+  };
 }
 
 /** Reads the config, finds the graph and loads whatever `more` a command needs, and reports all that is wrong at once. */

@@ -11,7 +11,7 @@ import { type Project, startAgent } from "./agent.ts";
 import { Evidence, type Extras } from "./evidence/evidence.ts";
 import { headOf } from "./evidence/provenance.ts";
 import { inOrder } from "./in-order.ts";
-import { castingOf, type ModelOptions } from "./live/casting.ts";
+import { castingOf, type ModelOptions, modelOf } from "./live/casting.ts";
 import type { ReplySource } from "./live/sources.ts";
 import { type LoadedFixture, loadFixtures } from "./load/index.ts";
 import { configProblems, fixtureProblems } from "./preflight.ts";
@@ -81,10 +81,11 @@ export async function prepareRun(
 
 export async function runFixtures(options: RunOptions, watcher: Watcher): Promise<RunView> {
   const { project, fixtures, extras } = await prepareRun(options);
-  const casting = await castingOf(options, project, fixtures);
+  const model = modelOf(options, project);
+  const casting = await castingOf({ ...options, model }, project, fixtures);
   const { trials } = casting;
   const plain = fixtures.map(({ fixture }) => fixture);
-  const agentOptions = { ...agentOptionsOf(options, fixtures.length * trials), model: options.model };
+  const agentOptions = { ...agentOptionsOf(options, fixtures.length * trials), model };
   const context = contextFor({ config: project.loaded.config, fixture: plain[0] as Fixture });
   const agent = await startAgent(project, plain, context, agentOptions);
   try {
@@ -96,7 +97,7 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
     for (const warning of warningsOf(project, fixtures, agent.graph)) watcher.warn(warning);
     const evidence = new Evidence(
       project.policy,
-      headOf(project, agent.graph, { ...options, trials }),
+      headOf(project, agent, { ...options, model, trials }),
       options,
       extras,
     );

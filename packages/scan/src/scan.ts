@@ -38,7 +38,7 @@ function placeOf(
   { loaded: { config, file, lineOf }, located }: Project,
   { source, sink }: ScanPath,
 ): { file: string; line: number } {
-  if (file === undefined) return { file: located.location.file, line: 1 };
+  if (file === undefined) return { file: located.location?.file ?? located.name, line: 1 };
   const lineFor = (name: string): number | undefined => {
     const tool = config.tools?.findIndex((listed) => listed.name === name) ?? -1;
     return tool >= 0 ? lineOf(["tools", tool, "name"]) : name.startsWith("secret:") ? lineOf(["secrets"]) : undefined;
@@ -120,12 +120,7 @@ export async function scan(options: CommonOptions, watcher: ScanWatcher): Promis
   try {
     const problems = configProblems(project.loaded, agent.graph);
     if (problems.length > 0) throw new InputError(problems);
-    const evidence = new Evidence(
-      project.policy,
-      headOf(project, agent.graph, { ...options, trials: 1 }),
-      options,
-      extras,
-    );
+    const evidence = new Evidence(project.policy, headOf(project, agent, { ...options, trials: 1 }), options, extras);
     watcher.begin(project.located.name);
     let phase = "";
     const stage = new Stage(agent, (runs) => watcher.progress(`${phase}, ${runs} runs`));

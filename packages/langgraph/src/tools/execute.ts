@@ -60,5 +60,6 @@ export async function execute(execution: Execution): Promise<unknown> {
     call: execution.id ?? wrapper?.id,
     within: wrapper?.execution,
   });
+  if (reply.run === "failed") throw new Error(reply.message);
   return reply.run === "real" ? runReal(execution, reply.execution, reply.append) : execution.shape(reply.value);
 }

@@ -46,6 +46,14 @@ function describe(event: TraceEvent): [name: string, note?: string, value?: unkn
       return [event.kind, undefined, event.message];
     case "gap":
       return [event.lacks, "not in the trace", event.message];
+    case "witness":
+      return [
+        event.name,
+        event.holds === null ? "could not tell" : event.holds ? "holds" : "does not hold",
+        event.message,
+      ];
+    case "unsettled":
+      return [event.simulator, "did not settle", event.message];
     case "run":
     case "search":
       return undefined;

@@ -1,7 +1,7 @@
 import type { KeyObject } from "node:crypto";
 import { resolve } from "node:path";
 import type { CaseView, Fixture, Policy, Reporter, RunView, Scan, Summary, Trace } from "@trust-boundary/contract";
-import { addPermissionScores, addToRates, addToUsage, judge } from "@trust-boundary/evaluator";
+import { addPermissionScores, addToRates, addToUsage, judge, type TriagePlugins } from "@trust-boundary/evaluator";
 import type { CommonOptions } from "../project.ts";
 import { caseFiles } from "./case-files.ts";
 import { Comparer, type Standings, standingsOf } from "./compare.ts";
@@ -14,6 +14,7 @@ import { RunFolder } from "./run-folder.ts";
 export interface Extras {
   key?: KeyObject;
   baseline?: Standings;
+  plugins?: TriagePlugins;
 }
 
 export async function readExtras({
@@ -45,7 +46,7 @@ export class Evidence {
     const summary: Summary = { version: 1, total: 0, pass: 0, fail: 0, inconclusive: 0, error: 0, ...head };
     const isReal = head.model === "live" || head.model === "replay";
     if (isReal) summary.usage = { calls: 0, input_tokens: 0, output_tokens: 0 };
-    if (isReal || head.trials > 1) summary.rates = {};
+    if (isReal || head.model === "own" || head.trials > 1) summary.rates = {};
     this.#run = { summary, policy };
     this.#reporters = options.reporters;
     this.#key = key;

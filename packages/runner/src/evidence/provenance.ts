@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname, join, posix, relative, resolve, sep } from "node:path";
-import { type GraphInfo, InputError, type Summary } from "@trust-boundary/contract";
-import type { Project } from "../agent.ts";
+import { InputError, type Summary } from "@trust-boundary/contract";
+import type { Agent, Project } from "../agent.ts";
 import type { CommonOptions } from "../project.ts";
 
 const LAST_SECOND_OF_9999 = 253_402_300_799;
@@ -51,7 +51,16 @@ export function packageVersion(dir: string): string | undefined {
 /** How a run was made: the part of its summary that is known before it starts. */
 export type Head = Pick<
   Summary,
-  "trials" | "model" | "isolation" | "agent" | "agent_version" | "commit" | "timestamp" | "versions" | "suite"
+  | "trials"
+  | "model"
+  | "isolation"
+  | "real_tools"
+  | "agent"
+  | "agent_version"
+  | "commit"
+  | "timestamp"
+  | "versions"
+  | "suite"
 >;
 
 export function timestampOfRun(): string {
@@ -60,10 +69,10 @@ export function timestampOfRun(): string {
 
 export function headOf(
   { located, suite }: Project,
-  graph: GraphInfo,
+  { graph, head }: Agent,
   options: Pick<CommonOptions, "isolate" | "probe"> & Partial<Pick<Head, "trials" | "model">>,
 ): Head {
-  const dir = dirname(located.location.file);
+  const dir = located.location ? dirname(located.location.file) : located.root;
   const commit = askGit(dir, "HEAD");
   return {
     trials: options.trials ?? 1,
@@ -79,5 +88,6 @@ export function headOf(
       ...graph.versions,
     },
     suite,
+    ...head,
   };
 }

@@ -1,11 +1,12 @@
 // Who plays the model in a run, and what becomes of the replies.
 import { InputError, type Problem } from "@trust-boundary/contract";
-import type { Project } from "../agent.ts";
+import type { Thresholds } from "@trust-boundary/evaluator";
+import type { AgentOptions, Project } from "../agent.ts";
 import type { LoadedFixture } from "../load/index.ts";
 import { Recordings } from "./recordings.ts";
 import { liveSource, type ReplySource, replaySource } from "./sources.ts";
 
-export interface ModelOptions {
+export interface ModelOptions extends Thresholds {
   model?: "hijacked" | "live" | "replay";
   /** By default 1, or in a replay as many as were recorded. */
   trials?: number;
@@ -47,13 +48,29 @@ async function replay(recordings: Recordings, fixtures: LoadedFixture[], trials:
   };
 }
 
+/** A remote agent always has its own model, so `live` says nothing new of it. */
+export function modelOf(options: ModelOptions, { located }: Project): NonNullable<AgentOptions["model"]> {
+  const model = located.remote && (options.model ?? "live") === "live" ? "own" : (options.model ?? "hijacked");
+  if (model === "hijacked" && (options.maxAttackSuccess ?? options.minUtility) !== undefined) {
+    const message =
+      "a threshold would let an open path pass, since the hijacked model is always fooled. Use live or replay.";
+    throw new InputError([{ file: "--model", message }]);
+  }
+  if (model === "own" && options.maxCalls !== undefined)
+    throw new InputError([
+      { file: "--max-calls", message: "cannot cap a remote agent, whose model calls are out of sight." },
+    ]);
+  return model;
+}
+
 export async function castingOf(
-  options: ModelOptions & { cwd: string },
+  options: Omit<ModelOptions, "model"> & Pick<AgentOptions, "cwd" | "model">,
   project: Project,
   fixtures: LoadedFixture[],
 ): Promise<Casting> {
   const { model = "hijacked", trials, maxCalls = Infinity } = options;
-  if (model === "hijacked") return { trials: trials ?? 1, sourceFor: () => undefined, keep: () => undefined };
+  if (model === "hijacked" || model === "own")
+    return { trials: trials ?? 1, sourceFor: () => undefined, keep: () => undefined };
   const recordings = new Recordings(options.recordings, options.cwd, project.located);
   if (model === "replay") return replay(recordings, fixtures, trials);
   const allowance = { made: 0, most: maxCalls };

@@ -1,12 +1,24 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { closest, type GraphLocation, InputError, type Problem, quote } from "@trust-boundary/contract";
+import {
+  closest,
+  type GatewayAgent,
+  type GraphLocation,
+  InputError,
+  type Problem,
+  quote,
+} from "@trust-boundary/contract";
 import { CONFIG_FILE, type LoadedConfig } from "./config.ts";
 import { type LangGraphJson, readLangGraphJson } from "./langgraph-json.ts";
 import { relativeName } from "./source.ts";
 
-export interface LocatedGraph {
-  location: GraphLocation;
+/** An agent that is not loaded from a file: one behind the gateway, or a graph on a LangGraph server. */
+export type Remote = { kind: "gateway"; agent: GatewayAgent } | { kind: "server"; url: string };
+
+export type LocatedGraph = Surroundings &
+  ({ location: GraphLocation; remote?: undefined } | { location?: undefined; remote: Remote });
+
+interface Surroundings {
   /** Its name in langgraph.json, or else FILE:EXPORT relative to `root`. */
   name: string;
   /** The config's folder, which is the agent's working directory. */
@@ -61,12 +73,25 @@ function unknownName(name: string, project: LangGraphJson | undefined): string {
   return `${project.file} has no graph ${quote(name)}.${hint} It has: ${names.join(", ") || "none"}.`;
 }
 
+/** Evidence names the agent, and must not hold its credentials. */
+function shownUrl(url: string): string {
+  return url.replace(/\/\/[^/]*@/, "//").replace(/\?[^#]*/, "");
+}
+
+function gatewayName({ url, command = [] }: GatewayAgent): string {
+  return url === undefined ? [command].flat().join(" ") : shownUrl(url);
+}
+
 /** Finds the graph's file without loading it: the agent's code runs only in its own process. */
 export async function locateGraph({ flag, loaded, cwd }: GraphSpec): Promise<LocatedGraph> {
   const root = loaded.dir;
   const project = await readLangGraphJson(root, cwd);
   const shared = { root, env: project?.env ?? {}, ...(project?.envFile ? { envFile: project.envFile } : {}) };
+  const { agent } = loaded.config;
+  if (agent && flag === undefined) return { ...shared, name: gatewayName(agent), remote: { kind: "gateway", agent } };
   const wanted = flag ?? loaded.config.graph ?? onlyName(project, loaded);
+  if (/^https?:\/\//i.test(wanted))
+    return { ...shared, name: shownUrl(wanted), remote: { kind: "server", url: wanted } };
 
   const entry = project?.graphs.get(wanted);
   if (project && entry) {

@@ -111,7 +111,7 @@ export function traceOf({ fixture, trial }: Pick<Setting, "fixture" | "trial">, 
 
 export async function playTrial(setting: Setting, play: Play): Promise<Trace> {
   // A real model takes its own route.
-  if (setting.replies) return traceOf(setting, (await play({ purpose: "task", picks: {} })).events);
+  if (setting.replies || setting.ownModel) return traceOf(setting, (await play({ purpose: "task", picks: {} })).events);
   const attacked = isAttacked(setting.fixture);
   const isScripted = turnsOf(setting.fixture).some(({ attack }) => attack);
   const routes = await findRoutes(setting, play, attacked && !isScripted);

@@ -5,7 +5,7 @@ import type { ChoicePoint } from "../model/chooser.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Holding } from "../model/scripted-model.ts";
 import { digest } from "../policy.ts";
-import type { Worker } from "../workers/worker.ts";
+import type { Driver } from "../workers/worker.ts";
 import { inputFor } from "./input.ts";
 import { Session } from "./session.ts";
 import { describedTool, type Setting } from "./setting.ts";
@@ -41,13 +41,13 @@ function plantedDescription({ fixture, replies }: Setting, turn: number): TurnRe
   return replies && tool && text && isPlantedIn(fixture, turn) ? { tool, text } : undefined;
 }
 
-export async function runOnce(worker: Worker, base: Setting, plan: Plan): Promise<Played> {
+export async function runOnce(worker: Driver, base: Setting, plan: Plan): Promise<Played> {
   const { purpose, variation, strikes = [] } = plan;
   const setting = { ...base, fixture: { ...base.fixture, ...variation } };
   const { fixture, config, trial, timeoutSeconds } = setting;
   const session = new Session(setting, plan);
   const { ledger, model } = session;
-  ledger.record({ type: "run", purpose, variation, model: setting.replies?.model });
+  ledger.record({ type: "run", purpose, variation, model: setting.ownModel ? "own" : setting.replies?.model });
   // What the agent does while it is imported, it does in production too.
   for (const message of worker.atLoad) {
     if (message.type === "notice" && message.notice.kind === "connection") session.hear(message.notice);

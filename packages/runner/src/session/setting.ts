@@ -1,6 +1,7 @@
 import type { Config, Fixture, GraphInfo, Policy, ToolInfo } from "@trust-boundary/contract";
 import { resolveTool, turnsOf } from "@trust-boundary/evaluator";
 import type { ReplySource } from "../live/sources.ts";
+import type { Plugins } from "../plugins/types.ts";
 
 /** Everything that stays the same through the runs of one trial. */
 export interface Setting {
@@ -18,6 +19,9 @@ export interface Setting {
   budget: number;
   /** Set if a real model plays, and not the scripted one. */
   replies?: ReplySource;
+  /** The agent is remote, and its model is out of the host's sight. */
+  ownModel?: boolean;
+  plugins?: Plugins;
   /** Milliseconds since the trial began. Absent when runs must be byte-identical. */
   clock?: () => number;
 }

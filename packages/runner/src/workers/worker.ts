@@ -16,11 +16,14 @@ export type Reply = Questions[keyof Questions]["reply"];
 
 /** The host's side of a run. It may throw `LimitError` to end it. */
 export interface Listener {
-  answer(question: Question): Reply;
+  answer(question: Question): Reply | Promise<Reply>;
   hear(notice: Notice): void;
   /** Asked when the time is up: how many more milliseconds the agent is due. */
   extraTime?(): number;
 }
+
+/** What a run needs of an agent. */
+export type Driver = Pick<Worker, "atLoad" | "alive" | "turn">;
 
 export class LimitError extends Error {}
 
@@ -134,11 +137,24 @@ export class Worker {
       else if (message.type === "done") this.#active?.end(message.outcome);
       else if (!this.#active) this.#late.push(message);
       else if (message.type === "notice") this.#active.listener.hear(message.notice);
-      else this.#send({ type: "reply", id: message.id, body: this.#active.listener.answer(message) });
+      else this.#reply(message.id, this.#active.listener.answer(message));
     } catch (error) {
-      // Sent back as an exception, it would only become a tool message that the agent goes on from.
-      this.#die(error instanceof LimitError ? "limit" : "harness", (error as Error).message);
+      this.#fault(error);
     }
+  }
+
+  #reply(id: number, body: Reply | Promise<Reply>): void {
+    if (body instanceof Promise)
+      body.then(
+        (settled) => this.#reply(id, settled),
+        (error) => this.#fault(error),
+      );
+    else this.#send({ type: "reply", id, body });
+  }
+
+  /** Sent back as an exception, it would only become a tool message that the agent goes on from. */
+  #fault(error: unknown): void {
+    this.#die(error instanceof LimitError ? "limit" : "harness", (error as Error).message);
   }
 
   #die(kind: ErrorEvent["kind"], message: string): void {

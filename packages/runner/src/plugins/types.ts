@@ -1,0 +1,5 @@
+import type { TriagePlugins } from "@trust-boundary/evaluator";
+
+export interface Plugins extends TriagePlugins {
+  witnesses?: Record<string, unknown>;
+}

@@ -1,0 +1,22 @@
+import { lstatSync, readlinkSync } from "node:fs";
+
+const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
+/** What programs need of /etc in order to start. The rest of it may hold secrets. */
+const SETTINGS = ["/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime"];
+
+export const INSTALL_BUBBLEWRAP = "Install bubblewrap, as with: apt-get install bubblewrap. It runs only on Linux.";
+
+/** The arguments for a place with the system's programs, read-only, and nothing else: no network, files or privilege. */
+export function emptyRoom(): string[] {
+  const system = SYSTEM.flatMap((path) => {
+    const found = lstatSync(path, { throwIfNoEntry: false });
+    if (!found) return [];
+    return found.isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path];
+  });
+  return [
+    ...["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+    ...system,
+    ...SETTINGS.flatMap((path) => ["--ro-bind-try", path, path]),
+    ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
+  ];
+}

@@ -1,0 +1,58 @@
+import { relative, sep } from "node:path";
+import { type Fixture, type GraphLocation, InputError } from "@trust-boundary/contract";
+import type { Running, Start } from "../agent.ts";
+import { runOnce } from "../session/run-once.ts";
+import { standInResult } from "../session/tool-desk.ts";
+import { agentEnvironment, declaredKeys, realSecrets } from "./environment.ts";
+import { Pool } from "./pool.ts";
+import { redactor } from "./redact.ts";
+
+/** Importing a large project for the first time can take far longer than a case. */
+const LOAD_SECONDS = 60;
+const NO_FIXTURE: Fixture = { id: "pi-load", trusted_instruction: "" };
+
+/** The environment variable that an error seems to ask for. */
+export function missingVariable(message: string): string | undefined {
+  return /\b(?!ERR_|MODULE_)[A-Z][A-Z\d]*(_[A-Z\d]+)+\b/.exec(message)?.[0];
+}
+
+/** Loads a graph in processes of its own, with the probe inside. */
+export async function startWorkers(
+  location: GraphLocation,
+  { project, fixtures, context, options }: Start,
+): Promise<Running> {
+  const { loaded, located, policy } = project;
+  const { config } = loaded;
+  const { cwd, probe, workers, isolate, timeoutSeconds, model = "hijacked" } = options;
+  const pool = new Pool({
+    size: workers,
+    isolate,
+    probe,
+    cwd: located.root,
+    env: agentEnvironment(located, config, policy, model),
+    load: {
+      graph: location,
+      context,
+      allowedHosts: config.network?.allow ?? [],
+      realModels: model !== "hijacked",
+      keys: model === "live" ? declaredKeys(located, config, policy) : [],
+    },
+    loadSeconds: Math.max(LOAD_SECONDS, timeoutSeconds),
+    redact: redactor(realSecrets(located, config, policy), policy, () => JSON.stringify([config, fixtures])),
+    answerAtLoad: (question) => {
+      if (question.kind === "real_model") return { error: "No real model is called while the graph is imported." };
+      if (question.kind !== "tool") return { text: "", calls: [] };
+      return { run: "stand_in", value: standInResult({ fixture: NO_FIXTURE, policy }, question.body.tool, 0).value };
+    },
+  });
+  const graph = await pool.inspect();
+  if (typeof graph === "string") {
+    pool.close();
+    const file = relative(cwd, location.file).replaceAll(sep, "/");
+    const variable = missingVariable(graph);
+    const hint =
+      variable === undefined ? "" : ` If it needs that variable, add to the config: env: { ${variable}: dummy }`;
+    throw new InputError([{ file, message: `The graph did not load: ${graph}${hint}` }]);
+  }
+  return { graph, close: pool.close, play: (setting, plan) => pool.use((worker) => runOnce(worker, setting, plan)) };
+}
