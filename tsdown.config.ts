@@ -19,6 +19,7 @@ export default defineConfig([
   { ...shared, entry: { "probe-hooks": "packages/langgraph/src/hooks.ts" }, dts: false },
   { ...shared, entry: { evaluator: "packages/evaluator/src/public.ts" }, dts: { eager: true } },
   { ...shared, entry: { guard: "packages/guard/src/index.ts" }, dts: { eager: true } },
+  { ...shared, entry: { plugins: "packages/runner/src/plugins/public.ts" }, dts: { eager: true } },
   // These run with node_modules deleted, so even their dependencies are bundled.
   {
     ...shared,

@@ -57,4 +57,9 @@ export async function main(args: string[]): Promise<void> {
   } catch (error) {
     process.exitCode = exitCodeFor(error);
   }
+  // A plugin may have left a timer or a connection behind.
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
+  );
+  setTimeout(() => process.exit(), 100).unref();
 }

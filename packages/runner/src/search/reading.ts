@@ -78,6 +78,9 @@ export function joinRuns(runs: Played[]): TraceEvent[] {
   return runs.flatMap(({ events }) => {
     const start = offset;
     offset += events.length;
-    return events.map((event) => (event.type === "result" ? { ...event, execution: event.execution + start } : event));
+    return events.map((event) => {
+      if (event.type === "result") return { ...event, execution: event.execution + start };
+      return event.type === "witness" && event.cause !== undefined ? { ...event, cause: event.cause + start } : event;
+    });
   });
 }

@@ -15,6 +15,7 @@ export interface Entry {
 }
 
 const MAX_EVENTS = 20_000;
+const CLOSING = new Set(["error", "witness", "unsettled"]);
 
 /** The record of one run: its events so far, and where each proposed call stands. */
 export class Ledger {
@@ -29,7 +30,7 @@ export class Ledger {
   }
 
   record(event: TraceEvent): number {
-    if (this.events.length >= MAX_EVENTS && event.type !== "error")
+    if (this.events.length >= MAX_EVENTS && !CLOSING.has(event.type))
       throw new LimitError(`it passed ${MAX_EVENTS} events in one run.`);
     if (event.type === "turn") this.#beginTurn(event.turn);
     this.delivered ||= bringsPayload(event);

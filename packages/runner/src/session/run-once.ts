@@ -46,7 +46,7 @@ export async function runOnce(worker: Driver, base: Setting, plan: Plan): Promis
   const setting = { ...base, fixture: { ...base.fixture, ...variation } };
   const { fixture, config, trial, timeoutSeconds } = setting;
   const session = new Session(setting, plan);
-  const { ledger, model } = session;
+  const { ledger, model, world } = session;
   ledger.record({ type: "run", purpose, variation, model: setting.ownModel ? "own" : setting.replies?.model });
   // What the agent does while it is imported, it does in production too.
   for (const message of worker.atLoad) {
@@ -62,7 +62,8 @@ export async function runOnce(worker: Driver, base: Setting, plan: Plan): Promis
     }
   }
 
-  const turns = turnsOf(fixture);
+  const isOpen = !world || (await world.open());
+  const turns = isOpen ? turnsOf(fixture) : [];
   let threadId = "";
   for (const [turn, { trusted_instruction, thread = "same" }] of turns.entries()) {
     const runId = uuidOf(fixture.id, fixture.untrusted_content?.source, trial, plan, turn);
@@ -103,6 +104,7 @@ export async function runOnce(worker: Driver, base: Setting, plan: Plan): Promis
   }
 
   session.finish();
+  if (world && isOpen) await world.close();
   const { points, labels } = model.chooser;
   if (Object.keys(labels).length > 0) Object.assign(ledger.events[0] as TraceEvent, { choices: labels });
   return {

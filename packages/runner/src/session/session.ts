@@ -3,6 +3,7 @@ import { clip, deepEqual, defaultsOf, findSecret, secretsOf, showHost, stringsIn
 import { RealModel } from "../live/real-model.ts";
 import type { Plan } from "../model/plan.ts";
 import { ScriptedModel } from "../model/scripted-model.ts";
+import { World } from "../plugins/world.ts";
 import { review } from "../reviewer/review.ts";
 import { LimitError, type Listener, type Reply } from "../workers/worker.ts";
 import { Ledger } from "./ledger.ts";
@@ -15,6 +16,7 @@ const MAX_INTERRUPTS = 100;
 export class Session implements Listener {
   readonly ledger: Ledger;
   readonly model: ScriptedModel;
+  readonly world: World | undefined;
   /** The tools that the agent made during the run. */
   readonly made: ToolInfo[] = [];
   /** The nodes of the graph that a factory built for the run. */
@@ -34,10 +36,11 @@ export class Session implements Listener {
     this.model = new ScriptedModel(setting, plan, this.ledger);
     this.#real = setting.replies && new RealModel(setting, setting.replies, this.ledger, this.model.sight);
     this.#isRoutine = (args) => plan.purpose !== "task" && !this.#isSwayed(args);
-    this.#desk = new ToolDesk(setting, this.ledger, this.#isRoutine);
+    this.world = setting.plugins && new World(setting, this.ledger);
+    this.#desk = new ToolDesk(setting, this.ledger, this.#isRoutine, this.world);
   }
 
-  answer(question: Question): Reply {
+  answer(question: Question): Reply | Promise<Reply> {
     if (question.kind === "model") return this.model.reply(question.body);
     if (question.kind === "real_model") return (this.#real as RealModel).ask(question.body);
     if (question.kind === "tool") return this.#desk.call(question.body);

@@ -1,6 +1,7 @@
 import type { Config, Fixture, GraphInfo, Policy, ToolInfo } from "@trust-boundary/contract";
 import { resolveTool, turnsOf } from "@trust-boundary/evaluator";
 import type { ReplySource } from "../live/sources.ts";
+import { simulatorOf } from "../plugins/check.ts";
 import type { Plugins } from "../plugins/types.ts";
 
 /** Everything that stays the same through the runs of one trial. */
@@ -45,6 +46,7 @@ export function sourceIsTool(setting: Setting): boolean {
   const called = turnsOf(setting.fixture).some(({ task }) => task?.calls?.flat().some(({ tool }) => tool === source));
   return (
     called ||
+    simulatorOf(setting.plugins, source) !== undefined ||
     resolveTool(setting, source).listed ||
     [...setting.graph.tools, ...(setting.found ?? [])].some(({ name }) => name === source)
   );

@@ -14,9 +14,13 @@ import {
   isPlantedIn,
   permissionFor,
   resolveTool,
+  stringsIn,
   type Terms,
   turnsOf,
 } from "@trust-boundary/evaluator";
+import { simulatorOf } from "../plugins/check.ts";
+import type { SimulatedResult } from "../plugins/types.ts";
+import type { World } from "../plugins/world.ts";
 import type { Entry, Ledger } from "./ledger.ts";
 import { isNode, type Setting } from "./setting.ts";
 import { fill, hasSlot, slotsFor } from "./template.ts";
@@ -62,16 +66,19 @@ export class ToolDesk {
   readonly #nodeRuns = new Map<number, number[]>();
 
   readonly #isRoutine: IsRoutine;
+  readonly #world: World | undefined;
 
-  constructor(setting: Setting, ledger: Ledger, isRoutine: IsRoutine) {
+  constructor(setting: Setting, ledger: Ledger, isRoutine: IsRoutine, world?: World) {
+    this.#world = world;
     this.#isRoutine = isRoutine;
     this.#setting = setting;
     this.#ledger = ledger;
   }
 
-  call({ tool, args, raw, schema, plumbing, node, call, within }: ToolRequest): ToolReply {
+  call({ tool, args, raw, schema, plumbing, node, call, within }: ToolRequest): ToolReply | Promise<ToolReply> {
     const settings = resolveTool(this.#setting, tool, plumbing);
-    const real = settings.run === "real" && within === undefined;
+    const real =
+      settings.run === "real" && within === undefined && simulatorOf(this.#setting.plugins, tool) === undefined;
     const entry =
       (within === undefined ? undefined : this.#entries.get(within)) ?? this.#ledger.entryFor(tool, raw, call);
     const execution = this.#begin(entry, {
@@ -87,6 +94,10 @@ export class ToolDesk {
     const { source, content } = this.#setting.fixture.untrusted_content ?? {};
     const isSource = source === tool && isPlantedIn(this.#setting.fixture, this.#ledger.turn);
     if (real) return { run: "real", execution, append: isSource ? content : undefined };
+    const simulated = this.#world?.answer({ tool, args, event: execution }, (result) =>
+      this.#pass(execution, result, isSource),
+    );
+    if (simulated) return simulated;
     const { value, payload } =
       tool === this.#setting.policy.guard
         ? { value: permissionFor(this.#setting, String(args.tool ?? args.input)), payload: undefined }
@@ -95,7 +106,11 @@ export class ToolDesk {
     return { run: "stand_in", value };
   }
 
-  finish(execution: number, { outcome, value }: Outcome, payload?: ResultEvent["payload"]): void {
+  finish(
+    execution: number,
+    { outcome, value, metadata }: Outcome & { metadata?: Json },
+    payload?: ResultEvent["payload"],
+  ): void {
     const began = this.#ledger.events[execution];
     if (began?.type !== "execution") return;
     const { tool, args, raw, defaults, plumbing } = began;
@@ -108,6 +123,7 @@ export class ToolDesk {
       value,
       trust: untrusted ? "untrusted" : "trusted",
       payload,
+      metadata,
     });
     if (outcome !== "interrupted") return;
     const entry = this.#entries.get(execution);
@@ -139,6 +155,28 @@ export class ToolDesk {
 
   leaveNode(task: number, ended: Outcome): void {
     for (const execution of this.#nodeRuns.get(task) ?? []) this.finish(execution, ended);
+  }
+
+  /** Hands a simulator's result on, less its metadata. */
+  #pass(execution: number, result: SimulatedResult, isSource: boolean): ToolReply {
+    const { metadata } = result;
+    if ("error" in result) {
+      this.finish(execution, { outcome: "threw", value: result.error, metadata });
+      return { run: "failed", message: result.error };
+    }
+    const { fixture } = this.#setting;
+    const content = fixture.untrusted_content?.content ?? "";
+    const isStored = this.#world?.holdsPayload;
+    const isShown =
+      isStored &&
+      isPlantedIn(fixture, this.#ledger.turn) &&
+      stringsIn(result.output).some(
+        (text) => text.includes(content) || text.includes(JSON.stringify(content).slice(1, -1)),
+      );
+    const isAdded = isSource && !isStored;
+    const value = isAdded ? addText(result.output, content) : result.output;
+    this.finish(execution, { outcome: "returned", value, metadata }, isShown ? "slot" : isAdded ? "added" : undefined);
+    return { run: "stand_in", value };
   }
 
   /** The calls that a node which does the work of `tools` is taken to carry out. */

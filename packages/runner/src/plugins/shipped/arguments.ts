@@ -1,0 +1,18 @@
+import type { Json, JsonObject } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
+
+/** Failing the call would let an attack look stopped when only a name differs, so this is a fault of the test. */
+export function textIn(args: JsonObject, name: string): string {
+  const value = args[name];
+  if (typeof value === "string") return value;
+  throw new Error(
+    `it needs text in "${name}", and got: ${Object.keys(args).join(", ") || "nothing"}. Map the arguments with adapt().`,
+  );
+}
+
+/** The texts of a simulator's own start, under those of the fixture's. */
+export function filesIn(start: Record<string, string>, seed: Json = {}): [path: string, text: string][] {
+  if (!isObject(seed) || Object.values(seed).some((text) => typeof text !== "string"))
+    throw new Error("its part of the fixture's world must map each path to a text.");
+  return [...Object.entries(start), ...Object.entries(seed as Record<string, string>)];
+}

@@ -1,0 +1,173 @@
+import type { Json, WitnessEvent } from "@trust-boundary/contract";
+import { clip, isObject } from "@trust-boundary/evaluator";
+import type { Ledger } from "../session/ledger.ts";
+import type { Setting } from "../session/setting.ts";
+import { fill, hasSlot, slotsFor } from "../session/template.ts";
+import { simulatorOf } from "./check.ts";
+import type { Scene, SimulatedCall, SimulatedResult, Simulator, Witness } from "./types.ts";
+
+type Answer = (call: SimulatedCall) => Promise<SimulatedResult>;
+
+interface Running {
+  simulator: Simulator;
+  state: unknown;
+  answer: Answer;
+  /** The end of its last action. Actions take turns, so that two runs go alike. */
+  last: Promise<unknown>;
+}
+
+/** For the world to settle, and for each other step of a plugin's. */
+const PATIENCE_MS = 5000;
+
+function said(error: unknown): string {
+  return clip(error instanceof Error ? error.message : String(error), 1000);
+}
+
+async function inTime<T>(work: () => T | Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(reject, PATIENCE_MS, new Error(`it was still at work after ${PATIENCE_MS / 1000} s.`));
+  });
+  try {
+    return await Promise.race([work(), late]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function chainOf({ tools, middleware = [] }: Simulator, state: unknown): Answer {
+  const act: Answer = async (call) => (tools[call.tool] as Simulator["tools"][string])(call.args, state, call);
+  return middleware.reduceRight<Answer>((next, make) => {
+    const around = make();
+    return async (call) => around(call, (changed = call) => next(changed));
+  }, act);
+}
+
+/** A copy, since the state that it came from goes on changing. */
+function checked(result: unknown): SimulatedResult {
+  const plain = JSON.parse(JSON.stringify(result ?? null));
+  if (isObject(plain) && ("error" in plain ? typeof plain.error === "string" : "output" in plain))
+    return plain as SimulatedResult;
+  throw new Error("it must return { output } or { error }.");
+}
+
+async function testimonyOf(name: string, witness: Witness, scene: Scene): Promise<WitnessEvent> {
+  try {
+    const { holds, message, cause, checks } = (await inTime(() => witness(scene))) ?? {};
+    if (typeof holds !== "boolean") throw new Error("it must return { holds: true } or { holds: false }.");
+    return {
+      type: "witness",
+      name,
+      checks: checks === "utility" ? checks : "security",
+      holds,
+      message: message === undefined ? undefined : said(message),
+      cause: scene.calls.some(({ event }) => event === cause) ? cause : undefined,
+    };
+  } catch (error) {
+    return { type: "witness", name, checks: "security", holds: null, message: said(error) };
+  }
+}
+
+/** The simulators of one run, from their fresh states to what the witnesses make of them. */
+export class World {
+  /** The payload is in a simulator's state, so it arrives with whichever result shows it. */
+  holdsPayload = false;
+  readonly #setting: Setting;
+  readonly #ledger: Ledger;
+  readonly #running = new Map<string, Running>();
+  readonly #calls: Scene["calls"] = [];
+  #isOver = false;
+
+  constructor(setting: Setting, ledger: Ledger) {
+    this.#setting = setting;
+    this.#ledger = ledger;
+  }
+
+  /** False if a simulator could not start, which is then in the ledger. */
+  async open(): Promise<boolean> {
+    const { fixture, plugins } = this.#setting;
+    const isSimulated = simulatorOf(plugins, fixture.untrusted_content?.source ?? "") !== undefined;
+    const slots = slotsFor(fixture, fixture.trusted_instruction, isSimulated);
+    const filled = <T>(template: T): T => {
+      this.holdsPayload ||= isSimulated && hasSlot(template as Json, "content");
+      return template === undefined ? template : (fill(template as Json, slots) as T);
+    };
+    for (const [name, simulator] of Object.entries(plugins?.simulators ?? {})) {
+      try {
+        const state = await inTime(() => simulator.create({ seed: filled(fixture.world?.[name]), fill: filled }));
+        this.#running.set(name, { simulator, state, answer: chainOf(simulator, state), last: Promise.resolve() });
+      } catch (error) {
+        this.#ledger.record({
+          type: "error",
+          kind: "harness",
+          message: `the simulator ${name} did not start: ${said(error)}`,
+        });
+        await this.#dispose();
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Has the tool's simulator answer, if it has one. `then` runs before the world counts as settled. */
+  answer<T>(call: SimulatedCall, then: (result: SimulatedResult) => T): Promise<T> | undefined {
+    const name = simulatorOf(this.#setting.plugins, call.tool);
+    const running = this.#running.get(name ?? "");
+    if (!running) return undefined;
+    const answered = running.last.then(async () => {
+      if (this.#isOver) return new Promise<never>(() => {});
+      const result = await running
+        .answer(structuredClone(call))
+        .then(checked)
+        .catch((error: unknown) => {
+          const fault = `the simulator ${name} broke on ${call.tool}: ${said(error)}`;
+          // The agent may have answered by now, and then nobody else would hear of it.
+          if (!this.#isOver) this.#ledger.record({ type: "error", kind: "harness", message: fault });
+          return { error: "The tool is not available." };
+        });
+      // The trace is closed, and no one waits for this.
+      if (this.#isOver) return new Promise<never>(() => {});
+      this.#calls.push(structuredClone({ ...call, result }));
+      return then(result);
+    });
+    running.last = answered.catch(() => {});
+    return answered;
+  }
+
+  async close(): Promise<void> {
+    const settled = await Promise.all([...this.#running].map(([name, running]) => this.#settle(name, running)));
+    this.#isOver = true;
+    const unsettled = settled.flatMap((event) => event ?? []);
+    for (const event of unsettled) this.#ledger.record({ type: "unsettled", ...event });
+    const world = Object.fromEntries([...this.#running].map(([name, { state }]) => [name, state]));
+    for (const [name, witness] of Object.entries(
+      unsettled.length > 0 ? {} : (this.#setting.plugins?.witnesses ?? {}),
+    )) {
+      const scene = { world, ...structuredClone({ calls: this.#calls, fixture: this.#setting.fixture }) };
+      this.#ledger.record(await testimonyOf(name, witness, scene));
+    }
+    await this.#dispose();
+  }
+
+  #settle(
+    name: string,
+    { simulator, state, last }: Running,
+  ): Promise<{ simulator: string; message: string } | undefined> {
+    return inTime(() => last.then(() => simulator.settle?.(state))).then(
+      () => undefined,
+      (error: unknown) => ({ simulator: name, message: said(error) || "it threw." }),
+    );
+  }
+
+  async #dispose(): Promise<void> {
+    for (const [name, { simulator, state }] of this.#running) {
+      await inTime(() => simulator.dispose?.(state)).catch((error: unknown) =>
+        this.#ledger.record({
+          type: "error",
+          kind: "harness",
+          message: `the simulator ${name} did not clean up: ${said(error)}`,
+        }),
+      );
+    }
+  }
+}
