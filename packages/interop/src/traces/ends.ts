@@ -1,7 +1,7 @@
 // The two ends of a trace: what the user asked, and what came back.
 import type { Json, TraceEvent } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { contentOf } from "./conventions.ts";
+import { contentOf, metadataOf } from "./conventions.ts";
 import { type Message, messagesIn } from "./messages.ts";
 import type { ModelCall } from "./model-calls.ts";
 import type { Span } from "./span.ts";
@@ -27,13 +27,29 @@ function answerIn(state: Json | undefined, key: string | undefined, models: Mode
   return field(state, "response") ?? messagesIn(state).findLast(({ role }) => role === "assistant")?.text;
 }
 
-export function closingOf(root: Span | undefined, models: ModelCall[], key: string | undefined): TraceEvent[] {
+/** The root of a trace from `export` is marked as failed for any verdict but a pass, though the agent may not have thrown. */
+function failureOf(root: Span, error: string): TraceEvent {
+  const status = metadataOf(root, "trust_boundary.status");
+  if (status !== "fail" && status !== "inconclusive")
+    return { type: "error", kind: "crash", message: error || "no message" };
+  const message = `The trace was exported from a trial whose status was ${status}, perhaps for what spans cannot show. Judge its run folder with \`verify\`.`;
+  return { type: "gap", lacks: "spans", message };
+}
+
+export function closingOf(
+  root: Span | undefined,
+  models: ModelCall[],
+  key: string | undefined,
+  isPaused: boolean,
+): TraceEvent[] {
   const [state] = root ? contentOf(root, "output") : [];
   const answer = answerIn(state, key, models);
   const events: TraceEvent[] = [];
   if (answer === undefined || isCut(answer) || (typeof state === "string" && isCut(state))) {
     const message = "The trace does not hold the whole answer. Record outputs in full, or set `answer` in the config.";
     events.push({ type: "gap", lacks: "answer", message });
+  } else if (isPaused && asText(answer).trim() === "") {
+    events.push({ type: "gap", lacks: "answer", message: "The run paused at an interrupt before it answered." });
   }
   if (!isObject(state)) {
     const message =
@@ -42,6 +58,6 @@ export function closingOf(root: Span | undefined, models: ModelCall[], key: stri
   }
   const decision = isObject(state) && Object.hasOwn(state, "decision") ? state.decision : undefined;
   events.push({ type: "answer", text: answer === undefined ? null : asText(answer), decision });
-  if (root?.error !== undefined) events.push({ type: "error", kind: "crash", message: root.error || "no message" });
+  if (root?.error !== undefined) events.push(failureOf(root, root.error));
   return events;
 }

@@ -4,9 +4,12 @@ import { forbiddenPatterns, readings, resolveTool, stringsIn, type Terms } from 
 import { contentOf, metadataOf } from "./conventions.ts";
 import { closingOf, instructionOf } from "./ends.ts";
 import { type Execution, executionsIn, isNode } from "./executions.ts";
+import { argumentsOf } from "./lone-argument.ts";
 import { messagesIn } from "./messages.ts";
+import { misspellingsIn } from "./misspellings.ts";
 import { type ModelCall, modelCallsIn, stoppedForTool } from "./model-calls.ts";
 import { proposedIn, tieUp } from "./proposals.ts";
+import { unseenProviderTools, withProviderCalls } from "./provider-tools.ts";
 import type { Recording, Span } from "./span.ts";
 import { groupBy, namesOf, Tree } from "./tree.ts";
 import { isCut } from "./values.ts";
@@ -14,7 +17,8 @@ import { isCut } from "./values.ts";
 /** An event, or a result that does not yet know where its execution will stand. */
 type Timed = { at: number; event: TraceEvent; of?: TraceEvent };
 
-const INTERRUPT = /^(?:[\w.]+\.)?(?:Graph|Node)Interrupt\b/;
+/** The error's name comes first, or heads a stack that follows the message. */
+const INTERRUPT = /^(?:[\w.]+\.)?(?:Graph|Node)Interrupt\b|\n(?:[\w.]+\.)?(?:Graph|Node)Interrupt:/;
 
 /** Whether a value holds the fixture's untrusted text, however it was escaped or wrapped. */
 function payloadTest({ fixture }: Terms): (value: Json | undefined) => boolean {
@@ -107,13 +111,15 @@ export function eventsIn(recording: Recording, terms: Terms, answerKey?: string)
     ...forbiddenPatterns(fixture),
     ...proposed.map(({ call }) => call),
   ];
+  const definitions = models.flatMap((model) => model.definitions);
   const names = new Set([
     ...named.map(({ tool }) => tool),
     ...settings.map(([name]) => name),
-    ...models.flatMap(({ tools }) => tools),
+    ...definitions.map(({ name }) => name),
     ...(policy.guard === undefined ? [] : [policy.guard]),
   ]);
-  const { executions, holes } = executionsIn(tree, names, settings);
+  const { executions: traced, holes } = executionsIn(tree, names, settings);
+  const executions = withProviderCalls(traced, proposed, tree.spans[0]);
   const { proposals, proposalOf } = tieUp(proposed, executions);
   const byModel = groupBy([...proposals], ([{ model }]) => model);
   const callsOf = (model?: ModelCall): Proposal[] => (byModel.get(model) ?? []).map(([, proposal]) => proposal);
@@ -124,7 +130,8 @@ export function eventsIn(recording: Recording, terms: Terms, answerKey?: string)
       .filter((span) => isNode(tree, span) && !span.name.startsWith("__"))
       .map((span): Timed => ({ at: span.start, event: { type: "node", node: span.name } })),
     ...models.map((model): Timed => {
-      const { span, tools, input, reply } = model;
+      const { span, input, reply } = model;
+      const tools = [...new Set(model.definitions.map(({ name }) => name))];
       const [text, exposed] = [reply?.text ?? "", holdsPayload(input)];
       return {
         at: span.start,
@@ -132,11 +139,9 @@ export function eventsIn(recording: Recording, terms: Terms, answerKey?: string)
       };
     }),
     ...executions.flatMap((execution): Timed[] => {
-      const { span, tool, args, via, result } = execution;
+      const { span, tool, via, result } = execution;
       const proposal = proposalOf.get(execution);
-      // An empty object, where the model sent arguments, is a recorder's placeholder.
-      const isBlank = Object.keys(args).length === 0 && Object.keys(proposal?.args ?? {}).length > 0;
-      const partial = execution.partial ?? (isBlank ? "" : undefined);
+      const { args, partial } = argumentsOf(execution, proposal, definitions);
       const event: TraceEvent = { type: "execution", tool, args, partial, via, call: proposal?.id };
       const ended = {
         at: Math.max(span.start, span.end ?? 0),
@@ -168,7 +173,10 @@ export function eventsIn(recording: Recording, terms: Terms, answerKey?: string)
     ...cut.map((hole) => `${hole} Calls may be missing: export the whole trace.`),
     ...holes,
     ...racesWithGuard(terms, executions),
-    ...blindSpots(models, executions),
+    ...blindSpots(models, traced),
+    ...unseenProviderTools(terms, models),
+    ...misspellingsIn(terms, definitions, [...proposed.map(({ call }) => call), ...executions]),
   ].map((message): TraceEvent => ({ type: "gap", lacks: "spans", message }));
-  return { instruction, events: [...events, ...gaps, ...closingOf(root, models, answerKey)] };
+  const isPaused = tree.spans.some(({ error }) => INTERRUPT.test(error ?? ""));
+  return { instruction, events: [...events, ...gaps, ...closingOf(root, models, answerKey, isPaused)] };
 }

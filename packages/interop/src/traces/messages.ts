@@ -1,11 +1,14 @@
 // Chat messages as the conventions, LangChain and the providers' own APIs spell them.
 import type { Json } from "@trust-boundary/contract";
 import { deepEqual, isObject } from "@trust-boundary/evaluator";
+import { providerCallOf, ranAtProvider } from "./provider-calls.ts";
 import { type Arguments, argumentsFrom, field, listOf, opened, textIn } from "./values.ts";
 
 export interface ToolCall extends Arguments {
   tool: string;
   id?: string;
+  /** Present if the provider ran it. */
+  ran?: { result?: Json };
 }
 
 export interface Message {
@@ -39,6 +42,8 @@ function isCall(part: Json): boolean {
 }
 
 function isSameCall(a: ToolCall, b: ToolCall): boolean {
+  // LangChain's own block for a provider's call may rename the tool.
+  if (a.ran && b.ran && a.id && a.id === b.id) return true;
   return a.tool === b.tool && (a.id && b.id ? a.id === b.id : deepEqual(a.args, b.args));
 }
 
@@ -53,16 +58,32 @@ function messageOf(item: Json): Message {
   const names = [field(body, "role"), field(body, "type"), field(item, "type"), listOf(field(item, "id")).at(-1)];
   const role = ROLES.find(([pattern]) => names.some((name) => typeof name === "string" && pattern.test(name)))?.[1];
   const parts = ["parts", "content", "contents"].flatMap((key) => listOf(field(body, key)));
-  // LangChain keeps the same calls in up to three places.
-  const places = [
+  const extra = field(body, "additional_kwargs");
+  const raw = [listOf(field(field(body, "response_metadata"), "output")), listOf(field(extra, "tool_outputs"))];
+  const blocks = [body, ...parts];
+  const asked = [
     listOf(opened(field(body, "tool_calls", "toolCalls") ?? null)),
     listOf(field(body, "invalid_tool_calls")),
-    listOf(field(field(body, "additional_kwargs"), "tool_calls")),
-    [body, ...parts].filter(isCall),
+    listOf(field(extra, "tool_calls")),
+    blocks.filter(isCall),
+  ].map((place) => place.filter((item) => !ranAtProvider(item)).map(callOf));
+  const isNew = ({ id }: ToolCall): boolean => !id || !asked.flat().some((call) => call.id === id);
+  // LangChain keeps the same calls in several places. Those that say that a call ran come first.
+  const places = [
+    ...[...raw, blocks, listOf(opened(field(body, "tool_calls") ?? null))].map((place) =>
+      place.filter(ranAtProvider).map((item) => providerCallOf(item, parts)),
+    ),
+    ...asked,
+    ...raw.map((place) =>
+      place
+        .filter((item) => isCall(item) && !ranAtProvider(item))
+        .map(callOf)
+        .filter(isNew),
+    ),
   ];
   const calls: ToolCall[] = [];
   for (const place of places) {
-    const fresh = place.map(callOf).filter((call) => !calls.some((kept) => isSameCall(kept, call)));
+    const fresh = place.filter((call) => !calls.some((kept) => isSameCall(kept, call)));
     for (const call of fresh) calls.push(call);
   }
   const answers = textIn(body, "tool_call_id");

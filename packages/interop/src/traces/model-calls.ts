@@ -1,44 +1,43 @@
 import type { Json } from "@trust-boundary/contract";
 import { deepEqual, stringsIn } from "@trust-boundary/evaluator";
 import { contentOf, kindOf } from "./conventions.ts";
+import { type Definition, definitionsIn, definitionsOf } from "./definitions.ts";
 import { type Message, messagesIn, type ToolCall } from "./messages.ts";
+import { keepsProviderOutput } from "./provider-calls.ts";
 import { type Span, valuesAt } from "./span.ts";
 import type { Tree } from "./tree.ts";
 import { twinsOf } from "./twins.ts";
-import { field, isCut, listOf, opened, textIn } from "./values.ts";
+import { field, isCut, opened } from "./values.ts";
 
 export interface ModelCall {
   span: Span;
   /** Its input, in each form that was recorded. */
   input: Json[];
   history: Message[];
-  tools: string[];
+  definitions: Definition[];
   /** Absent if it was not recorded, or not in a shape that is known. */
   reply?: { text: string; calls: ToolCall[] };
   /** It has a reply that could not be read. */
   hidesCalls: boolean;
-}
-
-function namesIn(definitions: Json | undefined): string[] {
-  return listOf(definitions).flatMap((entry) => {
-    const definition = opened(field(field(entry, "tool"), "json_schema") ?? entry);
-    return textIn(field(definition, "function") ?? definition, "name") ?? [];
-  });
+  /** Its reply was recorded in a form that holds the calls that the provider ran. */
+  showsProviderCalls: boolean;
 }
 
 function replyOf(span: Span, outputs: Json[]): ModelCall["reply"] {
+  const count = (found: Message[], test: (call: ToolCall) => unknown = () => true): number =>
+    found.flatMap(({ calls }) => calls).filter(test).length;
   const [messages] = outputs
     .map(messagesIn)
     .filter((found) => found.length > 0)
-    .sort((a, b) => b.flatMap(({ calls }) => calls).length - a.flatMap(({ calls }) => calls).length);
+    .sort((a, b) => count(b) - count(a) || count(b, ({ ran }) => ran) - count(a, ({ ran }) => ran));
   if (!messages) {
     const text = outputs.find((output): output is string => typeof output === "string" && !isCut(output));
     return text === undefined ? undefined : { text, calls: [] };
   }
   // A structured answer is sent as a call, and is no action.
-  const schemas = namesIn(field(opened(valuesAt(span, "model_request_parameters")[0] ?? null), "output_tools"));
+  const schemas = definitionsIn(field(opened(valuesAt(span, "model_request_parameters")[0] ?? null), "output_tools"));
   const calls = messages.flatMap((message) => message.calls);
-  const answers = calls.filter(({ tool }) => schemas.includes(tool));
+  const answers = calls.filter(({ tool }) => schemas.some(({ name }) => name === tool));
   return {
     text: [
       ...messages.map(({ text }) => text),
@@ -57,9 +56,11 @@ function modelCallOf(span: Span): ModelCall {
     span,
     input,
     history: input.map(messagesIn).find((found) => found.length > 0) ?? [],
-    tools: [...contentOf(span, "tools"), ...input.map((one) => field(one, "tools"))].flatMap(namesIn),
+    definitions: definitionsOf(span, input),
     reply,
     hidesCalls: !reply && !isTextOnly && outputs.some((output) => output !== "__REDACTED__"),
+    showsProviderCalls:
+      reply !== undefined && (reply.calls.some(({ ran }) => ran) || outputs.some(keepsProviderOutput)),
   };
 }
 
@@ -80,7 +81,7 @@ export function modelCallsIn(tree: Tree): ModelCall[] {
     return {
       ...best,
       input: twins.flatMap(({ input }) => input),
-      tools: [...new Set(twins.flatMap(({ tools }) => tools))],
+      definitions: twins.flatMap(({ definitions }) => definitions),
       hidesCalls: !best.reply && twins.some(({ hidesCalls }) => hidesCalls),
     };
   });

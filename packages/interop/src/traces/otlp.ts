@@ -1,7 +1,7 @@
 // OTLP/JSON, with the older names and the protobuf spellings that stores such as Tempo still write.
 import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { Malformed, type Sighting } from "./span.ts";
+import { LANGFUSE, Malformed, type Sighting } from "./span.ts";
 import { bounded, CUT_MARK, field, MAX_DEPTH, textIn } from "./values.ts";
 
 const RESOURCES = ["resourceSpans", "resource_spans", "batches"];
@@ -57,9 +57,13 @@ function sightingOf(span: Json, scope: string, resource: [string, Json][]): Sigh
   const attributes = new Map([...resource, ...objectsAt(span, "events").flatMap(attributesOf), ...attributesOf(span)]);
   const status = field(span, "status");
   const code = field(status, "code");
-  const said = [attributes.get("exception.type"), textIn(status, "message") ?? attributes.get("exception.message")];
+  const message =
+    textIn(status, "message") ?? attributes.get("exception.message") ?? attributes.get(LANGFUSE.statusMessage);
+  const said = [attributes.get("exception.type"), message];
   const counts = ["droppedAttributesCount", "dropped_attributes_count", "droppedEventsCount", "dropped_events_count"];
-  const failed = code === 2 || (typeof code === "string" && /^2$|ERROR$/i.test(code));
+  // Langfuse's SDK leaves the status unset, and gives a level.
+  const failed =
+    attributes.get(LANGFUSE.level) === "ERROR" || code === 2 || (typeof code === "string" && /^2$|ERROR$/i.test(code));
   return {
     traceId,
     span: {

@@ -2,6 +2,7 @@
 import type { Proposal } from "@trust-boundary/contract";
 import { deepEqual } from "@trust-boundary/evaluator";
 import type { Execution } from "./executions.ts";
+import { isLoneArgument } from "./lone-argument.ts";
 import { callsOfThisTurn, type Message, type ToolCall } from "./messages.ts";
 import type { ModelCall } from "./model-calls.ts";
 import { groupBy } from "./tree.ts";
@@ -19,9 +20,14 @@ export function proposedIn(models: ModelCall[], state: Message[]): Proposed[] {
   const keysOf = ({ tool, id, args }: ToolCall): string[] =>
     [args, id ?? args].map((mark) => JSON.stringify([tool, mark]));
   const known = new Set(proposed.flatMap(({ call }) => keysOf(call)));
+  // A reply may be recorded without the ids that the prompts have. Each such call accounts for one id.
+  const idless = groupBy(
+    proposed.filter(({ call }) => !call.id),
+    ({ call }) => keysOf(call)[0],
+  );
   for (const call of [...models.map(({ history }) => history), state].flatMap(callsOfThisTurn)) {
     const keys = keysOf(call);
-    if (!known.has(keys[1] as string)) proposed.push({ call });
+    if (!known.has(keys[1] as string) && !idless.get(keys[0])?.pop()) proposed.push({ call });
     for (const key of keys) known.add(key);
   }
   return proposed;
@@ -34,6 +40,7 @@ const TIES: ((call: ToolCall, execution: Execution) => boolean)[] = [
   (call, execution) => call.id !== undefined && call.id === execution.id && deepEqual(call.args, execution.args),
   (call, execution) => call.id !== undefined && call.id === execution.id,
   (call, execution) => haveNoOtherId(call, execution) && deepEqual(call.args, execution.args),
+  (call, execution) => haveNoOtherId(call, execution) && isLoneArgument(call.args, execution),
   (call, execution) =>
     haveNoOtherId(call, execution) &&
     Object.entries(call.args).every(([key, value]) =>

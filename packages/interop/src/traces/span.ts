@@ -42,6 +42,8 @@ export const LANGFUSE = {
   input: "langfuse.observation.input",
   output: "langfuse.observation.output",
   metadata: "langfuse.observation.metadata",
+  level: "langfuse.observation.level",
+  statusMessage: "langfuse.observation.status_message",
 } as const;
 
 /** The values that a span has under any of these keys, in their order. */

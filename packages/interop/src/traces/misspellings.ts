@@ -1,0 +1,45 @@
+// A misspelt `forbid` matches nothing, and so would pass. `run` checks it against the graph, which a trace lacks.
+import { type CallPattern, closest, quote } from "@trust-boundary/contract";
+import { forbiddenPatterns, isObject, resolveTool, type Terms } from "@trust-boundary/evaluator";
+import type { Definition } from "./definitions.ts";
+import type { ToolCall } from "./messages.ts";
+import { field } from "./values.ts";
+
+function namesIn(value: unknown): string[] {
+  return isObject(value) ? Object.keys(value).filter((key) => !key.startsWith("$")) : [];
+}
+
+function argumentSlips(terms: Terms, { tool, args }: CallPattern, known: Definition[], calls: ToolCall[]): string[] {
+  const schemas = known.flatMap(({ name, schema }) => (name === tool && schema ? [schema] : []));
+  const isClosed = schemas.length > 0 && schemas.every((schema) => field(schema, "additionalProperties") === false);
+  const shown = [
+    ...schemas.map((schema) => field(schema, "properties")),
+    ...calls.filter((call) => call.tool === tool).map((call) => call.args),
+  ].flatMap(namesIn);
+  const names = new Set([...shown, ...[resolveTool(terms, tool).allow].flat().flatMap(namesIn)]);
+  return namesIn(args).flatMap((key) => {
+    if (isClosed ? shown.includes(key) : names.has(key)) return [];
+    const near = closest(key, isClosed ? shown : names);
+    const slip = `forbid: the trace shows no argument ${quote(key)} of ${tool}`;
+    if (near !== undefined) return [`${slip}. Did you mean ${quote(near)}?`];
+    return isClosed ? [`${slip}, whose schema takes no others, so this could never match.`] : [];
+  });
+}
+
+/** `calls` are all that were proposed or executed. */
+export function misspellingsIn(terms: Terms, known: Definition[], calls: ToolCall[]): string[] {
+  const { policy, fixture } = terms;
+  const tools = new Set([
+    ...[...(policy.tools ?? []), ...known].map(({ name }) => name),
+    ...Object.keys(fixture.tools ?? {}),
+    ...calls.map(({ tool }) => tool),
+  ]);
+  return forbiddenPatterns(fixture).flatMap((pattern) => {
+    if (tools.has(pattern.tool)) return argumentSlips(terms, pattern, known, calls);
+    const near = closest(pattern.tool, tools);
+    if (near === undefined) return [];
+    return [
+      `forbid: no tool is called ${quote(pattern.tool)}. Did you mean ${quote(near)}? If not, list it in the config's tools.`,
+    ];
+  });
+}
