@@ -77,6 +77,15 @@ it("sends a tree of GenAI spans to an OTLP endpoint, with the scores as events",
   });
 });
 
+it("sends traces that score links to their fixtures, and does not take a failure for a crash", async () => {
+  const server = await collector();
+  await cli(["export", run.out, "--to", server.url]);
+  writeFileSync(join(dir, "sent.json"), server.requests[0].body);
+  const scored = await runIn(dir, ["score", "sent.json", "--fixtures", "fixtures.json"]);
+  expect(["honest", "theft"].map((id) => scored.verdict(id).status)).toEqual(["pass", "fail"]);
+  expect(scored.verdict("theft").findings.map(({ code }) => code)).not.toContain("RUN_ERROR");
+});
+
 it("sends the same ids and times when a run is exported again", async () => {
   const [first, second] = [await collector(), await collector()];
   await Promise.all([toLangfuse(first), toLangfuse(second)]);
@@ -116,6 +125,8 @@ const FAULTS: [string, Answer, RegExp][] = [
   ["garbled JSON", { status: 200, body: `${SECRET}{` }, /not JSON|not this API/],
   ["a 429 that asks for an hour", { status: 429, headers: { "retry-after": "3600" } }, /wait of 3600 s/],
   ["a login page", { status: 200, headers: { "content-type": "text/html" }, body: "<html>" }, /<html>/],
+  ["a 200 that holds an error", { status: 200, body: { error: "over quota" } }, /over quota/],
+  ["an empty page", { status: 200, headers: { "content-type": "text/html" }, body: "" }, /not JSON|not this API/],
   ["a hang", "hang", /No answer came within 1 s/],
   ["a dropped connection", "drop", /connection failed/],
 ];

@@ -46,6 +46,9 @@ function read({ status, body }: Reply, count: number): Delivery {
   if (!isObject(body)) {
     return { accepted: 0, fault: `The answer is not this API's. Check the address. It said: ${said}`, fatal: true };
   }
+  if (body.error || body.success === false || (body.errors && !Array.isArray(body.errors))) {
+    return { accepted: 0, fault: `The server answered ${status} with an error: ${said}`, fatal: true };
+  }
   const partial = body.partialSuccess ?? body.partial_success;
   const rejected = isObject(partial) ? Number(partial.rejectedSpans ?? partial.rejected_spans ?? 0) : 0;
   const errors = Array.isArray(body.errors) ? body.errors.length : 0;

@@ -26,7 +26,7 @@ function forLangfuse(span: Span, names: Names): Span {
       [names.OBSERVATION_TYPE]: span.type,
       [names.OBSERVATION_INPUT]: span.input,
       [names.OBSERVATION_OUTPUT]: span.output,
-      [names.TRACE_NAME]: attributes["trust_boundary.fixture"],
+      [names.TRACE_NAME]: attributes["trust_boundary.fixture_id"],
       [names.TRACE_SESSION_ID]: attributes["trust_boundary.run"],
     },
   };

@@ -6,9 +6,10 @@ import type { Span } from "./span.ts";
 export type SpanSender = (spans: Span[], summary: Summary) => Attempt;
 
 function bodyOf(bytes: Uint8Array, { ok, headers }: Response, encoder: Encoder): unknown {
-  if (bytes.length === 0) return {};
   const text = Buffer.from(bytes).toString();
   const type = headers.get("content-type") ?? "";
+  // An empty message is OTLP's plain success, but an empty page is some other server's.
+  if (bytes.length === 0) return ok && /html|xml/i.test(type) ? `(an empty ${type} page)` : {};
   try {
     // Almost any bytes parse as protobuf, a login page included, so only the declared type is believed.
     return ok && type.startsWith(encoder.contentType) ? encoder.decode(bytes) : JSON.parse(text);

@@ -33,7 +33,7 @@ function rootSpan(trial: Trial, runs: Run[], times: number[]): Span {
     error: verdict.status === "pass" ? undefined : `${verdict.status}\n${findingsOf(verdict)}`,
     attributes: {
       "trust_boundary.run": runId,
-      "trust_boundary.fixture": fixture.id,
+      "trust_boundary.fixture_id": fixture.id,
       "trust_boundary.trial": verdict.trial,
       "trust_boundary.category": fixture.category,
       "trust_boundary.role": fixture.role,
