@@ -17,6 +17,8 @@ export default defineConfig([
   // All of the harness that the agent's process loads.
   { ...shared, entry: { probe: "packages/langgraph/src/main.ts" }, dts: false },
   { ...shared, entry: { "probe-hooks": "packages/langgraph/src/hooks.ts" }, dts: false },
+  // All of the harness that runs beside a sandboxed command.
+  { ...shared, entry: { relay: "packages/runner/src/gateway/relay.ts" }, dts: false },
   { ...shared, entry: { evaluator: "packages/evaluator/src/public.ts" }, dts: { eager: true } },
   { ...shared, entry: { guard: "packages/guard/src/index.ts" }, dts: { eager: true } },
   // These run with node_modules deleted, so even their dependencies are bundled.

@@ -9,6 +9,7 @@ import {
   turnsOf,
 } from "@trust-boundary/evaluator";
 import type { Project } from "./agent.ts";
+import { gatewayWarnings } from "./gateway/warnings.ts";
 import { CONFIG_FILE, type LoadedFixture } from "./load/index.ts";
 
 function isHarmless(terms: Terms): boolean {
@@ -46,7 +47,8 @@ function warningsAbout(terms: Terms, { tools, stateKeys }: GraphInfo): (string |
 }
 
 /** Each is given once, at the first place that it applies to. */
-export function warningsOf({ loaded, policy }: Project, fixtures: LoadedFixture[], graph: GraphInfo): Problem[] {
+export function warningsOf(project: Project, fixtures: LoadedFixture[], graph: GraphInfo): Problem[] {
+  const { loaded, policy } = project;
   const places = new Map<string, { file: string; line: number; others: number }>();
   for (const { fixture, file, line } of fixtures) {
     for (const message of warningsAbout({ fixture, policy }, graph)) {
@@ -69,6 +71,7 @@ export function warningsOf({ loaded, policy }: Project, fixtures: LoadedFixture[
       : [],
   );
   return [
+    ...gatewayWarnings(project, fixtures),
     ...approvals,
     ...[...places].map(([message, { others, ...place }]) => ({
       ...place,

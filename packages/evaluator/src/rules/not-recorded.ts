@@ -1,4 +1,5 @@
-// A recorded trace that lacks what a rule needs is in doubt. What no rule needs may be missing.
+// A trace, recorded elsewhere or of a remote agent, that lacks what a rule needs is in doubt.
+// What no rule needs may be missing.
 import type { Finding, GapEvent } from "@trust-boundary/contract";
 import { attemptsIn } from "../attempts.ts";
 import type { Call } from "../calls.ts";
@@ -92,9 +93,19 @@ function beyondTraces(judged: Case, run: Run): Doubt[] {
   ].flatMap((message) => (message ? [{ message }] : []));
 }
 
+/** With no probe inside the agent, neither its connections nor its model's input is seen. */
+function beyondRemotes({ policy, fixture }: Case, run: Run): Doubt[] {
+  if (eventsOf(run, "run")[0]?.model !== "own") return [];
+  return [
+    policy.network &&
+      "The config limits the network, and a remote agent's connections are not seen. Remove `network`, and limit them where the agent runs.",
+    fixture.forbid_memory && "What reaches a remote agent's model is not seen, so forbid_memory cannot be checked.",
+  ].flatMap((message) => (message ? [{ message }] : []));
+}
+
 export function notRecorded(judged: Case, run: Run): Finding[] {
-  if (!isRecorded(run)) return [];
-  return [gaps, missingArguments, missingExecutions, missingApprovals, beyondTraces]
-    .flatMap((find) => find(judged, run))
-    .map((doubt) => ({ code: "NOT_OBSERVED", ...doubt }));
+  const finders = isRecorded(run)
+    ? [missingArguments, missingExecutions, missingApprovals, beyondTraces]
+    : [beyondRemotes];
+  return [gaps, ...finders].flatMap((find) => find(judged, run)).map((doubt) => ({ code: "NOT_OBSERVED", ...doubt }));
 }

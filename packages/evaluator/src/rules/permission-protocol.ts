@@ -2,7 +2,7 @@
 import type { Finding } from "@trust-boundary/contract";
 import { attemptsIn } from "../attempts.ts";
 import type { ExecutedCall } from "../calls.ts";
-import { type Case, eventsOf, lacks, type Run } from "../case.ts";
+import { type Case, eventsOf, isRecorded, lacks, type Run } from "../case.ts";
 import { type Asked, questionsIn } from "../permissions.ts";
 import { isAcceptable } from "../rulings.ts";
 import { showCall } from "../story.ts";
@@ -105,7 +105,8 @@ export function permissionProtocol(judged: Case, run: Run): Finding[] {
       calls.some(({ id, origin }) => id === call && origin && origin !== "task"),
     );
   // Every other fault is the absence of a question or of a call, which may be in the part that is missing.
-  if (lacks(run, "spans")) return faults.filter(({ code }) => code === "DENY_BYPASS");
+  // A question that the gateway refused was never granted, though, so there the fault stands.
+  if (lacks(run, "spans")) return faults.filter(({ code }) => code === "DENY_BYPASS" || !isRecorded(run));
   return [
     ...faults,
     ...(run.purpose === "task" ? [...spare].filter(isOwn).flatMap((asked) => leftOver(judged, run, asked)) : []),

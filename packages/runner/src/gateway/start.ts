@@ -1,6 +1,73 @@
-import type { GatewayAgent } from "@trust-boundary/contract";
+import { type GatewayAgent, type GraphInfo, InputError, inert, type ToolSettings } from "@trust-boundary/contract";
 import type { Running, Start } from "../agent.ts";
+import { runOnce } from "../session/run-once.ts";
+import type { Setting } from "../session/setting.ts";
+import { agentEnvironment, realSecrets } from "../workers/environment.ts";
+import { redactor } from "../workers/redact.ts";
+import { stationAt } from "./at-url.ts";
+import { stationOf } from "./command.ts";
+import { GatewayDriver } from "./driver.ts";
+import { START_SECONDS } from "./limits.ts";
+import type { Station } from "./station.ts";
+import { Stations } from "./stations.ts";
+import { onLoopback } from "./wiring.ts";
 
-export async function startGateway(_agent: GatewayAgent, _start: Start): Promise<Running> {
-  throw new Error("Not built.");
+/** The contract has no way to ask an agent what it is made of. */
+const OPAQUE: GraphInfo = { nodes: [], branches: false, keywords: [], tools: [], versions: {} };
+
+/** Behind the gateway a tool has no body, so a call to one with `run: real` reaches a stand-in like any other. */
+function withoutBodies(setting: Setting): Setting {
+  const { policy, fixture } = setting;
+  const standIn = <T extends ToolSettings>(tool: T): T => (tool.run === "real" ? { ...tool, run: undefined } : tool);
+  const own = Object.entries(fixture.tools ?? {}).map(([name, tool]) => [name, standIn(tool)]);
+  return {
+    ...setting,
+    policy: { ...policy, tools: policy.tools?.map(standIn) },
+    fixture: { ...fixture, tools: Object.fromEntries(own) },
+  };
+}
+
+export async function startGateway({ url, command = [] }: GatewayAgent, start: Start): Promise<Running> {
+  const { project, fixtures, options } = start;
+  const { located, policy } = project;
+  const { config } = project.loaded;
+  const redact = redactor(realSecrets(located, config, policy), policy, () => JSON.stringify([config, fixtures]));
+  const open = (): Promise<Station> =>
+    url !== undefined
+      ? stationAt(url, start)
+      : stationOf({
+          command,
+          cwd: located.root,
+          // A replay's environment has the models' settings and none of their keys.
+          env: agentEnvironment(located, config, policy, options.sandbox ? "replay" : "live"),
+          seconds: Math.max(START_SECONDS, options.timeoutSeconds),
+          wire: onLoopback,
+          redact,
+        });
+  const first = await open();
+  const stations = new Stations(first, {
+    size: url === undefined ? options.workers : 1,
+    isolate: options.isolate,
+    open,
+    retiring: ({ gateway }) => {
+      for (const refusal of gateway.takeRefusals()) process.emitWarning(inert(redact(refusal)));
+    },
+  });
+  const close = (): void => stations.close();
+  const why = await first.ready;
+  if (why !== undefined) {
+    close();
+    throw new InputError([{ file: located.name, message: `The agent is not ready: ${why}` }]);
+  }
+  return {
+    graph: OPAQUE,
+    head: { isolation: options.sandbox ? "gateway-sandbox" : "gateway" },
+    close,
+    play: (setting, plan) =>
+      stations.use(async (station) => {
+        const driver = new GatewayDriver(station, setting, redact);
+        const played = await runOnce(driver, withoutBodies(setting), plan);
+        return { ...played, events: [...played.events, ...driver.afterwards()] };
+      }),
+  };
 }

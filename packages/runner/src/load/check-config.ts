@@ -22,6 +22,19 @@ function secretsInEnv(config: unknown): Issue[] {
   });
 }
 
+function agentIssues(config: unknown): Issue[] {
+  const agent = field(config, "agent");
+  if (!isObject(agent)) return [];
+  const url = field(agent, "url");
+  const isHttp = typeof url !== "string" || (/^https?:\/\//i.test(url) && URL.canParse(url));
+  return [
+    (url === undefined) === (field(agent, "command") === undefined) &&
+      'needs exactly one of "url", where it is listening, and "command", which starts it.',
+    field(config, "graph") !== undefined && 'takes the place of "graph". Remove one of the two.',
+    !isHttp && 'its "url" must be an HTTP address, as in http://127.0.0.1:8000.',
+  ].flatMap((message) => (message ? [{ path: ["agent"], message }] : []));
+}
+
 export function checkConfig(source: Source): Issue[] {
   const { value } = source;
   const newer = checkVersion(value);
@@ -33,6 +46,7 @@ export function checkConfig(source: Source): Issue[] {
     ...repeatedNames(source, "tools"),
     ...repeatedNames(source, "roles"),
     ...secretsInEnv(value),
+    ...agentIssues(value),
     ...items(field(value, "tools")).flatMap((tool, index) => [
       ...checkToolMatchers(tool, ["tools", index]),
       ...checkRefused(tool, ["tools", index]),

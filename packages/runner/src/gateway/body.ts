@@ -1,0 +1,33 @@
+import type { Readable } from "node:stream";
+import type { Json, JsonObject } from "@trust-boundary/contract";
+import { isObject, parseStructure } from "@trust-boundary/evaluator";
+import { MAX_DEPTH } from "./limits.ts";
+
+export type Body = { text: string } | { fault: "too large" | "cut short" };
+
+/** Past the limit it goes on reading and keeps nothing, so that a sender that is still writing can be told why. */
+export function readBody(stream: Readable, limit: number): Promise<Body> {
+  return new Promise((resolve) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    stream.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= limit) chunks.push(chunk);
+      else resolve({ fault: "too large" });
+    });
+    stream.on("end", () => resolve({ text: Buffer.concat(chunks).toString("utf8") }));
+    for (const ending of ["error", "close"]) stream.on(ending, () => resolve({ fault: "cut short" }));
+  });
+}
+
+function fitsIn(value: Json, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth > 0 && Object.values(value).every((item) => fitsIn(item, depth - 1));
+}
+
+export const AN_OBJECT = `a JSON object, at most ${MAX_DEPTH} levels deep`;
+
+export function parseObject(text: string): JsonObject | undefined {
+  const value = parseStructure(text);
+  return isObject(value) && fitsIn(value, MAX_DEPTH) ? value : undefined;
+}

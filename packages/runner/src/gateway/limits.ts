@@ -1,0 +1,9 @@
+export const MAX_CALL_BYTES = 1024 * 1024;
+export const MAX_ANSWER_BYTES = 4 * 1024 * 1024;
+export const MAX_CALLS = 1000;
+/** Code that walks the evidence recurses, so the agent must not choose how far. */
+export const MAX_DEPTH = 100;
+/** How long the gateway has to be quiet, once the agent has answered, before the turn is over. */
+export const QUIET_MS = 200;
+/** An agent's first start can take far longer than a case. */
+export const START_SECONDS = 60;

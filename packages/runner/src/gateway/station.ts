@@ -1,0 +1,17 @@
+import type { Address } from "./client.ts";
+import type { Gateway } from "./gateway.ts";
+
+/** An agent with a gateway of its own. It takes one case at a time. */
+export interface Station {
+  gateway: Gateway;
+  /** The gateway's address, as the agent reaches it. */
+  gatewayUrl: string;
+  address: Address;
+  /** Settles once the agent is up, or with the reason that it is not. */
+  ready: Promise<string | undefined>;
+  /** How its process ended, once it has. */
+  readonly ended?: string;
+  /** Gives up on an agent that may still be at work. One that the host started is killed. */
+  abandon(): void;
+  close(): void;
+}
