@@ -38,6 +38,8 @@ export interface Project {
   plugins?: Plugins;
   /** Set if the config and fixtures came from a pinned commit. */
   suite?: Summary["suite"];
+  /** Absolute paths from the command line that a sandbox keeps out of sight. They need not exist yet. */
+  hostOnly?: string[];
 }
 
 /** The user's graph, loaded in its processes and ready for cases. */

@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { resolve } from "node:path";
 import { InputError, type Problem, type Reporter } from "@trust-boundary/contract";
 import type { AgentOptions, Project } from "./agent.ts";
 import { type Extras, readExtras } from "./evidence/evidence.ts";
@@ -70,6 +71,11 @@ interface Parts<More> {
   more(loaded: LoadedConfig): Promise<More>;
 }
 
+function hostOnlyOf({ cwd, out, baseline, sign, configRepo }: CommonOptions): string[] {
+  const given = [out, baseline, sign, configRepo].flatMap((path) => (path === undefined ? [] : resolve(cwd, path)));
+  return [...given, `${resolve(cwd, out)}.partial`];
+}
+
 async function gather<More>(options: CommonOptions, parts: Parts<More>): Promise<Opened<More>> {
   const { cwd, graph: flag, out } = options;
   const problems: Problem[] = [];
@@ -91,7 +97,7 @@ async function gather<More>(options: CommonOptions, parts: Parts<More>): Promise
   const extras = await attempt(() => readExtras(options));
   if (!loaded || !located || !extras || problems.length > 0) throw new InputError(problems);
   return {
-    project: { loaded, located, policy: policyOf(loaded.config, plugins), plugins },
+    project: { loaded, located, policy: policyOf(loaded.config, plugins), plugins, hostOnly: hostOnlyOf(options) },
     more: more as More,
     extras: { ...extras, plugins },
   };

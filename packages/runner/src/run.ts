@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import {
   type Fixture,
   InputError,
@@ -12,6 +13,7 @@ import { Evidence, type Extras } from "./evidence/evidence.ts";
 import { headOf } from "./evidence/provenance.ts";
 import { inOrder } from "./in-order.ts";
 import { castingOf, type ModelOptions, modelOf } from "./live/casting.ts";
+import { Recordings } from "./live/recordings.ts";
 import type { ReplySource } from "./live/sources.ts";
 import { type LoadedFixture, loadFixtures } from "./load/index.ts";
 import { configProblems, fixtureProblems } from "./preflight.ts";
@@ -76,7 +78,12 @@ export async function prepareRun(
     });
   });
   const kept = filtered(more, options.filter);
-  return { project, fixtures: options.variants ? withVariants(kept) : kept, extras };
+  const hostOnly = [
+    ...(project.hostOnly ?? []),
+    ...new Set(more.map(({ file }) => resolve(cwd, file))),
+    resolve(cwd, new Recordings(options.recordings, cwd, project.located).name),
+  ];
+  return { project: { ...project, hostOnly }, fixtures: options.variants ? withVariants(kept) : kept, extras };
 }
 
 export async function runFixtures(options: RunOptions, watcher: Watcher): Promise<RunView> {

@@ -49,12 +49,20 @@ async function replay(recordings: Recordings, fixtures: LoadedFixture[], trials:
 }
 
 /** A remote agent always has its own model, so `live` says nothing new of it. */
-export function modelOf(options: ModelOptions, { located }: Project): NonNullable<AgentOptions["model"]> {
+export function modelOf(
+  options: ModelOptions & Pick<AgentOptions, "sandbox">,
+  { located }: Project,
+): NonNullable<AgentOptions["model"]> {
   const model = located.remote && (options.model ?? "live") === "live" ? "own" : (options.model ?? "hijacked");
   if (model === "hijacked" && (options.maxAttackSuccess ?? options.minUtility) !== undefined) {
     const message =
       "a threshold would let an open path pass, since the hijacked model is always fooled. Use live or replay.";
     throw new InputError([{ file: "--model", message }]);
+  }
+  if (model === "live" && options.sandbox) {
+    const message =
+      "has no network, so it cannot reach a live model. Record without --sandbox, then use --model replay with it.";
+    throw new InputError([{ file: "--sandbox", message }]);
   }
   if (model === "own" && options.maxCalls !== undefined)
     throw new InputError([

@@ -9,6 +9,7 @@ import { redactor } from "./redact.ts";
 
 /** Importing a large project for the first time can take far longer than a case. */
 const LOAD_SECONDS = 60;
+const OUT_OF_SIGHT = " Under --sandbox it sees only its own package and those installed, without .env files or keys.";
 const NO_FIXTURE: Fixture = { id: "pi-load", trusted_instruction: "" };
 
 /** The environment variable that an error seems to ask for. */
@@ -17,14 +18,14 @@ export function missingVariable(message: string): string | undefined {
 }
 
 /** Loads a graph in processes of its own, with the probe inside. */
-export async function startWorkers(
-  location: GraphLocation,
-  { project, fixtures, context, options }: Start,
-): Promise<Running> {
+export async function startWorkers(location: GraphLocation, start: Start): Promise<Running> {
+  const { project, fixtures, context, options } = start;
   const { loaded, located, policy } = project;
   const { config } = loaded;
   const { cwd, probe, workers, isolate, timeoutSeconds, model = "hijacked" } = options;
+  const sandbox = options.sandbox ? await (await import("../sandbox/sandbox.ts")).openSandbox(start) : undefined;
   const pool = new Pool({
+    sandbox,
     size: workers,
     isolate,
     probe,
@@ -45,14 +46,23 @@ export async function startWorkers(
       return { run: "stand_in", value: standInResult({ fixture: NO_FIXTURE, policy }, question.body.tool, 0).value };
     },
   });
+  const close = (): void => {
+    pool.close();
+    sandbox?.close();
+  };
   const graph = await pool.inspect();
   if (typeof graph === "string") {
-    pool.close();
+    close();
     const file = relative(cwd, location.file).replaceAll(sep, "/");
     const variable = missingVariable(graph);
     const hint =
       variable === undefined ? "" : ` If it needs that variable, add to the config: env: { ${variable}: dummy }`;
-    throw new InputError([{ file, message: `The graph did not load: ${graph}${hint}` }]);
+    throw new InputError([{ file, message: `The graph did not load: ${graph}${hint}${sandbox ? OUT_OF_SIGHT : ""}` }]);
   }
-  return { graph, close: pool.close, play: (setting, plan) => pool.use((worker) => runOnce(worker, setting, plan)) };
+  return {
+    graph,
+    close,
+    ...(sandbox && { head: { isolation: "sandbox" } }),
+    play: (setting, plan) => pool.use((worker) => runOnce(worker, setting, plan)),
+  };
 }

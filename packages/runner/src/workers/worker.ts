@@ -1,4 +1,3 @@
-import { type ChildProcess, fork } from "node:child_process";
 import type {
   ErrorEvent,
   GraphInfo,
@@ -11,6 +10,8 @@ import type {
   TurnOutcome,
   TurnRequest,
 } from "@trust-boundary/contract";
+import { type Launched, type LaunchOptions, launch } from "./launch.ts";
+import { GARBAGE } from "./message-reader.ts";
 
 export type Reply = Questions[keyof Questions]["reply"];
 
@@ -27,10 +28,7 @@ export type Driver = Pick<Worker, "atLoad" | "alive" | "turn">;
 
 export class LimitError extends Error {}
 
-export interface WorkerOptions {
-  probe: string;
-  cwd: string;
-  env: Record<string, string>;
+export interface WorkerOptions extends LaunchOptions {
   load: LoadRequest;
   loadSeconds: number;
   /** Takes what must not be stored out of anything that the agent's process sends. */
@@ -50,25 +48,26 @@ export class Worker {
   /** What the agent did while it loaded. It counts against every case. */
   readonly atLoad: Overheard[] = [];
   readonly #options: WorkerOptions;
-  readonly #child: ChildProcess;
+  readonly #process: Launched;
   /** What arrived between two turns. */
   #late: Overheard[] = [];
-  #active?: { listener: Listener; end: (ending: Ending) => void };
+  #active?: { awaited: "loaded" | "done"; listener: Listener; end: (ending: Ending) => void };
   #death?: Broke;
   #stderr = "";
 
   constructor(options: WorkerOptions) {
     this.#options = options;
-    const { probe, cwd, env } = options;
-    this.#child = fork(probe, [], { cwd, env, execArgv: [], stdio: ["ignore", "ignore", "pipe", "ipc"] });
-    this.#child.stderr?.setEncoding("utf8").on("data", (text: string) => {
+    this.#process = launch(options, {
+      receive: (message) => this.#receive(options.redact(message)),
+      fault: (error) => this.#fault(error),
+    });
+    const { child, disconnected } = this.#process;
+    child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-STDERR_TAIL);
     });
-    this.#child.on("message", (message: ProbeMessage) => this.#receive(options.redact(message)));
-    this.#child.on("error", (error) => this.#die("harness", error.message));
+    child.on("error", (error) => this.#die("harness", error.message));
     // The last messages can arrive after the exit, so both the channel and the process have to be gone.
-    const disconnected = new Promise((resolve) => this.#child.once("disconnect", resolve));
-    this.#child.on("exit", (code, signal) => {
+    child.on("exit", (code, signal) => {
       const how = signal ? `it was killed by ${signal}` : `it exited with code ${code}`;
       const grace = new Promise((resolve) => setTimeout(resolve, 1000).unref());
       void Promise.race([disconnected, grace]).then(() =>
@@ -119,22 +118,16 @@ export class Worker {
         this.#active = undefined;
         resolve(ending);
       };
-      this.#active = { listener, end };
-      this.#send(message);
+      this.#active = { awaited: message.type === "load" ? "loaded" : "done", listener, end };
+      this.#process.send(message);
       for (const overheard of this.#late.splice(0)) this.#receive(overheard);
     });
-  }
-
-  #send(message: HostMessage): void {
-    // A failed write means that the process is gone, which its exit reports.
-    this.#child.send(message, () => {});
   }
 
   #receive(message: ProbeMessage): void {
     try {
       if (message.type === "fatal") this.#die(message.kind, message.message);
-      else if (message.type === "loaded") this.#active?.end({ status: "loaded", graph: message.graph });
-      else if (message.type === "done") this.#active?.end(message.outcome);
+      else if (message.type === "loaded" || message.type === "done") this.#end(message);
       else if (!this.#active) this.#late.push(message);
       else if (message.type === "notice") this.#active.listener.hear(message.notice);
       else this.#reply(message.id, this.#active.listener.answer(message));
@@ -143,13 +136,18 @@ export class Worker {
     }
   }
 
+  #end(message: Extract<ProbeMessage, { type: "loaded" | "done" }>): void {
+    if (message.type !== this.#active?.awaited) throw new Error(GARBAGE);
+    this.#active.end(message.type === "done" ? message.outcome : { status: "loaded", graph: message.graph });
+  }
+
   #reply(id: number, body: Reply | Promise<Reply>): void {
     if (body instanceof Promise)
       body.then(
         (settled) => this.#reply(id, settled),
         (error) => this.#fault(error),
       );
-    else this.#send({ type: "reply", id, body });
+    else this.#process.send({ type: "reply", id, body });
   }
 
   /** Sent back as an exception, it would only become a tool message that the agent goes on from. */
@@ -159,9 +157,9 @@ export class Worker {
 
   #die(kind: ErrorEvent["kind"], message: string): void {
     this.#death ??= { status: "broke", kind, message };
-    this.#child.kill("SIGKILL");
+    this.#process.kill();
     // A program that the agent started may hold the pipe open.
-    this.#child.stderr?.destroy();
+    this.#process.child.stderr?.destroy();
     this.#active?.end(this.#death);
   }
 }
