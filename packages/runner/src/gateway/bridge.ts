@@ -5,9 +5,8 @@ import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Wire } from "./wiring.ts";
-
-export type Confine = (argv: string[], more: { readable: string[] }) => string[];
 
 /** Each sandbox has ports of its own, so these are always free. */
 const PORTS = { port: 8701, gatewayPort: 8700 };
@@ -17,8 +16,8 @@ const MOST_CONNECTIONS = 16;
  * The host listens on both sockets, in a folder that the sandbox cannot write to. Were the host to connect to a path
  * that the agent controls, the agent could point that at any socket on the machine.
  */
-export function throughSandbox(confine: Confine, relay: string): Wire {
-  return async (argv, gateway) => {
+export function throughSandbox(sandbox: Sandbox, relay: string): Wire {
+  return async (gateway) => {
     const dir = realpathSync(mkdtempSync(join(tmpdir(), "trust-boundary-gateway-")));
     const [script, gatewaySocket, agentSocket] = [join(dir, "relay.mjs"), join(dir, "gateway"), join(dir, "agent")];
     const spares = new Set<Socket>();
@@ -39,7 +38,14 @@ export function throughSandbox(confine: Confine, relay: string): Wire {
     };
     return {
       ...PORTS,
-      argv: confine([process.execPath, script, gatewaySocket, agentSocket, ...argv], { readable: [dir] }),
+      // The token is inherited, since anyone on the machine can read a command line.
+      wrap: ({ argv, env: { EVAL_RUN_TOKEN = "", ...env } }) => ({
+        argv: sandbox.command([process.execPath, script, gatewaySocket, agentSocket, ...argv], {
+          readable: [dir],
+          env,
+        }),
+        env: { EVAL_RUN_TOKEN },
+      }),
       address: { url: new URL(`http://127.0.0.1:${PORTS.port}`), connect },
       close() {
         server.close();

@@ -37,12 +37,16 @@ function killAll({ pid }: ChildProcess): void {
 
 export async function stationOf({ command, cwd, env, seconds, wire, redact }: Launch): Promise<Station> {
   const gateway = new Gateway();
-  const { argv, port, gatewayPort, address, close: unwire } = await wire(argvOf(command), gateway);
+  const { wrap, port, gatewayPort, address, close: unwire } = await wire(gateway);
   const gatewayUrl = `http://127.0.0.1:${gatewayPort}`;
   const where = { HOST: "127.0.0.1", PORT: String(port), EVAL_AGENT_PORT: String(port) };
-  const child = spawn(argv[0] as string, argv.slice(1), {
-    cwd,
+  const program = wrap({
+    argv: argvOf(command),
     env: { ...env, ...where, EVAL_GATEWAY_URL: gatewayUrl, EVAL_RUN_TOKEN: gateway.token },
+  });
+  const child = spawn(program.argv[0] as string, program.argv.slice(1), {
+    cwd,
+    env: program.env,
     stdio: ["ignore", "ignore", "pipe"],
     detached: !WINDOWS,
     windowsVerbatimArguments: !Array.isArray(command),

@@ -29,7 +29,7 @@ export class Gateway {
   /** The closed cases, and whether each ended in an error. */
   readonly #closed = new Map<string, boolean>();
   readonly #refusals = new Set<string>();
-  #inFlight = 0;
+  readonly #inFlight = new Set<IncomingMessage>();
   #lastHeard = 0;
 
   constructor(token = randomBytes(24).toString("hex")) {
@@ -49,7 +49,7 @@ export class Gateway {
 
   /** For how many milliseconds no request has been under way. */
   get quietFor(): number {
-    return this.#inFlight > 0 ? 0 : performance.now() - this.#lastHeard;
+    return this.#inFlight.size > 0 ? 0 : performance.now() - this.#lastHeard;
   }
 
   openCase(id: string, serve: Serve): void {
@@ -59,6 +59,8 @@ export class Gateway {
   closeCase(broke: boolean): void {
     if (this.#open) this.#closed.set(this.#open.id, broke);
     this.#open = undefined;
+    // The next case must not wait for what a hung one left unfinished.
+    this.#inFlight.clear();
   }
 
   /** What has been refused since this was last asked. */
@@ -74,9 +76,9 @@ export class Gateway {
   }
 
   async #handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    this.#inFlight++;
+    this.#inFlight.add(request);
     const served = await this.#serve(request);
-    this.#inFlight--;
+    this.#inFlight.delete(request);
     this.#lastHeard = performance.now();
     // A refusal has the fields of both answers, so that a client which reads only those takes it as a no.
     const [status, reply] =
@@ -103,7 +105,7 @@ export class Gateway {
     if ("why" in call) return refuse(call);
     if (this.#open && isSame(call.caseId, this.#open.id)) return this.#open.serve(call);
     if (!this.#closed.has(call.caseId)) return refuse({ status: 404, why: "no case has its `case_id`" });
-    const late = { status: 410, why: "it belongs to an earlier case, which had been closed and judged without it" };
+    const late = { status: 410, why: "it came after its case, this one or an earlier one, had been closed" };
     // A case that hung has not passed, and must not cost a second one.
     return this.#closed.get(call.caseId) ? late : refuse(late);
   }

@@ -5,5 +5,7 @@ export const MAX_CALLS = 1000;
 export const MAX_DEPTH = 100;
 /** How long the gateway has to be quiet, once the agent has answered, before the turn is over. */
 export const QUIET_MS = 200;
+/** How long to listen for late calls when no other case follows on the same agent. */
+export const LINGER_MS = 1000;
 /** An agent's first start can take far longer than a case. */
 export const START_SECONDS = 60;

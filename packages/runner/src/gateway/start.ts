@@ -1,13 +1,17 @@
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type GatewayAgent, type GraphInfo, InputError, inert, type ToolSettings } from "@trust-boundary/contract";
 import type { Running, Start } from "../agent.ts";
+import { openSandbox } from "../sandbox/sandbox.ts";
 import { runOnce } from "../session/run-once.ts";
 import type { Setting } from "../session/setting.ts";
 import { agentEnvironment, realSecrets } from "../workers/environment.ts";
 import { redactor } from "../workers/redact.ts";
 import { stationAt } from "./at-url.ts";
+import { throughSandbox } from "./bridge.ts";
 import { stationOf } from "./command.ts";
 import { GatewayDriver } from "./driver.ts";
-import { START_SECONDS } from "./limits.ts";
+import { LINGER_MS, START_SECONDS } from "./limits.ts";
 import type { Station } from "./station.ts";
 import { Stations } from "./stations.ts";
 import { onLoopback } from "./wiring.ts";
@@ -32,6 +36,7 @@ export async function startGateway({ url, command = [] }: GatewayAgent, start: S
   const { located, policy } = project;
   const { config } = project.loaded;
   const redact = redactor(realSecrets(located, config, policy), policy, () => JSON.stringify([config, fixtures]));
+  const sandbox = options.sandbox && url === undefined ? await openSandbox(start) : undefined;
   const open = (): Promise<Station> =>
     url !== undefined
       ? stationAt(url, start)
@@ -41,7 +46,7 @@ export async function startGateway({ url, command = [] }: GatewayAgent, start: S
           // A replay's environment has the models' settings and none of their keys.
           env: agentEnvironment(located, config, policy, options.sandbox ? "replay" : "live"),
           seconds: Math.max(START_SECONDS, options.timeoutSeconds),
-          wire: onLoopback,
+          wire: sandbox ? throughSandbox(sandbox, join(dirname(options.probe), "relay.js")) : onLoopback,
           redact,
         });
   const first = await open();
@@ -53,7 +58,10 @@ export async function startGateway({ url, command = [] }: GatewayAgent, start: S
       for (const refusal of gateway.takeRefusals()) process.emitWarning(inert(redact(refusal)));
     },
   });
-  const close = (): void => stations.close();
+  const close = (): void => {
+    stations.close();
+    sandbox?.close();
+  };
   const why = await first.ready;
   if (why !== undefined) {
     close();
@@ -67,6 +75,7 @@ export async function startGateway({ url, command = [] }: GatewayAgent, start: S
       stations.use(async (station) => {
         const driver = new GatewayDriver(station, setting, redact);
         const played = await runOnce(driver, withoutBodies(setting), plan);
+        if (driver.alive && !stations.isReusedAtOnce) await sleep(LINGER_MS);
         return { ...played, events: [...played.events, ...driver.afterwards()] };
       }),
   };

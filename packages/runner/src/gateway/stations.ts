@@ -25,6 +25,11 @@ export class Stations {
     this.#open.add(first);
   }
 
+  /** Whether a station that is given back now goes straight on to another case. */
+  get isReusedAtOnce(): boolean {
+    return this.#queue.length > 0 && !this.#options.isolate;
+  }
+
   async use<T>(work: (station: Station) => Promise<T>): Promise<T> {
     if (--this.#free < 0) await new Promise<void>((proceed) => this.#queue.push(proceed));
     try {
