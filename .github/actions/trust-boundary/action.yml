@@ -14,6 +14,9 @@ inputs:
   out:
     description: The run folder to write.
     default: artifacts/trust-boundary
+  sandbox:
+    description: Whether to run the agent under bubblewrap, which an earlier step must install.
+    default: "false"
   working-directory:
     description: Where the command runs. The other paths are relative to it.
     default: .
@@ -51,10 +54,13 @@ runs:
         GRAPH: ${{ inputs.graph }}
         BASELINE: ${{ inputs.baseline }}
         OUT: ${{ inputs.out }}
+        SANDBOX: ${{ inputs.sandbox }}
       run: |
         refuse() { echo "::error::$1"; echo "exit-code=2" >> "$GITHUB_OUTPUT"; exit 0; }
         [[ "$COMMAND" == run || "$COMMAND" == scan ]] || refuse "command must be run or scan."
         [[ -n "$OUT" && "$OUT" != *[$'\r\n']* ]] || refuse "out must be one line that names a folder."
+        [[ "$SANDBOX" == true || "$SANDBOX" == false ]] || refuse "sandbox must be true or false."
+        [[ "$SANDBOX" == true ]] || SANDBOX=
         bin=$(node -p 'path.join(require.resolve("trust-boundary-eval/package.json"), "../bin")' 2> /dev/null) ||
           refuse "trust-boundary-eval is not installed. Add it to devDependencies, and run npm ci before this action."
         folder=$(node -p 'path.resolve(process.env.OUT)')
@@ -63,7 +69,7 @@ runs:
         manifest_inode() { ls -i "$folder/manifest.json" 2> /dev/null || true; }
         before=$(manifest_inode)
         code=0
-        node "$bin/trust-boundary.js" "$COMMAND" "--out=$OUT" \
+        node "$bin/trust-boundary.js" "$COMMAND" "--out=$OUT" ${SANDBOX:+--sandbox} \
           ${CONFIG:+"--config=$CONFIG"} ${GRAPH:+"--graph=$GRAPH"} ${BASELINE:+"--baseline=$BASELINE"} || code=$?
         after=$(manifest_inode)
         [[ -n "$after" && "$after" != "$before" ]] || folder=
