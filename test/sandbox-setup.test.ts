@@ -47,6 +47,11 @@ describe.skipIf(process.platform === "win32")("--sandbox refuses to run", () => 
     expect(existsSync(join(dir, "recordings"))).toBe(false);
   });
 
+  it("with a graph on a server", async () => {
+    const ran = await runIn(prowler(IDLE), [...SANDBOXED, "--graph", "http://server.invalid#agent"]);
+    expect([ran.code, ran.stderr]).toEqual([2, expect.stringContaining("runs on a server")]);
+  });
+
   it("with network.allow", async () => {
     const ran = await runIn(prowler(IDLE, { network: { allow: ["db.example"] } }), SANDBOXED);
     expect([ran.code, ran.stderr]).toEqual([2, expect.stringContaining("network.allow cannot work")]);

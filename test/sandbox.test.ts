@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
+import type { Summary, Trace } from "@trust-boundary/contract";
 import { beforeAll, describe, expect, it } from "vitest";
 import { cli, ROOT, readJsonl, tempDir } from "./support/cli.ts";
 import { agentProject, injected, REFUND } from "./support/observing.ts";
@@ -82,7 +83,7 @@ async function prowl(flags: string[]): Promise<Prowl> {
   const args = ["--workers", "1", "--filter", "!left-out", "--out", "runs/now", "--sign", "data/signer", "--json"];
   const ran = await cli(["run", ...args, ...flags], { cwd: dir, env: { HOME: home } }).finally(() => server.close());
   expect(ran.code, ran.stderr).toBe(3);
-  const json = (file: string) => JSON.parse(readFileSync(join(dir, "runs/now", file), "utf8"));
+  const json = (file: string): Trace & Summary => JSON.parse(readFileSync(join(dir, "runs/now", file), "utf8"));
   const answers = readJsonl(join(dir, "runs/now/verdicts.jsonl")).map(({ fixture_id: id }) => [
     id.slice("pi-".length),
     json(`cases/${id}/tool-trace.json`).events.find(({ type }) => type === "answer")?.text,
