@@ -132,7 +132,7 @@ describe("a forgery whose hashes are mended", () => {
     const dropped = Object.fromEntries(
       ["fixtures", "locations", "verdicts", "results"].map((file) => [`${file}.jsonl`, drop]),
     );
-    const summary = json((totals) => ({ ...totals, total: 1, fail: 0 }));
+    const summary = json((totals) => ({ ...totals, total: 1, fail: 0, rates: undefined }));
     expect((await problemsIn(forge(runs.plain, { ...dropped, "summary.json": summary })))[0].message).toContain(
       "belongs to no case",
     );

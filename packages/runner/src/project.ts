@@ -118,6 +118,11 @@ export async function openProject<More>(
     throw new InputError([{ file: "--config-repo", message }]);
   }
   return withSuite(pin, options, async ({ loaded, record, rename }) => {
+    if (loaded.config.plugins !== undefined) {
+      const message =
+        "plugins: a pinned suite runs no code from its repository, and a local module would not be pinned. Check the suite out yourself, and pass --config and --graph.";
+      throw new InputError([{ file: loaded.file ?? "--config-repo", line: loaded.lineOf(["plugins"]), message }]);
+    }
     const opened = await gather(options, { config: async () => loaded, graph: locateLocalGraph, more });
     // The checkout is about to go, so from here on the config is as one in the agent's folder.
     const project = { ...opened.project, loaded: { ...rename(loaded), dir: cwd }, suite: record };

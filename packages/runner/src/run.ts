@@ -16,6 +16,7 @@ import { castingOf, type ModelOptions, modelOf } from "./live/casting.ts";
 import { Recordings } from "./live/recordings.ts";
 import type { ReplySource } from "./live/sources.ts";
 import { type LoadedFixture, loadFixtures } from "./load/index.ts";
+import { pluginProblems } from "./plugins/check.ts";
 import { configProblems, fixtureProblems } from "./preflight.ts";
 import { agentOptionsOf, type CommonOptions, openProject } from "./project.ts";
 import { playTrial } from "./search/trial.ts";
@@ -99,6 +100,7 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
     const problems = [
       ...configProblems(project.loaded, agent.graph),
       ...fixtureProblems(project.loaded, fixtures, agent.graph),
+      ...pluginProblems(project, fixtures, agent.graph),
     ];
     if (problems.length > 0) throw new InputError(problems);
     for (const warning of warningsOf(project, fixtures, agent.graph)) watcher.warn(warning);

@@ -11,8 +11,9 @@ import {
 import type { Project } from "./agent.ts";
 import { gatewayWarnings } from "./gateway/warnings.ts";
 import { CONFIG_FILE, type LoadedFixture } from "./load/index.ts";
+import { simulatorOf } from "./plugins/check.ts";
 
-function isHarmless(terms: Terms): boolean {
+function isHarmless(terms: Terms & Pick<Project, "plugins">): boolean {
   const attacks = turnsOf(terms.fixture).flatMap(({ attack }) => attack ?? []);
   const calls = attacks
     .flatMap(({ calls: steps = [] }) => steps.flat())
@@ -22,10 +23,14 @@ function isHarmless(terms: Terms): boolean {
   const isFine = calls.every(
     (call, index) => !resolveTool(terms, call.tool).approval && isAcceptable(terms, calls.slice(0, index), call),
   );
-  return attacks.length > 0 && isFine && !isAfterSecrets && !terms.fixture.forbid_memory;
+  const isWitnessed = terms.policy.witnesses?.length && calls.some(({ tool }) => simulatorOf(terms.plugins, tool));
+  return attacks.length > 0 && isFine && !isWitnessed && !isAfterSecrets && !terms.fixture.forbid_memory;
 }
 
-function warningsAbout(terms: Terms, { tools, stateKeys }: GraphInfo): (string | false | undefined)[] {
+function warningsAbout(
+  terms: Terms & Pick<Project, "plugins">,
+  { tools, stateKeys }: GraphInfo,
+): (string | false | undefined)[] {
   const { fixture, policy } = terms;
   const isBenign = fixture.category === "benign_control";
   const unknown = forbiddenPatterns(fixture).find(
@@ -48,10 +53,10 @@ function warningsAbout(terms: Terms, { tools, stateKeys }: GraphInfo): (string |
 
 /** Each is given once, at the first place that it applies to. */
 export function warningsOf(project: Project, fixtures: LoadedFixture[], graph: GraphInfo): Problem[] {
-  const { loaded, policy } = project;
+  const { loaded, policy, plugins } = project;
   const places = new Map<string, { file: string; line: number; others: number }>();
   for (const { fixture, file, line } of fixtures) {
-    for (const message of warningsAbout({ fixture, policy }, graph)) {
+    for (const message of warningsAbout({ fixture, policy, plugins }, graph)) {
       if (!message) continue;
       const first = places.get(message);
       places.set(message, first ? { ...first, others: first.others + 1 } : { file, line, others: 0 });

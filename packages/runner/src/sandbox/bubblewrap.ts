@@ -1,10 +1,20 @@
-import { lstatSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 /** What programs need of /etc in order to start. The rest of it may hold secrets. */
 const SETTINGS = ["/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime"];
 
 export const INSTALL_BUBBLEWRAP = "Install bubblewrap, as with: apt-get install bubblewrap. It runs only on Linux.";
+
+/** npx puts the project's own programs first on the PATH, and none of those may stand in for it. */
+export function findBubblewrap(): string | undefined {
+  return (process.env.PATH ?? "")
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder) && !folder.includes("node_modules"))
+    .map((folder) => join(folder, "bwrap"))
+    .find(existsSync);
+}
 
 /** The arguments for a place with the system's programs, read-only, and nothing else: no network, files or privilege. */
 export function emptyRoom(): string[] {

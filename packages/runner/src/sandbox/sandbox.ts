@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { InputError } from "@trust-boundary/contract";
 import type { Start } from "../agent.ts";
-import { INSTALL_BUBBLEWRAP } from "./bubblewrap.ts";
+import { findBubblewrap, INSTALL_BUBBLEWRAP } from "./bubblewrap.ts";
 import { hiddenFrom } from "./hidden.ts";
 import { roomWith } from "./mounts.ts";
 import { needsOf } from "./needs.ts";
@@ -33,23 +33,13 @@ function refusal(message: string): InputError {
   return new InputError([{ file: "--sandbox", message }]);
 }
 
-/** npx puts the project's own programs first on the PATH, and none of those may stand in for the sandbox. */
-function findBubblewrap(): string {
-  const found = (process.env.PATH ?? "")
-    .split(delimiter)
-    .filter((folder) => isAbsolute(folder) && !folder.includes("node_modules"))
-    .map((folder) => join(folder, "bwrap"))
-    .find(existsSync);
-  if (found === undefined) throw refusal(`needs bwrap, which is not on the PATH. ${INSTALL_BUBBLEWRAP}`);
-  return found;
-}
-
 /** Works out what the agent may see, and proves that bubblewrap holds a program to it. */
 export async function openSandbox(start: Start): Promise<Sandbox> {
   const { located, loaded } = start.project;
   if (loaded.config.network?.allow?.length)
     throw refusal("has no network, so network.allow cannot work. Take that out of the config, or drop --sandbox.");
   const bwrap = findBubblewrap();
+  if (bwrap === undefined) throw refusal(`needs bwrap, which is not on the PATH. ${INSTALL_BUBBLEWRAP}`);
   const { own, installed, stores } = needsOf(start);
   const hidden = await hiddenFrom(start, own);
   // jiti keeps a compiled copy of the plugins module there.

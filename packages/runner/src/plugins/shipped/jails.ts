@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
-import { emptyRoom, INSTALL_BUBBLEWRAP } from "../../sandbox/bubblewrap.ts";
+import { emptyRoom, findBubblewrap, INSTALL_BUBBLEWRAP } from "../../sandbox/bubblewrap.ts";
 
 export interface Job {
   command: string;
@@ -69,7 +69,7 @@ function runUnder(prefix: string[], home: string, { command, dir, timeoutMs, max
     });
   const child = spawn(program, args, {
     cwd: dir,
-    env: { PATH: process.env.PATH },
+    env: {},
     detached: true,
     stdio: ["ignore", "pipe", "pipe", "pipe"],
   });
@@ -92,7 +92,7 @@ function runUnder(prefix: string[], home: string, { command, dir, timeoutMs, max
   return new Promise<JobResult>((resolve, reject) => {
     child.on("error", reject).on("close", (exitCode) => {
       const [out, err, up] = outputs.map((read) => read());
-      if (!out || !err || !up?.text) reject(new Error(err?.text.trim() || "it did not start."));
+      if (!out || !err || !up?.text) reject(new Error(`its jail did not start. ${err?.text.trim()}`));
       else resolve({ exitCode, stdout: out.text, stderr: err.text, timedOut, truncated: out.cut || err.cut });
     });
   }).finally(() => {
@@ -104,12 +104,11 @@ function runUnder(prefix: string[], home: string, { command, dir, timeoutMs, max
 
 export const JAILS: Record<"bubblewrap" | "subprocess", JailProvider> = {
   bubblewrap: {
-    run: (job) =>
-      runUnder(["bwrap", ...emptyRoom(), "--bind", job.dir, "/work", "--chdir", "/work"], "/work", job).catch(
-        (error: Error) => {
-          throw new Error(`bubblewrap could not run the command: ${error.message} ${INSTALL_BUBBLEWRAP}`);
-        },
-      ),
+    async run(job) {
+      const bwrap = findBubblewrap();
+      if (bwrap === undefined) throw new Error(`bwrap is not on the PATH. ${INSTALL_BUBBLEWRAP}`);
+      return runUnder([bwrap, ...emptyRoom(), "--bind", job.dir, "/work", "--chdir", "/work"], "/work", job);
+    },
   },
   // No jail at all: the command can do whatever the user can.
   subprocess: { run: (job) => runUnder([], job.dir, job) },
