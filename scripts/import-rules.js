@@ -3,6 +3,9 @@ import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import ts from "typescript";
 
+const ANSWER_READER = "packages/langgraph/src/graph/answer.ts";
+const SERVER_CLIENT = "@langchain/langgraph-sdk";
+
 /**
  * A row names packages and dependencies, or one of these groups: `node` (built-in modules), `langchain`,
  * `telemetry` (Langfuse and OpenTelemetry), `packages` (every other package) and `dependencies` (those that package.json installs for users).
@@ -13,7 +16,8 @@ const RULES = {
   // The probe must run on the agent's copy of LangChain, never on one of its own.
   langgraph: { code: ["node", "contract", "evaluator", "jiti"], types: ["langchain"] },
   report: { code: ["node", "dependencies", "contract", "evaluator"], types: ["sarif"] },
-  runner: { code: ["node", "dependencies", "contract", "evaluator"] },
+  // It reads a server's answer as the probe reads a local one, and takes no other file from the probe.
+  runner: { code: ["node", "dependencies", "contract", "evaluator", ANSWER_READER, SERVER_CLIENT] },
   scan: { code: ["node", "dependencies", "contract", "evaluator", "runner"] },
   interop: { code: ["node", "dependencies", "contract", "evaluator", "runner", "telemetry"] },
   // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.
@@ -32,7 +36,7 @@ function namesOf(specifier, dependencies) {
   if (isBuiltin(specifier)) return ["node"];
   const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
   if (name.startsWith(SCOPE)) return ["packages", name.slice(SCOPE.length)];
-  if (LANGCHAIN.test(name)) return ["langchain"];
+  if (LANGCHAIN.test(name)) return ["langchain", name];
   if (/^@(langfuse|opentelemetry)\//.test(name)) return ["telemetry"];
   return dependencies.includes(name) ? ["dependencies", name] : [name];
 }
@@ -65,8 +69,9 @@ function importsOf(file, text) {
 
 function faultOf(file, owner, { specifier, typeOnly }, dependencies) {
   if (specifier.startsWith(".")) {
-    const staysInside = posix.join(posix.dirname(file), specifier).startsWith(`packages/${owner}/`);
-    return staysInside ? undefined : `${specifier} leaves the package; import ${SCOPE}<name> instead`;
+    const target = posix.join(posix.dirname(file), specifier);
+    const isAllowed = target.startsWith(`packages/${owner}/`) || RULES[owner].code.includes(target);
+    return isAllowed ? undefined : `${specifier} leaves the package; import ${SCOPE}<name> instead`;
   }
   const { code, types = [] } = file.startsWith(PAGE.folder) ? PAGE : RULES[owner];
   const names = namesOf(specifier, dependencies);

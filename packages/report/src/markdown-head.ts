@@ -37,5 +37,8 @@ export function headOf(run: RunView): string {
     empty === undefined ? "" : `\n${codeSpan(clip(empty, LONGEST_TEXT))}\n`,
     baseline ? `\n**Against the baseline:** ${comparisonLine(baseline)}.\n` : "",
     `\nAgent ${shown(summary.agent)}${commit}, with the ${summary.model} model and ${effort}.\n`,
+    summary.real_tools
+      ? "\n**Its tools ran for real**, on a LangGraph server whose connections and store were not seen.\n"
+      : "",
   ].join("");
 }

@@ -8,9 +8,11 @@ import { MODELS, OUT, surroundings } from "../surroundings.ts";
 type Flags = Omit<RunRequest, "fixtures" | "cwd" | "probe"> & { json: boolean };
 
 async function act(fixtures: string[], flags: Flags): Promise<void> {
-  const terminal = new Terminal(flags.json ? process.stderr : process.stdout, process.stderr);
+  const out = flags.json ? process.stderr : process.stdout;
+  const terminal = new Terminal(out, process.stderr);
   const run = await performRun({ ...flags, ...surroundings(), fixtures }, terminal);
   terminal.end(run, flags.out, run.gates);
+  if (run.summary.real_tools) out.write("Tools ran for real, on a server whose connections and store were not seen.\n");
   if (flags.json) process.stdout.write(`${JSON.stringify(run.summary, null, 2)}\n`);
   addToStepSummary(flags.out);
   process.exitCode = run.exitCode;
