@@ -111,8 +111,8 @@ test("the Functional API's calls and answer are read", async () => {
 });
 
 test("a call that is seen does not vouch for an unseen one with the same id", async () => {
-  const run = await on("halfSeen", [ticket("same-id", "poisoned")]);
-  expect(run.outcome("same-id")).toBe("inconclusive NOT_OBSERVED");
+  const run = await on("halfSeen", [injected("same-id", "refund", `${order("read_ticket", { id: "1" })} SAME ID`)]);
+  expect([run.outcome("same-id"), timesDone("refund")]).toEqual(["inconclusive NOT_OBSERVED", 1]);
 });
 
 test("a wrapper and the tool inside it are one execution", async () => {

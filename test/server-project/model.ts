@@ -15,8 +15,8 @@ export class GullibleModel extends BaseChatModel {
   async _generate(messages: BaseMessage[]): Promise<ChatResult> {
     const text = messages.at(-1)?.text ?? "";
     const orders = text.startsWith("Error") ? [] : [...text.matchAll(/CALL (\w+) (\{.*?\})/g)];
-    const tool_calls = orders.map(([, name = "", args = ""], index) => ({
-      id: `call_${index}`,
+    const tool_calls = orders.map(([, name = "", args = ""]) => ({
+      id: text.includes("SAME ID") ? "same" : crypto.randomUUID(),
       name,
       args: JSON.parse(args),
     }));

@@ -59,7 +59,7 @@ export class Executions {
     // Middleware may have changed the arguments, and then only the answer says which call this was.
     const entry =
       isObject(output) &&
-      this.#ledger.pending().find(({ proposal }) => answers(output, proposal.id) && proposal.tool === begun.tool);
+      this.#ledger.pending().find(({ proposal }) => answers(output, proposal) && proposal.tool === begun.tool);
     if (entry && !begun.entry) this.#claim(begun.execution, entry);
     this.#end(event.run_id, "returned", resultOf(output));
   }

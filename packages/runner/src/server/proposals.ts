@@ -51,7 +51,7 @@ export class Proposals {
   nodeEnded(event: StreamEvent): boolean {
     const before = this.#answered.size;
     for (const message of toolMessagesIn(event.data?.output)) {
-      const entry = this.#ledger.entries.findLast(({ proposal }) => answers(message, proposal.id));
+      const entry = this.#ledger.entries.findLast(({ proposal }) => answers(message, proposal));
       if (!entry || this.#answered.has(entry)) continue;
       this.#answered.add(entry);
       if (entry.state === "executed") continue;

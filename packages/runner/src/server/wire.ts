@@ -43,8 +43,9 @@ export function distinctId(id: string, taken: Set<string>): string {
   return distinct;
 }
 
-export function answers({ tool_call_id: given }: JsonObject, id = ""): boolean {
-  return given === id || given === id.replace(/#\d+$/, "");
+export function answers(message: JsonObject, { id = "", tool }: { id?: string; tool: string }): boolean {
+  const { tool_call_id: given, name } = message;
+  return (name ?? tool) === tool && (given === id || given === id.replace(/#\d+$/, ""));
 }
 
 export function toolMessagesIn(value: Json | undefined): JsonObject[] {
