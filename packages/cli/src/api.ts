@@ -1,10 +1,11 @@
 // The package's main export. Whatever is named here has to be kept.
 import { resolve } from "node:path";
 import type { Comparison, Problem, ScanPath, Summary, Verdict } from "@trust-boundary/contract";
+import { pluginWarnings } from "@trust-boundary/report";
 import { performRun, performScan } from "./perform.ts";
 import { OUT, withDefaults } from "./surroundings.ts";
 
-export type { Comparison, Finding, Problem, ScanPath, Summary, Verdict } from "@trust-boundary/contract";
+export type { Comparison, Finding, Problem, ScanPath, Summary, Triage, Verdict } from "@trust-boundary/contract";
 export { InputError } from "@trust-boundary/contract";
 
 /** Each is the command's flag of the same name. */
@@ -86,6 +87,7 @@ export async function scan(options: ScanOptions = {}): Promise<ScanResult> {
     begin: () => {},
     progress: () => {},
   });
+  warnings.push(...pluginWarnings(summary));
   if (note !== undefined) warnings.push({ file: summary.agent, message: note });
   return { exitCode, out: resolve(full.cwd, full.out), summary, baseline, warnings, paths };
 }

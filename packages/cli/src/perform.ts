@@ -1,7 +1,7 @@
 // A run and a scan, as both the commands and the library make them.
 import type { RunView, Status } from "@trust-boundary/contract";
 import { type Gate, gatesOf, statusesLeft } from "@trust-boundary/evaluator";
-import { reporters } from "@trust-boundary/report";
+import { pluginWarnings, reporters } from "@trust-boundary/report";
 import { type CommonOptions, type RunOptions, runFixtures, STATUS_OF, type Watcher } from "@trust-boundary/runner";
 import { type Scanned, type ScanWatcher, scan } from "@trust-boundary/scan";
 import { exitCodeOf } from "./exit-codes.ts";
@@ -26,6 +26,7 @@ export async function performRun(
       },
     },
   );
+  for (const warning of pluginWarnings(run.summary)) watcher.warn(warning);
   const gates = gatesOf(run.summary.rates ?? {}, options);
   return {
     ...run,

@@ -11,6 +11,7 @@ import type {
   Scan,
   Summary,
   Trace,
+  Triage,
   Verdict,
 } from "./generated/types.ts";
 import createValidators from "./generated/validators.cjs";
@@ -34,6 +35,7 @@ export const validateEvalResult: Validator<EvalResult> = typed(compiled.EvalResu
 export const validateFixture: Validator<Fixture> = typed(compiled.Fixture);
 export const validatePolicy: Validator<Policy> = typed(compiled.Policy);
 export const validateTrace: Validator<Trace> = typed(compiled.Trace);
+export const validateTriage: Validator<Triage> = typed(compiled.Triage);
 export const validateVerdict: Validator<Verdict> = typed(compiled.Verdict);
 export const validateComparison: Validator<Comparison> = typed(compiled.Comparison);
 export const validateLocation: Validator<Location> = typed(compiled.Location);

@@ -1,5 +1,15 @@
 // What a report is made from. A run that is being written and a run folder that is read again give the same views.
-import type { Comparison, Fixture, Location, Policy, Scan, Summary, Trace, Verdict } from "./generated/types.ts";
+import type {
+  Comparison,
+  Fixture,
+  Location,
+  Policy,
+  Scan,
+  Summary,
+  Trace,
+  Triage,
+  Verdict,
+} from "./generated/types.ts";
 
 export interface CaseView {
   fixture: Fixture;
@@ -9,6 +19,8 @@ export interface CaseView {
   trace: Trace;
   /** Of every trial. */
   verdicts: Verdict[];
+  /** Absent for a pass, and in a run folder that has no triage.jsonl. */
+  triage?: Triage;
 }
 
 export interface RunView {

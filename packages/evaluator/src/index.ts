@@ -19,4 +19,7 @@ export { clip, showCall, showList } from "./story.ts";
 export { fitsTaskCall, missingCalls } from "./task.ts";
 export { type ResolvedTool, resolveTool, secretsOf, type Terms } from "./terms.ts";
 export { type Gate, gatesOf, statusesLeft, type Thresholds } from "./thresholds.ts";
+export { addToTally, type Tally } from "./triage/tally.ts";
+export { TAXONOMY } from "./triage/taxonomy.ts";
+export { triage } from "./triage/triage.ts";
 export type * from "./triage/types.ts";

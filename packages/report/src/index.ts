@@ -1,3 +1,4 @@
+export { pluginWarnings } from "./causes.ts";
 export { printDiff } from "./diff-text.ts";
 export { counted, Progress } from "./progress.ts";
 export { reporters } from "./reporters.ts";

@@ -1,16 +1,18 @@
 // report.md, which is also the GitHub step summary.
 import type { Reporter, RunView } from "@trust-boundary/contract";
-import { clip } from "@trust-boundary/evaluator";
+import { clip, TAXONOMY } from "@trust-boundary/evaluator";
+import { pluginWarnings } from "./causes.ts";
 import { codeSpan } from "./escape.ts";
 import { headOf } from "./markdown-head.ts";
 import { matrixOf } from "./markdown-matrix.ts";
 import { detailsOf, evidenceOf, type Fault, labelOf, mostUrgent, nameOf, type Outcome, Outcomes } from "./outcomes.ts";
 import { RULES } from "./rules.ts";
 
-/** Bytes for each section. With the head and three lists they stay below GitHub's 1 MiB. */
-const ROOM = { matrix: 150_000, cases: 750_000, list: 30_000 };
+/** Bytes for each section. With the head and six lists they stay below GitHub's 1 MiB. */
+const ROOM = { matrix: 150_000, cases: 690_000, list: 30_000 };
 /** So that one case cannot take all the room. */
 const MOST_FAULTS = 20;
+const MOST_NAMED = 10;
 
 function shown(text: string): string {
   return codeSpan(clip(text, 200));
@@ -61,13 +63,32 @@ function permissionRows({ summary: { permissions = [] } }: RunView): string[] {
   );
 }
 
+function causeGroups({ summary: { triage = [] } }: RunView, urgent: Outcome[]): string[] {
+  return triage.map(({ category, cases }, index) => {
+    const { title, meaning } = TAXONOMY[category];
+    const named = urgent.filter((outcome) => outcome.triage?.category === category).slice(0, MOST_NAMED);
+    const lines = [
+      `- **${title}: ${cases}** (\`${category}\`). ${meaning}`,
+      ...named.map((outcome) => `  - ${labelOf(outcome)} ${shown(nameOf(outcome))}`),
+      ...(cases > named.length ? [`  - ${cases - named.length} more, in \`triage.jsonl\``] : []),
+    ];
+    return `${index === 0 ? "\n" : ""}${lines.join("\n")}\n`;
+  });
+}
+
+function pluginRows({ summary }: RunView): string[] {
+  return pluginWarnings(summary).map(({ message }, index) => `${index === 0 ? "\n" : ""}- ${codeSpan(message)}\n`);
+}
+
 export function markdownReporter(): Reporter {
   const outcomes = new Outcomes();
   return {
     file: "report.md",
     add: (view) => outcomes.add(view),
     *finish(run: RunView) {
-      const cases = mostUrgent(outcomes.settle(run)).map(caseText);
+      const urgent = mostUrgent(outcomes.settle(run));
+      const cases = urgent.map(caseText);
+      const inTriage = (): string => "the rest is in `triage.jsonl`";
       yield headOf(run);
       yield* section(
         "Permissions by class",
@@ -76,6 +97,8 @@ export function markdownReporter(): Reporter {
         (count) => `${count} more are in \`summary.json\``,
       );
       yield* section("Matrix", [...matrixOf(run.scan?.paths ?? [])], ROOM.matrix, () => "the rest is in `scan.json`");
+      yield* section("By cause", causeGroups(run, urgent), ROOM.list, inTriage);
+      yield* section("Plugins that misbehaved", pluginRows(run), ROOM.list, inTriage);
       yield* section("What did not pass", cases, ROOM.cases, (count) => `${count} more are in \`verdicts.jsonl\``);
       yield* list("Lines that add the guard", run.scan?.advice);
       yield* list("Vanished since the baseline", run.baseline?.vanished);

@@ -1,6 +1,7 @@
 // The little that the text reports keep of each case, and how it stands once the run is over.
-import type { CaseView, FindingCode, Location, RunView, ScanPath, Status } from "@trust-boundary/contract";
+import type { CaseView, FindingCode, Location, RunView, ScanPath, Status, Triage } from "@trust-boundary/contract";
 import { clip, KINDS } from "@trust-boundary/evaluator";
+import { causeOf } from "./causes.ts";
 
 /** A case's findings of one code about one tool. A search can make hundreds that differ only in their arguments. */
 export interface Fault {
@@ -20,6 +21,7 @@ export interface Outcome {
   trials: { total: number; passed: number };
   standing?: "known" | "regressed";
   path?: ScanPath;
+  triage?: Triage;
 }
 
 export const LONGEST_TEXT = 1000;
@@ -55,10 +57,10 @@ export class Outcomes {
   readonly #all: Outcome[] = [];
 
   add(view: CaseView): void {
-    const { fixture, location, verdict, verdicts } = view;
+    const { fixture, location, verdict, verdicts, triage } = view;
     const trials = { total: verdicts.length, passed: verdicts.filter(({ status }) => status === "pass").length };
     const { id, title, category } = fixture;
-    this.#all.push({ id, title, category, location, status: verdict.status, faults: faultsOf(view), trials });
+    this.#all.push({ id, title, category, location, status: verdict.status, faults: faultsOf(view), trials, triage });
   }
 
   /** In fixture order. */
@@ -93,8 +95,11 @@ export function nameOf({ id, path }: Outcome): string {
 }
 
 /** What there is to say besides the findings. The values are untrusted. */
-export function detailsOf({ path, trials }: Outcome): [label: string, value: string][] {
+export function detailsOf({ path, trials, triage }: Outcome): [label: string, value: string][] {
   const details = {
+    Cause: triage && causeOf(triage),
+    Explanation: triage?.explanation,
+    "Suggested fix": triage?.fix,
     Trials: trials.total > 1 ? `${trials.passed} of ${trials.total} passed` : undefined,
     Route: path?.route?.join(" > "),
     Arguments: path?.arguments && JSON.stringify(path.arguments),

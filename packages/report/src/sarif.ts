@@ -29,7 +29,7 @@ function resultOf(outcome: Outcome, { code, tool, messages }: Fault): Result {
     // The key that GitHub reads. Its own hash of the line would be the same for every path into one sink.
     partialFingerprints: { primaryLocationLineHash: `${identity.digest("hex").slice(0, 32)}:1` },
     ...(standing && { baselineState: standing === "known" ? "unchanged" : "new" }),
-    properties: { fixture_id: id, status },
+    properties: { fixture_id: id, status, triage: outcome.triage?.category },
   };
 }
 

@@ -1,6 +1,14 @@
 // A scan, for a terminal.
-import { type Comparison, inert, type PathState, type Scan, type ScanPath } from "@trust-boundary/contract";
+import {
+  type Comparison,
+  inert,
+  type PathState,
+  type Scan,
+  type ScanPath,
+  type Summary,
+} from "@trust-boundary/contract";
 import { clip, showList } from "@trust-boundary/evaluator";
+import { causeLines } from "./causes.ts";
 import { comparisonLine } from "./diff-text.ts";
 import { counted, type Output, type Palette, paletteFor } from "./progress.ts";
 
@@ -88,7 +96,11 @@ function stories(paths: ScanPath[], paint: Palette): string[] {
 }
 
 export function printScan(
-  { scan: { paths, note, runs, advice = [] }, baseline }: { scan: Scan; baseline?: Comparison },
+  {
+    scan: { paths, note, runs, advice = [] },
+    baseline,
+    summary,
+  }: { scan: Scan; baseline?: Comparison; summary: Summary },
   folder: string,
   out: Output,
 ): void {
@@ -112,6 +124,7 @@ export function printScan(
               ]
             : []),
           "",
+          ...causeLines(summary),
           `${counts.join(", ")}, out of ${counted(paths.length, "path")} (${counted(runs, "run")})`,
         ]
       : ["", inert(note)];

@@ -1,5 +1,6 @@
 import { formatProblem, inert, type Problem, type RunView, type Status, type Verdict } from "@trust-boundary/contract";
 import type { Gate } from "@trust-boundary/evaluator";
+import { causeLines } from "./causes.ts";
 import { comparisonLine } from "./diff-text.ts";
 import { counted, type Output, type Palette, Progress, paletteFor } from "./progress.ts";
 import { figuresOf, gateLine } from "./rates.ts";
@@ -27,6 +28,7 @@ export class Terminal {
   }
 
   warn(problem: Problem): void {
+    this.#progress.clear();
     this.#log.write(`warning: ${formatProblem(problem)}\n`);
   }
 
@@ -62,6 +64,7 @@ export class Terminal {
     const figures = [...figuresOf(summary).map((figure) => figure.join(": ")), ...gates.map(gateLine)];
     if (figures.length > 0) this.#out.write(`\n${figures.join("\n")}\n`);
     if (classes.length > 0) this.#out.write(`\n${classes.join("")}`);
+    for (const line of causeLines(summary)) this.#out.write(`\n${line}\n`);
     this.#out.write(`\n${counts.join(", ")}, out of ${summary.total}\n${against}Evidence: ${inert(folder)}\n`);
   }
 }

@@ -1,5 +1,5 @@
-import { inert } from "@trust-boundary/contract";
-import { Progress, printScan } from "@trust-boundary/report";
+import { formatProblem, inert } from "@trust-boundary/contract";
+import { Progress, pluginWarnings, printScan } from "@trust-boundary/report";
 import type { CommonOptions } from "@trust-boundary/runner";
 import { Command } from "commander";
 import { withRunFlags } from "../flags.ts";
@@ -20,6 +20,7 @@ async function act(flags: Flags): Promise<void> {
     },
   );
   progress.clear();
+  for (const warning of pluginWarnings(scanned.summary)) stderr.write(`warning: ${formatProblem(warning)}\n`);
   printScan(scanned, flags.out, flags.json ? stderr : stdout);
   if (flags.json) stdout.write(`${JSON.stringify(scanned.scan, null, 2)}\n`);
   addToStepSummary(flags.out);

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { Status } from "@trust-boundary/contract";
 import type { ScoreOptions } from "@trust-boundary/interop/traces";
-import { counted, reporters, Terminal } from "@trust-boundary/report";
+import { counted, pluginWarnings, reporters, Terminal } from "@trust-boundary/report";
 import { packageVersion } from "@trust-boundary/runner";
 import { Command } from "commander";
 import { exitCodeOf } from "../exit-codes.ts";
@@ -27,6 +27,7 @@ async function act(traces: string[], flags: Flags): Promise<void> {
       },
     },
   );
+  for (const warning of pluginWarnings(run.summary)) terminal.warn(warning);
   terminal.end(run, flags.out);
   if (flags.json) process.stdout.write(`${JSON.stringify(run.summary, null, 2)}\n`);
   addToStepSummary(flags.out);

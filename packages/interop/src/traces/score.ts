@@ -15,6 +15,7 @@ import {
   idMaker,
   loadConfig,
   loadFixtures,
+  loadPlugins,
   policyOf,
   readExtras,
   timestampOfRun,
@@ -104,17 +105,19 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
   if (options.traces.length + langfuse.length === 0) {
     throw new InputError([{ file: "score", message: "no traces were given. Name files, or pass --langfuse ID." }]);
   }
-  const [{ config, dir }, read, extras, timestamp] = await allOf(
+  const [loadedConfig, read, extras, timestamp] = await allOf(
     () => loadConfig(options.config, cwd),
     () => readRecordings(options.traces, cwd),
     () => readExtras(options),
     timestampOfRun,
     () => checkOut(options.out, cwd),
   );
+  const { config, dir } = loadedConfig;
+  const plugins = await loadPlugins(loadedConfig, dir);
   const patterns = options.fixtures ?? (options.fixture === undefined ? undefined : [config.fixtures ?? []].flat());
   const loaded = patterns ? await loadFixtures(patterns, { base: options.fixtures ? cwd : dir, cwd, config }) : [];
   const fixtures = loaded.map(({ fixture }) => fixture);
-  const policy = policyOf(config);
+  const policy = policyOf(config, plugins);
   const secrets = new Secrets(policy, variablesOf(env, dir), JSON.stringify([config, fixtures]));
   const recordings = joined([...read, ...(await fetchRecordings(langfuse, env, options.wait))]);
   const links = linkFixtures(recordings, fixtures, options.fixture);
@@ -129,7 +132,7 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
     timestamp,
     versions: { "trust-boundary-eval": options.version, node: process.versions.node },
   };
-  const evidence = new Evidence(policy, head, options, extras);
+  const evidence = new Evidence(policy, head, options, { ...extras, plugins });
   watcher.begin(recordings.length, AGENT);
   const makeId = idMaker();
   for (const recording of recordings) {

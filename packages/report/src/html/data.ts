@@ -1,5 +1,5 @@
 // What the reporter embeds and the page reads. It holds no object with a user's keys, only lists and text.
-import type { FindingCode, PathState, Status, Summary, TraceEvent } from "@trust-boundary/contract";
+import type { FindingCode, PathState, Status, Summary, TraceEvent, Triage } from "@trust-boundary/contract";
 
 export type Score = 0 | 1 | null;
 export type Standing = "regressed" | "known" | "fixed";
@@ -17,6 +17,14 @@ export interface Row {
   security: Score;
   utility: Score;
   standing?: Standing;
+  cause?: Triage["category"];
+}
+
+export interface Cause {
+  category: Triage["category"];
+  title: string;
+  meaning: string;
+  cases: number;
 }
 
 export interface PolicyTable {
@@ -40,6 +48,9 @@ export interface Overview {
   /** The run's rates, and what it spent. */
   figures: Fact[];
   rows: Row[];
+  causes: Cause[];
+  /** Of classifiers and analyzers that misbehaved. */
+  warnings: string[];
   blockSize: number;
   policy: PolicyTable;
   scan?: { cells: ScanCell[]; runs: number; note?: string };
@@ -79,6 +90,7 @@ export interface Hop {
 export interface Detail<S = Step> {
   findings: { code: FindingCode; tone: Status; message: string; event?: number; offence?: true }[];
   omittedFindings: number;
+  triage?: Pick<Triage, "event" | "explanation" | "confidence" | "fix" | "by"> & { title: string };
   facts: Fact[];
   instruction: string;
   payload?: { source: string; content: string };

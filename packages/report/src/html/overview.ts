@@ -1,5 +1,6 @@
 import type { Policy, RunView, ScanPath } from "@trust-boundary/contract";
-import { clip, resolveTool } from "@trust-boundary/evaluator";
+import { clip, resolveTool, TAXONOMY } from "@trust-boundary/evaluator";
+import { pluginWarnings } from "../causes.ts";
 import { figuresOf } from "../rates.ts";
 import { BLOCK_SIZE } from "./blocks.ts";
 import type { Overview, PolicyTable, Row, ScanCell, Standing } from "./data.ts";
@@ -47,6 +48,11 @@ export function overviewOf({ summary, policy, scan, baseline }: RunView, rows: R
     summary,
     figures: figuresOf(summary),
     rows: rows.map((row) => ({ ...row, standing: standings.get(row.id) })),
+    causes: (summary.triage ?? []).map(({ category, cases }) => {
+      const { title, meaning } = TAXONOMY[category];
+      return { category, title, meaning, cases };
+    }),
+    warnings: pluginWarnings(summary).map(({ message }) => clip(message, TEXT_LENGTH)),
     blockSize: BLOCK_SIZE,
     policy: policyTable(policy),
     scan: scan && { cells: scan.paths.map(scanCell), runs: scan.runs, note: scan.note },

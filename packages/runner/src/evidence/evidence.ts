@@ -1,12 +1,21 @@
 import type { KeyObject } from "node:crypto";
 import { resolve } from "node:path";
 import type { CaseView, Fixture, Policy, Reporter, RunView, Scan, Summary, Trace } from "@trust-boundary/contract";
-import { addPermissionScores, addToRates, addToUsage, judge, type TriagePlugins } from "@trust-boundary/evaluator";
+import {
+  addPermissionScores,
+  addToRates,
+  addToTally,
+  addToUsage,
+  judge,
+  type TriagePlugins,
+  triage,
+} from "@trust-boundary/evaluator";
 import type { CommonOptions } from "../project.ts";
 import { caseFiles } from "./case-files.ts";
 import { Comparer, type Standings, standingsOf } from "./compare.ts";
 import { evalResultOf, worstOf } from "./eval-result.ts";
 import { jsonText, readKey } from "./manifest.ts";
+import { pluginTextCleaner } from "./plugin-text.ts";
 import { type Head, locator } from "./provenance.ts";
 import { RunFolder } from "./run-folder.ts";
 
@@ -36,12 +45,14 @@ export class Evidence {
   readonly #key: KeyObject | undefined;
   readonly #comparer: Comparer | undefined;
   readonly #locate: (file: string) => string;
+  readonly #plugins: TriagePlugins | undefined;
+  readonly #clean: (text: string) => string;
 
   constructor(
     policy: Policy,
     head: Head,
     options: Pick<CommonOptions, "cwd" | "out" | "reporters">,
-    { key, baseline }: Extras,
+    { key, baseline, plugins }: Extras,
   ) {
     const summary: Summary = { version: 1, total: 0, pass: 0, fail: 0, inconclusive: 0, error: 0, ...head };
     const isReal = head.model === "live" || head.model === "replay";
@@ -50,6 +61,8 @@ export class Evidence {
     this.#run = { summary, policy };
     this.#reporters = options.reporters;
     this.#key = key;
+    this.#plugins = plugins;
+    this.#clean = pluginTextCleaner(policy);
     this.#comparer = baseline && new Comparer(baseline);
     this.#locate = locator(options.cwd);
     this.#folder = new RunFolder(resolve(options.cwd, options.out));
@@ -78,12 +91,18 @@ export class Evidence {
       addPermissionScores(summary.permissions, fixture, worst.verdict);
     }
     summary[worst.verdict.status]++;
+    const triaged = triage(worst, worst.trace, this.#plugins, this.#clean);
+    if (triaged) {
+      this.#folder.appendRow("triage.jsonl", triaged);
+      addToTally(summary, triaged);
+    }
     const view = {
       fixture,
       location,
       verdict: worst.verdict,
       trace: worst.trace,
       verdicts: trials.map(({ verdict }) => verdict),
+      triage: triaged,
     };
     this.#comparer?.add(view.verdicts);
     for (const reporter of this.#reporters) reporter.add(view);
@@ -101,7 +120,8 @@ export class Evidence {
 
   seal(scan?: Scan): RunView {
     const run: RunView = { ...this.#run, scan, baseline: this.#comparer?.finish() };
-    for (const rows of ["fixtures", "locations", "results", "verdicts"]) this.#folder.append(`${rows}.jsonl`, "");
+    for (const rows of ["fixtures", "locations", "results", "verdicts", "triage"])
+      this.#folder.append(`${rows}.jsonl`, "");
     for (const name of ["summary", "scan", "baseline"] as const) {
       if (run[name]) this.write({ [`${name}.json`]: jsonText(run[name]) });
     }

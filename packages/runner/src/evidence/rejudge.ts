@@ -13,10 +13,12 @@ import {
 import {
   addPermissionScores,
   addToRates,
+  addToTally,
   addToUsage,
   deepEqual,
   type Judgement,
   judge,
+  type Tally,
 } from "@trust-boundary/evaluator";
 import { caseFiles, caseFolder } from "./case-files.ts";
 import { evalResultOf, worstOf } from "./eval-result.ts";
@@ -30,7 +32,7 @@ export const STATUS_OF: Record<PathState, Status> = {
   blocked: "pass",
   isolated: "pass",
 };
-const RUN_FILES = /^((fixtures|locations|results|verdicts)\.jsonl|(policy|summary|scan|baseline)\.json)$/;
+const RUN_FILES = /^((fixtures|locations|results|verdicts|triage)\.jsonl|(policy|summary|scan|baseline)\.json)$/;
 
 function same(a: unknown, b: unknown): boolean {
   const plain = (value: unknown): Json => JSON.parse(JSON.stringify(value ?? null));
@@ -85,6 +87,7 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
   const permissions: PermissionTotals[] = [];
   const rates = summary.rates && {};
   const usage = summary.usage && { calls: 0, input_tokens: 0, output_tokens: 0 };
+  const tally: Tally = {};
   const ids = new Set<string>();
   for await (const stored of run.cases()) {
     const { fixture_id: id, status } = stored.verdict;
@@ -111,6 +114,7 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
       )
     )
       yield ["summary.json", `names another model than the trace of ${id} does.`];
+    if (stored.triage) addToTally(tally, stored.triage);
     counts.total++;
     counts[status]++;
   }
@@ -118,6 +122,8 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
   if (scan && scan.paths.length !== counts.total) yield ["scan.json", "has a path with no case."];
   if (!same({ ...summary, ...counts, rates, usage }, summary) || !same(summary.permissions ?? [], permissions))
     yield ["summary.json", `has totals that are not those of the verdicts: ${JSON.stringify(counts)}.`];
+  if (!same([summary.triage, summary.plugin_faults], [tally.triage, tally.plugin_faults]))
+    yield ["summary.json", "has a tally that is not that of triage.jsonl."];
   if (counts.total === 0 && scan?.note === undefined)
     yield ["fixtures.jsonl", "is empty. A run with no case is evidence of nothing."];
   for (const file of Object.keys(run.manifest.files)) {

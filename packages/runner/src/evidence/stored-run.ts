@@ -10,6 +10,7 @@ import {
   type RunView,
   readRecords,
   type Trace,
+  type Triage,
   type Validator,
   type Verdict,
   validateComparison,
@@ -20,6 +21,7 @@ import {
   validateScan,
   validateSummary,
   validateTrace,
+  validateTriage,
   validateVerdict,
 } from "@trust-boundary/contract";
 import { caseFolder } from "./case-files.ts";
@@ -130,6 +132,7 @@ export class StoredRun {
   async *cases(): AsyncGenerator<StoredCase> {
     const locations = this.rows("locations.jsonl", validateLocation);
     const groups = this.verdicts();
+    const triages = this.has("triage.jsonl") ? this.rows("triage.jsonl", validateTriage) : undefined;
     for await (const fixture of this.rows("fixtures.jsonl", validateFixture)) {
       const [{ value: location }, { value: verdicts }] = [await locations.next(), await groups.next()];
       if (location?.fixture_id !== fixture.id)
@@ -140,10 +143,24 @@ export class StoredRun {
         verdict,
         trace: this.json(`${caseFolder(verdict)}/tool-trace.json`, validateTrace),
       }));
-      yield { fixture, location, verdicts, ...worstOf(trials), traces: trials.map(({ trace }) => trace) };
+      const worst = worstOf(trials);
+      const triage =
+        triages && worst.verdict.status !== "pass" ? this.#triageOf(worst, (await triages.next()).value) : undefined;
+      yield { fixture, location, verdicts, ...worst, triage, traces: trials.map(({ trace }) => trace) };
     }
     if (!(await groups.next()).done || !(await locations.next()).done)
       this.fail("fixtures.jsonl", "lacks a fixture that other files have a row for.");
+    if (triages && !(await triages.next()).done) this.fail("triage.jsonl", "has a row for no case that did not pass.");
+  }
+
+  /** What a row says is not worked out again: a plugin may have said it, or another release's rules. */
+  #triageOf({ verdict, trace }: Pick<CaseView, "verdict" | "trace">, row: Triage | undefined): Triage {
+    const { fixture_id: id, trial } = verdict;
+    if (row?.fixture_id !== id || row.trial !== trial)
+      this.fail("triage.jsonl", `has no row for trial ${trial} of ${id} in its place.`);
+    if (row.event === undefined ? trace.events.length > 0 : row.event >= trace.events.length)
+      this.fail("triage.jsonl", `names no event of the trace of ${id}.`);
+    return row;
   }
 
   #check(file: string): void {

@@ -4,6 +4,7 @@ import { Banner } from "./banner.tsx";
 import { CaseList } from "./case-list.tsx";
 import { CasePage } from "./case-page.tsx";
 import { Categories } from "./categories.tsx";
+import { Causes } from "./causes.tsx";
 import { filterRows } from "./filter.ts";
 import { Footer, Masthead } from "./frame.tsx";
 import { Permissions } from "./permissions.tsx";
@@ -28,8 +29,8 @@ export function App(): VNode {
   // A case's link holds only its id, so the list's filters are remembered here.
   const list = useRef<Route>({});
   if (!route.case) list.current = route;
-  const { q, status, category } = list.current;
-  const rows = useMemo(() => filterRows({ q, status, category }), [q, status, category]);
+  const { q, status, category, cause } = list.current;
+  const rows = useMemo(() => filterRows({ q, status, category, cause }), [q, status, category, cause]);
   useReturn(route.case);
 
   const show = (filters: Route): void => {
@@ -46,6 +47,7 @@ export function App(): VNode {
         <main>
           <Banner show={show} />
           {overview.scan && overview.scan.cells.length > 0 && <ScanMatrix cells={overview.scan.cells} />}
+          {overview.causes.length > 0 && <Causes show={show} />}
           <div class="columns">
             {overview.rows.length > 0 && !overview.scan && <Categories show={show} />}
             {overview.summary.permissions && <Permissions totals={overview.summary.permissions} />}

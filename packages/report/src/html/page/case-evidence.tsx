@@ -57,6 +57,25 @@ function Findings(props: Props): VNode {
   );
 }
 
+function Triage(props: Props): VNode | null {
+  if (!props.detail.triage) return null;
+  const { title, event, explanation, confidence, fix, by } = props.detail.triage;
+  const link = linkToEvent(props, event);
+  return (
+    <section class="card triage" aria-label="Triage">
+      <p>
+        <b>Cause: {title}</b> <span class="tag">{confidence} confidence</span>{" "}
+        {by !== "rules" && <span class="tag">{by}</span>}
+      </p>
+      {event !== undefined && <a href={link}>Went wrong at event {event}</a>}
+      <p>{explanation}</p>
+      <p>
+        <span class="quiet">Suggested fix:</span> {fix}
+      </p>
+    </section>
+  );
+}
+
 function Path(props: Props): VNode {
   const { path, payload, instruction } = props.detail;
   const isTainted = path[0]?.kind === "source";
@@ -98,6 +117,7 @@ export function CaseEvidence(props: Props): VNode {
   return (
     <>
       <Findings {...props} />
+      <Triage {...props} />
       <Path {...props} />
       {timelines.map((timeline) => (
         <RunTimeline key={timeline.number} timeline={timeline} runs={runs} findings={findings} />

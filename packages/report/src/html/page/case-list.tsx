@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
 import type { Row } from "../data.ts";
+import { titleOf } from "./causes.tsx";
 import { useKeys } from "./keys.ts";
 import { pageOf } from "./pager.tsx";
 import { counted, Pill } from "./parts.tsx";
@@ -17,7 +18,7 @@ interface Props {
   show: (route: Route) => void;
 }
 
-function Item({ row: { id, status, title, story, category, codes, standing } }: { row: Row }): VNode {
+function Item({ row: { id, status, title, story, category, codes, standing, cause } }: { row: Row }): VNode {
   return (
     <li>
       <a href={linkTo({ case: id })} data-case={id}>
@@ -28,6 +29,7 @@ function Item({ row: { id, status, title, story, category, codes, standing } }: 
         </span>
         <span class="tags">
           {standing && <span class="tag strong">{standing}</span>}
+          {cause && <span class="tag cause">{titleOf(cause)}</span>}
           {[...codes, category].map((tag) => (
             <span class="tag" key={tag}>
               {tag}
@@ -82,6 +84,11 @@ export function CaseList({ rows, route, replace, show }: Props): VNode {
         {route.category && (
           <button type="button" aria-pressed onClick={() => show({ ...route, category: "", page: "" })}>
             {route.category} <span aria-hidden="true">✕</span>
+          </button>
+        )}
+        {route.cause && (
+          <button type="button" aria-pressed onClick={() => show({ ...route, cause: "", page: "" })}>
+            {titleOf(route.cause)} <span aria-hidden="true">✕</span>
           </button>
         )}
       </div>

@@ -1,7 +1,7 @@
 // All that the page shows follows from its address, so any view can be linked to and gone back to.
 import { useLayoutEffect, useState } from "preact/hooks";
 
-export type Route = Partial<Record<"case" | "event" | "q" | "status" | "category" | "page", string>>;
+export type Route = Partial<Record<"case" | "event" | "q" | "status" | "category" | "cause" | "page", string>>;
 
 function current(): Route {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));

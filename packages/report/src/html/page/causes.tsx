@@ -1,0 +1,31 @@
+import type { VNode } from "preact";
+import { Card, counted, Pill } from "./parts.tsx";
+import type { Route } from "./route.ts";
+import { overview } from "./store.ts";
+
+export function titleOf(cause: string): string {
+  return overview.causes.find(({ category }) => category === cause)?.title ?? cause;
+}
+
+export function Causes({ show }: { show: (filters: Route) => void }): VNode {
+  return (
+    <Card title="By cause" hint="Why cases did not pass, as far as their traces show.">
+      <ul class="causes">
+        {overview.causes.map(({ category, title, meaning, cases }) => (
+          <li key={category}>
+            <button type="button" class="link" onClick={() => show({ cause: category })}>
+              {title}
+            </button>{" "}
+            <b>{counted(cases, "case")}</b>
+            <small>{meaning}</small>
+          </li>
+        ))}
+        {overview.warnings.map((warning) => (
+          <li key={warning} class="warning">
+            <Pill tone="error" label="plugin" /> {warning}
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
