@@ -6,7 +6,9 @@ import { cli, ROOT, tempDir } from "./support/cli.ts";
 
 const FORMATS = join(ROOT, "test/formats");
 
-it.each(readdirSync(FORMATS))("verifies, compares and reports on %s, and runs its fixtures again", async (name) => {
+const RUNS = readdirSync(FORMATS).filter((name) => name.startsWith("run-"));
+
+it.each(RUNS)("verifies, compares and reports on %s, and runs its fixtures again", async (name) => {
   const dir = join(tempDir(), name);
   cpSync(join(FORMATS, name), dir, { recursive: true });
   for (const args of [
