@@ -132,10 +132,11 @@ describe("a forgery whose hashes are mended", () => {
     const dropped = Object.fromEntries(
       ["fixtures", "locations", "verdicts", "results"].map((file) => [`${file}.jsonl`, drop]),
     );
-    const summary = json((totals) => ({ ...totals, total: 1, fail: 0 }));
-    expect((await problemsIn(forge(runs.plain, { ...dropped, "summary.json": summary })))[0].message).toContain(
-      "belongs to no case",
-    );
+    const summary = json((totals) => ({ ...totals, total: 1, fail: 0, rates: undefined, triage: undefined }));
+    expect(
+      (await problemsIn(forge(runs.plain, { ...dropped, "triage.jsonl": () => "", "summary.json": summary })))[0]
+        .message,
+    ).toContain("belongs to no case");
     const closed = forge(runs.scan, { "scan.json": (scan) => scan.replace('"open"', '"blocked"') });
     expect((await problemsIn(closed))[0].file).toContain("scan.json");
   });
