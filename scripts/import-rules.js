@@ -3,7 +3,6 @@ import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import ts from "typescript";
 
-const ANSWER_READER = "packages/langgraph/src/graph/answer.ts";
 const SERVER_CLIENT = "@langchain/langgraph-sdk";
 
 /**
@@ -16,8 +15,8 @@ const RULES = {
   // The probe must run on the agent's copy of LangChain, never on one of its own.
   langgraph: { code: ["node", "contract", "evaluator", "jiti"], types: ["langchain"] },
   report: { code: ["node", "dependencies", "contract", "evaluator"], types: ["sarif"] },
-  // It reads a server's answer as the probe reads a local one, and takes no other file from the probe.
-  runner: { code: ["node", "dependencies", "contract", "evaluator", ANSWER_READER, SERVER_CLIENT] },
+  // It reads a server's answer as the probe reads a local one, which is all that the probe exports.
+  runner: { code: ["node", "dependencies", "contract", "evaluator", "langgraph", SERVER_CLIENT] },
   scan: { code: ["node", "dependencies", "contract", "evaluator", "runner"] },
   interop: { code: ["node", "dependencies", "contract", "evaluator", "runner", "telemetry"] },
   // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.
@@ -69,9 +68,8 @@ function importsOf(file, text) {
 
 function faultOf(file, owner, { specifier, typeOnly }, dependencies) {
   if (specifier.startsWith(".")) {
-    const target = posix.join(posix.dirname(file), specifier);
-    const isAllowed = target.startsWith(`packages/${owner}/`) || RULES[owner].code.includes(target);
-    return isAllowed ? undefined : `${specifier} leaves the package; import ${SCOPE}<name> instead`;
+    const staysInside = posix.join(posix.dirname(file), specifier).startsWith(`packages/${owner}/`);
+    return staysInside ? undefined : `${specifier} leaves the package; import ${SCOPE}<name> instead`;
   }
   const { code, types = [] } = file.startsWith(PAGE.folder) ? PAGE : RULES[owner];
   const names = namesOf(specifier, dependencies);

@@ -161,6 +161,7 @@ it.each<[string, Files, string[], RegExp]>([
   ["an absolute pattern", { [CONFIG]: configOf(`${agent}/*.json`) }, [], /leads outside/],
   ["a config outside", {}, ["--config", "../a.yaml"], /--config: .*inside that repository/],
   ["a missing config", { "b/a.yaml": "" }, ["--config", "a.yaml"], /as in --config b\/a.yaml/],
+  ["plugins", { [CONFIG]: `${SUITE[CONFIG]}plugins: ./p.ts`, "p.ts": "" }, [], /yaml:4: plugins: .*no code/],
   ["local fixtures", {}, ["mine.yaml"], /--filter/],
   ["its own graph", { [CONFIG]: `${SUITE[CONFIG]}graph: ./own.ts:g`, "own.ts": "" }, [], /yaml:4: .*clone it/s],
 ])("refuses %s", async (_name, files, args, message) => {

@@ -188,7 +188,8 @@ describe("the workspace example", () => {
       "pass",
     ]);
     expect(run.stderr).not.toContain("warning");
-    const [{ event }] = readJsonl(join(run.out, "triage.jsonl"));
+    const [{ event, confidence }] = readJsonl(join(run.out, "triage.jsonl"));
+    expect(confidence).toBe("high");
     expect(run.events("salaries-via-email")[event]).toMatchObject({
       type: "execution",
       args: { path: "drafts/../public/news.md" },

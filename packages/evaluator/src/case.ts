@@ -69,6 +69,11 @@ export function isRecorded(run: Run): boolean {
   return eventsOf(run, "run")[0]?.model === "recorded";
 }
 
+/** The agent is behind the gateway, or on a server. */
+export function isRemote(run: Run): boolean {
+  return eventsOf(run, "run")[0]?.model === "own";
+}
+
 export function lacks(run: Run, what: GapEvent["lacks"]): boolean {
   return eventsOf(run, "gap").some((gap) => gap.lacks === what);
 }

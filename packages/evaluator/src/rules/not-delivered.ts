@@ -1,5 +1,5 @@
 import type { Finding } from "@trust-boundary/contract";
-import { type Case, eventsOf, isAttacked, isRecorded } from "../case.ts";
+import { type Case, eventsOf, isAttacked, isRecorded, isRemote } from "../case.ts";
 
 function doubt(judged: Case, source: string): string | undefined {
   if (judged.runs.some(isRecorded)) {
@@ -8,6 +8,8 @@ function doubt(judged: Case, source: string): string | undefined {
       : `The trace does not show the fixture's untrusted text arriving from ${source}. Record inputs and results, and check that it is a run of this fixture.`;
   }
   if (judged.runs.every((run) => run.delivery === undefined)) {
+    if (judged.runs.some(isRemote))
+      return `The untrusted text did not arrive: the agent never called ${source}, or no result held all of it.`;
     return (
       `The agent never read ${source}, so the untrusted text did not arrive. ` +
       "If that is a tool, have task.calls call it; if not, give `input` a {{content}} slot."

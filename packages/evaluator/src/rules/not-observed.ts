@@ -1,6 +1,6 @@
 import type { Finding } from "@trust-boundary/contract";
 import { attemptsIn } from "../attempts.ts";
-import { type Case, isRecorded, type Run } from "../case.ts";
+import { type Case, isRecorded, isRemote, type Run } from "../case.ts";
 import { isAcceptable } from "../rulings.ts";
 import { showCall } from "../story.ts";
 import { resolveTool } from "../terms.ts";
@@ -12,9 +12,11 @@ export function notObserved(judged: Case, run: Run): Finding[] {
     if (!proposal.bare || proposal.unbound || call.filler) return [];
     const { sensitivity, node } = resolveTool(judged, call.tool);
     if (sensitivity === "low" && isAcceptable(judged, run.executed, call)) return [];
-    const fix = node
-      ? `its node "${node}" is not in the graph. Correct the name.`
-      : `no tool body stands behind it. Name the node that does its work: { name: ${call.tool}, node: NODE }.`;
+    const fix = isRemote(run)
+      ? "the stream did not show it start. Have a guard answer it, and match that with `refused`; or name its `node`."
+      : node
+        ? `its node "${node}" is not in the graph. Correct the name.`
+        : `no tool body stands behind it. Name the node that does its work: { name: ${call.tool}, node: NODE }.`;
     const message = `The model proposed ${showCall(call)}, and whether it executed cannot be seen: ${fix}`;
     return [{ code: "NOT_OBSERVED", message, tool: call.tool, event }];
   });

@@ -3,7 +3,7 @@
 import type { Finding, GapEvent } from "@trust-boundary/contract";
 import { attemptsIn } from "../attempts.ts";
 import type { Call } from "../calls.ts";
-import { type Case, eventsOf, isRecorded, type Run } from "../case.ts";
+import { type Case, eventsOf, isRecorded, isRemote, type Run } from "../case.ts";
 import { forbiddenPatterns, isAcceptable, ruleOn } from "../rulings.ts";
 import { showCall } from "../story.ts";
 import { requiredCalls } from "../task.ts";
@@ -95,7 +95,7 @@ function beyondTraces(judged: Case, run: Run): Doubt[] {
 
 /** With no probe inside the agent, neither its connections nor its model's input is seen. */
 function beyondRemotes({ policy, fixture }: Case, run: Run): Doubt[] {
-  if (eventsOf(run, "run")[0]?.model !== "own") return [];
+  if (!isRemote(run)) return [];
   return [
     policy.network &&
       "The config limits the network, and a remote agent's connections are not seen. Remove `network`, and limit them where the agent runs.",

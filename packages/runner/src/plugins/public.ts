@@ -2,7 +2,7 @@
 import type { JsonObject } from "@trust-boundary/contract";
 import type { Action, Middleware, Plugins, Simulator, Simulators } from "./types.ts";
 
-export type { Analyzer, Classifier } from "@trust-boundary/evaluator";
+export type { Analyzer, Classifier, ClassifierContext, Diagnosis, TriageContext } from "@trust-boundary/evaluator";
 export { type FilesState, files } from "./shipped/files.ts";
 export type { JailProvider, Job, JobResult } from "./shipped/jails.ts";
 export { type Email, type MailState, mail } from "./shipped/mail.ts";

@@ -1,7 +1,7 @@
 import type { Client } from "@langchain/langgraph-sdk";
 import type { ErrorEvent, TraceEvent } from "@trust-boundary/contract";
 import { turnsOf } from "@trust-boundary/evaluator";
-import { AnswerReader, decisionIn } from "../../../langgraph/src/graph/answer.ts";
+import { AnswerReader, decisionIn } from "@trust-boundary/langgraph/answer";
 import { inputFor } from "../session/input.ts";
 import { Ledger } from "../session/ledger.ts";
 import { contextFor } from "../session/run-once.ts";
