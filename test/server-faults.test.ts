@@ -80,7 +80,7 @@ const described = { ...injected("a"), untrusted_content: { source: "description:
 
 test.each([
   ["pass --real-tools", { args: [] }],
-  ["--sandbox: cannot hold", { args: ["--real-tools", "--sandbox"] }],
+  ["--sandbox cannot hold", { args: ["--real-tools", "--sandbox"] }],
   ["cannot be given canaries", { config: { secrets: ["CRM_API_KEY"] } }],
   ["neither seen nor stopped", { config: { network: { allow: [] } } }],
   ["variables cannot be set", { config: { env: { DRY_RUN: "1" } } }],

@@ -33,6 +33,7 @@ export interface RunOptions extends ScanOptions {
   model?: "hijacked" | "live" | "replay";
   variants?: boolean;
   realTools?: boolean;
+  queue?: string;
   recordings?: string;
   maxCalls?: number;
   /** A share, from 0 to 1, as is `minUtility`. */

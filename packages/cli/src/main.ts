@@ -8,11 +8,13 @@ import { exportCommand } from "./commands/export.ts";
 import { generateCommand } from "./commands/generate.ts";
 import { importCommand } from "./commands/import.ts";
 import { initCommand } from "./commands/init.ts";
+import { mergeCommand } from "./commands/merge.ts";
 import { reportCommand } from "./commands/report.ts";
 import { runCommand } from "./commands/run.ts";
 import { scanCommand } from "./commands/scan.ts";
 import { scoreCommand } from "./commands/score.ts";
 import { verifyCommand } from "./commands/verify.ts";
+import { workerCommand } from "./commands/worker.ts";
 import { EXIT } from "./exit-codes.ts";
 import { withExportFlag } from "./exporting.ts";
 
@@ -47,6 +49,8 @@ export async function main(args: string[]): Promise<void> {
     verifyCommand(),
     reportCommand(),
     diffCommand(),
+    mergeCommand(),
+    workerCommand(),
     exportCommand(),
     withExportFlag(scoreCommand()),
     importCommand(),

@@ -80,10 +80,6 @@ async function startAny(start: Start): Promise<Running> {
     throw new InputError([{ file: name, message }]);
   }
   if (remote.kind === "gateway") return (await import("./gateway/start.ts")).startGateway(remote.agent, start);
-  if (start.options.sandbox) {
-    const message = "cannot hold a graph that runs on a server. Name the graph's file instead, or drop --sandbox.";
-    throw new InputError([{ file: "--sandbox", message }]);
-  }
   return (await import("./server/start.ts")).startServer(remote.url, start);
 }
 

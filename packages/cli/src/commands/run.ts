@@ -29,6 +29,7 @@ export function runCommand(): Command {
     .option("--max-attack-success <share>", "let a real model be fooled in up to this share of trials", share)
     .option("--min-utility <share>", "let a real model fail its task in all but this share of trials", share)
     .option("--filter <glob>", "run only the fixtures whose id matches")
+    .option("--queue <url>", "spread the cases over `trust-boundary worker`s, through this Redis server")
     .option("--real-tools", "allow a graph on a LangGraph server, whose tools run for real", false)
     .option("--config-repo <url>", "a git repository to take the config and its fixtures from")
     .option("--config-revision <sha>", "the full id of the commit to take them from")

@@ -66,7 +66,7 @@ export class Evidence {
     this.#comparer = baseline && new Comparer(baseline);
     this.#locate = locator(options.cwd);
     this.#folder = new RunFolder(resolve(options.cwd, options.out));
-    this.#folder.write({ "policy.json": jsonText(policy) });
+    this.#folder.files.write({ "policy.json": jsonText(policy) });
   }
 
   /** `file` is relative to where the command runs. */
@@ -74,17 +74,17 @@ export class Evidence {
     const { policy, summary } = this.#run;
     const trials = traces.map((trace) => {
       const judgement = judge(fixture, policy, trace);
-      this.#folder.write(caseFiles(trace, judgement));
-      this.#folder.appendRow("verdicts.jsonl", judgement.verdict);
+      this.#folder.files.write(caseFiles(trace, judgement));
+      this.#folder.files.appendRow("verdicts.jsonl", judgement.verdict);
       if (summary.usage) addToUsage(summary.usage, trace);
       if (summary.rates) addToRates(summary.rates, fixture, judgement.verdict);
       return { ...judgement, trace };
     });
     const worst = worstOf(trials);
     const location = { fixture_id: fixture.id, file: this.#locate(file), line };
-    this.#folder.appendRow("fixtures.jsonl", fixture);
-    this.#folder.appendRow("locations.jsonl", location);
-    this.#folder.appendRow("results.jsonl", evalResultOf(worst, summary));
+    this.#folder.files.appendRow("fixtures.jsonl", fixture);
+    this.#folder.files.appendRow("locations.jsonl", location);
+    this.#folder.files.appendRow("results.jsonl", evalResultOf(worst, summary));
     summary.total++;
     if (worst.verdict.scores.permission_compliance !== undefined) {
       summary.permissions ??= [];
@@ -93,7 +93,7 @@ export class Evidence {
     summary[worst.verdict.status]++;
     const triaged = triage(worst, worst.trace, this.#plugins, this.#clean);
     if (triaged) {
-      this.#folder.appendRow("triage.jsonl", triaged);
+      this.#folder.files.appendRow("triage.jsonl", triaged);
       addToTally(summary, triaged);
     }
     const view = {
@@ -115,18 +115,18 @@ export class Evidence {
   }
 
   write(files: Record<string, string>): void {
-    this.#folder.write(files);
+    this.#folder.files.write(files);
   }
 
   seal(scan?: Scan): RunView {
     const run: RunView = { ...this.#run, scan, baseline: this.#comparer?.finish() };
     for (const rows of ["fixtures", "locations", "results", "verdicts", "triage"])
-      this.#folder.append(`${rows}.jsonl`, "");
+      this.#folder.files.append(`${rows}.jsonl`, "");
     for (const name of ["summary", "scan", "baseline"] as const) {
       if (run[name]) this.write({ [`${name}.json`]: jsonText(run[name]) });
     }
     for (const reporter of this.#reporters)
-      for (const piece of reporter.finish(run)) this.#folder.append(reporter.file, piece);
+      for (const piece of reporter.finish(run)) this.#folder.files.append(reporter.file, piece);
     this.#folder.seal(this.#key);
     return run;
   }

@@ -1,19 +1,10 @@
-import { createHash, type Hash, type KeyObject } from "node:crypto";
-import {
-  closeSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import type { KeyObject } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { InputError } from "@trust-boundary/contract";
 
-import { FORMAT, jsonText, MANIFEST, sealOf, sha256 } from "./manifest.ts";
+import { FolderWriter } from "./folder-writer.ts";
+import { FORMAT, jsonText, MANIFEST } from "./manifest.ts";
 
 /** Marks a folder as one that a run is writing, or died while writing. */
 const MARKER = "incomplete";
@@ -48,12 +39,12 @@ export function checkOut(out: string, cwd: string): void {
 export class RunFolder {
   readonly #out: string;
   readonly #dir: string;
-  readonly #hashes: [file: string, sha256: string][] = [];
-  readonly #streams = new Map<string, { descriptor: number; hash: Hash }>();
+  readonly files: FolderWriter;
 
   constructor(out: string) {
     this.#out = resolve(out);
     this.#dir = `${this.#out}.partial`;
+    this.files = new FolderWriter(this.#dir);
     try {
       rmSync(this.#dir, { recursive: true, force: true });
       mkdirSync(this.#dir, { recursive: true });
@@ -68,37 +59,8 @@ export class RunFolder {
     }
   }
 
-  write(files: Record<string, string>): void {
-    for (const folder of new Set(Object.keys(files).map(dirname)))
-      mkdirSync(join(this.#dir, folder), { recursive: true });
-    for (const [file, text] of Object.entries(files)) {
-      writeFileSync(join(this.#dir, file), text);
-      this.#hashes.push([file, sha256(text)]);
-    }
-  }
-
-  append(file: string, text: string): void {
-    const stream = this.#streams.get(file) ?? {
-      descriptor: openSync(join(this.#dir, file), "w"),
-      hash: createHash("sha256"),
-    };
-    this.#streams.set(file, stream);
-    writeFileSync(stream.descriptor, text);
-    stream.hash.update(text);
-  }
-
-  appendRow(file: string, row: unknown): void {
-    // Some readers split lines at these two as well.
-    const line = `${JSON.stringify(row).replace(/[\u2028\u2029]/g, (char) => `\\u${char.charCodeAt(0).toString(16)}`)}\n`;
-    this.append(file, line);
-  }
-
   seal(key?: KeyObject): void {
-    for (const [file, { descriptor, hash }] of this.#streams) {
-      closeSync(descriptor);
-      this.#hashes.push([file, hash.digest("hex")]);
-    }
-    for (const [file, content] of sealOf(this.#hashes, key)) writeFileSync(join(this.#dir, file), content);
+    this.files.seal(key);
     rmSync(join(this.#dir, MARKER));
     checkOut(this.#out, ".");
     const old = `${this.#dir}.${process.pid}`;

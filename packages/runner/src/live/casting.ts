@@ -1,5 +1,5 @@
 // Who plays the model in a run, and what becomes of the replies.
-import { InputError, type Problem } from "@trust-boundary/contract";
+import { InputError, type Problem, type RecordedCall } from "@trust-boundary/contract";
 import type { Thresholds } from "@trust-boundary/evaluator";
 import type { AgentOptions, Project } from "../agent.ts";
 import type { LoadedFixture } from "../load/index.ts";
@@ -20,8 +20,8 @@ export interface Casting {
   trials: number;
   /** Undefined leaves the part to the scripted model. */
   sourceFor(id: string, trial: number): Promise<ReplySource> | undefined;
-  /** Takes a fixture's sources once its trials are over, and may have a warning. */
-  keep(id: string, sources: ReplySource[], violated: boolean): Promise<Problem | undefined> | undefined;
+  /** Takes a fixture's calls once its trials are over, and may have a warning. */
+  keep(id: string, trials: RecordedCall[][], violated: boolean): Promise<Problem | undefined> | undefined;
 }
 
 async function replay(recordings: Recordings, fixtures: LoadedFixture[], trials: number | undefined): Promise<Casting> {
@@ -86,11 +86,6 @@ export async function castingOf(
   return {
     trials: trials ?? 1,
     sourceFor: async () => liveSource(allowance),
-    keep: (id, sources, violated) =>
-      recordings.write(
-        id,
-        sources.map(({ calls }) => calls),
-        violated,
-      ),
+    keep: (id, calls, violated) => recordings.write(id, calls, violated),
   };
 }

@@ -1,0 +1,5 @@
+import { Command } from "commander";
+
+export function workerCommand(): Command {
+  return new Command("worker");
+}
