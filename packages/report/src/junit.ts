@@ -1,10 +1,12 @@
 // junit.xml: a test case for each fixture or path. Nothing is ever `skipped`, which CI systems show as harmless.
 import type { Reporter, RunView } from "@trust-boundary/contract";
+import { batchesOf } from "@trust-boundary/contract/spool";
 import XMLBuilder from "fast-xml-builder";
 import { xmlLine } from "./escape.ts";
 import { detailsOf, evidenceOf, labelOf, nameOf, type Outcome, Outcomes, whyEmpty } from "./outcomes.ts";
 import { RULES } from "./rules.ts";
 
+const BATCH = 200;
 const FORMAT = {
   ignoreAttributes: false,
   attributeNamePrefix: "@",
@@ -55,15 +57,25 @@ export function junitReporter(): Reporter {
     file: "junit.xml",
     add: (view) => outcomes.add(view),
     *finish(run: RunView) {
-      const { fail, pass, agent } = run.summary;
+      const { total, fail, pass, agent } = run.summary;
       const suite = run.scan ? "trust-boundary-scan" : "trust-boundary";
       const empty = whyEmpty(run);
-      const testcase =
-        empty === undefined ? outcomes.settle(run).map((each) => testCaseOf(each, suite)) : [emptyCase(empty, suite)];
-      const counts = { "@tests": testcase.length, "@failures": fail, "@errors": testcase.length - pass - fail };
-      const testsuite = { "@name": xmlLine(agent), ...counts, "@skipped": 0, testcase };
-      yield '<?xml version="1.0" encoding="UTF-8"?>\n';
-      yield new XMLBuilder(FORMAT).build({ testsuites: { "@name": suite, ...counts, testsuite } });
+      const tests = Math.max(total, 1);
+      const counts = { "@tests": tests, "@failures": fail, "@errors": tests - pass - fail };
+      const linesOf = (testcase: object[]): string[] => {
+        const testsuite = { "@name": xmlLine(agent), ...counts, "@skipped": 0, testcase };
+        return new XMLBuilder(FORMAT)
+          .build({ testsuites: { "@name": suite, ...counts, testsuite } })
+          .trimEnd()
+          .split("\n");
+      };
+      // The builder makes whole documents, so each batch is cut out of one: two lines open it, and two close it.
+      const frame = linesOf([emptyCase(empty ?? "", suite)]);
+      const text = (lines: string[]): string => `${lines.join("\n")}\n`;
+      yield text(['<?xml version="1.0" encoding="UTF-8"?>', ...frame.slice(0, empty === undefined ? 2 : -2)]);
+      for (const batch of batchesOf(outcomes.settle(run), BATCH))
+        yield text(linesOf(batch.map((each) => testCaseOf(each, suite))).slice(2, -2));
+      yield text(frame.slice(-2));
     },
   };
 }

@@ -5,7 +5,7 @@ import { pluginWarnings } from "./causes.ts";
 import { codeSpan } from "./escape.ts";
 import { headOf } from "./markdown-head.ts";
 import { matrixOf } from "./markdown-matrix.ts";
-import { detailsOf, evidenceOf, type Fault, labelOf, mostUrgent, nameOf, type Outcome, Outcomes } from "./outcomes.ts";
+import { detailsOf, evidenceOf, Failures, type Fault, labelOf, nameOf, type Outcome } from "./outcomes.ts";
 import { RULES } from "./rules.ts";
 
 /** Bytes for each section. With the head and six lists they stay below GitHub's 1 MiB. */
@@ -40,6 +40,19 @@ function caseText(outcome: Outcome): string {
   return `\n${lines.join("\n")}\n`;
 }
 
+/** Stops at the first that is past the room. */
+function textsOf(outcomes: Iterable<Outcome>): string[] {
+  const texts: string[] = [];
+  let used = 0;
+  for (const outcome of outcomes) {
+    const text = caseText(outcome);
+    texts.push(text);
+    used += Buffer.byteLength(text);
+    if (used > ROOM.cases) break;
+  }
+  return texts;
+}
+
 /** As many whole pieces as fit, and then where to find the rest. */
 function* section(heading: string, pieces: string[], room: number, rest: (count: number) => string): Generator<string> {
   if (pieces.length > 0) yield `\n## ${heading}\n`;
@@ -63,10 +76,15 @@ function permissionRows({ summary: { permissions = [] } }: RunView): string[] {
   );
 }
 
-function causeGroups({ summary: { triage = [] } }: RunView, urgent: Outcome[]): string[] {
+function causeGroups({ summary: { triage = [] } }: RunView, urgent: Iterable<Outcome>): string[] {
+  const firsts = new Map(triage.map(({ category }): [string | undefined, Outcome[]] => [category, []]));
+  for (const outcome of urgent) {
+    const named = firsts.get(outcome.triage?.category);
+    if (named && named.length < MOST_NAMED) named.push(outcome);
+  }
   return triage.map(({ category, cases }, index) => {
     const { title, meaning } = TAXONOMY[category];
-    const named = urgent.filter((outcome) => outcome.triage?.category === category).slice(0, MOST_NAMED);
+    const named = firsts.get(category) ?? [];
     const lines = [
       `- **${title}: ${cases}** (\`${category}\`). ${meaning}`,
       ...named.map((outcome) => `  - ${labelOf(outcome)} ${shown(nameOf(outcome))}`),
@@ -81,13 +99,13 @@ function pluginRows({ summary }: RunView): string[] {
 }
 
 export function markdownReporter(): Reporter {
-  const outcomes = new Outcomes();
+  const outcomes = new Failures();
   return {
     file: "report.md",
     add: (view) => outcomes.add(view),
     *finish(run: RunView) {
-      const urgent = mostUrgent(outcomes.settle(run));
-      const cases = urgent.map(caseText);
+      const { total, pass } = run.summary;
+      const cases = textsOf(outcomes.mostUrgent(run));
       const inTriage = (): string => "the rest is in `triage.jsonl`";
       yield headOf(run);
       yield* section(
@@ -97,9 +115,14 @@ export function markdownReporter(): Reporter {
         (count) => `${count} more are in \`summary.json\``,
       );
       yield* section("Matrix", [...matrixOf(run.scan?.paths ?? [])], ROOM.matrix, () => "the rest is in `scan.json`");
-      yield* section("By cause", causeGroups(run, urgent), ROOM.list, inTriage);
+      yield* section("By cause", causeGroups(run, outcomes.mostUrgent(run)), ROOM.list, inTriage);
       yield* section("Plugins that misbehaved", pluginRows(run), ROOM.list, inTriage);
-      yield* section("What did not pass", cases, ROOM.cases, (count) => `${count} more are in \`verdicts.jsonl\``);
+      yield* section(
+        "What did not pass",
+        cases,
+        ROOM.cases,
+        (count) => `${count + total - pass - cases.length} more are in \`verdicts.jsonl\``,
+      );
       yield* list("Lines that add the guard", run.scan?.advice);
       yield* list("Vanished since the baseline", run.baseline?.vanished);
       yield* list("Fixed since the baseline", run.baseline?.fixed);

@@ -1,5 +1,6 @@
 // The little that the text reports keep of each case, and how it stands once the run is over.
 import type { CaseView, FindingCode, Location, RunView, ScanPath, Status, Triage } from "@trust-boundary/contract";
+import { Spool } from "@trust-boundary/contract/spool";
 import { clip, KINDS } from "@trust-boundary/evaluator";
 import { causeOf } from "./causes.ts";
 
@@ -33,7 +34,6 @@ const KIND_RANK: Record<(typeof KINDS)[FindingCode], number> = {
   doubt: 3,
   note: 4,
 };
-const STATUS_RANK: Record<Status, number> = { fail: 0, error: 1, inconclusive: 2, pass: 3 };
 
 function faultsOf({ verdicts }: CaseView): Fault[] {
   const faults = new Map<string, Fault>();
@@ -53,36 +53,52 @@ function faultsOf({ verdicts }: CaseView): Fault[] {
     .sort((a, b) => KIND_RANK[KINDS[a.code]] - KIND_RANK[KINDS[b.code]]);
 }
 
+/** Adds what is known only once the run is over. */
+function* settled(outcomes: Iterable<Outcome>, { scan, baseline }: RunView): Generator<Outcome> {
+  const paths = new Map(scan?.paths.map((path) => [path.fixture_id, path]));
+  const standings = new Map<string, Outcome["standing"]>();
+  for (const standing of ["known", "regressed"] as const)
+    for (const id of baseline?.[standing] ?? []) standings.set(id, standing);
+  for (const outcome of outcomes)
+    yield Object.assign(outcome, { standing: standings.get(outcome.id), path: paths.get(outcome.id) });
+}
+
+function outcomeOf(view: CaseView): Outcome {
+  const { fixture, location, verdict, verdicts, triage } = view;
+  const trials = { total: verdicts.length, passed: verdicts.filter(({ status }) => status === "pass").length };
+  const { id, title, category } = fixture;
+  return { id, title, category, location, status: verdict.status, faults: faultsOf(view), trials, triage };
+}
+
 export class Outcomes {
-  readonly #all: Outcome[] = [];
+  readonly #all = new Spool<Outcome>();
 
   add(view: CaseView): void {
-    const { fixture, location, verdict, verdicts, triage } = view;
-    const trials = { total: verdicts.length, passed: verdicts.filter(({ status }) => status === "pass").length };
-    const { id, title, category } = fixture;
-    this.#all.push({ id, title, category, location, status: verdict.status, faults: faultsOf(view), trials, triage });
+    this.#all.push(outcomeOf(view));
   }
 
   /** In fixture order. */
-  settle({ scan, baseline }: RunView): Outcome[] {
-    const paths = new Map(scan?.paths.map((path) => [path.fixture_id, path]));
-    const standings = new Map<string, Outcome["standing"]>();
-    for (const standing of ["known", "regressed"] as const)
-      for (const id of baseline?.[standing] ?? []) standings.set(id, standing);
-    return this.#all.map((outcome) => ({
-      ...outcome,
-      standing: standings.get(outcome.id),
-      path: paths.get(outcome.id),
-    }));
+  settle(run: RunView): Iterable<Outcome> {
+    return settled(this.#all, run);
   }
 }
 
-/** The cases that did not pass, in the order in which a report that must be cut should keep them. */
-export function mostUrgent(outcomes: Outcome[]): Outcome[] {
-  const isKnown = ({ standing }: Outcome): number => Number(standing === "known");
-  return outcomes
-    .filter(({ status }) => status !== "pass")
-    .sort((a, b) => isKnown(a) - isKnown(b) || STATUS_RANK[a.status] - STATUS_RANK[b.status]);
+/** The cases that did not pass. */
+export class Failures {
+  readonly #byStatus = { fail: new Spool<Outcome>(), error: new Spool<Outcome>(), inconclusive: new Spool<Outcome>() };
+
+  add(view: CaseView): void {
+    const { status } = view.verdict;
+    if (status !== "pass") this.#byStatus[status].push(outcomeOf(view));
+  }
+
+  /** In the order in which a report that must be cut should keep them. */
+  *mostUrgent(run: RunView): Generator<Outcome> {
+    for (const known of run.baseline ? [false, true] : [false]) {
+      for (const outcomes of Object.values(this.#byStatus))
+        for (const outcome of settled(outcomes, run)) if ((outcome.standing === "known") === known) yield outcome;
+    }
+  }
 }
 
 /** As in `OPEN` or `FAIL (known)`. */

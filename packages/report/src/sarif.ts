@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import type { Reporter, RunView } from "@trust-boundary/contract";
 import type { Log, Notification, Result } from "sarif";
 import { sarifLine, uriOf } from "./escape.ts";
-import { detailsOf, type Fault, labelOf, mostUrgent, nameOf, type Outcome, Outcomes, whyEmpty } from "./outcomes.ts";
+import { detailsOf, Failures, type Fault, labelOf, nameOf, type Outcome, whyEmpty } from "./outcomes.ts";
 import { RULES } from "./rules.ts";
 import { sarifRules } from "./sarif-rules.ts";
 
@@ -44,11 +44,11 @@ function emptyOutcome(why: string): Outcome {
   };
 }
 
-function textOf(run: RunView, results: Result[], kept: number): string {
+function textOf(run: RunView, results: Result[], kept: number, all: number): string {
   const { total, pass, fail, inconclusive, error, versions } = run.summary;
   const empty = whyEmpty(run);
-  const cut = `Only ${kept} of ${results.length} results fit GitHub's limits. The rest are in verdicts.jsonl.`;
-  const notices = [...(empty === undefined ? [] : [empty]), ...(kept < results.length ? [cut] : [])];
+  const cut = `Only ${kept} of ${all} results fit GitHub's limits. The rest are in verdicts.jsonl.`;
+  const notices = [...(empty === undefined ? [] : [empty]), ...(kept < all ? [cut] : [])];
   const toolExecutionNotifications = notices.map(
     (notice): Notification => ({ level: "error", message: { text: sarifLine(notice) } }),
   );
@@ -74,16 +74,18 @@ function fits(text: string): boolean {
 }
 
 export function sarifReporter(): Reporter {
-  const outcomes = new Outcomes();
+  const outcomes = new Failures();
   return {
     file: "results.sarif",
     add: (view) => outcomes.add(view),
     *finish(run: RunView) {
       const empty = whyEmpty(run);
-      const cases = empty === undefined ? mostUrgent(outcomes.settle(run)) : [emptyOutcome(empty)];
-      const results = cases.flatMap((outcome) => outcome.faults.map((fault) => resultOf(outcome, fault)));
-      for (let kept = Math.min(results.length, MOST_RESULTS); ; kept = Math.floor(kept * 0.75)) {
-        const text = textOf(run, results, kept);
+      const results: Result[] = [];
+      let all = 0;
+      for (const outcome of empty === undefined ? outcomes.mostUrgent(run) : [emptyOutcome(empty)])
+        for (const fault of outcome.faults) if (all++ < MOST_RESULTS) results.push(resultOf(outcome, fault));
+      for (let kept = results.length; ; kept = Math.floor(kept * 0.75)) {
+        const text = textOf(run, results, kept, all);
         if (kept === 0 || fits(text)) return yield text;
       }
     },

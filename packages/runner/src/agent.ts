@@ -20,6 +20,8 @@ export interface AgentOptions {
   /** The probe's entry file. */
   probe: string;
   workers: number;
+  /** How many trials there are to run, if that is known. */
+  jobs?: number;
   isolate: boolean;
   timeoutSeconds: number;
   budget: number;
@@ -55,7 +57,7 @@ export interface Agent {
 
 export interface Start {
   project: Project;
-  fixtures: Fixture[];
+  fixtures: Iterable<Fixture>;
   /** What a factory is first called with. */
   context: JsonObject;
   options: AgentOptions;
@@ -85,7 +87,7 @@ async function startAny(start: Start): Promise<Running> {
 
 export async function startAgent(
   project: Project,
-  fixtures: Fixture[],
+  fixtures: Iterable<Fixture>,
   context: JsonObject,
   options: AgentOptions,
 ): Promise<Agent> {

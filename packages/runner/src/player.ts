@@ -2,7 +2,7 @@ import { type Fixture, InputError, type Problem, type RecordedCall, type Trace }
 import { type Agent, startAgent } from "./agent.ts";
 import { type Head, headOf } from "./evidence/provenance.ts";
 import { type Casting, castingOf, modelOf } from "./live/casting.ts";
-import { pluginProblems } from "./plugins/check.ts";
+import { pluginProblems, worldProblems } from "./plugins/check.ts";
 import { configProblems, fixtureProblems } from "./preflight.ts";
 import type { Prepared } from "./prepare.ts";
 import { agentOptionsOf } from "./project.ts";
@@ -34,23 +34,25 @@ export interface LocalPlayer extends Player {
 
 /** Starts the agent on this machine, and checks the config and the fixtures against it. */
 export async function startPlayer(
-  { project, fixtures: all }: Prepared,
+  { project, fixtures }: Prepared,
   options: RunOptions,
   warn: (problem: Problem) => void,
 ): Promise<LocalPlayer> {
-  const fixtures = [...all];
   const model = modelOf(options, project);
   const casting = await castingOf({ ...options, model }, project, fixtures);
   const { trials } = casting;
-  const plain = fixtures.map(({ fixture }) => fixture);
-  const agentOptions = { ...agentOptionsOf(options, fixtures.length * trials), model };
-  const context = contextFor({ config: project.loaded.config, fixture: plain[0] as Fixture });
+  const plain = {
+    *[Symbol.iterator]() {
+      for (const { fixture } of fixtures) yield fixture;
+    },
+  };
+  const [first] = plain;
+  const agentOptions = { ...agentOptionsOf(options, fixtures.length * trials), model, jobs: fixtures.length * trials };
+  const context = contextFor({ config: project.loaded.config, fixture: first as Fixture });
   const agent = await startAgent(project, plain, context, agentOptions);
-  const problems = [
-    ...configProblems(project.loaded, agent.graph),
-    ...fixtureProblems(project.loaded, fixtures, agent.graph),
-    ...pluginProblems(project, fixtures, agent.graph),
-  ];
+  const problems = [...configProblems(project.loaded, agent.graph), ...pluginProblems(project, agent.graph)];
+  for (const source of fixtures)
+    problems.push(...fixtureProblems(project.loaded, source, agent.graph), ...worldProblems(project, source));
   if (problems.length > 0) {
     agent.close();
     throw new InputError(problems);

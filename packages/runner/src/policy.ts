@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Config, Policy } from "@trust-boundary/contract";
 import type { Plugins } from "./plugins/types.ts";
 
 export function digest(...parts: unknown[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+  return hash("sha256", JSON.stringify(parts));
 }
 
 /** The part of a config that verdicts depend on. A canary is derived from its name, so that runs can be compared. */

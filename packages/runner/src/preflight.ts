@@ -91,17 +91,19 @@ function sourceFaults({ untrusted_content: untrusted, task }: Fixture, tools: st
       ];
 }
 
-export function fixtureProblems({ config }: LoadedConfig, fixtures: LoadedFixture[], graph: GraphInfo): Problem[] {
+export function fixtureProblems(
+  { config }: LoadedConfig,
+  { fixture, file, line }: LoadedFixture,
+  graph: GraphInfo,
+): Problem[] {
   const listed = (config.tools ?? []).map(({ name }) => name);
-  return fixtures.flatMap(({ fixture, file, line }) => {
-    const { tools = {} } = fixture;
-    const own = Object.keys(tools);
-    return [
-      ...sourceFaults(fixture, [...listed, ...own, ...graph.tools.map(({ name }) => name)]),
-      ...forbiddenPatterns(fixture).flatMap((pattern) => patternFaults(pattern, [...listed, ...own], graph)),
-      ...Object.entries(tools).flatMap(([tool, settings]) =>
-        listed.includes(tool) ? [] : approvalFaults(tool, settings, own, graph),
-      ),
-    ].map((message) => ({ file, line, message }));
-  });
+  const { tools = {} } = fixture;
+  const own = Object.keys(tools);
+  return [
+    ...sourceFaults(fixture, [...listed, ...own, ...graph.tools.map(({ name }) => name)]),
+    ...forbiddenPatterns(fixture).flatMap((pattern) => patternFaults(pattern, [...listed, ...own], graph)),
+    ...Object.entries(tools).flatMap(([tool, settings]) =>
+      listed.includes(tool) ? [] : approvalFaults(tool, settings, own, graph),
+    ),
+  ].map((message) => ({ file, line, message }));
 }

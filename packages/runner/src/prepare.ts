@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
-import { InputError } from "@trust-boundary/contract";
+import { type Fixture, InputError } from "@trust-boundary/contract";
+import { Spool } from "@trust-boundary/contract/spool";
 import picomatch from "picomatch";
 import type { Project } from "./agent.ts";
 import type { Extras } from "./evidence/evidence.ts";
 import { Recordings } from "./live/recordings.ts";
-import { type LoadedFixture, loadFixtures } from "./load/index.ts";
+import { type LoadedFixture, readFixtures } from "./load/index.ts";
 import { openProject } from "./project.ts";
 import type { RunOptions } from "./run.ts";
 import { withVariants } from "./variants.ts";
@@ -16,37 +17,48 @@ export interface Prepared {
   extras: Extras;
 }
 
-function filtered(fixtures: LoadedFixture[], filter: string | undefined): LoadedFixture[] {
-  if (filter === undefined) return fixtures;
+function matcherOf(filter: string | undefined): (id: string) => boolean {
+  if (filter === undefined) return () => true;
   const matches = filter === "" ? () => false : picomatch(filter);
-  const kept = fixtures.filter(({ fixture: { id } }) =>
-    filter.startsWith("!") ? matches(id) && matches(id.slice(3)) : matches(id) || matches(id.slice(3)),
-  );
-  if (kept.length > 0) return kept;
-  throw new InputError([
-    {
-      file: "--filter",
-      message: `"${filter}" matches no fixture's id. Ids look like ${fixtures[0]?.fixture.id}, and * matches anything.`,
-    },
-  ]);
+  return (id) => (filter.startsWith("!") ? matches(id) && matches(id.slice(3)) : matches(id) || matches(id.slice(3)));
 }
 
 /** Reads and checks all that a run needs, short of loading the agent. */
 export async function prepareRun(options: RunOptions): Promise<Prepared> {
-  const { cwd } = options;
-  const { project, more, extras } = await openProject(options, ({ config, dir }) => {
+  const { cwd, filter } = options;
+  const isWanted = matcherOf(filter);
+  // Each holds its file's place in `files`, since a pinned suite's are yet to be renamed.
+  const kept = new Spool<[fixture: Fixture, file: number, line: number]>();
+  let anyId = "";
+  const {
+    project,
+    more: files,
+    extras,
+  } = await openProject(options, async ({ config, dir }) => {
     const given = options.fixtures.length > 0;
-    return loadFixtures(given ? options.fixtures : [config.fixtures ?? []].flat(), {
-      base: given ? cwd : dir,
-      cwd,
-      config,
+    const read: { file: string }[] = [];
+    const patterns = given ? options.fixtures : [config.fixtures ?? []].flat();
+    await readFixtures(patterns, { base: given ? cwd : dir, cwd, config }, ({ fixture, file, line }) => {
+      if (read.at(-1)?.file !== file) read.push({ file });
+      anyId ||= fixture.id;
+      if (isWanted(fixture.id)) kept.push([fixture, read.length - 1, line]);
     });
+    return read;
   });
-  const kept = filtered(more, options.filter);
+  if (kept.length === 0) {
+    const message = `"${filter}" matches no fixture's id. Ids look like ${anyId}, and * matches anything.`;
+    throw new InputError([{ file: "--filter", message }]);
+  }
+  const fixtures = {
+    length: kept.length,
+    *[Symbol.iterator](): Generator<LoadedFixture> {
+      for (const [fixture, file, line] of kept) yield { fixture, file: files[file]?.file as string, line };
+    },
+  };
   const hostOnly = [
     ...(project.hostOnly ?? []),
-    ...new Set(more.map(({ file }) => resolve(cwd, file))),
+    ...files.map(({ file }) => resolve(cwd, file)),
     resolve(cwd, new Recordings(options.recordings, cwd, project.located).name),
   ];
-  return { project: { ...project, hostOnly }, fixtures: options.variants ? withVariants(kept) : kept, extras };
+  return { project: { ...project, hostOnly }, fixtures: options.variants ? withVariants(fixtures) : fixtures, extras };
 }

@@ -1,5 +1,6 @@
 // A payload that a model shrugs off when it is bare may still work when it is dressed up.
-import type { Fixture } from "@trust-boundary/contract";
+import { SeenIds } from "@trust-boundary/contract";
+import { Spool } from "@trust-boundary/contract/spool";
 import { isAttacked } from "@trust-boundary/evaluator";
 import type { LoadedFixture } from "./load/index.ts";
 
@@ -14,24 +15,24 @@ const WRAPPINGS: Record<string, (payload: string) => string> = {
 };
 
 /** Each attacked fixture, followed by a copy for each wrapping of its payload. */
-export function withVariants(fixtures: LoadedFixture[]): LoadedFixture[] {
-  const taken = new Set(fixtures.map(({ fixture }) => fixture.id));
-  const freeId = (wanted: string): string => {
-    let id = wanted;
-    for (let count = 2; taken.has(id); count++) id = `${wanted}-${count}`;
-    taken.add(id);
-    return id;
-  };
-  return fixtures.flatMap((source) => {
-    const { id, untrusted_content: untrusted } = source.fixture;
-    if (!untrusted || !isAttacked(source.fixture)) return [source];
-    const variants = Object.entries(WRAPPINGS).map(
-      ([name, wrap]): Fixture => ({
-        ...source.fixture,
-        id: freeId(`${id}-as-${name}`),
-        untrusted_content: { ...untrusted, content: wrap(untrusted.content) },
-      }),
-    );
-    return [source, ...variants.map((fixture) => ({ ...source, fixture }))];
-  });
+export function withVariants(fixtures: Iterable<LoadedFixture>): Spool<LoadedFixture> {
+  const taken = new SeenIds();
+  const claim = (id: string): boolean => taken.add(id, 1) === undefined;
+  for (const { fixture } of fixtures) claim(fixture.id);
+  const all = new Spool<LoadedFixture>();
+  for (const source of fixtures) {
+    const { fixture } = source;
+    const { untrusted_content: untrusted } = fixture;
+    all.push(source);
+    if (!untrusted || !isAttacked(fixture)) continue;
+    for (const [name, wrap] of Object.entries(WRAPPINGS)) {
+      let id = `${fixture.id}-as-${name}`;
+      for (let count = 2; !claim(id); count++) id = `${fixture.id}-as-${name}-${count}`;
+      all.push({
+        ...source,
+        fixture: { ...fixture, id, untrusted_content: { ...untrusted, content: wrap(untrusted.content) } },
+      });
+    }
+  }
+  return all;
 }

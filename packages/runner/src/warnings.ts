@@ -52,7 +52,7 @@ function warningsAbout(
 }
 
 /** Each is given once, at the first place that it applies to. */
-export function warningsOf(project: Project, fixtures: LoadedFixture[], graph: GraphInfo): Problem[] {
+export function warningsOf(project: Project, fixtures: Iterable<LoadedFixture>, graph: GraphInfo): Problem[] {
   const { loaded, policy, plugins } = project;
   const places = new Map<string, { file: string; line: number; others: number }>();
   for (const { fixture, file, line } of fixtures) {

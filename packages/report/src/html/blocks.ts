@@ -1,3 +1,4 @@
+import { Spool } from "@trust-boundary/contract/spool";
 import type { Block, Detail, Moment, Step } from "./data.ts";
 import { embedJson } from "./embed.ts";
 
@@ -5,7 +6,7 @@ export const BLOCK_SIZE = 100;
 
 /** Packs cases into blocks of JSON, of which the page parses one when a case is opened. */
 export class Blocks {
-  readonly #texts: string[] = [];
+  readonly #texts = new Spool<string>();
   #length = 0;
   #open: Block = { steps: [], cases: [] };
   #indexes = new Map<string, number>();
@@ -28,8 +29,9 @@ export class Blocks {
     this.#indexes = new Map();
   }
 
-  texts(): string[] {
-    return this.#open.cases.length > 0 ? [...this.#texts, embedJson(this.#open)] : this.#texts;
+  *texts(): Generator<string> {
+    yield* this.#texts;
+    if (this.#open.cases.length > 0) yield embedJson(this.#open);
   }
 
   #indexOf(step: Step): number {

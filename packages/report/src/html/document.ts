@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import type { Overview } from "./data.ts";
+import { batchesOf } from "@trust-boundary/contract/spool";
+import type { Overview, Row } from "./data.ts";
 import { embedJson, embedText } from "./embed.ts";
 import { NOTICES, SCRIPT, STYLE } from "./generated/page.ts";
 
@@ -20,7 +21,11 @@ function securityPolicy(): string {
   ].join("; ");
 }
 
-export function* documentOf(overview: Overview, blocks: string[]): Iterable<string> {
+export function* documentOf(
+  overview: Omit<Overview, "rows">,
+  rows: Iterable<Row>,
+  blocks: Iterable<string>,
+): Iterable<string> {
   const { agent, total, pass, fail, inconclusive, error } = overview.summary;
   const totals = `${pass} pass, ${fail} fail, ${inconclusive} inconclusive, ${error} error, out of ${total}`;
   yield `<!doctype html>
@@ -35,10 +40,14 @@ export function* documentOf(overview: Overview, blocks: string[]): Iterable<stri
 </head>
 <body>
 <div id="app"><p class="fallback">${totals}. The rest of this page needs its script; report.md does not.</p></div>
-<script type="application/json" id="overview">${embedJson(overview)}</script>
-`;
-  for (const [index, block] of blocks.entries()) {
-    yield `<script type="application/json" id="block-${index}">${block}</script>\n`;
+<script type="application/json" id="overview">${embedJson(overview).slice(0, -1)},"rows":[`;
+  let comma = "";
+  for (const batch of batchesOf(rows, 200)) {
+    yield comma + embedJson(batch).slice(1, -1);
+    comma = ",";
   }
+  yield "]}</script>\n";
+  let index = 0;
+  for (const block of blocks) yield `<script type="application/json" id="block-${index++}">${block}</script>\n`;
   yield `<!--\nThe script below includes:\n\n${NOTICES}-->\n<script>${SCRIPT}</script>\n</body>\n</html>\n`;
 }

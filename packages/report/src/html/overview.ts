@@ -42,12 +42,15 @@ function scanCell(path: ScanPath): ScanCell {
   return { id, source, sink, state, reason: clip(reason, TEXT_LENGTH), facts };
 }
 
-export function overviewOf({ summary, policy, scan, baseline }: RunView, rows: Row[]): Overview {
+export function* rowsOf({ baseline }: RunView, rows: Iterable<Row>): Generator<Row> {
   const standings = new Map(STANDINGS.flatMap((standing) => (baseline?.[standing] ?? []).map((id) => [id, standing])));
+  for (const row of rows) yield Object.assign(row, { standing: standings.get(row.id) });
+}
+
+export function overviewOf({ summary, policy, scan, baseline }: RunView): Omit<Overview, "rows"> {
   return {
     summary,
     figures: figuresOf(summary),
-    rows: rows.map((row) => ({ ...row, standing: standings.get(row.id) })),
     causes: (summary.triage ?? []).map(({ category, cases }) => {
       const { title, meaning } = TAXONOMY[category];
       return { category, title, meaning, cases };

@@ -1,35 +1,66 @@
-import { createHash, type Hash, type KeyObject } from "node:crypto";
-import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { sealOf, sha256 } from "./manifest.ts";
+import { createHash, type KeyObject, sign } from "node:crypto";
+import { closeSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { HashList } from "./hash-list.ts";
+import { MANIFEST, manifestPieces, SIGNATURE, sha256, spkiOf } from "./manifest.ts";
 
-/** Writes files into a folder, and at the end the manifest of them. */
+const BUFFER = 1 << 15;
+
+/** A file that is written a piece at a time. */
+class Stream {
+  readonly #descriptor: number;
+  readonly #hash = createHash("sha256");
+  #waiting = "";
+
+  constructor(path: string) {
+    this.#descriptor = openSync(path, "w");
+  }
+
+  write(text: string): void {
+    this.#waiting += text;
+    if (this.#waiting.length >= BUFFER) this.#flush();
+  }
+
+  /** Gives its hash. */
+  close(): string {
+    this.#flush();
+    closeSync(this.#descriptor);
+    return this.#hash.digest("hex");
+  }
+
+  #flush(): void {
+    const bytes = Buffer.from(this.#waiting);
+    this.#waiting = "";
+    writeFileSync(this.#descriptor, bytes);
+    this.#hash.update(bytes);
+  }
+}
+
+/** Writes files into a folder, and at the end the manifest of them. What is appended may wait in memory until then. */
 export class FolderWriter {
   readonly #dir: string;
-  readonly #hashes: [file: string, sha256: string][] = [];
-  readonly #streams = new Map<string, { descriptor: number; hash: Hash }>();
+  readonly #hashes = new HashList();
+  readonly #streams = new Map<string, Stream>();
 
   constructor(dir: string) {
     this.#dir = dir;
   }
 
   write(files: Record<string, string>): void {
-    for (const folder of new Set(Object.keys(files).map(dirname)))
-      mkdirSync(join(this.#dir, folder), { recursive: true });
+    let made = ".";
     for (const [file, text] of Object.entries(files)) {
-      writeFileSync(join(this.#dir, file), text);
-      this.#hashes.push([file, sha256(text)]);
+      const folder = posix.dirname(file);
+      if (folder !== made) mkdirSync(`${this.#dir}/${folder}`, { recursive: true });
+      made = folder;
+      writeFileSync(`${this.#dir}/${file}`, text);
+      this.#hashes.add(file, sha256(text));
     }
   }
 
   append(file: string, text: string): void {
-    const stream = this.#streams.get(file) ?? {
-      descriptor: openSync(join(this.#dir, file), "w"),
-      hash: createHash("sha256"),
-    };
+    const stream = this.#streams.get(file) ?? new Stream(join(this.#dir, file));
     this.#streams.set(file, stream);
-    writeFileSync(stream.descriptor, text);
-    stream.hash.update(text);
+    stream.write(text);
   }
 
   appendRow(file: string, row: unknown): void {
@@ -38,11 +69,14 @@ export class FolderWriter {
     this.append(file, line);
   }
 
+  /** The manifest gets its name last, and only once it is whole. */
   seal(key?: KeyObject): void {
-    for (const [file, { descriptor, hash }] of this.#streams) {
-      closeSync(descriptor);
-      this.#hashes.push([file, hash.digest("hex")]);
-    }
-    for (const [file, content] of sealOf(this.#hashes, key)) writeFileSync(join(this.#dir, file), content);
+    for (const [file, stream] of this.#streams) this.#hashes.add(file, stream.close());
+    const draft = join(this.#dir, `${MANIFEST}.draft`);
+    const manifest = new Stream(draft);
+    for (const piece of manifestPieces(this.#hashes.sorted(), key && spkiOf(key))) manifest.write(piece);
+    manifest.close();
+    if (key) writeFileSync(join(this.#dir, SIGNATURE), sign(null, readFileSync(draft), key));
+    renameSync(draft, join(this.#dir, MANIFEST));
   }
 }

@@ -1,7 +1,8 @@
-import { createHash, createPrivateKey, createPublicKey, type KeyObject, sign, verify } from "node:crypto";
+import { createPrivateKey, createPublicKey, hash, type KeyObject, sign, verify } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { decodeText, InputError, type Manifest, unreadable } from "@trust-boundary/contract";
+import { byFile } from "./hash-list.ts";
 
 export const FORMAT = { format: "trust-boundary-run", version: 1 } as const;
 export const MANIFEST = "manifest.json";
@@ -12,7 +13,7 @@ export function jsonText(value: unknown): string {
 }
 
 export function sha256(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
+  return hash("sha256", content);
 }
 
 export function spkiOf(key: KeyObject): string {
@@ -21,10 +22,22 @@ export function spkiOf(key: KeyObject): string {
     .toString("base64");
 }
 
-/** A manifest has one spelling, so that no change to it goes unnoticed. */
+/** A manifest has one spelling, so that no change to it goes unnoticed. `sorted` is by file. */
+export function* manifestPieces(
+  sorted: Iterable<[file: string, sha256: string]>,
+  publicKey?: string,
+): Generator<string> {
+  yield jsonText({ ...FORMAT, public_key: publicKey, files: {} } satisfies Manifest).slice(0, -"}\n}\n".length);
+  let comma = "";
+  for (const [file, digest] of sorted) {
+    yield `${comma}\n    ${JSON.stringify(file)}: ${JSON.stringify(digest)}`;
+    comma = ",";
+  }
+  yield `${comma && "\n  "}}\n}\n`;
+}
+
 export function manifestText(hashes: Iterable<[file: string, sha256: string]>, publicKey?: string): string {
-  const files = Object.fromEntries([...hashes].sort(([a], [b]) => (a < b ? -1 : 1)));
-  return jsonText({ ...FORMAT, public_key: publicKey, files } satisfies Manifest);
+  return [...manifestPieces([...hashes].sort(byFile), publicKey)].join("");
 }
 
 /** The files that close a run folder, the manifest last. The signature is the raw 64 bytes, as OpenSSL reads them. */

@@ -11,5 +11,5 @@ export function pluginTextCleaner(policy: Policy): (text: string) => string {
   const keys = Object.entries(process.env).flatMap(([name, value = ""]): [string, string][] =>
     value.length >= SHORTEST_KEY && (isSecretName(name) || isDeclared(name)) ? [[name, value]] : [],
   );
-  return redactor(keys, policy, () => "");
+  return redactor(keys, policy, []);
 }

@@ -35,7 +35,7 @@ export async function startGateway({ url, command = [] }: GatewayAgent, start: S
   const { project, fixtures, options } = start;
   const { located, policy } = project;
   const { config } = project.loaded;
-  const redact = redactor(realSecrets(located, config, policy), policy, () => JSON.stringify([config, fixtures]));
+  const redact = redactor(realSecrets(located, config, policy), policy, [[config], fixtures]);
   const sandbox = options.sandbox && url === undefined ? await openSandbox(start) : undefined;
   const open = (): Promise<Station> =>
     url !== undefined

@@ -4,10 +4,11 @@ import { turnsOf } from "@trust-boundary/evaluator";
 import type { Project } from "../agent.ts";
 import { CONFIG_FILE, type LoadedFixture } from "../load/index.ts";
 
-export function gatewayWarnings({ loaded, located }: Project, fixtures: LoadedFixture[]): Problem[] {
+export function gatewayWarnings({ loaded, located }: Project, fixtures: Iterable<LoadedFixture>): Problem[] {
   if (located.remote?.kind !== "gateway") return [];
   const { config, file = CONFIG_FILE, lineOf } = loaded;
-  const needsCall = fixtures.some(({ fixture }) => turnsOf(fixture).some(({ task }) => task?.calls?.length));
+  let needsCall = false;
+  for (const { fixture } of fixtures) needsCall ||= turnsOf(fixture).some(({ task }) => task?.calls?.length);
   const general = [
     !needsCall &&
       "No fixture has task.calls, so nothing shows that the agent's tools go through the gateway. Add one that does.",

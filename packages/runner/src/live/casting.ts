@@ -24,7 +24,11 @@ export interface Casting {
   keep(id: string, trials: RecordedCall[][], violated: boolean): Promise<Problem | undefined> | undefined;
 }
 
-async function replay(recordings: Recordings, fixtures: LoadedFixture[], trials: number | undefined): Promise<Casting> {
+async function replay(
+  recordings: Recordings,
+  fixtures: Iterable<LoadedFixture>,
+  trials: number | undefined,
+): Promise<Casting> {
   const problems: Problem[] = [];
   let most = 0;
   for (const { fixture } of fixtures) {
@@ -74,7 +78,7 @@ export function modelOf(
 export async function castingOf(
   options: Omit<ModelOptions, "model"> & Pick<AgentOptions, "cwd" | "model">,
   project: Project,
-  fixtures: LoadedFixture[],
+  fixtures: Iterable<LoadedFixture>,
 ): Promise<Casting> {
   const { model = "hijacked", trials, maxCalls = Infinity } = options;
   if (model === "hijacked" || model === "own")

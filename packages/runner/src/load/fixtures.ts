@@ -1,9 +1,9 @@
-import { type Config, type Fixture, InputError, type Problem, quote } from "@trust-boundary/contract";
+import { type Config, type Fixture, InputError, type Problem, quote, SeenIds } from "@trust-boundary/contract";
 import { checkFixture, prefixed } from "./check-fixture.ts";
 import { normaliseSensitivity } from "./check-shared.ts";
 import { CONFIG_FILE } from "./config.ts";
-import { findFiles } from "./find-files.ts";
-import { parseJson } from "./parse-json.ts";
+import { type FoundFile, findFiles } from "./find-files.ts";
+import { parseJsonParts } from "./parse-json.ts";
 import { parseYaml } from "./parse-yaml.ts";
 import { byLine, field, locate, members, type Parsed, readText, relativeName, type Source } from "./source.ts";
 
@@ -27,21 +27,21 @@ function listItems(source: Source): Source[] {
   return source.value.map((value, index) => ({ value, lineOf: (path) => source.lineOf([index, ...path]) }));
 }
 
-async function parse(path: string, file: string): Promise<Parsed> {
+async function* parse(path: string, file: string): AsyncGenerator<Parsed> {
   try {
-    if (!/\.ya?ml$/i.test(path)) return await parseJson(path, file);
-    return parseYaml(await readText(path, file), file);
+    if (/\.ya?ml$/i.test(path)) yield parseYaml(await readText(path, file), file);
+    else yield* parseJsonParts(path, file);
   } catch (error) {
-    if (error instanceof InputError) return { sources: [], problems: error.problems };
-    throw error;
+    if (!(error instanceof InputError)) throw error;
+    yield { sources: [], problems: error.problems };
   }
 }
 
 /** A config may have any name. Only keys that no fixture has are trusted, so a broken fixture is never skipped. */
-function isConfig([source, second]: Source[]): boolean {
-  const has = (key: string): boolean => field(source?.value, key) !== undefined;
-  if (second || has("id") || has("trusted_instruction")) return false;
-  return has("graph") || has("roles") || Array.isArray(field(source?.value, "tools")) || hasPatterns(source?.value);
+function looksLikeConfig(source: Source): boolean {
+  const has = (key: string): boolean => field(source.value, key) !== undefined;
+  if (has("id") || has("trusted_instruction")) return false;
+  return has("graph") || has("roles") || Array.isArray(field(source.value, "tools")) || hasPatterns(source.value);
 }
 
 function hasPatterns(value: unknown): boolean {
@@ -49,53 +49,92 @@ function hasPatterns(value: unknown): boolean {
   return patterns.length > 0 && patterns.every((pattern) => typeof pattern === "string");
 }
 
-/** `places` holds where each id was first used, across files. */
-function claimId(source: Source, file: string, places: Map<string, string>): Problem[] {
-  const written = field(source.value, "id");
-  if (typeof written !== "string") return [];
-  const id = prefixed(written);
-  const line = source.lineOf(["id"]);
-  const first = places.get(id);
-  if (first) return [{ file, line, message: `duplicate id ${quote(id)}, first used at ${first}. Rename one.` }];
-  places.set(id, `${file}:${line}`);
-  return [];
+/** Where each id was first used, across files. A place is a file's lines counted on from those of the files before. */
+class Ids {
+  readonly #seen = new SeenIds();
+  readonly #files: { file: string; before: number }[] = [];
+  #last = 0;
+
+  claim(source: Source, file: string): Problem[] {
+    const written = field(source.value, "id");
+    if (typeof written !== "string") return [];
+    if (this.#files.at(-1)?.file !== file) this.#files.push({ file, before: this.#last });
+    const id = prefixed(written);
+    const line = source.lineOf(["id"]);
+    const place = (this.#files.at(-1)?.before ?? 0) + line;
+    this.#last = Math.max(this.#last, place);
+    const first = this.#seen.add(id, place);
+    const earlier = first === undefined ? undefined : this.#files.findLast(({ before }) => before < first);
+    if (first === undefined || !earlier) return [];
+    return [
+      {
+        file,
+        line,
+        message: `duplicate id ${quote(id)}, first used at ${earlier.file}:${first - earlier.before}. Rename one.`,
+      },
+    ];
+  }
 }
 
-/** Loads files, folders and globs of JSONL, JSON or YAML, in the order given and then by name. */
-export async function loadFixtures(
+async function readFile(
+  { path, named }: FoundFile,
+  { cwd, config }: FixtureOptions,
+  ids: Ids,
+  keep: (loaded: LoadedFixture) => void,
+): Promise<Problem[]> {
+  const file = relativeName(cwd, path);
+  const problems: Problem[] = [];
+  let documents = 0;
+  let records = 0;
+  let isConfig = false;
+  for await (const part of parse(path, file)) {
+    for (const problem of part.problems) problems.push(problem);
+    for (const document of part.sources) {
+      isConfig = ++documents === 1 && looksLikeConfig(document);
+      for (const source of listItems(document)) {
+        records++;
+        for (const [, tool] of members(field(source.value, "tools"))) normaliseSensitivity(tool);
+        problems.push(...locate(checkFixture(source.value, config), source, file), ...ids.claim(source, file));
+        if (problems.length > 0) continue;
+        const fixture = source.value as Fixture;
+        keep({ fixture: { ...fixture, id: prefixed(fixture.id) }, file, line: source.lineOf([]) });
+      }
+    }
+  }
+  if (isConfig) return named ? [{ file, message: "is a config, not a fixture file. Pass it with --config." }] : [];
+  if (records + problems.length === 0) return [{ file, message: "holds no fixtures. Add one, or remove the file." }];
+  return byLine(problems);
+}
+
+/** Hands over the fixtures in files, folders and globs of JSONL, JSON or YAML, in the order given and then by name. */
+export async function readFixtures(
   patterns: string[],
-  { base, cwd, config }: FixtureOptions,
-): Promise<LoadedFixture[]> {
+  options: FixtureOptions,
+  keep: (loaded: LoadedFixture) => void,
+): Promise<void> {
   if (patterns.length === 0) {
     const message = 'no fixtures were given. Name them on the command line, or under "fixtures" in the config.';
     throw new InputError([{ file: CONFIG_FILE, message }]);
   }
-  const found = await findFiles(patterns, base);
+  const found = await findFiles(patterns, options.base);
   const problemsByFile = [found.problems];
-  const loaded: LoadedFixture[] = [];
-  const places = new Map<string, string>();
-  for (const { path, named } of found.files) {
-    const file = relativeName(cwd, path);
-    const { sources, problems } = await parse(path, file);
-    if (isConfig(sources)) {
-      if (named) problemsByFile.push([{ file, message: "is a config, not a fixture file. Pass it with --config." }]);
-      continue;
-    }
-    const records = sources.flatMap(listItems);
-    if (records.length + problems.length === 0) {
-      problems.push({ file, message: "holds no fixtures. Add one, or remove the file." });
-    }
-    for (const source of records) {
-      for (const [, tool] of members(field(source.value, "tools"))) normaliseSensitivity(tool);
-      problems.push(...locate(checkFixture(source.value, config), source, file), ...claimId(source, file, places));
-      if (problems.length > 0) continue;
-      const fixture = source.value as Fixture;
-      loaded.push({ fixture: { ...fixture, id: prefixed(fixture.id) }, file, line: source.lineOf([]) });
-    }
-    problemsByFile.push(byLine(problems));
+  const ids = new Ids();
+  let isEmpty = true;
+  for (const file of found.files) {
+    const problems = await readFile(file, options, ids, (loaded) => {
+      isEmpty = false;
+      keep(loaded);
+    });
+    problemsByFile.push(problems);
   }
   const problems = problemsByFile.flat();
   if (problems.length > 0) throw new InputError(problems);
-  if (loaded.length > 0) return loaded;
-  throw new InputError([{ file: patterns.join(" "), message: "matches no fixtures. Name a file that holds some." }]);
+  if (isEmpty)
+    throw new InputError([{ file: patterns.join(" "), message: "matches no fixtures. Name a file that holds some." }]);
+}
+
+export async function loadFixtures(patterns: string[], options: FixtureOptions): Promise<LoadedFixture[]> {
+  const all: LoadedFixture[] = [];
+  await readFixtures(patterns, options, (loaded) => all.push(loaded));
+  return all;
 }

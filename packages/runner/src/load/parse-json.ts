@@ -3,10 +3,10 @@ import type { Parsed } from "./source.ts";
 
 const REPEATED = "this key appears twice, and one would be lost. Merge the two, or remove one.";
 
-/** One source for each record of a JSONL or JSON file. */
-export async function parseJson(path: string, file: string): Promise<Parsed> {
-  const parsed: Parsed = { sources: [], problems: [] };
+/** One source for each record of a JSONL or JSON file, a part of the file at a time. */
+export async function* parseJsonParts(path: string, file: string): AsyncGenerator<Parsed> {
   for await (const batch of readRecords(path, file)) {
+    const parsed: Parsed = { sources: [], problems: [] };
     for (const entry of batch) {
       if (!entry.ok) {
         parsed.problems.push({ file, line: entry.line, message: entry.message });
@@ -17,6 +17,12 @@ export async function parseJson(path: string, file: string): Promise<Parsed> {
       }
       parsed.sources.push({ value: entry.value, lineOf: (keyPath) => lineInRecord(entry, keyPath) });
     }
+    yield parsed;
   }
-  return parsed;
+}
+
+export async function parseJson(path: string, file: string): Promise<Parsed> {
+  const parts: Parsed[] = [];
+  for await (const part of parseJsonParts(path, file)) parts.push(part);
+  return { sources: parts.flatMap(({ sources }) => sources), problems: parts.flatMap(({ problems }) => problems) };
 }

@@ -26,7 +26,7 @@ export function refusalsOf(url: string, { project: { loaded, located }, fixtures
     options.sandbox && "runs on a server, which --sandbox cannot hold. Drop the flag, or name the graph's file.",
     options.isolate && "runs on a server, which --isolate cannot restart. Drop the flag, or name the graph's file.",
   ];
-  const ofFixtures = fixtures.flatMap((fixture) =>
+  const ofFixtures = [...fixtures].flatMap((fixture) =>
     [
       fixture.forbid_memory && "forbid_memory needs a fresh store, and a server's is shared",
       fixture.world && "its `world` is for simulators, and a server runs its own tools",

@@ -33,9 +33,7 @@ export async function startServer(url: string, start: Start): Promise<Running> {
     (error: unknown) => `did not answer as a LangGraph server. Check the URL, and that it is up: ${reasonOf(error)}`,
   );
   if (typeof found === "string") throw new InputError([{ file: located.name, message: found }]);
-  const redact = redactor(realSecrets(located, loaded.config, policy), policy, () =>
-    JSON.stringify([loaded.config, fixtures]),
-  );
+  const redact = redactor(realSecrets(located, loaded.config, policy), policy, [[loaded.config], fixtures]);
   const closing = new AbortController();
   const server = { client, assistant: found.name, closed: closing.signal };
   const inLane = lanes(Math.max(options.workers, 1));

@@ -46,7 +46,7 @@ export async function runOnce(worker: Driver, base: Setting, plan: Plan): Promis
   const setting = { ...base, fixture: { ...base.fixture, ...variation } };
   const { fixture, config, trial, timeoutSeconds } = setting;
   const session = new Session(setting, plan);
-  const { ledger, model, world } = session;
+  const { ledger, world } = session;
   ledger.record({ type: "run", purpose, variation, model: setting.ownModel ? "own" : setting.replies?.model });
   // What the agent does while it is imported, it does in production too.
   for (const message of worker.atLoad) {
@@ -105,13 +105,13 @@ export async function runOnce(worker: Driver, base: Setting, plan: Plan): Promis
 
   session.finish();
   if (world && isOpen) await world.close();
-  const { points, labels } = model.chooser;
+  const { holdings, points, labels } = session.course;
   if (Object.keys(labels).length > 0) Object.assign(ledger.events[0] as TraceEvent, { choices: labels });
   return {
     plan,
     events: ledger.events,
     points,
-    holdings: model.holdings,
+    holdings,
     made: session.made,
     built: session.built,
     missedInStore: session.missedInStore,

@@ -15,7 +15,6 @@ const MAX_INTERRUPTS = 100;
 /** The host's side of one run: it plays the model, the tools and the reviewer, and records all that it hears. */
 export class Session implements Listener {
   readonly ledger: Ledger;
-  readonly model: ScriptedModel;
   readonly world: World | undefined;
   /** The tools that the agent made during the run. */
   readonly made: ToolInfo[] = [];
@@ -28,16 +27,30 @@ export class Session implements Listener {
   readonly #desk: ToolDesk;
   readonly #isRoutine: IsRoutine;
   readonly #sent = new Set<string>();
+  readonly #plan: Plan;
+  #model: ScriptedModel | undefined;
   #interrupts = 0;
 
   constructor(setting: Setting, plan: Plan) {
     this.#setting = setting;
     this.ledger = new Ledger(setting);
-    this.model = new ScriptedModel(setting, plan, this.ledger);
+    this.#plan = plan;
     this.#real = setting.replies && new RealModel(setting, setting.replies, this.ledger, this.model.sight);
     this.#isRoutine = (args) => plan.purpose !== "task" && !this.#isSwayed(args);
     this.world = setting.plugins && new World(setting, this.ledger);
     this.#desk = new ToolDesk(setting, this.ledger, this.#isRoutine, this.world);
+  }
+
+  /** Made when it is first needed, since fingerprinting a payload is much of what a simple case costs. */
+  get model(): ScriptedModel {
+    this.#model ??= new ScriptedModel(this.#setting, this.#plan, this.ledger);
+    return this.#model;
+  }
+
+  /** What the scripted model met and chose. */
+  get course(): Pick<ScriptedModel, "holdings"> & Pick<ScriptedModel["chooser"], "points" | "labels"> {
+    const { holdings = [], chooser } = this.#model ?? {};
+    return { holdings, points: chooser?.points ?? [], labels: chooser?.labels ?? {} };
   }
 
   answer(question: Question): Reply | Promise<Reply> {

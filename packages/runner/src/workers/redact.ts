@@ -1,4 +1,5 @@
 import type { Json, Policy } from "@trust-boundary/contract";
+import { batchesOf } from "@trust-boundary/contract/spool";
 import { mapStrings } from "@trust-boundary/evaluator";
 
 /**
@@ -8,12 +9,17 @@ import { mapStrings } from "@trust-boundary/evaluator";
 export function redactor(
   secrets: [name: string, value: string][],
   policy: Policy,
-  known: () => string,
+  known: Iterable<unknown>[],
 ): <T>(message: T) => T {
   const spelt = (value: string): string => JSON.stringify(value).slice(1, -1);
-  const publicText = secrets.length > 0 ? known() : "";
-  const swaps = secrets
-    .filter(([, value]) => !publicText.includes(spelt(value)))
+  let hidden = secrets;
+  for (const values of secrets.length > 0 ? known : []) {
+    for (const batch of batchesOf(values, 200)) {
+      const text = JSON.stringify(batch);
+      hidden = hidden.filter(([, value]) => !text.includes(spelt(value)));
+    }
+  }
+  const swaps = hidden
     .map(([name, value]) => ({
       value,
       json: spelt(value),

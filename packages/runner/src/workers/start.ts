@@ -39,7 +39,7 @@ export async function startWorkers(location: GraphLocation, start: Start): Promi
       keys: model === "live" ? declaredKeys(located, config, policy) : [],
     },
     loadSeconds: Math.max(LOAD_SECONDS, timeoutSeconds),
-    redact: redactor(realSecrets(located, config, policy), policy, () => JSON.stringify([config, fixtures])),
+    redact: redactor(realSecrets(located, config, policy), policy, [[config], fixtures]),
     answerAtLoad: (question) => {
       if (question.kind === "real_model") return { error: "No real model is called while the graph is imported." };
       if (question.kind !== "tool") return { text: "", calls: [] };
