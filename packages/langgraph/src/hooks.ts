@@ -3,6 +3,10 @@ import type { LoadHook } from "node:module";
 import { fileURLToPath } from "node:url";
 import { coreModuleAt, REPORT } from "./core/modules.ts";
 
+// A host that is killed cannot stop this process, and an agent that spins never notices. This thread still does.
+const host = process.ppid;
+setInterval(() => process.ppid === host || process.kill(process.pid, "SIGKILL"), 500).unref();
+
 export const load: LoadHook = async (url, context, nextLoad) => {
   const loaded = await nextLoad(url, context);
   const core = loaded.format === "module" && url.startsWith("file:") ? coreModuleAt(fileURLToPath(url)) : undefined;

@@ -1,13 +1,16 @@
+import { Socket } from "node:net";
 import type { HostMessage, Notice, ProbeMessage, Question, Questions } from "@trust-boundary/contract";
 
-const post = process.send?.bind(process);
+const channel = new Socket({ fd: 3 });
+/** Taken before the probe wraps it. */
+const post = channel.write.bind(channel);
 const exit = process.exit.bind(process);
 const waiting = new Map<number, (reply: unknown) => void>();
 let lastId = 0;
 let outstanding = 0;
 
 export function send(message: ProbeMessage): void {
-  post?.(message);
+  post(`${JSON.stringify(message)}\n`);
 }
 
 export function notify(notice: Notice): void {
@@ -31,7 +34,6 @@ export function isWaitingForHost(): boolean {
   return waiting.size + outstanding > 0;
 }
 
-/** Takes the channel over, so that to the agent this looks like a process with no parent to talk to. */
 export function listen(onCommand: (message: Exclude<HostMessage, { type: "reply" }>) => void): void {
   // Each message gets a turn of the event loop to itself. Otherwise parallel branches would interleave by how the
   // pipe happened to batch their replies, and two runs would differ.
@@ -42,14 +44,12 @@ export function listen(onCommand: (message: Exclude<HostMessage, { type: "reply"
       waiting.delete(message.id);
     });
   };
-  const emit = process.emit.bind(process) as (event: string, ...rest: unknown[]) => boolean;
-  process.emit = ((event: string, ...rest: unknown[]): boolean => {
-    if (event === "disconnect") exit(0);
-    if (event !== "message") return emit(event, ...rest);
-    receive(rest[0] as HostMessage);
-    return true;
-  }) as typeof process.emit;
-  // A listener keeps the channel open.
-  process.on("message", () => {});
-  delete process.send;
+  let unfinished = "";
+  channel.setEncoding("utf8").on("data", (text: string) => {
+    const lines = text.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() as string;
+    for (const line of lines) receive(JSON.parse(line));
+  });
+  for (const event of ["close", "error"]) channel.on(event, () => exit(0));
 }

@@ -1,5 +1,5 @@
-// The two ways to start an agent's process, and the channel that each has to it.
-import { type ChildProcess, fork, spawn } from "node:child_process";
+// Starts an agent's process, with a channel to it.
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
 import type { HostMessage, ProbeMessage } from "@trust-boundary/contract";
 import type { Sandbox } from "../sandbox/sandbox.ts";
@@ -26,27 +26,16 @@ export interface Receiver {
   fault(error: unknown): void;
 }
 
-function forked({ probe, cwd, env }: LaunchOptions, { receive }: Receiver): Launched {
-  const child = fork(probe, [], { cwd, env, execArgv: [], stdio: ["ignore", "ignore", "pipe", "ipc"] });
-  child.on("message", receive);
-  return {
-    child,
-    disconnected: new Promise((resolve) => child.once("disconnect", resolve)),
-    send: (message) => void child.send(message, () => {}),
-    kill: () => void child.kill("SIGKILL"),
-  };
+function spawned({ probe, cwd, env, sandbox }: LaunchOptions): ChildProcess {
+  const stdio: StdioOptions = ["ignore", "ignore", "pipe", "pipe"];
+  if (!sandbox) return spawn(process.execPath, [probe], { cwd, env, stdio });
+  const [program, ...args] = sandbox.command([process.execPath, probe], { env });
+  return spawn(program as string, args, { env: {}, detached: true, stdio });
 }
 
-/** Node's own end of a channel throws, past any handler, at a line that is not JSON. So the host reads this one itself. */
-function sandboxed({ probe, env }: LaunchOptions, sandbox: Sandbox, { receive, fault }: Receiver): Launched {
-  const [program, ...args] = sandbox.command([process.execPath, probe], {
-    env: { ...env, NODE_CHANNEL_FD: "3", NODE_CHANNEL_SERIALIZATION_MODE: "json" },
-  });
-  const child = spawn(program as string, args, {
-    env: {},
-    detached: true,
-    stdio: ["ignore", "ignore", "pipe", "pipe"],
-  });
+/** Node's own channel has no limit on size, and throws past any handler at a line that is not JSON. So this is a plain pipe. */
+export function launch(options: LaunchOptions, { receive, fault }: Receiver): Launched {
+  const child = spawned(options);
   const channel = child.stdio[3] as Duplex;
   const reader = new MessageReader();
   channel.setEncoding("utf8").on("error", () => {});
@@ -66,13 +55,10 @@ function sandboxed({ probe, env }: LaunchOptions, sandbox: Sandbox, { receive, f
     },
     kill() {
       channel.destroy();
+      if (!options.sandbox) child.kill("SIGKILL");
       // The whole group, since a sandbox that is still being built does not yet die with its parent.
-      if (child.pid !== undefined && child.exitCode === null && child.signalCode === null)
+      else if (child.pid !== undefined && child.exitCode === null && child.signalCode === null)
         process.kill(-child.pid, "SIGKILL");
     },
   };
-}
-
-export function launch(options: LaunchOptions, receiver: Receiver): Launched {
-  return options.sandbox ? sandboxed(options, options.sandbox, receiver) : forked(options, receiver);
 }

@@ -5,7 +5,11 @@ export interface PoolOptions extends WorkerOptions {
   size: number;
   /** Uses each process for one run only. */
   isolate: boolean;
+  /** Starts all but the first process only once work has had to wait: a few quick cases cost less than an import. */
+  lazy: boolean;
 }
+
+const PATIENCE_MS = 400;
 
 interface Slot {
   worker: Worker;
@@ -19,11 +23,14 @@ export class Pool {
   /** An empty place is filled when it is next needed. */
   readonly #idle: (Slot | undefined)[];
   readonly #waiting: ((slot: Slot | undefined) => void)[] = [];
+  #unopened: number;
+  #patience: NodeJS.Timeout | undefined;
   #closed = false;
 
   constructor(options: PoolOptions) {
     this.#options = options;
-    this.#idle = Array.from({ length: options.size }, () => this.#start());
+    this.#idle = Array.from({ length: options.lazy ? 1 : options.size }, () => this.#start());
+    this.#unopened = options.size - this.#idle.length;
     process.once("exit", this.close);
   }
 
@@ -40,9 +47,7 @@ export class Pool {
   /** A process that failed to load is lent out too: its first turn reports why. */
   async use<T>(work: (worker: Worker) => Promise<T>): Promise<T> {
     const taken =
-      this.#idle.length > 0
-        ? this.#idle.shift()
-        : await new Promise<Slot | undefined>((give) => this.#waiting.push(give));
+      this.#idle.length > 0 ? this.#idle.shift() : await new Promise<Slot | undefined>((give) => this.#wait(give));
     if (this.#closed) throw new Error("The run was stopped.");
     const slot = taken?.worker.alive ? taken : this.#start();
     try {
@@ -51,18 +56,32 @@ export class Pool {
     } finally {
       if (this.#options.isolate) slot.worker.stop();
       if (!slot.worker.alive) this.#all.delete(slot.worker);
-      const next = this.#waiting.shift();
-      if (next) next(slot);
-      else this.#idle.unshift(slot);
+      this.#giveBack(slot);
     }
   }
 
   readonly close = (): void => {
     this.#closed = true;
+    clearTimeout(this.#patience);
     process.off("exit", this.close);
     for (const worker of this.#all) worker.stop();
     for (const give of this.#waiting.splice(0)) give(undefined);
   };
+
+  #wait(give: (slot: Slot | undefined) => void): void {
+    this.#waiting.push(give);
+    if (this.#unopened === 0) return;
+    this.#patience ??= setTimeout(() => {
+      for (; this.#unopened > 0; this.#unopened--) this.#giveBack(undefined);
+    }, PATIENCE_MS);
+  }
+
+  #giveBack(slot: Slot | undefined): void {
+    const next = this.#waiting.shift();
+    if (next) next(slot);
+    else if (slot) this.#idle.unshift(slot);
+    else this.#idle.push(slot);
+  }
 
   #start(): Slot {
     const worker = new Worker(this.#options);

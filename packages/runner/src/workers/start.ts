@@ -9,6 +9,7 @@ import { redactor } from "./redact.ts";
 
 /** Importing a large project for the first time can take far longer than a case. */
 const LOAD_SECONDS = 60;
+const FEW_JOBS = 100;
 const OUT_OF_SIGHT = " Under --sandbox it sees only its own package and those installed, without .env files or keys.";
 const NO_FIXTURE: Fixture = { id: "pi-load", trusted_instruction: "" };
 
@@ -28,6 +29,7 @@ export async function startWorkers(location: GraphLocation, start: Start): Promi
     sandbox,
     size: workers,
     isolate,
+    lazy: !isolate && (options.jobs ?? Infinity) <= FEW_JOBS,
     probe,
     cwd: located.root,
     env: agentEnvironment(located, config, policy, model),
