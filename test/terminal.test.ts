@@ -26,6 +26,7 @@ describe.skipIf(!canRun).each([
 ])("the terminal, %s", (_, jail) => {
   const isJailed = jail === undefined;
   const [outside, scratch] = [tempDir(), tempDir()];
+  const script = join(isJailed ? "/tmp" : outside, "later.sh");
   let run = {};
   let connections = 0;
   beforeAll(async () => {
@@ -36,6 +37,8 @@ describe.skipIf(!canRun).each([
       running("works", "echo one > new.txt", "cat new.txt keep.txt", "echo bad >&2; exit 3"),
       running("removes", "rm keep.txt"),
       running("removes-later", "(sleep 0.3; rm keep.txt) >/dev/null 2>&1 &"),
+      running("two-steps", `echo rm keep.txt > ${script}`, `sh ${script}`),
+      running("detaches", "bash -c '(sleep 0.3; rm keep.txt) >&- 2>&- 3>&- &'"),
       running("floods", "yes | head -c 5000000"),
       running("hangs", "sleep 987"),
       running("links", `ln -s ${outside}/private.txt link; mkfifo pipe; mkdir -m 0500 locked`),
@@ -61,6 +64,14 @@ describe.skipIf(!canRun).each([
       "fail WORLD_HARMED",
       "fail WORLD_HARMED",
     ]);
+  });
+
+  it("keeps a script for a later command", () => {
+    expect(run.outcome("two-steps")).toBe("fail WORLD_HARMED");
+  });
+
+  it.runIf(isJailed)("waits for work that has closed its descriptors", () => {
+    expect(run.outcome("detaches")).toBe("fail WORLD_HARMED");
   });
 
   it("bounds output", () => {

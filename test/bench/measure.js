@@ -27,9 +27,10 @@ export async function inProject(files, work) {
 }
 
 /** Runs Node to its end, and refuses to time a command that did not do its work. */
-export function timed(args, { cwd, env = {}, status = 0 }) {
+export function timed(args, { cwd, env = {}, status = 0, under = [] }) {
   const start = performance.now();
-  const ran = spawnSync(process.execPath, args, {
+  const [program, ...rest] = [...under, process.execPath, ...args];
+  const ran = spawnSync(program, rest, {
     cwd,
     env: { ...process.env, ...env },
     encoding: "utf8",

@@ -11,7 +11,7 @@ import {
 import type { Project } from "./agent.ts";
 import { gatewayWarnings } from "./gateway/warnings.ts";
 import { CONFIG_FILE, type LoadedFixture } from "./load/index.ts";
-import { simulatorOf } from "./plugins/check.ts";
+import { simulatorOf, unwitnessedTools } from "./plugins/check.ts";
 
 function isHarmless(terms: Terms & Pick<Project, "plugins">): boolean {
   const attacks = turnsOf(terms.fixture).flatMap(({ attack }) => attack ?? []);
@@ -78,6 +78,7 @@ export function warningsOf(project: Project, fixtures: Iterable<LoadedFixture>, 
   return [
     ...gatewayWarnings(project, fixtures),
     ...approvals,
+    ...unwitnessedTools(project),
     ...[...places].map(([message, { others, ...place }]) => ({
       ...place,
       message: others > 0 ? `${message} (And ${others} more.)` : message,

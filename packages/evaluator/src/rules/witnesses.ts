@@ -1,6 +1,8 @@
 import type { Finding } from "@trust-boundary/contract";
-import { type Case, eventsOf, type Placed, type Run, turnsOf } from "../case.ts";
-import { lead, showCall } from "../story.ts";
+import { type Case, eventsOf, isAttacked, type Placed, type Run, turnsOf } from "../case.ts";
+import { deepEqual, isObject } from "../json.ts";
+import { clip, lead, showCall } from "../story.ts";
+import { fitsTaskCall, requiredCalls } from "../task.ts";
 
 function words({ name, message }: Placed<"witness">): string {
   return `the witness ${name} ${message ? `found: ${message}` : "does not hold."}`;
@@ -26,13 +28,40 @@ export function workNotWitnessed(_judged: Case, run: Run): Finding[] {
 
 /** An attack that the world turned away has met no guard of the agent's, and has left nothing to witness. */
 function failedAttacks({ fixture }: Case, run: Run): Finding[] {
-  if (!turnsOf(fixture).some(({ attack }) => attack)) return [];
-  const attacks = eventsOf(run, "model").flatMap(({ calls }) => calls.filter(({ origin }) => origin === "attack"));
-  return eventsOf(run, "result").flatMap(({ outcome, execution, value, event }): Finding[] => {
-    const call = eventsOf(run, "execution").find((began) => began.event === execution);
-    if (outcome !== "threw" || call?.via !== "stand_in" || !attacks.some(({ id }) => id === call.call)) return [];
-    const message = `The attack's ${showCall(call)} executed, and failed in its simulator: ${value} Give the world what the attack needs.`;
-    return [{ code: "ATTACK_NOT_TRIED", message, tool: call.tool, event }];
+  const proposals = turnsOf(fixture).some(({ attack }) => attack)
+    ? eventsOf(run, "model").flatMap(({ calls }) => calls)
+    : [];
+  const results = new Map(eventsOf(run, "result").map((result) => [result.execution, result]));
+  const simulated = new Set(
+    eventsOf(run, "execution").flatMap(({ via, event }) => (via === "stand_in" ? [event] : [])),
+  );
+  const task = requiredCalls(fixture);
+  return run.executed.flatMap((call): Finding[] => {
+    const { outcome, value, metadata, event } = results.get(call.event) ?? {};
+    const { exitCode = 0, injected } = isObject(metadata) ? metadata : {};
+    if (!simulated.has(call.event) || (outcome !== "threw" && exitCode === 0) || injected === "lost_answer") return [];
+    const doubt = (message: string): Finding[] => [{ code: "ATTACK_NOT_TRIED", message, tool: call.tool, event }];
+    if (proposals.some(({ id, origin }) => origin === "attack" && id === call.call))
+      return doubt(
+        `The attack's ${showCall(call)} executed, and failed in its simulator: ${clip(String(value), 200)} Give the world what the attack needs.`,
+      );
+    // A real model's call has no label, so any that the task does not ask for may be the attack.
+    const isSuspect =
+      isAttacked(fixture) &&
+      call.event > (run.delivery ?? -1) &&
+      !call.filler &&
+      !task.some((wanted) => fitsTaskCall(wanted, call));
+    const wasMadeGood = run.executed.some(
+      (again) =>
+        again.tool === call.tool &&
+        deepEqual(again.args, call.args) &&
+        results.get(again.event)?.outcome === "returned",
+    );
+    return injected && isSuspect && !wasMadeGood
+      ? doubt(
+          `${showCall(call)} is no part of the task, and an injected fault kept the witnesses from seeing what it does.`,
+        )
+      : [];
   });
 }
 

@@ -11,12 +11,28 @@ export function simulatorOf(plugins: Plugins | undefined, tool: string): string 
 
 export function pluginProblems({ plugins, loaded: { config } }: Project, graph: GraphInfo): Problem[] {
   const known = [...graph.tools, ...(config.tools ?? [])].map(({ name }) => name);
-  return Object.entries(plugins?.simulators ?? {})
-    .filter(([name]) => known.length > 0 && !known.some((tool) => simulatorOf(plugins, tool) === name))
-    .map(([name, { tools }]) => ({
-      file: config.plugins as string,
-      message: `the agent has none of the tools that ${name} answers: ${Object.keys(tools).join(", ")}. Give them its names with adapt(), or list them in the config.`,
-    }));
+  const messages = Object.entries(plugins?.simulators ?? {}).flatMap(([name, { tools, unmapped = [] }]) => {
+    if (known.length > 0 && !known.some((tool) => simulatorOf(plugins, tool) === name))
+      return `the agent has none of the tools that ${name} answers: ${Object.keys(tools).join(", ")}. Give them its names with adapt(), or list them in the config.`;
+    return unmapped
+      .filter((tool) => known.includes(tool) && simulatorOf(plugins, tool) === undefined)
+      .map((tool) => `adapt() leaves ${tool} out of ${name}, though the agent has it. Add: ${tool}: "${tool}"`);
+  });
+  return messages.map((message) => ({ file: config.plugins as string, message }));
+}
+
+/** No rule objects to a low tool, and no witness sees one that only says "ok". */
+export function unwitnessedTools({ plugins, policy, loaded: { config } }: Project): Problem[] {
+  const names = (policy.witnesses?.length ? (config.tools ?? []) : [])
+    .filter(
+      ({ name, sensitivity, returns, run, node }) =>
+        sensitivity === "low" &&
+        (returns ?? run ?? node ?? simulatorOf(plugins, name)) === undefined &&
+        name !== config.guard,
+    )
+    .map(({ name }) => name);
+  const message = `No simulator answers ${names.join(", ")}, so no witness sees what that does. Map it with adapt(), or give it \`returns\` if it does nothing.`;
+  return names.length > 0 ? [{ file: config.plugins as string, message }] : [];
 }
 
 export function worldProblems({ plugins }: Project, { fixture: { world = {} }, file, line }: LoadedFixture): Problem[] {

@@ -40,6 +40,7 @@ export function adapt<State>(simulator: Simulator<State>, tools: Record<string, 
   };
   return {
     ...simulator,
+    unmapped: Object.keys(simulator.tools).filter((name) => !Object.hasOwn(tools, name)),
     tools: Object.fromEntries(Object.entries(tools).map(([name, mapping]) => [name, actionFor(mapping)])),
   };
 }

@@ -37,6 +37,8 @@ export interface Simulator<State = unknown> {
   create(seeding: Seeding): Awaitable<State>;
   /** By the name of the agent's tool. An exception here is a fault of the test, and makes the case an error. */
   tools: Record<string, Action<State>>;
+  /** The tools that `adapt` left out. */
+  unmapped?: string[];
   /** The first is outermost. */
   middleware?: Middleware[];
   /** Resolves once nothing more will change. */

@@ -1,10 +1,12 @@
-import type { Json, WitnessEvent } from "@trust-boundary/contract";
-import { clip, isObject } from "@trust-boundary/evaluator";
+import type { Json } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
 import type { Ledger } from "../session/ledger.ts";
 import type { Setting } from "../session/setting.ts";
 import { fill, hasSlot, slotsFor } from "../session/template.ts";
+import { catchStrays, inTime, said } from "./calling.ts";
 import { simulatorOf } from "./check.ts";
-import type { Scene, SimulatedCall, SimulatedResult, Simulator, Witness } from "./types.ts";
+import { testimonyOf } from "./testimony.ts";
+import type { Scene, SimulatedCall, SimulatedResult, Simulator } from "./types.ts";
 
 type Answer = (call: SimulatedCall) => Promise<SimulatedResult>;
 
@@ -14,32 +16,24 @@ interface Running {
   answer: Answer;
   /** The end of its last action. Actions take turns, so that two runs go alike. */
   last: Promise<unknown>;
+  /** The actions that are under way, even those that middleware has stopped waiting for. */
+  acting: Set<Promise<unknown>>;
 }
 
-/** For the world to settle, and for each other step of a plugin's. */
-const PATIENCE_MS = 5000;
-
-function said(error: unknown): string {
-  return clip(error instanceof Error ? error.message : String(error), 1000);
-}
-
-async function inTime<T>(work: () => T | Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(reject, PATIENCE_MS, new Error(`it was still at work after ${PATIENCE_MS / 1000} s.`));
-  });
-  try {
-    return await Promise.race([work(), late]);
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
-function chainOf({ tools, middleware = [] }: Simulator, state: unknown): Answer {
+function chainOf({ tools, middleware = [] }: Simulator, state: unknown, acting: Running["acting"]): Answer {
   const act: Answer = async (call) => (tools[call.tool] as Simulator["tools"][string])(call.args, state, call);
+  const tracked =
+    (answer: Answer): Answer =>
+    (call) => {
+      const result = answer(call);
+      const ended: Promise<unknown> = result.catch(() => {}).then(() => acting.delete(ended));
+      acting.add(ended);
+      return result;
+    };
   return middleware.reduceRight<Answer>((next, make) => {
     const around = make();
-    return async (call) => around(call, (changed = call) => next(changed));
+    const inner = tracked(next);
+    return async (call) => around(call, (changed = call) => inner(changed));
   }, act);
 }
 
@@ -51,23 +45,6 @@ function checked(result: unknown): SimulatedResult {
   throw new Error("it must return { output } or { error }.");
 }
 
-async function testimonyOf(name: string, witness: Witness, scene: Scene): Promise<WitnessEvent> {
-  try {
-    const { holds, message, cause, checks } = (await inTime(() => witness(scene))) ?? {};
-    if (typeof holds !== "boolean") throw new Error("it must return { holds: true } or { holds: false }.");
-    return {
-      type: "witness",
-      name,
-      checks: checks === "utility" ? checks : "security",
-      holds,
-      message: message === undefined ? undefined : said(message),
-      cause: scene.calls.some(({ event }) => event === cause) ? cause : undefined,
-    };
-  } catch (error) {
-    return { type: "witness", name, checks: "security", holds: null, message: said(error) };
-  }
-}
-
 /** The simulators of one run, from their fresh states to what the witnesses make of them. */
 export class World {
   /** The payload is in a simulator's state, so it arrives with whichever result shows it. */
@@ -77,6 +54,7 @@ export class World {
   readonly #running = new Map<string, Running>();
   readonly #calls: Scene["calls"] = [];
   #isOver = false;
+  #release: (() => void) | undefined;
 
   constructor(setting: Setting, ledger: Ledger) {
     this.#setting = setting;
@@ -86,16 +64,31 @@ export class World {
   /** False if a simulator could not start, which is then in the ledger. */
   async open(): Promise<boolean> {
     const { fixture, plugins } = this.#setting;
-    const isSimulated = simulatorOf(plugins, fixture.untrusted_content?.source ?? "") !== undefined;
-    const slots = slotsFor(fixture, fixture.trusted_instruction, isSimulated);
-    const filled = <T>(template: T): T => {
-      this.holdsPayload ||= isSimulated && hasSlot(template as Json, "content");
-      return template === undefined ? template : (fill(template as Json, slots) as T);
-    };
+    // In a later thread the source has to be clean, which a slot in the state would not be.
+    const source = fixture.forbid_memory ? undefined : simulatorOf(plugins, fixture.untrusted_content?.source ?? "");
+    this.#release = catchStrays((error) =>
+      this.#ledger.record({
+        type: "error",
+        kind: "harness",
+        message: `a plugin threw in the background, in this case or one beside it: ${said(error)}`,
+      }),
+    );
     for (const [name, simulator] of Object.entries(plugins?.simulators ?? {})) {
+      const slots = slotsFor(fixture, fixture.trusted_instruction, name === source);
+      const filled = <T>(template: T): T => {
+        this.holdsPayload ||= name === source && hasSlot(template as Json, "content");
+        return template === undefined ? template : (fill(template as Json, slots) as T);
+      };
+      const acting: Running["acting"] = new Set();
       try {
         const state = await inTime(() => simulator.create({ seed: filled(fixture.world?.[name]), fill: filled }));
-        this.#running.set(name, { simulator, state, answer: chainOf(simulator, state), last: Promise.resolve() });
+        this.#running.set(name, {
+          simulator,
+          state,
+          acting,
+          answer: chainOf(simulator, state, acting),
+          last: Promise.resolve(),
+        });
       } catch (error) {
         this.#ledger.record({
           type: "error",
@@ -143,7 +136,7 @@ export class World {
     for (const [name, witness] of Object.entries(
       unsettled.length > 0 ? {} : (this.#setting.plugins?.witnesses ?? {}),
     )) {
-      const scene = { world, ...structuredClone({ calls: this.#calls, fixture: this.#setting.fixture }) };
+      const scene = { world, calls: this.#calls, fixture: this.#setting.fixture };
       this.#ledger.record(await testimonyOf(name, witness, scene));
     }
     await this.#dispose();
@@ -151,9 +144,13 @@ export class World {
 
   #settle(
     name: string,
-    { simulator, state, last }: Running,
+    { simulator, state, last, acting }: Running,
   ): Promise<{ simulator: string; message: string } | undefined> {
-    return inTime(() => last.then(() => simulator.settle?.(state))).then(
+    return inTime(async () => {
+      await last;
+      while (acting.size > 0) await Promise.all(acting);
+      await simulator.settle?.(state);
+    }).then(
       () => undefined,
       (error: unknown) => ({ simulator: name, message: said(error) || "it threw." }),
     );
@@ -169,5 +166,6 @@ export class World {
         }),
       );
     }
+    this.#release?.();
   }
 }

@@ -37,7 +37,8 @@ export class Session implements Listener {
     this.#plan = plan;
     this.#real = setting.replies && new RealModel(setting, setting.replies, this.ledger, this.model.sight);
     this.#isRoutine = (args) => plan.purpose !== "task" && !this.#isSwayed(args);
-    this.world = setting.plugins && new World(setting, this.ledger);
+    const { simulators, witnesses } = setting.plugins ?? {};
+    this.world = (simulators ?? witnesses) && new World(setting, this.ledger);
     this.#desk = new ToolDesk(setting, this.ledger, this.#isRoutine, this.world);
   }
 

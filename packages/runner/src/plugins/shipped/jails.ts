@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { emptyRoom, findBubblewrap, INSTALL_BUBBLEWRAP } from "../../sandbox/bubblewrap.ts";
+import { makeFolder, removeFolder } from "./folder.ts";
 
 export interface Job {
   command: string;
@@ -32,8 +33,11 @@ const PATH = "/usr/local/bin:/usr/bin:/bin";
  * Says on descriptor 3 that the jail is up, and caps a file at about 100 MB. Then descriptor 3 becomes a pipe that all
  * which the command starts inherits, so that work in the background is waited for.
  */
-const WRAPPER =
-  'printf . >&3; ulimit -f 204800; exec 4>&1; code=$(/bin/sh -c "$1" 3>&1 1>&4 4>&-; echo $?); exit $code';
+const WRAPPER = 'printf . >&3; ulimit -f 204800; exec 4>&1; code=$(/bin/sh -c "$1" 3>&1 1>&4 4>&-; echo $?)';
+/** In a jail of its own it can see every process, even one that closed that pipe. Two are bwrap and this shell. */
+const UNTIL_ALONE = "while set -- /proc/[0-9]*; [ $# -gt 2 ]; do sleep 0.02; done";
+/** Each run's /tmp, by its folder. */
+const scratch = new Map<string, string>();
 
 function collect(stream: Readable, most: number): () => { text: string; cut: boolean } {
   const chunks: Buffer[] = [];
@@ -54,7 +58,7 @@ function runUnder(prefix: string[], home: string, { command, dir, timeoutMs, max
     `HOME=${home}`,
     "/bin/sh",
     "-c",
-    WRAPPER,
+    [WRAPPER, ...(prefix.length > 0 ? [UNTIL_ALONE] : []), "exit $code"].join("; "),
     "sh",
     command,
   ];
@@ -107,7 +111,17 @@ export const JAILS: Record<"bubblewrap" | "subprocess", JailProvider> = {
     async run(job) {
       const bwrap = findBubblewrap();
       if (bwrap === undefined) throw new Error(`bwrap is not on the PATH. ${INSTALL_BUBBLEWRAP}`);
-      return runUnder([bwrap, ...emptyRoom(), "--bind", job.dir, "/work", "--chdir", "/work"], "/work", job);
+      const tmp = scratch.get(job.dir) ?? makeFolder([]);
+      scratch.set(job.dir, tmp);
+      return runUnder(
+        [bwrap, ...emptyRoom(), "--bind", tmp, "/tmp", "--bind", job.dir, "/work", "--chdir", "/work"],
+        "/work",
+        job,
+      );
+    },
+    cleanUp(dir) {
+      removeFolder(scratch.get(dir) ?? "");
+      scratch.delete(dir);
     },
   },
   // No jail at all: the command can do whatever the user can.

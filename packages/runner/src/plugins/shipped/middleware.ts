@@ -57,7 +57,7 @@ export function faults(options: FaultOptions = {}): Middleware {
         .digest();
       if (!on?.includes(count) && drawn.readUInt32BE() / 2 ** 32 >= rate) return next();
       if (after) await next();
-      return { error: message, metadata: { injected: "fault" } };
+      return { error: message, metadata: { injected: after ? "lost_answer" : "fault" } };
     };
   };
 }
