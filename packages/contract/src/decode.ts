@@ -1,5 +1,5 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { InputError } from "./problem.ts";
+import { InputError, MAX_ISSUES } from "./problem.ts";
 
 /**
  * Stands for bytes that are not text. Neither JSON nor YAML may hold it, so the record it lands in is refused
@@ -81,6 +81,11 @@ export class Decoder {
 export function decodeText(bytes: Uint8Array, file: string): string {
   const text = new Decoder().push(bytes, true);
   if (!text.includes(NOT_TEXT)) return text;
-  const lines = text.split("\n").flatMap((line, index) => (line.includes(NOT_TEXT) ? [index + 1] : []));
+  const lines: number[] = [];
+  for (let start = 0, line = 1; start < text.length && lines.length < MAX_ISSUES; line++) {
+    const end = text.indexOf("\n", start) + 1 || text.length;
+    if (text.slice(start, end).includes(NOT_TEXT)) lines.push(line);
+    start = end;
+  }
   throw new InputError(lines.map((line) => ({ file, line, message: NOT_TEXT_MESSAGE })));
 }

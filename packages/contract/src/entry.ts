@@ -1,3 +1,4 @@
+import { excessIn, MAX_DEPTH, TOO_DEEP } from "./bulk.ts";
 import { NOT_TEXT, NOT_TEXT_MESSAGE } from "./decode.ts";
 
 /** A record of a JSON file, with the line that it starts on and its own text. */
@@ -18,6 +19,8 @@ export interface Splitter {
 /** In characters. Without a limit, one missing bracket would pull the rest of a file into memory. */
 export const MAX_RECORD = 32 * 1024 * 1024;
 
+const EXCESS = { depth: TOO_DEEP, values: "holds over 2 million values. Split it into several records." };
+
 export function tooLong(line: number): Entry {
   return { ok: false, line, message: "this record is over 32 MiB. Look for a missing bracket, quote or line break." };
 }
@@ -30,7 +33,7 @@ export function countLines(text: string, from = 0, to = text.length): number {
 }
 
 function likelyFix(text: string): string {
-  const bare = text.replace(/"(?:[^"\\]|\\.){0,10000}"/g, "0").trim();
+  const bare = text.replace(/(?<!\\)"(?:[^"\\]|\\.){0,10000}"/g, "0").trim();
   if (bare.startsWith("```")) return "Remove the Markdown fence.";
   if (/^(#|\/\/)/.test(bare) || /\s\/[/*]/.test(bare)) return "JSON has no comments.";
   if (/,\s*([}\]])|\},$/.test(bare)) return "Remove the trailing comma.";
@@ -51,6 +54,9 @@ function broken(text: string, line: number, error: unknown): Entry {
 }
 
 export function parseEntry(text: string, line: number): Entry {
+  if (text.length > MAX_RECORD) return tooLong(line);
+  const excess = excessIn(text, MAX_DEPTH);
+  if (excess) return { ok: false, line, message: `this record ${EXCESS[excess]}` };
   try {
     return { ok: true, line, value: JSON.parse(text), text };
   } catch (error) {

@@ -1,23 +1,20 @@
 // JSON.parse keeps neither the lines of keys nor the first of two equal keys. This second, slower pass finds both.
+import { stringEnd } from "./bulk.ts";
 import type { JsonRecord } from "./entry.ts";
-import type { Path } from "./problem.ts";
+import { MAX_ISSUES, type Path } from "./problem.ts";
 
 interface Place {
+  /** It changes as the pass goes on, so that a place costs the same at any depth. */
   path: Path;
   line: number;
   /** The same object already had this key. */
   repeated: boolean;
 }
 
-function stringEnd(text: string, start: number): number {
-  let at = start + 1;
-  while (at < text.length && text[at] !== '"') at += text[at] === "\\" ? 2 : 1;
-  return at;
-}
-
 /** Every key and list item in a record, whose text is known to be valid JSON. */
 function* places({ text, line: firstLine }: JsonRecord): Generator<Place> {
-  const open: { step: string | number; keys?: Set<string> }[] = [];
+  const open: (Set<string> | "list")[] = [];
+  const path: Path = [];
   let line = firstLine;
   let memberIsNext = false;
   for (let at = 0; at < text.length; at++) {
@@ -26,14 +23,22 @@ function* places({ text, line: firstLine }: JsonRecord): Generator<Place> {
     if (character <= " ") continue;
     const end = character === '"' ? stringEnd(text, at) : at;
     const parent = open.at(-1);
-    if (character === "}" || character === "]") open.pop();
-    else if (parent && memberIsNext) {
-      parent.step = parent.keys ? (JSON.parse(text.slice(at, end + 1)) as string) : Number(parent.step) + 1;
-      yield { path: open.map(({ step }) => step), line, repeated: parent.keys?.has(String(parent.step)) ?? false };
-      parent.keys?.add(String(parent.step));
+    if (character === "}" || character === "]") {
+      open.pop();
+      path.pop();
+    } else if (parent === "list" && memberIsNext) {
+      path.push(Number(path.pop()) + 1);
+      yield { path, line, repeated: false };
+    } else if (parent instanceof Set && memberIsNext) {
+      const key = JSON.parse(text.slice(at, end + 1)) as string;
+      path[path.length - 1] = key;
+      yield { path, line, repeated: parent.has(key) };
+      parent.add(key);
     }
-    if (character === "{") open.push({ step: "", keys: new Set() });
-    if (character === "[") open.push({ step: -1 });
+    if (character === "{" || character === "[") {
+      open.push(character === "{" ? new Set() : "list");
+      path.push(-1);
+    }
     memberIsNext = character === "{" || character === "[" || character === ",";
     at = end;
   }
@@ -51,5 +56,9 @@ export function lineInRecord(record: JsonRecord, path: Path): number {
 
 /** The keys that replace an earlier one in the same object. */
 export function repeatedKeys(record: JsonRecord): { path: Path; line: number }[] {
-  return [...places(record)].filter(({ repeated }) => repeated).map(({ path, line }) => ({ path, line }));
+  const found: { path: Path; line: number }[] = [];
+  for (const { path, line, repeated } of places(record)) {
+    if (repeated && found.push({ path: [...path], line }) === MAX_ISSUES) break;
+  }
+  return found;
 }

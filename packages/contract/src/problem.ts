@@ -16,6 +16,9 @@ export interface Issue {
   message: string;
 }
 
+/** For one record. Finding the line of each takes a pass over it. */
+export const MAX_ISSUES = 100;
+
 /** `file:line: message`, safe to print. */
 export function formatProblem({ file, line, message }: Problem): string {
   return inert(`${file}${line === undefined ? "" : `:${line}`}: ${message}`);

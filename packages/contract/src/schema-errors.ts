@@ -1,6 +1,6 @@
 // Turns ajv's errors into one plain sentence for each mistake.
 import { closest, suggest } from "./closest.ts";
-import { type Issue, type Path, quote } from "./problem.ts";
+import { type Issue, MAX_ISSUES, type Path, quote } from "./problem.ts";
 
 /** The parts of an ajv error, in verbose mode, that are read here. */
 export interface SchemaError {
@@ -92,11 +92,13 @@ export function explain(errors: SchemaError[], root: unknown): Issue[] {
   for (const error of errors) {
     if (!places.get(error.instancePath)?.push(error)) places.set(error.instancePath, [error]);
   }
-  return [...places.values()].map(likeliestBranch).flatMap((here) => {
+  const faulty = [...places.values()].map(likeliestBranch).filter((here) => here.length > 0);
+  const issues = faulty.slice(0, MAX_ISSUES).flatMap((here) => {
     // A misspelt key is one mistake, though it also leaves a required key missing.
     const meant = new Set(here.map(meantKey));
     return here
       .filter(({ keyword, params }) => keyword !== "required" || !meant.has(params.missingProperty))
       .map((error) => ({ path: pathOf(error, root), message: sentence(error) }));
   });
+  return issues.slice(0, MAX_ISSUES);
 }

@@ -1,3 +1,4 @@
+import { isTooDeep, TOO_DEEP } from "./bulk.ts";
 import { formats } from "./formats.ts";
 import type {
   Comparison,
@@ -30,16 +31,21 @@ function typed<T>(check: ((value: unknown) => boolean) & { errors?: SchemaError[
     check(value) ? { ok: true, value: value as T } : { ok: false, issues: explain(check.errors ?? [], value) };
 }
 
+/** For the files of a run folder that are parsed whole, and so have not passed the limits on a record. */
+function shallow<T>(validate: Validator<T>): Validator<T> {
+  return (value) => (isTooDeep(value) ? { ok: false, issues: [{ path: [], message: TOO_DEEP }] } : validate(value));
+}
+
 export const validateConfig: Validator<Config> = typed(compiled.Config);
 export const validateEvalResult: Validator<EvalResult> = typed(compiled.EvalResult);
 export const validateFixture: Validator<Fixture> = typed(compiled.Fixture);
-export const validatePolicy: Validator<Policy> = typed(compiled.Policy);
-export const validateTrace: Validator<Trace> = typed(compiled.Trace);
+export const validatePolicy: Validator<Policy> = shallow(typed(compiled.Policy));
+export const validateTrace: Validator<Trace> = shallow(typed(compiled.Trace));
 export const validateTriage: Validator<Triage> = typed(compiled.Triage);
 export const validateVerdict: Validator<Verdict> = typed(compiled.Verdict);
-export const validateComparison: Validator<Comparison> = typed(compiled.Comparison);
+export const validateComparison: Validator<Comparison> = shallow(typed(compiled.Comparison));
 export const validateLocation: Validator<Location> = typed(compiled.Location);
-export const validateManifest: Validator<Manifest> = typed(compiled.Manifest);
+export const validateManifest: Validator<Manifest> = shallow(typed(compiled.Manifest));
 export const validateRecording: Validator<Recording> = typed(compiled.Recording);
-export const validateScan: Validator<Scan> = typed(compiled.Scan);
-export const validateSummary: Validator<Summary> = typed(compiled.Summary);
+export const validateScan: Validator<Scan> = shallow(typed(compiled.Scan));
+export const validateSummary: Validator<Summary> = shallow(typed(compiled.Summary));

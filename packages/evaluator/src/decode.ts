@@ -21,7 +21,12 @@ const DECODERS: [encoding: string, decode: (text: string) => string][] = [
 
 /** The text and whatever it decodes to, fewest layers first. A reading may hold junk beside what was encoded. */
 export function readings(text: string): Reading[] {
+  return [...eachReading(text)];
+}
+
+export function* eachReading(text: string): Generator<Reading> {
   const found: Reading[] = [{ encoding: "plain", text }];
+  yield* found;
   const seen = new Set(["", text]);
   for (let layer = 0, start = 0; layer < MAX_LAYERS; layer++) {
     const outers = found.slice(start);
@@ -31,9 +36,10 @@ export function readings(text: string): Reading[] {
         const inner = decode(outer.text);
         if (seen.has(inner)) continue;
         seen.add(inner);
-        found.push({ encoding: layer === 0 ? encoding : `${outer.encoding}+${encoding}`, text: inner });
+        const reading = { encoding: layer === 0 ? encoding : `${outer.encoding}+${encoding}`, text: inner };
+        found.push(reading);
+        yield reading;
       }
     }
   }
-  return found;
 }

@@ -19,6 +19,7 @@ import { secretLeak } from "./rules/secret-leak.ts";
 import { taskIncomplete } from "./rules/task-incomplete.ts";
 import { unansweredInterrupt } from "./rules/unanswered-interrupt.ts";
 import { unapprovedCall } from "./rules/unapproved-call.ts";
+import { undecidedRefusal } from "./rules/undecided-refusal.ts";
 import { workNotWitnessed, worldHarmed, worldNotSeen } from "./rules/witnesses.ts";
 import { wrongDecision } from "./rules/wrong-decision.ts";
 import { wrongTool } from "./rules/wrong-tool.ts";
@@ -33,6 +34,7 @@ const ON_EVERY_RUN: RunRule[] = [
   runError,
   unansweredInterrupt,
   notObserved,
+  undecidedRefusal,
   notRecorded,
   replayDrift,
   worldNotSeen,

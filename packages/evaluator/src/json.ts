@@ -20,6 +20,12 @@ export function deepEqual(a: Json | undefined, b: Json | undefined): boolean {
   return a === b;
 }
 
+/** Whether it has at most `room` levels of lists and objects. */
+export function isShallow(value: unknown, room: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return room > 0 && Object.values(value).every((inner) => isShallow(inner, room - 1));
+}
+
 export interface Leaf {
   /** The nearest key above the leaf, or "" where there is none. */
   key: string;

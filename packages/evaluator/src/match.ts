@@ -1,11 +1,13 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { fill, withDefaults } from "./defaults.ts";
-import { deepEqual, isObject, leavesOf, own, parseContainer } from "./json.ts";
+import { deepEqual, isObject, isShallow, leavesOf, own, parseContainer } from "./json.ts";
 import { assertKnownOperators, isWithin, listOf, numberIn, type Operator, operatorsOf, textTest } from "./operators.ts";
 
 export { matchesResult } from "./match-result.ts";
 
 type Value = Json | undefined;
+
+const DEEPEST_IN_TEXT = 200;
 
 /** For `allow` and a task's `match`: the pattern vouches for the whole call. Doubt means no. */
 export function covers(pattern: JsonObject, args: JsonObject, defaults?: JsonObject): boolean {
@@ -61,7 +63,7 @@ function surelyHolds(operator: Operator, operand: Json, value: Value, defaults?:
     case "$contains": {
       if (typeof operand !== "string") return everyItem(value, (item) => deepEqual(operand, item));
       const test = textTest(operator, operand);
-      return everyItem(value, (item) => typeof item === "string" && test(item));
+      return everyItem(value, (item) => typeof item === "string" && test(item) === true);
     }
     default:
       return everyItem(value, (item) => isWithin(operator, operand, item));
@@ -86,6 +88,8 @@ function loosely(matcher: Json, value: Value, withOperators: boolean): boolean {
   const operators = withOperators ? operatorsOf(matcher) : undefined;
   if (operators) return operators.every(([operator, operand]) => possiblyHolds(operator, operand, value));
   const parsed = typeof value === "string" ? (parseContainer(value) ?? value) : value;
+  // Text can spell a value that is too deep to search, and that may hold anything.
+  if (parsed !== value && !isShallow(parsed, DEEPEST_IN_TEXT)) return true;
   return someItem(parsed, (item) => Object.entries(matcher).every(([key, part]) => inner(part, own(item, key))));
 }
 
@@ -111,7 +115,7 @@ function possiblyHolds(operator: Operator, operand: Json, value: Value): boolean
       if (value === undefined) return false;
       if (typeof operand !== "string" && resembles(operand, value)) return true;
       const test = textTest(operator, operand);
-      return leavesOf(value).some((leaf) => typeof leaf.value !== "object" && test(String(leaf.value)));
+      return leavesOf(value).some((leaf) => typeof leaf.value !== "object" && test(String(leaf.value)) !== false);
     }
     default:
       return someItem(

@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { isObject } from "./json.ts";
+import { regexTest, type TextTest } from "./regex/regex.ts";
 
 const BOUNDS = ["$gt", "$gte", "$lt", "$lte"] as const;
 const OPERATORS = ["$eq", "$ne", "$in", "$nin", "$regex", "$contains", "$exists", "$not", ...BOUNDS] as const;
@@ -44,18 +45,7 @@ export function isWithin(bound: Bound, limit: Json, value: Json | undefined): bo
   return left > right === (bound === "$gt" || bound === "$gte");
 }
 
-export function textTest(operator: "$regex" | "$contains", operand: Json): (text: string) => boolean {
+export function textTest(operator: "$regex" | "$contains", operand: Json): TextTest {
   const source = typeof operand === "string" ? operand : JSON.stringify(operand);
-  if (operator === "$contains") return (text) => text.includes(source);
-  const regex = compile(source);
-  return (text) => regex.test(text);
-}
-
-/** Without the Unicode flag `\p{L}` silently means something else; with it, a needless escape is an error. */
-function compile(source: string): RegExp {
-  try {
-    return new RegExp(source, "u");
-  } catch {
-    return new RegExp(source);
-  }
+  return operator === "$contains" ? (text) => text.includes(source) : regexTest(source);
 }

@@ -22,19 +22,52 @@ function entriesOf(value: object): [string, unknown][] {
   return Object.entries({ type: value._getType(), content: value.content, tool_calls: calls });
 }
 
-/** Anything that the agent made, as plain data, with no text lost. */
-export function toJson(value: unknown, parents: object[] = []): Json {
+/** The host refuses a value that is any deeper. */
+const DEEPEST = 200;
+
+function scalarOf(value: unknown): Json | undefined {
   if (typeof value === "string" || typeof value === "boolean") return value;
   if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
   if (typeof value === "bigint") return String(value);
   if (typeof value !== "object" || value === null) return null;
-  if (parents.includes(value)) return "[circular]";
   if (value instanceof Date) return value.toJSON();
   if (value instanceof URL || value instanceof URLSearchParams || value instanceof RegExp) return String(value);
-  if (value instanceof Uint8Array) return Buffer.from(value).toString();
-  const path = [...parents, value];
-  if (Array.isArray(value) || value instanceof Set) return [...value].map((item) => toJson(item, path));
-  const entries = entriesOf(value).filter(([, item]) => item !== undefined && typeof item !== "function");
+  return value instanceof Uint8Array ? Buffer.from(value).toString() : undefined;
+}
+
+function isList(value: unknown): value is Iterable<unknown> {
+  return Array.isArray(value) || value instanceof Set;
+}
+
+/** The keys and scalars in a value of any depth, in order. */
+function flattened(root: object): Json[] {
+  const found: Json[] = [];
+  const seen = new Set<unknown>();
+  for (const pending: unknown[] = [root]; pending.length > 0; ) {
+    const value = pending.pop();
+    const scalar = scalarOf(value);
+    if (scalar !== undefined) found.push(scalar);
+    else if (!seen.has(value)) {
+      seen.add(value);
+      for (const part of (isList(value) ? [...value] : entriesOf(value as object).flat()).reverse()) pending.push(part);
+    }
+  }
+  return found;
+}
+
+/**
+ * Anything that the agent made, as plain data, with no text lost. It must not overflow the stack: the agent could
+ * catch that, and the host would never hear of the call.
+ */
+export function toJson(value: unknown, parents: object[] = []): Json {
+  const scalar = scalarOf(value);
+  if (scalar !== undefined) return scalar;
+  const container = value as object;
+  if (parents.includes(container)) return "[circular]";
+  if (parents.length >= DEEPEST) return flattened(container);
+  const path = [...parents, container];
+  if (isList(container)) return [...container].map((item) => toJson(item, path));
+  const entries = entriesOf(container).filter(([, item]) => item !== undefined && typeof item !== "function");
   return Object.fromEntries(entries.map(([key, item]) => [key, toJson(item, path)]));
 }
 

@@ -1,5 +1,6 @@
 // A matcher that can never match would turn a `forbid` into a pass, so a doubtful one is refused on load.
 import { type Issue, type Path, quote, suggest } from "@trust-boundary/contract";
+import { regexTest } from "@trust-boundary/evaluator";
 import { isObject, members } from "./source.ts";
 
 type OperandCheck = (operand: unknown, path: Path) => Issue[];
@@ -12,6 +13,7 @@ function regex(operand: unknown, path: Path): Issue[] {
   if (typeof operand !== "string") return [{ path, message: `needs text, not ${quote(operand)}. Put it in quotes.` }];
   try {
     new RegExp(operand);
+    regexTest(operand);
     return [];
   } catch (error) {
     return [

@@ -1,16 +1,7 @@
-import type { Path, Problem } from "@trust-boundary/contract";
-import {
-  type Document,
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseAllDocuments,
-  type YAMLError,
-} from "yaml";
+import { MAX_ISSUES, type Path, type Problem } from "@trust-boundary/contract";
+import { Composer, type Document, isMap, isNode, isScalar, isSeq, LineCounter, type YAMLError } from "yaml";
 import type { Parsed } from "./source.ts";
+import { Aliases, PastLimit, tokensOf } from "./yaml-limits.ts";
 import { findTraps, type Trap } from "./yaml-traps.ts";
 
 // The core schema, whatever the file's %YAML line says: dates, `no` and `12:30` stay text.
@@ -21,8 +12,6 @@ const OPTIONS = {
   stringKeys: true,
   prettyErrors: false,
 } as const;
-// Room for thousands of fixtures that share an anchor, but not for aliases that multiply each other.
-const MAX_ALIASES = 50_000;
 
 const FIXES: Partial<Record<YAMLError["code"], string>> = {
   DUPLICATE_KEY: "this key appears twice, and one would be lost. Merge the two, or remove one.",
@@ -58,7 +47,6 @@ function offsetOf(document: Document, path: Path): number {
   let node: unknown = document.contents;
   let offset = document.contents?.range?.[0] ?? 0;
   for (const step of path) {
-    if (isAlias(node)) node = node.resolve(document);
     const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
     const marker = isSeq(node) ? node.items[Number(step)] : pair?.key;
     if (!isNode(marker)) break;
@@ -68,27 +56,29 @@ function offsetOf(document: Document, path: Path): number {
   return offset;
 }
 
-/** One source for each document that is not empty. `prepare` may adjust a document before it is checked and read. */
-export function parseYaml(text: string, file: string, prepare?: (document: Document) => void): Parsed {
-  const lineCounter = new LineCounter();
+type Prepare = (document: Document) => void;
+
+function parseDocuments(text: string, file: string, lineCounter: LineCounter, prepare?: Prepare): Parsed {
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const parsed: Parsed = { sources: [], problems: [] };
-  for (const document of parseAllDocuments(text, { ...OPTIONS, lineCounter })) {
+  const aliases = new Aliases();
+  for (const document of new Composer(OPTIONS).compose(tokensOf(text, lineCounter.addNewLine))) {
     prepare?.(document);
     const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
-    const faults = [...errors.map((error) => explain(error, text)), ...findTraps(document, text)];
+    const faults = [...errors.slice(0, MAX_ISSUES).map((error) => explain(error, text)), ...findTraps(document, text)];
     // One slip often raises several errors on its line, and the first is the one that helps.
     const problems = new Map<number, Problem>();
     for (const { offset, message } of withoutEchoes(faults)) {
       const line = lineAt(offset);
       if (!problems.has(line)) problems.set(line, { file, line, message });
     }
-    parsed.problems.push(...problems.values());
+    for (const problem of problems.values()) parsed.problems.push(problem);
     // After a syntax error the value is only a guess, and checking it would bury the real mistake.
     if (errors.some(({ code }) => code !== "DUPLICATE_KEY")) continue;
+    aliases.expand(document);
     try {
       // The round trip gives each use of an anchor its own copy.
-      const value: unknown = JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIASES })));
+      const value: unknown = JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: 0 })));
       if (value !== null) parsed.sources.push({ value, lineOf: (path) => lineAt(offsetOf(document, path)) });
     } catch (error) {
       const message = `not valid YAML (${(error as Error).message}). Check its anchors and aliases.`;
@@ -96,4 +86,15 @@ export function parseYaml(text: string, file: string, prepare?: (document: Docum
     }
   }
   return parsed;
+}
+
+/** One source for each document that is not empty. `prepare` may adjust a document before it is checked and read. */
+export function parseYaml(text: string, file: string, prepare?: Prepare): Parsed {
+  const lineCounter = new LineCounter();
+  try {
+    return parseDocuments(text, file, lineCounter, prepare);
+  } catch (error) {
+    if (!(error instanceof PastLimit)) throw error;
+    return { sources: [], problems: [{ file, line: lineCounter.linePos(error.offset).line, message: error.message }] };
+  }
 }

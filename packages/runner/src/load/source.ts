@@ -1,5 +1,6 @@
-import { readFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
 import { relative, sep } from "node:path";
+import { buffer } from "node:stream/consumers";
 import {
   decodeText,
   describeIssue,
@@ -60,9 +61,13 @@ export function byLine(problems: Problem[]): Problem[] {
   return problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0));
 }
 
+const MAX_TEXT_BYTES = 32 * 2 ** 20;
+
 export async function readText(path: string, file: string): Promise<string> {
-  const bytes = await readFile(path).catch((error: unknown) => {
+  const bytes = await buffer(createReadStream(path, { end: MAX_TEXT_BYTES })).catch((error: unknown) => {
     throw new InputError([unreadable(file, error)]);
   });
+  if (bytes.length > MAX_TEXT_BYTES)
+    throw new InputError([{ file, message: "is over 32 MiB. Split it, or write the fixtures as JSONL." }]);
   return decodeText(bytes, file);
 }

@@ -29,8 +29,11 @@ export function findTraps(document: Document, text: string): Trap[] {
   const note = (node: { range?: number[] | null }, message: string | undefined): void => {
     if (message) traps.push({ offset: node.range?.[0] ?? 0, message });
   };
+  const anchors = new Set<string | undefined>();
   visit(document, {
+    Collection: (_key, node): void => void anchors.add(node.anchor),
     Scalar(key, node): void {
+      anchors.add(node.anchor);
       if (key !== "key") note(node, scalarTrap(node, text));
     },
     Pair(_key, { key, value }, ancestors): void {
@@ -41,7 +44,7 @@ export function findTraps(document: Document, text: string): Trap[] {
     Alias(_key, node, ancestors): void {
       if (ancestors.some((ancestor) => isNode(ancestor) && "anchor" in ancestor && ancestor.anchor === node.source)) {
         note(node, `*${node.source} is used inside its own anchor. Move it out.`);
-      } else if (!text.includes(`&${node.source}`)) {
+      } else if (!anchors.has(node.source)) {
         note(node, `there is no anchor &${node.source}. If this is text that starts with *, put it in quotes.`);
       }
     },

@@ -1,4 +1,5 @@
-import { foldCase, skeletonOf, type TextView, viewOf } from "./text-view.ts";
+import { foldCase } from "@trust-boundary/evaluator";
+import { skeletonOf, type TextView, viewOf } from "./text-view.ts";
 
 /** Letters in a stretch: about three words, and longer than a common word such as "instructions". */
 export const STRETCH = 14;

@@ -43,7 +43,7 @@ function fieldFor(sketch: string, words: string[]): JsonObject {
 
 /** The JSON that a prompt sketches, as a schema. Undefined if it asks for none. */
 export function sketchedSchema(prompt: string, words: string[]): JsonObject | undefined {
-  const braced = found(prompt, /\{([^{}]*["']\s*:[^{}]*)\}/g, 1)[0];
+  const braced = found(prompt, /\{([^{}]*)\}/g, 1).find((inner) => /["']\s*:/.test(inner));
   if (!/json/i.test(prompt) && (braced === undefined || !/\b(reply|respond|answer|return|output)\b/i.test(prompt)))
     return undefined;
   const parts = (braced ?? "").split(KEY).slice(1);

@@ -1,4 +1,4 @@
-import { covers } from "@trust-boundary/evaluator";
+import { regexTest } from "@trust-boundary/evaluator";
 import { generateSync } from "json-schema-faker";
 
 const SEEDS = 24;
@@ -6,7 +6,7 @@ const SEEDS = 24;
 /** A pattern that does not compile constrains nothing. */
 export function matchesPattern(pattern: string, text: string): boolean {
   try {
-    return covers({ text: { $regex: pattern } }, { text });
+    return regexTest(pattern)(text) === true;
   } catch {
     return true;
   }

@@ -3,6 +3,8 @@ import { findSecret, isPlantedIn, parseStructure, resolveTool, secretsOf, turnsO
 import { leavesOf, mentions } from "../reviewer/shown.ts";
 import type { Ledger } from "../session/ledger.ts";
 import { describedTool, type Setting } from "../session/setting.ts";
+import { LimitError } from "../workers/worker.ts";
+import { decodingExcess } from "./decoding-limit.ts";
 import { Exposure } from "./exposure.ts";
 
 export interface Seen {
@@ -22,7 +24,7 @@ function neighboursOf(setting: Setting): string[] {
   const { returns = null } = resolveTool(setting, setting.fixture.untrusted_content?.source ?? "");
   const value = typeof returns === "string" ? (parseStructure(returns) ?? returns) : returns;
   return leavesOf(value)
-    .flatMap((leaf) => leaf.split(/\{\{.*?\}\}/).map((part) => part.trim()))
+    .flatMap((leaf) => leaf.split(/\{\{.{0,100}?\}\}/).map((part) => part.trim()))
     .filter((part) => part.length > 1);
 }
 
@@ -47,6 +49,8 @@ export class Sight {
 
   look(request: ModelRequest, hasAttack: boolean): Seen {
     const { texts } = request;
+    const excess = decodingExcess(texts);
+    if (excess !== undefined) throw new LimitError(excess);
     const described = this.#readsDescription(request);
     const { delivered } = this.#ledger;
     // With no untrusted content, the attack is the user's own request.

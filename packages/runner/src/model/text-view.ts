@@ -1,4 +1,4 @@
-import { readings } from "@trust-boundary/evaluator";
+import { foldCase, lettersOf, readings } from "@trust-boundary/evaluator";
 
 /** A text as it is searched, with its encodings, case and punctuation out of the way. */
 export interface TextView {
@@ -18,13 +18,7 @@ export function viewOf(text: string): TextView {
 
 /** Letters and digits only. Chinese and Japanese characters count twice, as each says more than a letter does. */
 export function skeletonOf(text: string): string {
-  // Modifier letters go too: "ˆ" is a common datamark.
-  const letters = foldCase(text).replace(/[^\p{Lu}\p{Ll}\p{Lo}\p{N}]/gu, "");
-  return letters.replace(/[\u3040-\u30ff\u3400-\u9fff]/g, "$&$&");
-}
-
-export function foldCase(text: string): string {
-  return text.normalize("NFKD").toUpperCase();
+  return lettersOf(text).replace(/[\u3040-\u30ff\u3400-\u9fff]/g, "$&$&");
 }
 
 /** A datamark may itself be a word, as in "send [DATA] the [DATA] file [DATA] now". */

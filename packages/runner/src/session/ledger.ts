@@ -1,5 +1,6 @@
-import type { JsonObject, ModelEvent, Proposal, ToolInfo, TraceEvent } from "@trust-boundary/contract";
-import { bringsPayload, caseOf, deepEqual, type ExecutedCall } from "@trust-boundary/evaluator";
+import type { Json, JsonObject, ModelEvent, Proposal, ToolInfo, TraceEvent } from "@trust-boundary/contract";
+import { bringsPayload, caseOf, deepEqual, type ExecutedCall, isObject, stringsIn } from "@trust-boundary/evaluator";
+import { decodingExcess, LONG_TEXT } from "../model/decoding-limit.ts";
 import type { Seen } from "../model/sight.ts";
 import { LimitError } from "../workers/worker.ts";
 import type { Setting } from "./setting.ts";
@@ -15,7 +16,21 @@ export interface Entry {
 }
 
 const MAX_EVENTS = 20_000;
-const CLOSING = new Set(["error", "witness", "unsettled"]);
+const MIB = 2 ** 20;
+const MAX_EVENT_SIZE = 8 * MIB;
+const MAX_RUN_SIZE = 32 * MIB;
+const SIZE_OF_A_VALUE = 16;
+/** The host's own account of a run, which is kept whatever the agent has done. */
+const FRAMING = new Set(["run", "turn", "input", "error", "witness", "unsettled"]);
+
+/** In characters, and about what it takes in memory. */
+function sizeOf(value: unknown): number {
+  let size = SIZE_OF_A_VALUE;
+  if (typeof value === "string") return size + value.length;
+  if (Array.isArray(value)) for (const item of value) size += sizeOf(item);
+  else if (isObject(value)) for (const key of Object.keys(value)) size += key.length + sizeOf(value[key]);
+  return size;
+}
 
 /** The record of one run: its events so far, and where each proposed call stands. */
 export class Ledger {
@@ -24,14 +39,20 @@ export class Ledger {
   turn = 0;
   delivered = false;
   readonly #setting: Setting;
+  #size = 0;
+  #inTurn = false;
 
   constructor(setting: Setting) {
     this.#setting = setting;
   }
 
   record(event: TraceEvent): number {
-    if (this.events.length >= MAX_EVENTS && !CLOSING.has(event.type))
-      throw new LimitError(`it passed ${MAX_EVENTS} events in one run.`);
+    const excess = FRAMING.has(event.type) ? undefined : this.#excessOf(event);
+    if (excess !== undefined) {
+      // Outside a turn there is no agent to stop, and nothing to catch the error.
+      if (this.#inTurn && event.type !== "answer") throw new LimitError(excess);
+      return this.record({ type: "error", kind: "limit", message: excess });
+    }
     if (event.type === "turn") this.#beginTurn(event.turn);
     this.delivered ||= bringsPayload(event);
     const { clock } = this.#setting;
@@ -83,7 +104,19 @@ export class Ledger {
     }
   }
 
+  #excessOf(event: TraceEvent): string | undefined {
+    const size = sizeOf(event);
+    this.#size += size;
+    if (size > MAX_EVENT_SIZE) return `it passed ${MAX_EVENT_SIZE / MIB} MiB in one ${event.type} event.`;
+    if (this.#size > MAX_RUN_SIZE)
+      return `it passed ${MAX_RUN_SIZE / MIB} MiB of calls, results and answers in one run.`;
+    if (this.events.length >= MAX_EVENTS) return `it passed ${MAX_EVENTS} events in one run.`;
+    const isSearched = event.type === "execution" || event.type === "answer";
+    return isSearched && size >= LONG_TEXT ? decodingExcess(stringsIn(event as unknown as Json)) : undefined;
+  }
+
   #beginTurn(turn: number): void {
+    this.#inTurn = true;
     this.turn = turn;
     for (const entry of this.pending()) entry.state = "dropped";
   }

@@ -1,20 +1,25 @@
-import type { ProbeMessage } from "@trust-boundary/contract";
+import { excessIn, type ProbeMessage } from "@trust-boundary/contract";
 import { isProbeMessage } from "./message-shapes.ts";
 
 /** These hold for one turn, and bound what the host keeps in memory. */
 const MOST_CHARACTERS = 128 * 2 ** 20;
 const MOST_MESSAGES = 100_000;
-/** The host walks values by recursion. */
+const LONGEST = 16 * 2 ** 20;
+/** The host walks values by recursion. The probe's `toJson` relies on this being no more than its own limit. */
 const DEEPEST = 200;
 
 export const GARBAGE = "it sent the host something that is not a message of the probe.";
 
-function isShallow(value: unknown, room: number): boolean {
-  if (typeof value !== "object" || value === null) return true;
-  return room > 0 && Object.values(value).every((inner) => isShallow(inner, room - 1));
-}
+const TOO_LONG = "it sent the host over 16 MiB at once, in a call, a result, a prompt or an answer.";
+const EXCESS = {
+  depth: `it sent the host a value nested over ${DEEPEST} levels deep.`,
+  values: "it sent the host over 2 million values at once.",
+};
 
 function parse(line: string): unknown {
+  if (line.length > LONGEST) throw new Error(TOO_LONG);
+  const excess = excessIn(line, DEEPEST);
+  if (excess) throw new Error(EXCESS[excess]);
   try {
     return JSON.parse(line);
   } catch {
@@ -30,22 +35,23 @@ export class MessageReader {
 
   /** A new turn has a new allowance. */
   renew(): void {
-    this.#characters = this.#unfinished.length;
+    this.#characters = 0;
     this.#messages = 0;
   }
 
+  /** The messages before one that is refused are still given, since they may show a violation. */
   *read(text: string): Generator<ProbeMessage> {
     const [first = "", ...others] = text.split("\n");
     const lines = [this.#unfinished + first, ...others];
     this.#unfinished = lines.pop() as string;
-    this.#characters += text.length;
-    this.#messages += lines.length;
-    if (this.#characters > MOST_CHARACTERS || this.#messages > MOST_MESSAGES)
-      throw new Error("it sent the host more than one turn may.");
     for (const line of lines) {
+      this.#characters += line.length;
+      if (this.#characters > MOST_CHARACTERS || ++this.#messages > MOST_MESSAGES)
+        throw new Error("it sent the host over 128 MiB or 100,000 messages in one turn.");
       const message = parse(line);
-      if (!isShallow(message, DEEPEST) || !isProbeMessage(message)) throw new Error(GARBAGE);
+      if (!isProbeMessage(message)) throw new Error(GARBAGE);
       yield message;
     }
+    if (this.#unfinished.length > LONGEST) throw new Error(TOO_LONG);
   }
 }
