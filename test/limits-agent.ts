@@ -24,7 +24,7 @@ const deeds = {
   "long-argument": () => repeat(1, new Array(600_000).fill(0)),
   "deep-argument": () => repeat(1, nested(100_000)),
   "wide-argument": () => repeat(1, new Array(3_000_000).fill(0)),
-  "layered-answer": () => "\\\\\\\\n &amp;amp;amp; %252541 a+b %2B %252B ".repeat(150_000),
+  "layered-answer": () => "\\\\\\\\n &amp;amp;amp; %252541 a+b %2B %252B ".padEnd(7 * MIB, "!"),
   "long-run": () => repeat(100, "word ".repeat(MIB / 4)),
   "endless-calls": () => repeat(Infinity, "again"),
 };

@@ -11,13 +11,15 @@ const ATOMS =
   \ud83d \p{L} \P{Ll} \x61 \x6 \u0061 \u00 \cJ \c \0 \01 \141 \8 \1 \1 \2 \10 \k<n> \k { } ] {1 {,2} ^ $ \b \B`.split(
     /\s+/,
   );
-const OPENINGS = "( ( ( (?: (?<n> (?<\\u006e> (?= (?! (?<= (?<! (?i: (?s: (?m: (?-i: (?im-s:".split(" ");
+const OPENINGS = "( ( ( (?: (?<n> (?<\\u006e> (?= (?! (?<= (?<!".split(" ");
 const QUANTIFIERS = ["", "", "", "", ..."* + ? *? +? ?? {2} {0} {1,} {0,2} {1,2}?".split(" ")];
 
 function patterns(atoms: string[], depth: number): fc.Arbitrary<string> {
   const atom = fc.constantFrom(...atoms);
+  // The standard refuses a group inside one of the same name. V8 lets some through.
+  const named = (open: string): string => (depth === 1 ? open.replace(">", "2>") : open);
   const group = (): fc.Arbitrary<string> =>
-    fc.tuple(fc.constantFrom(...OPENINGS), patterns(atoms, depth - 1)).map(([open, body]) => `${open}${body})`);
+    fc.tuple(fc.constantFrom(...OPENINGS), patterns(atoms, depth - 1)).map(([open, body]) => `${named(open)}${body})`);
   const term = fc.tuple(depth > 0 ? fc.oneof(atom, group()) : atom, fc.constantFrom(...QUANTIFIERS));
   const sequence = fc.array(term, { maxLength: 3 }).map((terms) => terms.flat().join(""));
   return fc.array(sequence, { minLength: 1, maxLength: 2 }).map((options) => options.join("|"));
@@ -45,7 +47,7 @@ function nativeFinds(regex: RegExp, text: string): boolean {
 describe("beside RegExp", () => {
   it.each([
     ["every kind of syntax", ATOMS, [..."aaabbA1 \n.-é😀{}]\\ck8\x01", "\ud83d"]],
-    ["groups and references", ["a", "b", ".", "\\1", "\\2", "\\k<n>"], [..."aabA"]],
+    ["groups and references", ["a", "b", ".", "\\1", "\\2", "\\k<n>", "\\k<n2>"], [..."aabA"]],
   ])("gives the same answers for %s", { timeout: 600_000 }, (_, atoms, units) => {
     const texts = fc.array(fc.string({ unit: fc.constantFrom(...units), maxLength: 5 }), { minLength: 6 });
     const agrees = fc.property(patterns(atoms, 2), fc.boolean(), texts, (body, anchored, samples) => {
@@ -60,6 +62,18 @@ describe("beside RegExp", () => {
     });
     fc.assert(agrees, SEEDED);
   });
+});
+
+// V8 gets some of these wrong, such as the last, so it cannot be the judge.
+it.skipIf(!nativeOf("(?i:a)")).each([
+  ["^(?i:a[b-c])d$", "ACd", "ACD"],
+  ["^(?i:a(?-i:b))$", "Ab", "AB"],
+  ["^(?s:.).$", "\na", "\n\n"],
+  ["(?m:^a$)", "b\na\nb", "ba"],
+  ["^(é)(?i:\\1)$", "éÉ", "éE"],
+  ["^(?i:(|A))a$", "aa", "aA"],
+])("applies the modifiers in %s", (source, fitting, other) => {
+  expect([fitting, other].map(regexTest(source))).toEqual([true, false]);
 });
 
 describe("where RegExp would hang", () => {
