@@ -73,13 +73,13 @@ describe("beside RegExp", () => {
 
 // V8 gets some of these wrong, such as the last, so it cannot be the judge.
 it.skipIf(!nativeOf("(?i:a)")).each([
-  ["^(?i:a[b-c])d$", "ACd", "ACD"],
-  ["^(?i:a(?-i:b))$", "Ab", "AB"],
-  ["^(?s:.).$", "\na", "\n\n"],
-  ["(?m:^a$)", "b\na\nb", "ba"],
-  ["^(é)(?i:\\1)$", "éÉ", "éE"],
-  ["^(?i:(|A))a$", "aa", "aA"],
-])("applies the modifiers in %s", (source, fitting, other) => {
+  ["^(?i:a[b-c])d$", ["ACd", "ACD"]],
+  ["^(?i:a(?-i:b))$", ["Ab", "AB"]],
+  ["^(?s:.).$", ["\na", "\n\n"]],
+  ["(?m:^a$)", ["b\na\nb", "ba"]],
+  ["^(é)(?i:\\1)$", ["éÉ", "éE"]],
+  ["^(?i:(|A))a$", ["aa", "aA"]],
+])("applies the modifiers in %s", (source, [fitting, other]) => {
   expect([fitting, other].map(regexTest(source))).toEqual([true, false]);
 });
 
