@@ -10,13 +10,20 @@ import { FORMAT, jsonText, MANIFEST } from "./manifest.ts";
 const MARKER = "incomplete";
 const HARMLESS = new Set([".gitkeep", ".DS_Store"]);
 
+/** Whether a run wrote it, to the end or not. */
+export function isRunFolder(dir: string): boolean {
+  return [MARKER, MANIFEST].some((name) => {
+    try {
+      return JSON.parse(readFileSync(join(dir, name), "utf8")).format === FORMAT.format;
+    } catch {
+      return false;
+    }
+  });
+}
+
 function isOurs(dir: string): boolean {
   try {
-    if (readdirSync(dir).every((name) => HARMLESS.has(name))) return true;
-    return (
-      JSON.parse(readFileSync(join(dir, existsSync(join(dir, MANIFEST)) ? MANIFEST : MARKER), "utf8")).format ===
-      FORMAT.format
-    );
+    return readdirSync(dir).every((name) => HARMLESS.has(name)) || isRunFolder(dir);
   } catch {
     return !existsSync(dir);
   }

@@ -1,0 +1,85 @@
+// What has to be the same for trials from different processes to count as one run.
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import type { Project } from "./agent.ts";
+import { Recordings } from "./live/recordings.ts";
+import type { LocalPlayer } from "./player.ts";
+import { digest } from "./policy.ts";
+import type { Prepared } from "./prepare.ts";
+import { sourcesOf } from "./resume/sources.ts";
+import type { RunOptions } from "./run.ts";
+import { agentEnvironment, isSecretName } from "./workers/environment.ts";
+
+/** Digests that do not depend on the machine, the path, the Node version or the number of workers. */
+export type Fingerprint = { agent: string; config: string; fixtures: string; settings: string };
+
+const NAMES: Record<keyof Fingerprint, string> = {
+  agent: "the agent (its sources, prompt files or packages)",
+  config: "the config (or its plugins, variables or recordings)",
+  fixtures: "the fixtures (or --filter or --variants)",
+  settings: "the settings (--model, --trials, --budget, --isolate, --sandbox or the version of trust-boundary-eval)",
+};
+
+/** The parts that differ, as phrases for a message. */
+export function differences(a: Fingerprint, b: Fingerprint): string[] {
+  return (Object.keys(NAMES) as (keyof Fingerprint)[]).filter((part) => a[part] !== b[part]).map((part) => NAMES[part]);
+}
+
+function textOf(file: string): string {
+  return existsSync(file) ? readFileSync(file, "utf8").replaceAll("\r\n", "\n") : "";
+}
+
+/** Keys, addresses and paths are left out, since they are each machine's own. */
+function variablesOf({ located, loaded, policy }: Project, isReal: boolean): string[] {
+  const given = Object.entries(agentEnvironment(located, loaded.config, policy, isReal ? "replay" : "hijacked"));
+  const file = located.envFile ?? join(located.root, ".env");
+  const isAboutModels = ([name]: [string, string]): boolean => /MODEL|DEPLOYMENT/.test(name);
+  // An agent that loads the file itself sees more than the host hands it.
+  const own = Object.entries(parseEnv(textOf(file))).filter(([, value = ""]) =>
+    /^(true|false|on|off|0|1)$/i.test(value),
+  );
+  return [...given.filter(isAboutModels), ...Object.entries(located.env), ...own]
+    .filter(([name, value = ""]) => !isSecretName(name) && !/:\/\/|^\//.test(value))
+    .map((entry) => entry.join("="))
+    .sort();
+}
+
+function entriesOf({ located: { location, remote, root } }: Project): string[] {
+  if (location) return [location.file];
+  const command = remote.kind === "gateway" ? [remote.agent.command ?? []].flat() : [];
+  return command
+    .flatMap((part) => part.split(/\s+/))
+    .flatMap((word) => (/\.\w+$/.test(word) ? resolve(root, word) : []));
+}
+
+export async function fingerprintOf(prepared: Prepared, local: LocalPlayer, options: RunOptions): Promise<Fingerprint> {
+  const { project } = prepared;
+  const { loaded, located, hostOnly } = project;
+  const { model, trials, isolation, versions } = local.head;
+  const { graph } = local.agent;
+  const recordings = resolve(options.cwd, new Recordings(options.recordings, options.cwd, located).name);
+  const [fixtures, replies] = [createHash("sha256"), createHash("sha256")];
+  for (const { fixture } of prepared.fixtures) {
+    fixtures.update(JSON.stringify(fixture));
+    if (model === "replay") replies.update(textOf(join(recordings, `${fixture.id}.json`)));
+  }
+  const plugins = [loaded.config.plugins ?? []].flat().map((file) => resolve(located.root, file));
+  return {
+    agent: digest(
+      located.name,
+      await sourcesOf(entriesOf(project), located.root, hostOnly),
+      located.remote ? graph : graph.versions,
+    ),
+    config: digest(
+      loaded.config,
+      await sourcesOf(plugins, located.root, hostOnly),
+      variablesOf(project, model !== "hijacked"),
+      replies.digest("hex"),
+    ),
+    fixtures: fixtures.digest("hex"),
+    // Not --timeout or --max-calls: to raise them is how a run's errors are mended.
+    settings: digest(model, trials, isolation, options.isolate, options.budget, versions["trust-boundary-eval"]),
+  };
+}
