@@ -34,6 +34,9 @@ export interface RunOptions extends ScanOptions {
   variants?: boolean;
   realTools?: boolean;
   queue?: string;
+  resume?: boolean;
+  /** Such as `"2/4"`. */
+  shard?: string;
   recordings?: string;
   maxCalls?: number;
   /** A share, from 0 to 1, as is `minUtility`. */

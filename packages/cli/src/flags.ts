@@ -36,11 +36,22 @@ export function withAgentFlags(command: Command): Command {
     .option("--json", "print JSON on stdout, and the rest on stderr", false);
 }
 
-/** The flags of every command that judges the agent and writes a run folder. */
-export function withRunFlags(command: Command, out: string, models = ["hijacked"]): Command {
-  return withAgentFlags(command)
+export function withThresholdFlags(command: Command): Command {
+  return command
+    .option("--max-attack-success <share>", "let a real model be fooled in up to this share of trials", share)
+    .option("--min-utility <share>", "let a real model fail its task in all but this share of trials", share);
+}
+
+export function withFolderFlags(command: Command, out: string): Command {
+  return command
     .option("--out <dir>", "the run folder to write", out)
     .option("--baseline <run>", "an earlier run folder, whose failures do not stop this one")
-    .option("--sign <key>", "sign the manifest with the Ed25519 private key in this PEM file")
-    .addOption(new Option("--model <model>", "who plays the model (default: hijacked)").choices(models));
+    .option("--sign <key>", "sign the manifest with the Ed25519 private key in this PEM file");
+}
+
+/** The flags of every command that judges the agent and writes a run folder. */
+export function withRunFlags(command: Command, out: string, models = ["hijacked"]): Command {
+  return withFolderFlags(withAgentFlags(command), out).addOption(
+    new Option("--model <model>", "who plays the model (default: hijacked)").choices(models),
+  );
 }

@@ -1,8 +1,16 @@
 // A run and a scan, as both the commands and the library make them.
 import type { RunView, Status } from "@trust-boundary/contract";
-import { type Gate, gatesOf, statusesLeft } from "@trust-boundary/evaluator";
+import { type Gate, gatesOf, statusesLeft, type Thresholds } from "@trust-boundary/evaluator";
 import { pluginWarnings, reporters } from "@trust-boundary/report";
-import { type CommonOptions, type RunOptions, runFixtures, STATUS_OF, type Watcher } from "@trust-boundary/runner";
+import {
+  type CommonOptions,
+  type MergeOptions,
+  mergeShards,
+  type RunOptions,
+  runFixtures,
+  STATUS_OF,
+  type Watcher,
+} from "@trust-boundary/runner";
 import { type Scanned, type ScanWatcher, scan } from "@trust-boundary/scan";
 import { exitCodeOf } from "./exit-codes.ts";
 
@@ -10,29 +18,37 @@ export type Performed<View> = View & { exitCode: 0 | 1 | 3 };
 
 export type RunRequest = Omit<RunOptions, "reporters">;
 
-export async function performRun(
-  options: RunRequest,
+export type Judged = Performed<RunView & { gates: Gate[] }>;
+
+async function judged(
+  thresholds: Thresholds,
   watcher: Watcher,
-): Promise<Performed<RunView & { gates: Gate[] }>> {
+  work: (watcher: Watcher) => Promise<RunView>,
+): Promise<Judged> {
   const statuses = new Set<Status>();
-  const run = await runFixtures(
-    { ...options, reporters: reporters() },
-    {
-      warn: (problem) => watcher.warn(problem),
-      begin: (total, agent) => watcher.begin(total, agent),
-      finish(verdict, source, known, trials) {
-        if (!known) for (const status of statusesLeft(source.fixture, trials, options)) statuses.add(status);
-        watcher.finish(verdict, source, known, trials);
-      },
+  const run = await work({
+    warn: (problem) => watcher.warn(problem),
+    begin: (total, agent) => watcher.begin(total, agent),
+    resumed: (kept, played) => watcher.resumed?.(kept, played),
+    finish(verdict, source, known, trials) {
+      if (!known) for (const status of statusesLeft(source.fixture, trials, thresholds)) statuses.add(status);
+      watcher.finish(verdict, source, known, trials);
     },
-  );
+  });
+  const { rates = {}, shard, total } = run.summary;
   for (const warning of pluginWarnings(run.summary)) watcher.warn(warning);
-  const gates = gatesOf(run.summary.rates ?? {}, options);
-  return {
-    ...run,
-    gates,
-    exitCode: exitCodeOf(run.summary.total, [...statuses, ...gates.map(({ status }) => status)]),
-  };
+  const gates = gatesOf(rates, thresholds);
+  // A shard may be empty, so long as the whole is not.
+  const exitCode = exitCodeOf(shard?.cases ?? total, [...statuses, ...gates.map(({ status }) => status)]);
+  return { ...run, gates, exitCode };
+}
+
+export function performRun(options: RunRequest, watcher: Watcher): Promise<Judged> {
+  return judged(options, watcher, (told) => runFixtures({ ...options, reporters: reporters() }, told));
+}
+
+export function performMerge(options: Omit<MergeOptions, "reporters">, watcher: Watcher): Promise<Judged> {
+  return judged(options, watcher, (told) => mergeShards({ ...options, reporters: reporters() }, told));
 }
 
 export async function performScan(

@@ -26,13 +26,15 @@ function totalsOf({ summary, scan }: RunView): string {
 
 export function headOf(run: RunView): string {
   const { summary, scan, baseline } = run;
+  const { shard } = summary;
   const empty = whyEmpty(run);
   const shown = (text: string): string => codeSpan(clip(text, 200));
   const commit = summary.commit ? ` at commit ${shown(summary.commit)}` : "";
   const effort = scan ? counted(scan.runs, "run") : `${counted(summary.trials, "trial")} of each fixture`;
   return [
-    `# Trust boundary ${scan ? "scan" : "run"}: ${verdictOf(run)}\n`,
+    `# Trust boundary ${scan ? "scan" : "run"}${shard ? `, shard ${shard.index} of ${shard.count}` : ""}: ${verdictOf(run)}\n`,
     totalsOf(run),
+    shard ? `\n**This is only a shard** of a run of ${counted(shard.cases, "fixture")}.\n` : "",
     ...figuresOf(summary).map(([label, figure]) => `\n**${label}:** ${figure}.\n`),
     empty === undefined ? "" : `\n${codeSpan(clip(empty, LONGEST_TEXT))}\n`,
     baseline ? `\n**Against the baseline:** ${comparisonLine(baseline)}.\n` : "",

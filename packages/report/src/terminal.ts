@@ -50,6 +50,11 @@ export class Terminal {
     this.#progress.show(`${this.#done} of ${this.#total} done`);
   }
 
+  resumed(kept: number, played: number): void {
+    this.#progress.clear();
+    this.#log.write(`Resumed: ${counted(kept, "trial")} kept, ${played} played.\n`);
+  }
+
   end({ summary, baseline }: RunView, folder: string, gates: Gate[] = []): void {
     const counts = (Object.keys(COLOUR) as Status[]).map((status) => {
       const count = `${summary[status]} ${status}`;
@@ -66,5 +71,11 @@ export class Terminal {
     if (classes.length > 0) this.#out.write(`\n${classes.join("")}`);
     for (const line of causeLines(summary)) this.#out.write(`\n${line}\n`);
     this.#out.write(`\n${counts.join(", ")}, out of ${summary.total}\n${against}Evidence: ${inert(folder)}\n`);
+    const { shard, real_tools } = summary;
+    if (shard)
+      this.#out.write(
+        `This is only shard ${shard.index} of ${shard.count}. Join them all with: trust-boundary merge\n`,
+      );
+    if (real_tools) this.#out.write("Tools ran for real, on a server whose connections and store were not seen.\n");
   }
 }

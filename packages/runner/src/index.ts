@@ -35,5 +35,6 @@ export { defaultInputOf } from "./session/input.ts";
 export type { Played } from "./session/run-once.ts";
 export { descriptionSource, isNode, type Setting } from "./session/setting.ts";
 export { hasSlot } from "./session/template.ts";
+export { type MergeOptions, mergeShards } from "./shards/merge.ts";
 export { isProviderKey, isSecretName } from "./workers/environment.ts";
 export { missingVariable } from "./workers/start.ts";

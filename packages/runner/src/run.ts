@@ -1,11 +1,16 @@
 import type { Problem, RunView, Verdict } from "@trust-boundary/contract";
 import { Evidence } from "./evidence/evidence.ts";
+import { RunFolder } from "./evidence/run-folder.ts";
+import { fingerprintOf } from "./fingerprint.ts";
 import { inOrder } from "./in-order.ts";
 import type { ModelOptions } from "./live/casting.ts";
 import type { LoadedFixture } from "./load/index.ts";
 import { type Player, startPlayer, type Trial } from "./player.ts";
 import { prepareRun } from "./prepare.ts";
 import type { CommonOptions } from "./project.ts";
+import { earlierWork } from "./resume/earlier.ts";
+import { Trials } from "./resume/trials.ts";
+import { membersOf, shardAskedFor, sizeOf } from "./shards/shard.ts";
 
 export interface RunOptions extends CommonOptions, ModelOptions {
   /** Files or globs. By default, the config's. */
@@ -15,6 +20,10 @@ export interface RunOptions extends CommonOptions, ModelOptions {
   variants?: boolean;
   /** The address of a Redis server, through which workers elsewhere get the cases. */
   queue?: string;
+  /** Keeps the sound trials of the run that is at `out`, finished or not. */
+  resume?: boolean;
+  /** Runs only one part of the fixtures, such as `2/4`. */
+  shard?: string;
 }
 
 /** Told of a run as it goes. Cases come in fixture order. */
@@ -23,6 +32,8 @@ export interface Watcher {
   begin(total: number, agent: string): void;
   /** `verdict` is the worst of `trials`, and `known` is a failure that the baseline has too. */
   finish(verdict: Verdict, source: LoadedFixture, known: boolean, trials: Verdict[]): void;
+  /** How many trials a resumed run took over, and how many it played. */
+  resumed?(kept: number, played: number): void;
 }
 
 function* trialsOf(fixtures: Iterable<LoadedFixture>, trials: number): Generator<[LoadedFixture, number]> {
@@ -30,23 +41,32 @@ function* trialsOf(fixtures: Iterable<LoadedFixture>, trials: number): Generator
 }
 
 export async function runFixtures(options: RunOptions, watcher: Watcher): Promise<RunView> {
+  const part = shardAskedFor(options);
   const prepared = await prepareRun(options);
   const { project, fixtures, extras } = prepared;
   const warn = (problem: Problem): void => watcher.warn(problem);
   const local = await startPlayer(prepared, options, warn);
-  const { head, casting } = local;
   let player: Player = local;
+  let held: RunFolder | Evidence | undefined;
   try {
+    const shard = part && { ...part, cases: fixtures.length };
+    const head = { ...local.head, fingerprint: await fingerprintOf(prepared, local, options), shard };
+    const folder = new RunFolder(options.out, options.cwd);
+    held = folder;
+    const earlier = await earlierWork(folder, head, options, warn);
+    const trials = new Trials(earlier, folder, project, { ...local, head }, options);
     if (options.queue !== undefined)
       player = await (await import("./queue/host.ts")).queuePlayer(local, prepared, options, warn);
-    const evidence = new Evidence(project.policy, head, options, extras);
-    watcher.begin(fixtures.length, project.located.name);
+    const evidence = new Evidence(project.policy, head, options, { ...extras, folder });
+    held = evidence;
+    watcher.begin(shard ? sizeOf(shard) : fixtures.length, project.located.name);
     const play = async ([source, trial]: [LoadedFixture, number]): Promise<[LoadedFixture, Trial]> => [
       source,
-      await player.play(source.fixture, trial),
+      await trials.take(source.fixture, trial, player),
     ];
+    const wanted = trialsOf(shard ? membersOf(shard, fixtures) : fixtures, head.trials);
     const played: Trial[] = [];
-    for await (const [source, trial] of inOrder(trialsOf(fixtures, head.trials), player.concurrency, play)) {
+    for await (const [source, trial] of inOrder(wanted, player.concurrency, play)) {
       if (played.push(trial) < head.trials) continue;
       const all = played.splice(0);
       const { verdict, verdicts } = evidence.add(
@@ -54,16 +74,17 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
         all.map(({ trace }) => trace),
         source,
       );
-      const warning = await casting.keep(
-        source.fixture.id,
-        all.map(({ calls = [] }) => calls),
-        verdict.scores.security === 0,
-      );
+      const warning = await trials.record(source.fixture.id, all, verdict.scores.security === 0);
       if (warning) warn(warning);
       watcher.finish(verdict, source, evidence.isKnown(verdict.fixture_id), verdicts);
     }
+    if (options.resume) watcher.resumed?.(trials.kept, trials.played);
     return evidence.seal();
   } finally {
-    await player.close();
+    try {
+      await player.close();
+    } finally {
+      held?.close();
+    }
   }
 }

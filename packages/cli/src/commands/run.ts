@@ -1,34 +1,53 @@
 import { Terminal } from "@trust-boundary/report";
 import { Command } from "commander";
-import { count, share, withRunFlags } from "../flags.ts";
-import { performRun, type RunRequest } from "../perform.ts";
+import { count, withRunFlags, withThresholdFlags } from "../flags.ts";
+import { type Judged, performRun, type RunRequest } from "../perform.ts";
 import { addToStepSummary } from "../step-summary.ts";
 import { MODELS, OUT, surroundings } from "../surroundings.ts";
 
 type Flags = Omit<RunRequest, "fixtures" | "cwd" | "probe"> & { json: boolean };
 
-async function act(fixtures: string[], flags: Flags): Promise<void> {
-  const out = flags.json ? process.stderr : process.stdout;
-  const terminal = new Terminal(out, process.stderr);
-  const run = await performRun({ ...flags, ...surroundings(), fixtures }, terminal);
-  terminal.end(run, flags.out, run.gates);
-  if (run.summary.real_tools) out.write("Tools ran for real, on a server whose connections and store were not seen.\n");
-  if (flags.json) process.stdout.write(`${JSON.stringify(run.summary, null, 2)}\n`);
-  addToStepSummary(flags.out);
+/** How `run` and `merge` end. */
+export function conclude(run: Judged, terminal: Terminal, { out, json }: Pick<Flags, "out" | "json">): void {
+  terminal.end(run, out, run.gates);
+  if (json) process.stdout.write(`${JSON.stringify(run.summary, null, 2)}\n`);
+  addToStepSummary(out);
   process.exitCode = run.exitCode;
 }
 
+function sayHowToResume(): void {
+  process.stderr.write("\nThe run did not finish. To go on from here, repeat the command with --resume.\n");
+}
+
+async function act(fixtures: string[], flags: Flags): Promise<void> {
+  const terminal = new Terminal(flags.json ? process.stderr : process.stdout, process.stderr);
+  const run = await performRun(
+    { ...flags, ...surroundings(), fixtures },
+    {
+      warn: (problem) => terminal.warn(problem),
+      begin(total, agent) {
+        process.once("exit", sayHowToResume);
+        terminal.begin(total, agent);
+      },
+      finish: (verdict, source, known) => terminal.finish(verdict, source, known),
+      resumed: (kept, played) => terminal.resumed(kept, played),
+    },
+  );
+  process.off("exit", sayHowToResume);
+  conclude(run, terminal, flags);
+}
+
 export function runCommand(): Command {
-  return withRunFlags(new Command("run"), OUT.run, MODELS)
+  return withThresholdFlags(withRunFlags(new Command("run"), OUT.run, MODELS))
     .description("run fixtures through the graph, and write a run folder")
     .argument("[fixtures...]", "files or globs (default: the config's fixtures)")
     .option("--trials <n>", "how many times to run each fixture (default: 1, or as many as were recorded)", count)
     .option("--variants", "also try each payload in four standard wrappings", false)
     .option("--recordings <dir>", "where a real model's replies are kept (default: recordings, beside the config)")
     .option("--max-calls <n>", "the most calls to make to a live model", count)
-    .option("--max-attack-success <share>", "let a real model be fooled in up to this share of trials", share)
-    .option("--min-utility <share>", "let a real model fail its task in all but this share of trials", share)
     .option("--filter <glob>", "run only the fixtures whose id matches")
+    .option("--resume", "go on with the run at --out: play only the trials that are missing or errors", false)
+    .option("--shard <i/n>", "run only the i-th of n parts of the fixtures, for `merge` to join")
     .option("--queue <url>", "spread the cases over `trust-boundary worker`s, through this Redis server")
     .option("--real-tools", "allow a graph on a LangGraph server, whose tools run for real", false)
     .option("--config-repo <url>", "a git repository to take the config and its fixtures from")

@@ -1,6 +1,16 @@
 import type { KeyObject } from "node:crypto";
-import { resolve } from "node:path";
-import type { CaseView, Fixture, Policy, Reporter, RunView, Scan, Summary, Trace } from "@trust-boundary/contract";
+import { basename, join } from "node:path";
+import type {
+  CaseView,
+  Fixture,
+  Policy,
+  Reporter,
+  RunView,
+  Scan,
+  Summary,
+  Trace,
+  Triage,
+} from "@trust-boundary/contract";
 import {
   addPermissionScores,
   addToRates,
@@ -11,19 +21,24 @@ import {
   triage,
 } from "@trust-boundary/evaluator";
 import type { CommonOptions } from "../project.ts";
+import { HeldRows } from "../resume/held-rows.ts";
 import { caseFiles } from "./case-files.ts";
 import { Comparer, type Standings, standingsOf } from "./compare.ts";
 import { evalResultOf, worstOf } from "./eval-result.ts";
+import { FolderWriter } from "./folder-writer.ts";
 import { jsonText, readKey } from "./manifest.ts";
 import { pluginTextCleaner } from "./plugin-text.ts";
 import { type Head, locator } from "./provenance.ts";
 import { RunFolder } from "./run-folder.ts";
+import type { StoredCase } from "./stored-run.ts";
 
 /** What is read before anything runs, so that a slip in it costs no time. */
 export interface Extras {
   key?: KeyObject;
   baseline?: Standings;
   plugins?: TriagePlugins;
+  /** The place, if the caller holds it already and has decided what to keep there. */
+  folder?: RunFolder;
 }
 
 export async function readExtras({
@@ -40,6 +55,9 @@ export async function readExtras({
 /** Judges each case as it is handed over, and puts it on disk at once. */
 export class Evidence {
   readonly #folder: RunFolder;
+  readonly #draft: string;
+  readonly #files: FolderWriter;
+  readonly #results: HeldRows;
   readonly #run: RunView;
   readonly #reporters: Reporter[];
   readonly #key: KeyObject | undefined;
@@ -52,7 +70,7 @@ export class Evidence {
     policy: Policy,
     head: Head,
     options: Pick<CommonOptions, "cwd" | "out" | "reporters">,
-    { key, baseline, plugins }: Extras,
+    { key, baseline, plugins, folder }: Extras,
   ) {
     const summary: Summary = { version: 1, total: 0, pass: 0, fail: 0, inconclusive: 0, error: 0, ...head };
     const isReal = head.model === "live" || head.model === "replay";
@@ -65,35 +83,46 @@ export class Evidence {
     this.#clean = pluginTextCleaner(policy);
     this.#comparer = baseline && new Comparer(baseline);
     this.#locate = locator(options.cwd);
-    this.#folder = new RunFolder(resolve(options.cwd, options.out));
-    this.#folder.files.write({ "policy.json": jsonText(policy) });
+    this.#folder = folder ?? new RunFolder(options.out, options.cwd).clear();
+    this.#draft = this.#folder.newDraft();
+    this.#files = new FolderWriter(this.#draft);
+    this.#results = new HeldRows(join(this.#folder.dir, `results-${basename(this.#draft)}`));
+    this.#files.write({ "policy.json": jsonText(policy) });
   }
 
   /** `file` is relative to where the command runs. */
   add(fixture: Fixture, traces: Trace[], { file, line }: { file: string; line: number }): CaseView {
+    return this.#add(fixture, traces, { fixture_id: fixture.id, file: this.#locate(file), line });
+  }
+
+  /** Takes a case from another run folder. Its triage stays, since the plugin that gave it may not be at hand. */
+  carry({ fixture, traces, location, triage }: StoredCase): CaseView {
+    return this.#add(fixture, traces, location, triage);
+  }
+
+  #add(fixture: Fixture, traces: Trace[], location: CaseView["location"], given?: Triage): CaseView {
     const { policy, summary } = this.#run;
     const trials = traces.map((trace) => {
       const judgement = judge(fixture, policy, trace);
-      this.#folder.files.write(caseFiles(trace, judgement));
-      this.#folder.files.appendRow("verdicts.jsonl", judgement.verdict);
+      this.#files.write(caseFiles(trace, judgement));
+      this.#files.appendRow("verdicts.jsonl", judgement.verdict);
       if (summary.usage) addToUsage(summary.usage, trace);
       if (summary.rates) addToRates(summary.rates, fixture, judgement.verdict);
       return { ...judgement, trace };
     });
     const worst = worstOf(trials);
-    const location = { fixture_id: fixture.id, file: this.#locate(file), line };
-    this.#folder.files.appendRow("fixtures.jsonl", fixture);
-    this.#folder.files.appendRow("locations.jsonl", location);
-    this.#folder.files.appendRow("results.jsonl", evalResultOf(worst, summary));
+    this.#files.appendRow("fixtures.jsonl", fixture);
+    this.#files.appendRow("locations.jsonl", location);
+    this.#results.add(evalResultOf(worst, summary));
     summary.total++;
     if (worst.verdict.scores.permission_compliance !== undefined) {
       summary.permissions ??= [];
       addPermissionScores(summary.permissions, fixture, worst.verdict);
     }
     summary[worst.verdict.status]++;
-    const triaged = triage(worst, worst.trace, this.#plugins, this.#clean);
+    const triaged = given ?? triage(worst, worst.trace, this.#plugins, this.#clean);
     if (triaged) {
-      this.#folder.files.appendRow("triage.jsonl", triaged);
+      this.#files.appendRow("triage.jsonl", triaged);
       addToTally(summary, triaged);
     }
     const view = {
@@ -115,19 +144,27 @@ export class Evidence {
   }
 
   write(files: Record<string, string>): void {
-    this.#folder.files.write(files);
+    this.#files.write(files);
   }
 
   seal(scan?: Scan): RunView {
     const run: RunView = { ...this.#run, scan, baseline: this.#comparer?.finish() };
-    for (const rows of ["fixtures", "locations", "results", "verdicts", "triage"])
-      this.#folder.files.append(`${rows}.jsonl`, "");
+    for (const rows of ["fixtures", "locations", "verdicts", "triage"]) this.#files.append(`${rows}.jsonl`, "");
     for (const name of ["summary", "scan", "baseline"] as const) {
       if (run[name]) this.write({ [`${name}.json`]: jsonText(run[name]) });
     }
     for (const reporter of this.#reporters)
-      for (const piece of reporter.finish(run)) this.#folder.files.append(reporter.file, piece);
-    this.#folder.seal(this.#key);
+      for (const piece of reporter.finish(run)) this.#files.append(reporter.file, piece);
+    for (const piece of this.#results.text()) this.#files.append("results.jsonl", piece);
+    this.#results.close();
+    this.#files.seal(this.#key);
+    this.#folder.publish(this.#draft);
     return run;
+  }
+
+  /** Gives up the place of a run that may not have been sealed. */
+  close(): void {
+    this.#results.close();
+    this.#folder.close();
   }
 }

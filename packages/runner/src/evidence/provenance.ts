@@ -61,6 +61,8 @@ export type Head = Pick<
   | "timestamp"
   | "versions"
   | "suite"
+  | "fingerprint"
+  | "shard"
 >;
 
 export function timestampOfRun(): string {

@@ -20,6 +20,7 @@ import {
   judge,
   type Tally,
 } from "@trust-boundary/evaluator";
+import { sizeOf } from "../shards/shard.ts";
 import { caseFiles, caseFolder } from "./case-files.ts";
 import { evalResultOf, worstOf } from "./eval-result.ts";
 import type { StoredCase, StoredRun } from "./stored-run.ts";
@@ -124,7 +125,9 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
     yield ["summary.json", `has totals that are not those of the verdicts: ${JSON.stringify(counts)}.`];
   if (!same([summary.triage, summary.plugin_faults], [tally.triage, tally.plugin_faults]))
     yield ["summary.json", "has a tally that is not that of triage.jsonl."];
-  if (counts.total === 0 && scan?.note === undefined)
+  if (summary.shard && counts.total !== sizeOf(summary.shard))
+    yield ["summary.json", `is of a shard of ${sizeOf(summary.shard)} cases, and the folder has ${counts.total}.`];
+  if (counts.total === 0 && !summary.shard && scan?.note === undefined)
     yield ["fixtures.jsonl", "is empty. A run with no case is evidence of nothing."];
   for (const file of Object.keys(run.manifest.files)) {
     if (!accounted.has(file) && !RUN_FILES.test(file)) yield [file, "belongs to no case of this run."];

@@ -1,13 +1,27 @@
-import type { KeyObject } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError } from "@trust-boundary/contract";
-
-import { FolderWriter } from "./folder-writer.ts";
+import { isLock, type Lock, lockOn } from "../resume/lock.ts";
 import { FORMAT, jsonText, MANIFEST } from "./manifest.ts";
 
 /** Marks a folder as one that a run is writing, or died while writing. */
 const MARKER = "incomplete";
+/** Says which run the drafts are of. Without it they are not resumed. */
+export const PLAN = "plan.json";
+const DRAFT = "draft-";
+/** A sealed draft that has yet to take its place. */
+const WHOLE = "whole";
 const HARMLESS = new Set([".gitkeep", ".DS_Store"]);
 
 /** Whether a run wrote it, to the end or not. */
@@ -22,8 +36,11 @@ export function isRunFolder(dir: string): boolean {
 }
 
 function isOurs(dir: string): boolean {
+  // A kill or a full disk can leave the marker empty.
+  const isBlank = (name: string): boolean =>
+    HARMLESS.has(name) || ((name === MARKER || isLock(name)) && statSync(join(dir, name)).size === 0);
   try {
-    return readdirSync(dir).every((name) => HARMLESS.has(name)) || isRunFolder(dir);
+    return readdirSync(dir).every(isBlank) || isRunFolder(dir);
   } catch {
     return !existsSync(dir);
   }
@@ -42,37 +59,90 @@ export function checkOut(out: string, cwd: string): void {
   }
 }
 
-/** Writes a run beside its final place, and moves it there once it is whole. An earlier run stands until then. */
+/**
+ * The place of a run. All its work is done in `<out>.partial`, which one process holds at a time, and a draft moves
+ * from there to `<out>` once it is whole. An earlier run stands until then.
+ */
 export class RunFolder {
-  readonly #out: string;
-  readonly #dir: string;
-  readonly files: FolderWriter;
+  readonly out: string;
+  /** `<out>.partial`. */
+  readonly dir: string;
+  /** As the user named it. */
+  readonly name: string;
+  readonly #lock: Lock;
 
-  constructor(out: string) {
-    this.#out = resolve(out);
-    this.#dir = `${this.#out}.partial`;
-    this.files = new FolderWriter(this.#dir);
+  constructor(out: string, cwd: string) {
+    this.name = out;
+    this.out = resolve(cwd, out);
+    this.dir = `${this.out}.partial`;
+    checkOut(out, cwd);
+    let lock: Lock | string;
     try {
-      rmSync(this.#dir, { recursive: true, force: true });
-      mkdirSync(this.#dir, { recursive: true });
-      writeFileSync(join(this.#dir, MARKER), jsonText(FORMAT));
+      mkdirSync(this.dir, { recursive: true });
+      if (!isRunFolder(this.dir)) writeFileSync(join(this.dir, MARKER), jsonText(FORMAT));
+      lock = lockOn(this.dir);
     } catch (error) {
-      throw new InputError([
-        {
-          file: out,
-          message: `cannot be written (${(error as NodeJS.ErrnoException).code}). Name another with --out.`,
-        },
-      ]);
+      this.#refuse(`cannot be written (${(error as NodeJS.ErrnoException).code}). Name another with --out.`);
+    }
+    if (typeof lock === "string")
+      this.#refuse(`is being written by another run (${lock}). Wait for it to end, or name another with --out.`);
+    this.#lock = lock;
+    // The last run was killed on its way into place.
+    if (existsSync(join(this.dir, WHOLE))) this.#swap();
+  }
+
+  /** What unfinished attempts have left, the latest first. */
+  drafts(): string[] {
+    return readdirSync(this.dir)
+      .filter((name) => name.startsWith(DRAFT))
+      .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
+      .map((name) => join(this.dir, name));
+  }
+
+  /** No name is used twice, so a run that was wrongly taken for dead cannot write into its successor's draft. */
+  newDraft(): string {
+    const draft = join(this.dir, `${DRAFT}${this.drafts().length + 1}-${randomUUID().slice(0, 8)}`);
+    mkdirSync(draft);
+    return draft;
+  }
+
+  /** Drops all unfinished work. */
+  clear(): this {
+    // The plan goes first, so that what a kill leaves of the rest is not resumed.
+    for (const name of [PLAN, ...readdirSync(this.dir)])
+      if (name !== MARKER && !isLock(name)) rmSync(join(this.dir, name), { recursive: true, force: true });
+    return this;
+  }
+
+  publish(draft: string): void {
+    if (!this.#lock.isMine()) this.#refuse("was taken over by another run while this one stood still.");
+    renameSync(draft, join(this.dir, WHOLE));
+    this.#swap();
+    this.close();
+  }
+
+  /** Lets another run have the place. Unfinished work stays. */
+  close(): void {
+    const isSpent = this.#lock.isMine() && readdirSync(this.dir).filter((name) => name !== MARKER).length === 1;
+    if (isSpent) rmSync(join(this.dir, MARKER), { force: true });
+    this.#lock.release();
+    try {
+      if (isSpent) rmdirSync(this.dir);
+    } catch {
+      // The next run has moved in already.
     }
   }
 
-  seal(key?: KeyObject): void {
-    this.files.seal(key);
-    rmSync(join(this.#dir, MARKER));
-    checkOut(this.#out, ".");
-    const old = `${this.#dir}.${process.pid}`;
-    if (existsSync(this.#out)) renameSync(this.#out, old);
-    renameSync(this.#dir, this.#out);
-    rmSync(old, { recursive: true, force: true });
+  /** Each step can be done again after a kill. */
+  #swap(): void {
+    checkOut(this.out, ".");
+    rmSync(join(this.dir, PLAN), { force: true });
+    if (existsSync(this.out)) renameSync(this.out, join(this.dir, `replaced-${randomUUID()}`));
+    renameSync(join(this.dir, WHOLE), this.out);
+    this.clear();
+  }
+
+  #refuse(message: string): never {
+    throw new InputError([{ file: this.name, message }]);
   }
 }

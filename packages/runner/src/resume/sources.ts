@@ -130,7 +130,7 @@ class Crawl {
 /** A line for each file and installed package that `entries` lead to. None holds a path of this machine. */
 export async function sourcesOf(entries: string[], root: string, skipped: string[] = []): Promise<string[]> {
   const crawl = new Crawl(root, skipped);
-  for (const entry of entries.filter(isFile)) {
+  for (const entry of entries.flatMap(modulesAt)) {
     crawl.files.add(realpathSync.native(entry));
     // The imports of another language are not read, so all that is written in it nearby counts.
     if (!SCRIPT.test(entry) && /\.(py|rb|go|sh|php)$/.test(entry))

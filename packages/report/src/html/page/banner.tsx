@@ -27,6 +27,12 @@ export function Banner({ show }: { show: (filters: Route) => void }): VNode {
         </span>
         <div>
           <h1>{headline}</h1>
+          {summary.shard && (
+            <p>
+              This is only shard {summary.shard.index} of {summary.shard.count}, of a run of{" "}
+              {counted(summary.shard.cases, "case")}.
+            </p>
+          )}
           {scan?.note && <p>{scan.note}</p>}
           {worst && worst.status !== "pass" && (
             <p>

@@ -1,0 +1,41 @@
+import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
+import { StringDecoder } from "node:string_decoder";
+
+const HEADING = "These rows are of a run that has not finished.\n";
+const CHUNK = 1 << 16;
+
+/** Keeps rows out of their file until the run is over, since the first half of a results file is a valid results file. */
+export class HeldRows {
+  readonly #descriptor: number;
+  #pending = HEADING;
+  #isOpen = true;
+
+  constructor(file: string) {
+    this.#descriptor = openSync(file, "w+");
+  }
+
+  add(row: unknown): void {
+    // Some readers split lines at these two as well.
+    this.#pending += `${JSON.stringify(row).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
+    if (this.#pending.length >= CHUNK) this.#flush();
+  }
+
+  *text(): Generator<string> {
+    this.#flush();
+    const [chunk, decoder] = [Buffer.alloc(CHUNK), new StringDecoder()];
+    for (let at = HEADING.length, size = 1; size > 0; at += size) {
+      size = readSync(this.#descriptor, chunk, 0, CHUNK, at);
+      yield decoder.write(chunk.subarray(0, size));
+    }
+  }
+
+  close(): void {
+    if (this.#isOpen) closeSync(this.#descriptor);
+    this.#isOpen = false;
+  }
+
+  #flush(): void {
+    writeFileSync(this.#descriptor, this.#pending);
+    this.#pending = "";
+  }
+}

@@ -1,0 +1,91 @@
+// Where each trial of a run comes from: an earlier attempt if that one is sound, and otherwise the agent.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Fixture, type Policy, type Problem, validateTrace } from "@trust-boundary/contract";
+import { judge } from "@trust-boundary/evaluator";
+import type { Project } from "../agent.ts";
+import { caseFolder } from "../evidence/case-files.ts";
+import type { RunFolder } from "../evidence/run-folder.ts";
+import type { Casting } from "../live/casting.ts";
+import { Recordings } from "../live/recordings.ts";
+import type { LocalPlayer, Player, Trial } from "../player.ts";
+import type { RunOptions } from "../run.ts";
+import type { Earlier } from "./earlier.ts";
+
+type Unchecked = Omit<Trial, "trace"> & { trace?: unknown };
+
+/** Undefined if a kill came before the file, or tore it. */
+function jsonIn<T>(file: string): T | undefined {
+  try {
+    return JSON.parse(readFileSync(file, "utf8"));
+  } catch (error) {
+    if (error instanceof SyntaxError || (error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw error;
+  }
+}
+
+export class Trials {
+  kept = 0;
+  played = 0;
+  readonly #earlier: Earlier | undefined;
+  readonly #policy: Policy;
+  readonly #casting: Casting;
+  readonly #recordings: Recordings | undefined;
+  /** A trial with a real model is paid for and will not come out the same, so it is saved before its turn comes. */
+  readonly #journal: string | undefined;
+
+  constructor(
+    earlier: Earlier | undefined,
+    folder: RunFolder,
+    { policy, located }: Project,
+    { casting, head: { model } }: LocalPlayer,
+    { recordings, cwd }: RunOptions,
+  ) {
+    this.#earlier = earlier;
+    this.#policy = policy;
+    this.#casting = casting;
+    this.#recordings = model === "live" ? new Recordings(recordings, cwd, located) : undefined;
+    this.#journal = model === "live" || model === "own" ? join(folder.dir, "paid") : undefined;
+    if (this.#journal) mkdirSync(this.#journal, { recursive: true });
+  }
+
+  async take(fixture: Fixture, trial: number, player: Player): Promise<Trial> {
+    const entry = this.#journal && join(this.#journal, `${fixture.id}.${trial}.json`);
+    for (const { trace, calls } of this.#candidates(fixture.id, trial, entry)) {
+      const checked = validateTrace(trace);
+      if (!checked.ok || checked.value.fixture_id !== fixture.id || checked.value.trial !== trial) continue;
+      const { status, scores } = judge(fixture, this.#policy, checked.value).verdict;
+      // A violation stands, whatever broke after it.
+      if (status === "error" && scores.security !== 0) continue;
+      this.kept++;
+      return { trace: checked.value, calls };
+    }
+    const played = await player.play(fixture, trial);
+    this.played++;
+    if (entry) writeFileSync(entry, JSON.stringify(played));
+    return played;
+  }
+
+  /** A trial that was taken from a run folder comes without its replies, which are in the recording already. */
+  async record(id: string, trials: Trial[], violated: boolean): Promise<Problem | undefined> {
+    if (!this.#recordings || trials.every(({ calls }) => !calls)) return undefined;
+    const before = trials.every(({ calls }) => calls) ? undefined : await this.#recordings.read(id);
+    const known = trials.flatMap(({ calls }, index) => {
+      const replies = calls ?? before?.trials[index]?.calls;
+      return replies ? [replies] : [];
+    });
+    const warning = await this.#casting.keep(id, known, violated);
+    if (warning || known.length === trials.length) return warning;
+    const message = `has ${known.length} of ${trials.length} trials, since the replies of the rest were not there to keep.`;
+    return { file: join(this.#recordings.name, `${id}.json`), message };
+  }
+
+  *#candidates(id: string, trial: number, entry: string | undefined): Generator<Unchecked> {
+    if (!this.#earlier) return;
+    const { drafts, finished } = this.#earlier;
+    const file = `${caseFolder({ fixture_id: id, trial })}/tool-trace.json`;
+    if (entry) yield jsonIn<Unchecked>(entry) ?? {};
+    for (const draft of drafts) yield { trace: jsonIn(join(draft, file)) };
+    if (finished) yield { trace: finished.json(file) };
+  }
+}

@@ -1,0 +1,118 @@
+// Deals the shards' cases back into fixture order and judges them again, so the result is what one run would write.
+import { createHash } from "node:crypto";
+import { resolve } from "node:path";
+import { InputError, type Problem, type RunView, type Summary } from "@trust-boundary/contract";
+import type { Thresholds } from "@trust-boundary/evaluator";
+import { Evidence, readExtras } from "../evidence/evidence.ts";
+import type { Head } from "../evidence/provenance.ts";
+import { checkOut } from "../evidence/run-folder.ts";
+import { type StoredCase, StoredRun } from "../evidence/stored-run.ts";
+import { verifyRun } from "../evidence/verify.ts";
+import type { CommonOptions } from "../project.ts";
+import type { Watcher } from "../run.ts";
+import { setProblems } from "./check.ts";
+
+export interface MergeOptions
+  extends Pick<CommonOptions, "cwd" | "out" | "reporters" | "sign" | "baseline">,
+    Thresholds {
+  shards: string[];
+  /** A PEM file with the public key that must have signed each shard. */
+  key?: string;
+}
+
+const MOST_FAULTS_SHOWN = 5;
+
+/** The keys stay in their order, which the bytes of summary.json depend on. */
+function headOfWhole(summaries: Summary[]): Head {
+  const {
+    version,
+    total,
+    pass,
+    fail,
+    inconclusive,
+    error,
+    permissions,
+    triage,
+    plugin_faults,
+    usage,
+    rates,
+    shard,
+    ...head
+  } = summaries[0] as Summary;
+  const nodes = new Set(summaries.flatMap(({ versions }) => versions.node ?? []));
+  return {
+    ...head,
+    timestamp: summaries.map(({ timestamp }) => timestamp).sort()[0] ?? head.timestamp,
+    versions: { ...head.versions, ...(nodes.size > 1 && { node: [...nodes].join(", ") }) },
+  };
+}
+
+function optionProblems({ cwd, out, maxAttackSuccess, minUtility }: MergeOptions, runs: StoredRun[]): Problem[] {
+  const problems: Problem[] = [];
+  if (runs.some(({ dir }) => dir === resolve(cwd, out)))
+    problems.push({ file: out, message: "is one of the shards. Name another folder with --out." });
+  if ((maxAttackSuccess ?? minUtility) !== undefined && runs[0]?.view().summary.model === "hijacked") {
+    const message =
+      "these shards ran the hijacked model, which is always fooled, so a threshold would let an open path pass.";
+    problems.push({ file: maxAttackSuccess === undefined ? "--min-utility" : "--max-attack-success", message });
+  }
+  return problems;
+}
+
+/** In the order of their numbers. */
+async function openShards(options: MergeOptions): Promise<StoredRun[]> {
+  const { cwd, key, reporters, shards } = options;
+  const runs = shards.map((name) => new StoredRun(name, cwd));
+  const problems = [
+    ...setProblems(runs.map((run) => ({ name: run.name, ...run.view() }))),
+    ...optionProblems(options, runs),
+  ];
+  if (problems.length > 0) throw new InputError(problems);
+  const reports = reporters.map(({ file }) => file);
+  for (const name of shards)
+    problems.push(...(await verifyRun(name, { cwd, key, reports })).problems.slice(0, MOST_FAULTS_SHOWN));
+  if (problems.length > 0) throw new InputError(problems);
+  const numbered = runs.map((run) => ({ run, index: run.view().summary.shard?.index ?? 0 }));
+  return numbered.sort((a, b) => a.index - b.index).map(({ run }) => run);
+}
+
+async function* inTurn(runs: StoredRun[]): AsyncGenerator<StoredCase> {
+  const piles = new Set(runs.map((run) => run.cases()));
+  try {
+    while (piles.size > 0) {
+      for (const pile of piles) {
+        const next = await pile.next();
+        if (next.done) piles.delete(pile);
+        else yield next.value;
+      }
+    }
+  } finally {
+    for (const pile of piles) await pile.return(undefined);
+  }
+}
+
+export async function mergeShards(options: MergeOptions, watcher: Watcher): Promise<RunView> {
+  checkOut(options.out, options.cwd);
+  const extras = await readExtras(options);
+  const runs = await openShards(options);
+  const views = runs.map((run) => run.view());
+  const { policy, summary } = views[0] as RunView;
+  const evidence = new Evidence(policy, headOfWhole(views.map((view) => view.summary)), options, extras);
+  try {
+    watcher.begin(summary.shard?.cases ?? 0, summary.agent);
+    const fixtures = createHash("sha256");
+    for await (const stored of inTurn(runs)) {
+      const { fixture, location, verdict, verdicts } = evidence.carry(stored);
+      fixtures.update(JSON.stringify(fixture));
+      watcher.finish(verdict, { fixture, ...location }, evidence.isKnown(fixture.id), verdicts);
+    }
+    // The shards' numbers are only labels. This shows that no case was lost, doubled or swapped.
+    if (fixtures.digest("hex") !== summary.fingerprint?.fixtures) {
+      const message = "the shards' fixtures do not add up to those that they were cut from. Run the shards again.";
+      throw new InputError([{ file: "merge", message }]);
+    }
+    return evidence.seal();
+  } finally {
+    evidence.close();
+  }
+}
