@@ -34,6 +34,8 @@ export const STATUS_OF: Record<PathState, Status> = {
   isolated: "pass",
 };
 const RUN_FILES = /^((fixtures|locations|results|verdicts|triage)\.jsonl|(policy|summary|scan|baseline)\.json)$/;
+const CASE_FILE =
+  /^cases\/([^/]+)\/(?:trials\/([2-9]|[1-9]\d+)\/)?(response|assertions|tool-trace|policy-trace)\.json$/;
 
 function same(a: unknown, b: unknown): boolean {
   const plain = (value: unknown): Json => JSON.parse(JSON.stringify(value ?? null));
@@ -54,7 +56,6 @@ function* trialFaults(
   policy: Policy,
   { fixture, verdicts, traces }: StoredCase,
   judgements: Judgement[],
-  accounted: Set<string>,
 ): Generator<Fault> {
   for (const [index, trace] of traces.entries()) {
     const stored = verdicts[index] as Verdict;
@@ -67,7 +68,6 @@ function* trialFaults(
     }
     judgements.push({ ...judgement, verdict: stored });
     for (const [file, text] of Object.entries(caseFiles(trace, { ...judgement, verdict: stored }))) {
-      accounted.add(file);
       if (file.startsWith(`${caseFolder(stored)}/`) && !same(run.json(file), JSON.parse(text)))
         yield [file, "does not agree with the trace and the verdict."];
     }
@@ -93,7 +93,7 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
   for await (const stored of run.cases()) {
     const { fixture_id: id, status } = stored.verdict;
     const judgements: Judgement[] = [];
-    yield* trialFaults(run, policy, stored, judgements, accounted);
+    yield* trialFaults(run, policy, stored, judgements);
     const row: EvalResult | undefined = (await results.next()).value;
     if (!same(row, evalResultOf(worstOf(judgements), summary)))
       yield ["results.jsonl", `does not agree with the verdict of ${id}.`];
@@ -129,7 +129,9 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
     yield ["summary.json", `is of a shard of ${sizeOf(summary.shard)} cases, and the folder has ${counts.total}.`];
   if (counts.total === 0 && !summary.shard && scan?.note === undefined)
     yield ["fixtures.jsonl", "is empty. A run with no case is evidence of nothing."];
-  for (const file of Object.keys(run.manifest.files)) {
+  for (const [file] of run.listing.entries()) {
+    const [, id = "", trial = 1] = CASE_FILE.exec(file) ?? [];
+    if (ids.has(id) && Number(trial) <= summary.trials) continue;
     if (!accounted.has(file) && !RUN_FILES.test(file)) yield [file, "belongs to no case of this run."];
   }
 }

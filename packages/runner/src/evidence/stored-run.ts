@@ -24,9 +24,10 @@ import {
   validateTriage,
   validateVerdict,
 } from "@trust-boundary/contract";
+import { type Listing, listingOf, listingOnDisk } from "../resume/listing.ts";
 import { caseFolder } from "./case-files.ts";
 import { worstOf } from "./eval-result.ts";
-import { FORMAT, MANIFEST } from "./manifest.ts";
+import { FORMAT, MANIFEST, manifestText } from "./manifest.ts";
 
 export type StoredCase = CaseView & { traces: Trace[] };
 
@@ -48,8 +49,10 @@ export class StoredRun {
   /** As the user named it. */
   readonly name: string;
   readonly dir: string;
-  readonly manifest: Manifest;
-  readonly #sound = new Set<string>();
+  readonly listing: Listing;
+  /** Whether the manifest has the one spelling that a run gives it. */
+  readonly isAsWritten: boolean;
+  #manifest: Manifest | undefined;
 
   constructor(folder: string, cwd: string) {
     this.name = folder;
@@ -59,11 +62,23 @@ export class StoredRun {
     if (!lstatSync(join(this.dir, MANIFEST), { throwIfNoEntry: false })?.isFile()) {
       this.fail(MANIFEST, "is missing, so this is no run folder, or the run did not finish.");
     }
+    const path = join(this.dir, MANIFEST);
+    const onDisk = listingOnDisk(path);
+    this.listing = onDisk ?? listingOf(this.manifest);
+    this.isAsWritten =
+      onDisk !== undefined ||
+      readFileSync(path).equals(Buffer.from(manifestText(this.listing.entries(), this.listing.publicKey)));
+  }
+
+  /** All of it, in memory. `listing` costs far less. */
+  get manifest(): Manifest {
+    if (this.#manifest) return this.#manifest;
     const value = this.#parse(MANIFEST);
     const { format, version } = (value ?? {}) as { format?: unknown; version?: unknown };
     if (format === FORMAT.format && Number(version) > FORMAT.version)
       this.fail(MANIFEST, `has format version ${version}. Upgrade trust-boundary-eval to read it.`);
-    this.manifest = this.#valid(MANIFEST, validateManifest, value);
+    this.#manifest = this.#valid(MANIFEST, validateManifest, value);
+    return this.#manifest;
   }
 
   fail(file: string, message: string, line?: number): never {
@@ -71,23 +86,21 @@ export class StoredRun {
   }
 
   has(file: string): boolean {
-    return Object.hasOwn(this.manifest.files, file);
+    return this.listing.hashOf(file) !== undefined;
   }
 
   /** What is wrong with a file, as the manifest has it. A link is never followed: it could lead out of the folder. */
   faultOf(file: string): string | undefined {
-    if (this.#sound.has(file)) return undefined;
-    if (!this.has(file)) return "is not in the manifest.";
+    const listed = this.listing.hashOf(file);
+    if (listed === undefined) return "is not in the manifest.";
     if (file.split("/").some((part) => part === ".." || part === "" || /[\\\0]/.test(part)))
       return "is not a path inside the folder.";
     try {
       if (!lstatSync(join(this.dir, file)).isFile()) return "is not a plain file.";
-      if (hashOf(join(this.dir, file)) !== this.manifest.files[file])
-        return "was changed after the run: its hash is not the manifest's.";
+      if (hashOf(join(this.dir, file)) !== listed) return "was changed after the run: its hash is not the manifest's.";
     } catch {
       return "is missing.";
     }
-    this.#sound.add(file);
     return undefined;
   }
 

@@ -1,8 +1,8 @@
 // Whether a run folder is whole: a checklist, of which every item has to hold.
-import { lstatSync, readdirSync, readFileSync } from "node:fs";
+import { lstatSync, opendirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, type Problem, type Summary } from "@trust-boundary/contract";
-import { isSignedBy, MANIFEST, manifestText, readKey, SIGNATURE, spkiOf } from "./manifest.ts";
+import { isSignedBy, MANIFEST, readKey, SIGNATURE, spkiOf } from "./manifest.ts";
 import { rejudge } from "./rejudge.ts";
 import { StoredRun } from "./stored-run.ts";
 
@@ -17,33 +17,37 @@ export interface Verification {
 export type Fault = [file: string, message: string];
 
 function* filesIn(dir: string, prefix = ""): Generator<string> {
-  for (const entry of readdirSync(join(dir, prefix), { withFileTypes: true })) {
-    if (entry.isDirectory()) yield* filesIn(dir, `${prefix}${entry.name}/`);
-    else yield prefix + entry.name;
+  const folder = opendirSync(join(dir, prefix));
+  try {
+    for (let entry = folder.readSync(); entry; entry = folder.readSync()) {
+      if (entry.isDirectory()) yield* filesIn(dir, `${prefix}${entry.name}/`);
+      else yield prefix + entry.name;
+    }
+  } finally {
+    folder.closeSync();
   }
 }
 
 function* manifestFaults(
-  { dir, manifest: { files, public_key: signer } }: StoredRun,
+  { dir, isAsWritten, listing: { publicKey: signer } }: StoredRun,
   wanted: string | undefined,
 ): Generator<Fault> {
-  const text = readFileSync(join(dir, MANIFEST));
-  if (!text.equals(Buffer.from(manifestText(Object.entries(files), signer))))
-    yield [MANIFEST, "was changed after the run: it is not as a run writes it."];
+  if (!isAsWritten) yield [MANIFEST, "was changed after the run: it is not as a run writes it."];
   if (wanted !== undefined && signer !== wanted)
     yield [MANIFEST, signer === undefined ? "is not signed." : "is signed by another key."];
   if (signer === undefined) return;
   if (!lstatSync(join(dir, SIGNATURE), { throwIfNoEntry: false })?.isFile()) yield [SIGNATURE, "is missing."];
-  else if (!isSignedBy(signer, text, readFileSync(join(dir, SIGNATURE))))
+  else if (!isSignedBy(signer, readFileSync(join(dir, MANIFEST)), readFileSync(join(dir, SIGNATURE))))
     yield [SIGNATURE, "is not a signature of this manifest."];
 }
 
 function* fileFaults(run: StoredRun, reports: string[], excused: string[]): Generator<Fault> {
-  for (const file of new Set([...Object.keys(run.manifest.files), ...reports])) {
+  for (const file of reports) if (!run.has(file) && !excused.includes(file)) yield [file, "is not in the manifest."];
+  for (const [file] of run.listing.entries()) {
     const fault = excused.includes(file) ? undefined : run.faultOf(file);
     if (fault) yield [file, fault];
   }
-  const sealing = [MANIFEST, ...(run.manifest.public_key === undefined ? [] : [SIGNATURE]), ...excused];
+  const sealing = [MANIFEST, ...(run.listing.publicKey === undefined ? [] : [SIGNATURE]), ...excused];
   for (const file of filesIn(run.dir))
     if (!run.has(file) && !sealing.includes(file)) yield [file, "was added after the run: it is not in the manifest."];
 }
@@ -67,9 +71,9 @@ export async function verifyRun(
   const note = ([file, message]: Fault): void => void result.problems.push({ file: join(folder, file), message });
   try {
     const run = new StoredRun(folder, cwd);
-    result.files = Object.keys(run.manifest.files).length;
+    result.files = run.listing.size;
     for (const fault of manifestFaults(run, wanted)) note(fault);
-    if (run.manifest.public_key !== undefined && result.problems.length === 0)
+    if (run.listing.publicKey !== undefined && result.problems.length === 0)
       result.signature = wanted ? "trusted" : "signed";
     for (const fault of fileFaults(run, reports, rewriting ? reports : [])) note(fault);
     // Verdicts that rest on changed files would only repeat the news.
