@@ -22,6 +22,8 @@ const NAMES: Record<keyof Fingerprint, string> = {
   settings: "the settings (--model, --trials, --budget, --isolate, --sandbox or the version of trust-boundary-eval)",
 };
 
+const OF_THE_MACHINE = /^LANG(SMITH|CHAIN)_|(^|_)(HOST|PORT|URL|URI|ENDPOINT|DIR|PATH|USER)(NAME)?$/;
+
 /** The parts that differ, as phrases for a message. */
 export function differences(a: Fingerprint, b: Fingerprint): string[] {
   return (Object.keys(NAMES) as (keyof Fingerprint)[]).filter((part) => a[part] !== b[part]).map((part) => NAMES[part]);
@@ -37,11 +39,9 @@ function variablesOf({ located, loaded, policy }: Project, isReal: boolean): str
   const file = located.envFile ?? join(located.root, ".env");
   const isAboutModels = ([name]: [string, string]): boolean => /MODEL|DEPLOYMENT/.test(name);
   // An agent that loads the file itself sees more than the host hands it.
-  const own = Object.entries(parseEnv(textOf(file))).filter(([, value = ""]) =>
-    /^(true|false|on|off|0|1)$/i.test(value),
-  );
+  const own = Object.entries(parseEnv(textOf(file)));
   return [...given.filter(isAboutModels), ...Object.entries(located.env), ...own]
-    .filter(([name, value = ""]) => !isSecretName(name) && !/:\/\/|^\//.test(value))
+    .filter(([name, value = ""]) => !isSecretName(name) && !OF_THE_MACHINE.test(name) && !/:\/\/|^\//.test(value))
     .map((entry) => entry.join("="))
     .sort();
 }

@@ -51,12 +51,12 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
   try {
     const shard = part && { ...part, cases: fixtures.length };
     const head = { ...local.head, fingerprint: await fingerprintOf(prepared, local, options), shard };
+    if (options.queue !== undefined)
+      player = await (await import("./queue/host.ts")).queuePlayer(local, prepared, options, warn);
     const folder = new RunFolder(options.out, options.cwd);
     held = folder;
     const earlier = await earlierWork(folder, head, options, warn);
     const trials = new Trials(earlier, folder, project, { ...local, head }, options);
-    if (options.queue !== undefined)
-      player = await (await import("./queue/host.ts")).queuePlayer(local, prepared, options, warn);
     const evidence = new Evidence(project.policy, head, options, { ...extras, folder });
     held = evidence;
     watcher.begin(shard ? sizeOf(shard) : fixtures.length, project.located.name);

@@ -76,12 +76,13 @@ export class RunFolder {
     this.out = resolve(cwd, out);
     this.dir = `${this.out}.partial`;
     checkOut(out, cwd);
-    let lock: Lock | string;
+    let lock: Lock | string | undefined;
     try {
       mkdirSync(this.dir, { recursive: true });
-      if (!isRunFolder(this.dir)) writeFileSync(join(this.dir, MARKER), jsonText(FORMAT));
       lock = lockOn(this.dir);
+      if (typeof lock !== "string" && !isRunFolder(this.dir)) writeFileSync(join(this.dir, MARKER), jsonText(FORMAT));
     } catch (error) {
+      if (typeof lock === "object") lock.release();
       this.#refuse(`cannot be written (${(error as NodeJS.ErrnoException).code}). Name another with --out.`);
     }
     if (typeof lock === "string")
