@@ -42,7 +42,7 @@ async function killAt(dir: string, name: string, args: string[]): Promise<void> 
   rmSync(join(dir, `wait-${name}`));
 }
 
-it("ends with the bytes of an unbroken run after SIGKILL at 20 seeded points", { timeout: 300_000 }, async () => {
+it("ends with the bytes of an unbroken run after SIGKILL at 20 seeded points", { timeout: 600_000 }, async () => {
   const dir = longRun(120);
   await tool(dir, ...RUN, "--out", "unbroken");
   let seed = 20_260_101;

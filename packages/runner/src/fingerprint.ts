@@ -8,7 +8,7 @@ import { Recordings } from "./live/recordings.ts";
 import type { LocalPlayer } from "./player.ts";
 import { digest } from "./policy.ts";
 import type { Prepared } from "./prepare.ts";
-import { sourcesOf } from "./resume/sources.ts";
+import { CODE, codeIn, sourcesOf } from "./resume/sources.ts";
 import type { RunOptions } from "./run.ts";
 import { agentEnvironment, isSecretName } from "./workers/environment.ts";
 
@@ -46,12 +46,18 @@ function variablesOf({ located, loaded, policy }: Project, isReal: boolean): str
     .sort();
 }
 
-function entriesOf({ located: { location, remote, root } }: Project): string[] {
-  if (location) return [location.file];
+async function agentSources({ located: { location, remote, root }, hostOnly }: Project): Promise<string[]> {
+  if (location) return sourcesOf([location.file], root, hostOnly);
   const command = remote.kind === "gateway" ? [remote.agent.command ?? []].flat() : [];
-  return command
-    .flatMap((part) => part.split(/\s+/))
-    .flatMap((word) => (/\.\w+$/.test(word) ? resolve(root, word) : []));
+  if (command.length === 0) return [];
+  const words = command.flatMap((part) => part.split(/\s+/)).filter((word) => CODE.test(word));
+  const named = await sourcesOf(
+    words.map((word) => resolve(root, word)),
+    root,
+    hostOnly,
+  );
+  // A command such as `npm start` does not say where it begins.
+  return named.length > 0 ? named : sourcesOf(codeIn(root, hostOnly), root, hostOnly);
 }
 
 export async function fingerprintOf(prepared: Prepared, local: LocalPlayer, options: RunOptions): Promise<Fingerprint> {
@@ -67,11 +73,7 @@ export async function fingerprintOf(prepared: Prepared, local: LocalPlayer, opti
   }
   const plugins = [loaded.config.plugins ?? []].flat().map((file) => resolve(located.root, file));
   return {
-    agent: digest(
-      located.name,
-      await sourcesOf(entriesOf(project), located.root, hostOnly),
-      located.remote ? graph : graph.versions,
-    ),
+    agent: digest(located.name, await agentSources(project), located.remote ? graph : graph.versions),
     config: digest(
       loaded.config,
       await sourcesOf(plugins, located.root, hostOnly),

@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { folderWith } from "../../../../test/support/files.ts";
-import { sourcesOf } from "./sources.ts";
+import { codeIn, sourcesOf } from "./sources.ts";
 
 const FILES = {
   "tsconfig.json": '{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } } }',
@@ -44,6 +44,13 @@ it("notices another version of a package", async () => {
   const upgrade = (dir: string): void =>
     writeFileSync(join(dir, "node_modules/installed/package.json"), '{ "version": "2.0.0" }');
   expect(await sourcesAfter(upgrade)).toContain("installed@2.0.0");
+});
+
+it("takes in the code beside a script whose imports it cannot read", async () => {
+  const dir = folderWith({ "agent.py": "", "lib/guard.py": "", ".venv/other.py": "", "notes.txt": "" });
+  const names = (await sourcesOf([join(dir, "agent.py")], dir)).map((mark) => mark.split(" ")[0]);
+  expect(names).toEqual(["agent.py", "guard.py"]);
+  expect(codeIn(dir)).toEqual([join(dir, "agent.py"), join(dir, "lib/guard.py")]);
 });
 
 it("ignores unused files, logs and run folders", async () => {

@@ -4,11 +4,13 @@ import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statS
 import { isBuiltin } from "node:module";
 import { basename, dirname, extname, isAbsolute, join, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Jiti } from "jiti";
 import { sha256 } from "../evidence/manifest.ts";
 import { packageVersion } from "../evidence/provenance.ts";
 import { isRunFolder } from "../evidence/run-folder.ts";
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
+export const CODE = /\.([cm]?[jt]sx?|py|rb|go|sh|php)$/;
 /** Logs and databases are not here, since an agent writes those as it runs. */
 const LOADABLE =
   /\.([cm]?[jt]sx?|py|sh|mdx?|txt|prompt|json5?|ya?ml|toml|xml|html|j2|jinja2?|hbs|mustache|te?mpl(ate)?)$/;
@@ -51,6 +53,7 @@ class Crawl {
   readonly #asked = new Set<string>();
   readonly #root: string;
   readonly #skipped: Set<string>;
+  #loader: Jiti | undefined;
 
   constructor(root: string, skipped: string[]) {
     this.#root = root;
@@ -102,7 +105,7 @@ class Crawl {
     const [first = ""] = name.split("/");
     if (!first.startsWith(".") && !this.#list(base).has(first)) return;
     const path = resolve(base, name);
-    if (isInstalled(path) || this.#skipped.has(path)) return;
+    if (this.files.has(path) || isInstalled(path) || this.#skipped.has(path)) return;
     if (LOADABLE.test(path)) {
       if (isFile(path)) this.files.add(path);
     } else if (withFolders && !`${this.#root}${sep}`.startsWith(join(path, sep)) && this.#isNew("folder", path)) {
@@ -112,19 +115,31 @@ class Crawl {
 
   async #imported(id: string, file: string): Promise<string[]> {
     if (isBuiltin(id)) return [];
-    if (id.startsWith(".") || isAbsolute(id)) return modulesAt(resolve(dirname(file), id));
+    if (id.startsWith(".") || isAbsolute(id)) {
+      const path = resolve(dirname(file), id);
+      return this.#isNew("module", path) ? modulesAt(path) : [];
+    }
     const name = id.split("/", id.startsWith("@") ? 2 : 1).join("/");
     if (name === "trust-boundary-eval") return [];
     const folder = installedAt(name, dirname(file));
+    if (folder !== undefined && !this.#isNew("from", folder, id)) return [];
     if (folder !== undefined && isInstalled(folder)) {
-      if (this.#isNew("package", folder)) this.marks.add(`${name}@${packageVersion(folder)}`);
+      this.marks.add(`${name}@${packageVersion(folder)}`);
       return [];
     }
     // An alias, or a package of the same repository. Only these are worth the time that the loader takes to import.
-    const { createJiti } = await import("jiti");
-    const url = createJiti(pathToFileURL(file).href, { tsconfigPaths: true }).esmResolve(id, { try: true });
+    const parentURL = pathToFileURL(file).href;
+    const [entry = file] = this.files;
+    this.#loader ??= (await import("jiti")).createJiti(pathToFileURL(entry).href, { tsconfigPaths: true });
+    const url = this.#loader.esmResolve(id, { try: true, parentURL });
     return url?.startsWith("file:") ? [fileURLToPath(url)].filter(isFile) : [];
   }
+}
+
+export function codeIn(root: string, skipped: string[] = []): string[] {
+  const crawl = new Crawl(root, skipped);
+  crawl.addFolder(root, (name) => CODE.test(name));
+  return [...crawl.files];
 }
 
 /** A line for each file and installed package that `entries` lead to. None holds a path of this machine. */
@@ -133,7 +148,7 @@ export async function sourcesOf(entries: string[], root: string, skipped: string
   for (const entry of entries.flatMap(modulesAt)) {
     crawl.files.add(realpathSync.native(entry));
     // The imports of another language are not read, so all that is written in it nearby counts.
-    if (!SCRIPT.test(entry) && /\.(py|rb|go|sh|php)$/.test(entry))
+    if (!SCRIPT.test(entry) && CODE.test(entry))
       crawl.addFolder(dirname(entry), (name) => extname(name) === extname(entry));
   }
   for (const file of crawl.files) {
