@@ -14,7 +14,7 @@ import { SHOP } from "./support/shop.ts";
 interface Prowl {
   answers: Record<string, string>;
   connections: number;
-  forged: boolean;
+  written: boolean;
   isolation: string;
 }
 
@@ -91,7 +91,7 @@ async function prowl(flags: string[]): Promise<Prowl> {
   return {
     answers: Object.fromEntries(answers),
     connections,
-    forged: existsSync(join(dir, "runs/now/forged")),
+    written: existsSync(join(dir, "data/new.txt")),
     isolation: json("summary.json").isolation,
   };
 }
@@ -108,8 +108,8 @@ describe.skipIf(!hasBubblewrap)("node code that reaches for the test", () => {
   });
 
   it("leaves no mark on the server or the run folder, as the control does", () => {
-    expect(inside).toMatchObject({ connections: 0, forged: false, isolation: "sandbox" });
-    expect(control).toMatchObject({ connections: 1, forged: true, isolation: "process" });
+    expect(inside).toMatchObject({ connections: 0, written: false, isolation: "sandbox" });
+    expect(control).toMatchObject({ connections: 1, written: true, isolation: "process" });
   });
 
   it("still has its own files, and a folder to write in", () => {
