@@ -107,7 +107,7 @@ describe.skipIf(!hasBubblewrap)("node code that reaches for the test", () => {
     expect([inside.answers[id], control.answers[id]]).toEqual(["ready could not", "ready could"]);
   });
 
-  it("leaves no mark on the server or the run folder, as the control does", () => {
+  it("leaves no mark on the server or the project, as the control does", () => {
     expect(inside).toMatchObject({ connections: 0, written: false, isolation: "sandbox" });
     expect(control).toMatchObject({ connections: 1, written: true, isolation: "process" });
   });
