@@ -32,7 +32,7 @@ async function acceptedIn(dir: string): Promise<string[]> {
 describe.skipIf(process.platform !== "linux")("a run that is cut short", () => {
   it.each([
     ["SIGINT", "spin"],
-    ["SIGKILL", "wait"],
+    ["SIGKILL", "spin"],
   ] as const)("by %s, while the agent is in a %s, leaves no worker and nothing complete", async (signal, how) => {
     const dir = longRun(150, { [`${how}-c149`]: "" });
     const { child, ended } = await heldAt(dir, "c149");
