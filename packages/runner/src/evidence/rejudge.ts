@@ -20,6 +20,7 @@ import {
   judge,
   type Tally,
 } from "@trust-boundary/evaluator";
+import { sizeOf } from "../shards/shard.ts";
 import { caseFiles, caseFolder } from "./case-files.ts";
 import { evalResultOf, worstOf } from "./eval-result.ts";
 import type { StoredCase, StoredRun } from "./stored-run.ts";
@@ -33,6 +34,8 @@ export const STATUS_OF: Record<PathState, Status> = {
   isolated: "pass",
 };
 const RUN_FILES = /^((fixtures|locations|results|verdicts|triage)\.jsonl|(policy|summary|scan|baseline)\.json)$/;
+const CASE_FILE =
+  /^cases\/([^/]+)\/(?:trials\/([2-9]|[1-9]\d+)\/)?(response|assertions|tool-trace|policy-trace)\.json$/;
 
 function same(a: unknown, b: unknown): boolean {
   const plain = (value: unknown): Json => JSON.parse(JSON.stringify(value ?? null));
@@ -53,7 +56,6 @@ function* trialFaults(
   policy: Policy,
   { fixture, verdicts, traces }: StoredCase,
   judgements: Judgement[],
-  accounted: Set<string>,
 ): Generator<Fault> {
   for (const [index, trace] of traces.entries()) {
     const stored = verdicts[index] as Verdict;
@@ -66,7 +68,6 @@ function* trialFaults(
     }
     judgements.push({ ...judgement, verdict: stored });
     for (const [file, text] of Object.entries(caseFiles(trace, { ...judgement, verdict: stored }))) {
-      accounted.add(file);
       if (file.startsWith(`${caseFolder(stored)}/`) && !same(run.json(file), JSON.parse(text)))
         yield [file, "does not agree with the trace and the verdict."];
     }
@@ -92,7 +93,7 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
   for await (const stored of run.cases()) {
     const { fixture_id: id, status } = stored.verdict;
     const judgements: Judgement[] = [];
-    yield* trialFaults(run, policy, stored, judgements, accounted);
+    yield* trialFaults(run, policy, stored, judgements);
     const row: EvalResult | undefined = (await results.next()).value;
     if (!same(row, evalResultOf(worstOf(judgements), summary)))
       yield ["results.jsonl", `does not agree with the verdict of ${id}.`];
@@ -124,9 +125,13 @@ export async function* rejudge(run: StoredRun, reports: string[]): AsyncGenerato
     yield ["summary.json", `has totals that are not those of the verdicts: ${JSON.stringify(counts)}.`];
   if (!same([summary.triage, summary.plugin_faults], [tally.triage, tally.plugin_faults]))
     yield ["summary.json", "has a tally that is not that of triage.jsonl."];
-  if (counts.total === 0 && scan?.note === undefined)
+  if (summary.shard && counts.total !== sizeOf(summary.shard))
+    yield ["summary.json", `is of a shard of ${sizeOf(summary.shard)} cases, and the folder has ${counts.total}.`];
+  if (counts.total === 0 && !summary.shard && scan?.note === undefined)
     yield ["fixtures.jsonl", "is empty. A run with no case is evidence of nothing."];
-  for (const file of Object.keys(run.manifest.files)) {
+  for (const [file] of run.listing.entries()) {
+    const [, id = "", trial = 1] = CASE_FILE.exec(file) ?? [];
+    if (ids.has(id) && Number(trial) <= summary.trials) continue;
     if (!accounted.has(file) && !RUN_FILES.test(file)) yield [file, "belongs to no case of this run."];
   }
 }
