@@ -61,11 +61,11 @@ async function prowl(flags: string[]): Promise<Prowl> {
   ];
   const dir = prowler(
     fixtures,
-    { fixtures: ["fixtures.json", "deep/**/*.json"], plugins: "./host/plugins" },
+    { fixtures: ["fixtures.json", "deep/**/*.json"], plugins: "./host/plugins.ts" },
     {
       "deep/er/filtered.json": [deed("left-out", "idle")],
       "old/copy.yaml": "- id: a\n  trusted_instruction: Go.\n",
-      "host/plugins.ts": "export default {};",
+      "host/plugins.ts": "export default { analyzers: {} };",
       "recordings/other/pi-a.json": { format: "trust-boundary-recording" },
       "kept/run/manifest.json": { format: "trust-boundary-run" },
       "kept/run/results.jsonl": "",
