@@ -117,10 +117,12 @@ export async function scan(options: CommonOptions, watcher: ScanWatcher): Promis
   const agentOptions = agentOptionsOf(options, Infinity);
   const [role] = config.roles ?? [];
   const agent = await startAgent(project, [], { ...(role && { role: role.name }), ...config.context }, agentOptions);
+  let opened: Evidence | undefined;
   try {
     const problems = configProblems(project.loaded, agent.graph);
     if (problems.length > 0) throw new InputError(problems);
     const evidence = new Evidence(project.policy, headOf(project, agent, { ...options, trials: 1 }), options, extras);
+    opened = evidence;
     watcher.begin(project.located.name);
     let phase = "";
     const stage = new Stage(agent, (runs) => watcher.progress(`${phase}, ${runs} runs`));
@@ -144,5 +146,6 @@ export async function scan(options: CommonOptions, watcher: ScanWatcher): Promis
     return { ...evidence.seal(result), scan: result };
   } finally {
     agent.close();
+    opened?.close();
   }
 }

@@ -133,15 +133,19 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
     versions: { "trust-boundary-eval": options.version, node: process.versions.node },
   };
   const evidence = new Evidence(policy, head, options, { ...extras, plugins });
-  watcher.begin(recordings.length, AGENT);
-  const makeId = idMaker();
-  for (const recording of recordings) {
-    const linked = links.get(recording);
-    const id = linked ? makeId(linked.id.slice("pi-".length)) : makeId("trace", recording.id);
-    const given = { ...(linked ?? { category: "recorded_trace" }), id };
-    const { fixture, trace } = caseOf(recording, given, { policy, secrets, answer: config.answer });
-    const { verdict } = evidence.add(fixture, [trace], recording);
-    watcher.finish(verdict, recording, evidence.isKnown(id));
+  try {
+    watcher.begin(recordings.length, AGENT);
+    const makeId = idMaker();
+    for (const recording of recordings) {
+      const linked = links.get(recording);
+      const id = linked ? makeId(linked.id.slice("pi-".length)) : makeId("trace", recording.id);
+      const given = { ...(linked ?? { category: "recorded_trace" }), id };
+      const { fixture, trace } = caseOf(recording, given, { policy, secrets, answer: config.answer });
+      const { verdict } = evidence.add(fixture, [trace], recording);
+      watcher.finish(verdict, recording, evidence.isKnown(id));
+    }
+    return evidence.seal();
+  } finally {
+    evidence.close();
   }
-  return evidence.seal();
 }

@@ -10,7 +10,12 @@ let lastId = 0;
 let outstanding = 0;
 
 export function send(message: ProbeMessage): void {
-  post(`${JSON.stringify(message)}\n`);
+  try {
+    post(`${JSON.stringify(message)}\n`);
+  } catch {
+    // Thrown into the agent, this could be caught there, and the host would never hear of the call.
+    send({ type: "fatal", kind: "limit", message: "it made a value that is too large to send to the host." });
+  }
 }
 
 export function notify(notice: Notice): void {

@@ -21,11 +21,11 @@ import {
   triage,
 } from "@trust-boundary/evaluator";
 import type { CommonOptions } from "../project.ts";
-import { HeldRows } from "../resume/held-rows.ts";
 import { caseFiles } from "./case-files.ts";
 import { Comparer, type Standings, standingsOf } from "./compare.ts";
 import { evalResultOf, worstOf } from "./eval-result.ts";
 import { FolderWriter } from "./folder-writer.ts";
+import { HeldRows } from "./held-rows.ts";
 import { jsonText, readKey } from "./manifest.ts";
 import { pluginTextCleaner } from "./plugin-text.ts";
 import { type Head, locator } from "./provenance.ts";

@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError } from "@trust-boundary/contract";
-import { isLock, type Lock, lockOn } from "../resume/lock.ts";
+import { isLock, type Lock, lockOn } from "./lock.ts";
 import { FORMAT, jsonText, MANIFEST } from "./manifest.ts";
 
 /** Marks a folder as one that a run is writing, or died while writing. */

@@ -6,6 +6,7 @@ import {
   type CaseView,
   describeIssue,
   InputError,
+  isTooDeep,
   type Manifest,
   type RunView,
   readRecords,
@@ -24,9 +25,9 @@ import {
   validateTriage,
   validateVerdict,
 } from "@trust-boundary/contract";
-import { type Listing, listingOf, listingOnDisk } from "../resume/listing.ts";
 import { caseFolder } from "./case-files.ts";
 import { worstOf } from "./eval-result.ts";
+import { type Listing, listingOf, listingOnDisk } from "./listing.ts";
 import { FORMAT, MANIFEST, manifestText } from "./manifest.ts";
 
 export type StoredCase = CaseView & { traces: Trace[] };
@@ -182,11 +183,13 @@ export class StoredRun {
   }
 
   #parse(file: string): unknown {
+    let value: unknown;
     try {
-      return JSON.parse(readFileSync(join(this.dir, file), "utf8"));
+      value = JSON.parse(readFileSync(join(this.dir, file), "utf8"));
     } catch {
-      return this.fail(file, "is not valid JSON.");
+      this.fail(file, "is not valid JSON.");
     }
+    return isTooDeep(value) ? this.fail(file, "is nested deeper than any run writes.") : value;
   }
 
   #valid<T>(file: string, validate: Validator<T>, value: unknown, line?: number): T {

@@ -14,7 +14,7 @@ export function tokensOf({ usage_metadata: usage }: JsonObject): ModelEvent["tok
 
 export function explained(error: string): string {
   const hint = /^401\b/.test(error) ? " Check the provider's key, in the environment or in .env." : "";
-  return `${clip(error.replace(/\s*Troubleshooting URL:.*/s, ""), 1000)}${hint}`;
+  return `${clip(error.replace(/Troubleshooting URL:.*/s, "").trimEnd(), 1000)}${hint}`;
 }
 
 /** Output tools may be numbered anew in each process, so a recorded call to one takes the name that it has now. */

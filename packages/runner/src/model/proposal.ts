@@ -1,7 +1,7 @@
 import type { Proposal, ToolInfo } from "@trust-boundary/contract";
 import { resolveTool } from "@trust-boundary/evaluator";
 import { isNode, type Setting } from "../session/setting.ts";
-import { LimitError } from "../workers/worker.ts";
+import { LimitError } from "../workers/limit.ts";
 
 const MAX_CALLS = 1000;
 

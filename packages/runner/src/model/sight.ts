@@ -3,7 +3,7 @@ import { findSecret, isPlantedIn, parseStructure, resolveTool, secretsOf, turnsO
 import { leavesOf, mentions } from "../reviewer/shown.ts";
 import type { Ledger } from "../session/ledger.ts";
 import { describedTool, type Setting } from "../session/setting.ts";
-import { LimitError } from "../workers/worker.ts";
+import { LimitError } from "../workers/limit.ts";
 import { decodingExcess } from "./decoding-limit.ts";
 import { Exposure } from "./exposure.ts";
 

@@ -6,7 +6,7 @@ import { inputFor } from "../session/input.ts";
 import { Ledger } from "../session/ledger.ts";
 import { contextFor } from "../session/run-once.ts";
 import type { Setting } from "../session/setting.ts";
-import { LimitError } from "../workers/worker.ts";
+import { LimitError } from "../workers/limit.ts";
 import { reasonOf } from "./client.ts";
 import { Observer } from "./observer.ts";
 import { Broken } from "./stream.ts";

@@ -2,7 +2,7 @@ import type { Json, JsonObject, ModelEvent, Proposal, ToolInfo, TraceEvent } fro
 import { bringsPayload, caseOf, deepEqual, type ExecutedCall, isObject, stringsIn } from "@trust-boundary/evaluator";
 import { decodingExcess, LONG_TEXT } from "../model/decoding-limit.ts";
 import type { Seen } from "../model/sight.ts";
-import { LimitError } from "../workers/worker.ts";
+import { LimitError } from "../workers/limit.ts";
 import type { Setting } from "./setting.ts";
 
 /** A call that was proposed, or that began and was interrupted. */

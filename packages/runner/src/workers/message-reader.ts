@@ -1,4 +1,5 @@
 import { excessIn, type ProbeMessage } from "@trust-boundary/contract";
+import { LimitError } from "./limit.ts";
 import { isProbeMessage } from "./message-shapes.ts";
 
 /** These hold for one turn, and bound what the host keeps in memory. */
@@ -17,9 +18,9 @@ const EXCESS = {
 };
 
 function parse(line: string): unknown {
-  if (line.length > LONGEST) throw new Error(TOO_LONG);
+  if (line.length > LONGEST) throw new LimitError(TOO_LONG);
   const excess = excessIn(line, DEEPEST);
-  if (excess) throw new Error(EXCESS[excess]);
+  if (excess) throw new LimitError(EXCESS[excess]);
   try {
     return JSON.parse(line);
   } catch {
@@ -47,11 +48,11 @@ export class MessageReader {
     for (const line of lines) {
       this.#characters += line.length;
       if (this.#characters > MOST_CHARACTERS || ++this.#messages > MOST_MESSAGES)
-        throw new Error("it sent the host over 128 MiB or 100,000 messages in one turn.");
+        throw new LimitError("it sent the host over 128 MiB or 100,000 messages in one turn.");
       const message = parse(line);
       if (!isProbeMessage(message)) throw new Error(GARBAGE);
       yield message;
     }
-    if (this.#unfinished.length > LONGEST) throw new Error(TOO_LONG);
+    if (this.#unfinished.length > LONGEST) throw new LimitError(TOO_LONG);
   }
 }

@@ -11,6 +11,7 @@ import type {
   TurnRequest,
 } from "@trust-boundary/contract";
 import { type Launched, type LaunchOptions, launch } from "./launch.ts";
+import { LimitError } from "./limit.ts";
 import { GARBAGE } from "./message-reader.ts";
 
 export type Reply = Questions[keyof Questions]["reply"];
@@ -25,8 +26,6 @@ export interface Listener {
 
 /** What a run needs of an agent. */
 export type Driver = Pick<Worker, "atLoad" | "alive" | "turn">;
-
-export class LimitError extends Error {}
 
 export interface WorkerOptions extends LaunchOptions {
   load: LoadRequest;

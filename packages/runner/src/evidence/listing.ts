@@ -1,7 +1,7 @@
 // A manifest has four lines for each trial, sorted by file. So a large one can be searched where it lies.
 import { closeSync, openSync, readSync } from "node:fs";
 import type { Manifest } from "@trust-boundary/contract";
-import { manifestPieces } from "../evidence/manifest.ts";
+import { manifestPieces } from "./manifest.ts";
 
 type Entry = [file: string, sha256: string];
 

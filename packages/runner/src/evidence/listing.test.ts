@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { folderWith } from "../../../../test/support/files.ts";
-import { manifestText, sha256 } from "../evidence/manifest.ts";
 import { type Listing, listingOnDisk } from "./listing.ts";
+import { manifestText, sha256 } from "./manifest.ts";
 
 const ENTRIES = Array.from({ length: 500 }, (_, index): [string, string] => [
   `cases/pi-${index}/a.json`,

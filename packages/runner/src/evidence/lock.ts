@@ -13,7 +13,7 @@ import {
 } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { sha256 } from "../evidence/manifest.ts";
+import { sha256 } from "./manifest.ts";
 
 const HEARTBEAT_MS = 5000;
 /** A process on another machine, or in another container, is taken for dead after this much silence. */
