@@ -1,4 +1,4 @@
-export { excessIn, MAX_DEPTH, TOO_DEEP } from "./bulk.ts";
+export { excessIn, isTooDeep, MAX_DEPTH, TOO_DEEP } from "./bulk.ts";
 export { closest, suggest } from "./closest.ts";
 export { decodeText } from "./decode.ts";
 export type { Entry, JsonRecord } from "./entry.ts";
