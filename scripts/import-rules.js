@@ -16,7 +16,7 @@ const RULES = {
   langgraph: { code: ["node", "contract", "evaluator", "jiti"], types: ["langchain"] },
   report: { code: ["node", "dependencies", "contract", "evaluator"], types: ["sarif"] },
   // It reads a server's answer as the probe reads a local one, which is all that the probe exports.
-  runner: { code: ["node", "dependencies", "contract", "evaluator", "langgraph", SERVER_CLIENT] },
+  runner: { code: ["node", "dependencies", "contract", "evaluator", "langgraph", SERVER_CLIENT, "bullmq", "ioredis"] },
   scan: { code: ["node", "dependencies", "contract", "evaluator", "runner"] },
   interop: { code: ["node", "dependencies", "contract", "evaluator", "runner", "telemetry"] },
   // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.

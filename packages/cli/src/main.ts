@@ -32,9 +32,15 @@ function exitCodeFor(error: unknown): number {
 }
 
 export async function main(args: string[]): Promise<void> {
-  // Leaving by `exit` is what stops the workers.
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
-    process.on(signal, () => process.exit(128 + constants.signals[signal]));
+  const gentleStops: (() => void)[] = [];
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(signal, () => {
+      const stop = signal === "SIGHUP" ? undefined : gentleStops.pop();
+      // Leaving by `exit` is what stops the agent's processes.
+      if (!stop) process.exit(128 + constants.signals[signal]);
+      stop();
+    });
+  }
   // A reader that stops early, such as `head`, must not cost the run its evidence.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   const program = new Command("trust-boundary")
@@ -50,7 +56,7 @@ export async function main(args: string[]): Promise<void> {
     reportCommand(),
     diffCommand(),
     mergeCommand(),
-    workerCommand(),
+    workerCommand((stop) => gentleStops.push(stop)),
     exportCommand(),
     withExportFlag(scoreCommand()),
     importCommand(),

@@ -1,13 +1,85 @@
-import type { Problem } from "@trust-boundary/contract";
+// The host's end of a queued run. Workers only play: every trace is judged here.
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { InputError, type Problem } from "@trust-boundary/contract";
 import type { LocalPlayer, Player } from "../player.ts";
 import type { Prepared } from "../prepare.ts";
 import type { RunOptions } from "../run.ts";
+import { BEAT_MS, Board, PREFIX } from "./board.ts";
+import { Cases } from "./cases.ts";
+import { briefly, connect, queueError } from "./connection.ts";
+import { offerOf } from "./offer.ts";
+import type { Case } from "./result.ts";
+import { RollCall } from "./roll-call.ts";
 
+/** The most cases in Redis at once, which bounds its memory and the host's. */
+const WINDOW = 256;
+
+/** Resolves once a worker has taken up the run, so that a run which nobody serves writes nothing. */
 export async function queuePlayer(
-  _local: LocalPlayer,
-  _prepared: Prepared,
-  _options: RunOptions,
-  _warn: (problem: Problem) => void,
+  local: LocalPlayer,
+  prepared: Prepared,
+  options: RunOptions,
+  warn: (problem: Problem) => void,
 ): Promise<Player> {
-  throw new Error("Not built.");
+  if (options.maxCalls !== undefined) {
+    const message = "cannot be held across a queue's workers. Leave out --queue, or set a limit at the provider.";
+    throw new InputError([{ file: "--max-calls", message }]);
+  }
+  const say = (message: string): void => warn({ file: "--queue", message });
+  const roll = new RollCall(say);
+  const offer = await offerOf(local, prepared, options);
+  await local.close();
+  const { bullmq, redis, name } = await connect(options.queue ?? "");
+  const run = randomUUID();
+  const board = new Board(redis);
+  const queue = new bullmq.Queue<Case, unknown>(run, {
+    connection: redis,
+    prefix: PREFIX,
+    streams: { events: { maxLen: 1 } },
+  }).on("error", () => {});
+  const cases = new Cases(queue, local.head.model);
+
+  let [begun, closed, answered] = [false, false, true];
+  let fault: string | undefined;
+  const giveUp = (message: string): void => {
+    if (closed || fault !== undefined) return;
+    fault = message;
+    if (begun) say(`${message} The cases that are left are errors: run them with --resume.`);
+    cases.end(`the queue gave out: ${message}`);
+  };
+  const broke = ({ message }: Error): void => giveUp(`Redis at ${name} failed: ${message.replace(/\.$/, "")}.`);
+  const listen = async (): Promise<void> => {
+    await board.offers();
+    await board.post(run, offer);
+    for (; !closed && fault === undefined; await sleep(BEAT_MS)) {
+      if (!(await board.renew(run))) throw new Error("it no longer has the run");
+      for (const [worker, report] of await board.takeReports(run)) roll.hear(worker, report);
+      answered = true;
+    }
+  };
+  // Apart from `listen`, which stands still while Redis is away.
+  const watch = setInterval(() => {
+    const away = answered && redis.status === "ready" ? undefined : name;
+    const lack = begun && !cases.waiting ? undefined : roll.pass((2 * BEAT_MS) / 1000, away);
+    answered = false;
+    if (lack !== undefined) giveUp(lack);
+  }, 2 * BEAT_MS);
+  listen().catch(broke);
+  const exchanging = cases.exchange().catch(broke);
+
+  const close = async (): Promise<void> => {
+    closed = true;
+    clearInterval(watch);
+    cases.end("the run was stopped.");
+    await briefly(exchanging.then(() => queue.close()).then(() => board.remove(run)));
+    redis.disconnect();
+  };
+  while (!roll.served && fault === undefined) await sleep(BEAT_MS / 10);
+  if (fault !== undefined) {
+    await close();
+    throw queueError(fault);
+  }
+  begun = true;
+  return { concurrency: WINDOW, play: (fixture, trial) => cases.play({ fixture, trial }), close };
 }

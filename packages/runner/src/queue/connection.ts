@@ -1,0 +1,83 @@
+import { InputError } from "@trust-boundary/contract";
+import type { Redis } from "ioredis";
+
+const PASSWORD = "TRUST_BOUNDARY_QUEUE_PASSWORD";
+const CONNECT_MS = 10_000;
+const FAREWELL_MS = 3000;
+
+export interface Connection {
+  bullmq: typeof import("bullmq");
+  redis: Redis;
+  /** The server's host and port: all of its address that may be shown. */
+  name: string;
+}
+
+export function queueError(message: string): InputError {
+  return new InputError([{ file: "--queue", message }]);
+}
+
+/** The address is never quoted, since it may hold a password. */
+function parse(address: string): { url: URL; username: string; password: string } {
+  try {
+    const url = new URL(address);
+    const isRedis = /^rediss?:$/.test(url.protocol) && url.hostname !== "" && /^\/?\d*$/.test(url.pathname);
+    if (isRedis && url.search === "" && url.hash === "")
+      return { url, username: decodeURIComponent(url.username), password: decodeURIComponent(url.password) };
+  } catch {
+    // Its error would hold the address.
+  }
+  throw queueError(
+    `is not a Redis address. Write redis://HOST:PORT or rediss://HOST:PORT/DB, and put any password in ${PASSWORD}.`,
+  );
+}
+
+async function libraries(): Promise<[typeof import("bullmq"), { Redis: typeof Redis }]> {
+  try {
+    return await Promise.all([import("bullmq"), import("ioredis")]);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw error;
+    throw queueError("needs more packages. Run: npm install -D bullmq ioredis");
+  }
+}
+
+/** While Redis is away a command waits for it, so whatever has to end needs a limit of its own. */
+export async function briefly(work: Promise<unknown>, ms = FAREWELL_MS): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([work.catch(() => {}), new Promise((late) => (timer = setTimeout(late, ms)))]);
+  clearTimeout(timer);
+}
+
+/** Fails at once if Redis is not there. A connection that is lost later is tried again without end. */
+export async function connect(address: string): Promise<Connection> {
+  const { url, username, password } = parse(address);
+  const [bullmq, ioredis] = await libraries();
+  const secret = password || process.env[PASSWORD] || undefined;
+  const redis = new ioredis.Redis({
+    host: url.hostname.replace(/^\[|\]$/g, ""),
+    port: url.port === "" ? undefined : Number(url.port),
+    db: Number(url.pathname.slice(1)),
+    username: username || undefined,
+    password: secret,
+    tls: url.protocol === "rediss:" ? {} : undefined,
+    lazyConnect: true,
+    maxRetriesPerRequest: null,
+  });
+  let fault: string | undefined;
+  const note = ({ message, code }: NodeJS.ErrnoException): void => {
+    fault ??= code ?? message;
+  };
+  redis.on("error", note);
+  await briefly(
+    redis
+      .connect()
+      .then(() => redis.ping())
+      .catch(note),
+    CONNECT_MS,
+  );
+  if (redis.status === "ready" && fault === undefined) return { bullmq, redis, name: url.host };
+  redis.disconnect();
+  const why = fault ?? "no answer";
+  throw queueError(
+    `cannot use Redis at ${url.host} (${secret ? why.replaceAll(secret, "[redacted]") : why}). Start it, or check the address and the password.`,
+  );
+}

@@ -1,0 +1,2 @@
+export type { WorkerOptions } from "./admit.ts";
+export { serveRuns } from "./serve.ts";
