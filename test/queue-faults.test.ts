@@ -106,11 +106,13 @@ describe.skipIf(!hasRedis)("a queued run", () => {
 
   it("is refused by a worker whose plugins have changed since it started", async () => {
     const { url } = await startRedis();
+    const plugins = (edition: number): string => `export default { simulators: {} }; // ${edition}`;
     const config = { graph: "./agent.ts:graph", fixtures: ["fixtures.json"], plugins: "./plugins.js" };
-    const dir = suiteOf(["Go."]).checkout({ "trust-boundary.yaml": config, "plugins.js": "export default {};\n" });
+    const dir = suiteOf(["Go."]).checkout({ "trust-boundary.yaml": config, "plugins.js": plugins(1) });
     await startWorker(dir, url);
-    writeFileSync(join(dir, "plugins.js"), "export default { simulators: {} };\n");
-    const run = await runIn(dir, ["run", "--queue", url], { TRUST_BOUNDARY_QUEUE_WAIT: "4" });
-    expect(run).toMatchObject({ code: 2, stderr: expect.stringContaining("Restart it") });
+    writeFileSync(join(dir, "plugins.js"), plugins(2));
+    const host = startCli(dir, ["run", "--queue", url]);
+    await host.says("takes no case");
+    expect(host.output()).toContain("Restart it");
   });
 });

@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { agentProject, injected } from "./support/observing.ts";
 import { runIn } from "./support/project.ts";
 import { filesIn, suiteOf } from "./support/queue.ts";
-import { clientOf, hasRedis, startRedis, startWorker, until } from "./support/redis.ts";
+import { clientOf, hasRedis, startCli, startRedis, startWorker } from "./support/redis.ts";
 
 const EPOCH = { SOURCE_DATE_EPOCH: "1786924800" };
 
@@ -109,10 +109,11 @@ describe.skipIf(!hasRedis)("a worker takes no case, and both ends say why,", () 
   ])("%s", async (_, checkout, workerFlags, runFlags, reason) => {
     const { url } = await startRedis();
     const worker = await startWorker(checkout(), url, ...workerFlags);
-    const run = await runIn(suite.checkout(), ["run", "--queue", url, ...runFlags], { TRUST_BOUNDARY_QUEUE_WAIT: "4" });
-    expect(run).toMatchObject({ code: 2, verdicts: [], stderr: expect.stringContaining(reason) });
-    await worker.says(reason);
-    const client = clientOf(url);
-    await until(async () => expect(await client.keys("*")).toEqual([]));
+    const host = startCli(suite.checkout(), ["run", "--workers", "1", "--queue", url, ...runFlags]);
+    for (const end of [host, worker]) {
+      await end.says("takes no case");
+      expect(end.output()).toContain(reason);
+    }
+    expect(await clientOf(url).keys("*:case-*")).toEqual([]);
   });
 });

@@ -83,7 +83,9 @@ export class Gate {
       const reason = objectionTo(offer, this.#own, prepared.project) ?? (await this.#stalePlugins(prepared.project));
       return reason === undefined ? await this.#start(offer, prepared, options) : { reason };
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
+      // Every worker gets the same offer, so one that throws must not end them all.
+      if (!(error instanceof InputError))
+        return { reason: "it broke while loading the run. See its output.", detail: (error as Error).stack };
       if (prepared) return { reason: error.message };
       // The offer chose these files, so what they hold is not quoted back to it.
       const files = [...new Set(error.problems.map(({ file }) => file))].slice(0, 5).join(", ");
