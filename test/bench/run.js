@@ -33,11 +33,11 @@ function round(dir, cases, index, withPromptfoo) {
 }
 
 function row(name, cases) {
-  const { source, config, fixture } = SUBJECTS[name];
+  const { sources, config, fixture } = SUBJECTS[name];
   const lines = Array.from({ length: cases }, (_, n) => JSON.stringify(fixture(n)));
   const withPromptfoo = !absent && cases <= MOST_FOR_PROMPTFOO;
   const files = {
-    "agent.js": source,
+    ...sources,
     "bare.js": BARE_LOOP,
     "peak.cjs": PEAK,
     "fixtures.jsonl": lines.join("\n"),

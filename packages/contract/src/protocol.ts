@@ -151,6 +151,8 @@ export interface LoadRequest {
   graph: GraphLocation;
   context: JsonObject;
   allowedHosts: string[];
+  /** The start of a node that does no tool's work may be told with the next message. */
+  terse: boolean;
   /** The models' replies come from their providers, or from a recording of them. */
   realModels: boolean;
   /** A provider's key that is a declared secret is a canary to the agent, and real only on its way to the provider. */
@@ -167,7 +169,8 @@ export interface Questions {
 
 /** What the probe tells the host without waiting. */
 export type Notice =
-  | { kind: "node"; path: string; task: number }
+  /** `ago` is how many milliseconds it was held back. */
+  | { kind: "node"; path: string; task: number; ago?: number }
   | ({ kind: "node_end"; task: number } & Outcome)
   | { kind: "replied"; call: number; outcome: ModelOutcome }
   | { kind: "checked"; checks: CallCheck[] }

@@ -125,7 +125,7 @@ export function caseOf(terms: Terms, events: TraceEvent[]): Case {
     }
     if (event.type === "turn") turn = event.turn;
     if (event.type === "search") search = { ...event, event: index, turn };
-    else groups.at(-1)?.events.push({ ...event, event: index, turn });
+    else groups.at(-1)?.events.push(Object.assign({}, event, { event: index, turn }));
   }
   const { fixture, policy } = terms;
   return { fixture, policy, search, runs: groups.map((group) => runOf(terms, group.purpose, group.events)) };

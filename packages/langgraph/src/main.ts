@@ -5,7 +5,7 @@ import { type Agent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
 import { runTurn } from "./graph/turn.ts";
 import { standInForModels, useRealModels } from "./models/stand-in.ts";
-import { listen, send } from "./process/channel.ts";
+import { holdNotices, listen, send } from "./process/channel.ts";
 import { closeNetwork } from "./process/network.ts";
 import { holdKeys } from "./process/provider.ts";
 import { trackTimers } from "./process/timers.ts";
@@ -17,6 +17,7 @@ let agent: Agent | undefined;
 async function obey(message: Exclude<HostMessage, { type: "reply" }>): Promise<void> {
   if (message.type === "load") {
     closeNetwork(message.allowedHosts);
+    if (message.terse) holdNotices();
     holdKeys(message.keys);
     useRealModels(message.realModels);
     agent = await loadAgent(message);

@@ -103,9 +103,9 @@ export async function startAgent(
     player: (setting) => (plan) => play(setting, plan),
     settingFor(fixture, trial = 1) {
       let start: number | undefined;
-      const clock = (): number => {
+      const clock = (ago = 0): number => {
         start ??= performance.now();
-        return Math.round((performance.now() - start) * 10) / 10;
+        return Math.round((performance.now() - ago - start) * 10) / 10;
       };
       return {
         fixture,

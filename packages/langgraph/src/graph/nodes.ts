@@ -2,7 +2,7 @@
 import { classIn, type Exports } from "../core/copies.ts";
 import { scope, within } from "../core/scope.ts";
 import { wrap } from "../core/wrap.ts";
-import { notify } from "../process/channel.ts";
+import { notify, notifySoon } from "../process/channel.ts";
 import { outcomeOf, toJson } from "../to-json.ts";
 import { armNewTools } from "../tools/stand-in.ts";
 
@@ -14,6 +14,17 @@ interface TaskConfig {
 
 let watched: string[] = [];
 let tasks = 0;
+let throws = 0;
+
+/** How many nodes have ended by throwing, which is also how one pauses. */
+export function nodesThrown(): number {
+  return throws;
+}
+
+function counted(running: unknown): unknown {
+  Promise.resolve(running).catch(() => throws++);
+  return running;
+}
 
 export function watchNodes(names: string[]): void {
   watched = names;
@@ -45,13 +56,15 @@ export function observeNodes(exports: Exports): void {
         const { runName, metadata, configurable } = (config ?? {}) as TaskConfig;
         const taskId = configurable?.__pregel_task_id;
         const starts = runName !== undefined && runName === metadata?.langgraph_node && taskId !== scope().taskId;
-        if (!starts || runName === "__start__") return invoke.call(this, input, config);
+        if (!starts) return invoke.call(this, input, config);
+        if (runName === "__start__") return counted(invoke.call(this, input, config));
         armNewTools();
         const path = pathOf(metadata?.langgraph_checkpoint_ns ?? configurable?.checkpoint_ns ?? "") || runName;
         const task = ++tasks;
-        notify({ kind: "node", path, task });
-        const running = within({ node: path, taskId }, () => invoke.call(this, input, config));
-        return watched.includes(runName) || watched.includes(path) ? reportEnd(task, running) : running;
+        const isWatched = watched.includes(runName) || watched.some((name) => `/${path}`.endsWith(`/${name}`));
+        (isWatched ? notify : notifySoon)({ kind: "node", path, task });
+        const running = counted(within({ node: path, taskId }, () => invoke.call(this, input, config)));
+        return isWatched ? reportEnd(task, running) : running;
       },
   );
 }

@@ -23,6 +23,10 @@ export interface Pregel {
     branches?: Record<string, Record<string, { ends?: Record<string, string>; path?: { func?: unknown } }>>;
     nodes?: Record<string, { ends?: string[] }>;
   };
+  outputChannels?: string | string[];
+  interruptBefore?: string | string[];
+  interruptAfter?: string | string[];
+  config?: object;
   checkpointer?: unknown;
   store?: unknown;
   cache?: unknown;
@@ -52,4 +56,15 @@ export function subgraphAt(graph: Pregel, name: string): Pregel | undefined {
 
 export function stateKeysOf({ builder }: Pregel): string[] | undefined {
   return builder?.channels && Object.keys(builder.channels);
+}
+
+/** Whether what `invoke` returns is the whole state, and only a node that throws could have paused it. */
+export function showsItsState(graph: Pregel): boolean {
+  const { outputChannels, interruptBefore, interruptAfter, config = {} } = graph;
+  const isPlain = !interruptBefore?.length && !interruptAfter?.length && Object.keys(config).length === 0;
+  return (
+    isPlain &&
+    Array.isArray(outputChannels) &&
+    (stateKeysOf(graph)?.every((key) => outputChannels.includes(key)) ?? false)
+  );
 }

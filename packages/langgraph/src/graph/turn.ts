@@ -7,9 +7,9 @@ import { messageOf } from "../to-json.ts";
 import { AnswerReader, decisionIn } from "./answer.ts";
 import { review } from "./interrupts.ts";
 import { type Agent, configFor } from "./load.ts";
-import { watchNodes } from "./nodes.ts";
+import { nodesThrown, watchNodes } from "./nodes.ts";
 import { listeningFor } from "./permissions.ts";
-import { stateKeysOf } from "./shape.ts";
+import { type Snapshot, showsItsState, stateKeysOf } from "./shape.ts";
 import { watched } from "./store.ts";
 
 /** What lasts from one turn of a run to the next. */
@@ -45,8 +45,11 @@ async function converse(
   const config = { ...configFor(request.context, request.threadId, request.runId), ...listening };
   const { runnable, graph } = await agent.build(config);
   Object.assign(graph, { checkpointer, store, cache: undefined });
+  const thrown = nodesThrown();
   let output = await runnable.invoke(inputOf(agent, request), { ...config, runId: request.runId });
-  let snapshot = await graph.getState(config);
+  // Reading the checkpoint back costs a fifth of a small graph's run.
+  const isOver = runnable === (graph as object) && nodesThrown() === thrown && showsItsState(graph);
+  let snapshot: Snapshot = isOver ? { next: [], tasks: [], config } : await graph.getState(config);
   for (;;) {
     const resumption = await review(agent, graph, config, output, snapshot);
     if (resumption === undefined || resumption === "stop") break;

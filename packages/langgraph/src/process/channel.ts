@@ -1,17 +1,51 @@
 import { Socket } from "node:net";
 import type { HostMessage, Notice, ProbeMessage, Question, Questions } from "@trust-boundary/contract";
 
+type NodeNotice = Extract<Notice, { kind: "node" }>;
+
 const channel = new Socket({ fd: 3 });
 /** Taken before the probe wraps it. */
 const post = channel.write.bind(channel);
+const realTimeout = setTimeout;
+const HOLD_MS = 50;
 const exit = process.exit.bind(process);
 const waiting = new Map<number, (reply: unknown) => void>();
 let lastId = 0;
 let outstanding = 0;
 
+/** Notices that wait for the next message, each with the time at which it was made. */
+let held: [NodeNotice, number][] | undefined;
+let flusher: NodeJS.Timeout | undefined;
+
+function heldLines(): string {
+  const now = performance.now();
+  const lines = held
+    ?.splice(0)
+    .map(([notice, at]) => `${JSON.stringify({ type: "notice", notice: { ...notice, ago: now - at } })}\n`);
+  return lines?.join("") ?? "";
+}
+
+function flush(): void {
+  if (held?.length) post(heldLines());
+}
+
+/** A write wakes the host, which costs as much as a small node. What is held is lost if the agent spins or is killed. */
+export function holdNotices(): void {
+  held = [];
+  flusher = realTimeout(flush, HOLD_MS).unref();
+  process.on("exit", flush);
+}
+
+/** For what no rule depends on. */
+export function notifySoon(notice: NodeNotice): void {
+  if (!held) notify(notice);
+  else if (held.push([notice, performance.now()]) === 1) flusher?.refresh();
+}
+
 export function send(message: ProbeMessage): void {
   try {
-    post(`${JSON.stringify(message)}\n`);
+    const line = JSON.stringify(message);
+    post(`${heldLines()}${line}\n`);
   } catch {
     // Thrown into the agent, this could be caught there, and the host would never hear of the call.
     send({ type: "fatal", kind: "limit", message: "it made a value that is too large to send to the host." });

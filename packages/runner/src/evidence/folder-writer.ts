@@ -2,7 +2,7 @@ import { createHash, type KeyObject, sign } from "node:crypto";
 import { closeSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { HashList } from "./hash-list.ts";
-import { MANIFEST, manifestPieces, SIGNATURE, sha256, spkiOf } from "./manifest.ts";
+import { jsonLine, MANIFEST, manifestPieces, SIGNATURE, sha256, spkiOf } from "./manifest.ts";
 
 const BUFFER = 1 << 15;
 
@@ -64,9 +64,7 @@ export class FolderWriter {
   }
 
   appendRow(file: string, row: unknown): void {
-    // Some readers split lines at these two as well.
-    const line = `${JSON.stringify(row).replace(/[\u2028\u2029]/g, (char) => `\\u${char.charCodeAt(0).toString(16)}`)}\n`;
-    this.append(file, line);
+    this.append(file, jsonLine(row));
   }
 
   /** The manifest gets its name last, and only once it is whole. */

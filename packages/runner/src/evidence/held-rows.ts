@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
+import { jsonLine } from "./manifest.ts";
 
 const HEADING = "These rows are of a run that has not finished.\n";
 const CHUNK = 1 << 16;
@@ -15,8 +16,7 @@ export class HeldRows {
   }
 
   add(row: unknown): void {
-    // Some readers split lines at these two as well.
-    this.#pending += `${JSON.stringify(row).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
+    this.#pending += jsonLine(row);
     if (this.#pending.length >= CHUNK) this.#flush();
   }
 

@@ -12,6 +12,11 @@ export function jsonText(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
+export function jsonLine(row: unknown): string {
+  // Some readers split lines at these two as well.
+  return `${JSON.stringify(row).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
+}
+
 export function sha256(content: string | Uint8Array): string {
   return hash("sha256", content);
 }

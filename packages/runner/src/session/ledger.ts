@@ -46,7 +46,8 @@ export class Ledger {
     this.#setting = setting;
   }
 
-  record(event: TraceEvent): number {
+  /** `ago` is how long before now it happened, in milliseconds. */
+  record(event: TraceEvent, ago = 0): number {
     const excess = FRAMING.has(event.type) ? undefined : this.#excessOf(event);
     if (excess !== undefined) {
       // Outside a turn there is no agent to stop, and nothing to catch the error.
@@ -56,7 +57,8 @@ export class Ledger {
     if (event.type === "turn") this.#beginTurn(event.turn);
     this.delivered ||= bringsPayload(event);
     const { clock } = this.#setting;
-    return this.events.push(clock ? { ...event, ms: clock() } : event) - 1;
+    if (clock) event.ms = Math.max(this.events.at(-1)?.ms ?? 0, clock(Math.max(ago, 0)));
+    return this.events.push(event) - 1;
   }
 
   /** Records a model's reply, whose calls are pending from then on. */

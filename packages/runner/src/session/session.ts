@@ -78,7 +78,7 @@ export class Session implements Listener {
         this.#real?.replied(notice.call, notice.outcome);
         break;
       case "node":
-        this.ledger.record({ type: "node", node: notice.path });
+        this.ledger.record({ type: "node", node: notice.path }, notice.ago);
         this.#desk.enterNode(notice.path, notice.task);
         break;
       case "node_end":

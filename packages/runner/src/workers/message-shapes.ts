@@ -88,7 +88,7 @@ const QUESTIONS: Record<Question["kind"], Check> = {
 };
 
 const NOTICES: Record<Notice["kind"], Check> = {
-  node: shape({ path: text, task: count }),
+  node: shape({ path: text, task: count, ago: optional(Number.isFinite) }),
   node_end: shape({ task: count, ...outcome }),
   replied: shape({
     call: count,

@@ -10,6 +10,7 @@ import { redactor } from "./redact.ts";
 /** Importing a large project for the first time can take far longer than a case. */
 const LOAD_SECONDS = 60;
 const FEW_JOBS = 100;
+const MANY_JOBS = 1000;
 const OUT_OF_SIGHT = " Under --sandbox it sees only its own package and those installed, without .env files or keys.";
 const NO_FIXTURE: Fixture = { id: "pi-load", trusted_instruction: "" };
 
@@ -37,6 +38,7 @@ export async function startWorkers(location: GraphLocation, start: Start): Promi
       graph: location,
       context,
       allowedHosts: config.network?.allow ?? [],
+      terse: (options.jobs ?? 0) >= MANY_JOBS,
       realModels: model !== "hijacked",
       keys: model === "live" ? declaredKeys(located, config, policy) : [],
     },
