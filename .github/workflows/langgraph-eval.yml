@@ -77,6 +77,19 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      # Under CI=true, a test whose program is missing fails. The runner's image has Google Chrome.
+      - name: Install the programs that the tests run
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install --yes -qq --no-install-recommends bubblewrap procps python3 redis-server
+          command -v chromium chromium-browser google-chrome
+      # Ubuntu 24.04 denies bubblewrap its user namespace through AppArmor.
+      - name: Allow unprivileged user namespaces
+        run: |
+          if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
+            sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          fi
+          bwrap --unshare-all --ro-bind / / true
       - run: npm ci
       - run: npm run check
       # The public data sets are not in the repository, so *.public.test.ts runs only in .ci/run.
