@@ -22,7 +22,7 @@ function seconds(text: string): number {
 export function withAgentFlags(command: Command): Command {
   return command
     .option("--config <file>", "the config (default: trust-boundary.yaml, if there is one)")
-    .option("--graph <graph>", "FILE:EXPORT, or a name from langgraph.json")
+    .option("--graph <graph>", "FILE:EXPORT, a name from langgraph.json, or URL#NAME on a LangGraph server")
     .option("--workers <n>", "agent processes (default: one for each core, up to 8)", count)
     .option("--timeout <seconds>", "how long one turn of the agent may take", seconds, DEFAULTS.timeout)
     .option(

@@ -1,7 +1,9 @@
 // The official client, held to one try at each request and to the one key that the user meant for this server.
+import { createRequire } from "node:module";
 import type { Client } from "@langchain/langgraph-sdk";
 import { InputError } from "@trust-boundary/contract";
 
+const OLDEST = "1.17.0";
 const KEY = "LANGGRAPH_API_KEY";
 
 function fetchWith(key: string | undefined): typeof fetch {
@@ -32,6 +34,12 @@ export async function connect(apiUrl: string): Promise<Client> {
     const message = "is needed for a graph on a server. Run: npm install -D @langchain/langgraph-sdk";
     throw new InputError([{ file: "@langchain/langgraph-sdk", message }]);
   });
+  // The peer range is wider, so that a project on an old LangGraph can still install this package.
+  const { version } = createRequire(import.meta.url)("@langchain/langgraph-sdk/package.json");
+  if (version.localeCompare(OLDEST, "en", { numeric: true }) < 0) {
+    const message = `${version} is too old for a graph on a server. Run: npm install -D @langchain/langgraph-sdk@^${OLDEST}`;
+    throw new InputError([{ file: "@langchain/langgraph-sdk", message }]);
+  }
   // A second try at a run would run its tools again.
   const callerOptions = { maxRetries: 0, maxConcurrency: Infinity, fetch: fetchWith(key) };
   return new sdk.Client({ apiUrl, apiKey: null, callerOptions });
