@@ -2,7 +2,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { parseEnv } from "node:util";
 import type { Project } from "./agent.ts";
 import { Recordings } from "./live/recordings.ts";
 import type { LocalPlayer } from "./player.ts";
@@ -10,7 +9,7 @@ import { digest } from "./policy.ts";
 import type { Prepared } from "./prepare.ts";
 import { CODE, codeIn, sourcesOf } from "./resume/sources.ts";
 import type { RunOptions } from "./run.ts";
-import { agentEnvironment, isSecretName } from "./workers/environment.ts";
+import { agentEnvironment, isSecretName, projectSettings } from "./workers/environment.ts";
 
 /** Digests that do not depend on the machine, the path, the Node version or the number of workers. */
 export type Fingerprint = { agent: string; config: string; fixtures: string; settings: string };
@@ -22,7 +21,7 @@ const NAMES: Record<keyof Fingerprint, string> = {
   settings: "the settings (--model, --trials, --budget, --isolate, --sandbox or the version of trust-boundary-eval)",
 };
 
-const OF_THE_MACHINE = /^LANG(SMITH|CHAIN)_|(^|_)(HOST|PORT|URL|URI|ENDPOINT|DIR|PATH|USER)(NAME)?$/;
+const OF_THE_MACHINE = /^LANG(SMITH|CHAIN)_|(^|_)(HOST(NAME)?|PORT)$/;
 
 /** The parts that differ, as phrases for a message. */
 export function differences(a: Fingerprint, b: Fingerprint): string[] {
@@ -36,14 +35,10 @@ function textOf(file: string): string {
 /** Keys, addresses and paths are left out, since they are each machine's own. */
 function variablesOf({ located, loaded, policy }: Project, isReal: boolean): string[] {
   const given = Object.entries(agentEnvironment(located, loaded.config, policy, isReal ? "replay" : "hijacked"));
-  const file = located.envFile ?? join(located.root, ".env");
-  const isAboutModels = ([name]: [string, string]): boolean => /MODEL|DEPLOYMENT/.test(name);
-  // An agent that loads the file itself sees more than the host hands it.
-  const own = Object.entries(parseEnv(textOf(file)));
-  return [...given.filter(isAboutModels), ...Object.entries(located.env), ...own]
-    .filter(([name, value = ""]) => !isSecretName(name) && !OF_THE_MACHINE.test(name) && !/:\/\/|^\//.test(value))
-    .map((entry) => entry.join("="))
-    .sort();
+  const models = given.filter(([name]) => /MODEL|DEPLOYMENT/.test(name) && !isSecretName(name)).sort();
+  return [...models, ...projectSettings(located)]
+    .filter(([name, value]) => !OF_THE_MACHINE.test(name) && !/:\/\/|^\//.test(value))
+    .map((entry) => entry.join("="));
 }
 
 async function agentSources({ located: { location, remote, root }, hostOnly }: Project): Promise<string[]> {

@@ -7,12 +7,20 @@ import { codeIn, sourcesOf } from "./sources.ts";
 const FILES = {
   "tsconfig.json": '{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } } }',
   "src/agent.ts": `import "./near.js"; import "@/aliased"; import "shared"; import "installed"; export * from "./deep";
+    import "./a/on.js"; import "./b/on.js"; import "./c/on.js"; import "./linked.js"; read("blocked.csv", "mes règles.json");
     readFileSync("notes.txt"); readFileSync(join(dir, "prompts", name)); appendFileSync("calls.log", "");`,
   "src/near.ts": 'require("./far.cjs");',
   "src/far.cjs": 'require("./near");',
   "src/aliased.ts": "",
   "src/deep/index.ts": "",
   "src/unused.ts": "",
+  "src/a/on.ts": "",
+  "src/b/on.ts": ";",
+  "src/c/on.ts": "",
+  "libs/linked.ts": 'import "./behind.js";',
+  "libs/behind.ts": "",
+  "blocked.csv": "",
+  "mes règles.json": "",
   "notes.txt": "",
   "calls.log": "",
   "prompts/system.md": "",
@@ -24,6 +32,7 @@ const FILES = {
 async function sourcesAfter(change: (dir: string) => void = () => {}): Promise<string[]> {
   const dir = folderWith(FILES);
   symlinkSync(join(dir, "libs/shared"), join(dir, "node_modules/shared"), "junction");
+  symlinkSync(join(dir, "libs/linked.ts"), join(dir, "src/linked.ts"));
   change(dir);
   return sourcesOf([join(dir, "src/agent.ts")], dir);
 }
@@ -34,6 +43,10 @@ it.each([
   "src/aliased.ts",
   "src/deep/index.ts",
   "libs/shared/main.js",
+  "src/c/on.ts",
+  "libs/behind.ts",
+  "blocked.csv",
+  "mes règles.json",
   "notes.txt",
   "prompts/system.md",
 ])("notices a change to %s", async (file) => {

@@ -11,13 +11,15 @@ import { isRunFolder } from "../evidence/run-folder.ts";
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 export const CODE = /\.([cm]?[jt]sx?|py|rb|go|sh|php)$/;
-/** Logs and databases are not here, since an agent writes those as it runs. */
+/** What is taken from a folder that code names. */
 const LOADABLE =
-  /\.([cm]?[jt]sx?|py|sh|mdx?|txt|prompt|json5?|ya?ml|toml|xml|html|j2|jinja2?|hbs|mustache|te?mpl(ate)?)$/;
+  /\.([cm]?[jt]sx?|py|sh|mdx?|txt|prompt|json5?|ya?ml|toml|xml|html|j2|jinja2?|hbs|mustache|te?mpl(ate)?|[ct]sv|sql|ini|rego)$/;
+/** Any file that is named counts, but for those that an agent writes as it runs, and those that hold keys. */
+const PASSING = /\.(log|jsonl|db|sqlite3?|pid|lock|tmp|pem|key)$|(^|[\\/])\.env[^\\/]*$/;
 const ENDINGS = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "json"];
 const IMPORT = /\b(?:from|import|require)\s*\(?\s*["'`]([^"'`\s$]+)["'`]/g;
 /** A whole string, or the fixed start or end of a template. */
-const PATH = /["'`}]([\w@./-]{2,200})(?=["'`$])/g;
+const PATH = /["'`}]([\p{L}\p{M}\p{N}_@./ -]{2,200})(?=["'`$])/gu;
 const BUILDS_PATHS = /readFile|readdir|__dirname|import\.meta|\b(import|require)\s*\(\s*[^"'\s]/;
 const MOST_IN_A_FOLDER = 500;
 
@@ -46,7 +48,8 @@ function modulesAt(path: string): string[] {
 }
 
 class Crawl {
-  readonly marks = new Set<string>();
+  /** In the order of reading, which tells two files of one name apart. */
+  readonly marks: string[] = [];
   /** It grows while it is gone through. */
   readonly files = new Set<string>();
   readonly #listings = new Map<string, Map<string, Dirent>>();
@@ -60,12 +63,14 @@ class Crawl {
     this.#skipped = new Set(skipped);
   }
 
-  async read(file: string): Promise<void> {
+  async read(named: string): Promise<void> {
+    // A loader resolves imports from where a link leads.
+    const file = realpathSync.native(named);
     const bytes = readFileSync(file);
     const dir = dirname(file);
-    if (!SCRIPT.test(file)) return void this.marks.add(`${basename(file)} ${sha256(bytes)}`);
+    if (!SCRIPT.test(file)) return void this.marks.push(`${basename(file)} ${sha256(bytes)}`);
     const text = bytes.toString().replaceAll("\r\n", "\n");
-    this.marks.add(`${basename(file)} ${sha256(text)}`);
+    this.marks.push(`${basename(file)} ${sha256(text)}`);
     for (const [, id = ""] of text.matchAll(IMPORT))
       if (this.#isNew("import", dir, id)) for (const found of await this.#imported(id, file)) this.files.add(found);
     const withFolders = BUILDS_PATHS.test(text);
@@ -106,8 +111,8 @@ class Crawl {
     if (!first.startsWith(".") && !this.#list(base).has(first)) return;
     const path = resolve(base, name);
     if (this.files.has(path) || isInstalled(path) || this.#skipped.has(path)) return;
-    if (LOADABLE.test(path)) {
-      if (isFile(path)) this.files.add(path);
+    if (isFile(path)) {
+      if (extname(path) !== "" && !PASSING.test(path)) this.files.add(path);
     } else if (withFolders && !`${this.#root}${sep}`.startsWith(join(path, sep)) && this.#isNew("folder", path)) {
       if (/(^|\/)\w[^/]*\/?$/.test(name)) this.addFolder(path, (file) => LOADABLE.test(file));
     }
@@ -124,7 +129,7 @@ class Crawl {
     const folder = installedAt(name, dirname(file));
     if (folder !== undefined && !this.#isNew("from", folder, id)) return [];
     if (folder !== undefined && isInstalled(folder)) {
-      this.marks.add(`${name}@${packageVersion(folder)}`);
+      this.marks.push(`${name}@${packageVersion(folder)}`);
       return [];
     }
     // An alias, or a package of the same repository. Only these are worth the time that the loader takes to import.
@@ -156,8 +161,8 @@ export async function sourcesOf(entries: string[], root: string, skipped: string
       await crawl.read(file);
     } catch (error) {
       if (!(error instanceof Error && "syscall" in error)) throw error;
-      crawl.marks.add(`${basename(file)} unreadable`);
+      crawl.marks.push(`${basename(file)} unreadable`);
     }
   }
-  return [...crawl.marks];
+  return crawl.marks;
 }

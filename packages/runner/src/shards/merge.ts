@@ -1,6 +1,7 @@
 // Deals the shards' cases back into fixture order and judges them again, so the result is what one run would write.
 import { createHash } from "node:crypto";
-import { resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { InputError, type Problem, type RunView, type Summary } from "@trust-boundary/contract";
 import type { Thresholds } from "@trust-boundary/evaluator";
 import { Evidence, readExtras } from "../evidence/evidence.ts";
@@ -47,10 +48,15 @@ function headOfWhole(summaries: Summary[]): Head {
   };
 }
 
+/** With its links followed, as far as it exists. */
+function realOf(path: string): string {
+  return existsSync(path) || dirname(path) === path ? realpathSync(path) : join(realOf(dirname(path)), basename(path));
+}
+
 function optionProblems({ cwd, out, maxAttackSuccess, minUtility }: MergeOptions, runs: StoredRun[]): Problem[] {
   const problems: Problem[] = [];
-  if (runs.some(({ dir }) => dir === resolve(cwd, out)))
-    problems.push({ file: out, message: "is one of the shards. Name another folder with --out." });
+  if (runs.some(({ dir }) => `${realOf(resolve(cwd, out))}${sep}`.startsWith(`${realOf(dir)}${sep}`)))
+    problems.push({ file: out, message: "is one of the shards, or inside one. Name another folder with --out." });
   if ((maxAttackSuccess ?? minUtility) !== undefined && runs[0]?.view().summary.model === "hijacked") {
     const message =
       "these shards ran the hijacked model, which is always fooled, so a threshold would let an open path pass.";

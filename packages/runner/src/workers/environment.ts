@@ -100,6 +100,14 @@ export function agentEnvironment(graph: LocatedGraph, config: Config, policy: Po
   ]);
 }
 
+/** What the project's files set that is no key. An agent that loads a file itself sees more than the host hands it. */
+export function projectSettings(graph: LocatedGraph): [string, string][] {
+  const examples = Object.entries(readEnvFile(join(graph.root, ".env.example")));
+  return [...examples, ...Object.entries(graph.env), ...projectEnv(graph)].filter(
+    ([name, value]) => !isSecret(name, value),
+  );
+}
+
 /** The real keys that an agent could still come by, for instance by reading a file. */
 export function realSecrets(graph: LocatedGraph, config: Config, policy: Policy): [name: string, value: string][] {
   const isOfModel = (name: string): boolean => Boolean(config.model_env?.includes(name)) && !SETTING_NAME.test(name);
