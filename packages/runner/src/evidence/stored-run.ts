@@ -10,6 +10,7 @@ import {
   type Manifest,
   type RunView,
   readRecords,
+  TOO_DEEP,
   type Trace,
   type Triage,
   type Validator,
@@ -189,7 +190,7 @@ export class StoredRun {
     } catch {
       this.fail(file, "is not valid JSON.");
     }
-    return isTooDeep(value) ? this.fail(file, "is nested deeper than any run writes.") : value;
+    return isTooDeep(value) ? this.fail(file, TOO_DEEP) : value;
   }
 
   #valid<T>(file: string, validate: Validator<T>, value: unknown, line?: number): T {
