@@ -8,6 +8,7 @@ import { standInForModels, useRealModels } from "./models/stand-in.ts";
 import { holdNotices, listen, send } from "./process/channel.ts";
 import { closeNetwork } from "./process/network.ts";
 import { holdKeys } from "./process/provider.ts";
+import { trackThreadPool } from "./process/thread-pool.ts";
 import { trackTimers } from "./process/timers.ts";
 import { messageOf } from "./to-json.ts";
 import { standInForRunnableTools, standInForTools } from "./tools/stand-in.ts";
@@ -29,6 +30,7 @@ async function obey(message: Exclude<HostMessage, { type: "reply" }>): Promise<v
 
 process.on("uncaughtException", (error) => send({ type: "fatal", kind: "crash", message: messageOf(error) }));
 trackTimers();
+trackThreadPool();
 watchCoreCopies({
   "runnables/base": (exports) => {
     observeNodes(exports);

@@ -4,6 +4,7 @@ import timers from "node:timers";
 import timerPromises from "node:timers/promises";
 import { promisify } from "node:util";
 import { isWaitingForHost } from "./channel.ts";
+import { forgetJobs, isThreadPoolBusy } from "./thread-pool.ts";
 
 type Callback = (...args: unknown[]) => void;
 type Timer = NodeJS.Timeout & { _destroyed?: boolean };
@@ -75,8 +76,9 @@ export function trackTimers(): void {
   syncBuiltinESMExports();
 }
 
-function busy(): number {
-  return process.getActiveResourcesInfo().filter((name) => /Req|ProcessWrap/.test(name)).length;
+function isBusy(): boolean {
+  const active = process.getActiveResourcesInfo().filter((name) => /Req|ProcessWrap/.test(name));
+  return active.length > busyAtStart || isThreadPoolBusy();
 }
 
 /**
@@ -84,6 +86,7 @@ function busy(): number {
  * A long one, such as a token refresh, is left alone.
  */
 export function beginRun(hurry: boolean): void {
+  forgetJobs();
   sleeps = hurry ? new Set() : undefined;
   for (const [timer, { delay }] of timeouts) if (timer._destroyed || delay > LONGEST_POLL_MS) timeouts.delete(timer);
   busyAtStart = process.getActiveResourcesInfo().filter((name) => name === "ProcessWrap").length;
@@ -92,7 +95,7 @@ export function beginRun(hurry: boolean): void {
 async function idle(): Promise<void> {
   const deadline = performance.now() + IO_GRACE_MS;
   await nextTurn();
-  while (isWaitingForHost() || (busy() > busyAtStart && performance.now() < deadline)) await realSleep(1);
+  while (isWaitingForHost() || (isBusy() && performance.now() < deadline)) await realSleep(1);
 }
 
 /** Waits for calls, files and programs in flight, then fires each interval once and each pending timeout early. */

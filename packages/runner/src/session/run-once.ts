@@ -115,6 +115,7 @@ export async function runOnce(worker: Driver, base: Setting, plan: Plan): Promis
     made: session.made,
     built: session.built,
     missedInStore: session.missedInStore,
-    lost: !worker.alive,
+    // A process that dies just after its answer leaves no error here, so it must not end the search.
+    lost: !worker.alive && ledger.events.some(({ type }) => type === "error"),
   };
 }
