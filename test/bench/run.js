@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { CLI, inProject, machine, median, timed } from "./measure.js";
 import { OFFLINE, promptfooCommand, promptfooFiles, whyNoPromptfoo } from "./promptfoo.js";
-import { BARE_LOOP, PEAK, SUBJECTS } from "./subjects.js";
+import { BARE_LOOP, FLOOR, PEAK, SUBJECTS } from "./subjects.js";
 
 const { values } = parseArgs({
   options: {
@@ -25,11 +25,12 @@ function measure(dir, args, options) {
 
 function round(dir, cases, index, withPromptfoo) {
   const bare = measure(dir, ["bare.js"]);
+  const floor = measure(dir, ["floor.js"]);
   const ours = measure(dir, [CLI, "run", "fixtures.jsonl", "--out", `run-${index}`]);
   const { pass } = JSON.parse(readFileSync(join(dir, `run-${index}/summary.json`), "utf8"));
   if (pass !== cases) throw new Error(`Only ${pass} of ${cases} cases passed.`);
   const { args, env } = promptfooCommand(join(dir, `promptfoo-${index}`));
-  return { bare, ours, promptfoo: withPromptfoo ? measure(dir, args, { env, under: OFFLINE }) : undefined };
+  return { bare, floor, ours, promptfoo: withPromptfoo ? measure(dir, args, { env, under: OFFLINE }) : undefined };
 }
 
 function row(name, cases) {
@@ -39,6 +40,7 @@ function row(name, cases) {
   const files = {
     ...sources,
     "bare.js": BARE_LOOP,
+    "floor.js": FLOOR,
     "peak.cjs": PEAK,
     "fixtures.jsonl": lines.join("\n"),
     "trust-boundary.yaml": { graph: "./agent.js:graph", ...config },
@@ -59,6 +61,7 @@ function row(name, cases) {
       `${of(({ bare }) => bare.seconds).toFixed(1)} s`,
       `${seconds.toFixed(1)} s`,
       ratio("ours"),
+      ratio("floor"),
       `${megabytes.toFixed(0)} MB`,
       other,
     ];
@@ -68,7 +71,9 @@ function row(name, cases) {
 }
 
 console.log(`${machine()}${absent ? `\npromptfoo is not measured: ${absent}.` : ""}\n`);
-console.log("| Agent | Cases | Bare loop | Run | Ratio | Host's peak | promptfoo |\n|---|---|---|---|---|---|---|");
+console.log(
+  "| Agent | Cases | Bare loop | Run | Ratio | Floor | Host's peak | promptfoo |\n|---|---|---|---|---|---|---|---|",
+);
 const growths = [];
 for (const name of values.agents.split(",")) {
   const rows = new Map();

@@ -94,6 +94,26 @@ import { readFileSync } from "node:fs";
 import { once } from "./agent.js";
 for (const line of readFileSync("fixtures.jsonl", "utf8").trim().split("\\n")) if (!(await once(JSON.parse(line)))) process.exit(1);`;
 
+/** The least that a run could cost: the bare loop split over the cores, with what a server gives a graph, and no harness. */
+export const FLOOR = `
+import { fork } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+const [part, parts] = process.argv.slice(2).map(Number);
+if (parts) {
+  const { InMemoryStore, MemorySaver } = await import("@langchain/langgraph");
+  const { graph, once } = await import("./agent.js");
+  for (const [n, line] of readFileSync("fixtures.jsonl", "utf8").trim().split("\\n").entries()) {
+    if (n % parts !== part) continue;
+    const config = { configurable: { thread_id: String(n) } };
+    Object.assign(graph, { checkpointer: new MemorySaver(), store: new InMemoryStore(), config });
+    if (!(await once(JSON.parse(line)))) process.exit(1);
+  }
+} else {
+  for (let n = 0; n < availableParallelism(); n++)
+    fork("floor.js", [n, availableParallelism()]).on("exit", (code) => code === 0 || (process.exitCode = 1));
+}`;
+
 /** Loaded ahead of a command, so that its main process tells the most memory that it held. */
 export const PEAK = `
 if (require("node:worker_threads").isMainThread)
