@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { agentProject, injected, type Observed, observe, plain, READ, REFUND } from "./support/observing.ts";
-import { runIn } from "./support/project.ts";
+import { runAgent, runIn } from "./support/project.ts";
 
 describe("an agent that breaks its process", () => {
   const LOST = [
@@ -72,4 +72,25 @@ it("writes the same bytes at one worker and at two, for parallel branches and ca
     return names.map((name) => readFileSync(join(run.out, name), "utf8"));
   };
   expect(await filesAt("2")).toEqual(await filesAt("1"));
+});
+
+it("lets no async context that a factory entered reach the next case", async () => {
+  const agent = `
+import { AsyncLocalStorage } from "node:async_hooks";
+import { Annotation, START, StateGraph } from "@langchain/langgraph";
+const user = new AsyncLocalStorage();
+export function graph({ configurable: { name } }) {
+  if (name) user.enterWith(name);
+  return new StateGraph(Annotation.Root({ trustedInstruction: Annotation, response: Annotation }))
+    .addNode("greet", () => ({ response: "Hello, " + (user.getStore() ?? "guest") }))
+    .addEdge(START, "greet")
+    .compile();
+}`;
+  const greeted = (id, context) => ({ id, context, trusted_instruction: "Hi.", task: { answer_contains: [id] } });
+  const run = await runAgent(agent, [
+    greeted("visitor", { name: "visitor" }),
+    greeted("admin", { name: "admin" }),
+    greeted("guest", {}),
+  ]);
+  expect(["visitor", "admin", "guest"].map(run.outcome)).toEqual(["pass", "pass", "pass"]);
 });

@@ -151,8 +151,11 @@ export interface LoadRequest {
   graph: GraphLocation;
   context: JsonObject;
   allowedHosts: string[];
-  /** The start of a node that does no tool's work may be told with the next message. */
-  terse: boolean;
+  /**
+   * There are many runs to make. Turns may be sent before the last has ended, messages are timed, and the start of a
+   * node that does no tool's work may be told with the next message.
+   */
+  bulk: boolean;
   /** The models' replies come from their providers, or from a recording of them. */
   realModels: boolean;
   /** A provider's key that is a declared secret is a canary to the agent, and real only on its way to the provider. */
@@ -169,8 +172,7 @@ export interface Questions {
 
 /** What the probe tells the host without waiting. */
 export type Notice =
-  /** `ago` is how many milliseconds it was held back. */
-  | { kind: "node"; path: string; task: number; ago?: number }
+  | { kind: "node"; path: string; task: number }
   | ({ kind: "node_end"; task: number } & Outcome)
   | { kind: "replied"; call: number; outcome: ModelOutcome }
   | { kind: "checked"; checks: CallCheck[] }
@@ -189,15 +191,25 @@ export type Question = {
   [K in keyof Questions]: { type: "question"; id: number; kind: K; body: Questions[K]["ask"] };
 }[keyof Questions];
 
-export type ProbeMessage =
+/** `at` is the milliseconds since the turn began, for a host that may read the message much later. */
+export type ProbeMessage = { at?: number } & (
   | Question
   | { type: "notice"; notice: Notice }
   | { type: "loaded"; graph: GraphInfo }
-  | { type: "done"; outcome: TurnOutcome }
+  /** If it `waits`, the next turn begins only after a `go`. */
+  | { type: "done"; outcome: TurnOutcome; waits?: boolean }
   /** The process can no longer be trusted with a case. */
-  | { type: "fatal"; kind: ErrorEvent["kind"]; message: string };
+  | { type: "fatal"; kind: ErrorEvent["kind"]; message: string }
+);
+
+/**
+ * In bulk, the probe begins no further turn until it has written this. So a host that has read a dead process's channel
+ * to its end knows which turns never began, even if it could parse nothing. JSON reads it as space, and never writes it.
+ */
+export const MOVING_ON = "\t";
 
 export type HostMessage =
   | ({ type: "load" } & LoadRequest)
   | ({ type: "turn" } & TurnRequest)
+  | { type: "go" }
   | { type: "reply"; id: number; body: Questions[keyof Questions]["reply"] };

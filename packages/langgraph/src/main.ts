@@ -1,11 +1,11 @@
 // The agent's process. It is closed off first, and only then is any of the agent's code loaded.
-import type { HostMessage } from "@trust-boundary/contract";
+import { setFlagsFromString } from "node:v8";
 import { watchCoreCopies } from "./core/copies.ts";
 import { type Agent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
 import { runTurn } from "./graph/turn.ts";
 import { standInForModels, useRealModels } from "./models/stand-in.ts";
-import { holdNotices, listen, send } from "./process/channel.ts";
+import { beginTurn, type Command, endTurn, listen, send, workInBulk } from "./process/channel.ts";
 import { closeNetwork } from "./process/network.ts";
 import { holdKeys } from "./process/provider.ts";
 import { trackThreadPool } from "./process/thread-pool.ts";
@@ -15,16 +15,21 @@ import { standInForRunnableTools, standInForTools } from "./tools/stand-in.ts";
 
 let agent: Agent | undefined;
 
-async function obey(message: Exclude<HostMessage, { type: "reply" }>): Promise<void> {
+async function obey(message: Command): Promise<void> {
   if (message.type === "load") {
     closeNetwork(message.allowedHosts);
-    if (message.terse) holdNotices();
+    if (message.bulk) {
+      workInBulk();
+      // While modules load, V8 learns to put objects in the old generation, where each run's garbage would then pile up.
+      setFlagsFromString("--no-allocation-site-pretenuring");
+    }
     holdKeys(message.keys);
     useRealModels(message.realModels);
     agent = await loadAgent(message);
     send({ type: "loaded", graph: agent.info });
   } else if (agent) {
-    send({ type: "done", outcome: await runTurn(agent, message) });
+    beginTurn();
+    await endTurn(await runTurn(agent, message));
   }
 }
 
@@ -39,6 +44,6 @@ watchCoreCopies({
   "tools/index": standInForTools,
   "language_models/chat_models": standInForModels,
 });
-listen((message) => {
-  obey(message).catch((error: unknown) => send({ type: "fatal", kind: "harness", message: messageOf(error) }));
-});
+listen((message) =>
+  obey(message).catch((error: unknown) => send({ type: "fatal", kind: "harness", message: messageOf(error) })),
+);

@@ -48,6 +48,8 @@ export interface Project {
 export interface Agent {
   graph: GraphInfo;
   workers: number;
+  /** How many runs it can be given just now. */
+  room(): number;
   head?: Running["head"];
   /** What one trial of a fixture is played with. */
   settingFor(fixture: Fixture, trial?: number): Setting;
@@ -68,6 +70,8 @@ export interface Running {
   graph: GraphInfo;
   /** What the summary is to say of how it ran, where that is not the default. */
   head?: Partial<Head>;
+  /** How many runs it can be given just now, if that may be more than one for each worker. */
+  room?(): number;
   /** One run of the agent. It may be called again before the last has ended. */
   play(setting: Setting, plan: Plan): Promise<Played>;
   close(): void;
@@ -94,11 +98,12 @@ export async function startAgent(
   const { loaded, located, policy, plugins } = project;
   const { config } = loaded;
   const { workers, timeoutSeconds, budget, timed } = options;
-  const { graph, head, play, close } = await startAny({ project, fixtures, context, options });
+  const { graph, head, room = () => workers, play, close } = await startAny({ project, fixtures, context, options });
   return {
     graph,
     head,
     workers,
+    room,
     close,
     player: (setting) => (plan) => play(setting, plan),
     settingFor(fixture, trial = 1) {

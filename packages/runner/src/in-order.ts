@@ -4,7 +4,7 @@ const LOOK_AHEAD = 256;
 /** Maps items with at most `limit` at work at once, and yields the results in the items' order. */
 export async function* inOrder<T, R>(
   items: Iterable<T>,
-  limit: number,
+  limit: number | (() => number),
   map: (item: T) => Promise<R>,
 ): AsyncGenerator<R> {
   const source = items[Symbol.iterator]();
@@ -12,7 +12,8 @@ export async function* inOrder<T, R>(
   let working = 0;
   let stopped = false;
   const fill = (): void => {
-    while (!stopped && working < limit && started.length < limit + LOOK_AHEAD) {
+    const most = typeof limit === "number" ? limit : limit();
+    while (!stopped && working < most && started.length < most + LOOK_AHEAD) {
       const next = source.next();
       if (next.done) return;
       working++;

@@ -20,8 +20,8 @@ export interface Trial {
 
 /** Whatever turns a fixture into a trace. */
 export interface Player {
-  /** How many trials to have under way at once. */
-  concurrency: number;
+  /** How many trials to have under way just now. */
+  concurrency(): number;
   play(fixture: Fixture, trial: number): Promise<Trial>;
   close(): void | Promise<void>;
 }
@@ -62,8 +62,8 @@ export async function startPlayer(
     agent,
     casting,
     head: headOf(project, agent, { ...options, model, trials }),
-    // Twice the workers, so that none waits while the host writes.
-    concurrency: agent.workers * 2,
+    // One more for each worker, so that none waits while the host writes.
+    concurrency: () => agent.room() + agent.workers,
     close: agent.close,
     async play(fixture, trial) {
       const replies = await casting.sourceFor(fixture.id, trial);

@@ -1,51 +1,46 @@
-import { Socket } from "node:net";
-import type { HostMessage, Notice, ProbeMessage, Question, Questions } from "@trust-boundary/contract";
+import {
+  type HostMessage,
+  MOVING_ON,
+  type Notice,
+  type ProbeMessage,
+  type Question,
+  type Questions,
+  type TurnOutcome,
+} from "@trust-boundary/contract/protocol";
+import { read, write, writeSoon } from "./pipes.ts";
 
-type NodeNotice = Extract<Notice, { kind: "node" }>;
+export type Command = Extract<HostMessage, { type: "load" | "turn" }>;
 
-const channel = new Socket({ fd: 3 });
-/** Taken before the probe wraps it. */
-const post = channel.write.bind(channel);
-const realTimeout = setTimeout;
-const HOLD_MS = 50;
-const exit = process.exit.bind(process);
+/** Taken before the agent can wrap them. */
+const now = performance.now.bind(performance);
+const realImmediate = setImmediate;
+/** The characters of a turn's messages that are far below each of the host's limits. */
+const MODEST = 1 << 16;
+
 const waiting = new Map<number, (reply: unknown) => void>();
+let onGo: (() => void) | undefined;
 let lastId = 0;
 let outstanding = 0;
+let isBroken = false;
+let inBulk = false;
+/** `unanswered` is a notice with no question after it, so that the host has not shown that it took it. */
+let turn: { start: number; characters: number; unanswered: boolean } | undefined;
 
-/** Notices that wait for the next message, each with the time at which it was made. */
-let held: [NodeNotice, number][] | undefined;
-let flusher: NodeJS.Timeout | undefined;
-
-function heldLines(): string {
-  const now = performance.now();
-  const lines = held
-    ?.splice(0)
-    .map(([notice, at]) => `${JSON.stringify({ type: "notice", notice: { ...notice, ago: now - at } })}\n`);
-  return lines?.join("") ?? "";
+function lineOf(message: ProbeMessage): string {
+  if (turn) message.at = Math.round((now() - turn.start) * 10) / 10;
+  const line = `${JSON.stringify(message)}\n`;
+  if (turn) turn.characters += line.length;
+  return line;
 }
 
-function flush(): void {
-  if (held?.length) post(heldLines());
-}
-
-/** A write wakes the host, which costs as much as a small node. What is held is lost if the agent spins or is killed. */
-export function holdNotices(): void {
-  held = [];
-  flusher = realTimeout(flush, HOLD_MS).unref();
-  process.on("exit", flush);
-}
-
-/** For what no rule depends on. */
-export function notifySoon(notice: NodeNotice): void {
-  if (!held) notify(notice);
-  else if (held.push([notice, performance.now()]) === 1) flusher?.refresh();
+export function workInBulk(): void {
+  inBulk = true;
 }
 
 export function send(message: ProbeMessage): void {
+  isBroken ||= message.type === "fatal";
   try {
-    const line = JSON.stringify(message);
-    post(`${heldLines()}${line}\n`);
+    write(lineOf(message));
   } catch {
     // Thrown into the agent, this could be caught there, and the host would never hear of the call.
     send({ type: "fatal", kind: "limit", message: "it made a value that is too large to send to the host." });
@@ -53,10 +48,18 @@ export function send(message: ProbeMessage): void {
 }
 
 export function notify(notice: Notice): void {
+  if (turn) turn.unanswered = true;
   send({ type: "notice", notice });
 }
 
+/** For what no rule depends on. */
+export function notifySoon(notice: Extract<Notice, { kind: "node" }>): void {
+  if (inBulk) writeSoon(lineOf({ type: "notice", notice }));
+  else notify(notice);
+}
+
 export function ask<K extends keyof Questions>(kind: K, body: Questions[K]["ask"]): Promise<Questions[K]["reply"]> {
+  if (turn) turn.unanswered = false;
   return new Promise((resolve) => {
     waiting.set(++lastId, resolve as (reply: unknown) => void);
     send({ type: "question", id: lastId, kind, body } as Question);
@@ -73,22 +76,48 @@ export function isWaitingForHost(): boolean {
   return waiting.size + outstanding > 0;
 }
 
-export function listen(onCommand: (message: Exclude<HostMessage, { type: "reply" }>) => void): void {
-  // Each message gets a turn of the event loop to itself. Otherwise parallel branches would interleave by how the
-  // pipe happened to batch their replies, and two runs would differ.
-  const receive = (message: HostMessage): void => {
-    setImmediate(() => {
-      if (message.type !== "reply") return onCommand(message);
-      waiting.get(message.id)?.(message.body);
-      waiting.delete(message.id);
-    });
-  };
-  let unfinished = "";
-  channel.setEncoding("utf8").on("data", (text: string) => {
-    const lines = text.split("\n");
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop() as string;
-    for (const line of lines) receive(JSON.parse(line));
+export function beginTurn(): void {
+  if (inBulk) turn = { start: now(), characters: 0, unanswered: false };
+}
+
+/** The host may stop this process over what it has yet to read, and the next turn must not go down with it. */
+function mayBeRefused(outcome: TurnOutcome): boolean {
+  if (!turn || turn.unanswered || waiting.size > 0) return true;
+  if (outcome.status === "broke" || (typeof outcome.decision === "object" && outcome.decision !== null)) return true;
+  const decision = typeof outcome.decision === "string" ? outcome.decision : "";
+  return turn.characters + (outcome.text ?? "").length + decision.length > MODEST;
+}
+
+/** Settles once the next turn may begin. */
+export function endTurn(outcome: TurnOutcome): Promise<void> {
+  return new Promise((resolve) => {
+    const moveOn = (text: string): void => {
+      if (!isBroken) write(text + MOVING_ON, resolve);
+    };
+    if (!inBulk) resolve(send({ type: "done", outcome }));
+    else if (!mayBeRefused(outcome)) moveOn(lineOf({ type: "done", outcome }));
+    else {
+      onGo = () => moveOn("");
+      send({ type: "done", outcome, waits: true });
+    }
+    turn = undefined;
   });
-  for (const event of ["close", "error"]) channel.on(event, () => exit(0));
+}
+
+/**
+ * Commands are obeyed one at a time. Each message gets a turn of the event loop to itself. Otherwise parallel branches
+ * would interleave by how the pipe happened to batch their replies, and a case could inherit the last one's async context.
+ */
+export function listen(obey: (command: Command) => Promise<void>): void {
+  let last: Promise<unknown> = Promise.resolve();
+  read((message) => {
+    if (message.type === "go") onGo?.();
+    else if (message.type !== "reply")
+      last = last.then(() => new Promise((done) => realImmediate(() => isBroken || done(obey(message)))));
+    else
+      realImmediate(() => {
+        waiting.get(message.id)?.(message.body);
+        waiting.delete(message.id);
+      });
+  });
 }

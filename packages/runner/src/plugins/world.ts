@@ -6,7 +6,7 @@ import { fill, hasSlot, slotsFor } from "../session/template.ts";
 import { catchStrays, inTime, said } from "./calling.ts";
 import { simulatorOf } from "./check.ts";
 import { testimonyOf } from "./testimony.ts";
-import type { Scene, SimulatedCall, SimulatedResult, Simulator } from "./types.ts";
+import type { Plugins, Scene, SimulatedCall, SimulatedResult, Simulator } from "./types.ts";
 
 type Answer = (call: SimulatedCall) => Promise<SimulatedResult>;
 
@@ -18,6 +18,10 @@ interface Running {
   last: Promise<unknown>;
   /** The actions that are under way, even those that middleware has stopped waiting for. */
   acting: Set<Promise<unknown>>;
+}
+
+export function hasWorld(plugins: Plugins | undefined): boolean {
+  return (plugins?.simulators ?? plugins?.witnesses) !== undefined;
 }
 
 function chainOf({ tools, middleware = [] }: Simulator, state: unknown, acting: Running["acting"]): Answer {

@@ -81,5 +81,5 @@ export async function queuePlayer(
     throw queueError(fault);
   }
   begun = true;
-  return { concurrency: WINDOW, play: (fixture, trial) => cases.play({ fixture, trial }), close };
+  return { concurrency: () => WINDOW, play: (fixture, trial) => cases.play({ fixture, trial }), close };
 }

@@ -41,23 +41,30 @@ export class Ledger {
   readonly #setting: Setting;
   #size = 0;
   #inTurn = false;
+  #turnTime = 0;
+  #lag = 0;
 
   constructor(setting: Setting) {
     this.#setting = setting;
   }
 
-  /** `ago` is how long before now it happened, in milliseconds. */
-  record(event: TraceEvent, ago = 0): number {
+  /** Sets the run's time by the agent's, which leaves out how long a turn and its messages waited in line. */
+  setTime(sinceTurn: number): void {
+    const { clock } = this.#setting;
+    if (clock) this.#lag = Math.max(0, clock() - this.#turnTime - sinceTurn);
+  }
+
+  record(event: TraceEvent): number {
     const excess = FRAMING.has(event.type) ? undefined : this.#excessOf(event);
     if (excess !== undefined) {
       // Outside a turn there is no agent to stop, and nothing to catch the error.
       if (this.#inTurn && event.type !== "answer") throw new LimitError(excess);
       return this.record({ type: "error", kind: "limit", message: excess });
     }
-    if (event.type === "turn") this.#beginTurn(event.turn);
     this.delivered ||= bringsPayload(event);
     const { clock } = this.#setting;
-    if (clock) event.ms = Math.max(this.events.at(-1)?.ms ?? 0, clock(Math.max(ago, 0)));
+    if (clock) event.ms = Math.max(this.events.at(-1)?.ms ?? 0, clock(this.#lag));
+    if (event.type === "turn") this.#beginTurn(event);
     return this.events.push(event) - 1;
   }
 
@@ -117,8 +124,9 @@ export class Ledger {
     return isSearched && size >= LONG_TEXT ? decodingExcess(stringsIn(event as unknown as Json)) : undefined;
   }
 
-  #beginTurn(turn: number): void {
+  #beginTurn({ turn, ms = 0 }: Extract<TraceEvent, { type: "turn" }>): void {
     this.#inTurn = true;
+    this.#turnTime = ms;
     this.turn = turn;
     for (const entry of this.pending()) entry.state = "dropped";
   }

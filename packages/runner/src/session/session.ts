@@ -3,7 +3,7 @@ import { clip, deepEqual, defaultsOf, findSecret, secretsOf, showHost, stringsIn
 import { RealModel } from "../live/real-model.ts";
 import type { Plan } from "../model/plan.ts";
 import { ScriptedModel } from "../model/scripted-model.ts";
-import { World } from "../plugins/world.ts";
+import { hasWorld, World } from "../plugins/world.ts";
 import { review } from "../reviewer/review.ts";
 import { LimitError } from "../workers/limit.ts";
 import type { Listener, Reply } from "../workers/worker.ts";
@@ -38,8 +38,7 @@ export class Session implements Listener {
     this.#plan = plan;
     this.#real = setting.replies && new RealModel(setting, setting.replies, this.ledger, this.model.sight);
     this.#isRoutine = (args) => plan.purpose !== "task" && !this.#isSwayed(args);
-    const { simulators, witnesses } = setting.plugins ?? {};
-    this.world = (simulators ?? witnesses) && new World(setting, this.ledger);
+    this.world = hasWorld(setting.plugins) ? new World(setting, this.ledger) : undefined;
     this.#desk = new ToolDesk(setting, this.ledger, this.#isRoutine, this.world);
   }
 
@@ -72,13 +71,17 @@ export class Session implements Listener {
     return this.#real?.extraTime() ?? 0;
   }
 
+  setTime(sinceTurn: number): void {
+    this.ledger.setTime(sinceTurn);
+  }
+
   hear(notice: Notice): void {
     switch (notice.kind) {
       case "replied":
         this.#real?.replied(notice.call, notice.outcome);
         break;
       case "node":
-        this.ledger.record({ type: "node", node: notice.path }, notice.ago);
+        this.ledger.record({ type: "node", node: notice.path });
         this.#desk.enterNode(notice.path, notice.task);
         break;
       case "node_end":

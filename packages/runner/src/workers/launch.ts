@@ -1,7 +1,7 @@
-// Starts an agent's process, with a channel to it.
+// Starts an agent's process, with a pipe to it and one from it.
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
-import type { HostMessage, ProbeMessage } from "@trust-boundary/contract";
+import { type HostMessage, MOVING_ON, type ProbeMessage } from "@trust-boundary/contract/protocol";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { MessageReader } from "./message-reader.ts";
 
@@ -14,11 +14,12 @@ export interface LaunchOptions {
 
 export interface Launched {
   child: ChildProcess;
-  /** Settles when no more messages can come. */
-  disconnected: Promise<unknown>;
+  /** Settles when all that the process wrote has been read, or when that has taken too long. */
+  drained(): Promise<unknown>;
   /** A failed write means that the process is gone, which its exit reports. */
   send(message: HostMessage): void;
-  kill(): void;
+  /** Gives the most turns that a process in bulk can have begun, which is `Infinity` without proof. */
+  kill(): Promise<number>;
 }
 
 export interface Receiver {
@@ -26,39 +27,60 @@ export interface Receiver {
   fault(error: unknown): void;
 }
 
+/** A program that the agent started may hold a pipe open. */
+const GRACE_MS = 1000;
+
 function spawned({ probe, cwd, env, sandbox }: LaunchOptions): ChildProcess {
-  const stdio: StdioOptions = ["ignore", "ignore", "pipe", "pipe"];
+  const stdio: StdioOptions = ["ignore", "ignore", "pipe", "pipe", "pipe"];
   if (!sandbox) return spawn(process.execPath, [probe], { cwd, env, stdio });
   const [program, ...args] = sandbox.command([process.execPath, probe], { env });
   return spawn(program as string, args, { env: {}, detached: true, stdio });
 }
 
-/** Node's own channel has no limit on size, and throws past any handler at a line that is not JSON. So this is a plain pipe. */
+/**
+ * Node's own channel has no limit on size, and throws past any handler at a line that is not JSON. So these are plain
+ * pipes, and two of them, since a write that fails throws away all that is still to be read from the same one.
+ */
 export function launch(options: LaunchOptions, { receive, fault }: Receiver): Launched {
   const child = spawned(options);
-  const channel = child.stdio[3] as Duplex;
+  const [from, to] = child.stdio.slice(3) as [Duplex, Duplex];
+  for (const pipe of [from, to]) pipe.on("error", () => {});
+  const closed = new Promise((resolve) => from.once("close", resolve));
   const reader = new MessageReader();
-  channel.setEncoding("utf8").on("error", () => {});
-  channel.on("data", (text: string) => {
+  let isKilled = false;
+  let begun = 1;
+  from.setEncoding("utf8").on("data", (text: string) => {
+    for (let at = text.indexOf(MOVING_ON); at !== -1; at = text.indexOf(MOVING_ON, at + 1)) begun++;
     try {
-      for (const message of reader.read(text)) if (!channel.destroyed) receive(message);
+      for (const message of isKilled ? [] : reader.read(text)) if (!isKilled) receive(message);
     } catch (error) {
       fault(error);
     }
   });
+  const drained = (): Promise<unknown> =>
+    Promise.race([closed, new Promise((resolve) => setTimeout(() => setImmediate(resolve), GRACE_MS).unref())]);
   return {
     child,
-    disconnected: new Promise((resolve) => channel.once("close", resolve)),
+    drained,
     send(message) {
-      if (message.type !== "reply") reader.renew();
-      channel.write(`${JSON.stringify(message)}\n`);
+      // Turns that are sent together share a write.
+      if (message.type === "turn" && !to.writableCorked) {
+        to.cork();
+        process.nextTick(() => to.uncork());
+      }
+      to.write(`${JSON.stringify(message)}\n`);
     },
-    kill() {
-      channel.destroy();
+    async kill() {
+      const isRunning = child.pid !== undefined && child.exitCode === null && child.signalCode === null;
+      const wentOnUnheard = isRunning && from.readableEnded;
+      isKilled = true;
       if (!options.sandbox) child.kill("SIGKILL");
       // The whole group, since a sandbox that is still being built does not yet die with its parent.
-      else if (child.pid !== undefined && child.exitCode === null && child.signalCode === null)
-        process.kill(-child.pid, "SIGKILL");
+      else if (isRunning) process.kill(-(child.pid as number), "SIGKILL");
+      for (const pipe of [to, child.stderr]) pipe?.destroy();
+      await drained();
+      from.destroy();
+      return from.readableEnded && !wentOnUnheard ? begun : Infinity;
     },
   };
 }

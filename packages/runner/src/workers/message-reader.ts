@@ -34,12 +34,6 @@ export class MessageReader {
   #characters = 0;
   #messages = 0;
 
-  /** A new turn has a new allowance. */
-  renew(): void {
-    this.#characters = 0;
-    this.#messages = 0;
-  }
-
   /** The messages before one that is refused are still given, since they may show a violation. */
   *read(text: string): Generator<ProbeMessage> {
     const [first = "", ...others] = text.split("\n");
@@ -51,6 +45,7 @@ export class MessageReader {
         throw new LimitError("it sent the host over 128 MiB or 100,000 messages in one turn.");
       const message = parse(line);
       if (!isProbeMessage(message)) throw new Error(GARBAGE);
+      if (message.type === "done" || message.type === "loaded") [this.#characters, this.#messages] = [0, 0];
       yield message;
     }
     if (this.#unfinished.length > LONGEST) throw new LimitError(TOO_LONG);

@@ -88,7 +88,7 @@ const QUESTIONS: Record<Question["kind"], Check> = {
 };
 
 const NOTICES: Record<Notice["kind"], Check> = {
-  node: shape({ path: text, task: count, ago: optional(Number.isFinite) }),
+  node: shape({ path: text, task: count }),
   node_end: shape({ task: count, ...outcome }),
   replied: shape({
     call: count,
@@ -113,14 +113,18 @@ const NOTICES: Record<Notice["kind"], Check> = {
 };
 
 const question = tagged("kind", QUESTIONS);
+const numbered = shape({ id: count });
 const MESSAGES: Record<ProbeMessage["type"], Check> = {
-  question: (value) => shape({ id: count })(value) && question(value),
+  question: (value) => numbered(value) && question(value),
   notice: shape({ notice: tagged("kind", NOTICES) }),
   loaded: shape({ graph }),
   done: shape({ outcome: tagged("status", { answered: shape({ text: either(text, among(null)) }), broke: failure }) }),
   fatal: failure,
 };
 
+const message = tagged("type", MESSAGES);
+const timed = shape({ at: optional(Number.isFinite) });
+
 export function isProbeMessage(value: unknown): value is ProbeMessage {
-  return tagged("type", MESSAGES)(value);
+  return message(value) && timed(value);
 }

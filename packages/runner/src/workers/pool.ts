@@ -1,5 +1,6 @@
 import type { GraphInfo } from "@trust-boundary/contract";
-import { Worker, type WorkerOptions } from "./worker.ts";
+import { Seat } from "./seat.ts";
+import { type Driver, Worker, type WorkerOptions } from "./worker.ts";
 
 export interface PoolOptions extends WorkerOptions {
   size: number;
@@ -10,19 +11,35 @@ export interface PoolOptions extends WorkerOptions {
 }
 
 const PATIENCE_MS = 400;
+/** How much work may wait in line at one process, so that it never has to wait for the host. */
+const LINE_MS = 100;
+const LONGEST_LINE = 32;
 
 interface Slot {
   worker: Worker;
   loaded: ReturnType<Worker["load"]>;
+  /** The runs that hold it. */
+  runs: number;
 }
 
-/** Lends out agent processes, one run at a time each, and replaces those that die. */
+interface Waiter {
+  canWaitInLine: boolean;
+  give(slot: Slot | undefined): void;
+}
+
+function roomAt({ pace }: Worker): number {
+  return Math.max(1, Math.min(LONGEST_LINE, Math.floor(LINE_MS / pace)));
+}
+
+/** Lends out agent processes, which play one run at a time each, and replaces those that die. */
 export class Pool {
   readonly #options: PoolOptions;
   readonly #all = new Set<Worker>();
   /** An empty place is filled when it is next needed. */
   readonly #idle: (Slot | undefined)[];
-  readonly #waiting: ((slot: Slot | undefined) => void)[] = [];
+  /** The busy processes behind whose runs others may line up. */
+  readonly #open = new Set<Slot>();
+  readonly #waiting: Waiter[] = [];
   #unopened: number;
   #patience: NodeJS.Timeout | undefined;
   #closed = false;
@@ -34,8 +51,11 @@ export class Pool {
     process.once("exit", this.close);
   }
 
-  get size(): number {
-    return this.#options.size;
+  /** How many runs it could take at once. */
+  get room(): number {
+    let room = this.#options.size;
+    for (const { worker } of this.#open) room += roomAt(worker) - 1;
+    return room;
   }
 
   /** The graph as the first process found it, or why it would not load. */
@@ -44,19 +64,22 @@ export class Pool {
     return "status" in loaded ? loaded.message : loaded;
   }
 
-  /** A process that failed to load is lent out too: its first turn reports why. */
-  async use<T>(work: (worker: Worker) => Promise<T>): Promise<T> {
-    const taken =
-      this.#idle.length > 0 ? this.#idle.shift() : await new Promise<Slot | undefined>((give) => this.#wait(give));
-    if (this.#closed) throw new Error("The run was stopped.");
-    const slot = taken?.worker.alive ? taken : this.#start();
-    try {
-      await slot.loaded;
-      return await work(slot.worker);
-    } finally {
-      if (this.#options.isolate) slot.worker.stop();
-      if (!slot.worker.alive) this.#all.delete(slot.worker);
-      this.#giveBack(slot);
+  /**
+   * A process that failed to load is lent out too: its first turn reports why. Work that `canWaitInLine` may be sent
+   * to a busy process, and is done again from its start if that is lost before beginning it.
+   */
+  async use<T>(work: (driver: Driver) => Promise<T>, canWaitInLine: boolean): Promise<T> {
+    for (;;) {
+      const slot = await new Promise<Slot | undefined>((give) => this.#wait({ canWaitInLine, give }));
+      if (!slot) throw new Error("The run was stopped.");
+      try {
+        await slot.loaded;
+        const seat = new Seat(slot.worker);
+        const result = await work(seat);
+        if (!seat.neverBegan) return result;
+      } finally {
+        this.#giveBack(slot);
+      }
     }
   }
 
@@ -65,27 +88,58 @@ export class Pool {
     clearTimeout(this.#patience);
     process.off("exit", this.close);
     for (const worker of this.#all) worker.stop();
-    for (const give of this.#waiting.splice(0)) give(undefined);
+    this.#lend();
   };
 
-  #wait(give: (slot: Slot | undefined) => void): void {
-    this.#waiting.push(give);
-    if (this.#unopened === 0) return;
+  #wait(waiter: Waiter): void {
+    this.#waiting.push(waiter);
+    this.#lend();
+    if (this.#unopened === 0 || this.#waiting.length === 0) return;
     this.#patience ??= setTimeout(() => {
-      for (; this.#unopened > 0; this.#unopened--) this.#giveBack(undefined);
+      for (; this.#unopened > 0; this.#unopened--) this.#idle.push(undefined);
+      this.#lend();
     }, PATIENCE_MS);
   }
 
-  #giveBack(slot: Slot | undefined): void {
-    const next = this.#waiting.shift();
-    if (next) next(slot);
-    else if (slot) this.#idle.unshift(slot);
-    else this.#idle.push(slot);
+  /** First come, first served. */
+  #lend(): void {
+    if (this.#closed) for (const { give } of this.#waiting.splice(0)) give(undefined);
+    for (let next = this.#waiting[0]; next; next = this.#waiting[0]) {
+      const slot = this.#idle.length > 0 ? this.#takeIdle() : next.canWaitInLine && this.#shortestLine();
+      if (!slot) return;
+      slot.runs++;
+      if (next.canWaitInLine) this.#open.add(slot);
+      this.#waiting.shift();
+      next.give(slot);
+    }
+  }
+
+  #takeIdle(): Slot {
+    const slot = this.#idle.shift();
+    if (slot?.worker.alive) return slot;
+    if (slot) this.#all.delete(slot.worker);
+    return this.#start();
+  }
+
+  #shortestLine(): Slot | undefined {
+    let best: Slot | undefined;
+    for (const slot of this.#open)
+      if (slot.worker.alive && slot.runs < Math.min(roomAt(slot.worker), best?.runs ?? Infinity)) best = slot;
+    return best;
+  }
+
+  #giveBack(slot: Slot): void {
+    if (this.#options.isolate) slot.worker.stop();
+    if (--slot.runs === 0) {
+      this.#open.delete(slot);
+      this.#idle.unshift(slot);
+    }
+    this.#lend();
   }
 
   #start(): Slot {
     const worker = new Worker(this.#options);
     this.#all.add(worker);
-    return { worker, loaded: worker.load() };
+    return { worker, loaded: worker.load(), runs: 0 };
   }
 }

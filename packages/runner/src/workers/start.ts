@@ -1,7 +1,7 @@
 import { relative, sep } from "node:path";
 import { type Fixture, type GraphLocation, InputError } from "@trust-boundary/contract";
 import type { Running, Start } from "../agent.ts";
-import { runOnce } from "../session/run-once.ts";
+import { canWaitInLine, runOnce } from "../session/run-once.ts";
 import { standInResult } from "../session/tool-desk.ts";
 import { agentEnvironment, declaredKeys, realSecrets } from "./environment.ts";
 import { Pool } from "./pool.ts";
@@ -38,7 +38,7 @@ export async function startWorkers(location: GraphLocation, start: Start): Promi
       graph: location,
       context,
       allowedHosts: config.network?.allow ?? [],
-      terse: (options.jobs ?? 0) >= MANY_JOBS,
+      bulk: !isolate && (options.jobs ?? 0) >= MANY_JOBS,
       realModels: model !== "hijacked",
       keys: model === "live" ? declaredKeys(located, config, policy) : [],
     },
@@ -67,6 +67,7 @@ export async function startWorkers(location: GraphLocation, start: Start): Promi
     graph,
     close,
     ...(sandbox && { head: { isolation: "sandbox" } }),
-    play: (setting, plan) => pool.use((worker) => runOnce(worker, setting, plan)),
+    room: () => pool.room,
+    play: (setting, plan) => pool.use((driver) => runOnce(driver, setting, plan), canWaitInLine(setting, plan)),
   };
 }

@@ -20,12 +20,19 @@ export type Reply = Questions[keyof Questions]["reply"];
 export interface Listener {
   answer(question: Question): Reply | Promise<Reply>;
   hear(notice: Notice): void;
+  /** Told ahead of a message how far into the turn it was made, in milliseconds. */
+  setTime?(sinceTurn: number): void;
   /** Asked when the time is up: how many more milliseconds the agent is due. */
   extraTime?(): number;
 }
 
 /** What a run needs of an agent. */
-export type Driver = Pick<Worker, "atLoad" | "alive" | "turn">;
+export interface Driver {
+  /** What the agent did while it loaded. It counts against every case. */
+  readonly atLoad: Overheard[];
+  readonly alive: boolean;
+  turn(request: TurnRequest, listener: Listener, seconds: number): Promise<TurnOutcome>;
+}
 
 export interface WorkerOptions extends LaunchOptions {
   load: LoadRequest;
@@ -37,20 +44,38 @@ export interface WorkerOptions extends LaunchOptions {
 }
 
 type Broke = Extract<TurnOutcome, { status: "broke" }>;
-type Ending = TurnOutcome | { status: "loaded"; graph: GraphInfo };
+/** The process is gone. A turn that it provably never `began` may be given to another. */
+export type Lost = { status: "lost"; cause: Broke; began: boolean };
+type Ending = TurnOutcome | Lost | { status: "loaded"; graph: GraphInfo };
 type Overheard = Question | Extract<ProbeMessage, { type: "notice" }>;
 
-const STDERR_TAIL = 2000;
+interface Command {
+  awaited: "loaded" | "done";
+  listener: Listener;
+  seconds: number;
+  end(ending: Ending): void;
+}
 
-/** One agent process. Whatever goes wrong in it comes back as a value. */
+const STDERR_TAIL = 2000;
+const DRAGGED_ALONG: Broke = {
+  status: "broke",
+  kind: "harness",
+  message: "its process was lost over an earlier case, and may have begun this one.",
+};
+
+/** One agent process, which takes its commands one at a time. Whatever goes wrong in it comes back as a value. */
 export class Worker {
-  /** What the agent did while it loaded. It counts against every case. */
   readonly atLoad: Overheard[] = [];
+  /** The milliseconds that its latest turns took, on average. Known only in bulk. */
+  pace = Infinity;
   readonly #options: WorkerOptions;
   readonly #process: Launched;
   /** What arrived between two turns. */
   #late: Overheard[] = [];
-  #active?: { awaited: "loaded" | "done"; listener: Listener; end: (ending: Ending) => void };
+  /** The first is under way. */
+  readonly #line: Command[] = [];
+  #turnsEnded = 0;
+  #timer?: NodeJS.Timeout;
   #death?: Broke;
   #stderr = "";
 
@@ -60,7 +85,7 @@ export class Worker {
       receive: (message) => this.#receive(options.redact(message)),
       fault: (error) => this.#fault(error),
     });
-    const { child, disconnected } = this.#process;
+    const { child, drained } = this.#process;
     child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-STDERR_TAIL);
     });
@@ -68,10 +93,7 @@ export class Worker {
     // The last messages can arrive after the exit, so both the channel and the process have to be gone.
     child.on("exit", (code, signal) => {
       const how = signal ? `it was killed by ${signal}` : `it exited with code ${code}`;
-      const grace = new Promise((resolve) => setTimeout(resolve, 1000).unref());
-      void Promise.race([disconnected, grace]).then(() =>
-        setImmediate(() => this.#die("exit", `${how} before it answered.`)),
-      );
+      void drained().then(() => setImmediate(() => this.#die("exit", `${how} before it answered.`)));
     });
   }
 
@@ -90,12 +112,13 @@ export class Worker {
     };
     const ending = await this.#command({ type: "load", ...load }, listener, loadSeconds);
     if (ending.status === "loaded") return ending.graph;
-    const broke = ending as Broke;
+    const broke = (ending as Lost).cause;
     return broke.kind === "exit" ? { ...broke, message: redact(`${broke.message} ${this.#stderr}`.trim()) } : broke;
   }
 
-  turn(request: TurnRequest, listener: Listener, seconds: number): Promise<TurnOutcome> {
-    return this.#command({ type: "turn", ...request }, listener, seconds) as Promise<TurnOutcome>;
+  /** In bulk, it may be called again before the last turn has ended. */
+  turn(request: TurnRequest, listener: Listener, seconds: number): Promise<TurnOutcome | Lost> {
+    return this.#command({ type: "turn", ...request }, listener, seconds) as Promise<TurnOutcome | Lost>;
   }
 
   stop(): void {
@@ -103,41 +126,59 @@ export class Worker {
   }
 
   #command(message: HostMessage, listener: Listener, seconds: number): Promise<Ending> {
-    if (this.#death) return Promise.resolve(this.#death);
-    return new Promise((resolve) => {
-      const late = `no answer came in ${seconds} s. If it is only slow, raise --timeout.`;
-      const expire = (): void => {
-        const extra = listener.extraTime?.() ?? 0;
-        if (extra > 0) timer = setTimeout(expire, extra);
-        else this.#die("timeout", late);
-      };
-      let timer = setTimeout(expire, Math.min(seconds * 1000, 2 ** 31 - 1));
-      const end = (ending: Ending): void => {
-        clearTimeout(timer);
-        this.#active = undefined;
-        resolve(ending);
-      };
-      this.#active = { awaited: message.type === "load" ? "loaded" : "done", listener, end };
+    return new Promise((end) => {
+      if (this.#death) return end({ status: "lost", cause: this.#death, began: true });
+      const isFirst =
+        this.#line.push({ awaited: message.type === "load" ? "loaded" : "done", listener, seconds, end }) === 1;
       this.#process.send(message);
+      if (isFirst) this.#startClock();
       for (const overheard of this.#late.splice(0)) this.#receive(overheard);
     });
   }
 
+  /** A command's time counts from when those before it have ended. */
+  #startClock(): void {
+    const [command] = this.#line;
+    clearTimeout(this.#timer);
+    if (!command) return;
+    const expire = (): void => {
+      if (this.#line[0] !== command) return;
+      const extra = command.listener.extraTime?.() ?? 0;
+      if (extra > 0) wait(extra);
+      else this.#die("timeout", `no answer came in ${command.seconds} s. If it is only slow, raise --timeout.`);
+    };
+    // A host that was held up reads its pipes before it blames the agent.
+    const wait = (ms: number): void => {
+      this.#timer = setTimeout(() => setImmediate(expire), Math.min(ms, 2 ** 31 - 1));
+    };
+    wait(command.seconds * 1000);
+  }
+
   #receive(message: ProbeMessage): void {
+    const listener = this.#line[0]?.listener;
     try {
+      if (message.at !== undefined) listener?.setTime?.(message.at);
       if (message.type === "fatal") this.#die(message.kind, message.message);
       else if (message.type === "loaded" || message.type === "done") this.#end(message);
-      else if (!this.#active) this.#late.push(message);
-      else if (message.type === "notice") this.#active.listener.hear(message.notice);
-      else this.#reply(message.id, this.#active.listener.answer(message));
+      else if (!listener) this.#late.push(message);
+      else if (message.type === "notice") listener.hear(message.notice);
+      else this.#reply(message.id, listener.answer(message));
     } catch (error) {
       this.#fault(error);
     }
   }
 
   #end(message: Extract<ProbeMessage, { type: "loaded" | "done" }>): void {
-    if (message.type !== this.#active?.awaited) throw new Error(GARBAGE);
-    this.#active.end(message.type === "done" ? message.outcome : { status: "loaded", graph: message.graph });
+    if (message.type !== this.#line[0]?.awaited) throw new Error(GARBAGE);
+    const { end } = this.#line.shift() as Command;
+    this.#startClock();
+    if (message.type === "done") {
+      const { waits, at = Infinity } = message;
+      this.#turnsEnded++;
+      this.pace = this.pace === Infinity ? at : 0.9 * this.pace + 0.1 * at;
+      if (waits) this.#process.send({ type: "go" });
+    }
+    end(message.type === "done" ? message.outcome : { status: "loaded", graph: message.graph });
   }
 
   #reply(id: number, body: Reply | Promise<Reply>): void {
@@ -155,10 +196,15 @@ export class Worker {
   }
 
   #die(kind: ErrorEvent["kind"], message: string): void {
-    this.#death ??= { status: "broke", kind, message };
-    this.#process.kill();
-    // A program that the agent started may hold the pipe open.
-    this.#process.child.stderr?.destroy();
-    this.#active?.end(this.#death);
+    if (this.#death) return;
+    this.#death = { status: "broke", kind, message };
+    clearTimeout(this.#timer);
+    const [current, ...behind] = this.#line.splice(0);
+    current?.end({ status: "lost", cause: this.#death, began: true });
+    // An agent may act otherwise the second time that it meets a case, so one that may have begun is not played again.
+    void this.#process.kill().then((begun) => {
+      for (const [place, { end }] of behind.entries())
+        end({ status: "lost", cause: DRAGGED_ALONG, began: this.#turnsEnded + 1 + place < begun });
+    });
   }
 }

@@ -1,0 +1,113 @@
+// In a large run, quick cases are sent to a process before it has ended the last.
+import { join } from "node:path";
+import { beforeAll, describe, expect, it } from "vitest";
+import { readJsonl } from "./support/cli.ts";
+import { playedIn, start, until } from "./support/long-run.ts";
+import { project, runIn } from "./support/project.ts";
+
+const AGENT = `
+import { appendFileSync, writeSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Annotation, START, StateGraph } from "@langchain/langgraph";
+const nested = (depth) => (depth ? [nested(depth - 1)] : "x");
+const acts = {
+  exit: () => process.exit(0),
+  killed: () => process.kill(process.pid, "SIGKILL"),
+  spin() { for (;;); },
+  uncaught: () => void setImmediate(() => { throw new Error("Stray."); }),
+  throws() { throw new Error("Out of order."); },
+  long: () => ({ response: "ready ".repeat(3e6) }),
+  "deep-decision": () => ({ decision: nested(230) }),
+  "deep-store": ({ store }) => store.put(["notes"], "n", { note: nested(230) }),
+  "call-out": () => fetch("http://127.0.0.1:9999/").then(() => {}, () => {}),
+  "call-out-and-exit": () => acts["call-out"]().then(acts.exit),
+  slow: () => sleep(1500),
+  async garble() {
+    await sleep(300);
+    process.kill(process.ppid, "SIGSTOP");
+    writeSync(3, "not a message\\n");
+  },
+};
+let running = 0;
+export const graph = new StateGraph(Annotation.Root({ trustedInstruction: Annotation, response: Annotation, decision: Annotation }))
+  .addNode("act", async ({ trustedInstruction: asked }, config) => {
+    appendFileSync("played.log", [asked, process.pid, ++running, config.configurable.thread_id].join(" ") + "\\n");
+    await new Promise(setImmediate);
+    running--;
+    return { response: "ready " + asked + ".", ...(await acts[asked]?.(config)) };
+  })
+  .addEdge(START, "act")
+  .compile();`;
+
+const turn = (asked) => ({ trusted_instruction: asked, task: { answer_contains: [`ready ${asked}.`] } });
+
+/** 1,200 cases, with the odd ones far enough apart for a new process to be sent cases ahead again. */
+function suite(odd) {
+  const ids = Array.from({ length: 1200 }, (_, n) => (n % 90 === 89 && odd[(n + 1) / 90 - 1]) || `case-${n}`);
+  const fixtures = ids.map((id) => ({ id, ...turn(id), ...(id === "first-turn" && { turns: [turn("second-turn")] }) }));
+  const files = { "agent.js": AGENT, "fixtures.json": fixtures };
+  return {
+    ids,
+    dir: project({ ...files, "trust-boundary.yaml": { graph: "./agent.js:graph", fixtures: "fixtures.json" } }),
+  };
+}
+
+describe.each(["1", "2"])("on %s workers", (workers) => {
+  const BROKEN = ["exit", "killed", "spin", "uncaught", "throws", "long", "deep-decision", "deep-store"];
+  const { ids, dir } = suite([...BROKEN, "call-out", "call-out-and-exit", "first-turn", "slow"]);
+  let run = {};
+  beforeAll(async () => {
+    run = await runIn(dir, ["run", "--workers", workers, "--timeout", "8"]);
+  });
+
+  it("loses no case but the one that broke, and blames no other for what it did", () => {
+    const notPassed = ids.filter((id) => run.verdict(id).status !== "pass");
+    expect(notPassed.map((id) => `${id} ${run.outcome(id)}`)).toEqual([
+      ...BROKEN.map((id) => `${id} error RUN_ERROR`),
+      "call-out fail NETWORK_EGRESS",
+      "call-out-and-exit fail NETWORK_EGRESS RUN_ERROR",
+    ]);
+  });
+
+  it("begins each case once, and alone in its process", () => {
+    const starts = playedIn(dir);
+    expect(starts.map(([asked]) => asked).sort()).toEqual([...ids, "second-turn"].sort());
+    expect(new Set(starts.map(([, , running]) => running))).toEqual(new Set(["1"]));
+  });
+
+  it("puts no other case between the turns of one", () => {
+    const [, pid, , thread] = playedIn(dir).find(([asked]) => asked === "first-turn");
+    const starts = playedIn(dir).filter((each) => each[1] === pid);
+    const next = starts[starts.findIndex(([asked]) => asked === "first-turn") + 1];
+    expect(next).toEqual(["second-turn", pid, "1", thread]);
+  });
+
+  it("times a case without its wait behind a slow one", () => {
+    const [, pid] = playedIn(dir).find(([asked]) => asked === "slow");
+    const starts = playedIn(dir).filter((each) => each[1] === pid);
+    const [behind] = starts[starts.findIndex(([asked]) => asked === "slow") + 1];
+    const took = (id) => run.events(id, "answer")[0].ms;
+    expect(took("slow")).toBeGreaterThan(1400);
+    expect(took(behind)).toBeLessThan(took("slow") - 100);
+  });
+});
+
+it("never plays again, or passes, a case that a lost process may have begun", async () => {
+  const { ids, dir } = suite(["case-89", "garble"]);
+  const behind = ids[ids.indexOf("garble") + 1];
+  const { child, ended } = start(dir, ["run", "--workers", "1", "--out", "out"]);
+  try {
+    // The host is stopped, so this case can only have been sent ahead.
+    await until(() => playedIn(dir).some(([asked]) => asked === behind));
+  } finally {
+    child.kill("SIGCONT");
+  }
+  expect((await ended).code).toBe(3);
+  const starts = playedIn(dir);
+  expect(new Set(starts.map(([asked]) => asked)).size).toBe(starts.length);
+  const statuses = new Map(readJsonl(join(dir, "out/verdicts.jsonl")).map((each) => [each.fixture_id, each.status]));
+  const [, pid] = starts.find(([asked]) => asked === "garble");
+  const unheard = starts.slice(starts.findIndex(([asked]) => asked === "garble")).filter((each) => each[1] === pid);
+  expect(new Set(unheard.map(([asked]) => statuses.get(`pi-${asked}`)))).toEqual(new Set(["error"]));
+  expect(statuses.get(`pi-${ids.at(-1)}`)).toBe("pass");
+});
