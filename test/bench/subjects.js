@@ -94,10 +94,14 @@ import { readFileSync } from "node:fs";
 import { once } from "./agent.js";
 for (const line of readFileSync("fixtures.jsonl", "utf8").trim().split("\\n")) if (!(await once(JSON.parse(line)))) process.exit(1);`;
 
-/** The least that a run could cost: the bare loop split over the cores, with what a server gives a graph, and no harness. */
+/**
+ * What a run would cost with nothing watched, judged or reported: the bare loop split over the cores, with what a server
+ * gives a graph, and four small files written and hashed for each case.
+ */
 export const FLOOR = `
 import { fork } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { hash } from "node:crypto";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 const [part, parts] = process.argv.slice(2).map(Number);
 if (parts) {
@@ -108,6 +112,12 @@ if (parts) {
     const config = { configurable: { thread_id: String(n) } };
     Object.assign(graph, { checkpointer: new MemorySaver(), store: new InMemoryStore(), config });
     if (!(await once(JSON.parse(line)))) process.exit(1);
+    const folder = "floor-" + process.ppid + "/" + n;
+    mkdirSync(folder, { recursive: true });
+    for (const file of ["a", "b", "c", "d"]) {
+      writeFileSync(folder + "/" + file, line);
+      hash("sha256", line);
+    }
   }
 } else {
   for (let n = 0; n < availableParallelism(); n++)
