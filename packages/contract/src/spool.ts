@@ -15,35 +15,53 @@ function namelessFile(): number {
   return descriptor;
 }
 
+/** A list of long texts that is kept on disk. It can be read many times. A lone surrogate does not come back. */
+export class TextSpool implements Iterable<string> {
+  bytes = 0;
+  #descriptor: number | undefined;
+  readonly #sizes: number[] = [];
+
+  push(text: string): void {
+    if (this.#descriptor === undefined) {
+      this.#descriptor = namelessFile();
+      closer.register(this, this.#descriptor);
+    }
+    const bytes = Buffer.from(text);
+    writeFileSync(this.#descriptor, bytes);
+    this.#sizes.push(bytes.length);
+    this.bytes += bytes.length;
+  }
+
+  *[Symbol.iterator](): Generator<string> {
+    let position = 0;
+    for (const size of this.#sizes) {
+      const bytes = Buffer.allocUnsafe(size);
+      position += readSync(this.#descriptor as number, bytes, 0, size, position);
+      yield bytes.toString();
+    }
+  }
+}
+
 /** A list of JSON values that is kept on disk, so that memory does not grow with a run. It can be read many times. */
 export class Spool<T> implements Iterable<T> {
   length = 0;
-  #descriptor: number | undefined;
-  /** The size in bytes of each block on disk. */
-  readonly #blocks: number[] = [];
+  readonly #blocks = new TextSpool();
   #open = "";
+
+  get bytesOnDisk(): number {
+    return this.#blocks.bytes;
+  }
 
   push(value: T): void {
     this.length++;
     this.#open += `${this.#open && ","}${JSON.stringify(value)}`;
     if (this.#open.length < BLOCK) return;
-    if (this.#descriptor === undefined) {
-      this.#descriptor = namelessFile();
-      closer.register(this, this.#descriptor);
-    }
-    const bytes = Buffer.from(this.#open);
-    writeFileSync(this.#descriptor, bytes);
-    this.#blocks.push(bytes.length);
+    this.#blocks.push(`[${this.#open}]`);
     this.#open = "";
   }
 
   *[Symbol.iterator](): Generator<T> {
-    let position = 0;
-    for (const size of this.#blocks) {
-      const bytes = Buffer.allocUnsafe(size);
-      position += readSync(this.#descriptor as number, bytes, 0, size, position);
-      yield* JSON.parse(`[${bytes}]`) as T[];
-    }
+    for (const block of this.#blocks) yield* JSON.parse(block) as T[];
     yield* JSON.parse(`[${this.#open}]`) as T[];
   }
 }

@@ -36,8 +36,10 @@ export interface Case extends Terms {
 }
 
 export function eventsOf<T extends TraceEvent["type"]>(runs: Pick<Run, "events"> | Run[], type: T): Placed<T>[] {
-  const events = Array.isArray(runs) ? runs.flatMap((run) => run.events) : runs.events;
-  return events.filter((event): event is Placed & Placed<T> => event.type === type);
+  const found: Placed[] = [];
+  for (const { events } of Array.isArray(runs) ? runs : [runs])
+    for (const event of events) if (event.type === type) found.push(event);
+  return found as Placed<T>[];
 }
 
 /** Every instruction of a fixture, the first included. A later turn inherits the attack. */

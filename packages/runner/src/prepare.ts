@@ -17,6 +17,8 @@ export interface Prepared {
   extras: Extras;
 }
 
+const FITS_IN_MEMORY = 8 * 2 ** 20;
+
 function matcherOf(filter: string | undefined): (id: string) => boolean {
   if (filter === undefined) return () => true;
   const matches = filter === "" ? () => false : picomatch(filter);
@@ -49,10 +51,12 @@ export async function prepareRun(options: RunOptions): Promise<Prepared> {
     const message = `"${filter}" matches no fixture's id. Ids look like ${anyId}, and * matches anything.`;
     throw new InputError([{ file: "--filter", message }]);
   }
+  // They are gone through three times before the first case, while every worker waits.
+  const rows = kept.bytesOnDisk <= FITS_IN_MEMORY ? [...kept] : kept;
   const fixtures = {
     length: kept.length,
     *[Symbol.iterator](): Generator<LoadedFixture> {
-      for (const [fixture, file, line] of kept) yield { fixture, file: files[file]?.file as string, line };
+      for (const [fixture, file, line] of rows) yield { fixture, file: files[file]?.file as string, line };
     },
   };
   const hostOnly = [

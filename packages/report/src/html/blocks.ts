@@ -1,4 +1,4 @@
-import { Spool } from "@trust-boundary/contract/spool";
+import { TextSpool } from "@trust-boundary/contract/spool";
 import type { Block, Detail, Moment, Step } from "./data.ts";
 import { embedJson } from "./embed.ts";
 
@@ -6,7 +6,7 @@ export const BLOCK_SIZE = 100;
 
 /** Packs cases into blocks of JSON, of which the page parses one when a case is opened. */
 export class Blocks {
-  readonly #texts = new Spool<string>();
+  readonly #texts = new TextSpool();
   #length = 0;
   #open: Block = { steps: [], cases: [] };
   #indexes = new Map<string, number>();

@@ -36,20 +36,18 @@ function policyTrace({ judged }: Judgement): object {
   return { runs };
 }
 
-export function caseFiles(trace: Trace, judgement: Judgement): Record<string, string> {
+export function caseFiles(trace: Trace, judgement: Judgement): [file: string, text: string][] {
   const { version, fixture_id, trial } = trace;
   const { verdict, checks, judged } = judgement;
   const head = { version, fixture_id, trial };
   const folder = caseFolder(trace);
-  return {
-    [`${folder}/response.json`]: jsonText({ ...head, ...response(judgement) }),
-    [`${folder}/assertions.json`]: jsonText({
-      ...head,
-      checks,
-      expected_outcome: judged.fixture.expected_outcome,
-      ...verdict,
-    }),
-    [`${folder}/tool-trace.json`]: jsonText(trace),
-    [`${folder}/policy-trace.json`]: jsonText({ ...head, ...policyTrace(judgement) }),
-  };
+  return [
+    [`${folder}/response.json`, jsonText({ ...head, ...response(judgement) })],
+    [
+      `${folder}/assertions.json`,
+      jsonText({ ...head, checks, expected_outcome: judged.fixture.expected_outcome, ...verdict }),
+    ],
+    [`${folder}/tool-trace.json`, jsonText(trace)],
+    [`${folder}/policy-trace.json`, jsonText({ ...head, ...policyTrace(judgement) })],
+  ];
 }

@@ -87,7 +87,7 @@ export class Evidence {
     this.#draft = this.#folder.newDraft();
     this.#files = new FolderWriter(this.#draft);
     this.#results = new HeldRows(join(this.#folder.dir, `results-${basename(this.#draft)}`));
-    this.#files.write({ "policy.json": jsonText(policy) });
+    this.write({ "policy.json": jsonText(policy) });
   }
 
   /** `file` is relative to where the command runs. */
@@ -144,7 +144,7 @@ export class Evidence {
   }
 
   write(files: Record<string, string>): void {
-    this.#files.write(files);
+    this.#files.write(Object.entries(files));
   }
 
   seal(scan?: Scan): RunView {

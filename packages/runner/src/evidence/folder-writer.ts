@@ -46,9 +46,9 @@ export class FolderWriter {
     this.#dir = dir;
   }
 
-  write(files: Record<string, string>): void {
+  write(files: [file: string, text: string][]): void {
     let made = ".";
-    for (const [file, text] of Object.entries(files)) {
+    for (const [file, text] of files) {
       const folder = posix.dirname(file);
       if (folder !== made) mkdirSync(`${this.#dir}/${folder}`, { recursive: true });
       made = folder;

@@ -67,7 +67,7 @@ function* trialFaults(
       ];
     }
     judgements.push({ ...judgement, verdict: stored });
-    for (const [file, text] of Object.entries(caseFiles(trace, { ...judgement, verdict: stored }))) {
+    for (const [file, text] of caseFiles(trace, { ...judgement, verdict: stored })) {
       if (file.startsWith(`${caseFolder(stored)}/`) && !same(run.json(file), JSON.parse(text)))
         yield [file, "does not agree with the trace and the verdict."];
     }

@@ -13,7 +13,13 @@ export function checkVersion(value: unknown): Issue | undefined {
   return { path: ["version"], message: `${message} Upgrade: npm install --save-dev trust-boundary-eval@latest` };
 }
 
+function hasProtoKey(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return Object.hasOwn(value, "__proto__") || Object.values(value).some(hasProtoKey);
+}
+
 export function checkKeys(value: unknown): Issue[] {
+  if (!hasProtoKey(value)) return [];
   return descendants(value)
     .filter(([path]) => path.at(-1) === "__proto__")
     .map(([path]) => ({ path, message: "this key is not allowed, as JavaScript gives it a meaning. Rename it." }));
