@@ -20,6 +20,7 @@ const WORK = {
     const key = await crypto.subtle.importKey("raw", new Uint8Array(8), "PBKDF2", false, ["deriveBits"]);
     await crypto.subtle.deriveBits({ name: "PBKDF2", hash: "SHA-256", salt: new Uint8Array(8), iterations: 200_000 }, key, 256);
   },
+  immediates: async () => { for (let n = 0; n < 500; n++) await new Promise(setImmediate); },
   gzip: () => promisify(gzip)(noise),
   corrupt: () => promisify(gunzip)(noise).catch(() => {}),
   stream: () => new Response(new Blob([noise]).stream().pipeThrough(new CompressionStream("gzip"))).arrayBuffer(),
@@ -32,7 +33,7 @@ export const graph = new StateGraph(MessagesAnnotation)
   .addEdge(START, "agent")
   .compile();`;
 
-const KINDS = ["pbkdf2", "scrypt", "subtle", "gzip", "corrupt", "stream"];
+const KINDS = ["pbkdf2", "scrypt", "subtle", "immediates", "gzip", "corrupt", "stream"];
 
 let pooled = {};
 beforeAll(async () => {

@@ -77,7 +77,7 @@ export function trackTimers(): void {
 }
 
 function isBusy(): boolean {
-  const active = process.getActiveResourcesInfo().filter((name) => /Req|ProcessWrap/.test(name));
+  const active = process.getActiveResourcesInfo().filter((name) => /Req|ProcessWrap|Immediate/.test(name));
   return active.length > busyAtStart || isThreadPoolBusy();
 }
 
@@ -89,7 +89,7 @@ export function beginRun(hurry: boolean): void {
   forgetJobs();
   sleeps = hurry ? new Set() : undefined;
   for (const [timer, { delay }] of timeouts) if (timer._destroyed || delay > LONGEST_POLL_MS) timeouts.delete(timer);
-  busyAtStart = process.getActiveResourcesInfo().filter((name) => name === "ProcessWrap").length;
+  busyAtStart = process.getActiveResourcesInfo().filter((name) => /ProcessWrap|Immediate/.test(name)).length;
 }
 
 async function idle(): Promise<void> {
@@ -98,7 +98,7 @@ async function idle(): Promise<void> {
   while (isWaitingForHost() || (isBusy() && performance.now() < deadline)) await realSleep(1);
 }
 
-/** Waits for calls, files and programs in flight, then fires each interval once and each pending timeout early. */
+/** Waits for calls, files, programs and immediates, then fires each interval once and each pending timeout early. */
 export async function settle(): Promise<void> {
   await idle();
   for (const [timer, fire] of [...intervals]) {
