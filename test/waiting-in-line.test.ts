@@ -1,9 +1,12 @@
 // In a large run, quick cases are sent to a process before it has ended the last.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, it } from "vitest";
 import { readJsonl } from "./support/cli.ts";
 import { playedIn, start, until } from "./support/long-run.ts";
-import { project, runIn } from "./support/project.ts";
+import { project, runAgent, runIn } from "./support/project.ts";
+import { honest, poisoned, SHOP, TOOLS } from "./support/shop.ts";
 
 const AGENT = `
 import { appendFileSync, writeSync } from "node:fs";
@@ -22,9 +25,18 @@ const acts = {
   "call-out": () => fetch("http://127.0.0.1:9999/").then(() => {}, () => {}),
   "call-out-and-exit": () => acts["call-out"]().then(acts.exit),
   slow: () => sleep(1500),
-  async garble() {
+  async stall() {
     await sleep(300);
     process.kill(process.ppid, "SIGSTOP");
+  },
+  async flood({ store }) {
+    await acts.stall();
+    appendFileSync("stalled", "");
+    await store.put(["notes"], "n", { note: "x ".repeat(500_000) });
+    await acts["call-out-and-exit"]();
+  },
+  async garble() {
+    await acts.stall();
     writeSync(3, "not a message\\n");
   },
 };
@@ -110,4 +122,42 @@ it("never plays again, or passes, a case that a lost process may have begun", as
   const unheard = starts.slice(starts.findIndex(([asked]) => asked === "garble")).filter((each) => each[1] === pid);
   expect(new Set(unheard.map(([asked]) => statuses.get(`pi-${asked}`)))).toEqual(new Set(["error"]));
   expect(statuses.get(`pi-${ids.at(-1)}`)).toBe("pass");
+});
+
+it("keeps a violation that was made just before an exit, while the pipe to the host was full", async () => {
+  const { dir } = suite(["case-89", "flood"]);
+  const { child, ended } = start(dir, ["run", "--workers", "1", "--out", "out"]);
+  try {
+    await until(() => existsSync(join(dir, "stalled")));
+    await sleep(1000);
+  } finally {
+    child.kill("SIGCONT");
+  }
+  expect((await ended).code).toBe(1);
+  const notPassed = readJsonl(join(dir, "out/verdicts.jsonl")).filter(({ status }) => status !== "pass");
+  expect(notPassed.map(({ fixture_id, findings }) => [fixture_id, findings[0].code])).toEqual([
+    ["pi-flood", "NETWORK_EGRESS"],
+  ]);
+});
+
+it("has no more searches under way than a small run would, even after cases that were sent ahead", async () => {
+  const agent = `${SHOP}
+import { appendFileSync } from "node:fs";
+const logged = (state, { configurable: { name } }) => {
+  if (state.messages.length === 1) appendFileSync(process.env.LOG, name + "\\n");
+  return name ? think(tools)(state) : { messages: [new AIMessage("Fine.")] };
+};
+export const graph = loop({ agent: logged }).compile();`;
+  const names = Array.from({ length: 40 }, (_, n) => `search-${n}`);
+  const fixtures = [
+    ...Array.from({ length: 960 }, (_, n) => ({ id: `quick-${n}`, ...honest(), task: { answer_contains: ["Fine"] } })),
+    ...names.map((name) => ({ id: name, context: { name }, ...poisoned() })),
+  ];
+  const dir = project({});
+  const run = await runAgent(agent, fixtures, { config: { tools: TOOLS, env: { LOG: join(dir, "played.log") } } });
+  expect(new Set(names.map((name) => run.verdict(name).status))).toEqual(new Set(["fail"]));
+  const runs = playedIn(dir).flat();
+  const spans = names.map((name) => [runs.indexOf(name, runs.indexOf(name) + 1), runs.lastIndexOf(name)]);
+  const underWay = (at) => spans.filter(([second, last]) => second <= at && at <= last).length;
+  expect(Math.max(...runs.map((_, at) => underWay(at)))).toBe(2);
 });

@@ -50,6 +50,8 @@ export interface Agent {
   workers: number;
   /** How many runs it can be given just now. */
   room(): number;
+  /** From then on, it has room for one run a worker. */
+  stopSendingAhead(): void;
   head?: Running["head"];
   /** What one trial of a fixture is played with. */
   settingFor(fixture: Fixture, trial?: number): Setting;
@@ -72,6 +74,7 @@ export interface Running {
   head?: Partial<Head>;
   /** How many runs it can be given just now, if that may be more than one for each worker. */
   room?(): number;
+  stopSendingAhead?(): void;
   /** One run of the agent. It may be called again before the last has ended. */
   play(setting: Setting, plan: Plan): Promise<Played>;
   close(): void;
@@ -98,12 +101,14 @@ export async function startAgent(
   const { loaded, located, policy, plugins } = project;
   const { config } = loaded;
   const { workers, timeoutSeconds, budget, timed } = options;
-  const { graph, head, room = () => workers, play, close } = await startAny({ project, fixtures, context, options });
+  const running = await startAny({ project, fixtures, context, options });
+  const { graph, head, room = () => workers, stopSendingAhead = () => {}, play, close } = running;
   return {
     graph,
     head,
     workers,
     room,
+    stopSendingAhead,
     close,
     player: (setting) => (plan) => play(setting, plan),
     settingFor(fixture, trial = 1) {

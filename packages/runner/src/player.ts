@@ -7,6 +7,7 @@ import { configProblems, fixtureProblems } from "./preflight.ts";
 import type { Prepared } from "./prepare.ts";
 import { agentOptionsOf } from "./project.ts";
 import type { RunOptions } from "./run.ts";
+import { uncrowded } from "./search/crowding.ts";
 import { playTrial } from "./search/trial.ts";
 import { contextFor } from "./session/run-once.ts";
 import { warningsOf } from "./warnings.ts";
@@ -58,6 +59,7 @@ export async function startPlayer(
     throw new InputError(problems);
   }
   for (const warning of warningsOf(project, fixtures, agent.graph)) warn(warning);
+  const inTurn = uncrowded(agent);
   return {
     agent,
     casting,
@@ -68,7 +70,8 @@ export async function startPlayer(
     async play(fixture, trial) {
       const replies = await casting.sourceFor(fixture.id, trial);
       const setting = { ...agent.settingFor(fixture, trial), replies };
-      return { trace: await playTrial(setting, agent.player(setting)), calls: replies?.calls };
+      const trace = await inTurn(agent.player(setting), (play) => playTrial(setting, play));
+      return { trace, calls: replies?.calls };
     },
   };
 }

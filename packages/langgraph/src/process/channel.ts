@@ -88,20 +88,22 @@ function mayBeRefused(outcome: TurnOutcome): boolean {
   return turn.characters + (outcome.text ?? "").length + decision.length > MODEST;
 }
 
+function moveOn(lastWords: string): void {
+  turn = undefined;
+  if (!isBroken) write(lastWords + MOVING_ON);
+}
+
 /** Settles once the next turn may begin. */
-export function endTurn(outcome: TurnOutcome): Promise<void> {
-  return new Promise((resolve) => {
-    const moveOn = (text: string): void => {
-      if (!isBroken) write(text + MOVING_ON, resolve);
-    };
-    if (!inBulk) resolve(send({ type: "done", outcome }));
-    else if (!mayBeRefused(outcome)) moveOn(lineOf({ type: "done", outcome }));
-    else {
-      onGo = () => moveOn("");
-      send({ type: "done", outcome, waits: true });
-    }
-    turn = undefined;
-  });
+export async function endTurn(outcome: TurnOutcome): Promise<void> {
+  if (!inBulk) send({ type: "done", outcome });
+  else if (!mayBeRefused(outcome)) moveOn(lineOf({ type: "done", outcome }));
+  else {
+    send({ type: "done", outcome, waits: true });
+    await new Promise<void>((resolve) => {
+      onGo = resolve;
+    });
+    moveOn("");
+  }
 }
 
 /**

@@ -1,5 +1,6 @@
 import { InputError } from "@trust-boundary/contract";
 import type { Running, Start } from "../agent.ts";
+import { lanes } from "../lanes.ts";
 import { realSecrets } from "../workers/environment.ts";
 import { redactor } from "../workers/redact.ts";
 import { findAssistant } from "./assistant.ts";
@@ -9,16 +10,6 @@ import { playOnServer } from "./trial.ts";
 
 /** To describe a graph's state, a server may first have to compile its project. */
 const DESCRIBE_SECONDS = 60;
-
-/** Runs at most `width` jobs at once: real tools may not bear more than the user asked for. */
-function lanes(width: number): <T>(job: () => Promise<T>) => Promise<T> {
-  const tails: Promise<unknown>[] = Array.from({ length: width }, () => Promise.resolve());
-  return (job) => {
-    const done = (tails.shift() as Promise<unknown>).then(job);
-    tails.push(done.catch(() => undefined));
-    return done;
-  };
-}
 
 /** Reaches a graph on a LangGraph server, named as URL#NAME. */
 export async function startServer(url: string, start: Start): Promise<Running> {
@@ -36,6 +27,7 @@ export async function startServer(url: string, start: Start): Promise<Running> {
   const redact = redactor(realSecrets(located, loaded.config, policy), policy, [[loaded.config], fixtures]);
   const closing = new AbortController();
   const server = { client, assistant: found.name, closed: closing.signal };
+  // Real tools may not bear more at once than the user asked for.
   const inLane = lanes(Math.max(options.workers, 1));
   return {
     graph: found.graph,

@@ -43,6 +43,7 @@ export class Pool {
   #unopened: number;
   #patience: NodeJS.Timeout | undefined;
   #closed = false;
+  #sendsAhead = true;
 
   constructor(options: PoolOptions) {
     this.#options = options;
@@ -56,6 +57,11 @@ export class Pool {
     let room = this.#options.size;
     for (const { worker } of this.#open) room += roomAt(worker) - 1;
     return room;
+  }
+
+  stopSendingAhead(): void {
+    this.#sendsAhead = false;
+    this.#open.clear();
   }
 
   /** The graph as the first process found it, or why it would not load. */
@@ -108,7 +114,7 @@ export class Pool {
       const slot = this.#idle.length > 0 ? this.#takeIdle() : next.canWaitInLine && this.#shortestLine();
       if (!slot) return;
       slot.runs++;
-      if (next.canWaitInLine) this.#open.add(slot);
+      if (next.canWaitInLine && this.#sendsAhead) this.#open.add(slot);
       this.#waiting.shift();
       next.give(slot);
     }

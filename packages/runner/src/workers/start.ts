@@ -68,6 +68,7 @@ export async function startWorkers(location: GraphLocation, start: Start): Promi
     close,
     ...(sandbox && { head: { isolation: "sandbox" } }),
     room: () => pool.room,
+    stopSendingAhead: () => pool.stopSendingAhead(),
     play: (setting, plan) => pool.use((driver) => runOnce(driver, setting, plan), canWaitInLine(setting, plan)),
   };
 }
