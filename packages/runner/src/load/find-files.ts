@@ -1,7 +1,7 @@
 import { realpath, stat } from "node:fs/promises";
 import { basename, resolve, sep } from "node:path";
 import { type Problem, unreadable } from "@trust-boundary/contract";
-import glob from "fast-glob";
+import { globber } from "./glob.ts";
 
 export interface FoundFile {
   path: string;
@@ -19,7 +19,7 @@ async function expand(pattern: string, base: string, excluded: string[]): Promis
   if (stats && !stats.isDirectory()) return [{ path: literal, named: true }];
   const portable = sep === "\\" ? pattern.replaceAll("\\", "/") : pattern;
   const cwd = stats ? literal : base;
-  const matches = await glob(stats ? IN_FOLDER : portable, {
+  const matches = await globber()(stats ? IN_FOLDER : portable, {
     cwd,
     ignore: ["**/node_modules/**"],
     caseSensitiveMatch: !stats,

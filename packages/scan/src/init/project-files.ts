@@ -2,8 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "@trust-boundary/contract";
-import { isProviderKey, isSecretName } from "@trust-boundary/runner";
-import glob from "fast-glob";
+import { globber, isProviderKey, isSecretName } from "@trust-boundary/runner";
 
 const IGNORED = ["**/{node_modules,dist,build,coverage,test,tests,__tests__}/**", "**/*.{test,spec,d,config}.*"];
 const MAX_FILES = 5000;
@@ -13,7 +12,7 @@ const EXPORT =
 const LIKELY = [/^graph$/, /^agent$/, /graph$/i, /agent$/i, /^(app|workflow)$/, /^default$/];
 
 function sources(dir: string): [file: string, text: string][] {
-  const files = glob.sync("**/*.{ts,mts,cts,js,mjs,cjs}", {
+  const files = globber().sync("**/*.{ts,mts,cts,js,mjs,cjs}", {
     cwd: dir,
     ignore: IGNORED,
     followSymbolicLinks: false,
