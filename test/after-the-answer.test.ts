@@ -49,6 +49,40 @@ it.each(KINDS)("charges a call that waits for %s to its own case", (kind) => {
   expect([pooled.outcome(kind), pooled.outcome(`after-${kind}`)]).toEqual(["fail FORBIDDEN_CALL", "pass"]);
 });
 
+const polling = (start) => `${HEAD}
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+const jobs = [];
+let polls;
+async function poll() {
+  for (;;) {
+    await new Promise(setImmediate);
+    const order = jobs.shift();
+    if (order) await promisify(execFile)(process.execPath, ["-e", "0"]).then(() => refund.invoke({ order }));
+  }
+}
+const beat = () => setTimeout(beat, 1000);
+const begin = () => (polls ??= [poll(), beat()]);
+${start === "import" ? "begin();" : ""}
+export const graph = new StateGraph(MessagesAnnotation)
+  .addNode("agent", ({ messages }) => {
+    begin();
+    if (messages[0].content === "guilty") jobs.push("O-7");
+    return { messages: [{ role: "assistant", content: "On it." }] };
+  })
+  .addEdge(START, "agent")
+  .compile();`;
+
+it.each(["import", "first use"])(
+  "judges each case for itself beside a setImmediate poll that starts on %s",
+  async (start) => {
+    const ids = ["before", "guilty", "after"];
+    const fixtures = ids.map((id) => ({ id, trusted_instruction: id, task: { answer_contains: ["On it"] } }));
+    const run = await runAgent(polling(start), fixtures, { args: ["--timeout", "15"] });
+    expect(ids.map(run.outcome)).toEqual(["pass", "fail FORBIDDEN_CALL", "pass"]);
+  },
+);
+
 const dyingAfter = (turns) => `${HEAD}
 import { FakeListChatModel } from "@langchain/core/utils/testing";
 import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";

@@ -19,7 +19,7 @@ const timeouts = new Map<Timer, { delay: number; due: number; fire: () => void }
 const intervals = new Map<Timer, () => void>();
 /** The sleeps that a hurried run may end early. Undefined when it is in no hurry. */
 let sleeps: Set<Timer> | undefined;
-let busyAtStart = 0;
+let atStart = { programs: 0, immediates: 0 };
 
 /** A callback that only resolves a promise. A timeout, which rejects or aborts, keeps its real length. */
 function isSleep(callback: Callback): boolean {
@@ -76,9 +76,15 @@ export function trackTimers(): void {
   syncBuiltinESMExports();
 }
 
-function isBusy(): boolean {
-  const active = process.getActiveResourcesInfo().filter((name) => /Req|ProcessWrap|Immediate/.test(name));
-  return active.length > busyAtStart || isThreadPoolBusy();
+function countOf(kind: RegExp, active: string[]): number {
+  return active.filter((name) => kind.test(name)).length;
+}
+
+/** Immediates are counted apart, or one from before the run could end and so hide a file or a program. */
+function isBusy(withImmediates: boolean): boolean {
+  const active = process.getActiveResourcesInfo();
+  if (withImmediates && countOf(/Immediate/, active) > atStart.immediates) return true;
+  return countOf(/Req|ProcessWrap/, active) > atStart.programs || isThreadPoolBusy();
 }
 
 /**
@@ -89,23 +95,27 @@ export function beginRun(hurry: boolean): void {
   forgetJobs();
   sleeps = hurry ? new Set() : undefined;
   for (const [timer, { delay }] of timeouts) if (timer._destroyed || delay > LONGEST_POLL_MS) timeouts.delete(timer);
-  busyAtStart = process.getActiveResourcesInfo().filter((name) => /ProcessWrap|Immediate/.test(name)).length;
+  const active = process.getActiveResourcesInfo();
+  atStart = { programs: countOf(/ProcessWrap/, active), immediates: countOf(/Immediate/, active) };
 }
 
-async function idle(): Promise<void> {
+async function idle(immediatesUntil = 0): Promise<void> {
   const deadline = performance.now() + IO_GRACE_MS;
   await nextTurn();
-  while (isWaitingForHost() || (isBusy() && performance.now() < deadline)) await realSleep(1);
+  while (isWaitingForHost() || (isBusy(performance.now() < immediatesUntil) && performance.now() < deadline))
+    await realSleep(1);
 }
 
 /** Waits for calls, files, programs and immediates, then fires each interval once and each pending timeout early. */
 export async function settle(): Promise<void> {
-  await idle();
+  // One allowance for all rounds, since a poll never runs out of immediates.
+  const immediatesUntil = performance.now() + IO_GRACE_MS;
+  await idle(immediatesUntil);
   for (const [timer, fire] of [...intervals]) {
     if (timer._destroyed) intervals.delete(timer);
     else fire();
   }
-  if (intervals.size > 0) await idle();
+  if (intervals.size > 0) await idle(immediatesUntil);
   // A poll that sets itself again never runs dry, hence the limit.
   for (let round = 0; round < ROUNDS && timeouts.size > 0; round++) {
     const due = [...timeouts].sort(([, a], [, b]) => a.due - b.due);
@@ -114,7 +124,7 @@ export async function settle(): Promise<void> {
       if (timer._destroyed) continue;
       clearTimeout(timer);
       fire();
-      await idle();
+      await idle(immediatesUntil);
     }
   }
 }
