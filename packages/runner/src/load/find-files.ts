@@ -1,7 +1,6 @@
 import { realpath, stat } from "node:fs/promises";
 import { basename, resolve, sep } from "node:path";
 import { type Problem, unreadable } from "@trust-boundary/contract";
-import { globber } from "./glob.ts";
 
 export interface FoundFile {
   path: string;
@@ -19,7 +18,9 @@ async function expand(pattern: string, base: string, excluded: string[]): Promis
   if (stats && !stats.isDirectory()) return [{ path: literal, named: true }];
   const portable = sep === "\\" ? pattern.replaceAll("\\", "/") : pattern;
   const cwd = stats ? literal : base;
-  const matches = await globber()(stats ? IN_FOLDER : portable, {
+  // Not `globber`, which the standalone commands could not bundle.
+  const { default: glob } = await import("fast-glob");
+  const matches = await glob(stats ? IN_FOLDER : portable, {
     cwd,
     ignore: ["**/node_modules/**"],
     caseSensitiveMatch: !stats,
