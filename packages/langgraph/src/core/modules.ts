@@ -1,14 +1,8 @@
 import { readFileSync } from "node:fs";
 
-const MODULES = [
-  "runnables/base",
-  "tools/index",
-  "language_models/chat_models",
-  "messages/ai",
-  "messages/human",
-  "messages/tool",
-  "outputs",
-] as const;
+/** Tools and chat models are built on these, so they can be loaded without either. */
+export const FOUNDATIONS = ["runnables/base", "messages/ai", "messages/human", "messages/tool", "outputs"] as const;
+const MODULES = [...FOUNDATIONS, "tools/index", "language_models/chat_models"] as const;
 const PATTERN = new RegExp(`^(.*)/dist/(${MODULES.join("|")})\\.c?js$`);
 
 export type CoreModule = (typeof MODULES)[number];

@@ -1,12 +1,14 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { GraphInfo, JsonObject, LoadRequest } from "@trust-boundary/contract";
 import { createJiti } from "jiti";
-import { type CoreCopy, copyBehind, type Exports } from "../core/copies.ts";
+import { type CoreCopy, copyBehind, type Exports, watchEsModules } from "../core/copies.ts";
 import { notify } from "../process/channel.ts";
 import { describeTool, registered, useSchemaConverter } from "../tools/registry.ts";
 import { armNewTools } from "../tools/stand-in.ts";
+import { checkpointersOf } from "./checkpointer.ts";
 import { outlineOf } from "./outline.ts";
 import { type Pregel, pregelIn, type Runnable } from "./shape.ts";
 
@@ -20,6 +22,7 @@ export interface Agent {
   /** The copies of LangGraph and core that its graph is built on. */
   langgraph: Exports;
   core: CoreCopy;
+  newCheckpointer(): object;
   build(config: object): Promise<Built>;
 }
 
@@ -28,9 +31,10 @@ const OLDEST = "0.2.74";
 
 export function configFor(context: JsonObject, threadId: string, runId: string): object {
   const ids = { thread_id: threadId, run_id: runId };
+  const json = JSON.stringify(context);
   return {
-    configurable: { ...ids, ...structuredClone(context), thread_id: threadId },
-    context: structuredClone(context),
+    configurable: { ...ids, ...JSON.parse(json), thread_id: threadId },
+    context: JSON.parse(json),
     metadata: ids,
   };
 }
@@ -86,6 +90,9 @@ function versionAt(manifest: string): string {
 }
 
 export async function loadAgent({ graph: { file, exportName }, context }: LoadRequest): Promise<Agent> {
+  const own = await watchEsModules(
+    dirname(resolveFrom(file, "@langchain/core/package.json", "cjs")).replaceAll("\\", "/"),
+  );
   // Loaded ahead of the agent, since a `require()` of an ES module would get past the loader hook.
   const preload = (id: string): Promise<Exports> => import(resolveFrom(file, `@langchain/core/${id}`, "esm"));
   const [{ convertToOpenAIFunction }] = await Promise.all([
@@ -93,6 +100,10 @@ export async function loadAgent({ graph: { file, exportName }, context }: LoadRe
     preload("tools"),
     preload("language_models/chat_models"),
   ]);
+  if (!own.exports.StructuredTool || !own.exports.BaseChatModel)
+    throw new Error(
+      "This version of @langchain/core loads in a way that cannot be watched, so its tools would run for real.",
+    );
   useSchemaConverter(convertToOpenAIFunction as Parameters<typeof useSchemaConverter>[0]);
 
   const jiti = createJiti(pathToFileURL(file).href, {
@@ -124,6 +135,7 @@ export async function loadAgent({ graph: { file, exportName }, context }: LoadRe
     info: { ...outlineOf(first.graph), tools: registered().map(describeTool), versions },
     langgraph,
     core,
+    newCheckpointer: checkpointersOf(langgraph),
     // The server calls a factory for each run, and so what it builds may depend on the role.
     async build(config) {
       if (typeof exported !== "function") return first;
