@@ -1,5 +1,5 @@
 // The agent's process. It is closed off first, and only then is any of the agent's code loaded.
-import { setFlagsFromString } from "node:v8";
+import { tuneProbe } from "@trust-boundary/contract/engine";
 import { watchCoreCopies } from "./core/copies.ts";
 import { type Agent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
@@ -8,6 +8,7 @@ import { standInForModels, useRealModels } from "./models/stand-in.ts";
 import { beginTurn, type Command, endTurn, listen, send, workInBulk } from "./process/channel.ts";
 import { closeNetwork } from "./process/network.ts";
 import { holdKeys } from "./process/provider.ts";
+import { poolRandomBytes } from "./process/random.ts";
 import { trackThreadPool } from "./process/thread-pool.ts";
 import { trackTimers } from "./process/timers.ts";
 import { messageOf } from "./to-json.ts";
@@ -20,8 +21,7 @@ async function obey(message: Command): Promise<void> {
     closeNetwork(message.allowedHosts);
     if (message.bulk) {
       workInBulk();
-      // While modules load, V8 learns to put objects in the old generation, where each run's garbage would then pile up.
-      setFlagsFromString("--no-allocation-site-pretenuring");
+      tuneProbe();
     }
     holdKeys(message.keys);
     useRealModels(message.realModels);
@@ -36,6 +36,7 @@ async function obey(message: Command): Promise<void> {
 process.on("uncaughtException", (error) => send({ type: "fatal", kind: "crash", message: messageOf(error) }));
 trackTimers();
 trackThreadPool();
+poolRandomBytes();
 watchCoreCopies({
   "runnables/base": (exports) => {
     observeNodes(exports);

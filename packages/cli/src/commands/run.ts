@@ -1,4 +1,4 @@
-import { setFlagsFromString } from "node:v8";
+import { BULK, tuneHost } from "@trust-boundary/contract/engine";
 import { Terminal } from "@trust-boundary/report";
 import { Command } from "commander";
 import { count, withRunFlags, withThresholdFlags } from "../flags.ts";
@@ -27,8 +27,7 @@ async function act(fixtures: string[], flags: Flags): Promise<void> {
     {
       warn: (problem) => terminal.warn(problem),
       begin(total, agent) {
-        // The host has much code and little of it is hot, so inlining takes more time from the workers than it saves.
-        setFlagsFromString("--no-turbo-inlining");
+        if (total >= BULK) tuneHost();
         process.once("exit", sayHowToResume);
         terminal.begin(total, agent);
       },

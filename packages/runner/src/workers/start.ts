@@ -1,5 +1,6 @@
 import { relative, sep } from "node:path";
 import { type Fixture, type GraphLocation, InputError } from "@trust-boundary/contract";
+import { BULK } from "@trust-boundary/contract/engine";
 import type { Running, Start } from "../agent.ts";
 import { canWaitInLine, runOnce } from "../session/run-once.ts";
 import { standInResult } from "../session/tool-desk.ts";
@@ -10,7 +11,6 @@ import { redactor } from "./redact.ts";
 /** Importing a large project for the first time can take far longer than a case. */
 const LOAD_SECONDS = 60;
 const FEW_JOBS = 100;
-const MANY_JOBS = 1000;
 const OUT_OF_SIGHT = " Under --sandbox it sees only its own package and those installed, without .env files or keys.";
 const NO_FIXTURE: Fixture = { id: "pi-load", trusted_instruction: "" };
 
@@ -38,7 +38,7 @@ export async function startWorkers(location: GraphLocation, start: Start): Promi
       graph: location,
       context,
       allowedHosts: config.network?.allow ?? [],
-      bulk: !isolate && (options.jobs ?? 0) >= MANY_JOBS,
+      bulk: !isolate && (options.jobs ?? 0) >= BULK,
       realModels: model !== "hijacked",
       keys: model === "live" ? declaredKeys(located, config, policy) : [],
     },
