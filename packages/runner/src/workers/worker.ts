@@ -57,6 +57,8 @@ interface Command {
 }
 
 const STDERR_TAIL = 2000;
+const QUIET_TURNS = 100;
+const LONGEST_REST_MS = 30;
 const DRAGGED_ALONG: Broke = {
   status: "broke",
   kind: "harness",
@@ -75,6 +77,8 @@ export class Worker {
   /** The first is under way. */
   readonly #line: Command[] = [];
   #turnsEnded = 0;
+  /** How many had ended when it last waited for the host. */
+  #lastAnswered = 0;
   #timer?: NodeJS.Timeout;
   #death?: Broke;
   #stderr = "";
@@ -159,7 +163,8 @@ export class Worker {
     try {
       if (message.at !== undefined) listener?.setTime?.(message.at);
       if (message.type === "fatal") this.#die(message.kind, message.message);
-      else if (message.type === "loaded" || message.type === "done") this.#end(message);
+      else if (message.type === "loaded") this.#end("loaded", { status: "loaded", graph: message.graph });
+      else if (message.type === "done") this.#endTurn(message);
       else if (!listener) this.#late.push(message);
       else if (message.type === "notice") listener.hear(message.notice);
       else this.#reply(message.id, listener.answer(message));
@@ -168,17 +173,25 @@ export class Worker {
     }
   }
 
-  #end(message: Extract<ProbeMessage, { type: "loaded" | "done" }>): void {
-    if (message.type !== this.#line[0]?.awaited) throw new Error(GARBAGE);
-    const { end } = this.#line.shift() as Command;
+  #end(awaited: Command["awaited"], ending: Ending): void {
+    if (awaited !== this.#line[0]?.awaited) throw new Error(GARBAGE);
+    this.#line.shift()?.end(ending);
     this.#startClock();
-    if (message.type === "done") {
-      const { waits, at = Infinity } = message;
-      this.#turnsEnded++;
-      this.pace = this.pace === Infinity ? at : 0.9 * this.pace + 0.1 * at;
-      if (waits) this.#process.send({ type: "go" });
-    }
-    end(message.type === "done" ? message.outcome : { status: "loaded", graph: message.graph });
+  }
+
+  #endTurn({ outcome, waits, at = Infinity }: Extract<ProbeMessage, { type: "done" }>): void {
+    this.#end("done", outcome);
+    this.#turnsEnded++;
+    this.pace = this.pace === Infinity ? at : 0.9 * this.pace + 0.1 * at;
+    if (waits) this.#answer({ type: "go" });
+    // Cases that are judged and written in a batch cost the host less, and a process that asks nothing loses no time.
+    const isOnItsOwn = this.#turnsEnded - this.#lastAnswered > QUIET_TURNS && this.#line.length > 1;
+    if (isOnItsOwn) this.#process.rest(Math.min(LONGEST_REST_MS, (this.pace * this.#line.length) / 3));
+  }
+
+  #answer(message: HostMessage): void {
+    this.#lastAnswered = this.#turnsEnded;
+    this.#process.send(message);
   }
 
   #reply(id: number, body: Reply | Promise<Reply>): void {
@@ -187,7 +200,7 @@ export class Worker {
         (settled) => this.#reply(id, settled),
         (error) => this.#fault(error),
       );
-    else this.#process.send({ type: "reply", id, body });
+    else this.#answer({ type: "reply", id, body });
   }
 
   /** Sent back as an exception, it would only become a tool message that the agent goes on from. */
