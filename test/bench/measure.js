@@ -28,6 +28,8 @@ export async function inProject(files, work) {
 
 /** Runs Node to its end, and refuses to time a command that did not do its work. */
 export function timed(args, { cwd, env = {}, status = 0, under = [] }) {
+  // Or it would share the machine with the writing out of the last command's files.
+  spawnSync("sync");
   const start = performance.now();
   const [program, ...rest] = [...under, process.execPath, ...args];
   const ran = spawnSync(program, rest, {
