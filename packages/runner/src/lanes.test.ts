@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { lanes } from "./lanes.ts";
+import { Lanes } from "./lanes.ts";
 
 it("starts jobs in order and fills its width but no more, whether they end well or not", async () => {
   const holds = async (jobs, width) => {
-    const inLane = lanes(width);
+    const lanes = new Lanes(width);
     const started = [];
     let [working, most] = [0, 0];
     const work = async ([ticks, fails], index) => {
@@ -14,7 +14,7 @@ it("starts jobs in order and fills its width but no more, whether they end well 
       working--;
       if (fails) throw new Error("Boom.");
     };
-    const ends = await Promise.allSettled(jobs.map((job, index) => inLane(() => work(job, index))));
+    const ends = await Promise.allSettled(jobs.map((job, index) => lanes.run(() => work(job, index))));
     expect(ends.map(({ status }) => status === "rejected")).toEqual(jobs.map(([, fails]) => fails));
     expect([started, most]).toEqual([[...jobs.keys()], Math.min(width, jobs.length)]);
   };

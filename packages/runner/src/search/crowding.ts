@@ -1,6 +1,6 @@
 // Many searches side by side would bunch their attacks together, and an agent's rate limit could then pass for a guard.
 import type { Agent } from "../agent.ts";
-import { lanes } from "../lanes.ts";
+import { Lanes } from "../lanes.ts";
 import type { Play } from "./explore.ts";
 
 type Trial<T> = (play: Play) => Promise<T>;
@@ -10,16 +10,19 @@ type Trial<T> = (play: Play) => Promise<T>;
  * no more at a time than they would in a small run.
  */
 export function uncrowded(agent: Agent): <T>(play: Play, trial: Trial<T>) => Promise<T> {
-  const inLane = lanes(agent.workers * 2);
-  return (play, trial) => {
+  const lanes = new Lanes(agent.workers * 2);
+  return async (play, trial) => {
     let runs = 0;
-    const ended = trial(async (plan) => {
-      if (++runs === 2) {
-        agent.stopSendingAhead();
-        await new Promise<void>((admit) => inLane(() => Promise.allSettled([admit(), ended])));
-      }
-      return play(plan);
-    });
-    return ended;
+    try {
+      return await trial(async (plan) => {
+        if (++runs === 2) {
+          agent.stopSendingAhead();
+          await lanes.enter();
+        }
+        return play(plan);
+      });
+    } finally {
+      if (runs >= 2) lanes.leave();
+    }
   };
 }
