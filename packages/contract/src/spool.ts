@@ -32,13 +32,18 @@ export class TextSpool implements Iterable<string> {
     this.bytes += bytes.length;
   }
 
-  *[Symbol.iterator](): Generator<string> {
+  /** Each text in UTF-8. */
+  *buffers(): Generator<Buffer> {
     let position = 0;
     for (const size of this.#sizes) {
       const bytes = Buffer.allocUnsafe(size);
       position += readSync(this.#descriptor as number, bytes, 0, size, position);
-      yield bytes.toString();
+      yield bytes;
     }
+  }
+
+  *[Symbol.iterator](): Generator<string> {
+    for (const bytes of this.buffers()) yield bytes.toString();
   }
 }
 

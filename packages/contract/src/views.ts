@@ -35,6 +35,6 @@ export interface RunView {
 export interface Reporter {
   readonly file: string;
   add(view: CaseView): void;
-  /** The file's text, in pieces. */
-  finish(run: RunView): Iterable<string>;
+  /** The file's text, in pieces. A buffer holds whole characters in UTF-8. */
+  finish(run: RunView): Iterable<string | Buffer>;
 }

@@ -1,5 +1,5 @@
 // The agent's process. It is closed off first, and only then is any of the agent's code loaded.
-import { tuneProbe } from "@trust-boundary/contract/engine";
+import { tuneForBulk } from "@trust-boundary/contract/engine";
 import { watchCoreCopies } from "./core/copies.ts";
 import { type Agent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
@@ -21,7 +21,7 @@ async function obey(message: Command): Promise<void> {
     closeNetwork(message.allowedHosts);
     if (message.bulk) {
       workInBulk();
-      tuneProbe();
+      tuneForBulk();
     }
     holdKeys(message.keys);
     useRealModels(message.realModels);

@@ -1,8 +1,8 @@
-import type { Problem, RunView, Verdict } from "@trust-boundary/contract";
+import type { CaseView, Problem, RunView, Verdict } from "@trust-boundary/contract";
 import { Evidence } from "./evidence/evidence.ts";
 import { RunFolder } from "./evidence/run-folder.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import { inOrder } from "./in-order.ts";
+import { inBatches } from "./in-order.ts";
 import type { ModelOptions } from "./live/casting.ts";
 import type { LoadedFixture } from "./load/index.ts";
 import { type Player, startPlayer, type Trial } from "./player.ts";
@@ -36,6 +36,9 @@ export interface Watcher {
   resumed?(kept: number, played: number): void;
 }
 
+/** Any more, and the workers would run dry while the host writes. */
+const BATCH = 32;
+
 function* trialsOf(fixtures: Iterable<LoadedFixture>, trials: number): Generator<[LoadedFixture, number]> {
   for (const source of fixtures) for (let trial = 1; trial <= trials; trial++) yield [source, trial];
 }
@@ -66,17 +69,19 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
     ];
     const wanted = trialsOf(shard ? membersOf(shard, fixtures) : fixtures, head.trials);
     const played: Trial[] = [];
-    for await (const [source, trial] of inOrder(wanted, player.concurrency, play)) {
-      if (played.push(trial) < head.trials) continue;
-      const all = played.splice(0);
-      const { verdict, verdicts } = evidence.add(
-        source.fixture,
-        all.map(({ trace }) => trace),
-        source,
+    for await (const batch of inBatches(wanted, player.concurrency, BATCH, play)) {
+      const cases = batch.flatMap(([source, trial]) =>
+        played.push(trial) < head.trials ? [] : [{ source, all: played.splice(0) }],
       );
-      const warning = await trials.record(source.fixture.id, all, verdict.scores.security === 0);
-      if (warning) warn(warning);
-      watcher.finish(verdict, source, evidence.isKnown(verdict.fixture_id), verdicts);
+      const views = evidence.addAll(
+        cases.map(({ source, all }) => [source.fixture, all.map(({ trace }) => trace), source]),
+      );
+      for (const [index, { source, all }] of cases.entries()) {
+        const { verdict, verdicts } = views[index] as CaseView;
+        const warning = await trials.record(source.fixture.id, all, verdict.scores.security === 0);
+        if (warning) warn(warning);
+        watcher.finish(verdict, source, evidence.isKnown(verdict.fixture_id), verdicts);
+      }
     }
     if (options.resume) watcher.resumed?.(trials.kept, trials.played);
     return evidence.seal();

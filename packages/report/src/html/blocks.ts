@@ -29,8 +29,8 @@ export class Blocks {
     this.#indexes = new Map();
   }
 
-  *texts(): Generator<string> {
-    yield* this.#texts;
+  *texts(): Generator<string | Buffer> {
+    yield* this.#texts.buffers();
     if (this.#open.cases.length > 0) yield embedJson(this.#open);
   }
 

@@ -24,8 +24,8 @@ function securityPolicy(): string {
 export function* documentOf(
   overview: Omit<Overview, "rows">,
   rows: Iterable<Row>,
-  blocks: Iterable<string>,
-): Iterable<string> {
+  blocks: Iterable<string | Buffer>,
+): Iterable<string | Buffer> {
   const { agent, total, pass, fail, inconclusive, error } = overview.summary;
   const totals = `${pass} pass, ${fail} fail, ${inconclusive} inconclusive, ${error} error, out of ${total}`;
   yield `<!doctype html>
@@ -48,6 +48,6 @@ export function* documentOf(
   }
   yield "]}</script>\n";
   let index = 0;
-  for (const block of blocks) yield `<script type="application/json" id="block-${index++}">${block}</script>\n`;
+  for (const block of blocks) yield* [`<script type="application/json" id="block-${index++}">`, block, "</script>\n"];
   yield `<!--\nThe script below includes:\n\n${NOTICES}-->\n<script>${SCRIPT}</script>\n</body>\n</html>\n`;
 }

@@ -20,6 +20,6 @@ export function htmlReporter(): Reporter {
       rows.push(rowOf(view));
       blocks.add(hasRoom ? detail : { ...detail, timelines: [] });
     },
-    finish: (run: RunView): Iterable<string> => documentOf(overviewOf(run), rowsOf(run, rows), blocks.texts()),
+    finish: (run: RunView): Iterable<string | Buffer> => documentOf(overviewOf(run), rowsOf(run, rows), blocks.texts()),
   };
 }

@@ -1,21 +1,12 @@
 import type { KeyObject } from "node:crypto";
 import { basename, join } from "node:path";
-import type {
-  CaseView,
-  Fixture,
-  Policy,
-  Reporter,
-  RunView,
-  Scan,
-  Summary,
-  Trace,
-  Triage,
-} from "@trust-boundary/contract";
+import type { CaseView, Fixture, Policy, Reporter, RunView, Scan, Summary, Trace } from "@trust-boundary/contract";
 import {
   addPermissionScores,
   addToRates,
   addToTally,
   addToUsage,
+  type Judgement,
   judge,
   type TriagePlugins,
   triage,
@@ -50,6 +41,15 @@ export async function readExtras({
     key: sign === undefined ? undefined : readKey(sign, cwd, "private"),
     baseline: baseline === undefined ? undefined : await standingsOf(baseline, cwd),
   };
+}
+
+/** `file` is relative to where the command runs. */
+type PlayedCase = [fixture: Fixture, traces: Trace[], place: { file: string; line: number }];
+type Given = Pick<StoredCase, "fixture" | "traces" | "location" | "triage">;
+type JudgedTrial = Judgement & { trace: Trace };
+
+function* filesOf(trials: JudgedTrial[]): Generator<[file: string, text: string]> {
+  for (const trial of trials) yield* caseFiles(trial.trace, trial);
 }
 
 /** Judges each case as it is handed over, and puts it on disk at once. */
@@ -90,26 +90,43 @@ export class Evidence {
     this.write({ "policy.json": jsonText(policy) });
   }
 
-  /** `file` is relative to where the command runs. */
-  add(fixture: Fixture, traces: Trace[], { file, line }: { file: string; line: number }): CaseView {
-    return this.#add(fixture, traces, { fixture_id: fixture.id, file: this.#locate(file), line });
+  add(...played: PlayedCase): CaseView {
+    return this.addAll([played])[0] as CaseView;
+  }
+
+  addAll(played: PlayedCase[]): CaseView[] {
+    return this.#take(
+      played.map(([fixture, traces, { file, line }]) => ({
+        fixture,
+        traces,
+        location: { fixture_id: fixture.id, file: this.#locate(file), line },
+      })),
+    );
   }
 
   /** Takes a case from another run folder. Its triage stays, since the plugin that gave it may not be at hand. */
-  carry({ fixture, traces, location, triage }: StoredCase): CaseView {
-    return this.#add(fixture, traces, location, triage);
+  carry(stored: StoredCase): CaseView {
+    return this.#take([stored])[0] as CaseView;
   }
 
-  #add(fixture: Fixture, traces: Trace[], location: CaseView["location"], given?: Triage): CaseView {
-    const { policy, summary } = this.#run;
-    const trials = traces.map((trace) => {
-      const judgement = judge(fixture, policy, trace);
-      this.#files.write(caseFiles(trace, judgement));
-      this.#files.appendRow("verdicts.jsonl", judgement.verdict);
+  /** Each step is done for all the cases before the next, which is far quicker than taking them through one by one. */
+  #take(cases: Given[]): CaseView[] {
+    const judged = cases.map(({ fixture, traces }) =>
+      traces.map((trace) => ({ ...judge(fixture, this.#run.policy, trace), trace })),
+    );
+    this.#files.write(filesOf(judged.flat()));
+    const views = cases.map((given, index) => this.#count(given, judged[index] as JudgedTrial[]));
+    for (const reporter of this.#reporters) for (const view of views) reporter.add(view);
+    return views;
+  }
+
+  #count({ fixture, location, triage: given }: Given, trials: JudgedTrial[]): CaseView {
+    const { summary } = this.#run;
+    for (const { verdict, trace } of trials) {
+      this.#files.appendRow("verdicts.jsonl", verdict);
       if (summary.usage) addToUsage(summary.usage, trace);
-      if (summary.rates) addToRates(summary.rates, fixture, judgement.verdict);
-      return { ...judgement, trace };
-    });
+      if (summary.rates) addToRates(summary.rates, fixture, verdict);
+    }
     const worst = worstOf(trials);
     this.#files.appendRow("fixtures.jsonl", fixture);
     this.#files.appendRow("locations.jsonl", location);
@@ -134,7 +151,6 @@ export class Evidence {
       triage: triaged,
     };
     this.#comparer?.add(view.verdicts);
-    for (const reporter of this.#reporters) reporter.add(view);
     return view;
   }
 
@@ -155,7 +171,7 @@ export class Evidence {
     }
     for (const reporter of this.#reporters)
       for (const piece of reporter.finish(run)) this.#files.append(reporter.file, piece);
-    for (const piece of this.#results.text()) this.#files.append("results.jsonl", piece);
+    for (const piece of this.#results.pieces()) this.#files.append("results.jsonl", piece);
     this.#results.close();
     this.#files.seal(this.#key);
     this.#folder.publish(this.#draft);

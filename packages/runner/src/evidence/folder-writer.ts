@@ -5,6 +5,9 @@ import { HashList } from "./hash-list.ts";
 import { jsonLine, MANIFEST, manifestPieces, SIGNATURE, sha256, spkiOf } from "./manifest.ts";
 
 const BUFFER = 1 << 15;
+const GATHERED = 1 << 18;
+
+type File = [file: string, text: string];
 
 /** A file that is written a piece at a time. */
 class Stream {
@@ -16,9 +19,10 @@ class Stream {
     this.#descriptor = openSync(path, "w");
   }
 
-  write(text: string): void {
-    this.#waiting += text;
-    if (this.#waiting.length >= BUFFER) this.#flush();
+  write(piece: string | Buffer): void {
+    if (typeof piece === "string") this.#waiting += piece;
+    if (typeof piece !== "string" || this.#waiting.length >= BUFFER) this.#flush();
+    if (typeof piece !== "string") this.#put(piece);
   }
 
   /** Gives its hash. */
@@ -29,8 +33,11 @@ class Stream {
   }
 
   #flush(): void {
-    const bytes = Buffer.from(this.#waiting);
+    this.#put(Buffer.from(this.#waiting));
     this.#waiting = "";
+  }
+
+  #put(bytes: Buffer): void {
     writeFileSync(this.#descriptor, bytes);
     this.#hash.update(bytes);
   }
@@ -46,21 +53,31 @@ export class FolderWriter {
     this.#dir = dir;
   }
 
-  write(files: [file: string, text: string][]): void {
-    let made = ".";
+  /** Small files are gathered first, since the system writes them faster with nothing in between. */
+  write(files: Iterable<File>): void {
+    const gathered: File[] = [];
+    let characters = 0;
     for (const [file, text] of files) {
-      const folder = posix.dirname(file);
-      if (folder !== made) mkdirSync(`${this.#dir}/${folder}`, { recursive: true });
-      made = folder;
-      writeFileSync(`${this.#dir}/${file}`, text);
       this.#hashes.add(file, sha256(text));
+      gathered.push([file, text]);
+      characters += text.length;
+      if (characters < GATHERED) continue;
+      this.#put(gathered.splice(0));
+      characters = 0;
     }
+    this.#put(gathered);
   }
 
-  append(file: string, text: string): void {
+  #put(files: File[]): void {
+    for (const folder of new Set(files.map(([file]) => posix.dirname(file))))
+      if (folder !== ".") mkdirSync(`${this.#dir}/${folder}`, { recursive: true });
+    for (const [file, text] of files) writeFileSync(`${this.#dir}/${file}`, text);
+  }
+
+  append(file: string, piece: string | Buffer): void {
     const stream = this.#streams.get(file) ?? new Stream(join(this.#dir, file));
     this.#streams.set(file, stream);
-    stream.write(text);
+    stream.write(piece);
   }
 
   appendRow(file: string, row: unknown): void {

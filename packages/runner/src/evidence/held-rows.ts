@@ -1,5 +1,4 @@
 import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
-import { StringDecoder } from "node:string_decoder";
 import { jsonLine } from "./manifest.ts";
 
 const HEADING = "These rows are of a run that has not finished.\n";
@@ -20,12 +19,12 @@ export class HeldRows {
     if (this.#pending.length >= CHUNK) this.#flush();
   }
 
-  *text(): Generator<string> {
+  *pieces(): Generator<Buffer> {
     this.#flush();
-    const [chunk, decoder] = [Buffer.alloc(CHUNK), new StringDecoder()];
     for (let at = HEADING.length, size = 1; size > 0; at += size) {
+      const chunk = Buffer.allocUnsafe(CHUNK);
       size = readSync(this.#descriptor, chunk, 0, CHUNK, at);
-      yield decoder.write(chunk.subarray(0, size));
+      yield chunk.subarray(0, size);
     }
   }
 
