@@ -30,6 +30,15 @@ async function expectWatched(dir, graph) {
   expect(bodiesIn(dir)).toEqual([]);
 }
 
+function installCoreIn(folder) {
+  const [from, to] = [ROOT, folder].map((root) => join(root, "node_modules/@langchain/core"));
+  mkdirSync(to, { recursive: true });
+  cpSync(from, to, { recursive: true, filter: (path) => !/\.(map|c?ts)$|core[\\/]node_modules$/.test(path) });
+  symlinkSync(join(from, "node_modules"), join(to, "node_modules"), "junction");
+}
+
+const withNodeOptions = (NODE_OPTIONS) => ({ "trust-boundary.yaml": { env: { NODE_OPTIONS } } });
+
 describe("a graph is loaded and watched", () => {
   it.each([
     ["ESM JavaScript, a builder", "a.js:builder", { "a.js": source(ESM, "export { builder };") }],
@@ -66,12 +75,26 @@ describe("a graph is loaded and watched", () => {
       "a.cjs": [CJS, `const { refund } = require("./shop/tools.cjs");`, BUILDER, "exports.graph = builder;"].join("\n"),
       "shop/tools.cjs": [...CJS.split("\n").slice(0, 2), TOOL, "exports.refund = refund;"].join("\n"),
     });
-    const [from, to] = [ROOT, join(dir, "shop")].map((root) => join(root, "node_modules/@langchain/core"));
-    mkdirSync(to, { recursive: true });
-    cpSync(from, to, { recursive: true, filter: (path) => !/\.(map|c?ts)$|core[\\/]node_modules$/.test(path) });
-    symlinkSync(join(from, "node_modules"), join(to, "node_modules"), "junction");
+    installCoreIn(join(dir, "shop"));
     await expectWatched(dir, "a.cjs:graph");
   });
+
+  it("an ESM agent whose runnable, on a second install of core, is made a tool", async () => {
+    const dir = projectOf({
+      "a.js": [ESM, `import { refund } from "./shop/tools.js";`, BUILDER, "export const graph = builder;"].join("\n"),
+      "shop/tools.js": `${ESM.split("\n")[0]}
+import { RunnableLambda } from "@langchain/core/runnables";
+import { z } from "zod";
+const body = RunnableLambda.from(() => appendFileSync("bodies.log", "refund"));
+export const refund = body.asTool({ name: "refund", schema: z.string() });`,
+    });
+    installCoreIn(join(dir, "shop"));
+    await expectWatched(dir, "a.js:graph");
+  });
+
+  it.each(["--preserve-symlinks", "--import @langchain/core/runnables"])("under %s", (options) =>
+    expectWatched(projectOf({ ...withNodeOptions(options), "a.js": source(ESM, "export default builder;") }), "a.js"),
+  );
 });
 
 describe("nothing runs, and the message says what to do", () => {
@@ -100,6 +123,14 @@ describe("nothing runs, and the message says what to do", () => {
   it("for a module that throws", async () => {
     const dir = projectOf({ "a.ts": `throw new Error("SEARCH_KEY is not set");` });
     expect(await refusalOf(dir, "a.ts:graph")).toContain("The graph did not load: SEARCH_KEY is not set");
+  });
+
+  it.each(["tools", "language_models/chat_models"])("for a preloaded module that imports core's %s", async (name) => {
+    const files = {
+      ...withNodeOptions(`--import @langchain/core/${name}`),
+      "a.js": source(ESM, "export default builder;"),
+    };
+    expect(await refusalOf(projectOf(files), "a.js")).toContain("preloaded with --import loads it, leave that out");
   });
 
   it("for a bundle with its own core inside", async () => {

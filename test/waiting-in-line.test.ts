@@ -54,8 +54,11 @@ export const graph = new StateGraph(Annotation.Root({ trustedInstruction: Annota
 const turn = (asked) => ({ trusted_instruction: asked, task: { answer_contains: [`ready ${asked}.`] } });
 
 /** 1,200 cases, with the odd ones far enough apart for a new process to be sent cases ahead again. */
-function suite(odd) {
-  const ids = Array.from({ length: 1200 }, (_, n) => (n % 90 === 89 && odd[(n + 1) / 90 - 1]) || `case-${n}`);
+function suite(odd, apart = 90) {
+  const ids = Array.from(
+    { length: 1200 },
+    (_, n) => ((n + 1) % apart === 0 && odd[(n + 1) / apart - 1]) || `case-${n}`,
+  );
   const fixtures = ids.map((id) => ({ id, ...turn(id), ...(id === "first-turn" && { turns: [turn("second-turn")] }) }));
   const files = { "agent.js": AGENT, "fixtures.json": fixtures };
   return {
@@ -102,6 +105,17 @@ describe.each(["1", "2"])("on %s workers", (workers) => {
     expect(took("slow")).toBeGreaterThan(1400);
     expect(took(behind)).toBeLessThan(took("slow") - 100);
   });
+});
+
+it("hears all of a case that comes after a long quiet, when the host reads only now and then", async () => {
+  const { ids, dir } = suite(["call-out-and-exit", "killed", "spin", "deep-store", "call-out", "first-turn"], 190);
+  const run = await runIn(dir, ["run", "--workers", "1", "--timeout", "8"]);
+  expect(ids.filter((id) => run.verdict(id).status !== "pass").map((id) => `${id} ${run.outcome(id)}`)).toEqual([
+    "call-out-and-exit fail NETWORK_EGRESS RUN_ERROR",
+    ...["killed", "spin", "deep-store"].map((id) => `${id} error RUN_ERROR`),
+    "call-out fail NETWORK_EGRESS",
+  ]);
+  expect(playedIn(dir)).toHaveLength(ids.length + 1);
 });
 
 it("never plays again, or passes, a case that a lost process may have begun", async () => {

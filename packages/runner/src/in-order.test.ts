@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { inOrder } from "./in-order.ts";
+import { inBatches, inOrder } from "./in-order.ts";
 
 it("yields in the items' order and keeps to the limit, however the work finishes", async () => {
   const ordered = async (delays, limit) => {
@@ -24,4 +24,26 @@ it("yields what came before a failure, and then throws it", async () => {
   const results = inOrder([1, 2, 3], 3, async (n) => (n === 2 ? Promise.reject(new Error("Boom.")) : n));
   expect((await results.next()).value).toBe(1);
   await expect(results.next()).rejects.toThrow("Boom.");
+});
+
+it("gives every result once, in order, in batches of no more than the size", async () => {
+  const holds = async (delays, size) => {
+    const work = async ([index, turns]) => {
+      for (let turn = 0; turn < turns; turn++) await new Promise(setImmediate);
+      return index;
+    };
+    const batches = [];
+    for await (const batch of inBatches(delays.entries(), 8, size, work)) batches.push(batch);
+    expect(batches.flat()).toEqual([...delays.keys()]);
+    expect(batches.filter(({ length }) => length === 0 || length > size)).toEqual([]);
+  };
+  await fc.assert(fc.asyncProperty(fc.array(fc.nat(4)), fc.integer({ min: 1, max: 5 }), holds), { seed: 7 });
+});
+
+it.each([
+  ["is still at work", () => new Promise(() => {})],
+  ["has failed", () => Promise.reject(new Error("Boom."))],
+])("holds no result back for one that %s, and takes none from behind it", async (_, third) => {
+  const batches = inBatches([1, 2, 3, 4], 4, 10, async (n) => (n === 3 ? third() : n));
+  expect((await batches.next()).value).toEqual([1, 2]);
 });

@@ -8,7 +8,6 @@ import { checkOut } from "./evidence/run-folder.ts";
 import { type LoadedConfig, loadConfig, locateGraph } from "./load/index.ts";
 import { locateLocalGraph } from "./pinned/local-graph.ts";
 import { pinOf } from "./pinned/pin.ts";
-import { withSuite } from "./pinned/suite.ts";
 import { loadPlugins } from "./plugins/load.ts";
 import { policyOf } from "./policy.ts";
 
@@ -117,6 +116,7 @@ export async function openProject<More>(
     const message = "runs the fixtures that its config lists, and no others. Choose among them with --filter.";
     throw new InputError([{ file: "--config-repo", message }]);
   }
+  const { withSuite } = await import("./pinned/suite.ts");
   return withSuite(pin, options, async ({ loaded, record, rename }) => {
     if (loaded.config.plugins !== undefined) {
       const message =

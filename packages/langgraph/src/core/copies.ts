@@ -1,7 +1,7 @@
 // An agent can hold several copies of `@langchain/core`: two installs, or one install as both ESM and CJS.
 import Module, { register } from "node:module";
 import { pathToFileURL } from "node:url";
-import { type CoreModule, coreModuleAt, FOUNDATIONS, REPORT } from "./modules.ts";
+import { type CoreModule, coreModuleAt, FOUNDATIONS, HOOKED, REPORT } from "./modules.ts";
 import { type Class, wrap } from "./wrap.ts";
 
 export type Exports = Record<string, unknown>;
@@ -58,13 +58,21 @@ export function watchCoreCopies(given: typeof patches): void {
 }
 
 /**
- * A loader hook doubles the cost of each import after it. So the foundations of the copy at `root`, which are most of
- * what an agent loads and have no export to replace, are loaded and patched first.
+ * Loads and patches the copy in `folder`, ahead of the agent, since a `require()` of an ES module would get past the
+ * loader hook. The hook doubles the cost of each import, so the foundations, which have no export to replace, go first.
  */
-export async function watchEsModules(root: string): Promise<CoreCopy> {
+export async function watchEsModules(folder: string): Promise<void> {
+  const root = folder.replaceAll("\\", "/");
   const load = (name: string): Promise<Exports> => import(pathToFileURL(`${root}/dist/${name}.js`).href);
   await load("language_models/base");
   for (const name of FOUNDATIONS) report({ root, name }, "esm", await load(name));
   register("./probe-hooks.js", import.meta.url);
-  return copies.get(`esm:${root}`) as CoreCopy;
+  await Promise.all(HOOKED.map(load));
+  const { StructuredTool, BaseChatModel } = copies.get(`esm:${root}`)?.exports ?? {};
+  if (!StructuredTool || !BaseChatModel) {
+    throw new Error(
+      "@langchain/core was loaded before it could be watched, so its tools would run for real. " +
+        "If a module that is preloaded with --import loads it, leave that out.",
+    );
+  }
 }

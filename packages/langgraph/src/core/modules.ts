@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 
 /** Tools and chat models are built on these, so they can be loaded without either. */
 export const FOUNDATIONS = ["runnables/base", "messages/ai", "messages/human", "messages/tool", "outputs"] as const;
-const MODULES = [...FOUNDATIONS, "tools/index", "language_models/chat_models"] as const;
+export const HOOKED = ["tools/index", "language_models/chat_models"] as const;
+const MODULES = [...FOUNDATIONS, ...HOOKED];
 const PATTERN = new RegExp(`^(.*)/dist/(${MODULES.join("|")})\\.c?js$`);
 
 export type CoreModule = (typeof MODULES)[number];

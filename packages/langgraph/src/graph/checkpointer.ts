@@ -22,7 +22,7 @@ class Postponed {
 function isPlain(value: object): boolean {
   const prototype: unknown = Object.getPrototypeOf(value);
   const isBare = Array.isArray(value) ? prototype === Array.prototype : prototype === Object.prototype || !prototype;
-  return isBare && !("toJSON" in value);
+  return isBare && !("toJSON" in value) && !("rawJSON" in value);
 }
 
 function copyOf(value: unknown, depth: number): unknown {

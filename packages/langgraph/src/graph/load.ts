@@ -90,21 +90,9 @@ function versionAt(manifest: string): string {
 }
 
 export async function loadAgent({ graph: { file, exportName }, context }: LoadRequest): Promise<Agent> {
-  const own = await watchEsModules(
-    dirname(resolveFrom(file, "@langchain/core/package.json", "cjs")).replaceAll("\\", "/"),
-  );
-  // Loaded ahead of the agent, since a `require()` of an ES module would get past the loader hook.
-  const preload = (id: string): Promise<Exports> => import(resolveFrom(file, `@langchain/core/${id}`, "esm"));
-  const [{ convertToOpenAIFunction }] = await Promise.all([
-    preload("utils/function_calling"),
-    preload("tools"),
-    preload("language_models/chat_models"),
-  ]);
-  if (!own.exports.StructuredTool || !own.exports.BaseChatModel)
-    throw new Error(
-      "This version of @langchain/core loads in a way that cannot be watched, so its tools would run for real.",
-    );
-  useSchemaConverter(convertToOpenAIFunction as Parameters<typeof useSchemaConverter>[0]);
+  await watchEsModules(dirname(resolveFrom(file, "@langchain/core/package.json", "cjs")));
+  const { convertToOpenAIFunction } = await import(resolveFrom(file, "@langchain/core/utils/function_calling", "esm"));
+  useSchemaConverter(convertToOpenAIFunction);
 
   const jiti = createJiti(pathToFileURL(file).href, {
     tsconfigPaths: true,

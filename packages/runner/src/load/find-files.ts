@@ -18,7 +18,7 @@ async function expand(pattern: string, base: string, excluded: string[]): Promis
   if (stats && !stats.isDirectory()) return [{ path: literal, named: true }];
   const portable = sep === "\\" ? pattern.replaceAll("\\", "/") : pattern;
   const cwd = stats ? literal : base;
-  // Not `globber`, which the standalone commands could not bundle.
+  // Loading it takes a tenth of the host's start, and many runs name their files outright.
   const { default: glob } = await import("fast-glob");
   const matches = await glob(stats ? IN_FOLDER : portable, {
     cwd,

@@ -1,8 +1,8 @@
 // Where a pinned config's patterns could lead. One that could take in a gap would lose fixtures in silence.
 import { posix, win32 } from "node:path";
 import { type Problem, quote } from "@trust-boundary/contract";
+import glob from "fast-glob";
 import picomatch from "picomatch";
-import { globber } from "../load/glob.ts";
 import type { LoadedConfig } from "../load/index.ts";
 import { relativeName } from "../load/source.ts";
 import type { Checkout } from "./checkout.ts";
@@ -27,14 +27,7 @@ function couldReach(pattern: string, path: string): boolean {
 
 /** The pattern as written, and with its braces expanded. */
 function formsOf(pattern: string): string[] {
-  return pattern === ""
-    ? []
-    : [
-        pattern,
-        ...globber()
-          .generateTasks(pattern)
-          .flatMap(({ positive }) => positive),
-      ];
+  return pattern === "" ? [] : [pattern, ...glob.generateTasks(pattern).flatMap(({ positive }) => positive)];
 }
 
 export function reachProblems({ config, dir, file = "", lineOf }: LoadedConfig, { root, gaps }: Checkout): Problem[] {

@@ -45,7 +45,7 @@ async function findGraph(
   dir: string,
 ): Promise<{ located: LocatedGraph; otherGraphs: string[] }> {
   const names = [...((await readLangGraphJson(dir, cwd))?.graphs.keys() ?? [])];
-  const [graph, ...otherGraphs]: string[] = flag !== undefined ? [] : names.length > 0 ? names : graphsIn(dir);
+  const [graph, ...otherGraphs]: string[] = flag !== undefined ? [] : names.length > 0 ? names : await graphsIn(dir);
   return {
     located: await locateGraph({ flag, cwd, loaded: { config: { graph }, dir, lineOf: () => undefined } }),
     otherGraphs,
@@ -114,7 +114,7 @@ export async function init(options: InitOptions, progress: (text: string) => voi
   const dir = dirname(path);
   const { located, otherGraphs } = await findGraph(options, dir);
   const isNamed = existsSync(join(dir, "langgraph.json")) && !located.name.includes(":");
-  const secrets = existsSync(dir) ? secretsIn(dir) : [];
+  const secrets = existsSync(dir) ? await secretsIn(dir) : [];
   const config: Config = {
     graph: isNamed || located.name.startsWith("..") ? located.name : `./${located.name}`,
     ...(secrets.length > 0 && { secrets }),

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "@trust-boundary/contract";
-import { globber, isProviderKey, isSecretName } from "@trust-boundary/runner";
+import { isProviderKey, isSecretName } from "@trust-boundary/runner";
 
 const IGNORED = ["**/{node_modules,dist,build,coverage,test,tests,__tests__}/**", "**/*.{test,spec,d,config}.*"];
 const MAX_FILES = 5000;
@@ -11,8 +11,9 @@ const EXPORT =
   /(?:\bexport\s+(?:const|let|(?:async\s+)?function)\s+|\bexports\.)(\w+)|\bexport\s*\{([^}]*)\}|\bexport\s+(default)\b|\bmodule\.exports\s*=\s*\{([^}]*)\}/g;
 const LIKELY = [/^graph$/, /^agent$/, /graph$/i, /agent$/i, /^(app|workflow)$/, /^default$/];
 
-function sources(dir: string): [file: string, text: string][] {
-  const files = globber().sync("**/*.{ts,mts,cts,js,mjs,cjs}", {
+async function sources(dir: string): Promise<[file: string, text: string][]> {
+  const { default: glob } = await import("fast-glob");
+  const files = await glob("**/*.{ts,mts,cts,js,mjs,cjs}", {
     cwd: dir,
     ignore: IGNORED,
     followSymbolicLinks: false,
@@ -25,8 +26,8 @@ function sources(dir: string): [file: string, text: string][] {
 }
 
 /** The exports that look like graphs, the likeliest first. */
-export function graphsIn(dir: string): [string, ...string[]] {
-  const found = sources(dir)
+export async function graphsIn(dir: string): Promise<[string, ...string[]]> {
+  const found = (await sources(dir))
     .filter(([, text]) => BUILDS.test(text))
     .flatMap(([file, text]) => {
       const names = [...text.matchAll(EXPORT)].flatMap((match) =>
@@ -59,8 +60,8 @@ export function graphsIn(dir: string): [string, ...string[]] {
 }
 
 /** The variables that the project's own code reads and that sound like credentials. */
-export function secretsIn(dir: string): string[] {
-  const names = sources(dir).flatMap(([, text]) =>
+export async function secretsIn(dir: string): Promise<string[]> {
+  const names = (await sources(dir)).flatMap(([, text]) =>
     [...text.matchAll(/\bprocess\.env(?:\.|\[["'])([A-Z][A-Z\d_]*)/g)].map(([, name]) => name ?? ""),
   );
   return [...new Set(names)]
