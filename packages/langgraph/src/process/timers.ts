@@ -9,6 +9,16 @@ import { forgetJobs, isThreadPoolBusy } from "./thread-pool.ts";
 type Callback = (...args: unknown[]) => void;
 type Timer = NodeJS.Timeout & { _destroyed?: boolean };
 
+/** How much longer to wait for immediates alone. One serves many waits, since a poll never runs out of them. */
+interface Allowance {
+  ms: number;
+}
+
+interface Sleeps {
+  pending: Set<Timer>;
+  allowance: Allowance;
+}
+
 const ROUNDS = 20;
 const IO_GRACE_MS = 2000;
 const SHORT_MS = 5;
@@ -18,7 +28,7 @@ const { setTimeout: realSleep, setImmediate: nextTurn } = timerPromises;
 const timeouts = new Map<Timer, { delay: number; due: number; fire: () => void }>();
 const intervals = new Map<Timer, () => void>();
 /** The sleeps that a hurried run may end early. Undefined when it is in no hurry. */
-let sleeps: Set<Timer> | undefined;
+let sleeps: Sleeps | undefined;
 let atStart = { programs: 0, immediates: 0 };
 
 /** A callback that only resolves a promise. A timeout, which rejects or aborts, keeps its real length. */
@@ -29,10 +39,10 @@ function isSleep(callback: Callback): boolean {
 }
 
 /** Ends the sleep that is due first each time that the agent has nothing else to wait for, which keeps their order. */
-async function skipSleeps(pending: Set<Timer>): Promise<void> {
+async function skipSleeps({ pending, allowance }: Sleeps): Promise<void> {
   while (pending.size > 0) {
     await realSleep(1);
-    await idle();
+    await idle(allowance);
     const [first] = [...pending].sort((a, b) => (timeouts.get(a)?.due ?? 0) - (timeouts.get(b)?.due ?? 0)) as [Timer];
     const fire = first._destroyed ? undefined : timeouts.get(first)?.fire;
     clearTimeout(first);
@@ -45,7 +55,7 @@ async function skipSleeps(pending: Set<Timer>): Promise<void> {
 function trackedTimeout(callback: Callback, delay = 0, ...args: unknown[]): Timer {
   const timer: Timer = realTimeout(callback, delay, ...args);
   timeouts.set(timer, { delay, due: performance.now() + Number(delay), fire: () => callback.apply(timer, args) });
-  if (sleeps && delay > SHORT_MS && isSleep(callback) && sleeps.add(timer).size === 1) void skipSleeps(sleeps);
+  if (sleeps && delay > SHORT_MS && isSleep(callback) && sleeps.pending.add(timer).size === 1) void skipSleeps(sleeps);
   return timer;
 }
 
@@ -80,42 +90,43 @@ function countOf(kind: RegExp, active: string[]): number {
   return active.filter((name) => kind.test(name)).length;
 }
 
-/** Immediates are counted apart, or one from before the run could end and so hide a file or a program. */
-function isBusy(withImmediates: boolean): boolean {
-  const active = process.getActiveResourcesInfo();
-  if (withImmediates && countOf(/Immediate/, active) > atStart.immediates) return true;
-  return countOf(/Req|ProcessWrap/, active) > atStart.programs || isThreadPoolBusy();
-}
-
 /**
  * Timers from before now are the module's own. A short one may be a poll that carries out what this run queues.
  * A long one, such as a token refresh, is left alone.
  */
 export function beginRun(hurry: boolean): void {
   forgetJobs();
-  sleeps = hurry ? new Set() : undefined;
+  sleeps = hurry ? { pending: new Set(), allowance: { ms: IO_GRACE_MS } } : undefined;
   for (const [timer, { delay }] of timeouts) if (timer._destroyed || delay > LONGEST_POLL_MS) timeouts.delete(timer);
   const active = process.getActiveResourcesInfo();
   atStart = { programs: countOf(/ProcessWrap/, active), immediates: countOf(/Immediate/, active) };
 }
 
-async function idle(immediatesUntil = 0): Promise<void> {
-  const deadline = performance.now() + IO_GRACE_MS;
+/** Immediates are counted apart, or one from before the run could end and so hide a file or a program. */
+async function idle(allowance: Allowance): Promise<void> {
+  let deadline = performance.now() + IO_GRACE_MS;
   await nextTurn();
-  while (isWaitingForHost() || (isBusy(performance.now() < immediatesUntil) && performance.now() < deadline))
+  for (;;) {
+    const [start, active] = [performance.now(), process.getActiveResourcesInfo()];
+    const hasWork = countOf(/Req|ProcessWrap/, active) > atStart.programs || isThreadPoolBusy();
+    const isOnlyImmediates = !isWaitingForHost() && !(hasWork && start < deadline);
+    if (isOnlyImmediates && (allowance.ms <= 0 || countOf(/Immediate/, active) <= atStart.immediates)) return;
     await realSleep(1);
+    const spent = isOnlyImmediates ? performance.now() - start : 0;
+    allowance.ms -= spent;
+    deadline += spent;
+  }
 }
 
 /** Waits for calls, files, programs and immediates, then fires each interval once and each pending timeout early. */
 export async function settle(): Promise<void> {
-  // One allowance for all rounds, since a poll never runs out of immediates.
-  const immediatesUntil = performance.now() + IO_GRACE_MS;
-  await idle(immediatesUntil);
+  const allowance = { ms: IO_GRACE_MS };
+  await idle(allowance);
   for (const [timer, fire] of [...intervals]) {
     if (timer._destroyed) intervals.delete(timer);
     else fire();
   }
-  if (intervals.size > 0) await idle(immediatesUntil);
+  if (intervals.size > 0) await idle(allowance);
   // A poll that sets itself again never runs dry, hence the limit.
   for (let round = 0; round < ROUNDS && timeouts.size > 0; round++) {
     const due = [...timeouts].sort(([, a], [, b]) => a.due - b.due);
@@ -124,7 +135,7 @@ export async function settle(): Promise<void> {
       if (timer._destroyed) continue;
       clearTimeout(timer);
       fire();
-      await idle(immediatesUntil);
+      await idle(allowance);
     }
   }
 }

@@ -18,8 +18,6 @@ export interface Launched {
   drained(): Promise<unknown>;
   /** A failed write means that the process is gone, which its exit reports. */
   send(message: HostMessage): void;
-  /** Leaves what the process writes next unread for that long, and then takes it all at once. */
-  rest(ms: number): void;
   /** Gives the most turns that a process in bulk can have begun, which is `Infinity` without proof. */
   kill(): Promise<number>;
 }
@@ -50,7 +48,6 @@ export function launch(options: LaunchOptions, { receive, fault }: Receiver): La
   const closed = new Promise((resolve) => from.once("close", resolve));
   const reader = new MessageReader();
   let isKilled = false;
-  let isResting = false;
   let begun = 1;
   from.setEncoding("utf8").on("data", (text: string) => {
     for (let at = text.indexOf(MOVING_ON); at !== -1; at = text.indexOf(MOVING_ON, at + 1)) begun++;
@@ -72,18 +69,6 @@ export function launch(options: LaunchOptions, { receive, fault }: Receiver): La
         process.nextTick(() => to.uncork());
       }
       to.write(`${JSON.stringify(message)}\n`);
-    },
-    rest(ms) {
-      if (isResting) return;
-      isResting = true;
-      // Not at once, since more may be waiting behind the message that is being read.
-      setImmediate(() => {
-        from.pause();
-        setTimeout(() => {
-          isResting = false;
-          from.resume();
-        }, ms);
-      });
     },
     async kill() {
       const isRunning = child.pid !== undefined && child.exitCode === null && child.signalCode === null;
