@@ -92,7 +92,7 @@ export const refund = body.asTool({ name: "refund", schema: z.string() });`,
     await expectWatched(dir, "a.js:graph");
   });
 
-  it.each(["--preserve-symlinks", "--import @langchain/core/runnables"])("under %s", (options) =>
+  it.each(["--preserve-symlinks", "--import zod --require zod"])("under %s", (options) =>
     expectWatched(projectOf({ ...withNodeOptions(options), "a.js": source(ESM, "export default builder;") }), "a.js"),
   );
 });
@@ -125,13 +125,13 @@ describe("nothing runs, and the message says what to do", () => {
     expect(await refusalOf(dir, "a.ts:graph")).toContain("The graph did not load: SEARCH_KEY is not set");
   });
 
-  it.each(["tools", "language_models/chat_models"])("for a preloaded module that imports core's %s", async (name) => {
-    const files = {
-      ...withNodeOptions(`--import @langchain/core/${name}`),
-      "a.js": source(ESM, "export default builder;"),
-    };
-    expect(await refusalOf(projectOf(files), "a.js")).toContain("preloaded with --import loads it, leave that out");
-  });
+  it.each(["--import @langchain/core/runnables", "--import @langchain/core/tools", "--require @langchain/core/tools"])(
+    "for %s",
+    async (options) => {
+      const dir = projectOf({ ...withNodeOptions(options), "a.js": source(ESM, "export default builder;") });
+      expect(await refusalOf(dir, "a.js")).toContain("preloaded with --import or --require loads it, leave that out");
+    },
+  );
 
   it("for a bundle with its own core inside", async () => {
     const dir = projectOf({ "a.js": source(ESM, "export const graph = builder.compile();") });

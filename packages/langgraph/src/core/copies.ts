@@ -1,5 +1,5 @@
 // An agent can hold several copies of `@langchain/core`: two installs, or one install as both ESM and CJS.
-import Module, { register } from "node:module";
+import Module, { createRequire, register } from "node:module";
 import { pathToFileURL } from "node:url";
 import { type CoreModule, coreModuleAt, FOUNDATIONS, HOOKED, REPORT } from "./modules.ts";
 import { type Class, wrap } from "./wrap.ts";
@@ -64,15 +64,22 @@ export function watchCoreCopies(given: typeof patches): void {
 export async function watchEsModules(folder: string): Promise<void> {
   const root = folder.replaceAll("\\", "/");
   const load = (name: string): Promise<Exports> => import(pathToFileURL(`${root}/dist/${name}.js`).href);
-  await load("language_models/base");
-  for (const name of FOUNDATIONS) report({ root, name }, "esm", await load(name));
+  const wasRequired = Object.keys(createRequire(import.meta.url).cache).some((file) => {
+    const name = coreModuleAt(file)?.name;
+    return name !== undefined && patches[name];
+  });
+  // Only the hook's silence shows that a preloaded module has had them already, and may have kept a method.
+  if (!process.env.NODE_OPTIONS) {
+    await load("language_models/base");
+    for (const name of FOUNDATIONS) report({ root, name }, "esm", await load(name));
+  }
   register("./probe-hooks.js", import.meta.url);
   await Promise.all(HOOKED.map(load));
-  const { StructuredTool, BaseChatModel } = copies.get(`esm:${root}`)?.exports ?? {};
-  if (!StructuredTool || !BaseChatModel) {
+  const { Runnable, StructuredTool, BaseChatModel } = copies.get(`esm:${root}`)?.exports ?? {};
+  if (wasRequired || !Runnable || !StructuredTool || !BaseChatModel) {
     throw new Error(
       "@langchain/core was loaded before it could be watched, so its tools would run for real. " +
-        "If a module that is preloaded with --import loads it, leave that out.",
+        "If a module that is preloaded with --import or --require loads it, leave that out.",
     );
   }
 }
