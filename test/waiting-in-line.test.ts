@@ -107,8 +107,8 @@ describe.each(["1", "2"])("on %s workers", (workers) => {
   });
 });
 
-it("hears all of a case that comes after a long quiet, when the host reads only now and then", async () => {
-  const { ids, dir } = suite(["call-out-and-exit", "killed", "spin", "deep-store", "call-out", "first-turn"], 190);
+it("hears all of a case that comes after a long quiet, when the host judges in batches", async () => {
+  const { ids, dir } = suite(["call-out-and-exit", "killed", "spin", "deep-store", "first-turn", "call-out"], 190);
   const run = await runIn(dir, ["run", "--workers", "1", "--timeout", "8"]);
   expect(ids.filter((id) => run.verdict(id).status !== "pass").map((id) => `${id} ${run.outcome(id)}`)).toEqual([
     "call-out-and-exit fail NETWORK_EGRESS RUN_ERROR",

@@ -10,6 +10,7 @@ import type {
   TurnOutcome,
   TurnRequest,
 } from "@trust-boundary/contract";
+import { Bunch } from "./bunch.ts";
 import { type Launched, type LaunchOptions, launch } from "./launch.ts";
 import { LimitError } from "./limit.ts";
 import { GARBAGE } from "./message-reader.ts";
@@ -58,7 +59,7 @@ interface Command {
 
 const STDERR_TAIL = 2000;
 const QUIET_TURNS = 100;
-const LONGEST_REST_MS = 30;
+const LONGEST_HOLD_MS = 30;
 const DRAGGED_ALONG: Broke = {
   status: "broke",
   kind: "harness",
@@ -76,9 +77,9 @@ export class Worker {
   #late: Overheard[] = [];
   /** The first is under way. */
   readonly #line: Command[] = [];
+  readonly #ended = new Bunch();
   #turnsEnded = 0;
-  /** How many had ended when it last waited for the host. */
-  #lastAnswered = 0;
+  #hasWaited = false;
   #timer?: NodeJS.Timeout;
   #death?: Broke;
   #stderr = "";
@@ -163,7 +164,7 @@ export class Worker {
     try {
       if (message.at !== undefined) listener?.setTime?.(message.at);
       if (message.type === "fatal") this.#die(message.kind, message.message);
-      else if (message.type === "loaded") this.#end("loaded", { status: "loaded", graph: message.graph });
+      else if (message.type === "loaded") this.#takeFirst("loaded").end({ status: "loaded", graph: message.graph });
       else if (message.type === "done") this.#endTurn(message);
       else if (!listener) this.#late.push(message);
       else if (message.type === "notice") listener.hear(message.notice);
@@ -173,24 +174,28 @@ export class Worker {
     }
   }
 
-  #end(awaited: Command["awaited"], ending: Ending): void {
+  #takeFirst(awaited: Command["awaited"]): Command {
     if (awaited !== this.#line[0]?.awaited) throw new Error(GARBAGE);
-    this.#line.shift()?.end(ending);
+    const first = this.#line.shift() as Command;
     this.#startClock();
+    return first;
   }
 
-  #endTurn({ outcome, waits, at = Infinity }: Extract<ProbeMessage, { type: "done" }>): void {
-    this.#end("done", outcome);
+  #endTurn({ outcome, waits, at }: Extract<ProbeMessage, { type: "done" }>): void {
+    const { listener, end } = this.#takeFirst("done");
     this.#turnsEnded++;
-    this.pace = this.pace === Infinity ? at : 0.9 * this.pace + 0.1 * at;
+    if (at !== undefined) this.pace = this.pace === Infinity ? at : 0.9 * this.pace + 0.1 * at;
     if (waits) this.#answer({ type: "go" });
-    // Cases that are judged and written in a batch cost the host less, and a process that asks nothing loses no time.
-    const isOnItsOwn = this.#turnsEnded - this.#lastAnswered > QUIET_TURNS && this.#line.length > 1;
-    if (isOnItsOwn) this.#process.rest(Math.min(LONGEST_REST_MS, (this.pace * this.#line.length) / 3));
+    // Cases that are judged and written in a batch cost the host less. But a batch would keep a question waiting.
+    const isOnItsOwn = !this.#hasWaited && this.#turnsEnded > QUIET_TURNS && this.#line.length > 1;
+    this.#ended.add(isOnItsOwn ? Math.min(LONGEST_HOLD_MS, (this.pace * this.#line.length) / 3) : 0, () => {
+      if (at !== undefined) listener.setTime?.(at);
+      end(outcome);
+    });
   }
 
   #answer(message: HostMessage): void {
-    this.#lastAnswered = this.#turnsEnded;
+    this.#hasWaited = true;
     this.#process.send(message);
   }
 
