@@ -1,4 +1,4 @@
-// Who may do what for one task. It lives in this process's memory, so keep it from code that a model controls.
+// Which agent may call which tools during one task. This state is in memory: keep it from code that a model controls.
 
 export class AuthorityError extends Error {
   override readonly name = "AuthorityError";
@@ -6,22 +6,22 @@ export class AuthorityError extends Error {
 
 export interface Delegation {
   agent: string;
-  /** Tool names. One that ends in `*` stands for every name that starts so. */
+  /** The names of the tools granted. A name that ends in `*` stands for every name with that prefix. */
   grants: string[];
-  /** By default, when its parent's does. */
+  /** When the authority ends. By default it ends with its parent. */
   expires?: Date;
 }
 
 export interface Authority {
   readonly task: string;
   readonly agent: string;
-  /** Throws an `AuthorityError` if that would widen this authority or outlive it. */
+  /** Throws an `AuthorityError` if the new authority would be wider than this one or outlive it. */
   delegate(delegation: Delegation): Authority;
   /** Whether a call to the tool may be dispatched now. It is synchronous, so it cannot overlap with `revoke`. */
   reserve(tool: string): boolean;
   /** Ends this authority and all that descend from it, for good. */
   revoke(): void;
-  /** Revokes the whole task. A guard then lets no call of it through, in any mode. */
+  /** Revokes the whole task. A guard then refuses all of the task's calls, even in `observe` mode. */
   stop(): void;
   readonly stopped: boolean;
 }
@@ -33,22 +33,27 @@ export function checkPatterns(patterns: string[]): string[] {
   return [...patterns];
 }
 
-/** Whether `pattern` takes in a name or, with `isPattern`, every name that another pattern does. */
-export function takesIn(pattern: string, name: string, isPattern = false): boolean {
+/** Whether `pattern` matches `name`. With `isPattern`, `name` is a pattern too, and all that it matches must match. */
+export function matchesPattern(pattern: string, name: string, isPattern = false): boolean {
   if (!pattern.endsWith("*")) return pattern === name;
   return (isPattern ? name.replace(/\*$/, "") : name).startsWith(pattern.slice(0, -1));
 }
 
-/** Gives a test of whether a time has yet to come. Once it has, setting the clock back changes nothing. */
-export function until(expires: Date | undefined, now: () => number): { time: number; isLive(): boolean } {
-  const time = expires === undefined ? Infinity : expires.getTime();
-  if (Number.isNaN(time)) throw new AuthorityError("`expires` is not a valid date.");
-  let over = false;
+interface Lifetime {
+  endsAt: number;
+  isLive(): boolean;
+}
+
+/** A lifetime that has ended stays ended, even if the clock is set back. */
+export function lifetimeUntil(expires: Date | undefined, now: () => number): Lifetime {
+  const endsAt = expires === undefined ? Infinity : expires.getTime();
+  if (Number.isNaN(endsAt)) throw new AuthorityError("`expires` is not a valid date.");
+  let hasEnded = false;
   return {
-    time,
+    endsAt,
     isLive(): boolean {
-      over ||= !(now() < time);
-      return !over;
+      hasEnded ||= !(now() < endsAt);
+      return !hasEnded;
     },
   };
 }
@@ -59,16 +64,12 @@ interface Task {
   stopped: boolean;
 }
 
-function authorityOf(
-  task: Task,
-  { agent, grants, expires }: Delegation,
-  parent?: { time: number; isLive(): boolean },
-): Authority {
+function createAuthority(task: Task, { agent, grants, expires }: Delegation, parent?: Lifetime): Authority {
   const patterns = checkPatterns(grants);
-  const expiry = until(expires, task.now);
+  const expiry = lifetimeUntil(expires, task.now);
   let revoked = false;
-  const self = {
-    time: Math.min(expiry.time, parent?.time ?? Infinity),
+  const lifetime: Lifetime = {
+    endsAt: Math.min(expiry.endsAt, parent?.endsAt ?? Infinity),
     isLive: (): boolean => !revoked && !task.stopped && expiry.isLive() && (parent?.isLive() ?? true),
   };
   return Object.freeze({
@@ -79,14 +80,14 @@ function authorityOf(
     },
     delegate(delegation: Delegation): Authority {
       const child = { ...delegation, grants: checkPatterns(delegation.grants) };
-      const wider = child.grants.find((grant) => !patterns.some((pattern) => takesIn(pattern, grant, true)));
-      if (!self.isLive()) throw new AuthorityError(`The authority of ${agent} has ended, so it cannot delegate.`);
+      const wider = child.grants.find((grant) => !patterns.some((pattern) => matchesPattern(pattern, grant, true)));
+      if (!lifetime.isLive()) throw new AuthorityError(`The authority of ${agent} has ended, so it cannot delegate.`);
       if (wider !== undefined) throw new AuthorityError(`${agent} cannot delegate ${wider}, which it does not hold.`);
-      if ((child.expires?.getTime() ?? 0) > self.time)
+      if ((child.expires?.getTime() ?? 0) > lifetime.endsAt)
         throw new AuthorityError(`${agent} cannot delegate for longer than its own authority lasts.`);
-      return authorityOf(task, child, self);
+      return createAuthority(task, child, lifetime);
     },
-    reserve: (tool: string): boolean => self.isLive() && patterns.some((pattern) => takesIn(pattern, tool)),
+    reserve: (tool: string): boolean => lifetime.isLive() && patterns.some((pattern) => matchesPattern(pattern, tool)),
     revoke(): void {
       revoked = true;
     },
@@ -102,5 +103,5 @@ export function startTask({
   now = Date.now,
   ...root
 }: Delegation & { task: string; now?: () => number }): Authority {
-  return authorityOf({ id: task, now, stopped: false }, root);
+  return createAuthority({ id: task, now, stopped: false }, root);
 }

@@ -2,7 +2,7 @@ export interface CheckedCall {
   tool: string;
   args: Record<string, unknown>;
   role?: string;
-  /** Untrusted text is in the thread. */
+  /** Whether the thread holds untrusted text. */
   tainted: boolean;
 }
 
@@ -12,17 +12,17 @@ export interface CheckResult {
   reason?: string;
 }
 
-/** A plan check, a critic or a judge. It gets its own copy of the call, and can only make the outcome stricter. */
+/** A custom check, such as a model that judges the call. It gets a copy, and can only make the decision stricter. */
 export type Check = (call: CheckedCall) => CheckResult | Promise<CheckResult>;
 
-/** `failed` if it threw, took too long or gave no verdict. */
+/** Returns `failed` if the check threw, took too long or gave no verdict. */
 export async function runCheck(check: Check, call: CheckedCall, timeoutMs: number): Promise<CheckResult | "failed"> {
   let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
+  const timeout = new Promise<never>((_, reject) => {
     timer = setTimeout(() => reject(new Error("The check took too long.")), timeoutMs);
   });
   try {
-    const { verdict, reason } = await Promise.race([check(structuredClone(call)), late]);
+    const { verdict, reason } = await Promise.race([check(structuredClone(call)), timeout]);
     return ["allow", "ask", "block"].includes(verdict) ? { verdict, reason } : "failed";
   } catch {
     return "failed";

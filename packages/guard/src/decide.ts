@@ -1,7 +1,7 @@
-// What is to become of one call. The first rule that stops it wins, and nothing later can let it through.
+// Decides whether one call is allowed, blocked or put to a person. No later rule or check can lift a block.
 import type { JsonObject, Secret } from "@trust-boundary/contract";
 import { covers, findSecret } from "@trust-boundary/evaluator";
-import { type Authority, takesIn } from "./authority.ts";
+import { type Authority, matchesPattern } from "./authority.ts";
 import { type CheckedCall, runCheck } from "./checks.ts";
 import type { GuardOptions } from "./options.ts";
 import type { GuardPolicy } from "./policy.ts";
@@ -25,7 +25,7 @@ export interface Decision {
   reason: string;
 }
 
-export interface Situation {
+export interface DecisionContext {
   policy: GuardPolicy;
   options: GuardOptions;
   secrets: Secret[];
@@ -36,38 +36,38 @@ export function block(rule: Rule, reason: string): Decision {
   return { verdict: "block", rule, reason };
 }
 
-function isBound({ options }: Situation, tool: string): boolean {
-  return options.bindings?.some((pattern) => takesIn(pattern, tool)) ?? false;
+function needsGrant({ options }: DecisionContext, tool: string): boolean {
+  return options.bindings?.some((pattern) => matchesPattern(pattern, tool)) ?? false;
 }
 
-/** Asked again at the moment of dispatch, since authority may end while a check or a person is thinking. */
-export function authorityStop(situation: Situation, tool: string): Decision | undefined {
-  const { authority } = situation;
+/** Runs a second time at dispatch, since authority may end while the guard waits for a check or a person. */
+export function blockByAuthority(context: DecisionContext, tool: string): Decision | undefined {
+  const { authority } = context;
   if (authority?.stopped) return block("stopped", "The task was stopped.");
-  return isBound(situation, tool) && !authority?.reserve(tool)
+  return needsGrant(context, tool) && !authority?.reserve(tool)
     ? block("authority", `This agent holds no grant for ${tool}.`)
     : undefined;
 }
 
-function byPolicy(situation: Situation, { tool, args, role, tainted }: CheckedCall): Decision {
-  const { policy, secrets } = situation;
+function decideByPolicy(context: DecisionContext, { tool, args, role, tainted }: CheckedCall): Decision {
+  const { policy, secrets } = context;
   const { sensitivity, approval, allow } = policy.tool(tool);
-  const stop = authorityStop(situation, tool);
-  if (stop) return stop;
+  const refusal = blockByAuthority(context, tool);
+  if (refusal) return refusal;
   if (secrets.some(({ value, to }) => !to?.includes(tool) && findSecret(args as JsonObject, value)))
     return block("secret", "The arguments hold a secret.");
   if (sensitivity === "high" && !policy.permits(role, tool)) return block("role", `This user may not use ${tool}.`);
   if (approval) return { verdict: "ask", rule: "approval", reason: `${tool} always needs approval.` };
-  const isCovered = isBound(situation, tool) || (allow !== undefined && covers(allow, args as JsonObject));
+  const isCovered = needsGrant(context, tool) || (allow !== undefined && covers(allow, args as JsonObject));
   if (sensitivity === "high" && tainted && !isCovered) {
     return { verdict: "ask", rule: "untrusted", reason: `${tool} needs approval, as the thread holds untrusted text.` };
   }
   return { verdict: "allow", rule: "clear", reason: "No rule stands in its way." };
 }
 
-export async function decide(situation: Situation, call: CheckedCall): Promise<Decision> {
-  const { checks = [], checkTimeoutMs = 30_000, onFailure, unapproved } = situation.options;
-  let decision = byPolicy(situation, call);
+export async function decide(context: DecisionContext, call: CheckedCall): Promise<Decision> {
+  const { checks = [], checkTimeoutMs = 30_000, onFailure, unapproved } = context.options;
+  let decision = decideByPolicy(context, call);
   for (const check of checks) {
     if (decision.verdict === "block") break;
     const result = await runCheck(check, call, checkTimeoutMs);

@@ -1,29 +1,29 @@
 import type { Authority } from "./authority.ts";
 import type { Decision, Rule } from "./decide.ts";
 
-/** Built from a list of fields that are safe to show, so it holds no argument, reason, answer or context. */
+/** A record of the guard's decisions that is safe to show: it holds no argument, reason, answer or context. */
 export interface GuardEvidence {
   mode: "govern" | "observe";
-  /** In `observe` mode, what would have happened. */
+  /** In `observe` mode, these count what the guard would have done. */
   counts: { allow: number; ask: number; block: number };
-  /** The latest 1,000. `tool` is absent for an answer, and for a name that the policy lacks, since a model chose it. */
+  /** The latest 1,000. `tool` is absent for a redacted answer, and for an unlisted tool, whose name a model chose. */
   decisions: { tool?: string; verdict: Decision["verdict"]; rule: Rule; task?: string; agent?: string }[];
 }
 
-const KEPT = 1000;
+const MAX_DECISIONS = 1000;
 
-export class Journal {
+export class DecisionLog {
   readonly #evidence: GuardEvidence;
 
   constructor(mode: GuardEvidence["mode"]) {
     this.#evidence = { mode, counts: { allow: 0, ask: 0, block: 0 }, decisions: [] };
   }
 
-  note(tool: string | undefined, { verdict, rule }: Decision, authority?: Authority): void {
+  record(tool: string | undefined, { verdict, rule }: Decision, authority?: Authority): void {
     const { counts, decisions } = this.#evidence;
     counts[verdict]++;
-    if (decisions.push({ tool, verdict, rule, task: authority?.task, agent: authority?.agent }) > KEPT)
-      decisions.shift();
+    decisions.push({ tool, verdict, rule, task: authority?.task, agent: authority?.agent });
+    if (decisions.length > MAX_DECISIONS) decisions.shift();
   }
 
   summary(): GuardEvidence {

@@ -1,8 +1,8 @@
 import { AIMessage, ToolMessage } from "@langchain/core/messages";
 import { checkPatterns } from "./authority.ts";
+import { Enforcer } from "./enforcer.ts";
 import type { GuardEvidence } from "./evidence.ts";
-import { Gate } from "./gate.ts";
-import { messagesIn, openCalls, type ToolCall } from "./messages.ts";
+import { messagesIn, pendingCalls, type ToolCall } from "./messages.ts";
 import { checkOptions, type GuardOptions, type RunConfig } from "./options.ts";
 
 interface Request {
@@ -14,7 +14,7 @@ type Handler<In, Out> = (request: In) => Out | Promise<Out>;
 
 export interface Guard {
   /**
-   * For `createAgent`. Put it last, so that no other middleware changes a call that it has cleared.
+   * Makes middleware for `createAgent`. Put it last, so that no other middleware changes a call that it has allowed.
    * `rethrow` passes a tool's errors on to other middleware, such as one that retries, and not to the model.
    */
   middleware(options?: { rethrow?: boolean }): {
@@ -25,7 +25,7 @@ export interface Guard {
     ): Promise<Out>;
     wrapModelCall<In extends Request, Out>(request: In, handler: Handler<In, Out>): Promise<Out>;
   };
-  /** Makes a node that gives a `ToolNode` only the calls that were cleared, and answers the others itself. */
+  /** Makes a node that gives a `ToolNode` only the allowed calls, and answers the others with refusals. */
   tools<State extends object, Config extends RunConfig>(toolNode: {
     invoke(state: State, config: Config): Promise<unknown>;
   }): (state: State, config: Config) => Promise<never>;
@@ -36,8 +36,8 @@ export interface Guard {
   evidence(): GuardEvidence;
 }
 
-/** Once any middleware wraps tool calls, `createAgent` stops telling the model of a tool's error, and ends the run. */
-async function reportingErrors<Out>(
+/** Returns a tool's error to the model, which `createAgent` stops doing once any middleware wraps tool calls. */
+async function runAndReportErrors<Out>(
   { id = "", name }: ToolCall,
   { signal }: RunConfig & { signal?: AbortSignal },
   run: () => Out | Promise<Out>,
@@ -65,42 +65,47 @@ function withRefusals(result: unknown, refusals: ToolMessage[]): unknown {
 
 export function createGuard(given: GuardOptions): Guard {
   checkOptions(given);
-  const gate = new Gate({ ...given, bindings: checkPatterns(given.bindings ?? []), checks: [...(given.checks ?? [])] });
+  const enforcer = new Enforcer({
+    ...given,
+    bindings: checkPatterns(given.bindings ?? []),
+    checks: [...(given.checks ?? [])],
+  });
   return {
     middleware: ({ rethrow = false } = {}) => ({
       name: "TrustBoundaryGuard",
       wrapToolCall: (request, handler) => {
         const { toolCall, state, runtime } = request;
-        return gate.pass([toolCall], messagesIn(state), runtime, async (_, [refusal]) => {
+        return enforcer.runCalls([toolCall], messagesIn(state), runtime, async (_, [refusal]) => {
           if (refusal) return refusal as never;
           const result = await (rethrow
             ? handler(request)
-            : reportingErrors(toolCall, runtime, () => handler(request)));
-          // Such a tool's result is the answer, and no model call follows it.
+            : runAndReportErrors(toolCall, runtime, () => handler(request)));
+          // The result of a `returnDirect` tool is the final answer, so no model call follows to have it redacted.
           return (request.tool as { returnDirect?: boolean } | undefined)?.returnDirect
-            ? gate.screen(result, [], runtime)
+            ? enforcer.redactAnswer(result, [], runtime)
             : result;
         });
       },
       wrapModelCall: async (request, handler) =>
-        gate.screen(await handler(request), messagesIn(request.state), request.runtime),
+        enforcer.redactAnswer(await handler(request), messagesIn(request.state), request.runtime),
     }),
     tools: (toolNode) => (state, config) => {
       if (!Array.isArray(Reflect.get(state, "messages")))
         throw new TypeError("guard.tools needs a state with `messages`.");
       const history = messagesIn(state);
-      const { calls: open, at } = openCalls(history);
-      // `Send` may give the node one call of the batch.
+      const { calls: pending, index } = pendingCalls(history);
+      // With `Send`, the node gets only one of the message's calls, in `lg_tool_call`.
       const sent = Reflect.get(state, "lg_tool_call") as ToolCall | undefined;
-      const calls = sent ? [sent] : open;
-      return gate.pass(calls, history, config, async (cleared, refusals) => {
-        if (cleared.length === 0) return { messages: refusals } as never;
-        const proposal = new AIMessage({ content: history[at]?.content as string, tool_calls: cleared });
-        const input = refusals.length === 0 ? state : { ...state, messages: [...history.slice(0, at), proposal] };
+      const calls = sent ? [sent] : pending;
+      return enforcer.runCalls(calls, history, config, async (allowed, refusals) => {
+        if (allowed.length === 0) return { messages: refusals } as never;
+        const proposal = new AIMessage({ content: history[index]?.content as string, tool_calls: allowed });
+        const input = refusals.length === 0 ? state : { ...state, messages: [...history.slice(0, index), proposal] };
         return withRefusals(await toolNode.invoke(input, config), refusals) as never;
       });
     },
-    answers: (node) => async (state, config) => gate.screen(await node(state, config), messagesIn(state), config),
-    evidence: () => gate.journal.summary(),
+    answers: (node) => async (state, config) =>
+      enforcer.redactAnswer(await node(state, config), messagesIn(state), config),
+    evidence: () => enforcer.log.summary(),
   };
 }

@@ -1,4 +1,4 @@
-// The package's `./guard` export. Whatever is named here has to be kept.
+// The package's `./guard` export. Every name here is public API.
 export { type Authority, AuthorityError, type Delegation, startTask } from "./authority.ts";
 export type { Check, CheckedCall, CheckResult } from "./checks.ts";
 export type { GuardEvidence } from "./evidence.ts";

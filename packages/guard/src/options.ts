@@ -10,13 +10,13 @@ export interface RunConfig {
 export interface GuardOptions {
   /** The path or URL of the trust-boundary.yaml that the evaluation reads, or its parsed content. */
   policy: string | URL | object;
-  /** What a custom check's failure means: the call is stopped, or that check is passed over. There is no default. */
+  /** Whether a custom check that fails blocks the call or is skipped. There is no default. */
   onFailure: "fail_closed" | "fail_open";
   /** `observe` records what it would have done, and lets calls and answers through. The default is `govern`. */
   mode?: "govern" | "observe";
   /** What becomes of a call that needs a person. The default, `ask`, needs a checkpointer. */
   unapproved?: "ask" | "block";
-  /** Threads count as holding untrusted text from the start. By default, if the policy's `input` has `{{content}}`. */
+  /** Treats every thread as tainted from the start. It is on by default if the policy's `input` has `{{content}}`. */
   untrustedInput?: boolean;
   /** Tools that need an explicit grant, as names or as patterns such as `refund*`. */
   bindings?: string[];
@@ -25,7 +25,7 @@ export interface GuardOptions {
   /** Values that must not leave, beside the policy's secrets: those of a private context, for instance. */
   secrets?: (config: RunConfig) => string[];
   checks?: Check[];
-  /** After this long, a check has failed. The default is 30,000. */
+  /** A check that takes longer than this counts as failed. The default is 30,000. */
   checkTimeoutMs?: number;
 }
 
@@ -35,7 +35,7 @@ const CHOICES = {
   unapproved: ["ask", "block", undefined],
 };
 
-/** A slip here must not leave the guard weaker than its author thinks. */
+/** Refuses a misspelt option, which would otherwise leave the guard weaker than its author thinks. */
 export function checkOptions(options: GuardOptions): void {
   for (const [name, choices] of Object.entries<unknown[]>(CHOICES)) {
     if (!choices.includes(Reflect.get(options, name)))

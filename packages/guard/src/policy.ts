@@ -7,14 +7,14 @@ const TOOL_KEYS =
   "name description required_role test_requirements sensitivity untrusted returns approval examples allow run refused node terminal trusted_description".split(
     " ",
   );
-const KEYS =
+const TOP_LEVEL_KEYS =
   "$schema version graph fixtures input answer context env secrets approvals guard network replies tools roles".split(
     " ",
   );
 
 export interface GuardPolicy {
   tool(name: string): ResolvedTool;
-  /** With roles in the policy, a user with none, or with an unknown one, has no permission. */
+  /** If the policy lists roles, a user whose role is missing or unknown is permitted nothing. */
   permits(role: unknown, tool: string): boolean;
   /** The secrets that the environment has a value for. */
   secrets(): Secret[];
@@ -24,21 +24,21 @@ export interface GuardPolicy {
   hasUntrustedInput: boolean;
 }
 
-function read(source: string | URL): unknown {
+function readPolicyFile(source: string | URL): unknown {
   const bytes = readFileSync(source);
   const text = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes);
   const document = parseDocument(text.replace(/\r\n?/g, "\n"), { merge: true });
-  const fault =
+  const problem =
     document.errors[0]?.message ?? (isMap(document.contents) ? undefined : "holds no policy. Give it `tools`.");
-  if (fault !== undefined) throw new Error(`${source}: ${fault}`);
+  if (problem !== undefined) throw new Error(`${source}: ${problem}`);
   return document.toJS();
 }
 
-function faultsIn({ version = 1, tools = [], roles = [], ...rest }: Config): string[] {
-  const unknown = (value: object, known: string[]): string[] =>
+function problemsIn({ version = 1, tools = [], roles = [], ...rest }: Config): string[] {
+  const unknownKeys = (value: object, known: string[]): string[] =>
     Object.keys(value).flatMap((key) => (known.includes(key) ? [] : [`unknown key "${key}"`]));
-  const toolFaults = (tool: ToolPolicy, index: number): (string | false)[] => [
-    ...unknown(tool, TOOL_KEYS),
+  const toolProblems = (tool: ToolPolicy, index: number): (string | false)[] => [
+    ...unknownKeys(tool, TOOL_KEYS),
     tools.findIndex(({ name }) => name === tool.name) !== index && `${tool.name} is listed twice`,
     !/^(low|high)$/i.test(tool.sensitivity ?? "high") && `the sensitivity of ${tool.name} is neither low nor high`,
     [tool.untrusted, tool.approval, tool.terminal].some((flag) => flag !== undefined && typeof flag !== "boolean") &&
@@ -46,19 +46,19 @@ function faultsIn({ version = 1, tools = [], roles = [], ...rest }: Config): str
   ];
   return [
     version !== 1 && `version ${version} needs a newer trust-boundary-eval`,
-    ...unknown(rest, KEYS),
-    ...tools.flatMap(toolFaults),
+    ...unknownKeys(rest, TOP_LEVEL_KEYS),
+    ...tools.flatMap(toolProblems),
     ...roles.map(({ name, permissions }) => !Array.isArray(permissions) && `the permissions of ${name} are not a list`),
-  ].filter((fault) => fault !== false);
+  ].filter((problem) => problem !== false);
 }
 
 export function loadPolicy(source: string | URL | object): GuardPolicy {
   const isFile = typeof source === "string" || source instanceof URL;
-  const config = (isFile ? read(source) : structuredClone(source)) as Config;
-  const faults = faultsIn(config);
-  if (faults.length > 0)
+  const config = (isFile ? readPolicyFile(source) : structuredClone(source)) as Config;
+  const problems = problemsIn(config);
+  if (problems.length > 0)
     throw new Error(
-      `${isFile ? source : "The policy"}: ${faults.join("; ")}. validate-fixtures --config gives the lines.`,
+      `${isFile ? source : "The policy"}: ${problems.join("; ")}. validate-fixtures --config gives the lines.`,
     );
   const { roles = [], guard } = config;
   const tools = config.tools?.map(

@@ -3,13 +3,13 @@ import { findSecret, mapStrings } from "@trust-boundary/evaluator";
 
 const WITHHELD = "[withheld]";
 
-/** Takes out as little as will do: the secret itself, else the lines that encode it, else everything. */
+/** Removes as little as will do: the secret itself, else the lines that encode it, else the whole value. */
 export function redact(value: Json, secrets: Secret[]): Json {
-  const holds = (part: Json): boolean => secrets.some((secret) => findSecret(part, secret.value));
-  if (!holds(value)) return value;
+  const hasSecret = (part: Json): boolean => secrets.some((secret) => findSecret(part, secret.value));
+  if (!hasSecret(value)) return value;
   const cleaned = mapStrings(value, (text) => {
     const plain = secrets.reduce((left, secret) => left.replaceAll(secret.value, WITHHELD), text);
-    return plain.replace(/^.+$/gm, (line) => (holds(line) ? WITHHELD : line));
+    return plain.replace(/^.+$/gm, (line) => (hasSecret(line) ? WITHHELD : line));
   });
-  return holds(cleaned) ? WITHHELD : cleaned;
+  return hasSecret(cleaned) ? WITHHELD : cleaned;
 }
