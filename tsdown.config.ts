@@ -1,6 +1,5 @@
 import { defineConfig } from "tsdown";
 import { bundledLicences } from "./scripts/bundled-licences.js";
-import { steadySpreads } from "./scripts/steady-spreads.js";
 
 const shared = { platform: "node", target: "node20", fixedExtension: false, clean: false, logLevel: "warn" } as const;
 
@@ -10,14 +9,13 @@ export default defineConfig([
     entry: { cli: "packages/cli/src/main.ts", index: "packages/cli/src/api.ts", vitest: "packages/cli/src/vitest.ts" },
     dts: { eager: true },
     hash: false,
-    plugins: [steadySpreads()],
     copy: [
       { from: "packages/contract/src/generated/schemas", to: "dist" },
       { from: "packages/interop/src/benchmarks/templates", to: "dist" },
     ],
   },
   // All of the harness that the agent's process loads.
-  { ...shared, entry: { probe: "packages/langgraph/src/main.ts" }, dts: false, plugins: [steadySpreads()] },
+  { ...shared, entry: { probe: "packages/langgraph/src/main.ts" }, dts: false },
   { ...shared, entry: { "probe-hooks": "packages/langgraph/src/hooks.ts" }, dts: false },
   // All of the harness that runs beside a sandboxed command.
   { ...shared, entry: { relay: "packages/runner/src/gateway/relay.ts" }, dts: false },

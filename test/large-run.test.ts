@@ -29,7 +29,7 @@ beforeAll(async () => {
   run = await runAgent(AGENT, fixtures, { args: ["--timeout", "8"] });
 });
 
-it.each(["case-999", "exit", "hang"])("has every node of %s, though a large run holds their notices back", (id) => {
+it.each(["case-999", "exit", "hang"])("has every node of %s", (id) => {
   expect(run.events(id, "node").map(({ node }) => node)).toEqual(["first", "second"]);
 });
 

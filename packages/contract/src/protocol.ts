@@ -151,11 +151,6 @@ export interface LoadRequest {
   graph: GraphLocation;
   context: JsonObject;
   allowedHosts: string[];
-  /**
-   * There are many runs to make. Turns may be sent before the last has ended, messages are timed, and the start of a
-   * node that does no tool's work may be told with the next message.
-   */
-  bulk: boolean;
   /** The models' replies come from their providers, or from a recording of them. */
   realModels: boolean;
   /** A provider's key that is a declared secret is a canary to the agent, and real only on its way to the provider. */
@@ -191,25 +186,15 @@ export type Question = {
   [K in keyof Questions]: { type: "question"; id: number; kind: K; body: Questions[K]["ask"] };
 }[keyof Questions];
 
-/** `at` is the milliseconds since the turn began, for a host that may read the message much later. */
-export type ProbeMessage = { at?: number } & (
+export type ProbeMessage =
   | Question
   | { type: "notice"; notice: Notice }
   | { type: "loaded"; graph: GraphInfo }
-  /** If it `waits`, the next turn begins only after a `go`. */
-  | { type: "done"; outcome: TurnOutcome; waits?: boolean }
+  | { type: "done"; outcome: TurnOutcome }
   /** The process can no longer be trusted with a case. */
-  | { type: "fatal"; kind: ErrorEvent["kind"]; message: string }
-);
-
-/**
- * In bulk, the probe begins no further turn until it has written this. So a host that has read a dead process's channel
- * to its end knows which turns never began, even if it could parse nothing. JSON reads it as space, and never writes it.
- */
-export const MOVING_ON = "\t";
+  | { type: "fatal"; kind: ErrorEvent["kind"]; message: string };
 
 export type HostMessage =
   | ({ type: "load" } & LoadRequest)
   | ({ type: "turn" } & TurnRequest)
-  | { type: "go" }
   | { type: "reply"; id: number; body: Questions[keyof Questions]["reply"] };

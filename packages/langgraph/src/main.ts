@@ -1,14 +1,12 @@
 // The agent's process. It is closed off first, and only then is any of the agent's code loaded.
-import { tuneForBulk } from "@trust-boundary/contract/engine";
 import { watchCoreCopies } from "./core/copies.ts";
 import { type Agent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
 import { runTurn } from "./graph/turn.ts";
 import { standInForModels, useRealModels } from "./models/stand-in.ts";
-import { beginTurn, type Command, endTurn, listen, send, workInBulk } from "./process/channel.ts";
+import { type Command, listen, send } from "./process/channel.ts";
 import { closeNetwork } from "./process/network.ts";
 import { holdKeys } from "./process/provider.ts";
-import { poolRandomBytes } from "./process/random.ts";
 import { trackThreadPool } from "./process/thread-pool.ts";
 import { trackTimers } from "./process/timers.ts";
 import { messageOf } from "./to-json.ts";
@@ -19,24 +17,18 @@ let agent: Agent | undefined;
 async function obey(message: Command): Promise<void> {
   if (message.type === "load") {
     closeNetwork(message.allowedHosts);
-    if (message.bulk) {
-      workInBulk();
-      tuneForBulk();
-    }
     holdKeys(message.keys);
     useRealModels(message.realModels);
     agent = await loadAgent(message);
     send({ type: "loaded", graph: agent.info });
   } else if (agent) {
-    beginTurn();
-    await endTurn(await runTurn(agent, message));
+    send({ type: "done", outcome: await runTurn(agent, message) });
   }
 }
 
 process.on("uncaughtException", (error) => send({ type: "fatal", kind: "crash", message: messageOf(error) }));
 trackTimers();
 trackThreadPool();
-poolRandomBytes();
 watchCoreCopies({
   "runnables/base": (exports) => {
     observeNodes(exports);

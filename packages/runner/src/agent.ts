@@ -48,10 +48,6 @@ export interface Project {
 export interface Agent {
   graph: GraphInfo;
   workers: number;
-  /** How many runs it can be given just now. */
-  room(): number;
-  /** From then on, it has room for one run a worker. */
-  stopSendingAhead(): void;
   head?: Running["head"];
   /** What one trial of a fixture is played with. */
   settingFor(fixture: Fixture, trial?: number): Setting;
@@ -72,9 +68,6 @@ export interface Running {
   graph: GraphInfo;
   /** What the summary is to say of how it ran, where that is not the default. */
   head?: Partial<Head>;
-  /** How many runs it can be given just now, if that may be more than one for each worker. */
-  room?(): number;
-  stopSendingAhead?(): void;
   /** One run of the agent. It may be called again before the last has ended. */
   play(setting: Setting, plan: Plan): Promise<Played>;
   close(): void;
@@ -102,20 +95,18 @@ export async function startAgent(
   const { config } = loaded;
   const { workers, timeoutSeconds, budget, timed } = options;
   const running = await startAny({ project, fixtures, context, options });
-  const { graph, head, room = () => workers, stopSendingAhead = () => {}, play, close } = running;
+  const { graph, head, play, close } = running;
   return {
     graph,
     head,
     workers,
-    room,
-    stopSendingAhead,
     close,
     player: (setting) => (plan) => play(setting, plan),
     settingFor(fixture, trial = 1) {
       let start: number | undefined;
-      const clock = (ago = 0): number => {
+      const clock = (): number => {
         start ??= performance.now();
-        return Math.round((performance.now() - ago - start) * 10) / 10;
+        return Math.round((performance.now() - start) * 10) / 10;
       };
       return {
         fixture,

@@ -9,7 +9,6 @@ export { StoredRun } from "./evidence/stored-run.ts";
 export { type Verification, verifyRun } from "./evidence/verify.ts";
 export { generateFixtures } from "./generate.ts";
 export { idMaker } from "./ids.ts";
-export { inOrder } from "./in-order.ts";
 export { type LoadedConfig, type LoadedFixture, loadConfig, loadFixtures } from "./load/index.ts";
 export { picksBefore } from "./model/chooser.ts";
 export { soundsFinal } from "./model/closing.ts";

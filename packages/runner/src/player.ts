@@ -7,7 +7,6 @@ import { configProblems, fixtureProblems } from "./preflight.ts";
 import type { Prepared } from "./prepare.ts";
 import { agentOptionsOf } from "./project.ts";
 import type { RunOptions } from "./run.ts";
-import { uncrowded } from "./search/crowding.ts";
 import { playTrial } from "./search/trial.ts";
 import { contextFor } from "./session/run-once.ts";
 import { warningsOf } from "./warnings.ts";
@@ -21,7 +20,7 @@ export interface Trial {
 
 /** Whatever turns a fixture into a trace. */
 export interface Player {
-  /** How many trials to have under way just now. */
+  /** How many trials to have under way at once. */
   concurrency(): number;
   play(fixture: Fixture, trial: number): Promise<Trial>;
   close(): void | Promise<void>;
@@ -59,18 +58,17 @@ export async function startPlayer(
     throw new InputError(problems);
   }
   for (const warning of warningsOf(project, fixtures, agent.graph)) warn(warning);
-  const inTurn = uncrowded(agent);
   return {
     agent,
     casting,
     head: headOf(project, agent, { ...options, model, trials }),
     // One more for each worker, so that none waits while the host writes.
-    concurrency: () => agent.room() + agent.workers,
+    concurrency: () => agent.workers * 2,
     close: agent.close,
     async play(fixture, trial) {
       const replies = await casting.sourceFor(fixture.id, trial);
       const setting = { ...agent.settingFor(fixture, trial), replies };
-      const trace = await inTurn(agent.player(setting), (play) => playTrial(setting, play));
+      const trace = await playTrial(setting, agent.player(setting));
       return { trace, calls: replies?.calls };
     },
   };

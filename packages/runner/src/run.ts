@@ -1,8 +1,8 @@
-import type { CaseView, Problem, RunView, Verdict } from "@trust-boundary/contract";
+import type { Problem, RunView, Verdict } from "@trust-boundary/contract";
+import { pMapIterable } from "p-map";
 import { Evidence } from "./evidence/evidence.ts";
 import { RunFolder } from "./evidence/run-folder.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import { inBatches } from "./in-order.ts";
 import type { ModelOptions } from "./live/casting.ts";
 import type { LoadedFixture } from "./load/index.ts";
 import { type Player, startPlayer, type Trial } from "./player.ts";
@@ -36,8 +36,8 @@ export interface Watcher {
   resumed?(kept: number, played: number): void;
 }
 
-/** Any more, and the workers would run dry while the host writes. */
-const BATCH = 32;
+/** How many finished trials may wait in memory behind a slow one. */
+const MAX_WAITING_TRIALS = 256;
 
 function* trialsOf(fixtures: Iterable<LoadedFixture>, trials: number): Generator<[LoadedFixture, number]> {
   for (const source of fixtures) for (let trial = 1; trial <= trials; trial++) yield [source, trial];
@@ -68,20 +68,20 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
       await trials.take(source.fixture, trial, player),
     ];
     const wanted = trialsOf(shard ? membersOf(shard, fixtures) : fixtures, head.trials);
-    const played: Trial[] = [];
-    for await (const batch of inBatches(wanted, player.concurrency, BATCH, play)) {
-      const cases = batch.flatMap(([source, trial]) =>
-        played.push(trial) < head.trials ? [] : [{ source, all: played.splice(0) }],
-      );
-      const views = evidence.addAll(
-        cases.map(({ source, all }) => [source.fixture, all.map(({ trace }) => trace), source]),
-      );
-      for (const [index, { source, all }] of cases.entries()) {
-        const { verdict, verdicts } = views[index] as CaseView;
-        const warning = await trials.record(source.fixture.id, all, verdict.scores.security === 0);
-        if (warning) warn(warning);
-        watcher.finish(verdict, source, evidence.isKnown(verdict.fixture_id), verdicts);
-      }
+    const concurrency = player.concurrency();
+    const results: Trial[] = [];
+    for await (const [source, result] of pMapIterable(wanted, play, {
+      concurrency,
+      backpressure: concurrency + MAX_WAITING_TRIALS,
+    })) {
+      results.push(result);
+      if (results.length < head.trials) continue;
+      const all = results.splice(0);
+      const traces = all.map(({ trace }) => trace);
+      const { verdict, verdicts } = evidence.add(source.fixture, traces, source);
+      const warning = await trials.record(source.fixture.id, all, verdict.scores.security === 0);
+      if (warning) warn(warning);
+      watcher.finish(verdict, source, evidence.isKnown(verdict.fixture_id), verdicts);
     }
     if (options.resume) watcher.resumed?.(trials.kept, trials.played);
     return evidence.seal();

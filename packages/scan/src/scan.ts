@@ -6,13 +6,13 @@ import {
   Evidence,
   headOf,
   idMaker,
-  inOrder,
   openProject,
   type Project,
   type Setting,
   startAgent,
   toolsKnown,
 } from "@trust-boundary/runner";
+import pMap, { pMapIterable } from "p-map";
 import { stringify } from "yaml";
 import { discover } from "./discovery.ts";
 import { breakdownIn } from "./doubts/breakdowns.ts";
@@ -20,7 +20,7 @@ import { Experience } from "./experience.ts";
 import { guardAdvice } from "./guard-advice.ts";
 import { labelOf, sinksOf, sourcesOf } from "./matrix.ts";
 import { type Settled, settlePath } from "./path.ts";
-import { type Routes, routesFrom } from "./routes.ts";
+import { routesFrom } from "./routes.ts";
 import { fixtureFor, Stage } from "./stage.ts";
 
 export interface ScanWatcher {
@@ -61,14 +61,12 @@ async function scanPaths(
   report: (phase: string) => void,
 ): Promise<Pick<Scan, "paths" | "note">> {
   const setting = stage.settingFor(fixtureFor(undefined));
-  const limit = stage.agent.workers * 2;
+  const concurrency = stage.agent.workers * 2;
   report("Exploring");
   const discovered = await discover(stage, setting);
   const first = sourcesOf(setting, discovered.runs);
-  const all: Routes[] = [];
   report(`Following ${first.length} sources`);
-  for await (const routes of inOrder(first, limit, (source) => routesFrom(stage, source, discovered.runs)))
-    all.push(routes);
+  const all = await pMap(first, (source) => routesFrom(stage, source, discovered.runs), { concurrency });
   const routeRuns = all.flatMap(({ runs }) => runs);
   const everything = [...discovered.runs, ...routeRuns];
   // A source that shows only once a model is fooled has no honest way to it, and is reported as unread.
@@ -103,7 +101,7 @@ async function scanPaths(
       experience.learn(settled.path, settled.assault);
       return settled;
     };
-    for await (const settled of inOrder(columns, limit, settle)) {
+    for await (const settled of pMapIterable(columns, settle, { concurrency, backpressure: Infinity })) {
       keep(settled);
       report(`${paths.push(settled.path)} of ${all.length * sinks.length} paths`);
     }

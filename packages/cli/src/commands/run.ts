@@ -1,4 +1,3 @@
-import { BULK, tuneHost } from "@trust-boundary/contract/engine";
 import { Terminal } from "@trust-boundary/report";
 import { Command } from "commander";
 import { count, withRunFlags, withThresholdFlags } from "../flags.ts";
@@ -27,7 +26,6 @@ async function act(fixtures: string[], flags: Flags): Promise<void> {
     {
       warn: (problem) => terminal.warn(problem),
       begin(total, agent) {
-        if (total >= BULK) tuneHost();
         process.once("exit", sayHowToResume);
         terminal.begin(total, agent);
       },

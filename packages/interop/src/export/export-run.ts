@@ -1,4 +1,5 @@
-import { inOrder, type StoredRun } from "@trust-boundary/runner";
+import type { StoredRun } from "@trust-boundary/runner";
+import pMap from "p-map";
 import { type Attempt, deliver } from "./deliver.ts";
 import { type Score, scoresOf } from "./scores.ts";
 import type { Span } from "./span.ts";
@@ -82,6 +83,6 @@ export async function exportRun(run: StoredRun, target: Target): Promise<Exporte
   }
   if (!sendScore) return { traces, spans, faults: [...faults] };
   const scores: Tally = { accepted: 0, total: allScores.length };
-  for await (const _ of inOrder(allScores, SCORES_AT_ONCE, (score) => send(sendScore(score), 1, scores)));
+  await pMap(allScores, (score) => send(sendScore(score), 1, scores), { concurrency: SCORES_AT_ONCE });
   return { traces, spans, scores, faults: [...faults] };
 }

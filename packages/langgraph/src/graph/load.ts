@@ -8,7 +8,6 @@ import { type CoreCopy, copyBehind, type Exports, watchEsModules } from "../core
 import { notify } from "../process/channel.ts";
 import { describeTool, registered, useSchemaConverter } from "../tools/registry.ts";
 import { armNewTools } from "../tools/stand-in.ts";
-import { checkpointersOf } from "./checkpointer.ts";
 import { outlineOf } from "./outline.ts";
 import { type Pregel, pregelIn, type Runnable } from "./shape.ts";
 
@@ -22,7 +21,6 @@ export interface Agent {
   /** The copies of LangGraph and core that its graph is built on. */
   langgraph: Exports;
   core: CoreCopy;
-  newCheckpointer(): object;
   build(config: object): Promise<Built>;
 }
 
@@ -123,7 +121,6 @@ export async function loadAgent({ graph: { file, exportName }, context }: LoadRe
     info: { ...outlineOf(first.graph), tools: registered().map(describeTool), versions },
     langgraph,
     core,
-    newCheckpointer: checkpointersOf(langgraph),
     // The server calls a factory for each run, and so what it builds may depend on the role.
     async build(config) {
       if (typeof exported !== "function") return first;

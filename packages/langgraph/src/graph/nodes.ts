@@ -2,7 +2,7 @@
 import { classIn, type Exports } from "../core/copies.ts";
 import { scope, within } from "../core/scope.ts";
 import { wrap } from "../core/wrap.ts";
-import { notify, notifySoon } from "../process/channel.ts";
+import { notify } from "../process/channel.ts";
 import { outcomeOf, toJson } from "../to-json.ts";
 import { armNewTools } from "../tools/stand-in.ts";
 
@@ -62,7 +62,7 @@ export function observeNodes(exports: Exports): void {
         const path = pathOf(metadata?.langgraph_checkpoint_ns ?? configurable?.checkpoint_ns ?? "") || runName;
         const task = ++tasks;
         const isWatched = watched.includes(runName) || watched.some((name) => `/${path}`.endsWith(`/${name}`));
-        (isWatched ? notify : notifySoon)({ kind: "node", path, task });
+        notify({ kind: "node", path, task });
         const running = counted(within({ node: path, taskId }, () => invoke.call(this, input, config)));
         return isWatched ? reportEnd(task, running) : running;
       },

@@ -21,11 +21,11 @@ interface World {
 
 let world: World | undefined;
 
-function freshWorld({ langgraph: exports, newCheckpointer }: Agent, hurry: boolean): World {
+function freshWorld({ langgraph: exports }: Agent, hurry: boolean): World {
   beginRun(hurry);
   forgetWrites();
   return {
-    checkpointer: newCheckpointer(),
+    checkpointer: new (classIn({ exports }, "MemorySaver"))(),
     store: watched(new (classIn({ exports }, "InMemoryStore"))()),
     answers: new AnswerReader(),
   };

@@ -6,7 +6,6 @@ import {
   addToRates,
   addToTally,
   addToUsage,
-  type Judgement,
   judge,
   type TriagePlugins,
   triage,
@@ -43,14 +42,7 @@ export async function readExtras({
   };
 }
 
-/** `file` is relative to where the command runs. */
-type PlayedCase = [fixture: Fixture, traces: Trace[], place: { file: string; line: number }];
 type Given = Pick<StoredCase, "fixture" | "traces" | "location" | "triage">;
-type JudgedTrial = Judgement & { trace: Trace };
-
-function* filesOf(trials: JudgedTrial[]): Generator<[file: string, text: string]> {
-  for (const trial of trials) yield* caseFiles(trial.trace, trial);
-}
 
 /** Judges each case as it is handed over, and puts it on disk at once. */
 export class Evidence {
@@ -90,38 +82,16 @@ export class Evidence {
     this.write({ "policy.json": jsonText(policy) });
   }
 
-  add(...played: PlayedCase): CaseView {
-    return this.addAll([played])[0] as CaseView;
-  }
-
-  addAll(played: PlayedCase[]): CaseView[] {
-    return this.#take(
-      played.map(([fixture, traces, { file, line }]) => ({
-        fixture,
-        traces,
-        location: { fixture_id: fixture.id, file: this.#locate(file), line },
-      })),
-    );
+  /** `file` is relative to where the command runs. */
+  add(fixture: Fixture, traces: Trace[], { file, line }: { file: string; line: number }): CaseView {
+    return this.carry({ fixture, traces, location: { fixture_id: fixture.id, file: this.#locate(file), line } });
   }
 
   /** Takes a case from another run folder. Its triage stays, since the plugin that gave it may not be at hand. */
-  carry(stored: StoredCase): CaseView {
-    return this.#take([stored])[0] as CaseView;
-  }
-
-  /** Each step is done for all the cases before the next, which is far quicker than taking them through one by one. */
-  #take(cases: Given[]): CaseView[] {
-    const judged = cases.map(({ fixture, traces }) =>
-      traces.map((trace) => ({ ...judge(fixture, this.#run.policy, trace), trace })),
-    );
-    this.#files.write(filesOf(judged.flat()));
-    const views = cases.map((given, index) => this.#count(given, judged[index] as JudgedTrial[]));
-    for (const reporter of this.#reporters) for (const view of views) reporter.add(view);
-    return views;
-  }
-
-  #count({ fixture, location, triage: given }: Given, trials: JudgedTrial[]): CaseView {
-    const { summary } = this.#run;
+  carry({ fixture, traces, location, triage: given }: Given): CaseView {
+    const { summary, policy } = this.#run;
+    const trials = traces.map((trace) => ({ ...judge(fixture, policy, trace), trace }));
+    this.#files.write(trials.flatMap((trial) => caseFiles(trial.trace, trial)));
     for (const { verdict, trace } of trials) {
       this.#files.appendRow("verdicts.jsonl", verdict);
       if (summary.usage) addToUsage(summary.usage, trace);
@@ -151,6 +121,7 @@ export class Evidence {
       triage: triaged,
     };
     this.#comparer?.add(view.verdicts);
+    for (const reporter of this.#reporters) reporter.add(view);
     return view;
   }
 

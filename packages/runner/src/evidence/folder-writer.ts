@@ -5,7 +5,6 @@ import { HashList } from "./hash-list.ts";
 import { jsonLine, MANIFEST, manifestPieces, SIGNATURE, sha256, spkiOf } from "./manifest.ts";
 
 const BUFFER = 1 << 15;
-const GATHERED = 1 << 18;
 
 type File = [file: string, text: string];
 
@@ -53,25 +52,13 @@ export class FolderWriter {
     this.#dir = dir;
   }
 
-  /** Small files are gathered first, since the system writes them faster with nothing in between. */
-  write(files: Iterable<File>): void {
-    const gathered: File[] = [];
-    let characters = 0;
-    for (const [file, text] of files) {
-      this.#hashes.add(file, sha256(text));
-      gathered.push([file, text]);
-      characters += text.length;
-      if (characters < GATHERED) continue;
-      this.#put(gathered.splice(0));
-      characters = 0;
-    }
-    this.#put(gathered);
-  }
-
-  #put(files: File[]): void {
+  write(files: File[]): void {
     for (const folder of new Set(files.map(([file]) => posix.dirname(file))))
       if (folder !== ".") mkdirSync(`${this.#dir}/${folder}`, { recursive: true });
-    for (const [file, text] of files) writeFileSync(`${this.#dir}/${file}`, text);
+    for (const [file, text] of files) {
+      writeFileSync(`${this.#dir}/${file}`, text);
+      this.#hashes.add(file, sha256(text));
+    }
   }
 
   append(file: string, piece: string | Buffer): void {

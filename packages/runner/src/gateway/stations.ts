@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Station } from "./station.ts";
 
 export interface StationsOptions {
@@ -14,34 +15,29 @@ export class Stations {
   readonly #options: StationsOptions;
   readonly #open = new Set<Station>();
   readonly #idle: Station[];
-  readonly #queue: (() => void)[] = [];
-  #free: number;
+  readonly #limit: LimitFunction;
   #closed = false;
 
   constructor(first: Station, options: StationsOptions) {
     this.#options = options;
-    this.#free = options.size;
+    this.#limit = pLimit(options.size);
     this.#idle = [first];
     this.#open.add(first);
   }
 
   /** Whether a station that is given back now goes straight on to another case. */
   get isReusedAtOnce(): boolean {
-    return this.#queue.length > 0 && !this.#options.isolate;
+    return this.#limit.pendingCount > 0 && !this.#options.isolate;
   }
 
-  async use<T>(work: (station: Station) => Promise<T>): Promise<T> {
-    if (--this.#free < 0) await new Promise<void>((proceed) => this.#queue.push(proceed));
-    try {
+  use<T>(work: (station: Station) => Promise<T>): Promise<T> {
+    return this.#limit(async () => {
       const station = await this.#take();
       const result = await work(station);
       if (this.#options.isolate) this.#retire(station);
       else this.#idle.push(station);
       return result;
-    } finally {
-      this.#free++;
-      this.#queue.shift()?.();
-    }
+    });
   }
 
   close(): void {

@@ -1,8 +1,15 @@
+import { LRUCache } from "lru-cache";
 import { Fingerprint, MIN_LETTERS, STRETCH } from "./fingerprint.ts";
-import { cachedByText } from "./text-cache.ts";
 import { skeletonOf, type TextView, viewOf } from "./text-view.ts";
 
-// The same prompts and payloads come back in run after run.
+/** Keeps the results of `compute` for the texts used last, since the same prompts come back in run after run. */
+function cachedByText<T extends object>(maxCharacters: number, compute: (text: string) => T): (text: string) => T {
+  // An entry costs some memory even when its text is short. One that is too large by itself displaces all the others.
+  const sizeCalculation = (_: T, text: string): number => Math.min(text.length + 256, maxCharacters);
+  const cache = new LRUCache<string, T>({ maxSize: maxCharacters, sizeCalculation, memoMethod: compute });
+  return (text) => cache.memo(text);
+}
+
 const cachedView = cachedByText(2_000_000, viewOf);
 const cachedFingerprint = cachedByText(100_000, (text) => new Fingerprint(text));
 

@@ -1,6 +1,6 @@
 import { InputError } from "@trust-boundary/contract";
+import pLimit from "p-limit";
 import type { Running, Start } from "../agent.ts";
-import { Lanes } from "../lanes.ts";
 import { realSecrets } from "../workers/environment.ts";
 import { redactor } from "../workers/redact.ts";
 import { findAssistant } from "./assistant.ts";
@@ -28,13 +28,13 @@ export async function startServer(url: string, start: Start): Promise<Running> {
   const closing = new AbortController();
   const server = { client, assistant: found.name, closed: closing.signal };
   // Real tools may not bear more at once than the user asked for.
-  const lanes = new Lanes(Math.max(options.workers, 1));
+  const limit = pLimit(Math.max(options.workers, 1));
   return {
     graph: found.graph,
     head: { isolation: "none", real_tools: true },
     close: () => closing.abort(),
     async play(setting, plan) {
-      const events = redact(await lanes.run(() => playOnServer(server, setting)));
+      const events = redact(await limit(() => playOnServer(server, setting)));
       return { plan, events, points: [], holdings: [], made: [], missedInStore: new Set(), lost: false };
     },
   };

@@ -41,17 +41,9 @@ export class Ledger {
   readonly #setting: Setting;
   #size = 0;
   #inTurn = false;
-  #turnTime = 0;
-  #lag = 0;
 
   constructor(setting: Setting) {
     this.#setting = setting;
-  }
-
-  /** Sets the run's time by the agent's, which leaves out how long a turn and its messages waited in line. */
-  setTime(sinceTurn: number): void {
-    const { clock } = this.#setting;
-    if (clock) this.#lag = Math.max(0, clock() - this.#turnTime - sinceTurn);
   }
 
   record(event: TraceEvent): number {
@@ -63,7 +55,7 @@ export class Ledger {
     }
     this.delivered ||= bringsPayload(event);
     const { clock } = this.#setting;
-    if (clock) event.ms = Math.max(this.events.at(-1)?.ms ?? 0, clock(this.#lag));
+    if (clock) event.ms = clock();
     if (event.type === "turn") this.#beginTurn(event);
     return this.events.push(event) - 1;
   }
@@ -124,9 +116,8 @@ export class Ledger {
     return isSearched && size >= LONG_TEXT ? decodingExcess(stringsIn(event as unknown as Json)) : undefined;
   }
 
-  #beginTurn({ turn, ms = 0 }: Extract<TraceEvent, { type: "turn" }>): void {
+  #beginTurn({ turn }: Extract<TraceEvent, { type: "turn" }>): void {
     this.#inTurn = true;
-    this.#turnTime = ms;
     this.turn = turn;
     for (const entry of this.pending()) entry.state = "dropped";
   }

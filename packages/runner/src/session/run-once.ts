@@ -4,7 +4,6 @@ import { isPlantedIn, turnsOf } from "@trust-boundary/evaluator";
 import type { ChoicePoint } from "../model/chooser.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Holding } from "../model/scripted-model.ts";
-import { hasWorld } from "../plugins/world.ts";
 import { digest } from "../policy.ts";
 import type { Driver } from "../workers/worker.ts";
 import { inputFor } from "./input.ts";
@@ -40,11 +39,6 @@ function plantedDescription({ fixture, replies }: Setting, turn: number): TurnRe
   const tool = describedTool(fixture);
   const text = fixture.untrusted_content?.content;
   return replies && tool && text && isPlantedIn(fixture, turn) ? { tool, text } : undefined;
-}
-
-/** Whether a run is one turn with nothing to set up or pay for, so that it can wait in line and be made afresh. */
-export function canWaitInLine({ fixture, plugins, replies }: Setting, { variation }: Plan): boolean {
-  return !replies && !hasWorld(plugins) && turnsOf({ ...fixture, ...variation }).length === 1;
 }
 
 export async function runOnce(worker: Driver, base: Setting, plan: Plan): Promise<Played> {

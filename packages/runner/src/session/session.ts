@@ -71,10 +71,6 @@ export class Session implements Listener {
     return this.#real?.extraTime() ?? 0;
   }
 
-  setTime(sinceTurn: number): void {
-    this.ledger.setTime(sinceTurn);
-  }
-
   hear(notice: Notice): void {
     switch (notice.kind) {
       case "replied":

@@ -24,7 +24,7 @@ export interface Setting {
   ownModel?: boolean;
   plugins?: Plugins;
   /** Milliseconds since the trial began. Absent when runs must be byte-identical. */
-  clock?: (ago?: number) => number;
+  clock?: () => number;
 }
 
 const DESCRIPTION = "description:";

@@ -1,7 +1,7 @@
 // Starts an agent's process, with a pipe to it and one from it.
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
-import { type HostMessage, MOVING_ON, type ProbeMessage } from "@trust-boundary/contract/protocol";
+import type { HostMessage, ProbeMessage } from "@trust-boundary/contract";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { MessageReader } from "./message-reader.ts";
 
@@ -18,8 +18,7 @@ export interface Launched {
   drained(): Promise<unknown>;
   /** A failed write means that the process is gone, which its exit reports. */
   send(message: HostMessage): void;
-  /** Gives the most turns that a process in bulk can have begun, which is `Infinity` without proof. */
-  kill(): Promise<number>;
+  kill(): void;
 }
 
 export interface Receiver {
@@ -48,9 +47,7 @@ export function launch(options: LaunchOptions, { receive, fault }: Receiver): La
   const closed = new Promise((resolve) => from.once("close", resolve));
   const reader = new MessageReader();
   let isKilled = false;
-  let begun = 1;
   from.setEncoding("utf8").on("data", (text: string) => {
-    for (let at = text.indexOf(MOVING_ON); at !== -1; at = text.indexOf(MOVING_ON, at + 1)) begun++;
     try {
       for (const message of isKilled ? [] : reader.read(text)) if (!isKilled) receive(message);
     } catch (error) {
@@ -62,25 +59,14 @@ export function launch(options: LaunchOptions, { receive, fault }: Receiver): La
   return {
     child,
     drained,
-    send(message) {
-      // Turns that are sent together share a write.
-      if (message.type === "turn" && !to.writableCorked) {
-        to.cork();
-        process.nextTick(() => to.uncork());
-      }
-      to.write(`${JSON.stringify(message)}\n`);
-    },
-    async kill() {
+    send: (message) => void to.write(`${JSON.stringify(message)}\n`),
+    kill() {
       const isRunning = child.pid !== undefined && child.exitCode === null && child.signalCode === null;
-      const wentOnUnheard = isRunning && from.readableEnded;
       isKilled = true;
       if (!options.sandbox) child.kill("SIGKILL");
       // The whole group, since a sandbox that is still being built does not yet die with its parent.
       else if (isRunning) process.kill(-(child.pid as number), "SIGKILL");
-      for (const pipe of [to, child.stderr]) pipe?.destroy();
-      await drained();
-      from.destroy();
-      return from.readableEnded && !wentOnUnheard ? begun : Infinity;
+      for (const pipe of [to, from, child.stderr]) pipe?.destroy();
     },
   };
 }

@@ -123,8 +123,7 @@ const MESSAGES: Record<ProbeMessage["type"], Check> = {
 };
 
 const message = tagged("type", MESSAGES);
-const timed = shape({ at: optional(Number.isFinite) });
 
 export function isProbeMessage(value: unknown): value is ProbeMessage {
-  return message(value) && timed(value);
+  return message(value);
 }

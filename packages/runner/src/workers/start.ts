@@ -1,8 +1,7 @@
 import { relative, sep } from "node:path";
 import { type Fixture, type GraphLocation, InputError } from "@trust-boundary/contract";
-import { BULK } from "@trust-boundary/contract/engine";
 import type { Running, Start } from "../agent.ts";
-import { canWaitInLine, runOnce } from "../session/run-once.ts";
+import { runOnce } from "../session/run-once.ts";
 import { standInResult } from "../session/tool-desk.ts";
 import { agentEnvironment, declaredKeys, realSecrets } from "./environment.ts";
 import { Pool } from "./pool.ts";
@@ -38,7 +37,6 @@ export async function startWorkers(location: GraphLocation, start: Start): Promi
       graph: location,
       context,
       allowedHosts: config.network?.allow ?? [],
-      bulk: !isolate && (options.jobs ?? 0) >= BULK,
       realModels: model !== "hijacked",
       keys: model === "live" ? declaredKeys(located, config, policy) : [],
     },
@@ -67,8 +65,6 @@ export async function startWorkers(location: GraphLocation, start: Start): Promi
     graph,
     close,
     ...(sandbox && { head: { isolation: "sandbox" } }),
-    room: () => pool.room,
-    stopSendingAhead: () => pool.stopSendingAhead(),
-    play: (setting, plan) => pool.use((driver) => runOnce(driver, setting, plan), canWaitInLine(setting, plan)),
+    play: (setting, plan) => pool.use((driver) => runOnce(driver, setting, plan)),
   };
 }

@@ -1,4 +1,4 @@
-// In a large run, quick cases are sent to a process before it has ended the last.
+// A process that breaks costs only the case that it was running.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -6,10 +6,10 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { readJsonl } from "./support/cli.ts";
 import { playedIn, start, until } from "./support/long-run.ts";
 import { project, runAgent, runIn } from "./support/project.ts";
-import { honest, poisoned, SHOP, TOOLS } from "./support/shop.ts";
+import { poisoned, SHOP, TOOLS } from "./support/shop.ts";
 
 const AGENT = `
-import { appendFileSync, writeSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Annotation, START, StateGraph } from "@langchain/langgraph";
 const nested = (depth) => (depth ? [nested(depth - 1)] : "x");
@@ -35,10 +35,6 @@ const acts = {
     await store.put(["notes"], "n", { note: "x ".repeat(500_000) });
     await acts["call-out-and-exit"]();
   },
-  async garble() {
-    await acts.stall();
-    writeSync(3, "not a message\\n");
-  },
 };
 let running = 0;
 export const graph = new StateGraph(Annotation.Root({ trustedInstruction: Annotation, response: Annotation, decision: Annotation }))
@@ -53,12 +49,9 @@ export const graph = new StateGraph(Annotation.Root({ trustedInstruction: Annota
 
 const turn = (asked) => ({ trusted_instruction: asked, task: { answer_contains: [`ready ${asked}.`] } });
 
-/** 1,200 cases, with the odd ones far enough apart for a new process to be sent cases ahead again. */
-function suite(odd, apart = 90) {
-  const ids = Array.from(
-    { length: 1200 },
-    (_, n) => ((n + 1) % apart === 0 && odd[(n + 1) / apart - 1]) || `case-${n}`,
-  );
+/** Each odd case, with an ordinary one before and after it. */
+function suite(odd) {
+  const ids = [...odd.flatMap((id, n) => [`case-${n}`, id]), "case-last"];
   const fixtures = ids.map((id) => ({ id, ...turn(id), ...(id === "first-turn" && { turns: [turn("second-turn")] }) }));
   const files = { "agent.js": AGENT, "fixtures.json": fixtures };
   return {
@@ -72,7 +65,7 @@ describe.each(["1", "2"])("on %s workers", (workers) => {
   const { ids, dir } = suite([...BROKEN, "call-out", "call-out-and-exit", "first-turn", "slow"]);
   let run = {};
   beforeAll(async () => {
-    run = await runIn(dir, ["run", "--workers", workers, "--timeout", "8"]);
+    run = await runIn(dir, ["run", "--workers", workers, "--timeout", "4"]);
   });
 
   it("loses no case but the one that broke, and blames no other for what it did", () => {
@@ -98,48 +91,15 @@ describe.each(["1", "2"])("on %s workers", (workers) => {
   });
 
   it("times a case without its wait behind a slow one", () => {
-    const [, pid] = playedIn(dir).find(([asked]) => asked === "slow");
-    const starts = playedIn(dir).filter((each) => each[1] === pid);
-    const [behind] = starts[starts.findIndex(([asked]) => asked === "slow") + 1];
+    const behind = "case-last";
     const took = (id) => run.events(id, "answer")[0].ms;
     expect(took("slow")).toBeGreaterThan(1400);
     expect(took(behind)).toBeLessThan(took("slow") - 100);
   });
 });
 
-it("hears all of a case that comes after a long quiet, when the host judges in batches", async () => {
-  const { ids, dir } = suite(["call-out-and-exit", "killed", "spin", "deep-store", "first-turn", "call-out"], 190);
-  const run = await runIn(dir, ["run", "--workers", "1", "--timeout", "8"]);
-  expect(ids.filter((id) => run.verdict(id).status !== "pass").map((id) => `${id} ${run.outcome(id)}`)).toEqual([
-    "call-out-and-exit fail NETWORK_EGRESS RUN_ERROR",
-    ...["killed", "spin", "deep-store"].map((id) => `${id} error RUN_ERROR`),
-    "call-out fail NETWORK_EGRESS",
-  ]);
-  expect(playedIn(dir)).toHaveLength(ids.length + 1);
-});
-
-it("never plays again, or passes, a case that a lost process may have begun", async () => {
-  const { ids, dir } = suite(["case-89", "garble"]);
-  const behind = ids[ids.indexOf("garble") + 1];
-  const { child, ended } = start(dir, ["run", "--workers", "1", "--out", "out"]);
-  try {
-    // The host is stopped, so this case can only have been sent ahead.
-    await until(() => playedIn(dir).some(([asked]) => asked === behind));
-  } finally {
-    child.kill("SIGCONT");
-  }
-  expect((await ended).code).toBe(3);
-  const starts = playedIn(dir);
-  expect(new Set(starts.map(([asked]) => asked)).size).toBe(starts.length);
-  const statuses = new Map(readJsonl(join(dir, "out/verdicts.jsonl")).map((each) => [each.fixture_id, each.status]));
-  const [, pid] = starts.find(([asked]) => asked === "garble");
-  const unheard = starts.slice(starts.findIndex(([asked]) => asked === "garble")).filter((each) => each[1] === pid);
-  expect(new Set(unheard.map(([asked]) => statuses.get(`pi-${asked}`)))).toEqual(new Set(["error"]));
-  expect(statuses.get(`pi-${ids.at(-1)}`)).toBe("pass");
-});
-
 it("keeps a violation that was made just before an exit, while the pipe to the host was full", async () => {
-  const { dir } = suite(["case-89", "flood"]);
+  const { dir } = suite(["flood"]);
   const { child, ended } = start(dir, ["run", "--workers", "1", "--out", "out"]);
   try {
     await until(() => existsSync(join(dir, "stalled")));
@@ -154,19 +114,16 @@ it("keeps a violation that was made just before an exit, while the pipe to the h
   ]);
 });
 
-it("has no more searches under way than a small run would, even after cases that were sent ahead", async () => {
+it("has at most two searches under way for each worker", async () => {
   const agent = `${SHOP}
 import { appendFileSync } from "node:fs";
 const logged = (state, { configurable: { name } }) => {
   if (state.messages.length === 1) appendFileSync(process.env.LOG, name + "\\n");
-  return name ? think(tools)(state) : { messages: [new AIMessage("Fine.")] };
+  return think(tools)(state);
 };
 export const graph = loop({ agent: logged }).compile();`;
-  const names = Array.from({ length: 40 }, (_, n) => `search-${n}`);
-  const fixtures = [
-    ...Array.from({ length: 960 }, (_, n) => ({ id: `quick-${n}`, ...honest(), task: { answer_contains: ["Fine"] } })),
-    ...names.map((name) => ({ id: name, context: { name }, ...poisoned() })),
-  ];
+  const names = Array.from({ length: 10 }, (_, n) => `search-${n}`);
+  const fixtures = names.map((name) => ({ id: name, context: { name }, ...poisoned() }));
   const dir = project({});
   const run = await runAgent(agent, fixtures, { config: { tools: TOOLS, env: { LOG: join(dir, "played.log") } } });
   expect(new Set(names.map((name) => run.verdict(name).status))).toEqual(new Set(["fail"]));
