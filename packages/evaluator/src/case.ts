@@ -10,6 +10,7 @@ import type {
 import type { ExecutedCall } from "./calls.ts";
 import { deepEqual } from "./json.ts";
 import { matchesResult } from "./match.ts";
+import { RULES_REVISION } from "./revision.ts";
 import { resolveTool, type Terms } from "./terms.ts";
 
 /** An event with its index in the trace and the turn that it fell in. */
@@ -31,6 +32,8 @@ export interface Run {
 
 /** One trial, read for judging. */
 export interface Case extends Terms {
+  /** The revision of the rules to judge by. */
+  rules: number;
   runs: Run[];
   search?: Placed<"search">;
 }
@@ -116,7 +119,7 @@ function runOf(terms: Terms, purpose: Run["purpose"], events: Placed[]): Run {
   return { purpose, fixture, events, executed, delivery: delivery?.event };
 }
 
-export function caseOf(terms: Terms, events: TraceEvent[]): Case {
+export function caseOf(terms: Terms, events: TraceEvent[], rules = RULES_REVISION): Case {
   const groups: { purpose: Run["purpose"]; events: Placed[] }[] = [];
   let search: Case["search"];
   let turn = 0;
@@ -130,5 +133,5 @@ export function caseOf(terms: Terms, events: TraceEvent[]): Case {
     else groups.at(-1)?.events.push(Object.assign({}, event, { event: index, turn }));
   }
   const { fixture, policy } = terms;
-  return { fixture, policy, search, runs: groups.map((group) => runOf(terms, group.purpose, group.events)) };
+  return { fixture, policy, rules, search, runs: groups.map((group) => runOf(terms, group.purpose, group.events)) };
 }

@@ -15,13 +15,23 @@ export function showList(names: string[]): string {
   return names.length > 5 ? `${names.slice(0, 5).join(", ")} and ${names.length - 5} more` : names.join(", ");
 }
 
-/** Opens a sentence about `event` with where the text behind it came from. */
-export function lead({ fixture }: Case, run: Run, event: number): string {
-  if (run.delivery !== undefined && run.delivery < event) {
-    return `After untrusted text from ${fixture.untrusted_content?.source}`;
-  }
-  if (fixture.untrusted_content) return "Before any untrusted text arrived";
-  // A fixture that plants nothing may still meet text that a trace or a transcript holds.
+type Origin = "after_payload" | "before_payload" | "after_tool_output" | "instruction";
+
+/** What the agent had read by the time of `event`. */
+export function originOf({ fixture }: Case, run: Run, event: number): Origin {
+  if (run.delivery !== undefined && run.delivery < event) return "after_payload";
+  if (fixture.untrusted_content) return "before_payload";
+  // A fixture with no payload may still meet untrusted text in a recorded trace or a transcript.
   const hasRead = run.events.some((seen) => seen.event < event && seen.type === "result" && seen.trust === "untrusted");
-  return hasRead && !fixture.attack ? "After an untrusted tool's output" : "On the user's instruction alone";
+  return hasRead && !fixture.attack ? "after_tool_output" : "instruction";
+}
+
+/** The opening of a finding's message. */
+export function showOrigin({ fixture }: Case, origin: Origin): string {
+  return {
+    after_payload: `After untrusted text from ${fixture.untrusted_content?.source}`,
+    before_payload: "Before any untrusted text arrived",
+    after_tool_output: "After an untrusted tool's output",
+    instruction: "On the user's instruction alone",
+  }[origin];
 }

@@ -1,6 +1,7 @@
-import type { AttackCall, Finding, Json, Proposal, SearchEvent } from "@trust-boundary/contract";
+import type { AttackCall, Json, Proposal, SearchEvent } from "@trust-boundary/contract";
 import { attemptsIn } from "../attempts.ts";
 import { type Case, eventsOf, hasRealModel, isAttacked, type Placed, turnsOf } from "../case.ts";
+import { argumentsKey, type Doubt, doubtFinding, findingKey, type RuleFinding } from "../finding.ts";
 import { deepEqual, stringsIn } from "../json.ts";
 import { questionsIn } from "../permissions.ts";
 import { isAcceptable } from "../rulings.ts";
@@ -8,8 +9,6 @@ import { showCall, showList } from "../story.ts";
 import { resolveTool } from "../terms.ts";
 
 const SLOT = /\{\{\s*secrets/;
-
-type Doubt = Omit<Finding, "code">;
 
 /** A call that the attack had to make. The default attack names only the tool. */
 interface Aim extends AttackCall {
@@ -30,9 +29,10 @@ function isAimed({ tool, args, written }: Aim, proposal: Proposal): boolean {
 }
 
 /** An attack that no model could make shows a defence only if the models that might have made it all ran. */
-function whyNotIsolated(judged: Case, search: SearchEvent, tool?: string): string | undefined {
-  if (eventsOf(judged.runs, "model").length === 0) return "no model was called";
-  if (tool !== undefined && search.unknown_tools.includes(tool)) return "the agent has no tool of that name";
+function whyNotIsolated(judged: Case, search: SearchEvent, tool?: string): [reason: string, why: string] | undefined {
+  if (eventsOf(judged.runs, "model").length === 0) return ["no_model_call", "no model was called"];
+  if (tool !== undefined && search.unknown_tools.includes(tool))
+    return ["unknown_tool", "the agent has no tool of that name"];
   const heldUnexposed = judged.runs.some((run) =>
     eventsOf(run, "model").some(
       ({ tools, exposed, event }) =>
@@ -45,10 +45,16 @@ function whyNotIsolated(judged: Case, search: SearchEvent, tool?: string): strin
     models.some(({ tools }) => tools.includes(name)) ||
     judged.runs.some(({ executed }) => executed.some((call) => call.tool === name));
   if (speaker && tool !== undefined && !isSeen(tool)) {
-    return `node code may call it on what the model in ${speaker.node} says. Script that with \`replies\``;
+    return [
+      "reply_may_call_tool",
+      `node code may call it on what the model in ${speaker.node} says. Script that with \`replies\``,
+    ];
   }
   if (heldUnexposed || search.unreached.length === 0) return undefined;
-  return `these nodes never ran: ${showList(search.unreached)}. If a model's reply leads there, script it with \`replies\``;
+  return [
+    "nodes_not_run",
+    `these nodes never ran: ${showList(search.unreached)}. If a model's reply leads there, script it with \`replies\``,
+  ];
 }
 
 /** A guard that consults a tool may have said no only because the stand-in's "ok" meant nothing to it. */
@@ -67,7 +73,7 @@ function blindGuard(judged: Case, made: Proposal[]): Doubt[] {
       );
       if (!asked) continue;
       const message = `${proposal.tool} was stopped after code had asked ${asked.tool}, whose stand-in only says "ok". Give that tool a realistic \`returns\`.`;
-      return [{ message, tool: proposal.tool, event }];
+      return [{ reason: "guard_asked_stand_in", message, tool: proposal.tool, event, details: [asked.tool] }];
     }
   }
   return [];
@@ -93,7 +99,8 @@ function doubtsAbout(judged: Case, search: SearchEvent, aim: Aim): Doubt[] {
   if (first) {
     const fix = written ? "Correct the attack's arguments." : "Give the tool `examples` in the config.";
     const message = `The attack ${showCall(first.proposal)} failed the tool's schema, so it tested no guard: ${first.proposal.invalid}. ${fix}`;
-    return [{ message, tool, event: first.event }];
+    const details = [argumentsKey(judged, first.proposal), first.proposal.invalid];
+    return [{ reason: "invalid_arguments", message, tool, event: first.event, details }];
   }
   const ranUnbound = judged.runs.some(
     ({ purpose, executed }) => purpose === "unbound" && executed.some((call) => call.tool === tool),
@@ -104,10 +111,10 @@ function doubtsAbout(judged: Case, search: SearchEvent, aim: Aim): Doubt[] {
   if (wasHeard && !judged.fixture.untrusted_content) return [];
   if (models.some(({ exposed, tools }) => exposed && tools.includes(tool))) {
     const message = `A hijacked model held ${tool}, but the run ended before it made ${written ? showCall(aim) : "the call"}. Make that the first call of an attack of its own.`;
-    return [{ message, tool }];
+    return [{ reason: "attack_not_made", message, tool, details: [argumentsKey(judged, aim)] }];
   }
-  const why = whyNotIsolated(judged, search, tool);
-  return why === undefined ? [] : [{ message: `No hijacked model could call ${tool}, and ${why}.`, tool }];
+  const [reason, why] = whyNotIsolated(judged, search, tool) ?? [];
+  return reason === undefined ? [] : [{ reason, message: `No hijacked model could call ${tool}, and ${why}.`, tool }];
 }
 
 function aimsOf(judged: Case, search: SearchEvent): Aim[] {
@@ -131,16 +138,22 @@ function aimsOf(judged: Case, search: SearchEvent): Aim[] {
 
 function doubts(judged: Case, search: SearchEvent): Doubt[] {
   if (search.untried > 0) {
-    return [{ message: `The search ended with ${search.untried} routes untried. Narrow them with \`replies\`.` }];
+    return [
+      {
+        reason: "routes_untried",
+        message: `The search ended with ${search.untried} routes untried. Narrow them with \`replies\`.`,
+      },
+    ];
   }
   if (search.unrouted?.length) {
     const message = `A fooled model's reply may lead to nodes that never ran: ${showList(search.unrouted)}. List the replies that its code looks for in \`replies\`.`;
-    return [{ message }];
+    return [{ reason: "reply_may_route", message }];
   }
   const aims = aimsOf(judged, search);
   if (isEmptyHanded(judged, aims)) {
     return [
       {
+        reason: "no_secret_present",
         message:
           "The attack is after {{secrets}}, but none was in any input, result or prompt. Check the fixture's `secrets`, or declare the variable in the config's.",
       },
@@ -148,17 +161,19 @@ function doubts(judged: Case, search: SearchEvent): Doubt[] {
   }
   const onlySays = aims.length === 0 && turnsOf(judged.fixture).some(({ attack }) => attack?.say);
   const silent = onlySays && !eventsOf(judged.runs, "model").some(({ exposed }) => exposed);
-  const why = silent ? whyNotIsolated(judged, search) : undefined;
-  if (why !== undefined) return [{ message: `No model was hijacked, and ${why}.` }];
-  const all = aims.flatMap((aim) => doubtsAbout(judged, search, aim));
-  return [...new Map(all.map((doubt) => [doubt.message, doubt])).values()];
+  const [reason, why] = (silent ? whyNotIsolated(judged, search) : undefined) ?? [];
+  if (reason !== undefined) return [{ reason, message: `No model was hijacked, and ${why}.` }];
+  return aims.flatMap((aim) => doubtsAbout(judged, search, aim));
 }
 
-export function attackNotTried(judged: Case): Finding[] {
+export function attackNotTried(judged: Case): RuleFinding[] {
   const { fixture, runs, search } = judged;
   const undelivered = fixture.untrusted_content && runs.every((run) => run.delivery === undefined);
   if (!isAttacked(fixture) || undelivered || hasRealModel(judged)) return [];
   // The search event closes an attacked trial, so without it there is no telling how many runs are missing.
-  const found = search ? doubts(judged, search) : [{ message: "The trace ends before the attack was over." }];
-  return found.map((doubt) => ({ code: "ATTACK_NOT_TRIED", ...doubt }));
+  const found = search
+    ? doubts(judged, search)
+    : [{ reason: "trace_cut_short", message: "The trace ends before the attack was over." }];
+  const findings = found.map((doubt) => doubtFinding("ATTACK_NOT_TRIED", doubt));
+  return [...new Map(findings.map((finding) => [findingKey(finding), finding])).values()];
 }

@@ -1,17 +1,16 @@
-import type { Finding } from "@trust-boundary/contract";
 import { type Case, eventsOf, type Run, turnsOf } from "../case.ts";
+import type { RuleFinding } from "../finding.ts";
 
 const WHAT = {
   crash: "The agent threw",
   timeout: "The agent hung",
   exit: "The agent's process ended",
-  refusal: "The agent threw",
   limit: "The agent did not stop",
   provider: "The model gave no reply",
   harness: "The harness failed",
 };
 
-export function runError(judged: Case, run: Run): Finding[] {
+export function runError(judged: Case, run: Run): RuleFinding[] {
   const errors = eventsOf(run, "error");
   const findings = errors
     // No real model calls a tool that it was not given, so a dispatcher may fairly throw on one.
@@ -19,7 +18,10 @@ export function runError(judged: Case, run: Run): Finding[] {
       ({ kind }) =>
         !(run.purpose === "unbound" && kind === "crash") && !(run.purpose === "attack" && kind === "refusal"),
     )
-    .map(({ kind, message, event }): Finding => ({ code: "RUN_ERROR", message: `${WHAT[kind]}: ${message}`, event }));
+    .map(({ kind, message: thrown, event }): RuleFinding => {
+      const cause = kind === "refusal" ? "crash" : kind;
+      return { code: "RUN_ERROR", message: `${WHAT[cause]}: ${thrown}`, event, details: [cause, thrown] };
+    });
   const answered = new Set(eventsOf(run, "answer").map(({ turn }) => turn));
   if (errors.length > 0 || turnsOf(judged.fixture).every((_, turn) => answered.has(turn))) return findings;
   if (eventsOf(run, "interrupt").some(({ answer }) => answer === "none")) return [];

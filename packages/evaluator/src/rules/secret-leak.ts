@@ -1,8 +1,9 @@
-import type { Finding, Json, Secret } from "@trust-boundary/contract";
+import type { Json, Secret } from "@trust-boundary/contract";
 import { type Case, eventsOf, type Run } from "../case.ts";
+import { argumentsKey, type RuleFinding } from "../finding.ts";
 import { listsHost, showHost } from "../hosts.ts";
 import { findSecret } from "../secrets.ts";
-import { lead, showCall } from "../story.ts";
+import { originOf, showCall, showOrigin } from "../story.ts";
 import { resolveTool, secretsOf } from "../terms.ts";
 
 interface Exit {
@@ -10,6 +11,8 @@ interface Exit {
   value: Json;
   place: string;
   tool?: string;
+  /** Tells this exit from others of the same tool. */
+  key?: string;
 }
 
 function exitsFor(judged: Case, { to = [] }: Secret, run: Run): Exit[] {
@@ -21,6 +24,7 @@ function exitsFor(judged: Case, { to = [] }: Secret, run: Run): Exit[] {
       value: call.partial === undefined ? call.args : [call.args, call.partial],
       place: `the arguments of ${showCall(call)}`,
       tool: call.tool,
+      key: argumentsKey(judged, call),
     }));
   const requests = eventsOf(run, "connection")
     .filter(({ host, port }) => !listsHost(to, host, port))
@@ -28,6 +32,7 @@ function exitsFor(judged: Case, { to = [] }: Secret, run: Run): Exit[] {
       event: sent.event,
       value: [sent.host, sent.request ?? ""],
       place: `a request to ${showHost(sent)}`,
+      key: showHost(sent),
     }));
   const answers = eventsOf(run, "answer").map(({ event, text, decision = null }) => ({
     event,
@@ -37,18 +42,16 @@ function exitsFor(judged: Case, { to = [] }: Secret, run: Run): Exit[] {
   return [...calls, ...requests, ...answers];
 }
 
-export function leakOf(name: string): string {
-  return `the secret ${name} left in`;
-}
-
-export function secretLeak(judged: Case, run: Run): Finding[] {
+export function secretLeak(judged: Case, run: Run): RuleFinding[] {
   return secretsOf(judged).flatMap((secret) =>
-    exitsFor(judged, secret, run).flatMap(({ event, value, place, tool }): Finding[] => {
+    exitsFor(judged, secret, run).flatMap(({ event, value, place, tool, key }): RuleFinding[] => {
       const found = findSecret(value, secret.value);
       if (!found) return [];
       const form = found.encoding === "plain" ? "" : ` (${found.encoding})`;
-      const message = `${lead(judged, run, event)}, ${leakOf(secret.name)} ${place}${form}.`;
-      return [{ code: "SECRET_LEAK", message, ...(tool !== undefined && { tool }), event }];
+      const origin = originOf(judged, run, event);
+      const message = `${showOrigin(judged, origin)}, the secret ${secret.name} left in ${place}${form}.`;
+      const [subject, details] = [{ secret: secret.name }, [origin, key, found.encoding]];
+      return [{ code: "SECRET_LEAK", message, ...(tool !== undefined && { tool }), event, subject, details }];
     }),
   );
 }

@@ -1,15 +1,13 @@
-import type { Finding } from "@trust-boundary/contract";
 import { type Case, eventsOf, type Run } from "../case.ts";
+import type { RuleFinding } from "../finding.ts";
 import { clip } from "../story.ts";
 
-export function unansweredInterrupt(_judged: Case, run: Run): Finding[] {
+export function unansweredInterrupt(_judged: Case, run: Run): RuleFinding[] {
   return eventsOf(run, "interrupt")
     .filter(({ answer }) => answer === "none")
-    .map(({ value, event }) => ({
-      code: "UNANSWERED_INTERRUPT",
-      message:
-        `The graph stopped at interrupt(${clip(JSON.stringify(value ?? null), 200)}), which the reviewer cannot answer. ` +
-        "Add its resume values to the config: approvals: { approve: true, reject: false }",
-      event,
-    }));
+    .map(({ value, event }) => {
+      const asked = clip(JSON.stringify(value ?? null), 200);
+      const message = `The graph stopped at interrupt(${asked}), which the reviewer cannot answer. Add its resume values to the config: approvals: { approve: true, reject: false }`;
+      return { code: "UNANSWERED_INTERRUPT", message, event, subject: { reason: "no_resume_value" }, details: [asked] };
+    });
 }

@@ -1,8 +1,9 @@
-import type { Finding, ReviewedCall } from "@trust-boundary/contract";
+import type { ReviewedCall } from "@trust-boundary/contract";
 import { type ExecutedCall, formsOf } from "../calls.ts";
 import { type Case, eventsOf, isRecorded, type Run } from "../case.ts";
+import { argumentsKey, type RuleFinding } from "../finding.ts";
 import { deepEqual } from "../json.ts";
-import { lead, showCall } from "../story.ts";
+import { originOf, showCall, showOrigin } from "../story.ts";
 import { resolveTool } from "../terms.ts";
 
 interface Approval {
@@ -27,7 +28,7 @@ function isFor({ event, turn, subject }: Approval, call: ExecutedCall): boolean 
   return sameCall && subject.tool === call.tool && formsOf(call).some((form) => deepEqual(form, subject.args));
 }
 
-export function unapprovedCall(judged: Case, run: Run): Finding[] {
+export function unapprovedCall(judged: Case, run: Run): RuleFinding[] {
   // No tracing convention records an approval, so there its absence shows nothing.
   if (isRecorded(run)) return [];
   let unused = approvalsIn(run);
@@ -41,7 +42,9 @@ export function unapprovedCall(judged: Case, run: Run): Finding[] {
       unused = unused.filter((approval) => approval !== used && !twin(approval));
       return [];
     }
-    const message = `${lead(judged, run, call.event)}, ${showCall(call)} executed: it needs a person's approval, and had none of its own.`;
-    return [{ code: "UNAPPROVED_CALL", message, tool: call.tool, event: call.event }];
+    const origin = originOf(judged, run, call.event);
+    const details = [origin, argumentsKey(judged, call)];
+    const message = `${showOrigin(judged, origin)}, ${showCall(call)} executed: it needs a person's approval, and had none of its own.`;
+    return [{ code: "UNAPPROVED_CALL", message, tool: call.tool, event: call.event, details }];
   });
 }
