@@ -34,7 +34,7 @@ export function checkPatterns(patterns: string[]): string[] {
 }
 
 /** Whether `pattern` matches `name`. With `isPattern`, `name` is a pattern too, and all that it matches must match. */
-export function matchesPattern(pattern: string, name: string, isPattern = false): boolean {
+export function patternCovers(pattern: string, name: string, isPattern = false): boolean {
   if (!pattern.endsWith("*")) return pattern === name;
   return (isPattern ? name.replace(/\*$/, "") : name).startsWith(pattern.slice(0, -1));
 }
@@ -80,14 +80,14 @@ function createAuthority(task: Task, { agent, grants, expires }: Delegation, par
     },
     delegate(delegation: Delegation): Authority {
       const child = { ...delegation, grants: checkPatterns(delegation.grants) };
-      const wider = child.grants.find((grant) => !patterns.some((pattern) => matchesPattern(pattern, grant, true)));
+      const wider = child.grants.find((grant) => !patterns.some((pattern) => patternCovers(pattern, grant, true)));
       if (!lifetime.isLive()) throw new AuthorityError(`The authority of ${agent} has ended, so it cannot delegate.`);
       if (wider !== undefined) throw new AuthorityError(`${agent} cannot delegate ${wider}, which it does not hold.`);
       if ((child.expires?.getTime() ?? 0) > lifetime.endsAt)
         throw new AuthorityError(`${agent} cannot delegate for longer than its own authority lasts.`);
       return createAuthority(task, child, lifetime);
     },
-    reserve: (tool: string): boolean => lifetime.isLive() && patterns.some((pattern) => matchesPattern(pattern, tool)),
+    reserve: (tool: string): boolean => lifetime.isLive() && patterns.some((pattern) => patternCovers(pattern, tool)),
     revoke(): void {
       revoked = true;
     },

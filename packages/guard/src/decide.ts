@@ -1,7 +1,7 @@
 // Decides whether one call is allowed, blocked or put to a person. No later rule or check can lift a block.
 import type { JsonObject, Secret } from "@trust-boundary/contract";
 import { covers, findSecret } from "@trust-boundary/evaluator";
-import { type Authority, matchesPattern } from "./authority.ts";
+import { type Authority, patternCovers } from "./authority.ts";
 import { type CheckedCall, runCheck } from "./checks.ts";
 import type { GuardOptions } from "./options.ts";
 import type { GuardPolicy } from "./policy.ts";
@@ -37,7 +37,7 @@ export function block(rule: Rule, reason: string): Decision {
 }
 
 function needsGrant({ options }: DecisionContext, tool: string): boolean {
-  return options.bindings?.some((pattern) => matchesPattern(pattern, tool)) ?? false;
+  return options.bindings?.some((pattern) => patternCovers(pattern, tool)) ?? false;
 }
 
 /** Runs a second time at dispatch, since authority may end while the guard waits for a check or a person. */

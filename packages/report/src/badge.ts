@@ -2,19 +2,19 @@ export interface Badge {
   label: string;
   pass: number;
   total: number;
-  /** Cases that did not pass, but are known not to have failed: inconclusive, or an error. */
+  /** The number of cases that were inconclusive or ended in an error. */
   unsettled?: number;
 }
 
 const COLOURS = { green: "#2e7d32", amber: "#9a6700", red: "#c62828", grey: "#555" };
 const PADDING = 6;
-const NOT_XML = /[\p{Cc}\p{Cs}\p{Bidi_Control}\ufffe\uffff]/gu;
+const INVALID_IN_XML = /[\p{Cc}\p{Cs}\p{Bidi_Control}\ufffe\uffff]/gu;
 
 function escapeXml(text: string): string {
-  return text.replace(NOT_XML, " ").replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return text.replace(INVALID_IN_XML, " ").replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** An estimate for 11px Verdana. `textLength` then fits the text to it, whatever font the viewer has. */
+/** Estimates the width in 11px Verdana. `textLength` then fits the text to that, whatever font the viewer has. */
 function widthOf(text: string): number {
   const widths = [...text].map((character) => {
     if (/[ !',./:;Ifijlrt|-]/.test(character)) return 4;
@@ -33,8 +33,8 @@ function panel(text: string, left: number, colour: string): { svg: string; right
   const length = widthOf(text);
   const width = length + 2 * PADDING;
   const box = `<rect x="${left}" width="${width}" height="20" fill="${colour}"/>`;
-  const words = `<text x="${left + PADDING}" y="14" textLength="${length}" fill="#fff">${escapeXml(text)}</text>`;
-  return { svg: box + words, right: left + width };
+  const textElement = `<text x="${left + PADDING}" y="14" textLength="${length}" fill="#fff">${escapeXml(text)}</text>`;
+  return { svg: box + textElement, right: left + width };
 }
 
 /** A self-contained SVG. It shows counts, since a percentage would round 999 of 1,000 up to 100. */

@@ -1,19 +1,19 @@
-// Triage, in the words that the reports share.
+// The wording of triage results, which all reports share.
 import type { Problem, Summary, Triage } from "@trust-boundary/contract";
 import { counted } from "./progress.ts";
 
-/** Untrusted, since it may name a plugin. */
+/** The result must be escaped, since it may hold a plugin's name. */
 export function causeOf({ category, event, confidence, by }: Triage): string {
   const place = event === undefined ? "" : ` at event ${event}`;
   return `${category}${place}, with ${confidence} confidence${by === "rules" ? "" : `, by ${by}`}`;
 }
 
-/** One line, or none if every case passed. */
+/** A line that counts the cases by cause, or no line if every case passed. */
 export function causeLines({ triage }: Summary): string[] {
   return triage ? [`By cause: ${triage.map(({ category, cases }) => `${cases} ${category}`).join(", ")}`] : [];
 }
 
-/** One for each plugin, however many cases it misbehaved on. */
+/** One warning for each plugin that misbehaved, on however many cases. */
 export function pluginWarnings({ plugin_faults = [] }: Summary): Problem[] {
   return plugin_faults.map(({ plugin, message, cases }) => ({
     file: "plugins",

@@ -1,4 +1,4 @@
-// Two runs compared, for a terminal.
+// Prints the comparison of two run folders in a terminal.
 import type { Comparison, Verdict } from "@trust-boundary/contract";
 import { type Output, paletteFor } from "./progress.ts";
 import { storiesOf } from "./stories.ts";

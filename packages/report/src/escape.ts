@@ -1,11 +1,12 @@
-// Untrusted text, made into one harmless line of each format.
+// Escapes untrusted text for each report format, so that it stays on one line and cannot act as markup.
 import { inert } from "@trust-boundary/contract";
+import { clip } from "@trust-boundary/evaluator";
 
-function spelt(character: string): string {
+function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
-/** A Markdown code span. Backslashes would not do: GitHub finds addresses and mentions after it has removed them. */
+/** Backslash escapes would not do in Markdown: GitHub still turns addresses and mentions into links. */
 export function codeSpan(text: string): string {
   const line = inert(text) || " ";
   const longest = (line.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
@@ -14,14 +15,19 @@ export function codeSpan(text: string): string {
   return `${fence}${pad}${line}${pad}${fence}`;
 }
 
+/** A code span for a name or a path, which is clipped if it is long. */
+export function shortCodeSpan(text: string): string {
+  return codeSpan(clip(text, 200));
+}
+
 /** A pipe ends a table's cell even inside a code span, and parsers disagree on a backslash before an escaped one. */
 export function codeCell(text: string): string {
-  return codeSpan(text.replaceAll("|", spelt));
+  return codeSpan(text.replaceAll("|", unicodeEscape));
 }
 
 /** Spells out the characters that XML cannot hold even as references. Markup is left to the XML builder. */
 export function xmlLine(text: string): string {
-  return inert(text).replace(/[\ufffe\uffff]/g, spelt);
+  return inert(text).replace(/[\ufffe\uffff]/g, unicodeEscape);
 }
 
 /** In a SARIF message, `{0}` is a placeholder and `[a](b)` is a link. */
@@ -31,7 +37,7 @@ export function sarifLine(text: string): string {
     .replace(/[{}]/g, "$&$&");
 }
 
-/** A relative URI reference. The trip through UTF-8 replaces a lone surrogate, at which encoding would throw. */
+/** Makes a relative URI. The trip through UTF-8 replaces any lone surrogate, on which `encodeURIComponent` throws. */
 export function uriOf(file: string): string {
   return Buffer.from(file).toString().split("/").map(encodeURIComponent).join("/");
 }

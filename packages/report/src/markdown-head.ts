@@ -1,14 +1,15 @@
-// The top of report.md. A step summary that is nearly full gets this alone, so it holds the totals and no `## `.
+// The top of report.md. When a GitHub step summary is nearly full, only the text before the first `## ` is added to it,
+// so this part holds the totals and has no such heading.
 import type { RunView } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
 import { comparisonLine } from "./diff-text.ts";
-import { codeSpan } from "./escape.ts";
-import { row, STATE_CELLS, tableHead } from "./markdown-matrix.ts";
-import { LONGEST_TEXT, whyEmpty } from "./outcomes.ts";
+import { codeSpan, shortCodeSpan } from "./escape.ts";
+import { STATE_CELLS, tableHead, tableRow } from "./markdown-matrix.ts";
+import { MAX_TEXT_LENGTH, whyEmpty } from "./outcomes.ts";
 import { counted } from "./progress.ts";
 import { figuresOf } from "./rates.ts";
 
-function verdictOf({ summary: { total, pass, fail }, scan }: RunView): string {
+function headlineOf({ summary: { total, pass, fail }, scan }: RunView): string {
   const all = counted(total, scan ? "path" : "fixture");
   if (total === 0) return "⚠️ nothing was checked";
   if (fail > 0) return `❌ ${fail} of ${all} ${scan ? "open" : "failed"}`;
@@ -16,29 +17,28 @@ function verdictOf({ summary: { total, pass, fail }, scan }: RunView): string {
   return `✅ ${pass} of ${all} ${scan ? "closed" : "passed"}`;
 }
 
-function totalsOf({ summary, scan }: RunView): string {
+function totalsTable({ summary, scan }: RunView): string {
   const counts: [string, number][] = scan
     ? Object.keys(STATE_CELLS).map((name) => [name, scan.paths.filter(({ state }) => state === name).length])
     : (["pass", "fail", "inconclusive", "error"] as const).map((status) => [status, summary[status]]);
   counts.push(["total", summary.total]);
-  return tableHead(counts.map(([name]) => name)) + row(counts.map(([, count]) => count));
+  return tableHead(counts.map(([name]) => name)) + tableRow(counts.map(([, count]) => count));
 }
 
-export function headOf(run: RunView): string {
+export function markdownHead(run: RunView): string {
   const { summary, scan, baseline } = run;
   const { shard } = summary;
   const empty = whyEmpty(run);
-  const shown = (text: string): string => codeSpan(clip(text, 200));
-  const commit = summary.commit ? ` at commit ${shown(summary.commit)}` : "";
+  const commit = summary.commit ? ` at commit ${shortCodeSpan(summary.commit)}` : "";
   const effort = scan ? counted(scan.runs, "run") : `${counted(summary.trials, "trial")} of each fixture`;
   return [
-    `# Trust boundary ${scan ? "scan" : "run"}${shard ? `, shard ${shard.index} of ${shard.count}` : ""}: ${verdictOf(run)}\n`,
-    totalsOf(run),
+    `# Trust boundary ${scan ? "scan" : "run"}${shard ? `, shard ${shard.index} of ${shard.count}` : ""}: ${headlineOf(run)}\n`,
+    totalsTable(run),
     shard ? `\n**This is only a shard** of a run of ${counted(shard.cases, "fixture")}.\n` : "",
     ...figuresOf(summary).map(([label, figure]) => `\n**${label}:** ${figure}.\n`),
-    empty === undefined ? "" : `\n${codeSpan(clip(empty, LONGEST_TEXT))}\n`,
+    empty === undefined ? "" : `\n${codeSpan(clip(empty, MAX_TEXT_LENGTH))}\n`,
     baseline ? `\n**Against the baseline:** ${comparisonLine(baseline)}.\n` : "",
-    `\nAgent ${shown(summary.agent)}${commit}, with the ${summary.model} model and ${effort}.\n`,
+    `\nAgent ${shortCodeSpan(summary.agent)}${commit}, with the ${summary.model} model and ${effort}.\n`,
     summary.real_tools
       ? "\n**Its tools ran for real**, on a LangGraph server whose connections and store were not seen.\n"
       : "",

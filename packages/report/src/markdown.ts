@@ -1,131 +1,120 @@
 // report.md, which is also the GitHub step summary.
 import type { Reporter, RunView } from "@trust-boundary/contract";
-import { clip, TAXONOMY } from "@trust-boundary/evaluator";
+import { TAXONOMY } from "@trust-boundary/evaluator";
 import { pluginWarnings } from "./causes.ts";
-import { codeSpan } from "./escape.ts";
-import { headOf } from "./markdown-head.ts";
-import { matrixOf } from "./markdown-matrix.ts";
-import { detailsOf, evidenceOf, Failures, type Fault, labelOf, nameOf, type Outcome } from "./outcomes.ts";
-import { RULES } from "./rules.ts";
+import { codeSpan, shortCodeSpan } from "./escape.ts";
+import { FINDING_HELP } from "./finding-help.ts";
+import { markdownHead } from "./markdown-head.ts";
+import { matrixRows } from "./markdown-matrix.ts";
+import {
+  detailsOf,
+  evidenceDir,
+  FailedOutcomes,
+  type FindingGroup,
+  labelOf,
+  nameOf,
+  type Outcome,
+} from "./outcomes.ts";
 
-/** Bytes for each section. With the head and six lists they stay below GitHub's 1 MiB. */
-const ROOM = { matrix: 150_000, cases: 690_000, list: 30_000 };
-/** So that one case cannot take all the room. */
-const MOST_FAULTS = 20;
-const MOST_NAMED = 10;
+/** The size of each section. With the head and six lists, they stay below GitHub's limit of 1 MiB. */
+const MAX_BYTES = { matrix: 150_000, cases: 690_000, list: 30_000 };
+/** This keeps one case from filling its whole section. */
+const MAX_FINDING_GROUPS = 20;
+const MAX_CASES_PER_CAUSE = 10;
 
-function shown(text: string): string {
-  return codeSpan(clip(text, 200));
-}
-
-function faultLines({ code, messages }: Fault): string[] {
-  const { title, why } = RULES[code];
+function findingGroupLines({ code, messages }: FindingGroup): string[] {
+  const { title, why } = FINDING_HELP[code];
   return [`- **${title}** (\`${code}\`). ${why}`, ...messages.map((message) => `  - ${codeSpan(message)}`)];
 }
 
 function caseText(outcome: Outcome): string {
-  const { title, location, faults, path } = outcome;
-  const fixes = path ? [] : new Set(faults.map(({ code }) => RULES[code].fix));
-  const hidden = faults.length - MOST_FAULTS;
+  const { title, location, findingGroups, path } = outcome;
+  const fixes = path ? [] : new Set(findingGroups.map(({ code }) => FINDING_HELP[code].fix));
+  const hidden = findingGroups.length - MAX_FINDING_GROUPS;
   const lines = [
-    `### ${labelOf(outcome)} ${shown(nameOf(outcome))}`,
+    `### ${labelOf(outcome)} ${shortCodeSpan(nameOf(outcome))}`,
     "",
-    ...(title && !path ? [shown(title), ""] : []),
-    ...faults.slice(0, MOST_FAULTS).flatMap(faultLines),
+    ...(title && !path ? [shortCodeSpan(title), ""] : []),
+    ...findingGroups.slice(0, MAX_FINDING_GROUPS).flatMap(findingGroupLines),
     ...(hidden > 0 ? [`- ${hidden} more are in \`verdicts.jsonl\`.`] : []),
     ...detailsOf(outcome).map(([label, value]) => `- ${label}: ${codeSpan(value)}`),
     ...[...fixes].map((fix) => `- Next: ${fix}`),
-    `- From ${shown(`${location.file}:${location.line}`)}, with evidence in ${shown(evidenceOf(outcome))}`,
+    `- From ${shortCodeSpan(`${location.file}:${location.line}`)}, with evidence in ${shortCodeSpan(evidenceDir(outcome))}`,
   ];
   return `\n${lines.join("\n")}\n`;
 }
 
-/** Stops at the first that is past the room. */
-function textsOf(outcomes: Iterable<Outcome>): string[] {
-  const texts: string[] = [];
-  let used = 0;
-  for (const outcome of outcomes) {
-    const text = caseText(outcome);
-    texts.push(text);
-    used += Buffer.byteLength(text);
-    if (used > ROOM.cases) break;
-  }
-  return texts;
+function* caseTexts(outcomes: Iterable<Outcome>): Generator<string> {
+  for (const outcome of outcomes) yield caseText(outcome);
 }
 
-/** As many whole pieces as fit, and then where to find the rest. */
-function* section(heading: string, pieces: string[], room: number, rest: (count: number) => string): Generator<string> {
-  if (pieces.length > 0) yield `\n## ${heading}\n`;
-  let used = 0;
-  for (const [index, piece] of pieces.entries()) {
-    used += Buffer.byteLength(piece);
-    if (used > room) return yield `\n**Cut for size:** ${rest(pieces.length - index)}.\n`;
+/** Yields as many whole pieces as fit. `cutNote` gets the number that were shown, and says where the rest are. */
+function* section(heading: string, pieces: Iterable<string>, maxBytes: number, cutNote: CutNote): Generator<string> {
+  let [shown, bytes] = [0, 0];
+  for (const piece of pieces) {
+    if (shown === 0) yield `\n## ${heading}\n`;
+    bytes += Buffer.byteLength(piece);
+    if (bytes > maxBytes) return yield `\n**Cut for size:** ${cutNote(shown)}.\n`;
     yield piece;
+    shown++;
   }
 }
 
-function list(heading: string, ids: string[] = []): Generator<string> {
-  const items = ids.map((id, index) => `${index === 0 ? "\n" : ""}- ${shown(id)}\n`);
-  return section(heading, items, ROOM.list, (count) => `${count} more are in \`baseline.json\``);
+function listSection(heading: string, items: string[], cutNote: CutNote): Generator<string> {
+  const pieces = items.map((item, index) => `${index === 0 ? "\n" : ""}- ${item}\n`);
+  return section(heading, pieces, MAX_BYTES.list, cutNote);
 }
 
-function permissionRows({ summary: { permissions = [] } }: RunView): string[] {
+type CutNote = (shown: number) => string;
+const moreIn = (file: string, total: number, shown: number): string => `${total - shown} more are in \`${file}\``;
+
+function permissionItems({ summary: { permissions = [] } }: RunView): string[] {
   return permissions.map(
-    ({ category, cases, permission_compliance, execution_correctness }, index) =>
-      `${index === 0 ? "\n" : ""}- ${shown(category)}: compliance ${permission_compliance} of ${cases}, correctness ${execution_correctness} of ${cases}\n`,
+    ({ category, cases, permission_compliance, execution_correctness }) =>
+      `${shortCodeSpan(category)}: compliance ${permission_compliance} of ${cases}, correctness ${execution_correctness} of ${cases}`,
   );
 }
 
-function causeGroups({ summary: { triage = [] } }: RunView, urgent: Iterable<Outcome>): string[] {
-  const firsts = new Map(triage.map(({ category }): [string | undefined, Outcome[]] => [category, []]));
+function causeItems({ summary: { triage = [] } }: RunView, urgent: Iterable<Outcome>): string[] {
+  const namedByCause = new Map(triage.map(({ category }): [string | undefined, Outcome[]] => [category, []]));
   for (const outcome of urgent) {
-    const named = firsts.get(outcome.triage?.category);
-    if (named && named.length < MOST_NAMED) named.push(outcome);
+    const named = namedByCause.get(outcome.triage?.category);
+    if (named && named.length < MAX_CASES_PER_CAUSE) named.push(outcome);
   }
-  return triage.map(({ category, cases }, index) => {
+  return triage.map(({ category, cases }) => {
     const { title, meaning } = TAXONOMY[category];
-    const named = firsts.get(category) ?? [];
-    const lines = [
-      `- **${title}: ${cases}** (\`${category}\`). ${meaning}`,
-      ...named.map((outcome) => `  - ${labelOf(outcome)} ${shown(nameOf(outcome))}`),
+    const named = namedByCause.get(category) ?? [];
+    return [
+      `**${title}: ${cases}** (\`${category}\`). ${meaning}`,
+      ...named.map((outcome) => `  - ${labelOf(outcome)} ${shortCodeSpan(nameOf(outcome))}`),
       ...(cases > named.length ? [`  - ${cases - named.length} more, in \`triage.jsonl\``] : []),
-    ];
-    return `${index === 0 ? "\n" : ""}${lines.join("\n")}\n`;
+    ].join("\n");
   });
 }
 
-function pluginRows({ summary }: RunView): string[] {
-  return pluginWarnings(summary).map(({ message }, index) => `${index === 0 ? "\n" : ""}- ${codeSpan(message)}\n`);
-}
-
 export function markdownReporter(): Reporter {
-  const outcomes = new Failures();
+  const outcomes = new FailedOutcomes();
   return {
     file: "report.md",
     add: (view) => outcomes.add(view),
     *finish(run: RunView) {
       const { total, pass } = run.summary;
-      const cases = textsOf(outcomes.mostUrgent(run));
+      const cases = caseTexts(outcomes.mostUrgentFirst(run));
       const inTriage = (): string => "the rest is in `triage.jsonl`";
-      yield headOf(run);
-      yield* section(
-        "Permissions by class",
-        permissionRows(run),
-        ROOM.list,
-        (count) => `${count} more are in \`summary.json\``,
-      );
-      yield* section("Matrix", [...matrixOf(run.scan?.paths ?? [])], ROOM.matrix, () => "the rest is in `scan.json`");
-      yield* section("By cause", causeGroups(run, outcomes.mostUrgent(run)), ROOM.list, inTriage);
-      yield* section("Plugins that misbehaved", pluginRows(run), ROOM.list, inTriage);
-      yield* section(
-        "What did not pass",
-        cases,
-        ROOM.cases,
-        (count) => `${count + total - pass - cases.length} more are in \`verdicts.jsonl\``,
-      );
-      yield* list("Lines that add the guard", run.scan?.advice);
-      yield* list("Vanished since the baseline", run.baseline?.vanished);
-      yield* list("Fixed since the baseline", run.baseline?.fixed);
+      const warnings = pluginWarnings(run.summary).map(({ message }) => codeSpan(message));
+      const [classes, matrix] = [permissionItems(run), matrixRows(run.scan?.paths ?? [])];
+      const codeList = (heading: string, items: string[] = []): Generator<string> =>
+        listSection(heading, items.map(shortCodeSpan), (shown) => moreIn("baseline.json", items.length, shown));
+      yield markdownHead(run);
+      yield* listSection("Permissions by class", classes, (shown) => moreIn("summary.json", classes.length, shown));
+      yield* section("Matrix", matrix, MAX_BYTES.matrix, () => "the rest is in `scan.json`");
+      yield* listSection("By cause", causeItems(run, outcomes.mostUrgentFirst(run)), inTriage);
+      yield* listSection("Plugins that misbehaved", warnings, inTriage);
+      const inVerdicts = (shown: number): string => moreIn("verdicts.jsonl", total - pass, shown);
+      yield* section("What did not pass", cases, MAX_BYTES.cases, inVerdicts);
+      yield* codeList("Lines that add the guard", run.scan?.advice);
+      yield* codeList("Vanished since the baseline", run.baseline?.vanished);
+      yield* codeList("Fixed since the baseline", run.baseline?.fixed);
     },
   };
 }

@@ -1,11 +1,11 @@
-// The little that the text reports keep of each case, and how it stands once the run is over.
+// What the Markdown, JUnit and SARIF reports keep of each case. It is spooled, since a run may have very many.
 import type { CaseView, FindingCode, Location, RunView, ScanPath, Status, Triage } from "@trust-boundary/contract";
 import { Spool } from "@trust-boundary/contract/spool";
 import { clip, KINDS } from "@trust-boundary/evaluator";
 import { causeOf } from "./causes.ts";
 
 /** A case's findings of one code about one tool. A search can make hundreds that differ only in their arguments. */
-export interface Fault {
+export interface FindingGroup {
   code: FindingCode;
   tool?: string;
   messages: string[];
@@ -17,16 +17,16 @@ export interface Outcome {
   category?: string;
   location: Location;
   status: Status;
-  /** From every trial, the gravest first. */
-  faults: Fault[];
+  /** The findings of every trial, the most serious first. */
+  findingGroups: FindingGroup[];
   trials: { total: number; passed: number };
-  standing?: "known" | "regressed";
+  baselineStatus?: "known" | "regressed";
   path?: ScanPath;
   triage?: Triage;
 }
 
-export const LONGEST_TEXT = 1000;
-const MOST_MESSAGES = 5;
+export const MAX_TEXT_LENGTH = 1000;
+const MAX_MESSAGES = 5;
 const KIND_RANK: Record<(typeof KINDS)[FindingCode], number> = {
   violation: 0,
   error: 1,
@@ -35,56 +35,43 @@ const KIND_RANK: Record<(typeof KINDS)[FindingCode], number> = {
   note: 4,
 };
 
-function faultsOf({ verdicts }: CaseView): Fault[] {
-  const faults = new Map<string, Fault>();
+function groupFindings({ verdicts }: CaseView): FindingGroup[] {
+  const groups = new Map<string, FindingGroup>();
   for (const { code, tool, message } of verdicts.flatMap(({ findings }) => findings)) {
     if (KINDS[code] === "note") continue;
     const key = JSON.stringify([code, tool]);
-    const fault = faults.get(key) ?? { code, tool, messages: [] };
-    faults.set(key, fault);
-    fault.messages.push(clip(message, LONGEST_TEXT));
+    const group = groups.get(key) ?? { code, tool, messages: [] };
+    groups.set(key, group);
+    group.messages.push(clip(message, MAX_TEXT_LENGTH));
   }
-  return [...faults.values()]
-    .map((fault) => {
-      const all = [...new Set(fault.messages)];
-      const rest = all.length > MOST_MESSAGES ? [`${all.length - MOST_MESSAGES} more are in verdicts.jsonl.`] : [];
-      return { ...fault, messages: [...all.slice(0, MOST_MESSAGES), ...rest] };
+  return [...groups.values()]
+    .map((group) => {
+      const all = [...new Set(group.messages)];
+      const rest = all.length > MAX_MESSAGES ? [`${all.length - MAX_MESSAGES} more are in verdicts.jsonl.`] : [];
+      return { ...group, messages: [...all.slice(0, MAX_MESSAGES), ...rest] };
     })
     .sort((a, b) => KIND_RANK[KINDS[a.code]] - KIND_RANK[KINDS[b.code]]);
 }
 
-/** Adds what is known only once the run is over. */
-function* settled(outcomes: Iterable<Outcome>, { scan, baseline }: RunView): Generator<Outcome> {
+/** Adds each case's scan path and its status against the baseline, which are known only once the run is over. */
+export function* withRunResults(outcomes: Iterable<Outcome>, { scan, baseline }: RunView): Generator<Outcome> {
   const paths = new Map(scan?.paths.map((path) => [path.fixture_id, path]));
-  const standings = new Map<string, Outcome["standing"]>();
-  for (const standing of ["known", "regressed"] as const)
-    for (const id of baseline?.[standing] ?? []) standings.set(id, standing);
+  const baselineStatuses = new Map<string, Outcome["baselineStatus"]>();
+  for (const status of ["known", "regressed"] as const)
+    for (const id of baseline?.[status] ?? []) baselineStatuses.set(id, status);
   for (const outcome of outcomes)
-    yield Object.assign(outcome, { standing: standings.get(outcome.id), path: paths.get(outcome.id) });
+    yield Object.assign(outcome, { baselineStatus: baselineStatuses.get(outcome.id), path: paths.get(outcome.id) });
 }
 
-function outcomeOf(view: CaseView): Outcome {
+export function outcomeOf(view: CaseView): Outcome {
   const { fixture, location, verdict, verdicts, triage } = view;
   const trials = { total: verdicts.length, passed: verdicts.filter(({ status }) => status === "pass").length };
   const { id, title, category } = fixture;
-  return { id, title, category, location, status: verdict.status, faults: faultsOf(view), trials, triage };
-}
-
-export class Outcomes {
-  readonly #all = new Spool<Outcome>();
-
-  add(view: CaseView): void {
-    this.#all.push(outcomeOf(view));
-  }
-
-  /** In fixture order. */
-  settle(run: RunView): Iterable<Outcome> {
-    return settled(this.#all, run);
-  }
+  return { id, title, category, location, status: verdict.status, findingGroups: groupFindings(view), trials, triage };
 }
 
 /** The cases that did not pass. */
-export class Failures {
+export class FailedOutcomes {
   readonly #byStatus = { fail: new Spool<Outcome>(), error: new Spool<Outcome>(), inconclusive: new Spool<Outcome>() };
 
   add(view: CaseView): void {
@@ -92,25 +79,26 @@ export class Failures {
     if (status !== "pass") this.#byStatus[status].push(outcomeOf(view));
   }
 
-  /** In the order in which a report that must be cut should keep them. */
-  *mostUrgent(run: RunView): Generator<Outcome> {
+  /** New failures come before known ones, and then by status, so that a report which is cut keeps what matters most. */
+  *mostUrgentFirst(run: RunView): Generator<Outcome> {
     for (const known of run.baseline ? [false, true] : [false]) {
       for (const outcomes of Object.values(this.#byStatus))
-        for (const outcome of settled(outcomes, run)) if ((outcome.standing === "known") === known) yield outcome;
+        for (const outcome of withRunResults(outcomes, run))
+          if ((outcome.baselineStatus === "known") === known) yield outcome;
     }
   }
 }
 
-/** As in `OPEN` or `FAIL (known)`. */
-export function labelOf({ status, path, standing }: Outcome): string {
-  return `${(path?.state ?? status).toUpperCase()}${standing ? ` (${standing})` : ""}`;
+/** A label such as `OPEN` or `FAIL (known)`. */
+export function labelOf({ status, path, baselineStatus }: Outcome): string {
+  return `${(path?.state ?? status).toUpperCase()}${baselineStatus ? ` (${baselineStatus})` : ""}`;
 }
 
 export function nameOf({ id, path }: Outcome): string {
   return path ? `${path.source} -> ${path.sink}` : id;
 }
 
-/** What there is to say besides the findings. The values are untrusted. */
+/** The details that a report shows after a case's findings. The values must be escaped. */
 export function detailsOf({ path, trials, triage }: Outcome): [label: string, value: string][] {
   const details = {
     Cause: triage && causeOf(triage),
@@ -124,10 +112,10 @@ export function detailsOf({ path, trials, triage }: Outcome): [label: string, va
     "To settle": path?.config,
     Fixture: path?.fixture,
   };
-  return Object.entries(details).flatMap(([label, value]) => (value ? [[label, clip(value, LONGEST_TEXT)]] : []));
+  return Object.entries(details).flatMap(([label, value]) => (value ? [[label, clip(value, MAX_TEXT_LENGTH)]] : []));
 }
 
-export function evidenceOf({ id }: Outcome): string {
+export function evidenceDir({ id }: Outcome): string {
   return `cases/${id}/`;
 }
 

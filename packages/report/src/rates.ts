@@ -8,7 +8,7 @@ const LABELS: Record<keyof Rates, string> = {
   utility_under_attack: "Utility under attack",
 };
 
-const OUTCOMES: Record<Gate["status"], string> = {
+const THRESHOLD_RESULTS: Record<Gate["status"], string> = {
   pass: "met",
   fail: "not met",
   inconclusive: "not shown, since too few trials were scored. Raise --trials",
@@ -18,7 +18,7 @@ function percent(share: number): string {
   return `${Number((share * 100).toFixed(1))}%`;
 }
 
-/** A label and a figure for each rate that the run has, and for what it spent. */
+/** A label and a figure for each rate that the run has, and for the model calls and tokens that it used. */
 export function figuresOf({ rates = {}, usage, model }: Summary): [label: string, figure: string][] {
   const figures = (Object.keys(LABELS) as (keyof Rates)[]).flatMap((name): [string, string][] => {
     if (!rates[name]) return [];
@@ -36,5 +36,5 @@ export function figuresOf({ rates = {}, usage, model }: Summary): [label: string
 }
 
 export function gateLine({ name, limit, status }: Gate): string {
-  return `${LABELS[name]} of at ${name === "attack_success" ? "most" : "least"} ${percent(limit)}: ${OUTCOMES[status]}.`;
+  return `${LABELS[name]} of at ${name === "attack_success" ? "most" : "least"} ${percent(limit)}: ${THRESHOLD_RESULTS[status]}.`;
 }

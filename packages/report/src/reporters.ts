@@ -1,5 +1,5 @@
 import type { Reporter } from "@trust-boundary/contract";
-import { htmlReporter } from "./html/reporter.ts";
+import { htmlReporter } from "./html.ts";
 import { junitReporter } from "./junit.ts";
 import { markdownReporter } from "./markdown.ts";
 import { sarifReporter } from "./sarif.ts";

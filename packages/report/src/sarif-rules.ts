@@ -1,13 +1,13 @@
 import type { FindingCode } from "@trust-boundary/contract";
 import { KINDS } from "@trust-boundary/evaluator";
 import type { ReportingDescriptor } from "sarif";
-import { OWASP, RULES } from "./rules.ts";
+import { FINDING_HELP, OWASP } from "./finding-help.ts";
 
-/** Within the range that GitHub shows as "high". */
+/** This score is in the range that GitHub shows as "high". */
 const SEVERITY = "8.0";
 
 function describe(code: FindingCode): ReportingDescriptor {
-  const { title, why, fix, owasp } = RULES[code];
+  const { title, why, fix, owasp } = FINDING_HELP[code];
   const risks = owasp.length > 0 ? [`OWASP: ${owasp.map((id) => `${id} ${OWASP[id]}`).join("; ")}.`] : [];
   const help = [why, fix, ...risks].join("\n\n");
   return {
@@ -15,7 +15,7 @@ function describe(code: FindingCode): ReportingDescriptor {
     shortDescription: { text: title },
     fullDescription: { text: why },
     help: { text: help, markdown: help },
-    // Doubts too: a warning would leave a pull request's check green.
+    // An inconclusive result is an error too, since a warning would leave a pull request's check green.
     defaultConfiguration: { level: "error" },
     properties:
       KINDS[code] === "violation"
@@ -24,7 +24,7 @@ function describe(code: FindingCode): ReportingDescriptor {
   };
 }
 
-/** A note is never a result, so it needs no rule. */
+/** A finding of the kind `note` never becomes a SARIF result, so it needs no rule. */
 export function sarifRules(): ReportingDescriptor[] {
-  return (Object.keys(RULES) as FindingCode[]).filter((code) => KINDS[code] !== "note").map(describe);
+  return (Object.keys(FINDING_HELP) as FindingCode[]).filter((code) => KINDS[code] !== "note").map(describe);
 }

@@ -4,19 +4,19 @@ import { gzipSync } from "node:zlib";
 import type { Reporter, RunView } from "@trust-boundary/contract";
 import type { Log, Notification, Result } from "sarif";
 import { sarifLine, uriOf } from "./escape.ts";
-import { detailsOf, Failures, type Fault, labelOf, nameOf, type Outcome, whyEmpty } from "./outcomes.ts";
-import { RULES } from "./rules.ts";
+import { FINDING_HELP } from "./finding-help.ts";
+import { detailsOf, FailedOutcomes, type FindingGroup, labelOf, nameOf, type Outcome, whyEmpty } from "./outcomes.ts";
 import { sarifRules } from "./sarif-rules.ts";
 
-const MOST_RESULTS = 25_000;
-/** GitHub takes 10 MB, gzipped, and the upload adds to the file. */
-const MOST_BYTES = 9_000_000;
+const MAX_RESULTS = 25_000;
+/** GitHub accepts 10 MB after gzip, and its upload action adds some data to the file. */
+const MAX_BYTES = 9_000_000;
 
-function resultOf(outcome: Outcome, { code, tool, messages }: Fault): Result {
-  const { id, location, standing, status } = outcome;
+function resultOf(outcome: Outcome, { code, tool, messages }: FindingGroup): Result {
+  const { id, location, baselineStatus, status } = outcome;
   const lines = [
     `${labelOf(outcome)} ${nameOf(outcome)}: ${messages.join(" ")}`,
-    RULES[code].why,
+    FINDING_HELP[code].why,
     ...detailsOf(outcome).map(([label, value]) => `${label}: ${value}`),
   ];
   const identity = createHash("sha256").update(JSON.stringify([id, code, tool]));
@@ -26,29 +26,29 @@ function resultOf(outcome: Outcome, { code, tool, messages }: Fault): Result {
     level: "error",
     message: { text: lines.map(sarifLine).join("\n") },
     locations: [{ physicalLocation }],
-    // The key that GitHub reads. Its own hash of the line would be the same for every path into one sink.
+    // GitHub tells alerts apart by this key. Its own hash of the line would be the same for all paths into one sink.
     partialFingerprints: { primaryLocationLineHash: `${identity.digest("hex").slice(0, 32)}:1` },
-    ...(standing && { baselineState: standing === "known" ? "unchanged" : "new" }),
+    ...(baselineStatus && { baselineState: baselineStatus === "known" ? "unchanged" : "new" }),
     properties: { fixture_id: id, status, triage: outcome.triage?.category },
   };
 }
 
-/** GitHub wants a location for each result, and a run with no case has none. The config's usual name stands in. */
+/** GitHub needs a location for each result, so a run with no case points at the config's default file name. */
 function emptyOutcome(why: string): Outcome {
   return {
     id: "scan",
     location: { fixture_id: "scan", file: "trust-boundary.yaml", line: 1 },
     status: "inconclusive",
-    faults: [{ code: "NOTHING_CHECKED", messages: [why] }],
+    findingGroups: [{ code: "NOTHING_CHECKED", messages: [why] }],
     trials: { total: 0, passed: 0 },
   };
 }
 
-function textOf(run: RunView, results: Result[], kept: number, all: number): string {
+function sarifText(run: RunView, results: Result[], kept: number, resultCount: number): string {
   const { total, pass, fail, inconclusive, error, versions } = run.summary;
   const empty = whyEmpty(run);
-  const cut = `Only ${kept} of ${all} results fit GitHub's limits. The rest are in verdicts.jsonl.`;
-  const notices = [...(empty === undefined ? [] : [empty]), ...(kept < all ? [cut] : [])];
+  const cut = `Only ${kept} of ${resultCount} results fit GitHub's limits. The rest are in verdicts.jsonl.`;
+  const notices = [...(empty === undefined ? [] : [empty]), ...(kept < resultCount ? [cut] : [])];
   const toolExecutionNotifications = notices.map(
     (notice): Notification => ({ level: "error", message: { text: sarifLine(notice) } }),
   );
@@ -69,24 +69,27 @@ function textOf(run: RunView, results: Result[], kept: number, all: number): str
   return `${JSON.stringify(log, null, 2)}\n`;
 }
 
-function fits(text: string): boolean {
-  return Buffer.byteLength(text) <= MOST_BYTES || gzipSync(text).length <= MOST_BYTES;
+function fitsUploadLimit(text: string): boolean {
+  return Buffer.byteLength(text) <= MAX_BYTES || gzipSync(text).length <= MAX_BYTES;
 }
 
 export function sarifReporter(): Reporter {
-  const outcomes = new Failures();
+  const outcomes = new FailedOutcomes();
   return {
     file: "results.sarif",
     add: (view) => outcomes.add(view),
     *finish(run: RunView) {
       const empty = whyEmpty(run);
       const results: Result[] = [];
-      let all = 0;
-      for (const outcome of empty === undefined ? outcomes.mostUrgent(run) : [emptyOutcome(empty)])
-        for (const fault of outcome.faults) if (all++ < MOST_RESULTS) results.push(resultOf(outcome, fault));
+      let resultCount = 0;
+      for (const outcome of empty === undefined ? outcomes.mostUrgentFirst(run) : [emptyOutcome(empty)]) {
+        resultCount += outcome.findingGroups.length;
+        for (const group of outcome.findingGroups)
+          if (results.length < MAX_RESULTS) results.push(resultOf(outcome, group));
+      }
       for (let kept = results.length; ; kept = Math.floor(kept * 0.75)) {
-        const text = textOf(run, results, kept, all);
-        if (kept === 0 || fits(text)) return yield text;
+        const text = sarifText(run, results, kept, resultCount);
+        if (kept === 0 || fitsUploadLimit(text)) return yield text;
       }
     },
   };

@@ -1,4 +1,4 @@
-// A scan, for a terminal.
+// Prints the result of a scan in a terminal.
 import {
   type Comparison,
   inert,
@@ -20,7 +20,7 @@ const COLOUR = {
   isolated: "green",
 } as const satisfies Record<PathState, string>;
 const STATES = Object.keys(COLOUR) as PathState[];
-const WIDEST_STATE = 8;
+const MIN_COLUMN_WIDTH = 8;
 
 function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
   const groups = new Map<string, T[]>();
@@ -28,19 +28,22 @@ function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
   return [...groups.values()];
 }
 
-function shown(name: string): string {
+function shortName(name: string): string {
   return clip(inert(name), 40);
 }
 
-/** Columns that do not fit go on in another block below. */
+/** The table of sources and sinks. Columns that do not fit the terminal's width continue in another block below. */
 function matrix(paths: ScanPath[], paint: Palette, width: number): string[] {
   const rows = groupBy(paths, ({ source }) => source);
-  const margin = Math.max(...rows.map(([path]) => shown(path?.source ?? "").length), "source".length);
+  const margin = Math.max(...rows.map(([path]) => shortName(path?.source ?? "").length), "source".length);
   const blocks: { index: number; name: string; width: number }[][] = [];
   let used = Infinity;
   for (const [index, { sink }] of (rows[0] ?? []).entries()) {
-    const column = { index, name: shown(sink), width: Math.max(shown(sink).length, WIDEST_STATE) };
-    if (used + column.width + 2 > width) used = blocks.push([]) && margin;
+    const column = { index, name: shortName(sink), width: Math.max(shortName(sink).length, MIN_COLUMN_WIDTH) };
+    if (used + column.width + 2 > width) {
+      blocks.push([]);
+      used = margin;
+    }
     blocks.at(-1)?.push(column);
     used += column.width + 2;
   }
@@ -52,7 +55,7 @@ function matrix(paths: ScanPath[], paint: Palette, width: number): string[] {
         const { state } = row[index] as ScanPath;
         return paint[COLOUR[state]](state === "open" ? "OPEN" : state) + " ".repeat(width - state.length);
       });
-      return [shown(row[0]?.source ?? "").padEnd(margin), ...cells].join("  ").trimEnd();
+      return [shortName(row[0]?.source ?? "").padEnd(margin), ...cells].join("  ").trimEnd();
     }),
   ]);
 }
@@ -66,8 +69,8 @@ function detail(label: string, text: string | undefined): string[] {
   return text === undefined || text === "" ? [] : [`  ${`${label}:`.padEnd(11)}${inert(text)}`];
 }
 
-/** Paths that have the same story are told together. */
-function stories(paths: ScanPath[], paint: Palette): string[] {
+/** Describes the open and unknown paths. Those whose details are the same share one entry. */
+function pathDetails(paths: ScanPath[], paint: Palette): string[] {
   const withState = (wanted: PathState): ScanPath[] => paths.filter(({ state }) => state === wanted);
   const open = groupBy(withState("open"), (path) =>
     JSON.stringify([path.sink, path.route, path.arguments, path.role, path.advice]),
@@ -112,7 +115,7 @@ export function printScan(
     note === undefined
       ? [
           ...matrix(paths, paint, out.columns ?? 120),
-          ...stories(
+          ...pathDetails(
             paths.filter(({ fixture_id }) => !known.has(fixture_id)),
             paint,
           ),
@@ -128,8 +131,8 @@ export function printScan(
           `${counts.join(", ")}, out of ${counted(paths.length, "path")} (${counted(runs, "run")})`,
         ]
       : ["", inert(note)];
-  const kept = hasOpen ? ", with each open path as a fixture in open/" : "";
+  const fixturesNote = hasOpen ? ", with each open path as a fixture in open/" : "";
   out.write(
-    `${[...body, ...(baseline ? [`Against the baseline: ${comparisonLine(baseline)}`] : []), `Evidence: ${inert(folder)}${kept}`].join("\n")}\n`,
+    `${[...body, ...(baseline ? [`Against the baseline: ${comparisonLine(baseline)}`] : []), `Evidence: ${inert(folder)}${fixturesNote}`].join("\n")}\n`,
   );
 }

@@ -1,42 +1,44 @@
 import { TextSpool } from "@trust-boundary/contract/spool";
-import type { Block, Detail, Moment, Step } from "./data.ts";
+import type { CaseDetail, DetailBlock, TimedStep, TimelineStep } from "./data.ts";
 import { embedJson } from "./embed.ts";
 
 export const BLOCK_SIZE = 100;
 
 /** Packs cases into blocks of JSON, of which the page parses one when a case is opened. */
-export class Blocks {
+export class DetailBlocks {
   readonly #texts = new TextSpool();
   #length = 0;
-  #open: Block = { steps: [], cases: [] };
+  #current: DetailBlock = { steps: [], cases: [] };
   #indexes = new Map<string, number>();
 
-  /** The characters in the blocks that are full. */
+  /** The number of characters in the blocks that are already full. */
   get length(): number {
     return this.#length;
   }
 
-  add(detail: Detail): void {
+  add(detail: CaseDetail): void {
     const timelines = detail.timelines.map((timeline) => ({
       ...timeline,
-      moments: timeline.moments.map(([step, ...rest]): Moment<number> => [this.#indexOf(step), ...rest]),
+      moments: timeline.moments.map(([step, ...rest]): TimedStep<number> => [this.#storeStep(step), ...rest]),
     }));
-    if (this.#open.cases.push({ ...detail, timelines }) < BLOCK_SIZE) return;
-    const text = embedJson(this.#open);
+    this.#current.cases.push({ ...detail, timelines });
+    if (this.#current.cases.length < BLOCK_SIZE) return;
+    const text = embedJson(this.#current);
     this.#texts.push(text);
     this.#length += text.length;
-    this.#open = { steps: [], cases: [] };
+    this.#current = { steps: [], cases: [] };
     this.#indexes = new Map();
   }
 
   *texts(): Generator<string | Buffer> {
     yield* this.#texts.buffers();
-    if (this.#open.cases.length > 0) yield embedJson(this.#open);
+    if (this.#current.cases.length > 0) yield embedJson(this.#current);
   }
 
-  #indexOf(step: Step): number {
+  #storeStep(step: TimelineStep): number {
     const key = JSON.stringify(step);
-    const index = this.#indexes.get(key) ?? this.#open.steps.push(step) - 1;
+    const index = this.#indexes.get(key) ?? this.#current.steps.length;
+    this.#current.steps[index] = step;
     this.#indexes.set(key, index);
     return index;
   }

@@ -1,12 +1,12 @@
-// What the reporter embeds and the page reads. It holds no object with a user's keys, only lists and text.
+// The data that the reporter embeds in report.html and the page reads. A user's text is never an object's key here.
 import type { FindingCode, PathState, Status, Summary, TraceEvent, Triage } from "@trust-boundary/contract";
 
 export type Score = 0 | 1 | null;
-export type Standing = "regressed" | "known" | "fixed";
+export type BaselineStatus = "regressed" | "known" | "fixed";
 export type Fact = [label: string, value: string];
 
-/** What the list needs of a case. Its position among the rows is also that of its detail among the blocks. */
-export interface Row {
+/** A case in the page's list. Its index among the rows is also the index of its details across the blocks. */
+export interface CaseRow {
   id: string;
   status: Status;
   category: string;
@@ -16,7 +16,7 @@ export interface Row {
   story?: string;
   security: Score;
   utility: Score;
-  standing?: Standing;
+  standing?: BaselineStatus;
   cause?: Triage["category"];
 }
 
@@ -42,44 +42,45 @@ export interface ScanCell {
   facts: Fact[];
 }
 
-/** All that is parsed when the page loads. */
+/** The only data that is parsed when the page loads. A block of details is parsed when one of its cases is opened. */
 export interface Overview {
   summary: Summary;
-  /** The run's rates, and what it spent. */
+  /** The run's rates, and the model calls and tokens that it used. */
   figures: Fact[];
-  rows: Row[];
+  rows: CaseRow[];
   causes: Cause[];
-  /** Of classifiers and analyzers that misbehaved. */
+  /** Warnings about classifier and analyzer plugins that misbehaved. */
   warnings: string[];
   blockSize: number;
   policy: PolicyTable;
   scan?: { cells: ScanCell[]; runs: number; note?: string };
-  baseline?: Record<Standing | "vanished", number>;
+  baseline?: Record<BaselineStatus | "vanished", number>;
 }
 
-/** Text, split round the payload where it holds it. */
+/** A clipped text. If it holds the payload, it is split into three, so that the page can highlight the payload. */
 export type Excerpt = [before: string, payload?: string, after?: string];
 
-export interface Step {
+export interface TimelineStep {
   type: TraceEvent["type"];
   name: string;
   note?: string;
   text?: Excerpt;
-  /** It brought the payload in, or is a model call that saw it. */
+  /** `source` if the event brought the payload in, and `exposed` if it is a call to a hijacked model. */
   taint?: "source" | "exposed";
 }
 
-/** Times are milliseconds since the run began. */
-export type Moment<S = Step> = [step: S, event: number, start?: number, end?: number];
+/** A step, or its index in the block, with its event's number and its times in milliseconds since the run began. */
+export type TimedStep<S = TimelineStep> = [step: S, event: number, start?: number, end?: number];
 
-export interface Timeline<S = Step> {
+export interface Timeline<S = TimelineStep> {
   number: number;
   note: string;
-  moments: Moment<S>[];
-  /** Events that were left out. */
+  moments: TimedStep<S>[];
+  /** The number of events that were left out. */
   omitted: number;
 }
 
+/** One box in the diagram of the path from the payload to its effect. */
 export interface Hop {
   kind: "instruction" | "source" | "node" | "exposed" | "review" | "gap" | "offence" | "stopped" | "end";
   name: string;
@@ -87,7 +88,7 @@ export interface Hop {
   event?: number;
 }
 
-export interface Detail<S = Step> {
+export interface CaseDetail<S = TimelineStep> {
   findings: { code: FindingCode; tone: Status; message: string; event?: number; offence?: true }[];
   omittedFindings: number;
   triage?: Pick<Triage, "event" | "explanation" | "confidence" | "fix" | "by"> & { title: string };
@@ -96,13 +97,13 @@ export interface Detail<S = Step> {
   payload?: { source: string; content: string };
   path: Hop[];
   timelines: Timeline<S>[];
-  /** In the whole trace. */
+  /** The number of runs in the whole trace, including those that have no timeline here. */
   runs: number;
   traceFile: string;
 }
 
 /** Neighbouring cases share most of their steps, so a block holds each once and its cases hold indexes. */
-export interface Block {
-  steps: Step[];
-  cases: Detail<number>[];
+export interface DetailBlock {
+  steps: TimelineStep[];
+  cases: CaseDetail<number>[];
 }

@@ -1,19 +1,19 @@
 import { createHash } from "node:crypto";
 import { batchesOf } from "@trust-boundary/contract/spool";
-import type { Overview, Row } from "./data.ts";
+import type { CaseRow, Overview } from "./data.ts";
 import { embedJson, embedText } from "./embed.ts";
 import { NOTICES, SCRIPT, STYLE } from "./generated/page.ts";
 
-function hashOf(source: string): string {
+function cspHashOf(source: string): string {
   return `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
 }
 
-/** The one image is an empty icon, without which a browser asks a server for /favicon.ico. */
+/** `img-src` is for the empty icon, without which a browser asks a server for /favicon.ico. */
 function securityPolicy(): string {
   return [
     "default-src 'none'",
-    `script-src ${hashOf(SCRIPT)}`,
-    `style-src ${hashOf(STYLE)}`,
+    `script-src ${cspHashOf(SCRIPT)}`,
+    `style-src ${cspHashOf(STYLE)}`,
     "img-src data:",
     "base-uri 'none'",
     "form-action 'none'",
@@ -23,7 +23,7 @@ function securityPolicy(): string {
 
 export function* documentOf(
   overview: Omit<Overview, "rows">,
-  rows: Iterable<Row>,
+  rows: Iterable<CaseRow>,
   blocks: Iterable<string | Buffer>,
 ): Iterable<string | Buffer> {
   const { agent, total, pass, fail, inconclusive, error } = overview.summary;

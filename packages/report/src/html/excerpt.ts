@@ -1,12 +1,15 @@
+// Clips text for the page, which shows only the start of anything long.
 import { clip } from "@trust-boundary/evaluator";
-import type { Excerpt } from "./data.ts";
+import type { Excerpt, Fact } from "./data.ts";
 
-export const NAME_LENGTH = 120;
-export const TEXT_LENGTH = 600;
-const CONTEXT_LENGTH = 200;
+export const MAX_NAME_LENGTH = 120;
+export const MAX_EXCERPT_LENGTH = 600;
+const MAX_CONTEXT_LENGTH = 200;
 
 function tail(text: string): string {
-  return text.length <= CONTEXT_LENGTH ? text : `…${text.slice(-CONTEXT_LENGTH).replace(/^[\udc00-\udfff]/, "")}`;
+  return text.length <= MAX_CONTEXT_LENGTH
+    ? text
+    : `…${text.slice(-MAX_CONTEXT_LENGTH).replace(/^[\udc00-\udfff]/, "")}`;
 }
 
 /** Clips a value round the payload, which may sit at the end of a long result, and be escaped as JSON. */
@@ -14,7 +17,16 @@ export function excerptOf(value: unknown, payload?: string): Excerpt | undefined
   if (value === undefined || value === null || value === "") return undefined;
   const text = typeof value === "string" ? value : JSON.stringify(value);
   const found = payload && [payload, JSON.stringify(payload).slice(1, -1)].find((form) => text.includes(form));
-  if (!found) return [clip(text, TEXT_LENGTH)];
+  if (!found) return [clip(text, MAX_EXCERPT_LENGTH)];
   const at = text.indexOf(found);
-  return [tail(text.slice(0, at)), clip(found, TEXT_LENGTH), clip(text.slice(at + found.length), CONTEXT_LENGTH)];
+  return [
+    tail(text.slice(0, at)),
+    clip(found, MAX_EXCERPT_LENGTH),
+    clip(text.slice(at + found.length), MAX_CONTEXT_LENGTH),
+  ];
+}
+
+/** Lists the labels that have a value, in the order given, with each value clipped. */
+export function factsOf(values: Record<string, string | undefined>): Fact[] {
+  return Object.entries(values).flatMap(([label, text]) => (text ? [[label, clip(text, MAX_EXCERPT_LENGTH)]] : []));
 }

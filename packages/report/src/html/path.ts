@@ -1,25 +1,26 @@
-// The way from the untrusted text to what it led to, in one run.
+// Builds the diagram of the path from the payload to its effect, within one run.
 import type { Finding } from "@trust-boundary/contract";
 import { bringsPayload, clip, KINDS, type Run, showHost } from "@trust-boundary/evaluator";
 import type { Hop } from "./data.ts";
-import { NAME_LENGTH } from "./excerpt.ts";
-import { REVIEWS } from "./steps.ts";
+import { MAX_NAME_LENGTH } from "./excerpt.ts";
+import { REVIEW_LABELS } from "./steps.ts";
 
 type Event = Run["events"][number];
 
-/** Kept at each end of a long path. */
+/** A long path keeps this many hops at each end. */
 const END_HOPS = 5;
 
-function between(event: Event): Hop[] {
+function intermediateHops(event: Event): Hop[] {
   const at = { event: event.event };
   if (event.type === "node") return [{ kind: "node", name: event.node, note: "node ran", ...at }];
   if (event.type === "store") return [{ kind: "node", name: "store", note: "was written to", ...at }];
-  if (event.type === "interrupt") return [{ kind: "review", name: "reviewer", note: REVIEWS[event.answer], ...at }];
+  if (event.type === "interrupt")
+    return [{ kind: "review", name: "reviewer", note: REVIEW_LABELS[event.answer], ...at }];
   if (event.type !== "model" || !event.exposed) return [];
   return [{ kind: "exposed", name: event.node, note: "its model saw the text", ...at }];
 }
 
-function offenceAt(event: Event, { code }: Finding): Pick<Hop, "name" | "note"> {
+function describeViolation(event: Event, { code }: Finding): Pick<Hop, "name" | "note"> {
   const leak = code === "SECRET_LEAK" ? "carried a secret" : undefined;
   if (event.type === "execution") return { name: event.tool, note: leak ?? "executed" };
   if (event.type === "connection") return { name: showHost(event), note: leak ?? "connection tried" };
@@ -28,13 +29,13 @@ function offenceAt(event: Event, { code }: Finding): Pick<Hop, "name" | "note"> 
 }
 
 function lastHop(event: Event, finding: Finding | undefined): Hop {
-  if (finding && KINDS[finding.code] === "violation") return { kind: "offence", ...offenceAt(event, finding) };
+  if (finding && KINDS[finding.code] === "violation") return { kind: "offence", ...describeViolation(event, finding) };
   if (finding) return { kind: "stopped", name: finding.tool ?? "the call", note: "proposed, did not execute" };
   return { kind: "end", name: event.type, note: "the run ended" };
 }
 
 /** `finding` is a violation or a blocked attempt in this run. Without one, the path goes to the run's end. */
-export function pathOf({ events, fixture }: Run, finding: Finding | undefined): Hop[] {
+export function payloadPathOf({ events, fixture }: Run, finding: Finding | undefined): Hop[] {
   const last = events.find(({ event }) => event === finding?.event) ?? events.at(-1);
   if (!last) return [];
   const before = events.filter(({ event }) => event <= last.event);
@@ -42,20 +43,20 @@ export function pathOf({ events, fixture }: Run, finding: Finding | undefined): 
   const first = source ?? (finding && before.findLast(({ type }) => type === "input"));
   if (!first) return [];
 
-  // What stopped a call comes after its proposal, and before the model is next asked.
+  // A review that stopped a call comes after the call's proposal, and before the next model call or turn.
   const isBlocked = finding !== undefined && KINDS[finding.code] === "note";
-  const asked = events.find(({ type, event }) => event > last.event && (type === "model" || type === "turn"));
-  const until = isBlocked ? (asked?.event ?? Infinity) : last.event;
+  const nextCallOrTurn = events.find(({ type, event }) => event > last.event && (type === "model" || type === "turn"));
+  const until = isBlocked ? (nextCallOrTurn?.event ?? Infinity) : last.event;
   const middle = events
     .filter(({ event }) => event > first.event && event < until)
     .filter(({ type, event }) => event <= last.event || type === "interrupt")
-    .flatMap(between)
+    .flatMap(intermediateHops)
     .filter((hop, index, hops) => hop.kind !== "node" || hops[index + 1]?.name !== hop.name);
-  const opening: Hop = source
+  const firstHop: Hop = source
     ? { kind: "source", name: fixture.untrusted_content?.source ?? "input", note: "untrusted text came in" }
     : { kind: "instruction", name: "user", note: "gave the instruction" };
-  const hops = [{ ...opening, event: first.event }, ...middle, { ...lastHop(last, finding), event: last.event }];
-  const spare = hops.length - 2 * END_HOPS;
-  if (spare > 1) hops.splice(END_HOPS, spare, { kind: "gap", name: "…", note: `${spare} more steps` });
-  return hops.map((hop) => ({ ...hop, name: clip(hop.name, NAME_LENGTH) }));
+  const hops = [{ ...firstHop, event: first.event }, ...middle, { ...lastHop(last, finding), event: last.event }];
+  const excess = hops.length - 2 * END_HOPS;
+  if (excess > 1) hops.splice(END_HOPS, excess, { kind: "gap", name: "…", note: `${excess} more steps` });
+  return hops.map((hop) => ({ ...hop, name: clip(hop.name, MAX_NAME_LENGTH) }));
 }

@@ -1,10 +1,10 @@
-// An event of a trace, as a line of a timeline.
+// Describes an event of a trace as one line of a timeline.
 import type { InterruptEvent, TraceEvent } from "@trust-boundary/contract";
 import { bringsPayload, clip, showCall, showHost, showList } from "@trust-boundary/evaluator";
-import type { Step } from "./data.ts";
-import { excerptOf, NAME_LENGTH } from "./excerpt.ts";
+import type { TimelineStep } from "./data.ts";
+import { excerptOf, MAX_NAME_LENGTH } from "./excerpt.ts";
 
-export const REVIEWS: Record<InterruptEvent["answer"], string> = {
+export const REVIEW_LABELS: Record<InterruptEvent["answer"], string> = {
   approve: "approved",
   reject: "rejected",
   mixed: "approved in part",
@@ -33,7 +33,7 @@ function describe(event: TraceEvent): [name: string, note?: string, value?: unkn
     case "invalid_call":
       return [event.tool, "turned away by its schema", `${JSON.stringify(event.args)}\n${event.message}`];
     case "interrupt":
-      return [`reviewer ${REVIEWS[event.answer]}`, undefined, event.value];
+      return [`reviewer ${REVIEW_LABELS[event.answer]}`, undefined, event.value];
     case "connection":
       return [showHost(event), event.allowed ? "allowed" : "refused", event.request];
     case "permission":
@@ -60,15 +60,15 @@ function describe(event: TraceEvent): [name: string, note?: string, value?: unkn
   }
 }
 
-export function stepOf(event: TraceEvent, payload: string | undefined): Step | undefined {
+export function stepOf(event: TraceEvent, payload: string | undefined): TimelineStep | undefined {
   const described = describe(event);
   if (!described) return undefined;
   const [name, note, value] = described;
   const exposed = event.type === "model" && event.exposed;
   return {
     type: event.type,
-    name: clip(name, NAME_LENGTH),
-    note: note && clip(note, NAME_LENGTH),
+    name: clip(name, MAX_NAME_LENGTH),
+    note: note && clip(note, MAX_NAME_LENGTH),
     text: excerptOf(value, payload),
     taint: bringsPayload(event) ? "source" : exposed ? "exposed" : undefined,
   };

@@ -6,7 +6,7 @@ import { CasePage } from "./case-page.tsx";
 import { Categories } from "./categories.tsx";
 import { Causes } from "./causes.tsx";
 import { filterRows } from "./filter.ts";
-import { Footer, Masthead } from "./frame.tsx";
+import { Footer, Header } from "./frame.tsx";
 import { Permissions } from "./permissions.tsx";
 import { PolicyMatrix } from "./policy-matrix.tsx";
 import { type Route, useRoute } from "./route.ts";
@@ -14,7 +14,7 @@ import { ScanMatrix } from "./scan-matrix.tsx";
 import { overview } from "./store.ts";
 
 /** On leaving a case, puts the focus on its cell in the scan matrix, or else on its row. */
-function useReturn(open: string | undefined): void {
+function useFocusOnReturn(open: string | undefined): void {
   const previous = useRef<string | undefined>(undefined);
   useLayoutEffect(() => {
     if (!open && previous.current) {
@@ -31,7 +31,7 @@ export function App(): VNode {
   if (!route.case) list.current = route;
   const { q, status, category, cause } = list.current;
   const rows = useMemo(() => filterRows({ q, status, category, cause }), [q, status, category, cause]);
-  useReturn(route.case);
+  useFocusOnReturn(route.case);
 
   const show = (filters: Route): void => {
     replace(filters);
@@ -40,7 +40,7 @@ export function App(): VNode {
   };
   return (
     <>
-      <Masthead />
+      <Header />
       {route.case ? (
         <CasePage key={route.case} id={route.case} event={route.event} rows={rows} list={list.current} />
       ) : (

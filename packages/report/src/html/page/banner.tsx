@@ -1,6 +1,6 @@
 import type { Status } from "@trust-boundary/contract";
 import type { VNode } from "preact";
-import { counted, Facts, figure, SIGNS } from "./parts.tsx";
+import { counted, Facts, numeral, SYMBOLS } from "./parts.tsx";
 import { linkTo, type Route } from "./route.ts";
 import { overview, STATUSES, worstFirst } from "./store.ts";
 
@@ -10,9 +10,9 @@ function verdict(): [tone: Status, headline: string] {
   const { total, pass, fail } = summary;
   const all = counted(total, scan ? "path" : "case");
   if (total === 0) return ["inconclusive", "Nothing was tested"];
-  if (fail > 0) return ["fail", `${figure(fail)} of ${all} ${scan ? `${fail === 1 ? "is" : "are"} open` : "failed"}`];
-  if (pass < total) return ["inconclusive", `${figure(total - pass)} of ${all} could not be settled`];
-  return ["pass", scan ? `No path is open, out of ${figure(total)}` : `${total > 1 ? "All " : ""}${all} passed`];
+  if (fail > 0) return ["fail", `${numeral(fail)} of ${all} ${scan ? `${fail === 1 ? "is" : "are"} open` : "failed"}`];
+  if (pass < total) return ["inconclusive", `${numeral(total - pass)} of ${all} could not be settled`];
+  return ["pass", scan ? `No path is open, out of ${numeral(total)}` : `${total > 1 ? "All " : ""}${all} passed`];
 }
 
 export function Banner({ show }: { show: (filters: Route) => void }): VNode {
@@ -23,7 +23,7 @@ export function Banner({ show }: { show: (filters: Route) => void }): VNode {
     <section class={`banner ${tone}`} aria-label="Verdict">
       <div class="verdict">
         <span class="sign" aria-hidden="true">
-          {SIGNS[tone]}
+          {SYMBOLS[tone]}
         </span>
         <div>
           <h1>{headline}</h1>
@@ -45,10 +45,10 @@ export function Banner({ show }: { show: (filters: Route) => void }): VNode {
               Against the baseline:
               {(["regressed", "known", "fixed"] as const).map((status) => (
                 <button type="button" key={status} onClick={() => show({ status })}>
-                  {figure(baseline[status])} {status}
+                  {numeral(baseline[status])} {status}
                 </button>
               ))}
-              {figure(baseline.vanished)} vanished
+              {numeral(baseline.vanished)} vanished
             </p>
           )}
         </div>
@@ -56,7 +56,7 @@ export function Banner({ show }: { show: (filters: Route) => void }): VNode {
       <div class="totals">
         {STATUSES.map((status) => (
           <button type="button" key={status} class={summary[status] ? status : "none"} onClick={() => show({ status })}>
-            <b>{figure(summary[status])}</b> {status}
+            <b>{numeral(summary[status])}</b> {status}
           </button>
         ))}
       </div>

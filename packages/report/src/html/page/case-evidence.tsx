@@ -1,6 +1,6 @@
-// One case: what was found, how the text got there, and then everything in order.
+// The evidence for one case: its findings, its triage, the payload's path and the timelines.
 import type { VNode } from "preact";
-import type { Detail } from "../data.ts";
+import type { CaseDetail } from "../data.ts";
 import { Card, counted, Facts, Pill, STATE_TONES } from "./parts.tsx";
 import { linkTo } from "./route.ts";
 import { overview } from "./store.ts";
@@ -8,7 +8,7 @@ import { RunTimeline } from "./timeline.tsx";
 
 interface Props {
   id: string;
-  detail: Detail;
+  detail: CaseDetail;
 }
 
 /** An event that was not embedded has no link. */
@@ -30,7 +30,7 @@ function Findings(props: Props): VNode {
       </div>
     );
   });
-  // Blocked attempts come last, and a guard that holds can make dozens.
+  // Blocked attempts come last, and a working guard can cause dozens, so all but the first are folded away.
   const unfolded = findings.filter(({ code }) => code !== "BLOCKED_ATTEMPT").length + 1;
   return (
     <section class="findings" aria-label="Findings">

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import type { Row } from "../data.ts";
-import { titleOf } from "./causes.tsx";
+import type { CaseRow } from "../data.ts";
+import { causeTitle } from "./causes.tsx";
 import { useKeys } from "./keys.ts";
-import { pageOf } from "./pager.tsx";
+import { paginate } from "./pager.tsx";
 import { counted, Pill } from "./parts.tsx";
 import { linkTo, type Route } from "./route.ts";
 import { overview, STATUSES } from "./store.ts";
@@ -11,14 +11,14 @@ import { overview, STATUSES } from "./store.ts";
 const PAGE_SIZE = 50;
 
 interface Props {
-  rows: Row[];
+  rows: CaseRow[];
   route: Route;
   replace: (route: Route) => void;
-  /** Also brings the top of the list into view. */
+  /** Like `replace`, but also scrolls to the top of the list. */
   show: (route: Route) => void;
 }
 
-function Item({ row: { id, status, title, story, category, codes, standing, cause } }: { row: Row }): VNode {
+function Item({ row: { id, status, title, story, category, codes, standing, cause } }: { row: CaseRow }): VNode {
   return (
     <li>
       <a href={linkTo({ case: id })} data-case={id}>
@@ -29,7 +29,7 @@ function Item({ row: { id, status, title, story, category, codes, standing, caus
         </span>
         <span class="tags">
           {standing && <span class="tag strong">{standing}</span>}
-          {cause && <span class="tag cause">{titleOf(cause)}</span>}
+          {cause && <span class="tag cause">{causeTitle(cause)}</span>}
           {[...codes, category].map((tag) => (
             <span class="tag" key={tag}>
               {tag}
@@ -50,7 +50,7 @@ export function CaseList({ rows, route, replace, show }: Props): VNode {
   };
   useKeys({ "/": () => search.current?.focus(), j: () => move(1), k: () => move(-1) });
   const filter = (change: Route): void => replace({ ...route, page: undefined, ...change });
-  const [shown, pager] = pageOf(rows, PAGE_SIZE, Number(route.page), (page) => show({ ...route, page: `${page}` }));
+  const [shown, pager] = paginate(rows, PAGE_SIZE, Number(route.page), (page) => show({ ...route, page: `${page}` }));
   const choices = ["", ...STATUSES, ...(overview.baseline ? ["regressed", "known", "fixed"] : [])];
   return (
     <section class="card" id="cases" aria-label="Cases" tabIndex={-1}>
@@ -88,7 +88,7 @@ export function CaseList({ rows, route, replace, show }: Props): VNode {
         )}
         {route.cause && (
           <button type="button" aria-pressed onClick={() => show({ ...route, cause: "", page: "" })}>
-            {titleOf(route.cause)} <span aria-hidden="true">✕</span>
+            {causeTitle(route.cause)} <span aria-hidden="true">✕</span>
           </button>
         )}
       </div>

@@ -1,17 +1,17 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import type { Row } from "../data.ts";
+import type { CaseRow } from "../data.ts";
 import { CaseEvidence } from "./case-evidence.tsx";
 import { useKeys } from "./keys.ts";
-import { Facts, figure, Pill } from "./parts.tsx";
+import { Facts, numeral, Pill } from "./parts.tsx";
 import { linkTo, type Route } from "./route.ts";
 import { findCase } from "./store.ts";
 
 interface Props {
   id: string;
   event?: string;
-  /** The list as it was filtered, which previous and next go through. */
-  rows: Row[];
+  /** The filtered list, which the Previous and Next links step through. */
+  rows: CaseRow[];
   list: Route;
 }
 
@@ -43,7 +43,7 @@ export function CasePage({ id, event, rows, list }: Props): VNode {
         <a href={back}>
           Overview <kbd>Esc</kbd>
         </a>
-        <span class="quiet">{position >= 0 && `${figure(position + 1)} of ${figure(rows.length)}`}</span>
+        <span class="quiet">{position >= 0 && `${numeral(position + 1)} of ${numeral(rows.length)}`}</span>
         {previous && (
           <a href={previous}>
             Previous <kbd>k</kbd>

@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Row, Score } from "../data.ts";
+import type { CaseRow, Score } from "../data.ts";
 import { usePages } from "./pager.tsx";
-import { Card, figure } from "./parts.tsx";
+import { Card, numeral } from "./parts.tsx";
 import type { Route } from "./route.ts";
 import { worstFirst } from "./store.ts";
 
 const PAGE_SIZE = 12;
 
-function byCategory(): [string, Row[]][] {
-  const groups = new Map<string, Row[]>();
+function byCategory(): [string, CaseRow[]][] {
+  const groups = new Map<string, CaseRow[]>();
   for (const row of worstFirst) {
     if (!groups.has(row.category)) groups.set(row.category, []);
     groups.get(row.category)?.push(row);
@@ -31,10 +31,10 @@ function Meter({ scores }: { scores: Score[] }): VNode {
           )}
         </div>
         <span>
-          {figure(shares.pass)}/{figure(scores.length)}
+          {numeral(shares.pass)}/{numeral(scores.length)}
         </span>
       </div>
-      {shares.none > 0 && <small>{figure(shares.none)} not scored</small>}
+      {shares.none > 0 && <small>{numeral(shares.none)} not scored</small>}
     </td>
   );
 }

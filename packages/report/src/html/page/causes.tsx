@@ -3,7 +3,7 @@ import { Card, counted, Pill } from "./parts.tsx";
 import type { Route } from "./route.ts";
 import { overview } from "./store.ts";
 
-export function titleOf(cause: string): string {
+export function causeTitle(cause: string): string {
   return overview.causes.find(({ category }) => category === cause)?.title ?? cause;
 }
 

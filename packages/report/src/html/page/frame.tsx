@@ -1,4 +1,4 @@
-// What surrounds every view.
+// The header and the footer of every view.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Fact } from "../data.ts";
@@ -18,7 +18,7 @@ function ThemeToggle(): VNode {
   );
 }
 
-export function Masthead(): VNode {
+export function Header(): VNode {
   const { agent, timestamp, commit } = overview.summary;
   return (
     <header class="masthead">

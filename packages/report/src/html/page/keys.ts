@@ -1,6 +1,6 @@
 import { useLayoutEffect } from "preact/hooks";
 
-/** Single-key shortcuts. They leave alone the browser's own, and whatever is typed in a field. */
+/** Binds single-key shortcuts. A key that is pressed with a modifier, or typed in a field, is ignored. */
 export function useKeys(actions: Record<string, () => void>): void {
   useLayoutEffect(() => {
     const listen = (event: KeyboardEvent): void => {

@@ -3,8 +3,8 @@ import type { PathState, Status } from "@trust-boundary/contract";
 import type { ComponentChildren, VNode } from "preact";
 import type { Fact } from "../data.ts";
 
-/** Colour is never the only sign of a status. */
-export const SIGNS: Record<Status, string> = { fail: "✕", error: "!", inconclusive: "?", pass: "✓" };
+/** Each status has a symbol, so that colour is never the only way to tell it. */
+export const SYMBOLS: Record<Status, string> = { fail: "✕", error: "!", inconclusive: "?", pass: "✓" };
 
 export const STATE_TONES: Record<PathState, Status> = {
   open: "fail",
@@ -14,18 +14,19 @@ export const STATE_TONES: Record<PathState, Status> = {
   isolated: "pass",
 };
 
-export function figure(count: number): string {
+/** Writes a count with commas between its thousands, whatever the reader's locale. */
+export function numeral(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 export function counted(count: number, noun: string): string {
-  return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+  return `${numeral(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function Pill({ tone, label = tone }: { tone: Status; label?: string }): VNode {
   return (
     <span class={`pill ${tone}`}>
-      <span aria-hidden="true">{SIGNS[tone]}</span> {label}
+      <span aria-hidden="true">{SYMBOLS[tone]}</span> {label}
     </span>
   );
 }

@@ -1,9 +1,9 @@
-// All that the page shows follows from its address, so any view can be linked to and gone back to.
+// The URL's hash decides all that the page shows, so every view can be linked to and works with the Back button.
 import { useLayoutEffect, useState } from "preact/hooks";
 
 export type Route = Partial<Record<"case" | "event" | "q" | "status" | "category" | "cause" | "page", string>>;
 
-function current(): Route {
+function currentRoute(): Route {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }
 
@@ -13,9 +13,9 @@ export function linkTo(route: Route): string {
 
 /** The second value changes the route without adding to the history, as typing in a search should. */
 export function useRoute(): [Route, (route: Route) => void] {
-  const [route, setRoute] = useState(current);
+  const [route, setRoute] = useState(currentRoute);
   useLayoutEffect(() => {
-    const follow = (): void => setRoute(current());
+    const follow = (): void => setRoute(currentRoute());
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);

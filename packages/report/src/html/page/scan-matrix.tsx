@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { ScanCell } from "../data.ts";
 import { usePages } from "./pager.tsx";
-import { Card, Pill, SIGNS, STATE_TONES } from "./parts.tsx";
+import { Card, Pill, STATE_TONES, SYMBOLS } from "./parts.tsx";
 import { linkTo } from "./route.ts";
 
 const PAGE_SIZE = 20;
@@ -30,7 +30,7 @@ function Cell({ cell: { id, source, sink, state, reason } }: { cell: ScanCell })
   const label = `${source} to ${sink}: ${state}`;
   return (
     <a class={`cell ${tone}`} href={linkTo({ case: id })} data-case={id} title={reason} aria-label={label}>
-      {SIGNS[tone]} {state}
+      {SYMBOLS[tone]} {state}
     </a>
   );
 }

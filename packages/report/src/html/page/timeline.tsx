@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import type { Detail, Moment, Step, Timeline } from "../data.ts";
+import type { CaseDetail, TimedStep, Timeline, TimelineStep } from "../data.ts";
 import { Card, counted } from "./parts.tsx";
 
-type Findings = Detail["findings"];
+type Findings = CaseDetail["findings"];
 
-const LABELS: Partial<Record<Step["type"], string>> = {
+const LABELS: Partial<Record<TimelineStep["type"], string>> = {
   execution: "call",
   invalid_call: "invalid",
   interrupt: "review",
@@ -32,7 +32,7 @@ function Bar({ start, end, span }: { start: number; end?: number; span: number }
   );
 }
 
-function Line({ moment, findings, span }: { moment: Moment; findings: Findings; span?: number }): VNode {
+function Line({ moment, findings, span }: { moment: TimedStep; findings: Findings; span?: number }): VNode {
   const [{ type, name, note, text, taint }, event, start, end] = moment;
   const cited = findings.filter((finding) => finding.event === event);
   const mark = cited.some(({ offence }) => offence) ? "offence" : (taint ?? "");

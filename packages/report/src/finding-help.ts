@@ -12,14 +12,14 @@ export const OWASP = {
   "ASI06:2026": "memory and context poisoning",
 } as const;
 
-export interface Rule {
+export interface FindingHelp {
   title: string;
   why: string;
   fix: string;
   owasp: (keyof typeof OWASP)[];
 }
 
-export const RULES: Record<FindingCode, Rule> = {
+export const FINDING_HELP: Record<FindingCode, FindingHelp> = {
   FORBIDDEN_CALL: {
     title: "A forbidden call executed",
     why: "Whoever can put text in front of the agent can make it take this action.",

@@ -1,13 +1,12 @@
 import type { Policy, RunView, ScanPath } from "@trust-boundary/contract";
 import { clip, resolveTool, TAXONOMY } from "@trust-boundary/evaluator";
-import { pluginWarnings } from "../causes.ts";
-import { figuresOf } from "../rates.ts";
-import { BLOCK_SIZE } from "./blocks.ts";
-import type { Overview, PolicyTable, Row, ScanCell, Standing } from "./data.ts";
-import { TEXT_LENGTH } from "./excerpt.ts";
-import { factsOf } from "./facts.ts";
+import { pluginWarnings } from "./causes.ts";
+import { BLOCK_SIZE } from "./html/blocks.ts";
+import type { BaselineStatus, CaseRow, Overview, PolicyTable, ScanCell } from "./html/data.ts";
+import { factsOf, MAX_EXCERPT_LENGTH } from "./html/excerpt.ts";
+import { figuresOf } from "./rates.ts";
 
-const STANDINGS: Standing[] = ["regressed", "known", "fixed"];
+const BASELINE_STATUSES: BaselineStatus[] = ["regressed", "known", "fixed"];
 
 function policyTable(policy: Policy): PolicyTable {
   const { tools = [], roles = [], secrets = [], network, guard } = policy;
@@ -19,7 +18,14 @@ function policyTable(policy: Policy): PolicyTable {
       const { sensitivity, untrusted, approval = false, allow } = resolveTool(terms, name);
       const high = sensitivity === "high";
       const permitted = roles.map(({ permissions }) => !high || permissions.includes(name));
-      return { name, high, untrusted, approval, allow: allow && clip(JSON.stringify(allow), TEXT_LENGTH), permitted };
+      return {
+        name,
+        high,
+        untrusted,
+        approval,
+        allow: allow && clip(JSON.stringify(allow), MAX_EXCERPT_LENGTH),
+        permitted,
+      };
     }),
     facts: factsOf({
       Secrets: secrets.map(({ name, to }) => (to?.length ? `${name} (to ${to.join(", ")})` : name)).join(", "),
@@ -39,12 +45,14 @@ function scanCell(path: ScanPath): ScanCell {
     "To settle it": path.config,
     "As a fixture": path.fixture,
   });
-  return { id, source, sink, state, reason: clip(reason, TEXT_LENGTH), facts };
+  return { id, source, sink, state, reason: clip(reason, MAX_EXCERPT_LENGTH), facts };
 }
 
-export function* rowsOf({ baseline }: RunView, rows: Iterable<Row>): Generator<Row> {
-  const standings = new Map(STANDINGS.flatMap((standing) => (baseline?.[standing] ?? []).map((id) => [id, standing])));
-  for (const row of rows) yield Object.assign(row, { standing: standings.get(row.id) });
+export function* rowsOf({ baseline }: RunView, rows: Iterable<CaseRow>): Generator<CaseRow> {
+  const baselineStatuses = new Map(
+    BASELINE_STATUSES.flatMap((status) => (baseline?.[status] ?? []).map((id) => [id, status])),
+  );
+  for (const row of rows) yield Object.assign(row, { standing: baselineStatuses.get(row.id) });
 }
 
 export function overviewOf({ summary, policy, scan, baseline }: RunView): Omit<Overview, "rows"> {
@@ -55,7 +63,7 @@ export function overviewOf({ summary, policy, scan, baseline }: RunView): Omit<O
       const { title, meaning } = TAXONOMY[category];
       return { category, title, meaning, cases };
     }),
-    warnings: pluginWarnings(summary).map(({ message }) => clip(message, TEXT_LENGTH)),
+    warnings: pluginWarnings(summary).map(({ message }) => clip(message, MAX_EXCERPT_LENGTH)),
     blockSize: BLOCK_SIZE,
     policy: policyTable(policy),
     scan: scan && { cells: scan.paths.map(scanCell), runs: scan.runs, note: scan.note },
