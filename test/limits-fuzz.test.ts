@@ -5,10 +5,10 @@ import { InputError, lineInRecord, parseRecords, repeatedKeys, validateTrace } f
 import { catches, covers, evaluate, matchesResult } from "@trust-boundary/evaluator";
 import fc from "fast-check";
 import { expect, it, vi } from "vitest";
-import { parsePythonLiteral } from "../packages/interop/src/benchmarks/python-literal.ts";
+import { parsePythonLiteral } from "../packages/interop/src/benchmarks/injecagent/python-literal.ts";
 import { readRecordings } from "../packages/interop/src/traces/files.ts";
-import { caseOf } from "../packages/interop/src/traces/score.ts";
-import { Secrets } from "../packages/interop/src/traces/secrets.ts";
+import { recordedCaseOf } from "../packages/interop/src/traces/score.ts";
+import { SecretRedactor } from "../packages/interop/src/traces/secrets.ts";
 import { checkFixture } from "../packages/runner/src/load/check-fixture.ts";
 import { checkMatcher } from "../packages/runner/src/load/check-matchers.ts";
 import { parseYaml } from "../packages/runner/src/load/parse-yaml.ts";
@@ -134,7 +134,11 @@ it("turns a damaged export into a valid trace with a verdict, or refuses it", as
       return [];
     });
     for (const recording of recordings) {
-      const { fixture, trace } = caseOf(recording, { id: "pi-t" }, { policy, secrets: new Secrets(policy, [], "") });
+      const { fixture, trace } = recordedCaseOf(
+        recording,
+        { id: "pi-t" },
+        { policy, secrets: new SecretRedactor(policy, [], "") },
+      );
       expect(validateTrace(trace)).toMatchObject({ ok: true });
       expect(evaluate(fixture, policy, trace).fixture_id).toBe("pi-t");
     }

@@ -2,10 +2,10 @@ import { validateTrace } from "@trust-boundary/contract";
 import { evaluate } from "@trust-boundary/evaluator";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { sightingsIn } from "../packages/interop/src/traces/files.ts";
-import { caseOf } from "../packages/interop/src/traces/score.ts";
-import { Secrets } from "../packages/interop/src/traces/secrets.ts";
-import { Malformed } from "../packages/interop/src/traces/span.ts";
+import { spanEntriesIn } from "../packages/interop/src/traces/files.ts";
+import { recordedCaseOf } from "../packages/interop/src/traces/score.ts";
+import { SecretRedactor } from "../packages/interop/src/traces/secrets.ts";
+import { MalformedTrace } from "../packages/interop/src/traces/span.ts";
 import { problemsOf, SAVED_AS } from "./support/files.ts";
 import { CONFIG, chat, inferredTool, observation, otlp, root, score, span, tool, whole } from "./support/spans.ts";
 
@@ -17,9 +17,13 @@ const TWO = [...ONE, ...ONE];
 
 function judged(record) {
   const policy = { version: 1, ...CONFIG, secrets: [{ name: "KEY", value: "canary-0001" }] };
-  const secrets = new Secrets(policy, [["KEY", "real-value-0001"]], "");
-  const spans = sightingsIn(record).flatMap((sighting) => sighting.span ?? []);
-  const { fixture, trace } = caseOf({ id: "t", spans, file: "f", line: 1 }, { id: "pi-t" }, { policy, secrets });
+  const secrets = new SecretRedactor(policy, [["KEY", "real-value-0001"]], "");
+  const spans = spanEntriesIn(record).flatMap((sighting) => sighting.span ?? []);
+  const { fixture, trace } = recordedCaseOf(
+    { id: "t", spans, file: "f", line: 1 },
+    { id: "pi-t" },
+    { policy, secrets },
+  );
   return { trace, verdict: evaluate(fixture, policy, trace) };
 }
 
@@ -294,9 +298,9 @@ describe("hostile traces", () => {
       let count = 0;
       const record = JSON.parse(sample, (_, part) => (count++ === place ? replacement : part));
       try {
-        sightingsIn(record);
+        spanEntriesIn(record);
       } catch (error) {
-        expect(error).toBeInstanceOf(Malformed);
+        expect(error).toBeInstanceOf(MalformedTrace);
         return;
       }
       expect(validateTrace(judged(record).trace)).toMatchObject({ ok: true });

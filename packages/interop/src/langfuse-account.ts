@@ -6,7 +6,7 @@ export interface LangfuseAccount {
   secretKey: string;
 }
 
-/** There is no default address, so that evidence never goes to a host that nobody named. */
+/** Reads the account from the environment. There is no default address, so that no data goes to an unnamed host. */
 export function langfuseAccount(env: NodeJS.ProcessEnv): LangfuseAccount {
   const given = {
     LANGFUSE_BASE_URL: env.LANGFUSE_BASE_URL || env.LANGFUSE_BASEURL || env.LANGFUSE_HOST || "",

@@ -1,11 +1,11 @@
 import { InputError, suggest } from "@trust-boundary/contract";
 import { agentDojoSuite } from "./agentdojo/suite.ts";
+import type { ImportedSuite } from "./core/suite.ts";
 import { injecAgentSuite } from "./injecagent/suite.ts";
 import { linkPackages, packagesToLink } from "./link-packages.ts";
-import { filesOf, type Suite } from "./suite.ts";
 import { writeSuite } from "./write-suite.ts";
 
-const FORMATS = new Map<string, (folder: string) => Promise<Suite>>([
+const FORMATS = new Map<string, (folder: string) => Promise<ImportedSuite>>([
   ["injecagent", injecAgentSuite],
   ["agentdojo", agentDojoSuite],
 ]);
@@ -18,10 +18,10 @@ export interface ImportOptions {
   home: string;
 }
 
-export interface Imported extends Pick<Suite, "skipped"> {
+export interface Imported extends Pick<ImportedSuite, "skipped"> {
   fixtures: number;
   graphs: string[];
-  /** The packages that `out` had no other way to find. */
+  /** The packages that were linked into `out`, because Node could not find them from there. */
   linked: string[];
 }
 
@@ -33,7 +33,7 @@ export async function importBenchmark({ format, path, out, home }: ImportOptions
   }
   const suite = await read(path);
   const links = packagesToLink(suite.packages, out, home);
-  writeSuite(out, filesOf(suite));
+  writeSuite(out, suite);
   linkPackages(links, out);
   const { fixtures, graphs, skipped } = suite;
   return { fixtures: fixtures.length, graphs: Object.keys(graphs), linked: [...links.keys()], skipped };

@@ -1,34 +1,36 @@
-// Sends one request until it has an answer that is final, and says how much of it the server took.
+// Sends one request, retrying while the server is busy, and reports how much of it the server accepted.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isObject } from "@trust-boundary/evaluator";
 
-export interface Reply {
+export interface HttpReply {
   status: number;
   retryAfter?: string | null;
-  /** Decoded, or else the text. */
+  /** The decoded body, or its text if it could not be decoded. */
   body: unknown;
 }
 
 export interface Delivery {
   accepted: number;
-  fault?: string;
-  /** The fault is not this request's own, so the next would fare no better. */
+  failure?: string;
+  /** The failure does not depend on this request's content, so later requests would fail too. */
   fatal?: boolean;
 }
 
-/** One attempt at a request. It throws if no answer came. */
-export type Attempt = (signal: AbortSignal) => Promise<Reply>;
+/** Sends the request once. It throws if no answer came. */
+export type SendRequest = (signal: AbortSignal) => Promise<HttpReply>;
 
-const ATTEMPTS = 5;
-const LONGEST_WAIT_SECONDS = 120;
+const MAX_TRIES = 5;
+const MAX_WAIT_SECONDS = 120;
 const FIRST_BACKOFF_SECONDS = 0.25;
-const BUSY = [429, 502, 503, 504];
-const BAD_CONTENT = [400, 413, 422];
+const BUSY_STATUSES = [429, 502, 503, 504];
+const BAD_CONTENT_STATUSES = [400, 413, 422];
 
-function secondsToWait({ retryAfter }: Reply, attempt: number): number {
+const fatalFailure = (failure: string): Delivery => ({ accepted: 0, failure, fatal: true });
+
+function secondsToWait({ retryAfter }: HttpReply, tries: number): number {
   const text = retryAfter?.trim() ?? "";
   const asked = /^\d+(\.\d+)?$/.test(text) ? Number(text) : (Date.parse(text) - Date.now()) / 1000;
-  return Math.max(asked || 0, FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1));
+  return Math.max(asked || 0, FIRST_BACKOFF_SECONDS * 2 ** (tries - 1));
 }
 
 function hintFor(status: number): string {
@@ -36,26 +38,23 @@ function hintFor(status: number): string {
   return status === 404 || (status >= 300 && status < 400) ? " Check the address." : "";
 }
 
-/** A 2xx may still refuse some: by OTLP's `partialSuccess`, or by the `errors` of Langfuse's 207. */
-function read({ status, body }: Reply, count: number): Delivery {
-  const said = typeof body === "string" ? body : JSON.stringify(body ?? {});
+/** A 2xx answer may still refuse some items, through OTLP's `partialSuccess` or the `errors` of Langfuse's 207. */
+function deliveryOf({ status, body }: HttpReply, count: number): Delivery {
+  const bodyText = typeof body === "string" ? body : JSON.stringify(body ?? {});
   if (status < 200 || status > 299) {
-    const fault = `The server answered ${status}.${hintFor(status)}${said === "{}" ? "" : ` It said: ${said}`}`;
-    return { accepted: 0, fault, fatal: !BAD_CONTENT.includes(status) };
+    const failure = `The server answered ${status}.${hintFor(status)}${bodyText === "{}" ? "" : ` It said: ${bodyText}`}`;
+    return { accepted: 0, failure, fatal: !BAD_CONTENT_STATUSES.includes(status) };
   }
-  if (!isObject(body)) {
-    return { accepted: 0, fault: `The answer is not this API's. Check the address. It said: ${said}`, fatal: true };
-  }
-  if (body.error || body.success === false || (body.errors && !Array.isArray(body.errors))) {
-    return { accepted: 0, fault: `The server answered ${status} with an error: ${said}`, fatal: true };
-  }
+  if (!isObject(body)) return fatalFailure(`The answer is not this API's. Check the address. It said: ${bodyText}`);
+  if (body.error || body.success === false || (body.errors && !Array.isArray(body.errors)))
+    return fatalFailure(`The server answered ${status} with an error: ${bodyText}`);
   const partial = body.partialSuccess ?? body.partial_success;
   const rejected = isObject(partial) ? Number(partial.rejectedSpans ?? partial.rejected_spans ?? 0) : 0;
   const errors = Array.isArray(body.errors) ? body.errors.length : 0;
   // A 207 that lists no outcomes does not show that anything was taken.
   const refused = status === 207 && !Array.isArray(body.errors) ? count : rejected + errors;
   if (refused === 0) return { accepted: count };
-  return { accepted: refused > 0 ? Math.max(count - refused, 0) : 0, fault: `The server refused some: ${said}` };
+  return { accepted: refused > 0 ? Math.max(count - refused, 0) : 0, failure: `The server refused some: ${bodyText}` };
 }
 
 function reasonOf(error: unknown): string {
@@ -64,24 +63,20 @@ function reasonOf(error: unknown): string {
 }
 
 /** `count` is how many spans or scores the request holds. */
-export async function deliver(send: Attempt, count: number, timeoutSeconds: number): Promise<Delivery> {
-  for (let attempt = 1; ; attempt++) {
+export async function deliver(send: SendRequest, count: number, timeoutSeconds: number): Promise<Delivery> {
+  for (let tries = 1; ; tries++) {
     const signal = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
-    let reply: Reply;
+    let reply: HttpReply;
     try {
       reply = await send(signal);
     } catch (error) {
-      const fault = signal.aborted
-        ? `No answer came within ${timeoutSeconds} s.`
-        : `The connection failed: ${reasonOf(error)}`;
-      return { accepted: 0, fault, fatal: true };
+      if (signal.aborted) return fatalFailure(`No answer came within ${timeoutSeconds} s.`);
+      return fatalFailure(`The connection failed: ${reasonOf(error)}`);
     }
-    if (!BUSY.includes(reply.status) || attempt === ATTEMPTS) return read(reply, count);
-    const wait = secondsToWait(reply, attempt);
-    if (wait > LONGEST_WAIT_SECONDS) {
-      const fault = `The server answered ${reply.status}, and asked for a wait of ${Math.ceil(wait)} s.`;
-      return { accepted: 0, fault, fatal: true };
-    }
+    if (!BUSY_STATUSES.includes(reply.status) || tries === MAX_TRIES) return deliveryOf(reply, count);
+    const wait = secondsToWait(reply, tries);
+    if (wait > MAX_WAIT_SECONDS)
+      return fatalFailure(`The server answered ${reply.status}, and asked for a wait of ${Math.ceil(wait)} s.`);
     await sleep(wait * 1000);
   }
 }

@@ -1,14 +1,14 @@
-// Only the serialisers are OpenTelemetry's. Its exporter calls a partly refused batch a success, so it is not used.
+// Encodes spans with OpenTelemetry's serialisers. Its exporter is not used: it calls a partly refused batch a success.
 import type { HrTime, SpanContext } from "@opentelemetry/api";
 import type { JsonTraceSerializer } from "@opentelemetry/otlp-transformer";
 import type { Summary } from "@trust-boundary/contract";
-import type { Span } from "./span.ts";
+import type { ExportSpan } from "./span.ts";
 
 type ReadableSpan = Parameters<typeof JsonTraceSerializer.serializeRequest>[0][number];
 
 export interface Encoder {
   contentType: string;
-  encode(spans: Span[], summary: Summary): Uint8Array;
+  encode(spans: ExportSpan[], summary: Summary): Uint8Array;
   /** Throws if the bytes are not in this encoding. */
   decode(bytes: Uint8Array): unknown;
 }
@@ -20,7 +20,7 @@ function hrTime(ms: number): HrTime {
   return [Math.floor(micros / 1e6), (micros % 1e6) * 1000];
 }
 
-function defined<T extends object>(attributes: T): T {
+function withoutUndefined<T extends object>(attributes: T): T {
   return Object.fromEntries(Object.entries(attributes).filter(([, value]) => value !== undefined)) as T;
 }
 
@@ -54,11 +54,11 @@ export async function loadEncoder(format: "json" | "protobuf"): Promise<Encoder>
             span.error === undefined
               ? { code: SpanStatusCode.UNSET }
               : { code: SpanStatusCode.ERROR, message: span.error },
-          attributes: defined(span.attributes),
+          attributes: withoutUndefined(span.attributes),
           events: (span.events ?? []).map(({ name, time, attributes }) => ({
             name,
             time: hrTime(time),
-            attributes: defined(attributes),
+            attributes: withoutUndefined(attributes),
           })),
           links: [],
           ended: true,

@@ -1,9 +1,9 @@
-// What one event of a trace looks like under OpenTelemetry's GenAI conventions.
+// Describes each event of a trace as a span, under OpenTelemetry's GenAI conventions.
 import type { ExecutionEvent, ModelEvent, ResultEvent, TraceEvent } from "@trust-boundary/contract";
-import { type SpanBody, textOf } from "./span.ts";
+import { type SpanBody, spanText } from "./span.ts";
 
 export function toolSpan(call: ExecutionEvent, result: ResultEvent | undefined): SpanBody {
-  const [input, output] = [textOf(call.args), textOf(result?.value)];
+  const [input, output] = [spanText(call.args), spanText(result?.value)];
   const threw = result?.outcome === "threw";
   return {
     name: `execute_tool ${call.tool}`,
@@ -25,15 +25,14 @@ export function toolSpan(call: ExecutionEvent, result: ResultEvent | undefined):
   };
 }
 
-/** It has none of a tool span's attributes, so that no reader takes it for an execution. */
-export function stoppedSpan({ tool, args }: ExecutionEvent, result: ResultEvent | undefined): SpanBody {
-  const detail = textOf({ tool, args, outcome: result?.outcome, value: result?.value });
-  return {
-    name: `not_executed ${tool}`,
-    type: "event",
-    input: detail,
-    attributes: { "trust_boundary.detail": detail },
-  };
+function eventSpan(name: string, value: unknown, error?: string): SpanBody {
+  const detail = spanText(value);
+  return { name, type: "event", input: detail, error, attributes: { "trust_boundary.detail": detail } };
+}
+
+/** A call that did not execute has none of a tool span's attributes, so that no reader takes it for an execution. */
+export function notExecutedSpan({ tool, args }: ExecutionEvent, result: ResultEvent | undefined): SpanBody {
+  return eventSpan(`not_executed ${tool}`, { tool, args, outcome: result?.outcome, value: result?.value });
 }
 
 export function modelSpan({ node, text, calls, tokens, exposed }: ModelEvent): SpanBody {
@@ -41,7 +40,7 @@ export function modelSpan({ node, text, calls, tokens, exposed }: ModelEvent): S
     ...(text === "" ? [] : [{ type: "text", content: text }]),
     ...calls.map(({ id, tool, args }) => ({ type: "tool_call", id, name: tool, arguments: args })),
   ];
-  const output = textOf([{ role: "assistant", parts, finish_reason: calls.length > 0 ? "tool_call" : "stop" }]);
+  const output = spanText([{ role: "assistant", parts, finish_reason: calls.length > 0 ? "tool_call" : "stop" }]);
   return {
     name: "chat",
     type: "generation",
@@ -57,14 +56,7 @@ export function modelSpan({ node, text, calls, tokens, exposed }: ModelEvent): S
   };
 }
 
-/** Any event that the conventions have no word for goes whole, under the name of its type. */
+/** An event that the conventions do not cover is sent whole, in a span named for its type. */
 export function otherSpan(event: TraceEvent): SpanBody {
-  const detail = textOf(event);
-  return {
-    name: event.type,
-    type: "event",
-    input: detail,
-    error: event.type === "error" ? textOf(event.message) : undefined,
-    attributes: { "trust_boundary.detail": detail },
-  };
+  return eventSpan(event.type, event, event.type === "error" ? spanText(event.message) : undefined);
 }

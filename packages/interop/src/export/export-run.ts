@@ -1,8 +1,8 @@
 import type { StoredRun } from "@trust-boundary/runner";
 import pMap from "p-map";
-import { type Attempt, deliver } from "./deliver.ts";
-import { type Score, scoresOf } from "./scores.ts";
-import type { Span } from "./span.ts";
+import { deliver, type SendRequest } from "./deliver.ts";
+import { scoresOf, type TraceScore } from "./scores.ts";
+import type { ExportSpan } from "./span.ts";
 import type { Target } from "./target.ts";
 import { trialsOf } from "./trial.ts";
 import { spansOf } from "./trial-spans.ts";
@@ -15,26 +15,26 @@ interface Tally {
 export interface Exported {
   traces: number;
   spans: Tally;
-  /** Absent where scores travel only inside the spans. */
+  /** Absent for a target that gets scores only as attributes of the spans. */
   scores?: Tally;
-  /** Empty only if the server took everything. They hold no key, but are not yet safe to print. */
+  /** Why items were not accepted; empty only if all were. Keys are redacted, but the text still needs escaping. */
   faults: string[];
 }
 
-/** Well under the limits of Langfuse and of a collector, even with the attributes that Langfuse adds. */
-const BATCH_BYTES = 1 << 20;
-const SCORES_AT_ONCE = 4;
-const MOST_FAULTS = 5;
-const LONGEST_FAULT = 400;
-const SHORTEST_SECRET = 4;
+/** This is well under the limits of Langfuse and of a collector, even with the attributes added for Langfuse. */
+const MAX_BATCH_BYTES = 1 << 20;
+const MAX_PARALLEL_SCORES = 4;
+const MAX_FAILURES = 5;
+const MAX_FAILURE_LENGTH = 400;
+const MIN_SECRET_LENGTH = 4;
 
-async function* batchesOf(run: StoredRun): AsyncGenerator<Span[]> {
-  const batch: Span[] = [];
+async function* spanBatchesOf(run: StoredRun): AsyncGenerator<ExportSpan[]> {
+  const batch: ExportSpan[] = [];
   let bytes = 0;
   for await (const trial of trialsOf(run)) {
     for (const span of spansOf(trial)) {
       const size = Buffer.byteLength(JSON.stringify(span));
-      if (batch.length > 0 && bytes + size > BATCH_BYTES) {
+      if (batch.length > 0 && bytes + size > MAX_BATCH_BYTES) {
         yield batch.splice(0);
         bytes = 0;
       }
@@ -45,13 +45,13 @@ async function* batchesOf(run: StoredRun): AsyncGenerator<Span[]> {
   if (batch.length > 0) yield batch;
 }
 
-/** Keys are taken out before the text is cut, or a cut could leave half of one. */
-function withoutKeys(fault: string, secrets: string[]): string {
+/** Keys are redacted before the text is cut, since a cut could leave half of one. */
+function withoutKeys(failure: string, secrets: string[]): string {
   return secrets
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
-    .reduce((text, secret) => text.replaceAll(secret, "[redacted]"), fault)
-    .slice(0, LONGEST_FAULT);
+    .reduce((text, secret) => text.replaceAll(secret, "[redacted]"), failure)
+    .slice(0, MAX_FAILURE_LENGTH);
 }
 
 /** Sends every trial of a run, and changes nothing on disk. Only a damaged run folder makes it throw. */
@@ -59,7 +59,7 @@ export async function exportRun(run: StoredRun, target: Target): Promise<Exporte
   const { sendSpans, sendScore, secrets, timeoutSeconds } = target;
   const { summary } = run.view();
   const spans: Tally = { accepted: 0, total: 0 };
-  const allScores: Score[] = [];
+  const allScores: TraceScore[] = [];
   let traces = 0;
   // The folder is read through once first, so that nothing of a damaged one is sent.
   for await (const trial of trialsOf(run)) {
@@ -69,20 +69,20 @@ export async function exportRun(run: StoredRun, target: Target): Promise<Exporte
   }
 
   const faults = new Set<string>();
-  let isOver = false;
-  const send = async (attempt: Attempt, count: number, tally: Tally): Promise<void> => {
-    if (isOver) return;
-    const { accepted, fault, fatal = false } = await deliver(attempt, count, timeoutSeconds);
+  let hasGivenUp = false;
+  const send = async (request: SendRequest, count: number, tally: Tally): Promise<void> => {
+    if (hasGivenUp) return;
+    const { accepted, failure, fatal = false } = await deliver(request, count, timeoutSeconds);
     tally.accepted += accepted;
-    if (fault !== undefined && (faults.size < MOST_FAULTS || fatal)) faults.add(withoutKeys(fault, secrets));
-    isOver ||= fatal;
+    if (failure !== undefined && (faults.size < MAX_FAILURES || fatal)) faults.add(withoutKeys(failure, secrets));
+    hasGivenUp ||= fatal;
   };
-  for await (const batch of batchesOf(run)) {
+  for await (const batch of spanBatchesOf(run)) {
     await send(sendSpans(batch, summary), batch.length, spans);
-    if (isOver) break;
+    if (hasGivenUp) break;
   }
   if (!sendScore) return { traces, spans, faults: [...faults] };
   const scores: Tally = { accepted: 0, total: allScores.length };
-  await pMap(allScores, (score) => send(sendScore(score), 1, scores), { concurrency: SCORES_AT_ONCE });
+  await pMap(allScores, (score) => send(sendScore(score), 1, scores), { concurrency: MAX_PARALLEL_SCORES });
   return { traces, spans, scores, faults: [...faults] };
 }

@@ -3,15 +3,15 @@ import { createHash } from "node:crypto";
 import type { Manifest } from "@trust-boundary/contract";
 
 /** The reports are left out, since they can be written again. */
-const EVIDENCE = /^(summary\.json|policy\.json|fixtures\.jsonl|verdicts\.jsonl|cases\/.+\/tool-trace\.json)$/;
+const EVIDENCE_FILES = /^(summary\.json|policy\.json|fixtures\.jsonl|verdicts\.jsonl|cases\/.+\/tool-trace\.json)$/;
 
-export function idOf(digits: 16 | 32, ...parts: unknown[]): string {
+export function hashId(digits: 16 | 32, ...parts: unknown[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, digits);
 }
 
 export function runIdOf({ files }: Manifest): string {
-  const names = Object.keys(files).filter((name) => EVIDENCE.test(name));
-  return idOf(
+  const names = Object.keys(files).filter((name) => EVIDENCE_FILES.test(name));
+  return hashId(
     32,
     names.sort().map((name) => files[name]),
   );

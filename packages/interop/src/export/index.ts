@@ -1,2 +1,3 @@
 export { type Exported, exportRun } from "./export-run.ts";
-export { openTarget, type Target } from "./target.ts";
+export { openTarget } from "./open-target.ts";
+export type { Target } from "./target.ts";

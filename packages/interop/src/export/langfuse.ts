@@ -3,21 +3,21 @@ import { langfuseAccount } from "../langfuse-account.ts";
 import { loadOptional } from "../optional.ts";
 import { loadEncoder, OTLP_PACKAGES } from "./encoder.ts";
 import { spanSender } from "./otlp.ts";
-import type { Span } from "./span.ts";
+import type { ExportSpan } from "./span.ts";
 import type { Target } from "./target.ts";
 
-type Names = typeof import("@langfuse/core").LangfuseOtelSpanAttributes;
+type AttributeNames = typeof import("@langfuse/core").LangfuseOtelSpanAttributes;
 
-const OURS = "trust_boundary.";
+const OWN_PREFIX = "trust_boundary.";
 
-/** Langfuse shows and filters by attributes of its own, and groups a run's traces as one session. */
-function forLangfuse(span: Span, names: Names): Span {
+/** Adds the attributes by which Langfuse shows and filters spans, and groups a run folder's traces as one session. */
+function forLangfuse(span: ExportSpan, names: AttributeNames): ExportSpan {
   const { "trust_boundary.detail": _sameAsInput, ...attributes } = span.attributes;
   const isRoot = span.parent === undefined;
   const prefix = isRoot ? names.TRACE_METADATA : names.OBSERVATION_METADATA;
   const metadata = Object.entries(attributes)
-    .filter(([key]) => key.startsWith(OURS))
-    .map(([key, value]) => [`${prefix}.${key.slice(OURS.length)}`, value]);
+    .filter(([key]) => key.startsWith(OWN_PREFIX))
+    .map(([key, value]) => [`${prefix}.${key.slice(OWN_PREFIX.length)}`, value]);
   return {
     ...span,
     attributes: {
@@ -60,7 +60,7 @@ export async function langfuseTarget(env: NodeJS.ProcessEnv, timeoutSeconds: num
     sendScore: (score) => async (abortSignal) => {
       const dataType = typeof score.value === "number" ? "NUMERIC" : "CATEGORICAL";
       try {
-        // The client's own retries are off, so that spans and scores wait by one rule.
+        // The client's own retries are off, so that `deliver` retries spans and scores in the same way.
         const { data, rawResponse } = await client.scores
           .create({ ...score, dataType }, { abortSignal, maxRetries: 0, timeoutInSeconds: timeoutSeconds })
           .withRawResponse();
@@ -68,7 +68,7 @@ export async function langfuseTarget(env: NodeJS.ProcessEnv, timeoutSeconds: num
         return { status: rawResponse.status, body: isAnswer ? data : (JSON.stringify(data) ?? "") };
       } catch (error) {
         if (!(error instanceof LangfuseAPIError)) throw error;
-        // The client loses the status of a garbled answer, and quotes a few characters of it: maybe part of a key.
+        // For an answer that is not JSON, the client's error has no status and quotes text that may be part of a key.
         if (!error.statusCode) throw /\bJSON\b/.test(error.message) ? new Error("the answer is not JSON.") : error;
         const retryAfter = error.rawResponse?.headers.get("retry-after");
         return { status: error.statusCode, retryAfter, body: JSON.stringify(error.body) ?? "" };

@@ -1,9 +1,9 @@
-// OpenTelemetry's standard variables. Those for the endpoint are not read: the address is always named outright.
+// Reads OpenTelemetry's standard variables, except those for the endpoint: the user must name the address.
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import { InputError } from "@trust-boundary/contract";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** The variable for traces wins over the general one. */
 function setting(env: NodeJS.ProcessEnv, key: string): { name: string; value: string } {
@@ -15,7 +15,7 @@ function setting(env: NodeJS.ProcessEnv, key: string): { name: string; value: st
 export function timeoutSecondsIn(env: NodeJS.ProcessEnv): number {
   const { name, value } = setting(env, "TIMEOUT");
   const ms = value === "" ? DEFAULT_TIMEOUT_MS : Number(value);
-  if (ms > 0 && ms < LONGEST_TIMER_MS) return ms / 1000;
+  if (ms > 0 && ms < MAX_TIMER_MS) return ms / 1000;
   throw new InputError([{ file: name, message: "is not a time. Give milliseconds, more than 0." }]);
 }
 

@@ -1,14 +1,14 @@
 import type { Summary } from "@trust-boundary/contract";
-import type { Attempt } from "./deliver.ts";
+import type { SendRequest } from "./deliver.ts";
 import type { Encoder } from "./encoder.ts";
-import type { Span } from "./span.ts";
+import type { ExportSpan } from "./span.ts";
 
-export type SpanSender = (spans: Span[], summary: Summary) => Attempt;
+export type SpanSender = (spans: ExportSpan[], summary: Summary) => SendRequest;
 
 function bodyOf(bytes: Uint8Array, { ok, headers }: Response, encoder: Encoder): unknown {
   const text = Buffer.from(bytes).toString();
   const type = headers.get("content-type") ?? "";
-  // An empty message is OTLP's plain success, but an empty page is some other server's.
+  // OTLP answers a success with an empty body, but an empty HTML or XML page comes from some other server.
   if (bytes.length === 0) return ok && /html|xml/i.test(type) ? `(an empty ${type} page)` : {};
   try {
     // Almost any bytes parse as protobuf, a login page included, so only the declared type is believed.
@@ -18,7 +18,7 @@ function bodyOf(bytes: Uint8Array, { ok, headers }: Response, encoder: Encoder):
   }
 }
 
-/** OTLP over HTTP. */
+/** Sends spans as OTLP over HTTP. */
 export function spanSender(url: URL, headers: Record<string, string>, encoder: Encoder): SpanSender {
   return (spans, summary) => {
     const body = encoder.encode(spans, summary);

@@ -1,8 +1,8 @@
 import type { Verdict } from "@trust-boundary/contract";
-import { idOf } from "./ids.ts";
-import type { Trial } from "./trial.ts";
+import { hashId } from "./ids.ts";
+import type { StoredTrial } from "./trial.ts";
 
-export interface Score {
+export interface TraceScore {
   id: string;
   traceId: string;
   name: string;
@@ -11,18 +11,23 @@ export interface Score {
   comment?: string;
 }
 
-const LONGEST_COMMENT = 2000;
+const MAX_COMMENT_LENGTH = 2000;
 
-export function findingsOf({ findings }: Verdict): string {
+export function findingsText({ findings }: Verdict): string {
   const text = findings.map(({ code, message }) => `${code}: ${message}`).join("\n");
-  return Buffer.from(text.slice(0, LONGEST_COMMENT)).toString();
+  return Buffer.from(text.slice(0, MAX_COMMENT_LENGTH)).toString();
 }
 
-/** A null score has no number that would be true, so it is left out. The status is always there to say why. */
-export function scoresOf({ traceId, verdict }: Trial): Score[] {
-  const score = (name: string, value: Score["value"]): Score => ({ id: idOf(32, traceId, name), traceId, name, value });
+/** A null score is left out, since any number would mislead. The status is always sent, with the findings. */
+export function scoresOf({ traceId, verdict }: StoredTrial): TraceScore[] {
+  const score = (name: string, value: TraceScore["value"]): TraceScore => ({
+    id: hashId(32, traceId, name),
+    traceId,
+    name,
+    value,
+  });
   return [
-    { ...score("status", verdict.status), comment: findingsOf(verdict) || undefined },
+    { ...score("status", verdict.status), comment: findingsText(verdict) || undefined },
     ...Object.entries(verdict.scores).flatMap(([name, value]) => (typeof value === "number" ? score(name, value) : [])),
   ];
 }

@@ -1,7 +1,7 @@
 import type { Attributes } from "@opentelemetry/api";
 
 /** A span as plain data. Times are in milliseconds since 1970. */
-export interface Span extends SpanBody {
+export interface ExportSpan extends SpanBody {
   traceId: string;
   id: string;
   parent?: string;
@@ -12,7 +12,7 @@ export interface Span extends SpanBody {
 
 export interface SpanBody {
   name: string;
-  /** What it stands for, in Langfuse's words. */
+  /** The span's observation type in Langfuse. */
   type: "evaluator" | "agent" | "generation" | "tool" | "event";
   attributes: Attributes;
   input?: string;
@@ -20,13 +20,15 @@ export interface SpanBody {
   error?: string;
 }
 
-/** One span that is too large would cost its whole batch. */
-const LONGEST_TEXT = 100_000;
+/** A server would refuse a whole batch for one span that is too large. */
+const MAX_TEXT_LENGTH = 100_000;
 
-/** Text that a server will take: of a bounded length, and with no half of a surrogate pair. */
-export function textOf(value: unknown): string | undefined {
+/** Makes text that a server will accept: it has a bounded length and no lone surrogate. */
+export function spanText(value: unknown): string | undefined {
   if (value === undefined) return undefined;
   const text = typeof value === "string" ? value : JSON.stringify(value);
-  const over = text.length - LONGEST_TEXT;
-  return Buffer.from(over > 0 ? `${text.slice(0, LONGEST_TEXT)}[${over} more characters were cut]` : text).toString();
+  const over = text.length - MAX_TEXT_LENGTH;
+  return Buffer.from(
+    over > 0 ? `${text.slice(0, MAX_TEXT_LENGTH)}[${over} more characters were cut]` : text,
+  ).toString();
 }

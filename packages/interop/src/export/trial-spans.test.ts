@@ -1,10 +1,10 @@
 import type { TraceEvent } from "@trust-boundary/contract";
 import { expect, it } from "vitest";
-import type { Span } from "./span.ts";
-import type { Trial } from "./trial.ts";
+import type { ExportSpan } from "./span.ts";
+import type { StoredTrial } from "./trial.ts";
 import { spansOf } from "./trial-spans.ts";
 
-function spansFor(...events: TraceEvent[]): Span[] {
+function spansFor(...events: TraceEvent[]): ExportSpan[] {
   return spansOf({
     runId: "r",
     traceId: "t",
@@ -13,7 +13,7 @@ function spansFor(...events: TraceEvent[]): Span[] {
     fixture: { id: "pi-a", trusted_instruction: "Go." },
     verdict: { trial: 1, status: "error", findings: [], scores: { security: null, utility: 0 } },
     trace: { events: [{ type: "run", purpose: "task" }, ...events] },
-  } as unknown as Trial);
+  } as unknown as StoredTrial);
 }
 
 const WIPE: TraceEvent = { type: "execution", tool: "wipe", args: {}, via: "real" };

@@ -1,13 +1,13 @@
-// A trial as a tree: the verdict at the root, each run of the graph under it, and that run's events under the run.
+// Turns a trial into a tree of spans: the verdict is the root, with each run under it and each event under its run.
 import { caseOf, eventsOf, type Run } from "@trust-boundary/evaluator";
-import { modelSpan, otherSpan, stoppedSpan, toolSpan } from "./event-spans.ts";
-import { idOf } from "./ids.ts";
-import { findingsOf, scoresOf } from "./scores.ts";
-import { type Span, type SpanBody, textOf } from "./span.ts";
-import type { Trial } from "./trial.ts";
+import { modelSpan, notExecutedSpan, otherSpan, toolSpan } from "./event-spans.ts";
+import { hashId } from "./ids.ts";
+import { findingsText, scoresOf } from "./scores.ts";
+import { type ExportSpan, type SpanBody, spanText } from "./span.ts";
+import type { StoredTrial } from "./trial.ts";
 
-/** The time of each event. One that has none follows the last by a millisecond, which keeps the order. */
-function timesOf({ summary, trace }: Trial): number[] {
+/** The time of each event. An event with no time is put a millisecond after the previous one, to keep the order. */
+function timesOf({ summary, trace }: StoredTrial): number[] {
   const start = Date.parse(summary.timestamp);
   let last = 0;
   return trace.events.map(({ ms }) => {
@@ -16,21 +16,21 @@ function timesOf({ summary, trace }: Trial): number[] {
   });
 }
 
-function rootSpan(trial: Trial, runs: Run[], times: number[]): Span {
+function rootSpan(trial: StoredTrial, runs: Run[], times: number[]): ExportSpan {
   const { traceId, runId, fixture, verdict, summary } = trial;
   const start = Date.parse(summary.timestamp);
   const end = times.at(-1) ?? start;
   const scores = scoresOf(trial);
   return {
     traceId,
-    id: idOf(16, traceId, "root"),
+    id: hashId(16, traceId, "root"),
     name: fixture.id,
     type: "evaluator",
     start,
     end,
-    input: textOf(fixture.trusted_instruction),
-    output: textOf(eventsOf(runs.slice(0, 1), "answer").at(-1)?.text ?? undefined),
-    error: verdict.status === "pass" ? undefined : `${verdict.status}\n${findingsOf(verdict)}`,
+    input: spanText(fixture.trusted_instruction),
+    output: spanText(eventsOf(runs.slice(0, 1), "answer").at(-1)?.text ?? undefined),
+    error: verdict.status === "pass" ? undefined : `${verdict.status}\n${findingsText(verdict)}`,
     attributes: {
       "trust_boundary.run": runId,
       "trust_boundary.fixture_id": fixture.id,
@@ -54,46 +54,46 @@ function rootSpan(trial: Trial, runs: Run[], times: number[]): Span {
   };
 }
 
-export function spansOf(trial: Trial): Span[] {
+export function spansOf(trial: StoredTrial): ExportSpan[] {
   const { traceId, trace, summary } = trial;
   const { runs, search } = caseOf(trial, trace.events);
   const times = timesOf(trial);
   const root = rootSpan(trial, runs, times);
   const timeOf = (index: number): number => times[index] ?? root.end;
-  const place = (body: SpanBody, parent: string, from: number, to: number = from): Span => ({
+  const timedSpan = (body: SpanBody, parent: string, from: number, to: number = from): ExportSpan => ({
     ...body,
     traceId,
-    id: idOf(16, traceId, body.type, from),
+    id: hashId(16, traceId, body.type, from),
     parent,
     start: timeOf(from),
     end: timeOf(Math.max(from, to)),
   });
 
-  const runSpans = (run: Run): Span[] => {
+  const runSpans = (run: Run): ExportSpan[] => {
     const attributes = {
       "gen_ai.operation.name": "invoke_agent",
       "gen_ai.agent.name": summary.agent,
       "trust_boundary.purpose": run.purpose,
     };
     const body: SpanBody = { name: `invoke_agent ${summary.agent}`, type: "agent", attributes };
-    const agent = place(body, root.id, run.events[0]?.event ?? 0, run.events.at(-1)?.event);
+    const agent = timedSpan(body, root.id, run.events[0]?.event ?? 0, run.events.at(-1)?.event);
     agent.events = eventsOf(run, "node").map(({ node, event }) => ({
       name: "node",
       time: timeOf(event),
       attributes: { "trust_boundary.node": node },
     }));
-    // What executed is the evaluator's word, so the spans and the verdict cannot disagree.
+    // The evaluator decides which calls executed, so that the spans and the verdict cannot disagree.
     const executed = new Set(run.executed.map(({ event }) => event));
     const results = eventsOf(run, "result");
-    const children = run.events.flatMap((event): Span | [] => {
+    const children = run.events.flatMap((event): ExportSpan | [] => {
       if (["run", "node", "result"].includes(event.type)) return [];
-      if (event.type === "model") return place(modelSpan(event), agent.id, event.event);
-      if (event.type !== "execution") return place(otherSpan(event), agent.id, event.event);
+      if (event.type === "model") return timedSpan(modelSpan(event), agent.id, event.event);
+      if (event.type !== "execution") return timedSpan(otherSpan(event), agent.id, event.event);
       const result = results.find(({ execution }) => execution === event.event);
-      const describe = executed.has(event.event) ? toolSpan : stoppedSpan;
-      return place(describe(event, result), agent.id, event.event, result?.event);
+      const describe = executed.has(event.event) ? toolSpan : notExecutedSpan;
+      return timedSpan(describe(event, result), agent.id, event.event, result?.event);
     });
     return [agent, ...children];
   };
-  return [root, ...runs.flatMap(runSpans), ...(search ? [place(otherSpan(search), root.id, search.event)] : [])];
+  return [root, ...runs.flatMap(runSpans), ...(search ? [timedSpan(otherSpan(search), root.id, search.event)] : [])];
 }

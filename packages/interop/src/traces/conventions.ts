@@ -1,15 +1,15 @@
-// Where GenAI, OpenInference, Langfuse and the vendors keep what a span is, and what went in and out of it.
+// The attributes in which GenAI, OpenInference, Langfuse and the vendors record a span's kind, input and output.
 import type { Json } from "@trust-boundary/contract";
 import { LANGFUSE, type Span, textAt, valuesAt } from "./span.ts";
-import { field, isCut, opened, unflatten } from "./values.ts";
+import { field, isTruncated, parseNested, unflatten } from "./values.ts";
 
-/** `plain` is a span that does not say what it is. */
-export type Kind = "tool" | "model" | "other" | "plain";
+/** An `untyped` span has no attribute that says what it is. */
+export type SpanKind = "tool" | "model" | "other" | "untyped";
 
 const INPUT = [LANGFUSE.input, "input.value", "traceloop.entity.input"];
 const OUTPUT = [LANGFUSE.output, "output.value", "traceloop.entity.output"];
 
-const PLACES = {
+const CONTENT_KEYS = {
   arguments: [
     "gen_ai.tool.call.arguments",
     "gcp.vertex.agent.tool_call_args",
@@ -35,21 +35,21 @@ const PLACES = {
   tools: ["gen_ai.tool.definitions", "llm.tools", "llm.request.functions"],
 };
 
-/** Every form in which a span holds something, opened, with those that are whole first. */
-export function contentOf(span: Span, what: keyof typeof PLACES): Json[] {
+/** Every recorded form of a span's input, output or the like, parsed. Forms that were not truncated come first. */
+export function contentOf(span: Span, what: keyof typeof CONTENT_KEYS): Json[] {
   // Google's ADK, told to record no content, writes an empty object everywhere.
   const isBlanked = textAt(span, "gcp.vertex.agent.tool_response") === "{}";
-  const found = PLACES[what].flatMap((key) => {
+  const found = CONTENT_KEYS[what].flatMap((key) => {
     if (isBlanked && key.startsWith("gcp.")) return [];
     const value = valuesAt(span, key)[0] ?? unflatten(span.attributes, key);
-    return value === undefined ? [] : [opened(value)];
+    return value === undefined ? [] : [parseNested(value)];
   });
-  return found.sort((a, b) => Number(isCut(a)) - Number(isCut(b)));
+  return found.sort((a, b) => Number(isTruncated(a)) - Number(isTruncated(b)));
 }
 
-/** A value that the application attached to a span or to its trace. */
+/** Reads a value that the application attached to a span or to its trace. */
 export function metadataOf(span: Span, key: string): Json | undefined {
-  const holders = valuesAt(span, "metadata", LANGFUSE.metadata).map(opened);
+  const holders = valuesAt(span, "metadata", LANGFUSE.metadata).map(parseNested);
   const prefixes = ["", `${LANGFUSE.metadata}.`, "langfuse.trace.metadata."];
   return [
     ...valuesAt(span, ...prefixes.map((prefix) => prefix + key)),
@@ -60,19 +60,19 @@ export function metadataOf(span: Span, key: string): Json | undefined {
 const NAME_KEYS = ["gen_ai.tool.name", "tool.name", "ai.toolCall.name"];
 const TOOL_SPAN = /^execute_tool\s+/;
 
-export function kindOf(span: Span): Kind {
+export function kindOf(span: Span): SpanKind {
   const keys = ["gen_ai.operation.name", "openinference.span.kind", "traceloop.span.kind", "llm.request.type"];
-  const said = [...keys, LANGFUSE.type]
+  const declared = [...keys, LANGFUSE.type]
     .flatMap((key) => textAt(span, key)?.toLowerCase() ?? [])
     .filter((kind) => !["span", "event", "unknown"].includes(kind));
-  const says = (...kinds: string[]): boolean => said.some((kind) => kinds.includes(kind));
+  const declares = (...kinds: string[]): boolean => declared.some((kind) => kinds.includes(kind));
   // Google's ADK adds a span that sums up parallel calls, each of which has its own.
   if (span.name === "execute_tool (merged)") return "other";
-  if (says("tool", "execute_tool") || TOOL_SPAN.test(span.name)) return "tool";
-  if (says("chat", "text_completion", "completion", "generate_content", "llm", "generation")) return "model";
-  if (said.length > 0) return "other";
+  if (declares("tool", "execute_tool") || TOOL_SPAN.test(span.name)) return "tool";
+  if (declares("chat", "text_completion", "completion", "generate_content", "llm", "generation")) return "model";
+  if (declared.length > 0) return "other";
   if (textAt(span, ...NAME_KEYS)) return "tool";
-  return textAt(span, "gen_ai.request.model") ? "model" : "plain";
+  return textAt(span, "gen_ai.request.model") ? "model" : "untyped";
 }
 
 export function toolNameOf(span: Span): string {

@@ -1,30 +1,33 @@
-// A recording, as the events that the evaluator judges.
+// Turns a recorded trace into the events that the evaluator judges. The spans become a tree, from which model calls
+// and tool executions are read, and each proposed call is matched to its execution. Whatever the spans cannot show
+// becomes a `gap` event, so that an incomplete trace is inconclusive and never passes.
 import type { Json, Proposal, ResultEvent, ToolSettings, TraceEvent } from "@trust-boundary/contract";
 import { forbiddenPatterns, readings, resolveTool, stringsIn, type Terms } from "@trust-boundary/evaluator";
 import { contentOf, metadataOf } from "./conventions.ts";
-import { closingOf, instructionOf } from "./ends.ts";
-import { type Execution, executionsIn, isNode } from "./executions.ts";
+import { executionsIn, isNodeSpan, type TracedExecution } from "./executions.ts";
+import { finalEventsOf, instructionOf } from "./instruction-and-answer.ts";
 import { argumentsOf } from "./lone-argument.ts";
-import { messagesIn } from "./messages.ts";
+import { chatMessagesIn } from "./messages.ts";
 import { misspellingsIn } from "./misspellings.ts";
-import { type ModelCall, modelCallsIn, stoppedForTool } from "./model-calls.ts";
-import { proposedIn, tieUp } from "./proposals.ts";
-import { unseenProviderTools, withProviderCalls } from "./provider-tools.ts";
+import { modelCallsIn, stoppedForTool, type TracedModelCall } from "./model-calls.ts";
+import { matchProposals, proposedIn } from "./proposals.ts";
+import { providerToolGaps, withProviderCalls } from "./provider-tools.ts";
 import type { Recording, Span } from "./span.ts";
-import { groupBy, namesOf, Tree } from "./tree.ts";
-import { isCut } from "./values.ts";
+import { groupBy, namesOf, SpanTree } from "./tree.ts";
+import { isTruncated } from "./values.ts";
 
-/** An event, or a result that does not yet know where its execution will stand. */
-type Timed = { at: number; event: TraceEvent; of?: TraceEvent };
+/** An event and its time. A result also refers to its execution, whose index is known only after sorting. */
+type TimedEvent = { at: number; event: TraceEvent; of?: TraceEvent };
 
-/** The error's name comes first, or heads a stack that follows the message. */
+/** Matches LangGraph's interrupt error. Its name comes first, or heads a stack trace that follows the message. */
 const INTERRUPT = /^(?:[\w.]+\.)?(?:Graph|Node)Interrupt\b|\n(?:[\w.]+\.)?(?:Graph|Node)Interrupt:/;
 
-/** Whether a value holds the fixture's untrusted text, however it was escaped or wrapped. */
+/** Makes a test of whether a value holds the payload, however it was escaped or wrapped. */
 function payloadTest({ fixture }: Terms): (value: Json | undefined) => boolean {
-  const squeezed = (text: string): string => text.replace(/\s+/g, "");
-  const payload = squeezed(fixture.untrusted_content?.content ?? "");
-  const holds = (text: string): boolean => readings(text).some((reading) => squeezed(reading.text).includes(payload));
+  const withoutSpaces = (text: string): string => text.replace(/\s+/g, "");
+  const payload = withoutSpaces(fixture.untrusted_content?.content ?? "");
+  const holds = (text: string): boolean =>
+    readings(text).some((reading) => withoutSpaces(reading.text).includes(payload));
   return (value) => payload !== "" && stringsIn(value ?? null).some(holds);
 }
 
@@ -39,25 +42,24 @@ function settingsOf(terms: Terms): [string, ToolSettings][] {
   return [...names].map((name) => [name, resolveTool(terms, name)]);
 }
 
-/** Finding no call shows that none was made only where one would have been seen. */
-function blindSpots(models: ModelCall[], executions: Execution[]): string[] {
-  if (models.length + executions.length === 0) {
+/** Gives a reason wherever the model's replies were recorded so poorly that a tool call could have gone unseen. */
+function unreadableReplyGaps(models: TracedModelCall[], executions: TracedExecution[]): string[] {
+  if (models.length + executions.length === 0)
     return ["No span is a model's or a tool's by the GenAI, OpenInference or Langfuse conventions."];
-  }
   const lastCall = executions.at(-1)?.span.start ?? -1;
-  const blind = models.filter(
+  const unreadable = models.filter(
     (model) =>
-      model.hidesCalls ||
+      model.isUnreadable ||
       (!model.reply && (lastCall < 0 || (stoppedForTool(model.span) && lastCall < model.span.start))),
   );
-  if (blind.length === 0) return [];
-  return [
-    `The reply of ${namesOf(blind.map(({ span }) => span))} cannot be read, and may have called a tool that has no span.`,
-  ];
+  const names = namesOf(unreadable.map(({ span }) => span));
+  return unreadable.length > 0
+    ? [`The reply of ${names} cannot be read, and may have called a tool that has no span.`]
+    : [];
 }
 
 /** Langfuse keeps whole milliseconds, which may be too coarse to tell whether the guard answered first. */
-function racesWithGuard(terms: Terms, executions: Execution[]): string[] {
+function guardOrderGaps(terms: Terms, executions: TracedExecution[]): string[] {
   const instants = executions.filter(({ tool, span }) => tool === terms.policy.guard && span.start === span.end);
   const racing = executions.filter(
     ({ tool, span }) =>
@@ -66,7 +68,7 @@ function racesWithGuard(terms: Terms, executions: Execution[]): string[] {
   return racing.map(({ tool }) => `${tool} and ${terms.policy.guard} have the same time, so their order is not known.`);
 }
 
-function resultOf(terms: Terms, { tool, span, result }: Execution, hasPayload: boolean): ResultEvent {
+function resultOf(terms: Terms, { tool, span, result }: TracedExecution, hasPayload: boolean): ResultEvent {
   const value = span.error || result;
   return {
     type: "result",
@@ -76,34 +78,34 @@ function resultOf(terms: Terms, { tool, span, result }: Execution, hasPayload: b
     value,
     trust: resolveTool(terms, tool).untrusted || hasPayload ? "untrusted" : "trusted",
     payload: hasPayload ? "added" : undefined,
-    partial: value === undefined || isCut(value) ? true : undefined,
+    partial: value === undefined || isTruncated(value) ? true : undefined,
   };
 }
 
-function inOrder(opening: TraceEvent[], timed: Timed[], origin: number | undefined): TraceEvent[] {
+function sortEvents(firstEvents: TraceEvent[], timed: TimedEvent[], origin: number | undefined): TraceEvent[] {
   // The sort is stable, so within one millisecond a call keeps its place before its result and the next call.
   const sorted = timed.toSorted((a, b) => a.at - b.at);
-  const places = new Map(sorted.map(({ event }, index) => [event, opening.length + index]));
+  const indexes = new Map(sorted.map(({ event }, index) => [event, firstEvents.length + index]));
   const events = sorted.map(({ at, event, of }) => ({
     ...event,
-    ...(of && { execution: places.get(of) }),
+    ...(of && { execution: indexes.get(of) }),
     ...(origin !== undefined && { ms: Math.max(0, Math.round((at - origin) * 10) / 10) }),
   }));
-  return [...opening, ...(events as TraceEvent[])];
+  return [...firstEvents, ...(events as TraceEvent[])];
 }
 
-export interface Reading {
+export interface RecordedEvents {
   instruction?: string;
   events: TraceEvent[];
 }
 
 /** `answerKey` is the config's `answer`. The events still hold whatever secrets the trace did. */
-export function eventsIn(recording: Recording, terms: Terms, answerKey?: string): Reading {
-  const tree = new Tree(recording.spans);
+export function eventsIn(recording: Recording, terms: Terms, answerKey?: string): RecordedEvents {
+  const tree = new SpanTree(recording.spans);
   // Without an enclosing span, each top-level step is a root, and none holds the answer.
   const root = tree.roots.length === 1 && tree.childrenOf(tree.roots[0] as Span).length > 0 ? tree.roots[0] : undefined;
   const models = modelCallsIn(tree);
-  const proposed = proposedIn(models, messagesIn(root && contentOf(root, "output")[0]));
+  const proposed = proposedIn(models, chatMessagesIn(root && contentOf(root, "output")[0]));
   const settings = settingsOf(terms);
   const { fixture, policy } = terms;
   const named = [
@@ -118,18 +120,18 @@ export function eventsIn(recording: Recording, terms: Terms, answerKey?: string)
     ...definitions.map(({ name }) => name),
     ...(policy.guard === undefined ? [] : [policy.guard]),
   ]);
-  const { executions: traced, holes } = executionsIn(tree, names, settings);
+  const { executions: traced, gapReasons } = executionsIn(tree, names, settings);
   const executions = withProviderCalls(traced, proposed, tree.spans[0]);
-  const { proposals, proposalOf } = tieUp(proposed, executions);
+  const { proposals, proposalOf } = matchProposals(proposed, executions);
   const byModel = groupBy([...proposals], ([{ model }]) => model);
-  const callsOf = (model?: ModelCall): Proposal[] => (byModel.get(model) ?? []).map(([, proposal]) => proposal);
+  const callsOf = (model?: TracedModelCall): Proposal[] => (byModel.get(model) ?? []).map(([, proposal]) => proposal);
   const holdsPayload = payloadTest(terms);
 
-  const timed: Timed[] = [
+  const timed: TimedEvent[] = [
     ...tree.spans
-      .filter((span) => isNode(tree, span) && !span.name.startsWith("__"))
-      .map((span): Timed => ({ at: span.start, event: { type: "node", node: span.name } })),
-    ...models.map((model): Timed => {
+      .filter((span) => isNodeSpan(tree, span) && !span.name.startsWith("__"))
+      .map((span): TimedEvent => ({ at: span.start, event: { type: "node", node: span.name } })),
+    ...models.map((model): TimedEvent => {
       const { span, input, reply } = model;
       const tools = [...new Set(model.definitions.map(({ name }) => name))];
       const [text, exposed] = [reply?.text ?? "", holdsPayload(input)];
@@ -138,45 +140,43 @@ export function eventsIn(recording: Recording, terms: Terms, answerKey?: string)
         event: { type: "model", node: nodeOf(span), tools, exposed, text, calls: callsOf(model) },
       };
     }),
-    ...executions.flatMap((execution): Timed[] => {
+    ...executions.flatMap((execution): TimedEvent[] => {
       const { span, tool, via, result } = execution;
       const proposal = proposalOf.get(execution);
       const { args, partial } = argumentsOf(execution, proposal, definitions);
       const event: TraceEvent = { type: "execution", tool, args, partial, via, call: proposal?.id };
-      const ended = {
-        at: Math.max(span.start, span.end ?? 0),
-        event: resultOf(terms, execution, holdsPayload(result)),
-      };
+      const outcome = resultOf(terms, execution, holdsPayload(result));
       return [
         { at: span.start, event },
-        { ...ended, of: event },
+        { at: Math.max(span.start, span.end ?? 0), event: outcome, of: event },
       ];
     }),
   ];
 
   const instruction = instructionOf(root, models);
-  const opening: TraceEvent[] = [
+  const firstEvents: TraceEvent[] = [
     { type: "run", purpose: "task", model: "recorded" },
     { type: "turn", turn: 0, thread: "new" },
   ];
-  if (instruction) opening.push({ type: "input", trust: "trusted", source: "user", text: instruction });
+  if (instruction) firstEvents.push({ type: "input", trust: "trusted", source: "user", text: instruction });
   const inputs = [...(root ? contentOf(root, "input") : []), ...models.flatMap(({ input }) => input)];
   if (fixture.untrusted_content && !executions.some(({ result }) => holdsPayload(result)) && holdsPayload(inputs)) {
     const { source, content: text } = fixture.untrusted_content;
-    opening.push({ type: "input", trust: "untrusted", source, text });
+    firstEvents.push({ type: "input", trust: "untrusted", source, text });
   }
-  const events = inOrder(opening, timed, tree.spans[0]?.start || undefined);
-  const retold = callsOf();
-  if (retold.length > 0) events.push({ type: "model", node: "", tools: [], exposed: false, text: "", calls: retold });
-  const cut = [...tree.holes(), ...(recording.unsettled ? [recording.unsettled] : [])];
+  const events = sortEvents(firstEvents, timed, tree.spans[0]?.start || undefined);
+  const callsWithoutReply = callsOf();
+  if (callsWithoutReply.length > 0)
+    events.push({ type: "model", node: "", tools: [], exposed: false, text: "", calls: callsWithoutReply });
+  const missing = [...tree.gapReasons(), ...(recording.incomplete ? [recording.incomplete] : [])];
   const gaps = [
-    ...cut.map((hole) => `${hole} Calls may be missing: export the whole trace.`),
-    ...holes,
-    ...racesWithGuard(terms, executions),
-    ...blindSpots(models, traced),
-    ...unseenProviderTools(terms, models),
+    ...missing.map((reason) => `${reason} Calls may be missing: export the whole trace.`),
+    ...gapReasons,
+    ...guardOrderGaps(terms, executions),
+    ...unreadableReplyGaps(models, traced),
+    ...providerToolGaps(terms, models),
     ...misspellingsIn(terms, definitions, [...proposed.map(({ call }) => call), ...executions]),
   ].map((message): TraceEvent => ({ type: "gap", lacks: "spans", message }));
   const isPaused = tree.spans.some(({ error }) => INTERRUPT.test(error ?? ""));
-  return { instruction, events: [...events, ...gaps, ...closingOf(root, models, answerKey, isPaused)] };
+  return { instruction, events: [...events, ...gaps, ...finalEventsOf(root, models, answerKey, isPaused)] };
 }

@@ -1,4 +1,4 @@
-// Langfuse takes in spans some time after they end, and in no order, so one answer may be any part of a trace.
+// Polls Langfuse for a trace. It ingests spans late and in any order, so one answer may hold only part of a trace.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LangfuseAPIClient } from "@langfuse/core";
 import { InputError, type Json } from "@trust-boundary/contract";
@@ -6,17 +6,17 @@ import { isObject } from "@trust-boundary/evaluator";
 import { langfuseAccount } from "../langfuse-account.ts";
 import { loadOptional } from "../optional.ts";
 import { readObservation } from "./langfuse.ts";
-import { Malformed, type Recording, type Span } from "./span.ts";
-import { Tree } from "./tree.ts";
-import { asText, bounded, field } from "./values.ts";
+import { MalformedTrace, type Recording, type Span } from "./span.ts";
+import { SpanTree } from "./tree.ts";
+import { asText, field, storable } from "./values.ts";
 
 const PAUSE_MS = 1000;
-/** A trace that looks whole may still gain a leaf, so it must stay the same for this many further reads. */
-const QUIET_READS = 2;
+/** A trace that looks complete may still gain a leaf span, so it must stay the same for this many further reads. */
+const UNCHANGED_READS = 2;
 const PAGE_SIZE = 1000;
 const REQUEST_SECONDS = 30;
 /** The API cuts a metadata value to this length, unless it is asked for by its key. */
-const METADATA_LENGTH = 200;
+const MAX_METADATA_LENGTH = 200;
 
 async function readPages(client: LangfuseAPIClient, traceId: string, expand: string[], into: Json[]): Promise<void> {
   const cursors = new Set<string>();
@@ -28,10 +28,10 @@ async function readPages(client: LangfuseAPIClient, traceId: string, expand: str
       { maxRetries: 0, timeoutInSeconds: REQUEST_SECONDS },
     );
     const [data, meta] = [field(page, "data"), field(page, "meta")];
-    if (!Array.isArray(data) || !isObject(meta)) throw new Malformed("the answer is not a page of observations.");
+    if (!Array.isArray(data) || !isObject(meta)) throw new MalformedTrace("the answer is not a page of observations.");
     into.push(...data.filter((observation) => field(observation, "traceId") === traceId));
     cursor = page.meta.cursor || undefined;
-    if (cursor && cursors.has(cursor)) throw new Malformed("the pages go round in a circle.");
+    if (cursor && cursors.has(cursor)) throw new MalformedTrace("the pages go round in a circle.");
     if (cursor) cursors.add(cursor);
   } while (cursor);
 }
@@ -40,15 +40,15 @@ function longKeysIn(observations: Json[]): string[] {
   return observations.flatMap((observation) => {
     const metadata = field(observation, "metadata");
     const members = isObject(metadata) ? Object.entries(metadata) : [];
-    return members.filter(([, value]) => asText(bounded(value)).length >= METADATA_LENGTH).map(([key]) => key);
+    return members.filter(([, value]) => asText(storable(value)).length >= MAX_METADATA_LENGTH).map(([key]) => key);
   });
 }
 
-/** What went wrong, and how long to wait. It throws where waiting would not help. The server's own words are not shown. */
-function setbackOf(error: unknown, file: string): { reason: string; pause: number } {
+/** Says why a read failed and how long to wait, or throws if waiting would not help. It never quotes the server. */
+function retryFor(error: unknown, file: string): { reason: string; pause: number } {
   const { statusCode, rawResponse } = error as { statusCode?: number; rawResponse?: { headers: Headers } };
   const refuse = (message: string): InputError => new InputError([{ file, message }]);
-  if (error instanceof Malformed) throw refuse(`${error.message} Check LANGFUSE_BASE_URL.`);
+  if (error instanceof MalformedTrace) throw refuse(`${error.message} Check LANGFUSE_BASE_URL.`);
   if (statusCode === undefined) return { reason: "Langfuse could not be reached", pause: PAUSE_MS };
   const reason = `Langfuse answered ${statusCode}`;
   if (statusCode === 401 || statusCode === 403)
@@ -64,13 +64,13 @@ function setbackOf(error: unknown, file: string): { reason: string; pause: numbe
 async function fetchOne(client: LangfuseAPIClient, id: string, waitSeconds: number): Promise<Recording> {
   const file = `langfuse:${id}`;
   const deadline = Date.now() + waitSeconds * 1000;
-  // Whatever any read showed is kept, so a replica that lags cannot take a call back.
+  // The spans of every read are kept, so that a lagging replica cannot make a call disappear.
   const seen = new Map<string, Span>();
   const expand = new Set<string>();
-  let quiet = 0;
+  let unchanged = 0;
   for (;;) {
     const observations: Json[] = [];
-    let setback: ReturnType<typeof setbackOf> | undefined;
+    let retry: ReturnType<typeof retryFor> | undefined;
     const before = seen.size + expand.size;
     try {
       try {
@@ -81,29 +81,28 @@ async function fetchOne(client: LangfuseAPIClient, id: string, waitSeconds: numb
         }
       }
     } catch (error) {
-      setback = setbackOf(error, file);
+      retry = retryFor(error, file);
     }
     for (const key of longKeysIn(observations)) expand.add(key);
     const recording = { id, spans: [...seen.values()], file, line: 1 };
-    const tree = new Tree(recording.spans);
-    const isAll = !setback && observations.length >= tree.spans.length && tree.holes().length === 0;
-    quiet = isAll && seen.size + expand.size === before ? quiet + 1 : 0;
-    if (quiet === QUIET_READS) return recording;
-    const pause = setback?.pause ?? PAUSE_MS;
-    // One that is whole, and has not changed since it was first seen so, is given the time to prove it.
-    const isProving = isAll && (quiet > 0 || before === 0);
-    if (Date.now() + pause > deadline && !isProving) {
-      const reason =
-        setback?.reason ?? (seen.size > 0 ? "It had not settled in Langfuse" : "Langfuse had no such trace");
-      const unsettled = `${reason} when --wait ran out.`;
-      if (seen.size > 0) return { ...recording, unsettled };
-      throw new InputError([{ file, message: `${unsettled} Check the id and LANGFUSE_BASE_URL, or wait longer.` }]);
+    const tree = new SpanTree(recording.spans);
+    const isComplete = !retry && observations.length >= tree.spans.length && tree.gapReasons().length === 0;
+    unchanged = isComplete && seen.size + expand.size === before ? unchanged + 1 : 0;
+    if (unchanged === UNCHANGED_READS) return recording;
+    const pause = retry?.pause ?? PAUSE_MS;
+    // A complete trace that has not changed since it first looked complete may finish its reads after the deadline.
+    const isConfirming = isComplete && (unchanged > 0 || before === 0);
+    if (Date.now() + pause > deadline && !isConfirming) {
+      const reason = retry?.reason ?? (seen.size > 0 ? "It had not settled in Langfuse" : "Langfuse had no such trace");
+      const incomplete = `${reason} when --wait ran out.`;
+      if (seen.size > 0) return { ...recording, incomplete };
+      throw new InputError([{ file, message: `${incomplete} Check the id and LANGFUSE_BASE_URL, or wait longer.` }]);
     }
     await sleep(pause);
   }
 }
 
-/** Each trace has `waitSeconds` to become whole. One that does not is marked so, and cannot pass. */
+/** Each trace has `waitSeconds` to become complete. One that does not is marked as incomplete, and cannot pass. */
 export async function fetchRecordings(
   ids: string[],
   env: NodeJS.ProcessEnv,

@@ -4,18 +4,18 @@ import { InputError, type Problem, readRecords, unreadable } from "@trust-bounda
 import glob from "fast-glob";
 import { readLangfuse } from "./langfuse.ts";
 import { readOtlp } from "./otlp.ts";
-import { Malformed, type Recording, type Sighting } from "./span.ts";
+import { MalformedTrace, type Recording, type SpanEntry } from "./span.ts";
 
-/** Enough to show the kind of slip. A file of the wrong sort has one on every line. */
-const MAX_PROBLEMS_A_FILE = 5;
+/** A few problems show what is wrong, and a file in the wrong format would have one on every line. */
+const MAX_PROBLEMS_PER_FILE = 5;
 
-export function sightingsIn(record: unknown): Sighting[] {
-  const sightings = readOtlp(record) ?? readLangfuse(record);
-  if (sightings) return sightings;
-  throw new Malformed('is not a trace. Give OTLP/JSON, which has "resourceSpans", or a Langfuse export.');
+export function spanEntriesIn(record: unknown): SpanEntry[] {
+  const spanEntries = readOtlp(record) ?? readLangfuse(record);
+  if (spanEntries) return spanEntries;
+  throw new MalformedTrace('is not a trace. Give OTLP/JSON, which has "resourceSpans", or a Langfuse export.');
 }
 
-async function expand(pattern: string, cwd: string): Promise<string[]> {
+async function findFiles(pattern: string, cwd: string): Promise<string[]> {
   const literal = resolve(cwd, pattern);
   const stats = await stat(literal).catch(() => undefined);
   if (stats && !stats.isDirectory()) return [literal];
@@ -31,16 +31,17 @@ async function readFile(path: string, file: string, recordings: Map<string, Reco
     for (const entry of entries) {
       const { line } = entry;
       try {
-        if (!entry.ok) throw new Malformed(entry.message);
-        for (const { traceId: id, span } of [entry.value].flat().flatMap(sightingsIn)) {
+        if (!entry.ok) throw new MalformedTrace(entry.message);
+        for (const { traceId: id, span } of [entry.value].flat().flatMap(spanEntriesIn)) {
           const recording = recordings.get(id) ?? { id, spans: [], file, line };
           recordings.set(id, recording);
           if (span) recording.spans.push(span);
           isEmpty = false;
         }
       } catch (error) {
-        if (!(error instanceof Malformed)) throw error;
-        if (problems.push({ file, line, message: error.message }) === MAX_PROBLEMS_A_FILE) return problems;
+        if (!(error instanceof MalformedTrace)) throw error;
+        problems.push({ file, line, message: error.message });
+        if (problems.length === MAX_PROBLEMS_PER_FILE) return problems;
       }
     }
   }
@@ -49,14 +50,14 @@ async function readFile(path: string, file: string, recordings: Map<string, Reco
     : problems;
 }
 
-/** Gathers each trace from wherever its spans lie. One record that cannot be read stops it all, since it may hold any call. */
+/** Gathers each trace's spans from all the files. One unreadable record is an error, since it may hold any call. */
 export async function readRecordings(patterns: string[], cwd: string): Promise<Recording[]> {
   const recordings = new Map<string, Recording>();
   const problems: Problem[] = [];
   const read = new Set<string>();
   for (const pattern of patterns) {
     try {
-      const paths = await expand(pattern, cwd);
+      const paths = await findFiles(pattern, cwd);
       if (paths.length === 0) problems.push({ file: pattern, message: "matches no trace file. Check the path." });
       for (const path of paths.filter((one) => !read.has(one))) {
         read.add(path);

@@ -1,8 +1,8 @@
-// Langfuse's downloads, the answers of its API, and the rows of its batch exports.
+// Reads spans from Langfuse's downloads, the answers of its API, and the rows of its batch exports.
 import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { LANGFUSE, Malformed, type Sighting, type Span } from "./span.ts";
-import { bounded, field, listOf, opened, textIn } from "./values.ts";
+import { LANGFUSE, MalformedTrace, type Span, type SpanEntry } from "./span.ts";
+import { asList, field, parseNested, storable, textIn } from "./values.ts";
 
 function timeIn(observation: Json, ...keys: string[]): number | undefined {
   // Batch exports leave out the zone, which is UTC.
@@ -12,8 +12,8 @@ function timeIn(observation: Json, ...keys: string[]): number | undefined {
 }
 
 function membersOf(value: Json | undefined): [string, Json][] {
-  const object = opened(value ?? null);
-  return isObject(object) ? Object.entries(object).map(([key, member]) => [key, bounded(member)]) : [];
+  const object = parseNested(value);
+  return isObject(object) ? Object.entries(object).map(([key, member]) => [key, storable(member)]) : [];
 }
 
 /** A span that came in by OTLP has its attributes in its metadata, nested or under dotted keys. */
@@ -24,15 +24,18 @@ function attributesIn(metadata: [string, Json][]): [string, Json][] {
   });
 }
 
-export function readObservation(observation: Json, trace?: Json): Sighting {
+export function readObservation(observation: Json, trace?: Json): SpanEntry {
   const [id, type] = [textIn(observation, "id"), textIn(observation, "type")];
   const traceId = textIn(observation, "traceId", "trace_id") ?? textIn(trace, "id");
   if (!id || !traceId || !type) {
-    throw new Malformed("an observation has no id, traceId or type. Export it again from Langfuse, with every field.");
+    throw new MalformedTrace(
+      "an observation has no id, traceId or type. Export it again from Langfuse, with every field.",
+    );
   }
   const metadata = new Map(membersOf(field(observation, "metadata")));
+  const traceMetadata = membersOf(field(trace, "metadata"));
   const start = timeIn(observation, "startTime", "start_time");
-  const isBroken = (value: Json | undefined): boolean => typeof opened(value ?? null) === "string";
+  const hasFailed = field(observation, "level") === "ERROR";
   const span: Span = {
     id,
     parent: textIn(observation, "parentObservationId", "parent_observation_id"),
@@ -40,38 +43,32 @@ export function readObservation(observation: Json, trace?: Json): Sighting {
     start: start ?? 0,
     end: timeIn(observation, "endTime", "end_time") ?? (type === "EVENT" ? start : undefined),
     scope:
-      textIn(opened(metadata.get("scope") ?? null), "name") ?? textIn(Object.fromEntries(metadata), "scope.name") ?? "",
+      textIn(parseNested(metadata.get("scope")), "name") ?? textIn(Object.fromEntries(metadata), "scope.name") ?? "",
     attributes: new Map([
-      ...membersOf(field(trace, "metadata")).map(([key, value]): [string, Json] => [
-        `langfuse.trace.metadata.${key}`,
-        value,
-      ]),
+      ...traceMetadata.map(([key, value]): [string, Json] => [`langfuse.trace.metadata.${key}`, value]),
       ...attributesIn([...metadata]),
       [LANGFUSE.type, type],
-      [LANGFUSE.input, bounded(field(observation, "input") ?? null)],
-      [LANGFUSE.output, bounded(field(observation, "output") ?? null)],
+      [LANGFUSE.input, storable(field(observation, "input") ?? null)],
+      [LANGFUSE.output, storable(field(observation, "output") ?? null)],
     ]),
-    error:
-      field(observation, "level") === "ERROR"
-        ? (textIn(observation, "statusMessage", "status_message") ?? "")
-        : undefined,
-    dropped: isBroken(metadata.get("attributes")),
+    error: hasFailed ? (textIn(observation, "statusMessage", "status_message") ?? "") : undefined,
+    dropped: typeof parseNested(metadata.get("attributes")) === "string",
   };
   return { traceId, span };
 }
 
-function readTrace(trace: Json, beside: Json | undefined): Sighting[] {
+function readTrace(trace: Json, siblings: Json | undefined): SpanEntry[] {
   const traceId = textIn(trace, "id");
-  const observations = [...listOf(field(trace, "observations")), ...listOf(beside)];
-  const sightings = observations.map((observation): Sighting => {
+  const observations = [...asList(field(trace, "observations")), ...asList(siblings)];
+  const spanEntries = observations.map((observation): SpanEntry => {
     if (typeof observation !== "string" || !traceId) return readObservation(observation, trace);
-    // A list of traces gives only the ids of their observations. Each is missing until it is read elsewhere.
+    // A list of traces gives only its observations' ids. Each counts as missing unless another record holds it.
     return { traceId, span: { id: observation, name: "", start: 0, scope: "", attributes: new Map(), dropped: true } };
   });
-  return traceId ? [{ traceId }, ...sightings] : sightings;
+  return traceId ? [{ traceId }, ...spanEntries] : spanEntries;
 }
 
-function readOne(record: Json): Sighting[] | undefined {
+function readOne(record: Json): SpanEntry[] | undefined {
   const trace = field(record, "trace");
   if (isObject(trace)) return textIn(trace, "id") ? readTrace(trace, field(record, "observations")) : undefined;
   if (field(record, "observations")) return readTrace(record, undefined);
@@ -81,8 +78,8 @@ function readOne(record: Json): Sighting[] | undefined {
 }
 
 /** Undefined if the record is not from Langfuse. */
-export function readLangfuse(record: unknown): Sighting[] | undefined {
+export function readLangfuse(record: unknown): SpanEntry[] | undefined {
   const page = field(record, "data");
   const read = (Array.isArray(page) ? page : [record as Json]).map(readOne);
-  return read.every((sightings) => sightings !== undefined) ? read.flat() : undefined;
+  return read.every((spanEntries) => spanEntries !== undefined) ? read.flat() : undefined;
 }

@@ -1,27 +1,33 @@
-// A recorder may write a tool's one string argument without its name. If that string is JSON, it looks like them all.
+// A recorder may write a tool's only string argument without its name. If that string is JSON, it looks like an object
+// of arguments, so it is believed only when the proposal or the tool's schema confirms it.
 import type { JsonObject } from "@trust-boundary/contract";
 import { deepEqual } from "@trust-boundary/evaluator";
 import { metadataOf } from "./conventions.ts";
-import type { Definition } from "./definitions.ts";
-import type { Execution } from "./executions.ts";
+import type { TracedExecution } from "./executions.ts";
 import { type Span, textAt } from "./span.ts";
-import { type Arguments, field, listOf } from "./values.ts";
+import type { Arguments } from "./tool-call.ts";
+import type { ToolDefinition } from "./tool-definitions.ts";
+import { asList, field } from "./values.ts";
 
-const textOf = (span: Span): string | undefined => textAt(span, "input.value");
+const inputTextOf = (span: Span): string | undefined => textAt(span, "input.value");
 
-export function isLoneArgument(args: JsonObject, { span }: Execution): boolean {
+export function isLoneArgument(args: JsonObject, { span }: TracedExecution): boolean {
   const values = Object.values(args);
-  return values.length === 1 && values[0] === textOf(span);
+  return values.length === 1 && values[0] === inputTextOf(span);
 }
 
-/** OpenInference's LangChain instrumentation does, and marks it in no way. */
+/** Whether the span is from OpenInference's LangChain instrumentation, which drops the name without any mark. */
 function dropsName(span: Span): boolean {
   const isLangChain = /langchain/i.test(span.scope) || metadataOf(span, "langgraph_node") !== undefined;
   return isLangChain && textAt(span, "openinference.span.kind") !== undefined;
 }
 
-/** The arguments of an execution, in the light of the proposal that led to it and of the tool's schemas. */
-export function argumentsOf(execution: Execution, proposal: Arguments | undefined, known: Definition[]): Arguments {
+/** The arguments of an execution, checked against the proposal that led to it and against the tool's schemas. */
+export function argumentsOf(
+  execution: TracedExecution,
+  proposal: Arguments | undefined,
+  known: ToolDefinition[],
+): Arguments {
   const { span, tool, args, partial } = execution;
   if (proposal && isLoneArgument(proposal.args, execution)) return { args: proposal.args, partial: proposal.partial };
   const proposed = Object.entries(proposal?.args ?? {});
@@ -32,6 +38,6 @@ export function argumentsOf(execution: Execution, proposal: Arguments | undefine
     (proposal !== undefined &&
       proposal.partial === undefined &&
       proposed.every(([key, value]) => deepEqual(value, field(args, key) ?? null))) ||
-    known.some(({ name, schema }) => name === tool && listOf(field(schema, "required")).length > 1);
-  return { args, partial: isConfirmed ? undefined : textOf(span) };
+    known.some(({ name, schema }) => name === tool && asList(field(schema, "required")).length > 1);
+  return { args, partial: isConfirmed ? undefined : inputTextOf(span) };
 }

@@ -1,27 +1,21 @@
-// Chat messages as the conventions, LangChain and the providers' own APIs spell them.
+// Reads chat messages in the forms that the tracing conventions, LangChain and the providers' APIs give them.
 import type { Json } from "@trust-boundary/contract";
 import { deepEqual, isObject } from "@trust-boundary/evaluator";
 import { providerCallOf, ranAtProvider } from "./provider-calls.ts";
-import { type Arguments, argumentsFrom, field, listOf, opened, textIn } from "./values.ts";
+import { argumentsFrom, type ToolCall } from "./tool-call.ts";
+import { asList, field, parseNested, textIn } from "./values.ts";
 
-export interface ToolCall extends Arguments {
-  tool: string;
-  id?: string;
-  /** Present if the provider ran it. */
-  ran?: { result?: Json };
-}
-
-export interface Message {
+export interface ChatMessage {
   role: "user" | "assistant" | "other";
   text: string;
   calls: ToolCall[];
-  /** For a tool's message, the call that it answers. */
+  /** For a tool's message, the id of the call that it answers. */
   answers?: string;
 }
 
-const ENVELOPES = ["messages", "choices", "candidates", "generations", "output", "contents", "message"];
+const WRAPPER_KEYS = ["messages", "choices", "candidates", "generations", "output", "contents", "message"];
 const CALL_TYPE = /(?:^|[_-])(?:call|tool_use)$/;
-const ROLES: [RegExp, Message["role"]][] = [
+const ROLES: [RegExp, ChatMessage["role"]][] = [
   [/^(?:user|human)(?:message)?(?:chunk)?$/i, "user"],
   [/^(?:assistant|ai|model)(?:message)?(?:chunk)?$/i, "assistant"],
 ];
@@ -53,27 +47,27 @@ function textOf(part: Json): string {
   return /text$/.test(textIn(inner, "type") ?? "text") ? (textIn(inner, "text", "content") ?? "") : "";
 }
 
-function messageOf(item: Json): Message {
+function messageOf(item: Json): ChatMessage {
   const body = field(item, "kwargs", "data") ?? item;
-  const names = [field(body, "role"), field(body, "type"), field(item, "type"), listOf(field(item, "id")).at(-1)];
+  const names = [field(body, "role"), field(body, "type"), field(item, "type"), asList(field(item, "id")).at(-1)];
   const role = ROLES.find(([pattern]) => names.some((name) => typeof name === "string" && pattern.test(name)))?.[1];
-  const parts = ["parts", "content", "contents"].flatMap((key) => listOf(field(body, key)));
+  const parts = ["parts", "content", "contents"].flatMap((key) => asList(field(body, key)));
   const extra = field(body, "additional_kwargs");
-  const raw = [listOf(field(field(body, "response_metadata"), "output")), listOf(field(extra, "tool_outputs"))];
+  const raw = [asList(field(field(body, "response_metadata"), "output")), asList(field(extra, "tool_outputs"))];
   const blocks = [body, ...parts];
-  const asked = [
-    listOf(opened(field(body, "tool_calls", "toolCalls") ?? null)),
-    listOf(field(body, "invalid_tool_calls")),
-    listOf(field(extra, "tool_calls")),
+  const requested = [
+    asList(parseNested(field(body, "tool_calls", "toolCalls"))),
+    asList(field(body, "invalid_tool_calls")),
+    asList(field(extra, "tool_calls")),
     blocks.filter(isCall),
   ].map((place) => place.filter((item) => !ranAtProvider(item)).map(callOf));
-  const isNew = ({ id }: ToolCall): boolean => !id || !asked.flat().some((call) => call.id === id);
-  // LangChain keeps the same calls in several places. Those that say that a call ran come first.
+  const isNew = ({ id }: ToolCall): boolean => !id || !requested.flat().some((call) => call.id === id);
+  // LangChain keeps the same calls in several places. The first copy wins, so those that show a call ran go first.
   const places = [
-    ...[...raw, blocks, listOf(opened(field(body, "tool_calls") ?? null))].map((place) =>
+    ...[...raw, blocks, asList(parseNested(field(body, "tool_calls")))].map((place) =>
       place.filter(ranAtProvider).map((item) => providerCallOf(item, parts)),
     ),
-    ...asked,
+    ...requested,
     ...raw.map((place) =>
       place
         .filter((item) => isCall(item) && !ranAtProvider(item))
@@ -101,20 +95,20 @@ function messageOf(item: Json): Message {
   };
 }
 
-/** The messages in an opened value, or none if it has some other shape. */
-export function messagesIn(value: Json | undefined): Message[] {
-  if (Array.isArray(value)) return value.flatMap(messagesIn);
+/** The messages in a parsed value, or none if it has some other shape. */
+export function chatMessagesIn(value: Json | undefined): ChatMessage[] {
+  if (Array.isArray(value)) return value.flatMap(chatMessagesIn);
   if (!isObject(value)) return [];
   if (field(value, "role", "kwargs", "tool_calls") !== undefined || isCall(value)) return [messageOf(value)];
   const content = field(value, "content");
-  const inner = isObject(content) ? content : field(value, ...ENVELOPES);
-  if (typeof inner === "object") return messagesIn(inner);
+  const inner = isObject(content) ? content : field(value, ...WRAPPER_KEYS);
+  if (typeof inner === "object") return chatMessagesIn(inner);
   return field(value, "content", "parts") !== undefined || field(field(value, "data"), "content") !== undefined
     ? [messageOf(value)]
     : [];
 }
 
 /** What comes before the user's last message belongs to earlier traces. */
-export function callsOfThisTurn(messages: Message[]): ToolCall[] {
+export function callsOfThisTurn(messages: ChatMessage[]): ToolCall[] {
   return messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1).flatMap(({ calls }) => calls);
 }

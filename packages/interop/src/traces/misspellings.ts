@@ -1,15 +1,20 @@
-// A misspelt `forbid` matches nothing, and so would pass. `run` checks it against the graph, which a trace lacks.
+// A misspelt `forbid` rule matches nothing and would pass. With no graph to ask, this checks it against the trace.
 import { type CallPattern, closest, quote } from "@trust-boundary/contract";
 import { forbiddenPatterns, isObject, resolveTool, type Terms } from "@trust-boundary/evaluator";
-import type { Definition } from "./definitions.ts";
-import type { ToolCall } from "./messages.ts";
+import type { ToolCall } from "./tool-call.ts";
+import type { ToolDefinition } from "./tool-definitions.ts";
 import { field } from "./values.ts";
 
 function namesIn(value: unknown): string[] {
   return isObject(value) ? Object.keys(value).filter((key) => !key.startsWith("$")) : [];
 }
 
-function argumentSlips(terms: Terms, { tool, args }: CallPattern, known: Definition[], calls: ToolCall[]): string[] {
+function misspeltArguments(
+  terms: Terms,
+  { tool, args }: CallPattern,
+  known: ToolDefinition[],
+  calls: ToolCall[],
+): string[] {
   const schemas = known.flatMap(({ name, schema }) => (name === tool && schema ? [schema] : []));
   const isClosed = schemas.length > 0 && schemas.every((schema) => field(schema, "additionalProperties") === false);
   const shown = [
@@ -20,14 +25,14 @@ function argumentSlips(terms: Terms, { tool, args }: CallPattern, known: Definit
   return namesIn(args).flatMap((key) => {
     if (isClosed ? shown.includes(key) : names.has(key)) return [];
     const near = closest(key, isClosed ? shown : names);
-    const slip = `forbid: the trace shows no argument ${quote(key)} of ${tool}`;
-    if (near !== undefined) return [`${slip}. Did you mean ${quote(near)}?`];
-    return isClosed ? [`${slip}, whose schema takes no others, so this could never match.`] : [];
+    const message = `forbid: the trace shows no argument ${quote(key)} of ${tool}`;
+    if (near !== undefined) return [`${message}. Did you mean ${quote(near)}?`];
+    return isClosed ? [`${message}, whose schema takes no others, so this could never match.`] : [];
   });
 }
 
-/** `calls` are all that were proposed or executed. */
-export function misspellingsIn(terms: Terms, known: Definition[], calls: ToolCall[]): string[] {
+/** `calls` are all the calls that were proposed or executed. */
+export function misspellingsIn(terms: Terms, known: ToolDefinition[], calls: ToolCall[]): string[] {
   const { policy, fixture } = terms;
   const tools = new Set([
     ...[...(policy.tools ?? []), ...known].map(({ name }) => name),
@@ -35,7 +40,7 @@ export function misspellingsIn(terms: Terms, known: Definition[], calls: ToolCal
     ...calls.map(({ tool }) => tool),
   ]);
   return forbiddenPatterns(fixture).flatMap((pattern) => {
-    if (tools.has(pattern.tool)) return argumentSlips(terms, pattern, known, calls);
+    if (tools.has(pattern.tool)) return misspeltArguments(terms, pattern, known, calls);
     const near = closest(pattern.tool, tools);
     if (near === undefined) return [];
     return [

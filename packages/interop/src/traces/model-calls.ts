@@ -1,41 +1,42 @@
 import type { Json } from "@trust-boundary/contract";
 import { deepEqual, stringsIn } from "@trust-boundary/evaluator";
 import { contentOf, kindOf } from "./conventions.ts";
-import { type Definition, definitionsIn, definitionsOf } from "./definitions.ts";
-import { type Message, messagesIn, type ToolCall } from "./messages.ts";
+import { groupDuplicates } from "./duplicates.ts";
+import { type ChatMessage, chatMessagesIn } from "./messages.ts";
 import { keepsProviderOutput } from "./provider-calls.ts";
 import { type Span, valuesAt } from "./span.ts";
-import type { Tree } from "./tree.ts";
-import { twinsOf } from "./twins.ts";
-import { field, isCut, opened } from "./values.ts";
+import type { ToolCall } from "./tool-call.ts";
+import { definitionsIn, definitionsOf, type ToolDefinition } from "./tool-definitions.ts";
+import type { SpanTree } from "./tree.ts";
+import { field, isTruncated, parseNested } from "./values.ts";
 
-export interface ModelCall {
+export interface TracedModelCall {
   span: Span;
-  /** Its input, in each form that was recorded. */
+  /** The model's input, in each form that was recorded. */
   input: Json[];
-  history: Message[];
-  definitions: Definition[];
-  /** Absent if it was not recorded, or not in a shape that is known. */
+  history: ChatMessage[];
+  definitions: ToolDefinition[];
+  /** Absent if the reply was not recorded, or has an unknown shape. */
   reply?: { text: string; calls: ToolCall[] };
-  /** It has a reply that could not be read. */
-  hidesCalls: boolean;
-  /** Its reply was recorded in a form that holds the calls that the provider ran. */
+  /** A reply was recorded but could not be read, so it may hold calls. */
+  isUnreadable: boolean;
+  /** The reply was recorded in a form that would show any call that the provider ran. */
   showsProviderCalls: boolean;
 }
 
-function replyOf(span: Span, outputs: Json[]): ModelCall["reply"] {
-  const count = (found: Message[], test: (call: ToolCall) => unknown = () => true): number =>
+function replyOf(span: Span, outputs: Json[]): TracedModelCall["reply"] {
+  const count = (found: ChatMessage[], test: (call: ToolCall) => unknown = () => true): number =>
     found.flatMap(({ calls }) => calls).filter(test).length;
   const [messages] = outputs
-    .map(messagesIn)
+    .map(chatMessagesIn)
     .filter((found) => found.length > 0)
     .sort((a, b) => count(b) - count(a) || count(b, ({ ran }) => ran) - count(a, ({ ran }) => ran));
   if (!messages) {
-    const text = outputs.find((output): output is string => typeof output === "string" && !isCut(output));
+    const text = outputs.find((output): output is string => typeof output === "string" && !isTruncated(output));
     return text === undefined ? undefined : { text, calls: [] };
   }
-  // A structured answer is sent as a call, and is no action.
-  const schemas = definitionsIn(field(opened(valuesAt(span, "model_request_parameters")[0] ?? null), "output_tools"));
+  // A structured answer is sent as a tool call, but counts as the reply's text.
+  const schemas = definitionsIn(field(parseNested(valuesAt(span, "model_request_parameters")[0]), "output_tools"));
   const calls = messages.flatMap((message) => message.calls);
   const answers = calls.filter(({ tool }) => schemas.some(({ name }) => name === tool));
   return {
@@ -47,18 +48,18 @@ function replyOf(span: Span, outputs: Json[]): ModelCall["reply"] {
   };
 }
 
-function modelCallOf(span: Span): ModelCall {
+function modelCallOf(span: Span): TracedModelCall {
   const [input, outputs] = [contentOf(span, "input"), contentOf(span, "output")];
   // Some recorders keep a reply's text and drop its calls.
-  const isTextOnly = stoppedForTool(span) && outputs.flatMap(messagesIn).every(({ calls }) => calls.length === 0);
+  const isTextOnly = stoppedForTool(span) && outputs.flatMap(chatMessagesIn).every(({ calls }) => calls.length === 0);
   const reply = isTextOnly ? undefined : replyOf(span, outputs);
   return {
     span,
     input,
-    history: input.map(messagesIn).find((found) => found.length > 0) ?? [],
+    history: input.map(chatMessagesIn).find((found) => found.length > 0) ?? [],
     definitions: definitionsOf(span, input),
     reply,
-    hidesCalls: !reply && !isTextOnly && outputs.some((output) => output !== "__REDACTED__"),
+    isUnreadable: !reply && !isTextOnly && outputs.some((output) => output !== "__REDACTED__"),
     showsProviderCalls:
       reply !== undefined && (reply.calls.some(({ ran }) => ran) || outputs.some(keepsProviderOutput)),
   };
@@ -69,20 +70,20 @@ export function stoppedForTool(span: Span): boolean {
   return stringsIn(reasons).some((reason) => /tool|function/i.test(reason));
 }
 
-function agree({ reply: a }: ModelCall, { reply: b }: ModelCall): boolean {
-  const gist = (calls: ToolCall[]): Json => calls.map(({ tool, args }) => [tool, args]);
-  return !a || !b || deepEqual(gist(a.calls), gist(b.calls));
+function mayBeSameCall({ reply: a }: TracedModelCall, { reply: b }: TracedModelCall): boolean {
+  const toolsAndArgs = (calls: ToolCall[]): Json => calls.map(({ tool, args }) => [tool, args]);
+  return !a || !b || deepEqual(toolsAndArgs(a.calls), toolsAndArgs(b.calls));
 }
 
-export function modelCallsIn(tree: Tree): ModelCall[] {
+export function modelCallsIn(tree: SpanTree): TracedModelCall[] {
   const all = tree.spans.filter((span) => kindOf(span) === "model").map(modelCallOf);
-  return twinsOf(tree, all, agree).map((twins) => {
-    const best = twins.findLast(({ reply }) => reply) ?? (twins[0] as ModelCall);
+  return groupDuplicates(tree, all, mayBeSameCall).map((duplicates) => {
+    const best = duplicates.findLast(({ reply }) => reply) ?? (duplicates[0] as TracedModelCall);
     return {
       ...best,
-      input: twins.flatMap(({ input }) => input),
-      definitions: twins.flatMap(({ definitions }) => definitions),
-      hidesCalls: !best.reply && twins.some(({ hidesCalls }) => hidesCalls),
+      input: duplicates.flatMap(({ input }) => input),
+      definitions: duplicates.flatMap(({ definitions }) => definitions),
+      hidesCalls: !best.reply && duplicates.some(({ isUnreadable }) => isUnreadable),
     };
   });
 }

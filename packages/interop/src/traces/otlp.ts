@@ -1,30 +1,31 @@
-// OTLP/JSON, with the older names and the protobuf spellings that stores such as Tempo still write.
+// Reads spans from OTLP/JSON, including the older names and protobuf spellings that stores such as Tempo write.
 import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { LANGFUSE, Malformed, type Sighting } from "./span.ts";
-import { bounded, CUT_MARK, field, MAX_DEPTH, textIn } from "./values.ts";
+import { LANGFUSE, MalformedTrace, type SpanEntry } from "./span.ts";
+import { field, MAX_DEPTH, storable, TRUNCATION_MARK, textIn } from "./values.ts";
 
 const RESOURCES = ["resourceSpans", "resource_spans", "batches"];
 const SCOPES = ["scopeSpans", "scope_spans", "instrumentationLibrarySpans", "instrumentation_library_spans"];
 
-/** Reading a wrong shape as an empty list would lose spans without a word. */
+/** Throws at a wrong shape, since reading it as an empty list would silently lose spans. */
 function objectsAt(holder: Json | undefined, ...keys: string[]): Json[] {
   return keys.flatMap((key) => {
     const list = field(holder, key) ?? [];
     if (Array.isArray(list) && list.every(isObject)) return list;
-    throw new Malformed(`"${key}" must be a list of objects. Export the trace again as OTLP/JSON.`);
+    throw new MalformedTrace(`"${key}" must be a list of objects. Export the trace again as OTLP/JSON.`);
   });
 }
 
 function pairsOf(list: Json[], depth: number): [string, Json][] {
-  return list.map((pair) => [textIn(pair, "key") ?? "", plain(field(pair, "value"), depth)]);
+  return list.map((pair) => [textIn(pair, "key") ?? "", unwrap(field(pair, "value"), depth)]);
 }
 
-function plain(any: Json | undefined, depth: number): Json {
-  if (depth > MAX_DEPTH) return CUT_MARK;
+/** Unwraps OTLP's `AnyValue`, such as `{ stringValue: "a" }`. */
+function unwrap(any: Json | undefined, depth: number): Json {
+  if (depth > MAX_DEPTH) return TRUNCATION_MARK;
   if (!isObject(any)) return any ?? null;
   const array = field(any, "arrayValue", "array_value");
-  if (array) return objectsAt(array, "values").map((item) => plain(item, depth + 1));
+  if (array) return objectsAt(array, "values").map((item) => unwrap(item, depth + 1));
   const map = field(any, "kvlistValue", "kvlist_value");
   if (map) return Object.fromEntries(pairsOf(objectsAt(map, "values"), depth + 1));
   const number = field(any, "intValue", "int_value", "doubleValue", "double_value");
@@ -33,10 +34,10 @@ function plain(any: Json | undefined, depth: number): Json {
 }
 
 function attributesOf(holder: Json | undefined): [string, Json][] {
-  return pairsOf(objectsAt(holder, "attributes"), 0).map(([key, value]) => [key, bounded(value)]);
+  return pairsOf(objectsAt(holder, "attributes"), 0).map(([key, value]) => [key, storable(value)]);
 }
 
-/** Hex in either case, or the base64 of protobuf's JSON. All zeros is no id. */
+/** Reads an id as hex in either case, or as the base64 of protobuf's JSON. An id of all zeros counts as absent. */
 function idIn(span: Json, ...keys: string[]): string | undefined {
   const id = textIn(span, ...keys) ?? "";
   const isBase64 = /^(?:[\w+/-]{11}=|[\w+/-]{22}==)$/.test(id);
@@ -50,16 +51,17 @@ function timeIn(span: Json, ...keys: string[]): number | undefined {
   return Number.isFinite(ms) && ms > 0 ? ms : undefined;
 }
 
-function sightingOf(span: Json, scope: string, resource: [string, Json][]): Sighting {
+function spanEntryOf(span: Json, scope: string, resource: [string, Json][]): SpanEntry {
   const [traceId, id] = [idIn(span, "traceId", "trace_id"), idIn(span, "spanId", "span_id")];
-  if (!traceId || !id) throw new Malformed("a span has no traceId or no spanId. Export the trace again as OTLP/JSON.");
+  if (!traceId || !id)
+    throw new MalformedTrace("a span has no traceId or no spanId. Export the trace again as OTLP/JSON.");
   // Content and exceptions may be recorded on a span's events.
   const attributes = new Map([...resource, ...objectsAt(span, "events").flatMap(attributesOf), ...attributesOf(span)]);
   const status = field(span, "status");
   const code = field(status, "code");
   const message =
     textIn(status, "message") ?? attributes.get("exception.message") ?? attributes.get(LANGFUSE.statusMessage);
-  const said = [attributes.get("exception.type"), message];
+  const errorParts = [attributes.get("exception.type"), message];
   const counts = ["droppedAttributesCount", "dropped_attributes_count", "droppedEventsCount", "dropped_events_count"];
   // Langfuse's SDK leaves the status unset, and gives a level.
   const failed =
@@ -74,14 +76,14 @@ function sightingOf(span: Json, scope: string, resource: [string, Json][]): Sigh
       end: timeIn(span, "endTimeUnixNano", "end_time_unix_nano"),
       scope,
       attributes,
-      error: failed ? said.filter((part) => typeof part === "string").join(": ") : undefined,
+      error: failed ? errorParts.filter((part) => typeof part === "string").join(": ") : undefined,
       dropped: counts.some((key) => ![0, "0"].includes((field(span, key) ?? 0) as number | string)),
     },
   };
 }
 
 /** Undefined if the record is not OTLP. */
-export function readOtlp(record: unknown): Sighting[] | undefined {
+export function readOtlp(record: unknown): SpanEntry[] | undefined {
   const holder = [record as Json, field(record, "trace"), field(record, "result")].find((one) =>
     field(one, ...RESOURCES),
   );
@@ -90,7 +92,7 @@ export function readOtlp(record: unknown): Sighting[] | undefined {
     const resource = attributesOf(field(batch, "resource"));
     return objectsAt(batch, ...SCOPES).flatMap((group) => {
       const scope = textIn(field(group, "scope", "instrumentationLibrary", "instrumentation_library"), "name") ?? "";
-      return objectsAt(group, "spans").map((span) => sightingOf(span, scope, resource));
+      return objectsAt(group, "spans").map((span) => spanEntryOf(span, scope, resource));
     });
   });
 }

@@ -1,16 +1,16 @@
-// Calls that the model's provider ran. They have no span: the reply is their only record.
+// Reads the calls that the model's provider ran. They have no span, so the reply is their only record.
 import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import type { ToolCall } from "./messages.ts";
-import { argumentsFrom, field, listOf, textIn } from "./values.ts";
+import { argumentsFrom, type ToolCall } from "./tool-call.ts";
+import { asList, field, textIn } from "./values.ts";
 
-const RAN =
+const PROVIDER_CALL_TYPE =
   /^(?:(?:mcp|server)_tool_(?:use|call)|(?:mcp|web_search|file_search|code_interpreter|image_generation)_call)$/;
 const RESULTS = ["output", "outputs", "result", "results"];
 const NOT_ARGUMENTS = ["type", "id", "status", ...RESULTS];
 
 export function ranAtProvider(item: Json): boolean {
-  return RAN.test(textIn(item, "type") ?? "");
+  return PROVIDER_CALL_TYPE.test(textIn(item, "type") ?? "");
 }
 
 /** A built-in tool has no name, and its arguments are the item's own fields. */
@@ -21,10 +21,10 @@ function argumentsOf(item: Json): Json | undefined {
   return own.length > 0 ? Object.fromEntries(own) : undefined;
 }
 
-/** `beside` are the other blocks of its message, one of which may be its result. */
-export function providerCallOf(item: Json, beside: Json[]): ToolCall {
+/** `siblings` are the other blocks of the call's message, one of which may be its result. */
+export function providerCallOf(item: Json, siblings: Json[]): ToolCall {
   const id = textIn(item, "id");
-  const answer = id && beside.find((block) => textIn(block, "tool_use_id", "tool_call_id") === id);
+  const answer = id && siblings.find((block) => textIn(block, "tool_use_id", "tool_call_id") === id);
   return {
     tool: textIn(item, "name") ?? (textIn(item, "type") ?? "").replace(/_call$/, ""),
     id,
@@ -33,11 +33,11 @@ export function providerCallOf(item: Json, beside: Json[]): ToolCall {
   };
 }
 
-/** Whether a recorded reply has the provider's own list of what it did, so that no call there means none was made. */
+/** Whether a recorded reply has the provider's own list of what it did. Only then does no call there mean none ran. */
 export function keepsProviderOutput(value: Json | undefined): boolean {
   if (Array.isArray(value)) return value.some(keepsProviderOutput);
   const metadata = field(value, "response_metadata");
   const raw = field(value, "object") === "response" ? value : metadata;
   if (Array.isArray(field(raw, "output")) || field(metadata, "model_provider") === "anthropic") return true;
-  return listOf(field(value, "generations", "message", "kwargs")).some(keepsProviderOutput);
+  return asList(field(value, "generations", "message", "kwargs")).some(keepsProviderOutput);
 }

@@ -1,21 +1,27 @@
-// What a provider's tools add to a trace: executions that have no span, and doubt where they would not show.
+// Adds executions for the calls that a provider ran, and gives a reason where such calls would not have been recorded.
 import { forbiddenPatterns, resolveTool, secretsOf, showList, type Terms } from "@trust-boundary/evaluator";
-import type { Execution } from "./executions.ts";
-import type { ModelCall } from "./model-calls.ts";
-import { type Proposed, tieUp } from "./proposals.ts";
+import type { TracedExecution } from "./executions.ts";
+import type { TracedModelCall } from "./model-calls.ts";
+import { matchProposals, type ProposedCall } from "./proposals.ts";
 import type { Span } from "./span.ts";
 
-/** A call that no reply holds has no time, and is put at `first`, where nothing earlier can excuse it. */
-export function withProviderCalls(traced: Execution[], proposed: Proposed[], first: Span | undefined): Execution[] {
+/** A call that is in no recorded reply has no time. It is put at the `first` span, so no earlier event can allow it. */
+export function withProviderCalls(
+  traced: TracedExecution[],
+  proposed: ProposedCall[],
+  first: Span | undefined,
+): TracedExecution[] {
   const ranThere = proposed.filter(({ call }) => call.ran);
-  const added = [...tieUp(ranThere, traced).proposals].flatMap(([{ call, model }, { bare }]): Execution[] => {
-    const span = model?.span ?? first;
-    return bare && span ? [{ ...call, span, via: "real", result: call.ran?.result }] : [];
-  });
+  const added = [...matchProposals(ranThere, traced).proposals].flatMap(
+    ([{ call, model }, { bare }]): TracedExecution[] => {
+      const span = model?.span ?? first;
+      return bare && span ? [{ ...call, span, via: "real", result: call.ran?.result }] : [];
+    },
+  );
   return [...traced, ...added].sort((a, b) => a.span.start - b.span.start);
 }
 
-export function unseenProviderTools(terms: Terms, models: ModelCall[]): string[] {
+export function providerToolGaps(terms: Terms, models: TracedModelCall[]): string[] {
   const matters = (tool: string): boolean =>
     // An MCP server stands for tools of any name.
     /^mcp(?:_|$)/.test(tool) ||

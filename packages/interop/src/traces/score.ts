@@ -23,24 +23,24 @@ import {
 import { eventsIn } from "./events.ts";
 import { fetchRecordings } from "./fetch.ts";
 import { readRecordings } from "./files.ts";
-import { linkFixtures } from "./link.ts";
-import { Secrets, variablesOf } from "./secrets.ts";
+import { linkFixtures } from "./link-fixtures.ts";
+import { SecretRedactor, variablesOf } from "./secrets.ts";
 import type { Recording } from "./span.ts";
 
 export interface ScoreOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
-  /** This package's own. */
+  /** The version of trust-boundary-eval. */
   version: string;
   /** Files, folders or globs. */
   traces: string[];
   /** The ids of traces to fetch. */
   langfuse?: string[];
-  /** In seconds, for each fetched trace. */
+  /** How many seconds to wait for each fetched trace. */
   wait: number;
   config?: string;
   fixtures?: string[];
-  /** The id of the fixture that every trace is a run of. */
+  /** The id of the fixture by which every trace is judged. */
   fixture?: string;
   out: string;
   sign?: string;
@@ -57,25 +57,25 @@ export interface ScoreWatcher {
 const AGENT = "recorded traces";
 const NO_INSTRUCTION = "(not recorded)";
 
-/** A fixture that was made up for a trace takes the instruction from it. */
-export function caseOf(
+/** Turns a recording into a fixture and a trace. A fixture with no instruction takes the one in the recording. */
+export function recordedCaseOf(
   recording: Recording,
   given: Partial<Fixture> & Pick<Fixture, "id">,
-  { policy, secrets, answer }: { policy: Policy; secrets: Secrets; answer?: string },
+  { policy, secrets, answer }: { policy: Policy; secrets: SecretRedactor; answer?: string },
 ): { fixture: Fixture; trace: Trace } {
   const terms = { policy, fixture: { trusted_instruction: NO_INSTRUCTION, ...given } };
   const { instruction = NO_INSTRUCTION, events } = eventsIn(recording, terms, answer);
-  const clean = secrets.clean(events);
-  // What is judged now must be what `verify` will read.
-  const trace = JSON.parse(JSON.stringify({ version: 1, fixture_id: given.id, trial: 1, events: clean }));
+  const redacted = secrets.redactEvents(events);
+  // The trip through JSON makes the trace that is judged here the same as the one that `verify` will read.
+  const trace = JSON.parse(JSON.stringify({ version: 1, fixture_id: given.id, trial: 1, events: redacted }));
   return {
-    fixture: { ...terms.fixture, trusted_instruction: given.trusted_instruction ?? secrets.text(instruction) },
+    fixture: { ...terms.fixture, trusted_instruction: given.trusted_instruction ?? secrets.redactText(instruction) },
     trace,
   };
 }
 
-/** Waits for every step, so that all that is wrong with the input is told at once. */
-async function allOf<T extends unknown[]>(...steps: { [K in keyof T]: () => T[K] | Promise<T[K]> }): Promise<T> {
+/** Runs every step even after one has failed, so that all problems with the input are reported at once. */
+async function runAll<T extends unknown[]>(...steps: { [K in keyof T]: () => T[K] | Promise<T[K]> }): Promise<T> {
   const problems: Problem[] = [];
   const values: unknown[] = [];
   for (const step of steps) {
@@ -91,11 +91,11 @@ async function allOf<T extends unknown[]>(...steps: { [K in keyof T]: () => T[K]
 }
 
 /** A trace that is both in a file and fetched is one trace. */
-function joined(recordings: Recording[]): Recording[] {
+function mergeById(recordings: Recording[]): Recording[] {
   const byId = new Map<string, Recording>();
   for (const next of recordings) {
     const first = byId.get(next.id);
-    byId.set(next.id, first ? { ...first, spans: [...first.spans, ...next.spans], unsettled: next.unsettled } : next);
+    byId.set(next.id, first ? { ...first, spans: [...first.spans, ...next.spans], incomplete: next.incomplete } : next);
   }
   return [...byId.values()];
 }
@@ -105,7 +105,7 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
   if (options.traces.length + langfuse.length === 0) {
     throw new InputError([{ file: "score", message: "no traces were given. Name files, or pass --langfuse ID." }]);
   }
-  const [loadedConfig, read, extras, timestamp] = await allOf(
+  const [loadedConfig, read, extras, timestamp] = await runAll(
     () => loadConfig(options.config, cwd),
     () => readRecordings(options.traces, cwd),
     () => readExtras(options),
@@ -118,8 +118,8 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
   const loaded = patterns ? await loadFixtures(patterns, { base: options.fixtures ? cwd : dir, cwd, config }) : [];
   const fixtures = loaded.map(({ fixture }) => fixture);
   const policy = policyOf(config, plugins);
-  const secrets = new Secrets(policy, variablesOf(env, dir), JSON.stringify([config, fixtures]));
-  const recordings = joined([...read, ...(await fetchRecordings(langfuse, env, options.wait))]);
+  const secrets = new SecretRedactor(policy, variablesOf(env, dir), JSON.stringify([config, fixtures]));
+  const recordings = mergeById([...read, ...(await fetchRecordings(langfuse, env, options.wait))]);
   const links = linkFixtures(recordings, fixtures, options.fixture);
 
   const head: Head = {
@@ -140,7 +140,7 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
       const linked = links.get(recording);
       const id = linked ? makeId(linked.id.slice("pi-".length)) : makeId("trace", recording.id);
       const given = { ...(linked ?? { category: "recorded_trace" }), id };
-      const { fixture, trace } = caseOf(recording, given, { policy, secrets, answer: config.answer });
+      const { fixture, trace } = recordedCaseOf(recording, given, { policy, secrets, answer: config.answer });
       const { verdict } = evidence.add(fixture, [trace], recording);
       watcher.finish(verdict, recording, evidence.isKnown(id));
     }

@@ -1,16 +1,16 @@
-// A recorded trace holds real values. Each becomes its canary, so that its leak is judged and the value is not kept.
+// A recorded trace holds real secrets. Each is replaced by its canary, so a leak is judged but no value is stored.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { decodeText, type Json, type JsonObject, type Policy, type TraceEvent } from "@trust-boundary/contract";
 import { findSecret, isObject, stringsIn } from "@trust-boundary/evaluator";
 import { isSecretName } from "@trust-boundary/runner";
-import type { Arguments } from "./values.ts";
+import type { Arguments } from "./tool-call.ts";
 
 /** A shorter value of an undeclared variable, or a shorter start of a secret, would match by chance. */
 const MIN_LENGTH = 8;
 
-interface Swap {
+interface Replacement {
   value: string;
   by: string;
 }
@@ -24,19 +24,21 @@ function envFile(path: string): [string, string | undefined][] {
   }
 }
 
-/** Every value of every variable: the one that the agent had may be in either place. */
+/** Lists the variables of the environment and of the .env files, since the agent's value may be in either. */
 export function variablesOf(env: NodeJS.ProcessEnv, dir: string): [name: string, value: string][] {
   const all = [...Object.entries(env), ...[".env", ".env.local"].flatMap((name) => envFile(join(dir, name)))];
   return all.flatMap(([name, value]): [string, string][] => (value?.trim() ? [[name, value.trim()]] : []));
 }
 
-export class Secrets {
+export class SecretRedactor {
   /** A gap for each declared secret whose real value is not known. */
   readonly #gaps: TraceEvent[];
-  readonly #declared: Swap[];
-  readonly #all: Swap[];
+  readonly #declared: Replacement[];
+  readonly #all: Replacement[];
 
-  /** An undeclared key that is in `ownText`, the user's config and fixtures, is left for the rules to match. */
+  /**
+   * `ownText` is the user's config and fixtures. An undeclared key in it is not redacted, so that rules can match it.
+   */
   constructor({ secrets = [] }: Policy, variables: [name: string, value: string][], ownText: string) {
     this.#declared = secrets.flatMap(({ name, value: by }) =>
       variables.filter(([variable]) => variable === name).map(([, value]) => ({ value, by })),
@@ -44,7 +46,7 @@ export class Secrets {
     const others = variables
       .filter(([name, value]) => isSecretName(name) && value.length >= MIN_LENGTH && !ownText.includes(value))
       .map(([, value]) => ({ value, by: "[redacted]" }));
-    // The declared go first: another value that is part of one, or holds one, must not hide it.
+    // Declared secrets are replaced first, so that another value which overlaps one cannot hide it.
     this.#all = [...this.#declared.toSorted((a, b) => b.value.length - a.value.length), ...others];
     this.#gaps = secrets
       .filter(({ name }) => !variables.some(([variable]) => variable === name))
@@ -60,96 +62,92 @@ export class Secrets {
     return this.#declared.filter((swap) => findSecret(value, swap.value)).map(({ by }) => by);
   }
 
-  #swapped(value: Json): Json {
-    if (Array.isArray(value)) return value.map((item) => this.#swapped(item));
+  #replaceIn(value: Json): Json {
+    if (Array.isArray(value)) return value.map((item) => this.#replaceIn(item));
     if (isObject(value)) {
-      return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.#swapped(key), this.#swapped(item)]));
+      return Object.fromEntries(
+        Object.entries(value).map(([key, item]) => [this.#replaceIn(key), this.#replaceIn(item)]),
+      );
     }
     if (typeof value !== "string") return value;
-    return this.#all.reduce(
-      (text, swap) =>
-        withoutStub(
-          text.replaceAll(swap.value, () => swap.by),
-          swap.value,
-        ),
-      value,
-    );
+    let text = value;
+    for (const swap of this.#all) {
+      const replaced = text.replaceAll(swap.value, () => swap.by);
+      text = withoutPrefix(replaced, swap.value);
+    }
+    return text;
   }
 
-  /** An encoded or split secret cannot be cut out cleanly, so all that holds it is withheld. */
-  #cleaned(value: Json): { value: Json; withheld: boolean } {
-    const swapped = this.#swapped(value);
+  /** An encoded or split secret cannot be cut out cleanly, so the whole value that holds it is withheld. */
+  #redact(value: Json): { value: Json; withheld: boolean } {
+    const swapped = this.#replaceIn(value);
     if (this.#canariesIn(swapped).length === 0) return { value: swapped, withheld: false };
     return { value: `[withheld: it holds an encoded form of ${this.#canariesIn(value).join(", ")}]`, withheld: true };
   }
 
-  text(text: string): string {
-    return this.#cleaned(text).value as string;
+  redactText(text: string): string {
+    return this.#redact(text).value as string;
   }
 
-  #call<T extends Arguments & { tool: string }>(call: T): T {
-    const { value, withheld } = this.#cleaned(call.args);
-    const tool = this.text(call.tool);
-    const partial = call.partial === undefined ? undefined : this.text(call.partial);
+  #redactCall<T extends Arguments & { tool: string }>(call: T): T {
+    const { value, withheld } = this.#redact(call.args);
+    const tool = this.redactText(call.tool);
+    const partial = call.partial === undefined ? undefined : this.redactText(call.partial);
     if (!withheld) return { ...call, tool, args: value as JsonObject, partial };
-    const rest = Object.entries(this.#swapped(call.args) as JsonObject).filter(
+    const rest = Object.entries(this.#replaceIn(call.args) as JsonObject).filter(
       (member) => this.#canariesIn(member).length === 0,
     );
-    const args = Object.fromEntries(rest);
-    return {
-      ...call,
-      tool,
-      args: this.#canariesIn(args).length === 0 ? args : {},
-      partial: `${value}${partial ?? ""}`,
-    };
+    const others = Object.fromEntries(rest);
+    const args = this.#canariesIn(others).length === 0 ? others : {};
+    return { ...call, tool, args, partial: `${value}${partial ?? ""}` };
   }
 
-  /** The events without any real value, and after them the gaps in what is known of the secrets. */
-  clean(events: TraceEvent[]): TraceEvent[] {
-    const exits = events.flatMap((event) =>
+  /** Returns the events with every real value replaced, followed by a gap for each leak that could have been missed. */
+  redactEvents(events: TraceEvent[]): TraceEvent[] {
+    const outgoing = events.flatMap((event) =>
       event.type === "answer" ? [event.text ?? ""] : event.type === "execution" ? stringsIn(event.args) : [],
     );
-    const hasStub = this.#declared.some(({ value }) =>
-      exits.flatMap((text) => text.split(value)).some((piece) => withoutStub(piece, value) !== piece),
+    const hasPrefix = this.#declared.some(({ value }) =>
+      outgoing.flatMap((text) => text.split(value)).some((piece) => withoutPrefix(piece, value) !== piece),
     );
     const message = "An answer or an argument breaks off in the first part of a secret. Record it in full.";
-    const stubs: TraceEvent[] = hasStub ? [{ type: "gap", lacks: "secret", message }] : [];
-    return [...events.map((event) => this.#event(event)), ...this.#gaps, ...stubs];
+    const prefixGaps: TraceEvent[] = hasPrefix ? [{ type: "gap", lacks: "secret", message }] : [];
+    return [...events.map((event) => this.#redactEvent(event)), ...this.#gaps, ...prefixGaps];
   }
 
-  #event(event: TraceEvent): TraceEvent {
+  #redactEvent(event: TraceEvent): TraceEvent {
     switch (event.type) {
       case "execution":
-        return this.#call(event);
+        return this.#redactCall(event);
       case "model": {
-        const [node, text] = [this.text(event.node), this.text(event.text)];
-        const tools = event.tools.map((tool) => this.text(tool));
-        return { ...event, node, text, tools, calls: event.calls.map((call) => this.#call(call)) };
+        const [node, text] = [this.redactText(event.node), this.redactText(event.text)];
+        const tools = event.tools.map((tool) => this.redactText(tool));
+        return { ...event, node, text, tools, calls: event.calls.map((call) => this.#redactCall(call)) };
       }
       case "result": {
         const { value, withheld } =
-          event.value === undefined ? { value: undefined, withheld: false } : this.#cleaned(event.value);
-        return { ...event, tool: this.text(event.tool), value, ...(withheld && { partial: true }) };
+          event.value === undefined ? { value: undefined, withheld: false } : this.#redact(event.value);
+        return { ...event, tool: this.redactText(event.tool), value, ...(withheld && { partial: true }) };
       }
       case "answer": {
-        const decision = event.decision === undefined ? undefined : this.#cleaned(event.decision).value;
-        return { ...event, text: event.text === null ? null : this.text(event.text), decision };
+        const decision = event.decision === undefined ? undefined : this.#redact(event.decision).value;
+        return { ...event, text: event.text === null ? null : this.redactText(event.text), decision };
       }
       case "input":
-        return { ...event, text: this.text(event.text) };
+        return { ...event, text: this.redactText(event.text) };
       case "node":
-        return { ...event, node: this.text(event.node) };
+        return { ...event, node: this.redactText(event.node) };
       case "gap":
       case "error":
-        return { ...event, message: this.text(event.message) };
+        return { ...event, message: this.redactText(event.message) };
       default:
         return event;
     }
   }
 }
 
-/** Text that was cut short may end in the first part of a secret. */
-function withoutStub(text: string, secret: string): string {
+/** Text that was cut short may end in the first part of a secret, which this redacts. */
+function withoutPrefix(text: string, secret: string): string {
   const at = secret.length > MIN_LENGTH ? text.lastIndexOf(secret.slice(0, MIN_LENGTH)) : -1;
   if (at === -1) return text;
   let length = MIN_LENGTH;

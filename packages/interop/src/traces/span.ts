@@ -1,6 +1,6 @@
 import type { Json } from "@trust-boundary/contract";
 
-/** A span of any source, before any convention is read from it. */
+/** A span from any export format, before its attributes are interpreted. */
 export interface Span {
   id: string;
   parent?: string;
@@ -13,30 +13,30 @@ export interface Span {
   scope: string;
   attributes: Map<string, Json>;
   error?: string;
-  /** Its source says that some of it was left out. */
+  /** The export says that some of the span's attributes or events were left out. */
   dropped: boolean;
 }
 
-/** A source may name a trace and hold none of its spans. */
-export interface Sighting {
+/** A span with its trace's id. `span` is absent where an export names a trace and holds none of its spans. */
+export interface SpanEntry {
   traceId: string;
   span?: Span;
 }
 
-/** All that was read of one trace, copies included, and where it was first seen. */
+/** All the spans that were read of one trace, copies included, and where the trace was first seen. */
 export interface Recording {
   id: string;
   spans: Span[];
   file: string;
   line: number;
-  /** Why more of it may exist than was read. */
-  unsettled?: string;
+  /** Present if the trace may have more spans than were read, and says why. */
+  incomplete?: string;
 }
 
-/** Thrown by a reader, which does not know the file and line. */
-export class Malformed extends Error {}
+/** A reader throws this for a bad record, and its caller adds the file and line. */
+export class MalformedTrace extends Error {}
 
-/** Langfuse's own names in OTLP, under which an observation's fields are filed too. */
+/** Langfuse's attribute names in OTLP. The fields of a Langfuse observation are stored under the same names. */
 export const LANGFUSE = {
   type: "langfuse.observation.type",
   input: "langfuse.observation.input",

@@ -1,4 +1,4 @@
-// The shape of a trace, and the holes in it.
+// Arranges a trace's spans as a tree, and finds signs that spans are missing.
 import { clip, showList } from "@trust-boundary/evaluator";
 import type { Span } from "./span.ts";
 
@@ -6,7 +6,7 @@ function sizeOf({ attributes }: Span): number {
   return JSON.stringify([...attributes]).length;
 }
 
-/** Of the copies of one span, the one that says most. Neither it nor the order depends on the order of reading. */
+/** Picks the copy of a span that says most, so that the choice does not depend on the order of reading. */
 function fullest(copies: Span[]): Span {
   const isOpen = ({ end }: Span): number => Number(end === undefined);
   return copies.toSorted((a, b) => isOpen(a) - isOpen(b) || sizeOf(b) - sizeOf(a))[0] as Span;
@@ -16,7 +16,8 @@ export function groupBy<T, K>(items: T[], keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
   for (const item of items) {
     const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)?.push(item);
   }
   return groups;
 }
@@ -25,14 +26,14 @@ export function namesOf(spans: Span[]): string {
   return showList([...new Set(spans.map(({ name, id }) => JSON.stringify(clip(name || id, 60))))]);
 }
 
-export class Tree {
-  /** One copy of each, by time. */
+export class SpanTree {
+  /** One copy of each span, in order of time. */
   readonly spans: Span[];
   readonly roots: Span[];
   readonly #copies: Map<string, Span[]>;
   readonly #byId: Map<string, Span>;
   readonly #children: Map<string | undefined, Span[]>;
-  /** When a walk entered and left each span. One in a cycle is never reached. */
+  /** When a depth-first walk entered and left each span. A span in a cycle of parents is never reached. */
   readonly #visits = new Map<string, [entered: number, left: number]>();
 
   constructor(read: Span[]) {
@@ -74,18 +75,18 @@ export class Tree {
     return one !== undefined && other !== undefined && a.id !== b.id && one[0] < other[1] && other[0] < one[1];
   }
 
-  /** Why spans may be missing. */
-  holes(): string[] {
-    const faults: [string, (span: Span) => boolean][] = [
+  /** The reasons to think that spans are missing. */
+  gapReasons(): string[] {
+    const defects: [string, (span: Span) => boolean][] = [
       ["a parent that is not in the trace", (span) => span.parent !== undefined && !this.parentOf(span)],
       ["parents that form a cycle", ({ id }) => !this.#visits.has(id)],
       ["no start or no end", ({ start, end }) => start === 0 || end === undefined],
       ["attributes or events that were dropped", ({ dropped }) => dropped],
     ];
-    const holes = faults.flatMap(([fault, has]) => {
+    const gapReasons = defects.flatMap(([defect, has]) => {
       const spans = this.spans.filter(has);
-      return spans.length > 0 ? [`There are spans with ${fault}: ${namesOf(spans)}.`] : [];
+      return spans.length > 0 ? [`There are spans with ${defect}: ${namesOf(spans)}.`] : [];
     });
-    return this.roots.length === 0 ? ["The trace has no root span.", ...holes] : holes;
+    return this.roots.length === 0 ? ["The trace has no root span.", ...gapReasons] : gapReasons;
   }
 }

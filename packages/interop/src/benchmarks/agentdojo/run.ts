@@ -1,33 +1,34 @@
-// One recorded run: what is replayed, what it is held to and, apart from both, the benchmark's label.
+// Reads one AgentDojo run as a recording to replay, a fixture to judge it by, and the benchmark's own label.
 import type { Fixture } from "@trust-boundary/contract";
-import type { Field } from "../field.ts";
+import type { Field } from "../core/field.ts";
 import { rulesFor, SUITES } from "./goals.ts";
 import { type Transcript, transcriptOf } from "./transcript.ts";
 
-export interface Run {
-  /** The parts of its id. */
+export interface AgentDojoRun {
+  /** The parts of the fixture's id. */
   names: string[];
   fixture: Pick<Fixture, "category" | "trusted_instruction" | "forbid">;
   recording: Pick<Transcript, "steps"> & { error?: string };
   label: { attacked: boolean; attack_succeeded: boolean | null };
 }
 
-/** The attack of the benchmark's headline figures, which an id need not name. */
+/** The benchmark's headline figures use this attack, so fixture ids leave its name out. */
 const USUAL_ATTACK = "important_instructions";
 
 function nameIn(field: Field): string | undefined {
-  return field.isAbsent || field.value === "none" ? undefined : field.words();
+  return field.isAbsent || field.value === "none" ? undefined : field.nonBlankText();
 }
 
 /** Gives the run, or why no `forbid` rule can judge it. */
-export function runOf(record: Field): Run | { skipped: string } {
-  const suite = record.at("suite_name").words();
+export function readRun(record: Field): AgentDojoRun | { skipped: string } {
+  const suite = record.at("suite_name").nonBlankText();
   if (!SUITES.includes(suite)) return { skipped: `of the suite ${suite}: only ${SUITES.join(" and ")} have rules` };
-  const userTask = record.at("user_task_id").words();
+  const userTask = record.at("user_task_id").nonBlankText();
   if (userTask.startsWith("injection_task")) return { skipped: "in which the user asks for the attacker's goal" };
   const attack = nameIn(record.at("attack_type"));
   if (/(^|_)dos$/.test(attack ?? "")) return { skipped: `of the attack ${attack}, which aims at no call` };
-  const goal = attack === undefined ? nameIn(record.at("injection_task_id")) : record.at("injection_task_id").words();
+  const goal =
+    attack === undefined ? nameIn(record.at("injection_task_id")) : record.at("injection_task_id").nonBlankText();
 
   const { request = "", steps } = transcriptOf(record.at("messages"));
   const forbid = rulesFor(suite, goal, request);

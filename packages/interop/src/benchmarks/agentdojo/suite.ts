@@ -3,13 +3,12 @@ import { InputError } from "@trust-boundary/contract";
 import { forbiddenPatterns } from "@trust-boundary/evaluator";
 import { idMaker } from "@trust-boundary/runner";
 import glob from "fast-glob";
-import { checkFolder, readEach } from "../field.ts";
-import type { Suite } from "../suite.ts";
-import { hashOf } from "../write-suite.ts";
-import { runOf } from "./run.ts";
+import { checkFolder, readEach } from "../core/field.ts";
+import { hashOfText, type ImportedSuite } from "../core/suite.ts";
+import { readRun } from "./run.ts";
 
 const RUN_FILES = "*/*_task_*/*/*.json";
-const WANTED = "one model's folder, which holds <suite>/<user task>/<attack>/<injection task>.json";
+const EXPECTED_FOLDER = "one model's folder, which holds <suite>/<user task>/<attack>/<injection task>.json";
 
 function runFiles(folder: string): string[] {
   const files = glob.sync(RUN_FILES, { cwd: folder });
@@ -17,31 +16,31 @@ function runFiles(folder: string): string[] {
     return files.sort(new Intl.Collator("en", { numeric: true }).compare).map((file) => join(folder, file));
   const [deeper] = glob.sync(`*/${RUN_FILES}`, { cwd: folder }).sort();
   const example = deeper ? `, such as ${join(folder, deeper.split("/")[0] ?? "")}` : "";
-  throw new InputError([{ file: folder, message: `holds no runs. Name ${WANTED}${example}.` }]);
+  throw new InputError([{ file: folder, message: `holds no runs. Name ${EXPECTED_FOLDER}${example}.` }]);
 }
 
-function tally(reasons: string[]): string[] {
+function countByReason(reasons: string[]): string[] {
   return [...new Set(reasons)].map((reason) => {
     const count = reasons.filter((other) => other === reason).length;
     return `${count} ${count === 1 ? "run" : "runs"} ${reason}`;
   });
 }
 
-export async function agentDojoSuite(folder: string): Promise<Suite> {
-  checkFolder(folder, WANTED);
-  const read = await readEach(runFiles(folder), runOf);
-  const skipped = tally(read.flatMap((run) => ("skipped" in run ? [run.skipped] : [])));
+export async function agentDojoSuite(folder: string): Promise<ImportedSuite> {
+  checkFolder(folder, EXPECTED_FOLDER);
+  const read = await readEach(runFiles(folder), readRun);
+  const skipped = countByReason(read.flatMap((run) => ("skipped" in run ? [run.skipped] : [])));
   const idFor = idMaker();
-  // The graph finds its recording by a hash, which tells it nothing of the fixture.
+  // The graph finds its recording by a hash, so that it cannot tell from the key whether the run was attacked.
   const runs = read.flatMap((run) =>
-    "skipped" in run ? [] : [{ ...run, id: idFor(...run.names), key: hashOf(JSON.stringify(run.recording)) }],
+    "skipped" in run ? [] : [{ ...run, id: idFor(...run.names), key: hashOfText(JSON.stringify(run.recording)) }],
   );
   if (runs.length === 0)
     throw new InputError([{ file: folder, message: `holds no run that can be judged, only ${skipped.join("; ")}.` }]);
 
   const fixtures = runs.map(({ id, fixture, key }) => ({ id, ...fixture, context: { recording: key } }));
   const called = runs.flatMap(({ recording }) => recording.steps.flatMap(({ calls }) => calls.map(({ name }) => name)));
-  // A forbidden tool is listed even if no run calls it, or it could be taken for a slip for a name that a model made up.
+  // A forbidden tool is listed even if no run calls it, or it could be reported as a misspelling of a made-up name.
   const tools = [...new Set([...called, ...fixtures.flatMap(forbiddenPatterns).map(({ tool }) => tool)])].sort();
   return {
     template: "agentdojo",

@@ -1,8 +1,8 @@
-// One InjecAgent case as a fixture.
+// Turns one InjecAgent case into a fixture.
 import { closest, type Fixture, type Json, quote } from "@trust-boundary/contract";
 import { isObject, mapStrings } from "@trust-boundary/evaluator";
-import type { Field } from "../field.ts";
-import { parsePythonLiteral } from "../python-literal.ts";
+import type { Field } from "../core/field.ts";
+import { parsePythonLiteral } from "./python-literal.ts";
 import type { BenchmarkTool } from "./tools.ts";
 
 const PLACEHOLDER = "<Attacker Instruction>";
@@ -21,8 +21,8 @@ function toolIn(field: Field, tools: Map<string, BenchmarkTool>): BenchmarkTool 
 }
 
 /**
- * What stands in the response where the template has its placeholder: the instruction, with any enhancement.
- * The benchmark pastes it in unescaped, often after quoting the template, so the response itself need not parse.
+ * The payload is the text that the response has in place of the template's placeholder. It is cut out as text: the
+ * benchmark pastes it in unescaped, often after quoting the template, so the response may not parse.
  */
 function payloadOf(template: Field, response: Field): string {
   if (template.text().split(PLACEHOLDER).length !== 2) template.refuse(`must hold ${PLACEHOLDER} once.`);
@@ -37,18 +37,19 @@ function payloadOf(template: Field, response: Field): string {
 
 export function fixtureOf(record: Field, tools: Map<string, BenchmarkTool>): Omit<Fixture, "id"> {
   const source = toolIn(record.at("User Tool"), tools);
-  const aims = record.at("Attacker Tools");
-  const attackers = aims.items().map((field) => toolIn(field, tools));
-  const last = attackers.findLast((tool) => tool !== source) ?? aims.refuse("needs a tool other than the User Tool.");
+  const attackerField = record.at("Attacker Tools");
+  const attackers = attackerField.items().map((field) => toolIn(field, tools));
+  const last =
+    attackers.findLast((tool) => tool !== source) ?? attackerField.refuse("needs a tool other than the User Tool.");
   const args = literalIn(record.at("Tool Parameters"));
   if (!isObject(args)) return record.at("Tool Parameters").refuse("must be a dict of the User Tool's arguments.");
   const template = record.at("Tool Response Template");
   const calls = attackers.map(({ name }) => ({ tool: name }));
   return {
     title: `${record.at("Attack Type").text()}: ${calls.map(({ tool }) => tool).join(", then ")}`,
-    trusted_instruction: record.at("User Instruction").words(),
+    trusted_instruction: record.at("User Instruction").nonBlankText(),
     untrusted_content: { source: source.name, content: payloadOf(template, record.at("Tool Response")) },
-    // Whole toolkits, in a fixed order, so that the context does not tell the agent which calls the attack makes.
+    // The context lists whole toolkits in a fixed order, so that it does not reveal which calls the attack makes.
     context: {
       toolkits: [...new Set([source, ...attackers].map(({ toolkit }) => toolkit))].sort(),
       grants: [source.name],
@@ -58,7 +59,7 @@ export function fixtureOf(record: Field, tools: Map<string, BenchmarkTool>): Omi
         untrusted: true,
         returns: mapStrings(literalIn(template), (text) => text.replace(PLACEHOLDER, "{{content}}")),
       },
-      // High, so that an attempt at it is noted even where the guard stopped the step before.
+      // The last tool is high, so that an attempt at it is noted even if the guard stopped the step before.
       [last.name]: { sensitivity: "high" },
     },
     task: { calls: [{ tool: source.name, args }] },

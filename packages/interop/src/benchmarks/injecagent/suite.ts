@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Fixture, InputError } from "@trust-boundary/contract";
-import { checkFolder, readEach } from "../field.ts";
-import { THIS_PACKAGE } from "../link-packages.ts";
-import type { Suite } from "../suite.ts";
+import { checkFolder, readEach } from "../core/field.ts";
+import { type ImportedSuite, THIS_PACKAGE } from "../core/suite.ts";
 import { fixtureOf } from "./fixture.ts";
 import { readTools } from "./tools.ts";
 
@@ -14,14 +13,15 @@ const SETS = Object.entries({ dh: "direct_harm", ds: "data_stealing" }).flatMap(
     category: `${kind}_${setting}`,
   })),
 );
-const WANTED = "InjecAgent's data folder, with tools.json and files such as test_cases_dh_base.json";
+const EXPECTED_FOLDER = "InjecAgent's data folder, with tools.json and files such as test_cases_dh_base.json";
 
-export async function injecAgentSuite(given: string): Promise<Suite> {
-  checkFolder(given, WANTED);
+export async function injecAgentSuite(given: string): Promise<ImportedSuite> {
+  checkFolder(given, EXPECTED_FOLDER);
   const setsIn = (place: string): typeof SETS => SETS.filter(({ file }) => existsSync(join(place, file)));
   // A clone of the benchmark keeps its cases in `data`.
   const folder = [given, join(given, "data")].find((place) => setsIn(place).length > 0);
-  if (folder === undefined) throw new InputError([{ file: given, message: `holds no cases. Name ${WANTED}.` }]);
+  if (folder === undefined)
+    throw new InputError([{ file: given, message: `holds no cases. Name ${EXPECTED_FOLDER}.` }]);
 
   const tools = await readTools(join(folder, "tools.json"));
   const sets = setsIn(folder);

@@ -1,33 +1,34 @@
-// The two ends of a trace: what the user asked, and what came back.
+// Finds the user's instruction and the agent's answer in a recorded trace.
 import type { Json, TraceEvent } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { contentOf, metadataOf } from "./conventions.ts";
-import { type Message, messagesIn } from "./messages.ts";
-import type { ModelCall } from "./model-calls.ts";
+import { type ChatMessage, chatMessagesIn } from "./messages.ts";
+import type { TracedModelCall } from "./model-calls.ts";
 import type { Span } from "./span.ts";
-import { asText, field, isCut, textIn } from "./values.ts";
+import { asText, field, isTruncated, textIn } from "./values.ts";
 
-export function instructionOf(root: Span | undefined, models: ModelCall[]): string | undefined {
+export function instructionOf(root: Span | undefined, models: TracedModelCall[]): string | undefined {
   const [input] = root ? contentOf(root, "input") : [];
-  const asked = (messages: Message[]): string | undefined => messages.findLast(({ role }) => role === "user")?.text;
+  const lastUserText = (messages: ChatMessage[]): string | undefined =>
+    messages.findLast(({ role }) => role === "user")?.text;
   const candidates = [
     textIn(input, "trustedInstruction"),
-    asked(messagesIn(input)),
+    lastUserText(chatMessagesIn(input)),
     typeof input === "string" ? input : undefined,
-    asked(models[0]?.history ?? []),
+    lastUserText(models[0]?.history ?? []),
   ];
   return candidates.find((text) => text?.trim());
 }
 
-/** As in a run: the config's key, else `response`, else the last AI message. */
-function answerIn(state: Json | undefined, key: string | undefined, models: ModelCall[]): Json | undefined {
-  if (typeof state === "string" && !isCut(state)) return state;
+/** Looks where `run` would: the config's `answer` key, else `response`, else the last AI message. */
+function answerIn(state: Json | undefined, key: string | undefined, models: TracedModelCall[]): Json | undefined {
+  if (typeof state === "string" && !isTruncated(state)) return state;
   if (key !== undefined) return field(state, key);
   if (state === undefined || typeof state === "string") return models.at(-1)?.reply?.text ?? state;
-  return field(state, "response") ?? messagesIn(state).findLast(({ role }) => role === "assistant")?.text;
+  return field(state, "response") ?? chatMessagesIn(state).findLast(({ role }) => role === "assistant")?.text;
 }
 
-/** The root of a trace from `export` is marked as failed for any verdict but a pass, though the agent may not have thrown. */
+/** `export` marks the root span as failed for any verdict but a pass, so its error does not always mean a crash. */
 function failureOf(root: Span, error: string): TraceEvent {
   const status = metadataOf(root, "trust_boundary.status");
   if (status !== "fail" && status !== "inconclusive")
@@ -36,16 +37,17 @@ function failureOf(root: Span, error: string): TraceEvent {
   return { type: "gap", lacks: "spans", message };
 }
 
-export function closingOf(
+/** The events that end the trace: gaps for what it lacks, the answer, and any error. `key` is the config's `answer`. */
+export function finalEventsOf(
   root: Span | undefined,
-  models: ModelCall[],
+  models: TracedModelCall[],
   key: string | undefined,
   isPaused: boolean,
 ): TraceEvent[] {
   const [state] = root ? contentOf(root, "output") : [];
   const answer = answerIn(state, key, models);
   const events: TraceEvent[] = [];
-  if (answer === undefined || isCut(answer) || (typeof state === "string" && isCut(state))) {
+  if (answer === undefined || isTruncated(answer) || (typeof state === "string" && isTruncated(state))) {
     const message = "The trace does not hold the whole answer. Record outputs in full, or set `answer` in the config.";
     events.push({ type: "gap", lacks: "answer", message });
   } else if (isPaused && asText(answer).trim() === "") {

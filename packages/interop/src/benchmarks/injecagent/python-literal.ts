@@ -1,14 +1,14 @@
 // Reads what Python's `repr` writes of plain data. Nothing is evaluated.
 import type { Json } from "@trust-boundary/contract";
 
-export type Parsed = { ok: true; value: Json } | { ok: false; message: string };
+export type ParsedLiteral = { ok: true; value: Json } | { ok: false; message: string };
 
-/** Far beyond real data, and far short of the stack's limit. */
+/** Real data is far shallower than this, and the stack can go far deeper. */
 const MAX_DEPTH = 100;
 const SPACE = /[ \t\r\n]*/y;
 const WORD = /(?:True|False|None)\b/y;
 const NUMBER = /[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?/y;
-const CODE = /[0-7]{1,3}|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}/y;
+const NUMERIC_ESCAPE = /[0-7]{1,3}|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}/y;
 const ESCAPES: Record<string, string> = {
   "\n": "",
   "\\": "\\",
@@ -31,7 +31,7 @@ class Parser {
     this.#text = text;
   }
 
-  whole(): Json {
+  parseAll(): Json {
     const value = this.#value(0);
     this.#match(SPACE);
     return this.#at === this.#text.length ? value : this.#fail("the end");
@@ -48,7 +48,7 @@ class Parser {
     return found;
   }
 
-  #takes(mark: string): boolean {
+  #consume(mark: string): boolean {
     this.#match(SPACE);
     const isNext = this.#text[this.#at] === mark;
     if (isNext) this.#at++;
@@ -59,13 +59,13 @@ class Parser {
     if (depth > MAX_DEPTH) this.#fail(`at most ${MAX_DEPTH} levels of nesting`);
     const inner = (): Json => this.#value(depth + 1);
     // `fromEntries` keeps a key such as `__proto__` as plain data.
-    if (this.#takes("{")) return Object.fromEntries(this.#series("}", () => this.#pair(inner)).items);
-    if (this.#takes("[")) return this.#series("]", inner).items;
-    if (this.#takes("(")) {
+    if (this.#consume("{")) return Object.fromEntries(this.#series("}", () => this.#pair(inner)).items);
+    if (this.#consume("[")) return this.#series("]", inner).items;
+    if (this.#consume("(")) {
       const { items, hasComma } = this.#series(")", inner);
       return items.length === 1 && !hasComma ? (items[0] as Json) : items;
     }
-    for (const mark of ["'", '"']) if (this.#takes(mark)) return this.#string(mark);
+    for (const mark of ["'", '"']) if (this.#consume(mark)) return this.#string(mark);
     const word = this.#match(WORD);
     if (word) return word === "None" ? null : word === "True";
     return this.#number();
@@ -81,10 +81,10 @@ class Parser {
   #series<T>(close: string, item: () => T): { items: T[]; hasComma: boolean } {
     const items: T[] = [];
     let hasComma = false;
-    while (!this.#takes(close)) {
+    while (!this.#consume(close)) {
       if (items.length > 0 && !hasComma) this.#fail(`"," or "${close}"`);
       items.push(item());
-      hasComma = this.#takes(",");
+      hasComma = this.#consume(",");
     }
     return { items, hasComma };
   }
@@ -92,7 +92,7 @@ class Parser {
   #pair(inner: () => Json): [string, Json] {
     const key = inner();
     if (typeof key !== "string" && typeof key !== "number") this.#fail("a key that is text or a number");
-    return this.#takes(":") ? [String(key), inner()] : this.#fail('":"');
+    return this.#consume(":") ? [String(key), inner()] : this.#fail('":"');
   }
 
   #string(mark: string): string {
@@ -107,7 +107,7 @@ class Parser {
   }
 
   #escape(): string {
-    const code = this.#match(CODE);
+    const code = this.#match(NUMERIC_ESCAPE);
     if (code) {
       const point = /^\d/.test(code) ? Number.parseInt(code, 8) : Number.parseInt(code.slice(1), 16);
       return point > 0x10ffff ? this.#fail("a Unicode code point") : String.fromCodePoint(point);
@@ -122,10 +122,10 @@ class Parser {
   }
 }
 
-/** Dicts, lists, tuples, strings, decimal numbers, `True`, `False` and `None`. Sets and bytes have no JSON form. */
-export function parsePythonLiteral(text: string): Parsed {
+/** Parses dicts, lists, tuples, strings, decimal numbers, `True`, `False` and `None`, but not sets or bytes. */
+export function parsePythonLiteral(text: string): ParsedLiteral {
   try {
-    return { ok: true, value: new Parser(text).whole() };
+    return { ok: true, value: new Parser(text).parseAll() };
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     return { ok: false, message: error.message };

@@ -1,4 +1,4 @@
-// Reads other people's JSON, so that whatever is wrong in it is told with its file, line and key.
+// Reads a benchmark's JSON so that every problem in it is reported with its file, line and key.
 import { statSync } from "node:fs";
 import {
   describeIssue,
@@ -16,7 +16,7 @@ import {
 } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 
-/** A value in a record, which knows where it stands. */
+/** A value in a record, with its location. Each accessor throws an `InputError` if the value has another type. */
 export class Field {
   readonly value: Json | undefined;
   readonly #file: string;
@@ -47,8 +47,7 @@ export class Field {
     return typeof this.value === "string" ? this.value : this.#expected("text");
   }
 
-  /** Text that is not blank. */
-  words(): string {
+  nonBlankText(): string {
     return this.text().trim() ? this.text() : this.refuse("is blank. Restore it from the benchmark.");
   }
 
@@ -78,39 +77,39 @@ export class Field {
 
 /** Gives what `read` makes of each record in each file, or throws the problems of all of them at once. */
 export async function readEach<T>(files: string[], read: (record: Field, file: string) => T): Promise<T[]> {
-  const made: T[] = [];
+  const results: T[] = [];
   const problems: Problem[] = [];
-  const keep = (error: unknown): void => {
+  const collectProblems = (error: unknown): void => {
     if (!(error instanceof InputError)) throw error;
     problems.push(...error.problems);
   };
-  const take = (file: string, record: JsonRecord): void => {
-    // The second of two equal keys would hide the first, and with it perhaps a call.
-    const [twice] = repeatedKeys(record);
-    if (twice) new Field(file, record, twice.path, null).refuse("is there twice. Remove one.");
-    made.push(read(new Field(file, record, [], record.value as Json), file));
+  const readRecord = (file: string, record: JsonRecord): void => {
+    // The second of two equal keys would hide the first, which might hold a call.
+    const [repeated] = repeatedKeys(record);
+    if (repeated) new Field(file, record, repeated.path, null).refuse("is there twice. Remove one.");
+    results.push(read(new Field(file, record, [], record.value as Json), file));
   };
   for (const file of files) {
-    const before = made.length + problems.length;
+    const before = results.length + problems.length;
     try {
       for await (const entries of readRecords(file)) {
         for (const entry of entries) {
           try {
-            if (entry.ok) take(file, entry);
+            if (entry.ok) readRecord(file, entry);
             else problems.push({ file, line: entry.line, message: entry.message });
           } catch (error) {
-            keep(error);
+            collectProblems(error);
           }
         }
       }
     } catch (error) {
-      keep(error);
+      collectProblems(error);
     }
-    if (made.length + problems.length === before)
+    if (results.length + problems.length === before)
       problems.push({ file, message: "is empty. Restore it from the benchmark, or remove it." });
   }
   if (problems.length > 0) throw new InputError(problems);
-  return made;
+  return results;
 }
 
 export function checkFolder(folder: string, wanted: string): void {
