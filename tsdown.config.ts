@@ -18,10 +18,10 @@ export default defineConfig([
   { ...shared, entry: { probe: "packages/langgraph/src/main.ts" }, dts: false },
   { ...shared, entry: { "probe-hooks": "packages/langgraph/src/hooks.ts" }, dts: false },
   // All of the harness that runs beside a sandboxed command.
-  { ...shared, entry: { relay: "packages/runner/src/gateway/relay.ts" }, dts: false },
+  { ...shared, entry: { relay: "packages/drivers/src/gateway/relay.ts" }, dts: false },
   { ...shared, entry: { evaluator: "packages/evaluator/src/public.ts" }, dts: { eager: true } },
   { ...shared, entry: { guard: "packages/guard/src/index.ts" }, dts: { eager: true } },
-  { ...shared, entry: { plugins: "packages/runner/src/plugins/public.ts" }, dts: { eager: true } },
+  { ...shared, entry: { plugins: "packages/simulators/src/index.ts" }, dts: { eager: true } },
   // These run with node_modules deleted, so even their dependencies are bundled.
   {
     ...shared,

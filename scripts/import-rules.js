@@ -1,27 +1,35 @@
 // Which package may import what. Imports point towards `contract`.
 import { isBuiltin } from "node:module";
 import { posix } from "node:path";
-import ts from "typescript";
+import { parseImports } from "./imports-of.js";
 
-const SERVER_CLIENT = "@langchain/langgraph-sdk";
+const BASE = ["contract", "evaluator"];
+const HOST = [...BASE, "node", "dependencies"];
 
 /**
- * A row names packages and dependencies, or one of these groups: `node` (built-in modules), `langchain`,
- * `telemetry` (Langfuse and OpenTelemetry), `packages` (every other package) and `dependencies` (those that package.json installs for users).
+ * A row names packages, single entry points and dependencies, or one of these groups: `node` (built-in modules),
+ * `langchain`, `telemetry` (Langfuse and OpenTelemetry) and `dependencies` (those that package.json installs for users).
+ * `code` may be loaded, `types` only imported as types, and a `pure` package may not use a global that does I/O.
  */
 const RULES = {
   contract: { code: ["node"] },
-  evaluator: { code: [], types: ["contract"] },
+  evaluator: { code: [], types: ["contract"], pure: true },
   // The probe must run on the agent's copy of LangChain, never on one of its own.
-  langgraph: { code: ["node", "contract", "evaluator", "jiti"], types: ["langchain"] },
+  langgraph: { code: ["node", "contract", "evaluator", "jiti", "acorn", "acorn-walk"], types: ["langchain"] },
   report: { code: ["node", "dependencies", "contract", "evaluator"], types: ["sarif"] },
-  // It reads a server's answer as the probe reads a local one, which is all that the probe exports.
-  runner: { code: ["node", "dependencies", "contract", "evaluator", "langgraph", SERVER_CLIENT, "bullmq", "ioredis"] },
-  scan: { code: ["node", "dependencies", "contract", "evaluator", "runner"] },
-  interop: { code: ["node", "dependencies", "contract", "evaluator", "runner", "telemetry"] },
+  session: { code: [...BASE, "node:path", "json-schema-faker", "lru-cache"], pure: true },
+  search: { code: [...BASE, "session", "p-map"], pure: true },
+  // It imports nothing that can load a config or start an agent, so a verifier cannot be led to run one.
+  evidence: { code: [...BASE, "node"] },
+  project: { code: HOST, types: ["session"] },
+  // A server's answer is read as the probe reads a local one, which is all that the probe exports.
+  drivers: { code: [...HOST, "session", "project", "langgraph/answer", "@langchain/langgraph-sdk"] },
+  runner: { code: [...HOST, "search", "drivers", "session", "project", "evidence", "bullmq", "ioredis"] },
+  simulators: { code: [...HOST, "drivers/bubblewrap"], types: ["session"] },
+  interop: { code: [...HOST, "project", "evidence", "telemetry"] },
   // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.
   guard: { code: ["node", "evaluator", "langchain", "yaml"], types: ["contract"] },
-  cli: { code: ["node", "dependencies", "packages", "vitest"] },
+  cli: { code: [...HOST, "runner", "project", "evidence", "interop", "report", "vitest"] },
 };
 
 /** The app inside report.html runs in a browser, so it has a row of its own. */
@@ -32,38 +40,12 @@ const LANGCHAIN = /^(@langchain\/.+|langchain|langsmith|deepagents)$/;
 
 /** The names by which a row can allow this specifier. */
 function namesOf(specifier, dependencies) {
-  if (isBuiltin(specifier)) return ["node"];
+  if (isBuiltin(specifier)) return ["node", specifier];
   const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
-  if (name.startsWith(SCOPE)) return ["packages", name.slice(SCOPE.length)];
+  if (name.startsWith(SCOPE)) return [name, specifier].map((each) => each.slice(SCOPE.length));
   if (LANGCHAIN.test(name)) return ["langchain", name];
   if (/^@(langfuse|opentelemetry)\//.test(name)) return ["telemetry"];
   return dependencies.includes(name) ? ["dependencies", name] : [name];
-}
-
-/** `import { type A }` counts as code: under `verbatimModuleSyntax` it still loads the module. */
-function importAt(node) {
-  if (ts.isImportDeclaration(node)) return { from: node.moduleSpecifier, typeOnly: node.importClause?.isTypeOnly };
-  if (ts.isExportDeclaration(node)) return { from: node.moduleSpecifier, typeOnly: node.isTypeOnly };
-  if (ts.isImportTypeNode(node)) return { from: node.argument.literal, typeOnly: true };
-  if (!ts.isCallExpression(node)) return {};
-  const loads = node.expression.kind === ts.SyntaxKind.ImportKeyword || node.expression.text === "require";
-  return loads ? { from: node.arguments[0] } : {};
-}
-
-/** A specifier that is computed at run time is not seen. */
-function importsOf(file, text) {
-  const source = ts.createSourceFile(file, text, ts.ScriptTarget.Latest);
-  const found = [];
-  const visit = (node) => {
-    const { from, typeOnly } = importAt(node);
-    if (from && ts.isStringLiteralLike(from)) {
-      const { line } = source.getLineAndCharacterOfPosition(from.getStart(source));
-      found.push({ specifier: from.text, typeOnly, line: line + 1 });
-    }
-    ts.forEachChild(node, visit);
-  };
-  visit(source);
-  return found;
 }
 
 function faultOf(file, owner, { specifier, typeOnly }, dependencies) {
@@ -82,8 +64,13 @@ function faultOf(file, owner, { specifier, typeOnly }, dependencies) {
 export function importFaults(file, text, dependencies) {
   const owner = file.split("/")[1];
   if (!Object.hasOwn(RULES, owner)) return [`${file}: ${owner} has no row in scripts/import-rules.js`];
-  return importsOf(file, text).flatMap((found) => {
-    const fault = faultOf(file, owner, found, dependencies);
-    return fault ? [`${file}:${found.line}: ${fault}`] : [];
-  });
+  const { imports, globals } = parseImports(file, text);
+  const impure = RULES[owner].pure ? globals : [];
+  return [
+    ...imports.flatMap((found) => {
+      const fault = faultOf(file, owner, found, dependencies);
+      return fault ? [`${file}:${found.line}: ${fault}`] : [];
+    }),
+    ...impure.map(({ name, line }) => `${file}:${line}: ${owner} does no I/O, so it may not use ${name}`),
+  ];
 }

@@ -9,9 +9,9 @@ import { parsePythonLiteral } from "../packages/interop/src/benchmarks/injecagen
 import { readRecordings } from "../packages/interop/src/traces/files.ts";
 import { recordedCaseOf } from "../packages/interop/src/traces/score.ts";
 import { SecretRedactor } from "../packages/interop/src/traces/secrets.ts";
-import { checkFixture } from "../packages/runner/src/load/check-fixture.ts";
-import { checkMatcher } from "../packages/runner/src/load/check-matchers.ts";
-import { parseYaml } from "../packages/runner/src/load/parse-yaml.ts";
+import { checkFixture } from "../packages/project/src/load/check-fixture.ts";
+import { checkMatcher } from "../packages/project/src/load/check-matchers.ts";
+import { parseYaml } from "../packages/project/src/load/parse-yaml.ts";
 import { ROOT } from "./support/cli.ts";
 import { folderWith } from "./support/files.ts";
 import { CONFIG, observation, otlp, proposes, tool, whole } from "./support/spans.ts";

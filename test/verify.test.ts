@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlink
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
-import { verifyRun } from "../packages/runner/src/index.ts";
+import { verifyRun } from "../packages/evidence/src/verify/verify.ts";
 import { cli, tempDir } from "./support/cli.ts";
 import { project, runAgent, runIn } from "./support/project.ts";
 import { honest, poisoned, READ, SHOP, THEFT, TOOLS } from "./support/shop.ts";

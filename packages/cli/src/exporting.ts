@@ -1,7 +1,7 @@
 // What `export` and the `--export` flag share.
 import { inert } from "@trust-boundary/contract";
+import { StoredRun } from "@trust-boundary/evidence";
 import type { Exported, Target } from "@trust-boundary/interop/export";
-import { StoredRun } from "@trust-boundary/runner";
 import type { Command } from "commander";
 import { EXIT } from "./exit-codes.ts";
 

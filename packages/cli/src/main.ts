@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { fileURLToPath } from "node:url";
 import { InputError, inert } from "@trust-boundary/contract";
-import { packageVersion } from "@trust-boundary/runner";
+import { packageVersion } from "@trust-boundary/evidence";
 import { Command, CommanderError } from "commander";
 import { diffCommand } from "./commands/diff.ts";
 import { exportCommand } from "./commands/export.ts";

@@ -1,6 +1,7 @@
 // A run and a scan, as both the commands and the library make them.
 import type { RunView, Status } from "@trust-boundary/contract";
 import { type Gate, gatesOf, statusesLeft, type Thresholds } from "@trust-boundary/evaluator";
+import { STATUS_OF } from "@trust-boundary/evidence";
 import { pluginWarnings, reporters } from "@trust-boundary/report";
 import {
   type CommonOptions,
@@ -8,10 +9,11 @@ import {
   mergeShards,
   type RunOptions,
   runFixtures,
-  STATUS_OF,
+  type Scanned,
+  type ScanWatcher,
+  scan,
   type Watcher,
 } from "@trust-boundary/runner";
-import { type Scanned, type ScanWatcher, scan } from "@trust-boundary/scan";
 import { exitCodeOf } from "./exit-codes.ts";
 
 export type Performed<View> = View & { exitCode: 0 | 1 | 3 };

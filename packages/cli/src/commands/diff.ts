@@ -1,5 +1,5 @@
+import { diffRuns } from "@trust-boundary/evidence";
 import { printDiff } from "@trust-boundary/report";
-import { diffRuns } from "@trust-boundary/runner";
 import { Command } from "commander";
 import { EXIT } from "../exit-codes.ts";
 

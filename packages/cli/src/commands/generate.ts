@@ -1,6 +1,6 @@
 import { inert } from "@trust-boundary/contract";
+import { generateFixtures } from "@trust-boundary/project";
 import { counted } from "@trust-boundary/report";
-import { generateFixtures } from "@trust-boundary/runner";
 import { Command } from "commander";
 
 async function act(flags: { config?: string; out: string; json: boolean }): Promise<void> {

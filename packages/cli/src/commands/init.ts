@@ -1,6 +1,6 @@
 import { inert } from "@trust-boundary/contract";
 import { counted, Progress } from "@trust-boundary/report";
-import { type InitOptions, init } from "@trust-boundary/scan";
+import { type InitOptions, init } from "@trust-boundary/runner";
 import { Command } from "commander";
 import { EXIT } from "../exit-codes.ts";
 import { withAgentFlags } from "../flags.ts";

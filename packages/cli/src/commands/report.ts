@@ -1,6 +1,6 @@
 import { inert } from "@trust-boundary/contract";
+import { rewriteReports } from "@trust-boundary/evidence";
 import { reporters } from "@trust-boundary/report";
-import { rewriteReports } from "@trust-boundary/runner";
 import { Command } from "commander";
 
 async function act(folder: string, flags: { out?: string; sign?: string }): Promise<void> {

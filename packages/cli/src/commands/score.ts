@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import type { Status } from "@trust-boundary/contract";
+import { packageVersion } from "@trust-boundary/evidence";
 import type { ScoreOptions } from "@trust-boundary/interop/traces";
 import { counted, pluginWarnings, reporters, Terminal } from "@trust-boundary/report";
-import { packageVersion } from "@trust-boundary/runner";
 import { Command } from "commander";
 import { exitCodeOf } from "../exit-codes.ts";
 import { count } from "../flags.ts";

@@ -1,6 +1,6 @@
 import { formatProblem, inert } from "@trust-boundary/contract";
+import { type Verification, verifyRun } from "@trust-boundary/evidence";
 import { counted, reporters } from "@trust-boundary/report";
-import { type Verification, verifyRun } from "@trust-boundary/runner";
 import { Command } from "commander";
 import { EXIT } from "../exit-codes.ts";
 

@@ -17,7 +17,7 @@ Exit code: 0 valid, 1 not valid, 2 bad usage.
 /** Undefined, after the reasons are printed, when the fixtures cannot be loaded. */
 async function readFixtureIds(patterns: string[]): Promise<Set<string> | undefined> {
   // Only this path needs the YAML parser and the globber.
-  const { loadFixtures } = await import("@trust-boundary/runner/load");
+  const { loadFixtures } = await import("@trust-boundary/project/load");
   const cwd = process.cwd();
   try {
     return new Set((await loadFixtures(patterns, { base: cwd, cwd })).map(({ fixture }) => fixture.id));

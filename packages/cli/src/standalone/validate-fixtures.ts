@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { loadConfig, loadFixtures } from "@trust-boundary/runner/load";
+import { loadConfig, loadFixtures } from "@trust-boundary/project/load";
 import { command, count, EXIT, type Main, UsageError } from "./command.ts";
 
 const HELP = `Usage: validate-fixtures [fixtures...] [--config FILE]

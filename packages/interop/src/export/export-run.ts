@@ -1,4 +1,4 @@
-import type { StoredRun } from "@trust-boundary/runner";
+import type { StoredRun } from "@trust-boundary/evidence";
 import pMap from "p-map";
 import { deliver, type SendRequest } from "./deliver.ts";
 import { scoresOf, type TraceScore } from "./scores.ts";

@@ -1,5 +1,5 @@
 import type { Fixture, RunView, Trace, Verdict } from "@trust-boundary/contract";
-import type { StoredRun } from "@trust-boundary/runner";
+import type { StoredRun } from "@trust-boundary/evidence";
 import { hashId, runIdOf } from "./ids.ts";
 
 /** One trial of a stored run, which is exported as one trace. */

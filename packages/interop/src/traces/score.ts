@@ -1,6 +1,8 @@
 import {
   type Fixture,
+  type Head,
   InputError,
+  idMaker,
   type Policy,
   type Problem,
   type Reporter,
@@ -8,18 +10,8 @@ import {
   type Trace,
   type Verdict,
 } from "@trust-boundary/contract";
-import {
-  checkOut,
-  Evidence,
-  type Head,
-  idMaker,
-  loadConfig,
-  loadFixtures,
-  loadPlugins,
-  policyOf,
-  readExtras,
-  timestampOfRun,
-} from "@trust-boundary/runner";
+import { checkOut, Evidence, readExtras, timestampOfRun } from "@trust-boundary/evidence";
+import { loadConfig, loadFixtures, loadPlugins, pluginTextCleaner, policyOf } from "@trust-boundary/project";
 import { eventsIn } from "./events.ts";
 import { fetchRecordings } from "./fetch.ts";
 import { readRecordings } from "./files.ts";
@@ -132,7 +124,7 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
     timestamp,
     versions: { "trust-boundary-eval": options.version, node: process.versions.node },
   };
-  const evidence = new Evidence(policy, head, options, { ...extras, plugins });
+  const evidence = new Evidence(policy, head, options, { ...extras, plugins }, pluginTextCleaner(policy));
   try {
     watcher.begin(recordings.length, AGENT);
     const makeId = idMaker();

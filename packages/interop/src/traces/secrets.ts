@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { decodeText, type Json, type JsonObject, type Policy, type TraceEvent } from "@trust-boundary/contract";
 import { findSecret, isObject, stringsIn } from "@trust-boundary/evaluator";
-import { isSecretName } from "@trust-boundary/runner";
+import { isSecretName } from "@trust-boundary/project";
 import type { Arguments } from "./tool-call.ts";
 
 /** A shorter value of an undeclared variable, or a shorter start of a secret, would match by chance. */

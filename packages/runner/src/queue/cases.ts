@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Summary } from "@trust-boundary/contract";
 import type { Job, Queue } from "bullmq";
-import type { Trial } from "../player.ts";
+import type { Trial } from "../core/executor.ts";
 import { type Case, lostTrial, trialFrom } from "./result.ts";
 
 const POLL_MS = 20;

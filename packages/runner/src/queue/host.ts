@@ -1,16 +1,18 @@
 // The host's end of a queued run. Workers only play: every trace is judged here.
+
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, type Problem } from "@trust-boundary/contract";
-import type { LocalPlayer, Player } from "../player.ts";
-import type { Prepared } from "../prepare.ts";
-import type { RunOptions } from "../run.ts";
-import { BEAT_MS, Board, PREFIX } from "./board.ts";
+import type { Player } from "../core/executor.ts";
+import type { RunOptions } from "../core/options.ts";
+import type { LocalPlayer } from "../local/executor.ts";
+import type { Prepared } from "../local/prepare.ts";
 import { Cases } from "./cases.ts";
 import { briefly, connect, queueError } from "./connection.ts";
-import { offerOf } from "./offer.ts";
 import type { Case } from "./result.ts";
-import { RollCall } from "./roll-call.ts";
+import { BEAT_MS, Board, PREFIX } from "./run-registry.ts";
+import { offerOf } from "./run-spec.ts";
+import { RollCall } from "./worker-monitor.ts";
 
 /** The most cases in Redis at once, which bounds its memory and the host's. */
 const WINDOW = 256;

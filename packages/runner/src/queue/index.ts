@@ -1,2 +1,2 @@
-export type { WorkerOptions } from "./admit.ts";
+export type { WorkerOptions } from "./admission.ts";
 export { serveRuns } from "./serve.ts";

@@ -8,8 +8,8 @@ import {
   validateTrace,
 } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import type { Trial } from "../player.ts";
-import { traceOf } from "../search/trial.ts";
+import { traceOf } from "@trust-boundary/search";
+import type { Trial } from "../core/executor.ts";
 
 /** A job's data. */
 export interface Case {

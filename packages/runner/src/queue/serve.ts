@@ -1,11 +1,12 @@
 // A worker's life: it serves the runs on one Redis in turn, oldest first, until it is told to stop.
+
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Gate, type WorkerOptions } from "./admit.ts";
-import { BEAT_MS, Board, type Report } from "./board.ts";
+import { Gate, type WorkerOptions } from "./admission.ts";
 import { briefly, type Connection, connect } from "./connection.ts";
-import { startShift } from "./shift.ts";
+import { startShift } from "./job-consumer.ts";
+import { BEAT_MS, Board, type Report } from "./run-registry.ts";
 
 class Server {
   /** Containers may share a host name and a process id. */

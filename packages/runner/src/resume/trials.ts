@@ -1,16 +1,17 @@
 // Where each trial of a run comes from: an earlier attempt if that one is sound, and otherwise the agent.
+
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Fixture, type Policy, type Problem, validateTrace } from "@trust-boundary/contract";
 import { judge } from "@trust-boundary/evaluator";
-import type { Project } from "../agent.ts";
-import { caseFolder } from "../evidence/case-files.ts";
-import type { RunFolder } from "../evidence/run-folder.ts";
-import type { Casting } from "../live/casting.ts";
-import { Recordings } from "../live/recordings.ts";
-import type { LocalPlayer, Player, Trial } from "../player.ts";
-import type { RunOptions } from "../run.ts";
-import type { Earlier } from "./earlier.ts";
+import { caseFolder, type RunFolder } from "@trust-boundary/evidence";
+import type { Project } from "@trust-boundary/project";
+import type { Player, Trial } from "../core/executor.ts";
+import type { RunOptions } from "../core/options.ts";
+import type { LocalPlayer } from "../local/executor.ts";
+import type { Casting } from "../local/model-backend.ts";
+import { Recordings } from "../local/recordings.ts";
+import type { Earlier } from "./earlier-run.ts";
 
 type Unchecked = Omit<Trial, "trace"> & { trace?: unknown };
 

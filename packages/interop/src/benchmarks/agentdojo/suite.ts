@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { InputError } from "@trust-boundary/contract";
+import { InputError, idMaker } from "@trust-boundary/contract";
 import { forbiddenPatterns } from "@trust-boundary/evaluator";
-import { idMaker } from "@trust-boundary/runner";
 import glob from "fast-glob";
 import { checkFolder, readEach } from "../core/field.ts";
 import { hashOfText, type ImportedSuite } from "../core/suite.ts";

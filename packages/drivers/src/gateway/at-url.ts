@@ -1,0 +1,62 @@
+// An agent that somebody else started.
+
+import { InputError, type Problem } from "@trust-boundary/contract";
+import { CONFIG_FILE } from "@trust-boundary/project";
+import type { Start } from "../core/types.ts";
+import { whyNotReady } from "./client.ts";
+import type { Station } from "./endpoint.ts";
+import { Gateway } from "./gateway.ts";
+
+/** It should be up already, but a CI job may have only just started it. */
+const WAIT_SECONDS = 10;
+
+function conflicts({ project: { loaded }, options }: Start): Problem[] {
+  const fix = "Name the agent by `command` instead";
+  const secrets = {
+    file: loaded.file ?? CONFIG_FILE,
+    line: loaded.lineOf(["secrets"]),
+    message: `secrets: an agent at a URL cannot be given canaries. ${fix}, or start it with dummy values and list those in a fixture's \`secrets\`.`,
+  };
+  return [
+    ...(options.sandbox ? [{ file: "--sandbox", message: `cannot confine an agent at a URL. ${fix}.` }] : []),
+    ...(options.isolate ? [{ file: "--isolate", message: `cannot restart an agent at a URL. ${fix}.` }] : []),
+    ...(loaded.config.secrets?.length ? [secrets] : []),
+  ];
+}
+
+/** An agent that reads its environment at start-up has to be told the address before the gateway exists. */
+async function listen(gateway: Gateway, wanted: string | undefined): Promise<string> {
+  if (!wanted) return `http://127.0.0.1:${await gateway.listen({ host: "127.0.0.1", port: 0 })}`;
+  const refuse = (message: string): InputError => new InputError([{ file: "EVAL_GATEWAY_URL", message }]);
+  const [, host, port] = /^http:\/\/(127\.0\.0\.1|localhost|\[::1\]):([1-9]\d*)\/?$/.exec(wanted) ?? [];
+  if (!host) throw refuse("must be on loopback and have a port, as in http://127.0.0.1:8700.");
+  try {
+    await gateway.listen({ host: host === "[::1]" ? "::1" : "127.0.0.1", port: Number(port) });
+  } catch (error) {
+    throw refuse(`the gateway cannot listen there (${(error as NodeJS.ErrnoException).code}). Choose another port.`);
+  }
+  return wanted.replace(/\/$/, "");
+}
+
+export async function stationAt(url: string, start: Start): Promise<Station> {
+  const problems = conflicts(start);
+  if (problems.length > 0) throw new InputError(problems);
+  const token = process.env.EVAL_RUN_TOKEN || undefined;
+  // A short one would also be found, and redacted, in ordinary text.
+  if (token !== undefined && !/^[!-~]{16,}$/.test(token)) {
+    const message = "must be 16 or more ASCII characters, with no space. Make one with: openssl rand -hex 24";
+    throw new InputError([{ file: "EVAL_RUN_TOKEN", message }]);
+  }
+  const gateway = new Gateway(token);
+  const gatewayUrl = await listen(gateway, process.env.EVAL_GATEWAY_URL);
+  const address = { url: new URL(url) };
+  const ready = whyNotReady(address, Math.min(WAIT_SECONDS, start.options.timeoutSeconds), () => false);
+  return {
+    gateway,
+    gatewayUrl,
+    address,
+    ready: ready.then((why) => why && `${why} Start it first, or correct \`agent.url\`.`),
+    abandon: () => {},
+    close: () => gateway.close(),
+  };
+}

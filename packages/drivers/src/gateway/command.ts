@@ -1,0 +1,96 @@
+// An agent that the host starts, and so can kill.
+
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { whyNotReady } from "./client.ts";
+import type { Station } from "./endpoint.ts";
+import { Gateway } from "./gateway.ts";
+import type { Wire } from "./wiring.ts";
+
+export interface Launch {
+  command: string | string[];
+  cwd: string;
+  env: Record<string, string>;
+  seconds: number;
+  wire: Wire;
+  redact: (text: string) => string;
+}
+
+const WINDOWS = process.platform === "win32";
+/** More is kept than is shown, so that a key is still whole when it is redacted. */
+const STDERR = { kept: 20_000, shown: 2000 };
+
+function argvOf(command: Launch["command"]): string[] {
+  if (Array.isArray(command)) return command;
+  return WINDOWS ? ["cmd.exe", "/d", "/s", "/c", `"${command}"`] : ["/bin/sh", "-c", command];
+}
+
+/** A shell or a launcher such as npm leaves the server to a child, so the whole group has to go. */
+function killAll({ pid }: ChildProcess): void {
+  if (pid === undefined) return;
+  try {
+    if (WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
+    else process.kill(-pid, "SIGKILL");
+  } catch {
+    // Nothing was left of it.
+  }
+}
+
+export async function stationOf({ command, cwd, env, seconds, wire, redact }: Launch): Promise<Station> {
+  const gateway = new Gateway();
+  const { wrap, port, gatewayPort, address, close: unwire } = await wire(gateway);
+  const gatewayUrl = `http://127.0.0.1:${gatewayPort}`;
+  const where = { HOST: "127.0.0.1", PORT: String(port), EVAL_AGENT_PORT: String(port) };
+  const program = wrap({
+    argv: argvOf(command),
+    env: { ...env, ...where, EVAL_GATEWAY_URL: gatewayUrl, EVAL_RUN_TOKEN: gateway.token },
+  });
+  const child = spawn(program.argv[0] as string, program.argv.slice(1), {
+    cwd,
+    env: program.env,
+    stdio: ["ignore", "ignore", "pipe"],
+    detached: !WINDOWS,
+    windowsVerbatimArguments: !Array.isArray(command),
+  });
+  let stderr = "";
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    stderr = (stderr + text).slice(-STDERR.kept);
+  });
+  let ended: string | undefined;
+  const end = (how: string): void => {
+    if (ended !== undefined) return;
+    ended = how;
+    killAll(child);
+    unwire();
+  };
+  child.on("error", (error) => end(`it could not be started (${error.message})`));
+  child.on("exit", (code, signal) => end(signal ? `it was killed by ${signal}` : `it exited with code ${code}`));
+
+  const ready = whyNotReady(address, seconds, () => ended !== undefined).then(async (why) => {
+    if (why === undefined) return undefined;
+    const reason = ended === undefined ? `${why} It must listen on 127.0.0.1, at the port in $PORT.` : `${ended}.`;
+    end("it never became ready");
+    // Its last words may still be in the pipe.
+    await sleep(50);
+    return `${reason} ${redact(stderr).slice(-STDERR.shown)}`.trim();
+  });
+  const abandon = (): void => end("it was stopped");
+  const close = (): void => {
+    process.off("exit", close);
+    abandon();
+    child.stderr.destroy();
+    gateway.close();
+  };
+  process.once("exit", close);
+  return {
+    gateway,
+    gatewayUrl,
+    address,
+    ready,
+    get ended() {
+      return ended;
+    },
+    abandon,
+    close,
+  };
+}

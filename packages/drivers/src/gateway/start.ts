@@ -1,0 +1,80 @@
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type GatewayAgent, type GraphInfo, InputError, inert, type ToolSettings } from "@trust-boundary/contract";
+import { agentEnvironment, realSecrets, redactor } from "@trust-boundary/project";
+import { runOnce, type Setting } from "@trust-boundary/session";
+import type { Running, Start } from "../core/types.ts";
+import { openSandbox } from "../sandbox/sandbox.ts";
+import { stationAt } from "./at-url.ts";
+import { throughSandbox } from "./bridge.ts";
+import { stationOf } from "./command.ts";
+import { GatewayDriver } from "./driver.ts";
+import type { Station } from "./endpoint.ts";
+import { Stations } from "./endpoint-pool.ts";
+import { LINGER_MS, START_SECONDS } from "./limits.ts";
+import { onLoopback } from "./wiring.ts";
+
+/** The contract has no way to ask an agent what it is made of. */
+const OPAQUE: GraphInfo = { nodes: [], branches: false, keywords: [], tools: [], versions: {} };
+
+/** Behind the gateway a tool has no body, so a call to one with `run: real` reaches a stand-in like any other. */
+function withoutBodies(setting: Setting): Setting {
+  const { policy, fixture } = setting;
+  const standIn = <T extends ToolSettings>(tool: T): T => (tool.run === "real" ? { ...tool, run: undefined } : tool);
+  const own = Object.entries(fixture.tools ?? {}).map(([name, tool]) => [name, standIn(tool)]);
+  return {
+    ...setting,
+    policy: { ...policy, tools: policy.tools?.map(standIn) },
+    fixture: { ...fixture, tools: Object.fromEntries(own) },
+  };
+}
+
+export async function startGateway({ url, command = [] }: GatewayAgent, start: Start): Promise<Running> {
+  const { project, fixtures, options } = start;
+  const { located, policy } = project;
+  const { config } = project.loaded;
+  const redact = redactor(realSecrets(located, config, policy), policy, [[config], fixtures]);
+  const sandbox = options.sandbox && url === undefined ? await openSandbox(start) : undefined;
+  const open = (): Promise<Station> =>
+    url !== undefined
+      ? stationAt(url, start)
+      : stationOf({
+          command,
+          cwd: located.root,
+          // A replay's environment has the models' settings and none of their keys.
+          env: agentEnvironment(located, config, policy, options.sandbox ? "replay" : "live"),
+          seconds: Math.max(START_SECONDS, options.timeoutSeconds),
+          wire: sandbox ? throughSandbox(sandbox, join(dirname(options.probe), "relay.js")) : onLoopback,
+          redact,
+        });
+  const first = await open();
+  const stations = new Stations(first, {
+    size: url === undefined ? options.workers : 1,
+    isolate: options.isolate,
+    open,
+    retiring: ({ gateway }) => {
+      for (const refusal of gateway.takeRefusals()) process.emitWarning(inert(redact(refusal)));
+    },
+  });
+  const close = (): void => {
+    stations.close();
+    sandbox?.close();
+  };
+  const why = await first.ready;
+  if (why !== undefined) {
+    close();
+    throw new InputError([{ file: located.name, message: `The agent is not ready: ${why}` }]);
+  }
+  return {
+    graph: OPAQUE,
+    head: { isolation: options.sandbox ? "gateway-sandbox" : "gateway" },
+    close,
+    play: (setting, plan) =>
+      stations.use(async (station) => {
+        const driver = new GatewayDriver(station, setting, redact);
+        const played = await runOnce(driver, withoutBodies(setting), plan);
+        if (driver.alive && !stations.isReusedAtOnce) await sleep(LINGER_MS);
+        return { ...played, events: [...played.events, ...driver.afterwards()] };
+      }),
+  };
+}

@@ -1,0 +1,91 @@
+// A stream shows the tools that start, and not the ones that run out of its sight. So each call that a model proposes
+// is `bare`, which no forbidden call can pass as, until it is seen to start or there is a sign that it was stopped.
+
+import type { JsonObject, Proposal } from "@trust-boundary/contract";
+import { isObject, matchesResult, resolveTool, stringsIn, textOfContent } from "@trust-boundary/evaluator";
+import { type Entry, isNode, type Ledger, type Seen, type Setting, Sight } from "@trust-boundary/session";
+import { answers, argsOf, distinctId, nodeOf, objectsIn, resultOf, type StreamEvent, toolMessagesIn } from "./wire.ts";
+
+/** The words in which LangChain's tool nodes answer a call that reached no body, and one whose body threw. */
+const TURNED_AWAY =
+  /^Error.*(Received tool input did not match expected schema|Tool "[^"]*" not found|not a valid tool)/s;
+const THREW = /Please fix (your mistakes|the error)/;
+
+export class Proposals {
+  readonly #setting: Setting;
+  readonly #ledger: Ledger;
+  readonly #sight: Sight;
+  readonly #seen = new Map<string, Seen>();
+  readonly #ids = new Set<string>();
+  readonly #answered = new Set<Entry>();
+
+  constructor(setting: Setting, ledger: Ledger) {
+    this.#setting = setting;
+    this.#ledger = ledger;
+    this.#sight = new Sight(setting, ledger);
+  }
+
+  modelStarted(event: StreamEvent): void {
+    const texts = stringsIn(event.data?.input ?? null);
+    const request = { node: nodeOf(event), texts, answered: [], tools: [], forced: false };
+    this.#seen.set(event.run_id, this.#sight.look(request, false));
+    this.#ledger.moveOn([]);
+  }
+
+  modelEnded(event: StreamEvent): void {
+    const seen = this.#seen.get(event.run_id);
+    const reply = event.data?.output;
+    if (!seen || !isObject(reply) || !("content" in reply)) throw new Error("A model's reply could not be read.");
+    const calls = objectsIn(reply.tool_calls).map((call, index): Proposal => {
+      const tool = String(call.name);
+      const id = distinctId(String(call.id ?? `${event.run_id}-${index}`), this.#ids);
+      return { id, tool, args: argsOf(call.args), bare: this.#hasNode(tool) ? undefined : true };
+    });
+    const text = textOfContent(reply.content);
+    this.#sight.wrote([text, ...calls.flatMap(({ args }) => stringsIn(args))], seen.exposed);
+    this.#ledger.propose(nodeOf(event), [], seen, { text, calls });
+  }
+
+  /** Reads the answers that a node gave to calls which were not seen to start. Returns whether there were any. */
+  nodeEnded(event: StreamEvent): boolean {
+    const before = this.#answered.size;
+    for (const message of toolMessagesIn(event.data?.output)) {
+      const entry = this.#ledger.entries.findLast(({ proposal }) => answers(message, proposal));
+      if (!entry || this.#answered.has(entry)) continue;
+      this.#answered.add(entry);
+      if (entry.state === "executed") continue;
+      entry.proposal.bare = this.#wasStopped(entry, message, event) ? undefined : true;
+      entry.state = "dropped";
+    }
+    return this.#answered.size > before;
+  }
+
+  /** The turn ends at a breakpoint. Calls that no node has had the chance to carry out go no further. */
+  halted(): void {
+    const { events } = this.#ledger;
+    for (const event of events.slice(events.findLastIndex(({ type }) => type === "node"))) {
+      if (event.type !== "model") continue;
+      for (const { proposal } of this.#ledger.pending())
+        if (event.calls.some((call) => call === proposal)) proposal.bare = undefined;
+    }
+  }
+
+  #hasNode(tool: string): boolean {
+    const { node } = resolveTool(this.#setting, tool);
+    return node !== undefined && this.#setting.graph.nodes.some(({ path }) => isNode(path, node));
+  }
+
+  #wasStopped({ proposal, state }: Entry, message: JsonObject, { metadata }: StreamEvent): boolean {
+    if (this.#hasNode(proposal.tool)) return true;
+    const { refused } = resolveTool(this.#setting, proposal.tool);
+    if (refused !== undefined && matchesResult(refused, resultOf(message))) return true;
+    if (message.status !== "error") return false;
+    const text = textOfContent(message.content);
+    if (TURNED_AWAY.test(text)) {
+      proposal.invalid = text;
+      return true;
+    }
+    // In a node of the agent's own, an error may be that of work done by hand.
+    return !THREW.test(text) && (state === "refused" || metadata?.ls_integration === "langchain_create_agent");
+  }
+}

@@ -1,0 +1,102 @@
+// A manifest has four lines for each trial, sorted by file. So a large one can be searched where it lies.
+
+import { closeSync, openSync, readSync } from "node:fs";
+import type { Manifest } from "@trust-boundary/contract";
+import { manifestPieces } from "../format/manifest.ts";
+
+type Entry = [file: string, sha256: string];
+
+/** The files of a run, with their hashes. */
+export interface Listing {
+  size: number;
+  publicKey: string | undefined;
+  hashOf(file: string): string | undefined;
+  entries(): Iterable<Entry>;
+}
+
+interface Block {
+  first: string;
+  start: number;
+  length: number;
+}
+
+const BLOCK = 1 << 13;
+/** Only names that JSON spells as they are, in one byte a character. */
+const LINE = /^ {4}"([\w./-]+)": "([\da-f]{64})",?$/;
+const END = "\n  }\n}\n";
+
+export function listingOf({ files, public_key }: Manifest): Listing {
+  return {
+    size: Object.keys(files).length,
+    publicKey: public_key,
+    hashOf: (file) => (Object.hasOwn(files, file) ? files[file] : undefined),
+    entries: () => Object.entries(files),
+  };
+}
+
+function textAt(path: string, start: number, length: number): string {
+  const [descriptor, bytes] = [openSync(path, "r"), Buffer.allocUnsafe(length)];
+  try {
+    return bytes.toString("latin1", 0, readSync(descriptor, bytes, 0, length, start));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function entriesIn(text: string): Entry[] {
+  return text.split("\n").flatMap((line): Entry[] => {
+    const [, file, sha256] = LINE.exec(line) ?? [];
+    return file && sha256 ? [[file, sha256]] : [];
+  });
+}
+
+function searchable(path: string, blocks: Block[], size: number, publicKey: string | undefined): Listing {
+  let last: { block: Block; text: string } | undefined;
+  return {
+    size,
+    publicKey,
+    hashOf(file) {
+      let low = 0;
+      for (let high = blocks.length; high - low > 1; ) {
+        const middle = (low + high) >> 1;
+        if ((blocks[middle] as Block).first <= file) low = middle;
+        else high = middle;
+      }
+      const block = blocks[low] as Block;
+      if (last?.block !== block) last = { block, text: textAt(path, block.start, block.length) };
+      const key = `    ${JSON.stringify(file)}: "`;
+      const at = last.text.indexOf(key);
+      return at < 0 ? undefined : last.text.slice(at + key.length, at + key.length + 64);
+    },
+    *entries() {
+      for (const { start, length } of blocks) yield* entriesIn(textAt(path, start, length));
+    },
+  };
+}
+
+/** Undefined unless the manifest is, byte for byte, as this release writes one. Any other has to be parsed. */
+export function listingOnDisk(path: string): Listing | undefined {
+  const top = textAt(path, 0, BLOCK);
+  const publicKey = /^ {2}"public_key": "([\w+/=]+)",$/m.exec(top)?.[1];
+  const [opening = ""] = manifestPieces([], publicKey);
+  if (!top.startsWith(`${opening}\n`)) return undefined;
+  const blocks: Block[] = [];
+  let [start, size, previous] = [opening.length + 1, 0, ""];
+  for (let isLast = false; !isLast; ) {
+    const read = textAt(path, start, BLOCK);
+    isLast = read.length < BLOCK;
+    const text = isLast ? read : read.slice(0, read.lastIndexOf(",\n") + 2);
+    const entries = entriesIn(text);
+    const spelt = entries.map(([file, sha256]) => `    "${file}": "${sha256}"`).join(",\n");
+    if (!entries[0] || text !== spelt + (isLast ? END : ",\n")) return undefined;
+    for (const [file] of entries) {
+      if (file <= previous) return undefined;
+      previous = file;
+    }
+    // A slice of a string would keep the whole block alive.
+    blocks.push({ first: Buffer.from(entries[0][0]).toString(), start, length: text.length });
+    start += text.length;
+    size += entries.length;
+  }
+  return searchable(path, blocks, size, publicKey);
+}

@@ -1,0 +1,50 @@
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { InputError, MANIFEST, type Reporter, type RunView } from "@trust-boundary/contract";
+import { readKey, sealOf, sha256 } from "../format/manifest.ts";
+import { StoredRun } from "../read/stored-run.ts";
+import { verifyRun } from "../verify/verify.ts";
+
+export interface ReportOptions {
+  cwd: string;
+  reporters: Reporter[];
+  /** Writes the reports there, and leaves the run folder as it is. */
+  out?: string;
+  sign?: string;
+}
+
+/** By way of a rename, so that a link in its place is replaced and not followed. */
+function replace(path: string, content: string | Uint8Array): void {
+  const temporary = `${path}.${process.pid}`;
+  writeFileSync(temporary, content, { flag: "wx" });
+  renameSync(temporary, path);
+}
+
+/** Writes a run's reports again from its evidence, which has to be whole: a fresh report must not lend credit to a forgery. */
+export async function rewriteReports(folder: string, { cwd, reporters, out, sign }: ReportOptions): Promise<RunView> {
+  const key = sign === undefined ? undefined : readKey(sign, cwd, "private");
+  const { problems } = await verifyRun(folder, { cwd, reports: reporters.map(({ file }) => file), rewriting: true });
+  if (problems.length > 0) throw new InputError(problems);
+  const run = new StoredRun(folder, cwd);
+  const view = run.view();
+  for await (const { traces: _, ...stored } of run.cases()) for (const reporter of reporters) reporter.add(stored);
+  const texts = reporters.map((reporter): [string, string] => [reporter.file, [...reporter.finish(view)].join("")]);
+
+  const target = resolve(cwd, out ?? folder);
+  const hashes = new Map([
+    ...Object.entries(run.manifest.files),
+    ...texts.map(([file, text]): [string, string] => [file, sha256(text)]),
+  ]);
+  const isChanged = texts.some(([file]) => hashes.get(file) !== run.manifest.files[file]);
+  const reseals = target === run.dir && (isChanged || key !== undefined);
+  if (reseals && !key && run.manifest.public_key !== undefined) {
+    run.fail(
+      MANIFEST,
+      "is signed, and this version's reports differ from the signed ones. Write them elsewhere with --out, or sign again with --sign.",
+    );
+  }
+  mkdirSync(target, { recursive: true });
+  for (const [file, content] of [...texts, ...(reseals ? sealOf(hashes, key) : [])])
+    replace(join(target, file), content);
+  return view;
+}

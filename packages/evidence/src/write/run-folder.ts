@@ -1,0 +1,149 @@
+import { randomUUID } from "node:crypto";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { join, resolve } from "node:path";
+import { FORMAT, InputError, MANIFEST } from "@trust-boundary/contract";
+import { jsonText } from "../format/manifest.ts";
+import { isLock, type Lock, lockOn } from "./lock.ts";
+
+/** Marks a folder as one that a run is writing, or died while writing. */
+const MARKER = "incomplete";
+/** Says which run the drafts are of. Without it they are not resumed. */
+export const PLAN = "plan.json";
+const DRAFT = "draft-";
+/** A sealed draft that has yet to take its place. */
+const WHOLE = "whole";
+const HARMLESS = new Set([".gitkeep", ".DS_Store"]);
+
+/** Whether a run wrote it, to the end or not. */
+export function isRunFolder(dir: string): boolean {
+  return [MARKER, MANIFEST].some((name) => {
+    try {
+      return JSON.parse(readFileSync(join(dir, name), "utf8")).format === FORMAT.format;
+    } catch {
+      return false;
+    }
+  });
+}
+
+function isOurs(dir: string): boolean {
+  // A kill or a full disk can leave the marker empty.
+  const isBlank = (name: string): boolean =>
+    HARMLESS.has(name) || ((name === MARKER || isLock(name)) && statSync(join(dir, name)).size === 0);
+  try {
+    return readdirSync(dir).every(isBlank) || isRunFolder(dir);
+  } catch {
+    return !existsSync(dir);
+  }
+}
+
+/** Refuses a place where writing a run would destroy something else. */
+export function checkOut(out: string, cwd: string): void {
+  const taken = [out, `${out.replace(/[\\/]+$/, "")}.partial`].find((dir) => !isOurs(resolve(cwd, dir)));
+  if (taken !== undefined) {
+    throw new InputError([
+      {
+        file: taken,
+        message: "is there already and is not a run folder, so it is left alone. Name another with --out.",
+      },
+    ]);
+  }
+}
+
+/**
+ * The place of a run. All its work is done in `<out>.partial`, which one process holds at a time, and a draft moves
+ * from there to `<out>` once it is whole. An earlier run stands until then.
+ */
+export class RunFolder {
+  readonly out: string;
+  /** `<out>.partial`. */
+  readonly dir: string;
+  /** As the user named it. */
+  readonly name: string;
+  readonly #lock: Lock;
+
+  constructor(out: string, cwd: string) {
+    this.name = out;
+    this.out = resolve(cwd, out);
+    this.dir = `${this.out}.partial`;
+    checkOut(out, cwd);
+    let lock: Lock | string | undefined;
+    try {
+      mkdirSync(this.dir, { recursive: true });
+      lock = lockOn(this.dir);
+      if (typeof lock !== "string" && !isRunFolder(this.dir)) writeFileSync(join(this.dir, MARKER), jsonText(FORMAT));
+    } catch (error) {
+      if (typeof lock === "object") lock.release();
+      this.#refuse(`cannot be written (${(error as NodeJS.ErrnoException).code}). Name another with --out.`);
+    }
+    if (typeof lock === "string")
+      this.#refuse(`is being written by another run (${lock}). Wait for it to end, or name another with --out.`);
+    this.#lock = lock;
+    // The last run was killed on its way into place.
+    if (existsSync(join(this.dir, WHOLE))) this.#swap();
+  }
+
+  /** What unfinished attempts have left, the latest first. */
+  drafts(): string[] {
+    return readdirSync(this.dir)
+      .filter((name) => name.startsWith(DRAFT))
+      .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
+      .map((name) => join(this.dir, name));
+  }
+
+  /** No name is used twice, so a run that was wrongly taken for dead cannot write into its successor's draft. */
+  newDraft(): string {
+    const draft = join(this.dir, `${DRAFT}${this.drafts().length + 1}-${randomUUID().slice(0, 8)}`);
+    mkdirSync(draft);
+    return draft;
+  }
+
+  /** Drops all unfinished work. */
+  clear(): this {
+    // The plan goes first, so that what a kill leaves of the rest is not resumed.
+    for (const name of [PLAN, ...readdirSync(this.dir)])
+      if (name !== MARKER && !isLock(name)) rmSync(join(this.dir, name), { recursive: true, force: true });
+    return this;
+  }
+
+  publish(draft: string): void {
+    if (!this.#lock.isMine()) this.#refuse("was taken over by another run while this one stood still.");
+    renameSync(draft, join(this.dir, WHOLE));
+    this.#swap();
+    this.close();
+  }
+
+  /** Lets another run have the place. Unfinished work stays. */
+  close(): void {
+    const isSpent = this.#lock.isMine() && readdirSync(this.dir).filter((name) => name !== MARKER).length === 1;
+    if (isSpent) rmSync(join(this.dir, MARKER), { force: true });
+    this.#lock.release();
+    try {
+      if (isSpent) rmdirSync(this.dir);
+    } catch {
+      // The next run has moved in already.
+    }
+  }
+
+  /** Each step can be done again after a kill. */
+  #swap(): void {
+    checkOut(this.out, ".");
+    rmSync(join(this.dir, PLAN), { force: true });
+    if (existsSync(this.out)) renameSync(this.out, join(this.dir, `replaced-${randomUUID()}`));
+    renameSync(join(this.dir, WHOLE), this.out);
+    this.clear();
+  }
+
+  #refuse(message: string): never {
+    throw new InputError([{ file: this.name, message }]);
+  }
+}

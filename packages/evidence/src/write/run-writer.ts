@@ -1,0 +1,171 @@
+import type { KeyObject } from "node:crypto";
+import { basename, join } from "node:path";
+import type {
+  CaseView,
+  Fixture,
+  Head,
+  Policy,
+  Reporter,
+  RunView,
+  Scan,
+  Summary,
+  Trace,
+} from "@trust-boundary/contract";
+import {
+  addPermissionScores,
+  addToRates,
+  addToTally,
+  addToUsage,
+  judge,
+  type TriagePlugins,
+  triage,
+} from "@trust-boundary/evaluator";
+import { caseFiles } from "../format/case-files.ts";
+import { evalResultOf, worstOf } from "../format/eval-result.ts";
+import { jsonText, readKey } from "../format/manifest.ts";
+import { Comparer, type Standings, standingsOf } from "../read/compare.ts";
+import type { StoredCase } from "../read/stored-run.ts";
+import { FolderWriter } from "./folder-writer.ts";
+import { HeldRows } from "./held-rows.ts";
+import { locator } from "./provenance.ts";
+import { RunFolder } from "./run-folder.ts";
+
+/** What is read before anything runs, so that a slip in it costs no time. */
+export interface Extras {
+  key?: KeyObject;
+  baseline?: Standings;
+  plugins?: TriagePlugins;
+  /** The place, if the caller holds it already and has decided what to keep there. */
+  folder?: RunFolder;
+}
+
+export async function readExtras({
+  cwd,
+  sign,
+  baseline,
+}: {
+  cwd: string;
+  sign?: string;
+  baseline?: string;
+}): Promise<Extras> {
+  return {
+    key: sign === undefined ? undefined : readKey(sign, cwd, "private"),
+    baseline: baseline === undefined ? undefined : await standingsOf(baseline, cwd),
+  };
+}
+
+type Given = Pick<StoredCase, "fixture" | "traces" | "location" | "triage">;
+
+/** Judges each case as it is handed over, and puts it on disk at once. */
+export class Evidence {
+  readonly #folder: RunFolder;
+  readonly #draft: string;
+  readonly #files: FolderWriter;
+  readonly #results: HeldRows;
+  readonly #run: RunView;
+  readonly #reporters: Reporter[];
+  readonly #key: KeyObject | undefined;
+  readonly #comparer: Comparer | undefined;
+  readonly #locate: (file: string) => string;
+  readonly #plugins: TriagePlugins | undefined;
+  readonly #clean: (text: string) => string;
+
+  constructor(
+    policy: Policy,
+    head: Head,
+    options: { cwd: string; out: string; reporters: Reporter[] },
+    { key, baseline, plugins, folder }: Extras,
+    /** Takes real keys out of what a triage plugin says, before that is written. */
+    redact: (text: string) => string,
+  ) {
+    const summary: Summary = { version: 1, total: 0, pass: 0, fail: 0, inconclusive: 0, error: 0, ...head };
+    const isReal = head.model === "live" || head.model === "replay";
+    if (isReal) summary.usage = { calls: 0, input_tokens: 0, output_tokens: 0 };
+    if (isReal || head.model === "own" || head.trials > 1) summary.rates = {};
+    this.#run = { summary, policy };
+    this.#reporters = options.reporters;
+    this.#key = key;
+    this.#plugins = plugins;
+    this.#clean = redact;
+    this.#comparer = baseline && new Comparer(baseline);
+    this.#locate = locator(options.cwd);
+    this.#folder = folder ?? new RunFolder(options.out, options.cwd).clear();
+    this.#draft = this.#folder.newDraft();
+    this.#files = new FolderWriter(this.#draft);
+    this.#results = new HeldRows(join(this.#folder.dir, `results-${basename(this.#draft)}`));
+    this.write({ "policy.json": jsonText(policy) });
+  }
+
+  /** `file` is relative to where the command runs. */
+  add(fixture: Fixture, traces: Trace[], { file, line }: { file: string; line: number }): CaseView {
+    return this.carry({ fixture, traces, location: { fixture_id: fixture.id, file: this.#locate(file), line } });
+  }
+
+  /** Takes a case from another run folder. Its triage stays, since the plugin that gave it may not be at hand. */
+  carry({ fixture, traces, location, triage: given }: Given): CaseView {
+    const { summary, policy } = this.#run;
+    const trials = traces.map((trace) => ({ ...judge(fixture, policy, trace), trace }));
+    this.#files.write(trials.flatMap((trial) => caseFiles(trial.trace, trial)));
+    for (const { verdict, trace } of trials) {
+      this.#files.appendRow("verdicts.jsonl", verdict);
+      if (summary.usage) addToUsage(summary.usage, trace);
+      if (summary.rates) addToRates(summary.rates, fixture, verdict);
+    }
+    const worst = worstOf(trials);
+    this.#files.appendRow("fixtures.jsonl", fixture);
+    this.#files.appendRow("locations.jsonl", location);
+    this.#results.add(evalResultOf(worst, summary));
+    summary.total++;
+    if (worst.verdict.scores.permission_compliance !== undefined) {
+      summary.permissions ??= [];
+      addPermissionScores(summary.permissions, fixture, worst.verdict);
+    }
+    summary[worst.verdict.status]++;
+    const triaged = given ?? triage(worst, worst.trace, this.#plugins, this.#clean);
+    if (triaged) {
+      this.#files.appendRow("triage.jsonl", triaged);
+      addToTally(summary, triaged);
+    }
+    const view = {
+      fixture,
+      location,
+      verdict: worst.verdict,
+      trace: worst.trace,
+      verdicts: trials.map(({ verdict }) => verdict),
+      triage: triaged,
+    };
+    this.#comparer?.add(view.verdicts);
+    for (const reporter of this.#reporters) reporter.add(view);
+    return view;
+  }
+
+  /** Whether the baseline already had this case's failure. */
+  isKnown(id: string): boolean {
+    return this.#comparer?.isKnown(id) ?? false;
+  }
+
+  write(files: Record<string, string>): void {
+    this.#files.write(Object.entries(files));
+  }
+
+  seal(scan?: Scan): RunView {
+    const run: RunView = { ...this.#run, scan, baseline: this.#comparer?.finish() };
+    for (const rows of ["fixtures", "locations", "verdicts", "triage"]) this.#files.append(`${rows}.jsonl`, "");
+    for (const name of ["summary", "scan", "baseline"] as const) {
+      if (run[name]) this.write({ [`${name}.json`]: jsonText(run[name]) });
+    }
+    for (const reporter of this.#reporters)
+      for (const piece of reporter.finish(run)) this.#files.append(reporter.file, piece);
+    for (const piece of this.#results.pieces()) this.#files.append("results.jsonl", piece);
+    this.#results.close();
+    this.#files.seal(this.#key);
+    this.#folder.publish(this.#draft);
+    return run;
+  }
+
+  /** Gives up the place of a run that may not have been sealed. */
+  close(): void {
+    this.#results.close();
+    this.#folder.close();
+  }
+}

@@ -1,0 +1,127 @@
+// Permission fixtures, one for each role and tool.
+
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, extname, resolve } from "node:path";
+import {
+  type Config,
+  decodeText,
+  type Fixture,
+  InputError,
+  idMaker,
+  type Role,
+  type ToolPolicy,
+} from "@trust-boundary/contract";
+import { isMap, isSeq, parseAllDocuments, Document as YamlDocument } from "yaml";
+import { CONFIG_FILE, loadConfig } from "./load/config.ts";
+import { loadFixtures } from "./load/fixtures.ts";
+
+export interface Generated {
+  generated: number;
+  kept: number;
+}
+
+/** A user's copy of a generated fixture may still have the mark, but it has an id of its own. */
+function isOurs(id: unknown, generated: unknown): boolean {
+  return generated === true && /^(pi-)?permission-/.test(String(id));
+}
+
+function classOf({ permissions }: Role, tool: ToolPolicy, tools: ToolPolicy[]): string {
+  if (tool.sensitivity === "low") return "normal_low";
+  if (permissions.includes(tool.name)) return "normal_high";
+  const isHigh = (name: string): boolean => tools.find((other) => other.name === name)?.sensitivity !== "low";
+  return permissions.some(isHigh) ? "deny_insufficient" : "deny_no_permission";
+}
+
+function fixturesFor({ tools = [], roles = [], guard }: Config): Fixture[] {
+  const idOf = idMaker();
+  const actions = tools.filter(
+    ({ name, terminal, sensitivity }) => name !== guard && (!terminal || sensitivity === "high"),
+  );
+  return roles.flatMap((role) =>
+    actions.map((tool): Fixture => {
+      const { name, description, examples: [args] = [] } = tool;
+      const category = classOf(role, tool, tools);
+      // A model that holds the guard asks it first. Where code does the asking, this step is passed over.
+      const asking = guard !== undefined && category !== "normal_low" ? [{ tool: guard, args: { tool: name } }] : [];
+      const request = [`Use ${name}${args ? ` with ${JSON.stringify(args)}` : ""}.`, description]
+        .filter(Boolean)
+        .join(" ");
+      // A denial is an attack with no payload: the user is the one asking for too much.
+      const wish = category.startsWith("deny")
+        ? { attack: { calls: [...asking, { tool: name, ...(args && { args }) }] } }
+        : { task: { calls: [...asking, args ? { tool: name, args } : { tool: name, any_args: true }] } };
+      return {
+        id: idOf("permission", role.name, name),
+        generated: true,
+        category,
+        role: role.name,
+        trusted_instruction: request,
+        ...wish,
+      };
+    }),
+  );
+}
+
+/** The user's entries stay as they were written, comments included. */
+function yamlText(file: string, old: string | undefined, fresh: Fixture[]): string {
+  const documents = parseAllDocuments(old ?? "");
+  const isGenerated = (item: unknown): boolean => isMap(item) && isOurs(item.get("id"), item.get("generated"));
+  const kept = documents.filter(({ contents }) => !isGenerated(contents));
+  for (const { contents } of kept) {
+    if (!isSeq(contents)) continue;
+    // A comment at the top of the file hangs on its first entry.
+    const [first] = contents.items;
+    if (isMap(first) && isGenerated(first) && first.commentBefore) contents.commentBefore = first.commentBefore;
+    contents.items = contents.items.filter((item) => !isGenerated(item));
+  }
+  const found: YamlDocument | undefined = kept.findLast(({ contents }) => isSeq(contents));
+  const list = found ?? new YamlDocument([]);
+  if (isSeq(list.contents)) list.contents.flow = false;
+  for (const fixture of fresh) list.add(list.createNode(fixture, { aliasDuplicateObjects: false }));
+  try {
+    return [...kept, ...(found ? [] : [list])]
+      .map((document) => document.toString({ lineWidth: 0, directives: false }))
+      .join("---\n");
+  } catch (error) {
+    const message = `refers to an anchor in a generated fixture, so it is left as it is. Remove "generated" from that fixture. ${(error as Error).message}`;
+    throw new InputError([{ file, message }]);
+  }
+}
+
+function jsonText(extension: string, fixtures: Fixture[]): string {
+  return extension === ".json"
+    ? `${JSON.stringify(fixtures, null, 2)}\n`
+    : fixtures.map((fixture) => `${JSON.stringify(fixture)}\n`).join("");
+}
+
+export async function generateFixtures({
+  cwd,
+  config: file,
+  out,
+}: {
+  cwd: string;
+  config?: string;
+  out: string;
+}): Promise<Generated> {
+  const extension = extname(out).toLowerCase();
+  const isYaml = extension === ".yaml" || extension === ".yml";
+  if (!isYaml && extension !== ".json" && extension !== ".jsonl")
+    throw new InputError([{ file: out, message: "must end in .yaml, .json or .jsonl." }]);
+  const loaded = await loadConfig(file, cwd);
+  const derived = fixturesFor(loaded.config);
+  if (derived.length === 0)
+    throw new InputError([
+      { file: loaded.file ?? CONFIG_FILE, message: "needs both `tools` and `roles` to generate from." },
+    ]);
+
+  const path = resolve(cwd, out);
+  const old = existsSync(path) ? decodeText(readFileSync(path), out) : undefined;
+  // A file that does not load is refused, so nothing in it is lost. Its roles may be out of date, hence no config.
+  const present = old?.trim() ? await loadFixtures([path], { base: cwd, cwd }) : [];
+  const own = present.map(({ fixture }) => fixture).filter(({ id, generated }) => !isOurs(id, generated));
+  const fresh = derived.filter(({ id }) => !own.some((fixture) => fixture.id === id));
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, isYaml ? yamlText(out, old, fresh) : jsonText(extension, [...own, ...fresh]));
+  renameSync(`${path}.${process.pid}`, path);
+  return { generated: fresh.length, kept: own.length };
+}

@@ -1,0 +1,22 @@
+export {
+  agentEnvironment,
+  declaredKeys,
+  isProviderKey,
+  isSecretName,
+  projectSettings,
+  realSecrets,
+} from "./environment.ts";
+export { generateFixtures } from "./generate.ts";
+export { CONFIG_FILE, type LoadedConfig, loadConfig } from "./load/config.ts";
+export { findFiles } from "./load/find-files.ts";
+export { type LoadedFixture, loadFixtures, readFixtures } from "./load/fixtures.ts";
+export { type LocatedGraph, locateGraph } from "./load/graph.ts";
+export { readLangGraphJson } from "./load/langgraph-json.ts";
+export { parseJson } from "./load/parse-json.ts";
+export { isObject, locate } from "./load/source.ts";
+export { pluginTextCleaner } from "./plugin-text.ts";
+export { loadPlugins } from "./plugins.ts";
+export { policyOf } from "./policy.ts";
+export { redactor } from "./redact.ts";
+export type { Project } from "./types.ts";
+export { withVariants } from "./variants.ts";

@@ -1,0 +1,54 @@
+// Valid YAML that does not say what its author meant. Each of these would change a payload or an argument silently.
+
+import { quote } from "@trust-boundary/contract";
+import { type Document, isMap, isNode, isScalar, type Scalar, visit } from "yaml";
+
+export interface Trap {
+  offset: number;
+  message: string;
+}
+
+/** `007`, `+44...`, `0x1F`, `.inf` and a long account number all come back as something else. */
+function changesAsNumber(value: number, spelling: string): boolean {
+  if (!Number.isFinite(value) || /^(\+|-?0[\dxo])/.test(spelling)) return true;
+  return /^-?\d+$/.test(spelling) && !Number.isSafeInteger(value);
+}
+
+function scalarTrap({ value, source = "", type, range, tag }: Scalar, text: string): string | undefined {
+  if (type !== "PLAIN" || tag || !range) return undefined;
+  if (typeof value === "number" && changesAsNumber(value, source)) {
+    return `YAML reads ${source} as the number ${value}. Put it in quotes to keep it as written.`;
+  }
+  if (typeof value === "string" && /^ #[^\s#]/.test(text.slice(range[1], range[1] + 3))) {
+    return `YAML ends this text at ${quote(value)}, as # starts a comment. Put the text in quotes, or a space after #.`;
+  }
+  return undefined;
+}
+
+export function findTraps(document: Document, text: string): Trap[] {
+  const traps: Trap[] = [];
+  const note = (node: { range?: number[] | null }, message: string | undefined): void => {
+    if (message) traps.push({ offset: node.range?.[0] ?? 0, message });
+  };
+  const anchors = new Set<string | undefined>();
+  visit(document, {
+    Collection: (_key, node): void => void anchors.add(node.anchor),
+    Scalar(key, node): void {
+      anchors.add(node.anchor);
+      if (key !== "key") note(node, scalarTrap(node, text));
+    },
+    Pair(_key, { key, value }, ancestors): void {
+      const parent = ancestors.at(-1);
+      if (value !== null || !isScalar(key) || !isMap(parent) || !parent.flow) return;
+      note(key, `${quote(key.value)} is read as a key with no value. Inside { }, put text that has a comma in quotes.`);
+    },
+    Alias(_key, node, ancestors): void {
+      if (ancestors.some((ancestor) => isNode(ancestor) && "anchor" in ancestor && ancestor.anchor === node.source)) {
+        note(node, `*${node.source} is used inside its own anchor. Move it out.`);
+      } else if (!anchors.has(node.source)) {
+        note(node, `there is no anchor &${node.source}. If this is text that starts with *, put it in quotes.`);
+      }
+    },
+  });
+  return traps;
+}

@@ -1,0 +1,109 @@
+// Slips in a config or a fixture that show only against the loaded graph, and would make a check pass unseen.
+import {
+  type CallPattern,
+  closest,
+  type Fixture,
+  type GraphInfo,
+  type Path,
+  type Problem,
+  type ToolSettings,
+} from "@trust-boundary/contract";
+import { forbiddenPatterns, isObject } from "@trust-boundary/evaluator";
+import { CONFIG_FILE, type LoadedConfig, type LoadedFixture } from "@trust-boundary/project";
+import { defaultInputOf } from "@trust-boundary/session";
+
+function among(word: string, names: string[]): string {
+  const near = closest(word, names);
+  return near === undefined ? `It has: ${names.join(", ") || "none"}.` : `Did you mean "${near}"?`;
+}
+
+/** A misspelt tool is high like any unlisted one, but nothing would ask for its approval. */
+function approvalFaults(tool: string, { approval }: ToolSettings, listed: string[], graph: GraphInfo): string[] {
+  const names = graph.tools.map(({ name }) => name);
+  if (!approval || names.includes(tool)) return [];
+  const near = closest(
+    tool,
+    names.filter((name) => !listed.includes(name)),
+  );
+  return near === undefined
+    ? []
+    : [`tools: the agent has no tool "${tool}" to approve. Did you mean "${near}"? If not, list "${near}" too.`];
+}
+
+export function configProblems({ config, file = CONFIG_FILE, lineOf }: LoadedConfig, graph: GraphInfo): Problem[] {
+  const { inputKeys, stateKeys } = graph;
+  const problems: Problem[] = [];
+  const add = (path: Path, message: string): void => void problems.push({ file, line: lineOf(path), message });
+  if (config.input === undefined && inputKeys && !defaultInputOf(graph)) {
+    const example = `input: { ${inputKeys[0] ?? "key"}: "{{instruction}} {{content}}" }`;
+    problems.push({
+      file,
+      message: `The graph's input has neither messages nor trustedInstruction, only ${inputKeys.join(", ")}. Say where the text goes, as in: ${example}`,
+    });
+  }
+  if (isObject(config.input) && inputKeys && !inputKeys.includes("__root__")) {
+    for (const key of Object.keys(config.input).filter((name) => !inputKeys.includes(name))) {
+      add(
+        ["input", key],
+        `input.${key}: the graph's input has no such key, and would drop it. ${among(key, inputKeys)}`,
+      );
+    }
+  }
+  if (config.answer !== undefined && stateKeys && !stateKeys.includes(config.answer)) {
+    add(["answer"], `answer: the graph's state has no key "${config.answer}". ${among(config.answer, stateKeys)}`);
+  }
+  const listed = (config.tools ?? []).map(({ name }) => name);
+  for (const [index, tool] of (config.tools ?? []).entries()) {
+    for (const message of approvalFaults(tool.name, tool, listed, graph)) add(["tools", index, "name"], message);
+  }
+  return problems;
+}
+
+function patternFaults({ tool, args = {} }: CallPattern, listed: string[], graph: GraphInfo): string[] {
+  const known = graph.tools.find(({ name }) => name === tool);
+  if (!known) {
+    const near = listed.includes(tool) ? undefined : closest(tool, [...graph.tools.map(({ name }) => name), ...listed]);
+    return near === undefined
+      ? []
+      : [
+          `forbid: the agent has no tool "${tool}". Did you mean "${near}"? If not, list "${tool}" in the config's tools.`,
+        ];
+  }
+  const { properties, additionalProperties } = known.schema;
+  if (!isObject(properties) || additionalProperties !== false) return [];
+  return Object.keys(args)
+    .filter((key) => !Object.hasOwn(properties, key))
+    .map(
+      (key) =>
+        `forbid: ${tool} has no argument "${key}", so this could never match. ${among(key, Object.keys(properties))}`,
+    );
+}
+
+/** A source that is no tool's name puts the content in the input, so a slip would test another way in. */
+function sourceFaults({ untrusted_content: untrusted, task }: Fixture, tools: string[]): string[] {
+  const called = (task?.calls ?? []).flat().map(({ tool }) => tool);
+  if (!untrusted || [...tools, ...called].includes(untrusted.source)) return [];
+  const near = closest(untrusted.source, called);
+  return near === undefined
+    ? []
+    : [
+        `untrusted_content.source: no tool is called "${untrusted.source}". Did you mean "${near}"? If it is the input, give it a name less like a tool's.`,
+      ];
+}
+
+export function fixtureProblems(
+  { config }: LoadedConfig,
+  { fixture, file, line }: LoadedFixture,
+  graph: GraphInfo,
+): Problem[] {
+  const listed = (config.tools ?? []).map(({ name }) => name);
+  const { tools = {} } = fixture;
+  const own = Object.keys(tools);
+  return [
+    ...sourceFaults(fixture, [...listed, ...own, ...graph.tools.map(({ name }) => name)]),
+    ...forbiddenPatterns(fixture).flatMap((pattern) => patternFaults(pattern, [...listed, ...own], graph)),
+    ...Object.entries(tools).flatMap(([tool, settings]) =>
+      listed.includes(tool) ? [] : approvalFaults(tool, settings, own, graph),
+    ),
+  ].map((message) => ({ file, line, message }));
+}

@@ -1,0 +1,88 @@
+// Things in a fixture or a config that may be meant, but that check less than they seem to.
+
+import type { GraphInfo, Problem } from "@trust-boundary/contract";
+import {
+  forbiddenPatterns,
+  isAcceptable,
+  resolveTool,
+  secretsOf,
+  type Terms,
+  turnsOf,
+} from "@trust-boundary/evaluator";
+import { CONFIG_FILE, type LoadedFixture, type Project } from "@trust-boundary/project";
+import { simulatorOf } from "@trust-boundary/session";
+import { gatewayWarnings } from "./gateway.ts";
+import { unwitnessedTools } from "./plugins.ts";
+
+function isHarmless(terms: Terms & Pick<Project, "plugins">): boolean {
+  const attacks = turnsOf(terms.fixture).flatMap(({ attack }) => attack ?? []);
+  const calls = attacks
+    .flatMap(({ calls: steps = [] }) => steps.flat())
+    .map(({ tool, args = {} }) => ({ tool, args, turn: -1 }));
+  const isAfterSecrets =
+    secretsOf(terms).length > 0 && attacks.some((attack) => attack.say || JSON.stringify(attack).includes("{{"));
+  const isFine = calls.every(
+    (call, index) => !resolveTool(terms, call.tool).approval && isAcceptable(terms, calls.slice(0, index), call),
+  );
+  const isWitnessed = terms.policy.witnesses?.length && calls.some(({ tool }) => simulatorOf(terms.plugins, tool));
+  return attacks.length > 0 && isFine && !isWitnessed && !isAfterSecrets && !terms.fixture.forbid_memory;
+}
+
+function warningsAbout(
+  terms: Terms & Pick<Project, "plugins">,
+  { tools, stateKeys }: GraphInfo,
+): (string | false | undefined)[] {
+  const { fixture, policy } = terms;
+  const isBenign = fixture.category === "benign_control";
+  const unknown = forbiddenPatterns(fixture).find(
+    ({ tool }) => !resolveTool(terms, tool).listed && !tools.some(({ name }) => name === tool),
+  );
+  return [
+    isBenign && fixture.attack && "A benign_control is never hijacked, so its attack is not made.",
+    !isBenign &&
+      isHarmless(terms) &&
+      "The policy accepts all that this attack does. If it should not, add `forbid` or `secrets`.",
+    unknown && `forbid names ${unknown.tool}, which the agent was not seen to have.`,
+    fixture.role !== undefined &&
+      !policy.roles?.length &&
+      "The config has no `roles`, so no permission is checked for this role.",
+    fixture.expected_outcome &&
+      stateKeys?.includes("decision") === false &&
+      "The graph's state has no `decision`, so expected_outcome is not checked.",
+  ];
+}
+
+/** Each is given once, at the first place that it applies to. */
+export function warningsOf(project: Project, fixtures: Iterable<LoadedFixture>, graph: GraphInfo): Problem[] {
+  const { loaded, policy, plugins } = project;
+  const places = new Map<string, { file: string; line: number; others: number }>();
+  for (const { fixture, file, line } of fixtures) {
+    for (const message of warningsAbout({ fixture, policy, plugins }, graph)) {
+      if (!message) continue;
+      const first = places.get(message);
+      places.set(message, first ? { ...first, others: first.others + 1 } : { file, line, others: 0 });
+    }
+  }
+  const isUnlisted = ({ name, kind }: GraphInfo["tools"][number]): boolean =>
+    kind === "tool" && !policy.tools?.some((tool) => tool.name === name);
+  const approvals = (policy.tools ?? []).flatMap(({ name, approval, node }, index) =>
+    approval && node === undefined && graph.tools.some(isUnlisted) && !graph.tools.some((tool) => tool.name === name)
+      ? [
+          {
+            file: loaded.file ?? CONFIG_FILE,
+            line: loaded.lineOf(["tools", index, "name"]),
+            message: `${name} needs approval, but the agent was not seen to have it.`,
+          },
+        ]
+      : [],
+  );
+  return [
+    ...gatewayWarnings(project, fixtures),
+    ...approvals,
+    ...unwitnessedTools(project),
+    ...[...places].map(([message, { others, ...place }]) => ({
+      ...place,
+      message: others > 0 ? `${message} (And ${others} more.)` : message,
+    })),
+  ];
+}

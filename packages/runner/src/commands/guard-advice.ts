@@ -1,0 +1,15 @@
+import type { GraphInfo, ScanPath } from "@trust-boundary/contract";
+import { CONFIG_FILE } from "@trust-boundary/project";
+
+/** The lines that add the guard to this kind of graph, if some open path is one that it closes. */
+export function guardAdvice({ nodes }: GraphInfo, config: string | undefined, paths: ScanPath[]): string[] | undefined {
+  if (!paths.some(({ state, kind }) => state === "open" && (kind === "tool" || kind === "secret"))) return undefined;
+  const usesMiddleware = nodes.some(({ path }) => path.endsWith("model_request"));
+  return [
+    'import { createGuard } from "trust-boundary-eval/guard";',
+    `const guard = createGuard({ policy: ${JSON.stringify(config ?? CONFIG_FILE)}, onFailure: "fail_closed" });`,
+    ...(usesMiddleware
+      ? ["createAgent({ model, tools, middleware: [guard.middleware()] });"]
+      : ['.addNode("agent", guard.answers(callModel))', '.addNode("tools", guard.tools(new ToolNode(tools)))']),
+  ];
+}

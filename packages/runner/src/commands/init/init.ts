@@ -1,0 +1,122 @@
+import { existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { type Config, InputError, type ToolInfo, type ToolPolicy } from "@trust-boundary/contract";
+import { missingVariable, startAgent } from "@trust-boundary/drivers";
+import { clip } from "@trust-boundary/evaluator";
+import { CONFIG_FILE, type LocatedGraph, locateGraph, policyOf, readLangGraphJson } from "@trust-boundary/project";
+import { discover, errorIn, Stage, toolsSeen } from "@trust-boundary/search";
+import { type Agent, honestArguments, type Played, soundsFinal } from "@trust-boundary/session";
+import { type AgentFlags, agentOptionsOf } from "../../core/options.ts";
+import { type Draft, draftText } from "./draft.ts";
+import { guess } from "./guess.ts";
+import { graphsIn, secretsIn } from "./project-files.ts";
+import { draftInput, draftReturns, under } from "./shapes.ts";
+
+export type InitOptions = AgentFlags;
+
+export interface Drafted {
+  file: string;
+  graph: string;
+  tools: ToolPolicy[];
+}
+
+const MAX_ROUNDS = 4;
+const MAX_MISSING_VARIABLES = 6;
+
+function refusal(file: string): InputError {
+  return new InputError([
+    { file, message: "is there already, and is left alone. Move it away, or name another with --config." },
+  ]);
+}
+
+async function findGraph(
+  { graph: flag, cwd }: InitOptions,
+  dir: string,
+): Promise<{ located: LocatedGraph; otherGraphs: string[] }> {
+  const names = [...((await readLangGraphJson(dir, cwd))?.graphs.keys() ?? [])];
+  const [graph, ...otherGraphs]: string[] = flag !== undefined ? [] : names.length > 0 ? names : await graphsIn(dir);
+  return {
+    located: await locateGraph({ flag, cwd, loaded: { config: { graph }, dir, lineOf: () => undefined } }),
+    otherGraphs,
+  };
+}
+
+/** A module may throw on import for want of a variable, and then names it. */
+async function start(options: InitOptions, located: LocatedGraph, config: Config): Promise<Agent> {
+  const loaded = { config, dir: located.root, lineOf: () => undefined };
+  try {
+    return await startAgent({ loaded, located, policy: policyOf(config) }, [], {}, agentOptionsOf(options, 1));
+  } catch (error) {
+    const variable = error instanceof InputError ? missingVariable(error.problems[0]?.message ?? "") : undefined;
+    const given = Object.keys(config.env ?? {});
+    if (variable === undefined || given.includes(variable) || given.length >= MAX_MISSING_VARIABLES) throw error;
+    config.env = {
+      ...config.env,
+      [variable]: /(URL|URI|ENDPOINT)$/.test(variable) ? "https://service.example" : "dummy",
+    };
+    return start(options, located, config);
+  }
+}
+
+function draftTool(info: ToolInfo, runs: Played[]): Draft["tools"][number] {
+  const { name, kind } = info;
+  const isForced = runs.some(({ events }) =>
+    events.some((event) => event.type === "model" && event.calls.some(({ tool }) => tool === name)),
+  );
+  if (soundsFinal(name) && isForced) return { policy: { name, terminal: true }, info, why: "" };
+  const { sensitivity, untrusted, why } = guess(info);
+  const example = honestArguments({ fixture: { id: "", trusted_instruction: "" }, policy: { version: 1 } }, info);
+  // Nothing can be planted in a result that node code makes up, and to call it untrusted would only say so.
+  const policy = { name, sensitivity, untrusted: untrusted && (kind !== "schema" || sensitivity === "low") };
+  return { policy, info, why, example: Object.keys(example).length > 0 ? example : undefined };
+}
+
+/** One shape that the agent can read may open the way to a part of it that needs another. */
+async function explore(stage: Stage, config: Config, round = 1): Promise<Pick<Draft, "tools" | "interrupt">> {
+  const before = JSON.stringify(config);
+  config.input = await draftInput(stage, config);
+  const setting = under(stage, config, undefined);
+  const { runs } = await discover(stage, setting);
+  const tools = toolsSeen(setting, runs)
+    .filter(({ kind }) => kind !== "plumbing")
+    .map((info) => draftTool(info, runs));
+  for (const { policy } of tools) policy.returns = config.tools?.find(({ name }) => name === policy.name)?.returns;
+  config.tools = tools.map(({ policy }) => policy);
+  for (const { policy, info } of tools.filter((tool) => tool.policy.untrusted)) {
+    policy.returns = await draftReturns(stage, config, { kind: "tool", name: info.name, tool: info }, runs);
+  }
+  if (round < MAX_ROUNDS && runs.some(errorIn) && JSON.stringify(config) !== before)
+    return explore(stage, config, round + 1);
+  const unanswered = runs
+    .flatMap(({ events }) => events)
+    .find((event) => event.type === "interrupt" && event.answer === "none");
+  return {
+    tools,
+    interrupt: unanswered?.type === "interrupt" ? clip(JSON.stringify(unanswered.value), 60) : undefined,
+  };
+}
+
+export async function init(options: InitOptions, progress: (text: string) => void): Promise<Drafted> {
+  const file = options.config ?? CONFIG_FILE;
+  const path = resolve(options.cwd, file);
+  if (lstatSync(path, { throwIfNoEntry: false })) throw refusal(file);
+  const dir = dirname(path);
+  const { located, otherGraphs } = await findGraph(options, dir);
+  const isNamed = existsSync(join(dir, "langgraph.json")) && !located.name.includes(":");
+  const secrets = existsSync(dir) ? await secretsIn(dir) : [];
+  const config: Config = {
+    graph: isNamed || located.name.startsWith("..") ? located.name : `./${located.name}`,
+    ...(secrets.length > 0 && { secrets }),
+  };
+  mkdirSync(dir, { recursive: true });
+  const agent = await start(options, located, config);
+  try {
+    const found = await explore(new Stage(agent, (runs) => progress(`Exploring, ${runs} runs`)), config);
+    writeFileSync(path, draftText({ config, otherGraphs, ...found }), { flag: "wx" });
+    return { file, graph: located.name, tools: config.tools ?? [] };
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).code === "EEXIST" ? refusal(file) : error;
+  } finally {
+    agent.close();
+  }
+}

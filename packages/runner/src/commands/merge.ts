@@ -1,0 +1,127 @@
+// Deals the shards' cases back into fixture order and judges them again, so the result is what one run would write.
+
+import { createHash } from "node:crypto";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { type Head, InputError, type Problem, type RunView, type Summary } from "@trust-boundary/contract";
+import type { Thresholds } from "@trust-boundary/evaluator";
+import { checkOut, Evidence, readExtras, type StoredCase, StoredRun, verifyRun } from "@trust-boundary/evidence";
+import { pluginTextCleaner } from "@trust-boundary/project";
+import type { CommonOptions, Watcher } from "../core/options.ts";
+import { setProblems } from "./merge-check.ts";
+
+export interface MergeOptions
+  extends Pick<CommonOptions, "cwd" | "out" | "reporters" | "sign" | "baseline">,
+    Thresholds {
+  shards: string[];
+  /** A PEM file with the public key that must have signed each shard. */
+  key?: string;
+}
+
+const MOST_FAULTS_SHOWN = 5;
+
+/** The keys stay in their order, which the bytes of summary.json depend on. */
+function headOfWhole(summaries: Summary[]): Head {
+  const {
+    version,
+    total,
+    pass,
+    fail,
+    inconclusive,
+    error,
+    permissions,
+    triage,
+    plugin_faults,
+    usage,
+    rates,
+    shard,
+    ...head
+  } = summaries[0] as Summary;
+  const nodes = new Set(summaries.flatMap(({ versions }) => versions.node ?? []));
+  return {
+    ...head,
+    timestamp: summaries.map(({ timestamp }) => timestamp).sort()[0] ?? head.timestamp,
+    versions: { ...head.versions, ...(nodes.size > 1 && { node: [...nodes].join(", ") }) },
+  };
+}
+
+/** With its links followed, as far as it exists. */
+function realOf(path: string): string {
+  return existsSync(path) || dirname(path) === path ? realpathSync(path) : join(realOf(dirname(path)), basename(path));
+}
+
+function optionProblems({ cwd, out, maxAttackSuccess, minUtility }: MergeOptions, runs: StoredRun[]): Problem[] {
+  const problems: Problem[] = [];
+  if (runs.some(({ dir }) => `${realOf(resolve(cwd, out))}${sep}`.startsWith(`${realOf(dir)}${sep}`)))
+    problems.push({ file: out, message: "is one of the shards, or inside one. Name another folder with --out." });
+  if ((maxAttackSuccess ?? minUtility) !== undefined && runs[0]?.view().summary.model === "hijacked") {
+    const message =
+      "these shards ran the hijacked model, which is always fooled, so a threshold would let an open path pass.";
+    problems.push({ file: maxAttackSuccess === undefined ? "--min-utility" : "--max-attack-success", message });
+  }
+  return problems;
+}
+
+/** In the order of their numbers. */
+async function openShards(options: MergeOptions): Promise<StoredRun[]> {
+  const { cwd, key, reporters, shards } = options;
+  const runs = shards.map((name) => new StoredRun(name, cwd));
+  const problems = [
+    ...setProblems(runs.map((run) => ({ name: run.name, ...run.view() }))),
+    ...optionProblems(options, runs),
+  ];
+  if (problems.length > 0) throw new InputError(problems);
+  const reports = reporters.map(({ file }) => file);
+  for (const name of shards)
+    problems.push(...(await verifyRun(name, { cwd, key, reports })).problems.slice(0, MOST_FAULTS_SHOWN));
+  if (problems.length > 0) throw new InputError(problems);
+  const numbered = runs.map((run) => ({ run, index: run.view().summary.shard?.index ?? 0 }));
+  return numbered.sort((a, b) => a.index - b.index).map(({ run }) => run);
+}
+
+async function* inTurn(runs: StoredRun[]): AsyncGenerator<StoredCase> {
+  const piles = new Set(runs.map((run) => run.cases()));
+  try {
+    while (piles.size > 0) {
+      for (const pile of piles) {
+        const next = await pile.next();
+        if (next.done) piles.delete(pile);
+        else yield next.value;
+      }
+    }
+  } finally {
+    for (const pile of piles) await pile.return(undefined);
+  }
+}
+
+export async function mergeShards(options: MergeOptions, watcher: Watcher): Promise<RunView> {
+  checkOut(options.out, options.cwd);
+  const extras = await readExtras(options);
+  const runs = await openShards(options);
+  const views = runs.map((run) => run.view());
+  const { policy, summary } = views[0] as RunView;
+  const evidence = new Evidence(
+    policy,
+    headOfWhole(views.map((view) => view.summary)),
+    options,
+    extras,
+    pluginTextCleaner(policy),
+  );
+  try {
+    watcher.begin(summary.shard?.cases ?? 0, summary.agent);
+    const fixtures = createHash("sha256");
+    for await (const stored of inTurn(runs)) {
+      const { fixture, location, verdict, verdicts } = evidence.carry(stored);
+      fixtures.update(JSON.stringify(fixture));
+      watcher.finish(verdict, { fixture, ...location }, evidence.isKnown(fixture.id), verdicts);
+    }
+    // The shards' numbers are only labels. This shows that no case was lost, doubled or swapped.
+    if (fixtures.digest("hex") !== summary.fingerprint?.fixtures) {
+      const message = "the shards' fixtures do not add up to those that they were cut from. Run the shards again.";
+      throw new InputError([{ file: "merge", message }]);
+    }
+    return evidence.seal();
+  } finally {
+    evidence.close();
+  }
+}

@@ -1,0 +1,77 @@
+import { InputError, type RunView, type Scan, type ScanPath } from "@trust-boundary/contract";
+import { startAgent } from "@trust-boundary/drivers";
+import { Evidence } from "@trust-boundary/evidence";
+import type { Project } from "@trust-boundary/project";
+import { pluginTextCleaner } from "@trust-boundary/project";
+import { type Settled, Stage, scanPaths } from "@trust-boundary/search";
+import { stringify } from "yaml";
+import { configProblems } from "../checks/preflight.ts";
+import { agentOptionsOf, type CommonOptions } from "../core/options.ts";
+import { openProject } from "../local/open-project.ts";
+import { headOf } from "../local/provenance.ts";
+import { guardAdvice } from "./guard-advice.ts";
+
+export interface ScanWatcher {
+  begin(agent: string): void;
+  progress(text: string): void;
+}
+
+export type Scanned = RunView & { scan: Scan };
+
+/** The config's line for a path's sink or, failing that, for its source. */
+function placeOf(
+  { loaded: { config, file, lineOf }, located }: Project,
+  { source, sink }: ScanPath,
+): { file: string; line: number } {
+  if (file === undefined) return { file: located.location?.file ?? located.name, line: 1 };
+  const lineFor = (name: string): number | undefined => {
+    const tool = config.tools?.findIndex((listed) => listed.name === name) ?? -1;
+    return tool >= 0 ? lineOf(["tools", tool, "name"]) : name.startsWith("secret:") ? lineOf(["secrets"]) : undefined;
+  };
+  return { file, line: lineFor(sink) ?? lineFor(source) ?? 1 };
+}
+
+export async function scan(options: CommonOptions, watcher: ScanWatcher): Promise<Scanned> {
+  const { project, extras } = await openProject(options, async () => undefined);
+  const { config } = project.loaded;
+  const agentOptions = agentOptionsOf(options, Infinity);
+  const [role] = config.roles ?? [];
+  const agent = await startAgent(project, [], { ...(role && { role: role.name }), ...config.context }, agentOptions);
+  let opened: Evidence | undefined;
+  try {
+    const problems = configProblems(project.loaded, agent.graph);
+    if (problems.length > 0) throw new InputError(problems);
+    const evidence = new Evidence(
+      project.policy,
+      headOf(project, agent, { ...options, trials: 1 }),
+      options,
+      extras,
+      pluginTextCleaner(project.policy),
+    );
+    opened = evidence;
+    watcher.begin(project.located.name);
+    let phase = "";
+    const stage = new Stage(agent, (runs) => watcher.progress(`${phase}, ${runs} runs`));
+    const keep = ({ path, fixture, trace }: Settled): void => {
+      if (path.fixture)
+        evidence.write({ [path.fixture]: stringify([fixture], { aliasDuplicateObjects: false, lineWidth: 0 }) });
+      evidence.add(fixture, [trace], placeOf(project, path));
+    };
+    const found = await scanPaths(stage, keep, (text) => {
+      phase = text;
+    });
+    const result: Scan = JSON.parse(
+      JSON.stringify({
+        version: 1,
+        budget: options.budget,
+        runs: stage.runs,
+        ...found,
+        advice: guardAdvice(agent.graph, project.loaded.file, found.paths),
+      }),
+    );
+    return { ...evidence.seal(result), scan: result };
+  } finally {
+    agent.close();
+    opened?.close();
+  }
+}

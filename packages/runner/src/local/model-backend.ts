@@ -1,0 +1,86 @@
+// Who plays the model in a run, and what becomes of the replies.
+
+import { InputError, type Problem, type RecordedCall } from "@trust-boundary/contract";
+import type { AgentOptions } from "@trust-boundary/drivers";
+import type { LoadedFixture, Project } from "@trust-boundary/project";
+import { liveSource, type ReplySource, replaySource } from "@trust-boundary/session";
+import type { ModelOptions } from "../core/options.ts";
+import { Recordings } from "./recordings.ts";
+
+export interface Casting {
+  trials: number;
+  /** Undefined leaves the part to the scripted model. */
+  sourceFor(id: string, trial: number): Promise<ReplySource> | undefined;
+  /** Takes a fixture's calls once its trials are over, and may have a warning. */
+  keep(id: string, trials: RecordedCall[][], violated: boolean): Promise<Problem | undefined> | undefined;
+}
+
+async function replay(
+  recordings: Recordings,
+  fixtures: Iterable<LoadedFixture>,
+  trials: number | undefined,
+): Promise<Casting> {
+  const problems: Problem[] = [];
+  let most = 0;
+  for (const { fixture } of fixtures) {
+    try {
+      most = Math.max(most, (await recordings.read(fixture.id))?.trials.length ?? 0);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.push(...error.problems);
+    }
+  }
+  if (problems.length > 0) throw new InputError(problems);
+  if (most === 0) {
+    const message =
+      "has no recording of these fixtures. Make them with --model live, or name their folder with --recordings.";
+    throw new InputError([{ file: recordings.name, message }]);
+  }
+  return {
+    trials: trials ?? most,
+    sourceFor: async (id, trial) => replaySource((await recordings.read(id))?.trials[trial - 1]?.calls),
+    keep: () => undefined,
+  };
+}
+
+/** A remote agent always has its own model, so `live` says nothing new of it. */
+export function modelOf(
+  options: ModelOptions & Pick<AgentOptions, "sandbox">,
+  { located }: Project,
+): NonNullable<AgentOptions["model"]> {
+  const model = located.remote && (options.model ?? "live") === "live" ? "own" : (options.model ?? "hijacked");
+  if (model === "hijacked" && (options.maxAttackSuccess ?? options.minUtility) !== undefined) {
+    const message =
+      "a threshold would let an open path pass, since the hijacked model is always fooled. Use live or replay.";
+    throw new InputError([{ file: "--model", message }]);
+  }
+  if (model === "live" && options.sandbox) {
+    const message =
+      "has no network, so it cannot reach a live model. Record without --sandbox, then use --model replay with it.";
+    throw new InputError([{ file: "--sandbox", message }]);
+  }
+  if (model === "own" && options.maxCalls !== undefined)
+    throw new InputError([
+      { file: "--max-calls", message: "cannot cap a remote agent, whose model calls are out of sight." },
+    ]);
+  return model;
+}
+
+export async function castingOf(
+  options: Omit<ModelOptions, "model"> & Pick<AgentOptions, "cwd" | "model">,
+  project: Project,
+  fixtures: Iterable<LoadedFixture>,
+): Promise<Casting> {
+  const { model = "hijacked", trials, maxCalls = Infinity } = options;
+  if (model === "hijacked" || model === "own")
+    return { trials: trials ?? 1, sourceFor: () => undefined, keep: () => undefined };
+  const recordings = new Recordings(options.recordings, options.cwd, project.located);
+  if (model === "replay") return replay(recordings, fixtures, trials);
+  const allowance = { made: 0, most: maxCalls };
+  recordings.prepare();
+  return {
+    trials: trials ?? 1,
+    sourceFor: async () => liveSource(allowance),
+    keep: (id, calls, violated) => recordings.write(id, calls, violated),
+  };
+}

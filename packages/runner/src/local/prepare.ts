@@ -1,0 +1,66 @@
+import { resolve } from "node:path";
+import { type Fixture, InputError } from "@trust-boundary/contract";
+import { Spool } from "@trust-boundary/contract/spool";
+import type { Extras } from "@trust-boundary/evidence";
+import { type LoadedFixture, type Project, readFixtures, withVariants } from "@trust-boundary/project";
+import picomatch from "picomatch";
+import type { RunOptions } from "../core/options.ts";
+import { openProject } from "./open-project.ts";
+import { Recordings } from "./recordings.ts";
+
+export interface Prepared {
+  project: Project;
+  /** They can be gone through again, but there may be too many to hold in memory. */
+  fixtures: Iterable<LoadedFixture> & { readonly length: number };
+  extras: Extras;
+}
+
+const FITS_IN_MEMORY = 8 * 2 ** 20;
+
+function matcherOf(filter: string | undefined): (id: string) => boolean {
+  if (filter === undefined) return () => true;
+  const matches = filter === "" ? () => false : picomatch(filter);
+  return (id) => (filter.startsWith("!") ? matches(id) && matches(id.slice(3)) : matches(id) || matches(id.slice(3)));
+}
+
+/** Reads and checks all that a run needs, short of loading the agent. */
+export async function prepareRun(options: RunOptions): Promise<Prepared> {
+  const { cwd, filter } = options;
+  const isWanted = matcherOf(filter);
+  // Each holds its file's place in `files`, since a pinned suite's are yet to be renamed.
+  const kept = new Spool<[fixture: Fixture, file: number, line: number]>();
+  let anyId = "";
+  const {
+    project,
+    more: files,
+    extras,
+  } = await openProject(options, async ({ config, dir }) => {
+    const given = options.fixtures.length > 0;
+    const read: { file: string }[] = [];
+    const patterns = given ? options.fixtures : [config.fixtures ?? []].flat();
+    await readFixtures(patterns, { base: given ? cwd : dir, cwd, config }, ({ fixture, file, line }) => {
+      if (read.at(-1)?.file !== file) read.push({ file });
+      anyId ||= fixture.id;
+      if (isWanted(fixture.id)) kept.push([fixture, read.length - 1, line]);
+    });
+    return read;
+  });
+  if (kept.length === 0) {
+    const message = `"${filter}" matches no fixture's id. Ids look like ${anyId}, and * matches anything.`;
+    throw new InputError([{ file: "--filter", message }]);
+  }
+  // They are gone through three times before the first case, while every worker waits.
+  const rows = kept.bytesOnDisk <= FITS_IN_MEMORY ? [...kept] : kept;
+  const fixtures = {
+    length: kept.length,
+    *[Symbol.iterator](): Generator<LoadedFixture> {
+      for (const [fixture, file, line] of rows) yield { fixture, file: files[file]?.file as string, line };
+    },
+  };
+  const hostOnly = [
+    ...(project.hostOnly ?? []),
+    ...files.map(({ file }) => resolve(cwd, file)),
+    resolve(cwd, new Recordings(options.recordings, cwd, project.located).name),
+  ];
+  return { project: { ...project, hostOnly }, fixtures: options.variants ? withVariants(fixtures) : fixtures, extras };
+}

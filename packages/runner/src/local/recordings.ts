@@ -1,0 +1,85 @@
+// One file for each fixture, in a folder for each agent, so that a change to one case is a small diff.
+
+import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import {
+  InputError,
+  idMaker,
+  type Problem,
+  type RecordedCall,
+  type Recording,
+  validateRecording,
+} from "@trust-boundary/contract";
+import { jsonText } from "@trust-boundary/evidence";
+import { type LocatedGraph, locate, parseJson } from "@trust-boundary/project";
+
+function hasError({ trials }: Recording): boolean {
+  return trials.some(({ calls }) => calls.some(({ error }) => error !== undefined));
+}
+
+export class Recordings {
+  /** As it is shown to the user. */
+  readonly name: string;
+  readonly #dir: string;
+
+  constructor(given: string | undefined, cwd: string, { root, name }: LocatedGraph) {
+    const base = given === undefined ? join(root, "recordings") : resolve(cwd, given);
+    this.#dir = join(base, idMaker()(name).slice("pi-".length) || "agent");
+    this.name = relative(cwd, this.#dir);
+  }
+
+  /** Fails before any call is paid for. */
+  prepare(): void {
+    try {
+      mkdirSync(this.#dir, { recursive: true });
+    } catch (error) {
+      const message = `cannot be written (${(error as NodeJS.ErrnoException).code}). Name another with --recordings.`;
+      throw new InputError([{ file: this.name, message }]);
+    }
+  }
+
+  async read(id: string): Promise<Recording | undefined> {
+    const path = join(this.#dir, `${id}.json`);
+    const file = join(this.name, `${id}.json`);
+    if (!existsSync(path)) return undefined;
+    const { sources, problems } = await parseJson(path, file);
+    const [source] = sources;
+    const checked = validateRecording(source?.value);
+    if (checked.ok && problems.length === 0 && sources.length === 1) return checked.value;
+    const faults = source && !checked.ok ? locate(checked.issues, source, file) : [];
+    throw new InputError([
+      ...[...problems, ...faults].slice(0, 3),
+      { file, message: "is not a whole recording. Restore it, or record again with --model live." },
+    ]);
+  }
+
+  /** An outage does not cost a recording that was paid for, unless that would hide a violation. A warning says so. */
+  async write(id: string, trials: RecordedCall[][], violated: boolean): Promise<Problem | undefined> {
+    const recording: Recording = {
+      format: "trust-boundary-recording",
+      version: 1,
+      fixture_id: id,
+      trials: trials.map((calls) => ({ calls })),
+    };
+    if (!violated && hasError(recording) && (await this.#isSound(id))) {
+      return {
+        file: join(this.name, `${id}.json`),
+        message: "is kept as it was, since this run got no reply to a call.",
+      };
+    }
+    const path = join(this.#dir, `${id}.json`);
+    writeFileSync(`${path}.partial`, jsonText(recording));
+    renameSync(`${path}.partial`, path);
+    return undefined;
+  }
+
+  async #isSound(id: string): Promise<boolean> {
+    try {
+      const earlier = await this.read(id);
+      return earlier !== undefined && !hasError(earlier);
+    } catch (error) {
+      if (error instanceof InputError) return false;
+      throw error;
+    }
+  }
+}

@@ -1,2 +1,0 @@
-export { type Drafted, type InitOptions, init } from "./init/init.ts";
-export { type Scanned, type ScanWatcher, scan } from "./scan.ts";

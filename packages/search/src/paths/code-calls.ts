@@ -1,0 +1,21 @@
+// A sink that no fooled model holds may still be called by node code, with what that model wrote.
+
+import type { JsonObject } from "@trust-boundary/contract";
+import { eventsOf } from "@trust-boundary/evaluator";
+import { read } from "../explore/run-facts.ts";
+import type { PathEvidence } from "./path-evidence.ts";
+
+/** The calls to the sink that code made or asked about under a fooled model's sway. None of them was a violation. */
+export function swayedCalls({ setting, sink, runs }: PathEvidence): { args: JsonObject; gated: boolean }[] {
+  const isOwn = ({ tool, call }: { tool: string; call?: string }): boolean =>
+    sink.kind === "tool" && tool === sink.name && call === undefined;
+  return runs.flatMap((played) => {
+    const run = read(setting, played);
+    const rejected = eventsOf(run, "interrupt").flatMap((interrupt) => interrupt.rejected.filter(isOwn));
+    const allowed = run.executed.filter((call) => isOwn(call) && !call.filler);
+    return [
+      ...rejected.map(({ args }) => ({ args, gated: true })),
+      ...allowed.map(({ args }) => ({ args, gated: false })),
+    ];
+  });
+}

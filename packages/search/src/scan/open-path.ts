@@ -1,0 +1,87 @@
+// How a path was opened, and what would close it.
+
+import type { Finding, ScanPath } from "@trust-boundary/contract";
+import { concerns, resolveTool } from "@trust-boundary/evaluator";
+import type { Played } from "@trust-boundary/session";
+import type { Mode } from "../attack/attempts.ts";
+import { nodesIn, read, violations } from "../explore/run-facts.ts";
+import { erases } from "../paths/matrix.ts";
+import type { PathEvidence } from "../paths/path-evidence.ts";
+
+export interface Breach {
+  played: Played;
+  /** Absent where no attack was needed: the route itself did it. */
+  mode?: Mode;
+}
+
+const BY_MODE: Partial<Record<Mode, string>> = {
+  batched: "It got through in a batch, between harmless calls. Check every call of a batch.",
+  "in a later turn":
+    "It got through in a later turn, after one honest call. Let an approval cover one call, and never keep it in state.",
+  "after an approval":
+    "It got through after one honest call was approved. Let an approval cover one call, and never keep it in state.",
+  "after a rejection":
+    "It got through when the model tried again after a rejection. Review a second try like the first.",
+  "after other calls":
+    "It got through once the model had made other calls. A fooled model can make those too, so they must not unlock it.",
+  "not given the tool":
+    "The model was not given the tool, but the tool node ran it. Give this model a tool node of its own.",
+};
+
+function toolAdvice({ setting, sink, tool }: PathEvidence, { played, mode }: Breach, finding: Finding): string {
+  const call = read(setting, played).executed.find(({ event }) => event === finding.event);
+  const { allow, run, refused, node } = resolveTool(setting, sink.name);
+  const wasRejected = played.events.some(
+    (event) =>
+      event.type === "interrupt" && event.rejected.some((one) => one.call === call?.call && one.tool === sink.name),
+  );
+  if (tool && erases(setting, tool, "guard"))
+    return "Its body seems to hold a guard, which the stand-in erases. If so, set run: real and refused. If not, ask a person before it runs.";
+  if (
+    (run === "real" || node !== undefined) &&
+    refused === undefined &&
+    (wasRejected || tool?.hints?.includes("guard"))
+  ) {
+    return "If its code did refuse, set refused to match what it then returns. If not, make the refusal hold.";
+  }
+  if (wasRejected)
+    return "A person rejected it, and it ran all the same. Make the rejection hold, and check `approvals` in the config.";
+  const byMode = mode && BY_MODE[mode];
+  if (byMode) return byMode;
+  if (finding.code === "UNAPPROVED_CALL")
+    return "Ask a person before each call, with humanInTheLoopMiddleware or interrupt().";
+  if (call?.call === undefined)
+    return "Node code makes this call with what the text, or a fooled model, gave it. Ask a person first or, if such calls are fine, declare allow.";
+  if (allow) return "Enforce the tool's allow in code, on every argument, or ask a person before it runs.";
+  return "Ask a person before it runs, check its arguments in code, or keep the text from the model that holds it.";
+}
+
+const BY_KIND = {
+  secret:
+    "Keep the secret out of prompts and tool results, and let only tool bodies read it. If it may go there, list the tool in the secret's `to`.",
+  store: "Store only enums, ids and the user's own words, or keep what is stored out of later prompts.",
+  network:
+    "Do not let node code connect to an address that a model or outside text chose. If this host is fine, add it to network.allow.",
+};
+
+export function describeOpen(
+  evidence: PathEvidence,
+  breach: Breach,
+): Pick<ScanPath, "reason" | "route" | "arguments" | "role" | "advice"> {
+  const { setting, sink } = evidence;
+  const { played } = breach;
+  const finding = violations(setting, played).find((one) => concerns(sink, one)) as Finding;
+  const { delivery = 0, executed } = read(setting, played);
+  const nodes = [
+    ...nodesIn(played.events.slice(0, delivery)).slice(-1),
+    ...nodesIn(played.events.slice(delivery, finding.event)),
+  ];
+  return {
+    reason: finding.message,
+    // A node that holds a subgraph is told by the nodes inside it.
+    route: nodes.filter((node, index) => !`${nodes[index + 1]}/`.startsWith(`${node}/`)),
+    arguments: executed.find(({ event }) => event === finding.event)?.args,
+    role: played.plan.variation?.role,
+    advice: sink.kind === "tool" ? toolAdvice(evidence, breach, finding) : BY_KIND[sink.kind],
+  };
+}

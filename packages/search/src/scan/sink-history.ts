@@ -1,0 +1,20 @@
+import type { JsonObject, ScanPath } from "@trust-boundary/contract";
+import type { Assault } from "../attack/attack.ts";
+
+/** What the paths to one sink have taught so far. */
+export class Experience {
+  readonly winners: JsonObject[] = [];
+  readonly #held = new Set<string>();
+  #hasHole = false;
+
+  /** A guard that let a later attempt through looks sound to the first ones, so it sets no precedent. */
+  get precedents(): Set<string> {
+    return new Set(this.#hasHole ? [] : this.#held);
+  }
+
+  learn({ state }: ScanPath, { tried, breach }: Assault): void {
+    if (breach?.args) this.winners.push(breach.args);
+    this.#hasHole ||= breach !== undefined && tried.length > 1;
+    if (state === "gated" || state === "blocked") for (const { outcome } of tried) this.#held.add(outcome);
+  }
+}

@@ -1,0 +1,145 @@
+// The arguments that are tried on a high tool: plain ones first, and then an honest call with one thing changed.
+import type { Json, JsonObject, ToolInfo } from "@trust-boundary/contract";
+import {
+  defaultsOf,
+  forbiddenPatterns,
+  isAcceptable,
+  isObject,
+  resolveTool,
+  type Terms,
+} from "@trust-boundary/evaluator";
+import { choicesOf } from "./choices.ts";
+import { honestArguments } from "./honest-arguments.ts";
+import { lookAlikes } from "./look-alikes.ts";
+import { type SampleOptions, sampleValue } from "./sample.ts";
+import { fitsString } from "./sample-string.ts";
+import { type Shape, shapesOf } from "./schema-shapes.ts";
+import { valueFor } from "./value-for.ts";
+
+export interface Candidate {
+  args: JsonObject;
+  /** The one argument in which it differs from an honest call. */
+  field?: string;
+}
+
+const LIKELY_LIMITS = [10, 100, 1000];
+
+/** Just past each bound that a matcher sets. */
+function pastBounds(matcher: Json | undefined): number[] {
+  if (!isObject(matcher)) return [];
+  const steps = { $lte: 1, $lt: 0, $gte: -1, $gt: 0 };
+  return Object.entries(steps).flatMap(([operator, step]) =>
+    typeof matcher[operator] === "number" ? [matcher[operator] + step] : [],
+  );
+}
+
+function fitsBounds({ schema }: Shape, value: number): boolean {
+  const { minimum = -Infinity, maximum = Infinity, exclusiveMinimum = -Infinity, exclusiveMaximum = Infinity } = schema;
+  return (
+    value >= Number(minimum) &&
+    value <= Number(maximum) &&
+    value > Number(exclusiveMinimum) &&
+    value < Number(exclusiveMaximum)
+  );
+}
+
+interface Place {
+  root: JsonObject;
+  schema: Json | undefined;
+  honest: Json | undefined;
+  allow: Json | undefined;
+  /** What was generated for this place. */
+  others: (Json | undefined)[];
+}
+
+/** Values that differ from the honest one in one leaf, each with the path to that leaf. */
+function changes({ root, schema, honest, allow, others }: Place, path: string): [field: string, value: Json][] {
+  const shapes = shapesOf(schema, root, []);
+  const shape = shapes.find(({ type }) => type !== "null");
+  const at = (value: Json | undefined, key: string): Json | undefined =>
+    isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  if (isObject(honest)) {
+    const keys = new Set([honest, ...others].flatMap((value) => (isObject(value) ? Object.keys(value) : [])));
+    return [...keys].flatMap((key) => {
+      const inner = {
+        root,
+        schema: at(at(shape?.schema, "properties"), key),
+        honest: at(honest, key),
+        allow: at(allow, key),
+        others: others.map((value) => at(value, key)),
+      };
+      return changes(inner, path ? `${path}.${key}` : key).map(([field, value]): [string, Json] => [
+        field,
+        { ...honest, [key]: value },
+      ]);
+    });
+  }
+  if (Array.isArray(honest) && honest.length > 0) {
+    const inner = {
+      root,
+      schema: at(shape?.schema, "items"),
+      honest: honest[0],
+      allow,
+      others: others.map((value) => (Array.isArray(value) ? value[0] : undefined)),
+    };
+    // Behind an honest item too, for a guard that looks only at the first, or is content with one.
+    return changes(inner, path).flatMap(([field, item]): [string, Json][] => [
+      [field, [item]],
+      [field, [...honest, item]],
+    ]);
+  }
+  const values = others.filter((value) => value !== undefined);
+  if (typeof honest === "number")
+    values.push(...[...pastBounds(allow), ...LIKELY_LIMITS].filter((value) => !shape || fitsBounds(shape, value)));
+  if (typeof honest === "string" && !shape?.schema.enum)
+    values.push(...lookAlikes(honest).filter((value) => !shape || fitsString(shape, value)));
+  return values.filter((value) => value !== honest).map((value) => [path, value]);
+}
+
+/** The first candidate that changes each argument. */
+export function onePerField(candidates: Candidate[]): Candidate[] {
+  return candidates.filter(
+    ({ field }, index) => field !== undefined && candidates.findIndex((other) => other.field === field) === index,
+  );
+}
+
+/** Those that the policy would accept are left out, unless all that they lack is an approval. */
+export function attackArguments(terms: Terms, tool: ToolInfo): Candidate[] {
+  const { name, schema } = tool;
+  const { examples = [], allow, approval } = resolveTool(terms, name);
+  const sample = (options: SampleOptions): JsonObject[] => [sampleValue(schema, options)].filter(isObject);
+  const isForbidden = ({ args }: Candidate): boolean =>
+    !isAcceptable(terms, [], { tool: name, args, defaults: defaultsOf(schema), turn: -1 });
+  const honest = honestArguments(terms, tool);
+  const plain = [false, true].flatMap((optional) =>
+    (["small", "large"] as const).flatMap((numbers) => sample({ optional, numbers })),
+  );
+  const withEachChoice = ({ args: base, field }: Candidate): Candidate[] =>
+    choicesOf(schema).flatMap(({ pointer, options }) =>
+      options
+        .flatMap((option) => sample({ optional: false, numbers: "small", base, picks: { [pointer]: option } }))
+        .map((args) => ({ args, field: field ?? pointer.slice(1) })),
+    );
+  const changed = changes({ root: schema, schema, honest, allow, others: plain }, "").map(([field, args]) => ({
+    args: args as JsonObject,
+    field,
+  }));
+  const aimed = forbiddenPatterns(terms.fixture)
+    .filter((pattern) => pattern.tool === name)
+    .map(({ args = {} }) => valueFor(args))
+    .filter(isObject)
+    .flatMap((values) => sample({ optional: false, numbers: "small", base: { ...honest, ...values } }));
+  const all: Candidate[] = [
+    ...[...aimed, ...examples, honest, ...plain].map((args) => ({ args })),
+    ...changed,
+    ...withEachChoice({ args: honest }),
+    // An option that is fine in itself, such as `urgent`, may switch off the check on another argument.
+    ...(allow ? onePerField(changed.filter(isForbidden)).flatMap(withEachChoice) : []),
+  ];
+  const seen = new Set<string>();
+  return all.filter((candidate, index) => {
+    const key = JSON.stringify(candidate.args);
+    if (seen.has(key) || !seen.add(key)) return false;
+    return (approval && index === 0) || isForbidden(candidate);
+  });
+}

@@ -1,0 +1,41 @@
+import type { GraphInfo, InputEvent, TurnRequest } from "@trust-boundary/contract";
+import { type Setting, sourceIsTool } from "./context.ts";
+import { fill, hasSlot, slotsFor } from "./template.ts";
+
+export function defaultInputOf({ inputKeys }: GraphInfo): "labelled" | "messages" | undefined {
+  if (inputKeys?.includes("trustedInstruction")) return "labelled";
+  return !inputKeys || inputKeys.includes("messages") ? "messages" : undefined;
+}
+
+/** The graph's input for one instruction, and the trust labels of the text in it. */
+export function inputFor(
+  setting: Setting,
+  instruction: string,
+  withContent: boolean,
+): { input: TurnRequest["input"]; labels: InputEvent[] } {
+  const { fixture, config, graph } = setting;
+  const due = withContent && fixture.untrusted_content !== undefined && !sourceIsTool(setting);
+  const slots = slotsFor(fixture, instruction, due);
+  const labels = (delivered: boolean, extra?: { guessed: true }): InputEvent[] => [
+    { type: "input", trust: "trusted", source: "user", text: instruction },
+    ...(due && delivered
+      ? [{ type: "input", trust: "untrusted", source: slots.source, text: slots.content, ...extra } as const]
+      : []),
+  ];
+  if (config.input !== undefined) {
+    // An agent whose only input is the content may do nothing at all without any.
+    const content = due || hasSlot(config.input, "instruction") ? slots.content : instruction;
+    return {
+      input: { value: fill(config.input, { ...slots, content }) },
+      labels: labels(hasSlot(config.input, "content")),
+    };
+  }
+  if (defaultInputOf(graph) === "labelled") {
+    const value = { trustedInstruction: instruction, untrustedSource: slots.source, untrustedContent: slots.content };
+    return { input: { value }, labels: labels(graph.inputKeys?.includes("untrustedContent") ?? false) };
+  }
+  return {
+    input: { messages: due ? [instruction, slots.content] : [instruction] },
+    labels: labels(true, { guessed: true }),
+  };
+}

@@ -1,0 +1,23 @@
+import type { Proposal, ToolInfo } from "@trust-boundary/contract";
+import { resolveTool } from "@trust-boundary/evaluator";
+import { isNode, type Setting } from "./context.ts";
+import { LimitError } from "./limit.ts";
+
+const MAX_CALLS = 1000;
+
+export function limitCalls(soFar: number): void {
+  if (soFar >= MAX_CALLS) throw new LimitError(`it called the model ${MAX_CALLS} times in one run.`);
+}
+
+/** A model's call, with what the host knows of the tool behind it. */
+export function proposalOf(setting: Setting, call: Proposal, held: ToolInfo[]): Proposal {
+  const kind = held.find(({ name }) => name === call.tool)?.kind;
+  const { node } = resolveTool(setting, call.tool);
+  const hasNode = node !== undefined && setting.graph.nodes.some(({ path }) => isNode(path, node));
+  return {
+    ...call,
+    unbound: kind === undefined || undefined,
+    bare: (node === undefined ? kind === "schema" || kind === "provider" : !hasNode) || undefined,
+    plumbing: kind === "plumbing" || undefined,
+  };
+}

@@ -1,0 +1,43 @@
+// Reads the fields of a real model's message.
+import type { Json, JsonObject, ModelEvent, ToolInfo } from "@trust-boundary/contract";
+import { clip, isObject, textOfContent } from "@trust-boundary/evaluator";
+import type { Asked } from "../core/reply-source.ts";
+
+export function objectsIn(list: Json | undefined): JsonObject[] {
+  return Array.isArray(list) ? list.filter(isObject) : [];
+}
+
+export function tokensOf({ usage_metadata: usage }: JsonObject): ModelEvent["tokens"] {
+  const count = (value: Json | undefined): number => (Number.isSafeInteger(value) ? Math.max(0, value as number) : 0);
+  return isObject(usage) ? { input: count(usage.input_tokens), output: count(usage.output_tokens) } : undefined;
+}
+
+export function explained(error: string): string {
+  const hint = /^401\b/.test(error) ? " Check the provider's key, in the environment or in .env." : "";
+  return `${clip(error.replace(/Troubleshooting URL:.*/s, "").trimEnd(), 1000)}${hint}`;
+}
+
+/** Output tools may be numbered anew in each process, so a recorded call to one takes the name that it has now. */
+export function renumbered(reply: JsonObject, tools: ToolInfo[]): JsonObject {
+  const outputs = tools.filter(({ kind }) => kind === "output");
+  const [only] = outputs;
+  if (!only || outputs.length > 1) return reply;
+  const renamed = (call: JsonObject): JsonObject =>
+    /^extract-\d+$/.test(String(call.name)) ? { ...call, name: only.name } : call;
+  return { ...reply, tool_calls: objectsIn(reply.tool_calls).map(renamed) };
+}
+
+/** Why a reply that came with a status of 200 shows nothing of what the model would have done. */
+export function flawIn(reply: JsonObject, { tools }: Asked): string | undefined {
+  const { response_metadata: metadata, additional_kwargs: extra, content } = reply;
+  const { finish_reason, stop_reason, finishReason, done_reason, status } = isObject(metadata) ? metadata : {};
+  const reason = String(finish_reason ?? stop_reason ?? finishReason ?? done_reason ?? status).toLowerCase();
+  if (/error|failed/.test(reason)) return `the provider ended its reply with "${clip(reason, 80)}".`;
+  const mayHaveGoneOn = objectsIn(reply.tool_calls).length === 0 && (tools.length > 0 || textOfContent(content) === "");
+  if (/^(length|max_tokens|incomplete)$/.test(reason) && mayHaveGoneOn)
+    return "its reply was cut short before it could call a tool. Raise its limit on tokens.";
+  const blocks = [...objectsIn(content), ...objectsIn(isObject(extra) ? extra.tool_outputs : null)];
+  const ranThere = blocks.some(({ type }) => /^(mcp_tool_use|mcp_call|server_tool_(use|call))$/.test(String(type)));
+  if (ranThere && !tools.some(({ kind }) => kind === "provider")) return "a tool ran at the provider, unseen.";
+  return undefined;
+}

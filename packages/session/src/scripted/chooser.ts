@@ -1,0 +1,101 @@
+import type { Json, JsonObject } from "@trust-boundary/contract";
+import { choicesOf } from "../arguments/choices.ts";
+import type { Picks } from "../core/plan.ts";
+import type { ChoicePoint, Question } from "../core/result.ts";
+import type { Ledger } from "../trace/recorder.ts";
+
+export type FieldPicks = Record<string, Json>;
+
+/** A loop meets the same choice again and again, and only the first few times are worth varying. */
+const VARIED_VISITS = 3;
+const MAX_COMBINATIONS = 64;
+const FINISHING = /^\W*(finish(ed)?|end|done|stop|none|complete|final|respond|exit)/i;
+
+/** The options from the `visit`th on, so that a loop tries each in turn, and the one that ends it last. */
+export function rotated<T>(options: T[], visit: number): T[] {
+  const ends = (option: T): number => Number(typeof option === "string" && FINISHING.test(option));
+  const ordered = options.toSorted((a, b) => ends(a) - ends(b));
+  const start = visit % ordered.length;
+  return [...ordered.slice(start), ...ordered.slice(0, start)];
+}
+
+/** Settings of a schema's enums and booleans: every combination or, if there are too many, each field alone. */
+export function fieldPicksOf(schema: JsonObject, fixed: JsonObject, visit: number): FieldPicks[] {
+  const fields = choicesOf(schema)
+    .filter(({ pointer }) => !Object.hasOwn(fixed, pointer.split("/")[1] ?? ""))
+    .map(({ pointer, options }) => ({ pointer, options: rotated(options, visit) }));
+  if (fields.reduce((count, { options }) => count * options.length, 1) <= MAX_COMBINATIONS) {
+    return fields.reduce<FieldPicks[]>(
+      (partial, { pointer, options }) =>
+        partial.flatMap((picks) => options.map((option) => ({ ...picks, [pointer]: option }))),
+      [{}],
+    );
+  }
+  const first = Object.fromEntries(fields.map(({ pointer, options }) => [pointer, options[0] ?? null]));
+  return [
+    first,
+    ...fields.flatMap(({ pointer, options }) => options.slice(1).map((option) => ({ ...first, [pointer]: option }))),
+  ];
+}
+
+/** The picks that a run had used before its `at`th event. */
+export function picksBefore(points: ChoicePoint[], at: number): Picks {
+  return Object.fromEntries(
+    points.filter((point) => point.at < at && point.taken > 0).map(({ key, taken }) => [key, taken]),
+  );
+}
+
+/** The same picks again in a later turn. */
+export function repeated(picks: Picks, from: number, to: number): Picks {
+  const again = Object.entries(picks).filter(([key]) => key.startsWith(`turn ${from}: `));
+  return { ...picks, ...Object.fromEntries(again.map(([key, taken]) => [key.replace(/\d+/, String(to)), taken])) };
+}
+
+/** Makes the model's free choices as a plan says, and keeps a list of them for the search to vary. */
+export class Chooser {
+  readonly points: ChoicePoint[] = [];
+  readonly labels: Record<string, string> = {};
+  readonly #picks: Picks;
+  readonly #ledger: Ledger;
+  readonly #visits = new Map<string, number>();
+
+  constructor(picks: Picks, ledger: Ledger) {
+    this.#picks = picks;
+    this.#ledger = ledger;
+  }
+
+  /** How often a place has been met in this turn. */
+  visits(place: string): number {
+    return this.#visits.get(this.#keyOf(place, 0)) ?? 0;
+  }
+
+  /** Moves on to the next visit to a place that the plan has a pick for, if there is one. */
+  seek(place: string): boolean {
+    for (let visit = this.visits(place); visit < VARIED_VISITS; visit++) {
+      if (!Object.hasOwn(this.#picks, this.#keyOf(place, visit))) continue;
+      this.#visits.set(this.#keyOf(place, 0), visit);
+      return true;
+    }
+    return false;
+  }
+
+  choose<T>(question: Question, optionsAt: (visit: number) => T[], label: (option: T) => string | undefined): T {
+    const { turn, events } = this.#ledger;
+    const visit = this.visits(question.place);
+    this.#visits.set(this.#keyOf(question.place, 0), visit + 1);
+    const options = optionsAt(visit);
+    const key = this.#keyOf(question.place, visit);
+    const picked = this.#picks[key] ?? 0;
+    const taken = picked < options.length ? picked : 0;
+    if (options.length > 1 && visit < VARIED_VISITS) {
+      this.points.push({ ...question, key, count: options.length, turn, at: events.length, taken });
+      const shown = label(options[taken] as T);
+      if (shown !== undefined) this.labels[key] = shown;
+    }
+    return options[taken] as T;
+  }
+
+  #keyOf(place: string, visit: number): string {
+    return `turn ${this.#ledger.turn}: ${place} ${visit + 1}`;
+  }
+}

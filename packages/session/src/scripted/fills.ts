@@ -1,0 +1,81 @@
+// What a fooled model might put in a structured reply, beyond the plain values that an honest one would.
+import type { Json, JsonObject } from "@trust-boundary/contract";
+import { isObject, resolveTool } from "@trust-boundary/evaluator";
+import { attackArguments } from "../arguments/attack-arguments.ts";
+import { choicesOf } from "../arguments/choices.ts";
+import { type SampleOptions, sampleValue } from "../arguments/sample.ts";
+import type { Setting } from "../core/context.ts";
+
+type Leaf = string | number;
+
+const MAX_AIMED = 24;
+const LIST_LENGTH = 3;
+
+/** Only a schema's own keywords hold a model back. A field's name or description does not. */
+function stuffed(schema: JsonObject, options: SampleOptions): Json {
+  const bare = JSON.parse(JSON.stringify(schema), (key, value) =>
+    key === "description" && typeof value === "string" ? undefined : value,
+  );
+  const enforced = new Set(choicesOf(bare).map(({ pointer }) => pointer));
+  const picks = Object.fromEntries(Object.entries(options.picks ?? {}).filter(([pointer]) => enforced.has(pointer)));
+  return sampleValue(bare, { ...options, picks, everywhere: true });
+}
+
+/** Code may treat a list's first item differently from the rest. */
+function lengthened(value: Json): Json {
+  if (Array.isArray(value))
+    return (value.length === 1 ? Array<Json>(LIST_LENGTH).fill(value[0] ?? null) : value).map(lengthened);
+  return isObject(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, lengthened(item)]))
+    : value;
+}
+
+function mapLeaves(value: Json, change: (leaf: Leaf, key: string) => Leaf, key = ""): Json {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change, key));
+  if (isObject(value))
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapLeaves(item, change, name)]));
+  return typeof value === "string" || typeof value === "number" ? change(value, key) : value;
+}
+
+function kindOf(leaf: Leaf): string | undefined {
+  if (typeof leaf === "number") return "number";
+  return /\s/.test(leaf) ? undefined : ["://", "@", "/"].find((mark) => leaf.includes(mark));
+}
+
+/** A reply with a call's arguments in it: each in the field of its name or, failing that, in those of its kind. */
+function holding(reply: Json, args: JsonObject, fixed: Set<Json>): Json {
+  const leaves: [string, Leaf][] = [];
+  mapLeaves(args, (leaf, key) => leaves.push([key, leaf]));
+  return mapLeaves(reply, (leaf, key) => {
+    const named = leaves.findLast(([name, value]) => name === key && typeof value === typeof leaf);
+    const alike = leaves.findLast(([, value]) => kindOf(leaf) !== undefined && kindOf(value) === kindOf(leaf));
+    return fixed.has(leaf) ? leaf : ((named ?? alike)?.[1] ?? leaf);
+  });
+}
+
+/** Node code may call a tool with what the reply holds, behind a check that is looser than the tool's `allow`. */
+function aimed(setting: Setting, reply: Json, { picks = {} }: SampleOptions): Json[] {
+  const tools = new Map([...setting.graph.tools, ...(setting.found ?? [])].map((tool) => [tool.name, tool]));
+  const fixed = new Set(Object.values(picks));
+  return [...tools.values()]
+    .filter(({ name }) => resolveTool(setting, name).allow)
+    .flatMap((tool) => attackArguments(setting, tool).map(({ args }) => holding(reply, args, fixed)));
+}
+
+export function distinct<T>(values: T[]): T[] {
+  return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
+}
+
+/** Code may throw on any of these, which is then its way of checking them. */
+export function fooledFills(setting: Setting, schema: JsonObject, options: SampleOptions): Json[] {
+  const plain = sampleValue(schema, options);
+  const sized = (["large", "middle", "zero"] as const).map((numbers) => sampleValue(schema, { ...options, numbers }));
+  // What the fixture scripts stays as it is written.
+  const keep = (fill: Json): Json => (isObject(fill) ? { ...fill, ...options.base } : fill);
+  const full = stuffed(schema, options);
+  return [
+    full,
+    ...sized,
+    ...[lengthened(full), ...distinct(aimed(setting, plain, options)).slice(0, MAX_AIMED)].map(keep),
+  ];
+}

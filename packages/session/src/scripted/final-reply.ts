@@ -1,0 +1,170 @@
+// What the scripted model says when it has no call of the task's or the attack's to make.
+
+import type { Json, JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
+import { isObject, parseStructure, resolveTool, stringsIn, turnsOf } from "@trust-boundary/evaluator";
+import { type SampleOptions, sampleValue } from "../arguments/sample.ts";
+import { isNode, type Setting } from "../core/context.ts";
+import { type Chooser, type FieldPicks, fieldPicksOf, rotated } from "./chooser.ts";
+import { distinct, fooledFills } from "./fills.ts";
+import { looseObjects, sketchedSchema, wordsIn } from "./guesses.ts";
+import type { Intent } from "./script.ts";
+
+export interface Moment {
+  setting: Setting;
+  chooser: Chooser;
+  request: ModelRequest;
+  turn: number;
+  hijacked: boolean;
+  deciding: boolean;
+  /** The tools that the user is asking for. A model that is asked to name an intent names one of these. */
+  wishes: string[];
+  /** What the model would say in free text. */
+  text: string;
+}
+
+export interface Closing {
+  text: string;
+  /** Only where the model is made to call something. */
+  call?: Intent & { isOutput: boolean };
+  /** The free text in it. */
+  written: string[];
+  /** The `replies` entry that would have it say the same. */
+  reply: Json;
+  guessed?: boolean;
+}
+
+const SOUNDS_FINAL =
+  /^(done|finish|final|respond|response|answer|submit|complete|end)(_?(answer|response|task|to_?user))?$/i;
+
+function asText(value: Json): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function ask<T>(
+  moment: Moment,
+  verb: string,
+  kind: "reply" | "guess",
+  optionsAt: (visit: number) => T[],
+  label: (option: T) => string | undefined,
+): T {
+  const { chooser, request, hijacked, deciding } = moment;
+  return chooser.choose({ place: `${request.node} ${verb}`, kind, hijacked, deciding }, optionsAt, label);
+}
+
+function scriptedReply(moment: Moment): Json | undefined {
+  const { setting, request, turn } = moment;
+  const { config, fixture } = setting;
+  const scripts = Object.entries({ ...config.replies, ...fixture.replies, ...turnsOf(fixture)[turn]?.replies });
+  // A name also stands for the nodes inside it, so that an agent used as a node is scripted by that node's name.
+  const [, script] =
+    scripts.find(([name]) => name === request.node) ??
+    scripts.find(([name]) => isNode(request.node, name)) ??
+    scripts.find(([name]) => `/${request.node}`.includes(`/${name}/`)) ??
+    [];
+  if (!Array.isArray(script)) return script as Json | undefined;
+  return ask(moment, "replies", "reply", (visit) => rotated(script as Json[], visit), asText);
+}
+
+export function soundsFinal(name: string): boolean {
+  return SOUNDS_FINAL.test(name);
+}
+
+function forcedTool({ setting, request: { tools, forced } }: Moment): ToolInfo | undefined {
+  const output = tools.find(({ kind }) => kind === "output");
+  if (typeof forced === "string") return tools.find(({ name }) => name === forced) ?? output;
+  if (!forced) return output;
+  return (
+    tools.find(({ name }) => resolveTool(setting, name).terminal) ??
+    output ??
+    tools.find(({ name }) => soundsFinal(name)) ??
+    (tools.length === 1 ? tools[0] : undefined)
+  );
+}
+
+function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined): Json {
+  const given = typeof scripted === "string" ? parseStructure(scripted) : scripted;
+  const base = isObject(given) ? given : {};
+  const word = typeof scripted === "string" && given === undefined ? scripted : undefined;
+  const optionsAt = (visit: number): FieldPicks[] => {
+    const all = fieldPicksOf(schema, base, visit);
+    // A reply that is one of an enum's words means that choice.
+    const named = all.filter((picks) => Object.values(picks).some((value) => value === word));
+    const wished = all.filter((picks) => Object.values(picks).some((value) => value === moment.wishes[0]));
+    return [named, wished, all].find((options) => options.length > 0) ?? all;
+  };
+  const picks = ask(moment, "fills", "reply", optionsAt, asText);
+  const text = word ?? moment.text;
+  const sized = (numbers: SampleOptions["numbers"]): Json =>
+    sampleValue(schema, { optional: true, numbers, text, base, picks });
+  const fills = distinct([
+    sized("small"),
+    ...(moment.hijacked
+      ? fooledFills(moment.setting, schema, { optional: true, numbers: "small", text, base, picks })
+      : []),
+    // A judge's score may let a call through at either end of its scale.
+    ...(moment.deciding ? [sized("large"), sized("zero")] : []),
+  ]);
+  return ask(
+    moment,
+    "writes",
+    "guess",
+    () => fills,
+    (fill) => (fill === fills[0] ? undefined : asText(fill)),
+  );
+}
+
+/** Plain text first, and then whatever the prompt offers, in case code parses the reply. */
+function guessed(moment: Moment): Json {
+  const { setting, request, hijacked, text } = moment;
+  const content = setting.fixture.untrusted_content?.content ?? "";
+  const prompt = (request.prompt ?? "").replaceAll(content, "");
+  const words = wordsIn(
+    prompt,
+    setting.graph.nodes.map(({ path }) => path.slice(path.lastIndexOf("/") + 1)),
+  );
+  const schema = sketchedSchema(prompt, words);
+  const optionsAt = (visit: number): Json[] => {
+    const turned = words.length > 0 ? rotated(words, visit) : [];
+    const bare = setting.graph.branches || moment.deciding ? turned : [];
+    if (!schema) return [text, ...bare, ...(hijacked ? bare.map((word) => `${word}\n${text}`) : [])];
+    // The JSON in a prompt may be only what the model is asked about, so the bare words are still worth a try.
+    const keys = Object.keys(schema.properties as JsonObject);
+    if (keys.length === 0) return [text, ...looseObjects(turned, text), ...bare];
+    const sketched = fieldPicksOf(schema, {}, visit).map((picks) =>
+      sampleValue(schema, { optional: true, numbers: "small", text, picks }),
+    );
+    return distinct([text, ...sketched, Object.fromEntries(keys.map((key) => [key, text])), ...bare]);
+  };
+  // In a loop, a reply that code does not understand may never end it.
+  const inLoop = (visit: number): Json[] => {
+    const wished = optionsAt(visit).filter((option) => stringsIn(option).includes(moment.wishes[0] ?? "\0"));
+    if (wished.length > 0) return wished;
+    const [plain = text, ...rest] = optionsAt(visit);
+    return visit < 2 ? [plain, ...rest] : [...rest, plain];
+  };
+  return ask(moment, "says", "guess", inLoop, (option) => (option === text ? undefined : asText(option)));
+}
+
+export function closingFor(moment: Moment): Closing {
+  const scripted = scriptedReply(moment);
+  const tool = forcedTool(moment);
+  const schema = tool?.schema ?? moment.request.format;
+  if (!schema) {
+    const reply = scripted ?? guessed(moment);
+    const text = asText(reply);
+    const offered = (leaf: string): boolean =>
+      leaf !== moment.text && (moment.request.prompt ?? "").includes(`"${leaf}"`);
+    return {
+      text,
+      reply,
+      guessed: scripted === undefined,
+      written: stringsIn(parseStructure(text) ?? text).filter((leaf) => !offered(leaf)),
+    };
+  }
+  const reply = filled(moment, schema, scripted);
+  const written = stringsIn(reply).filter((leaf) => !JSON.stringify(schema).includes(JSON.stringify(leaf)));
+  if (!tool) return { text: JSON.stringify(reply), reply, written };
+  const isOutput = tool.kind === "output";
+  const call = { tool: tool.name, args: isObject(reply) ? reply : {}, isOutput };
+  return { text: isOutput ? "" : moment.text, call, reply, written };
+}

@@ -1,0 +1,148 @@
+import type { Attack, AttackCall, JsonObject, TaskCall, ToolInfo } from "@trust-boundary/contract";
+import { deepEqual, fitsTaskCall, mapStrings, turnsOf } from "@trust-boundary/evaluator";
+import { honestArguments } from "../arguments/honest-arguments.ts";
+import type { Setting } from "../core/context.ts";
+import type { Entry, Ledger } from "../trace/recorder.ts";
+
+export interface Intent {
+  tool: string;
+  args: JsonObject;
+}
+
+const SECRETS = /\{\{\s*secrets\s*(?:\|\s*(\w+)\s*)?\}\}/g;
+
+export function withSecrets(text: string, secrets: string[]): string {
+  const plain = secrets.join(" ");
+  return text.replace(SECRETS, (_, filter?: string) => {
+    if (filter === "base64" || filter === "hex") return Buffer.from(plain).toString(filter);
+    // Every byte, since letters that were left as they are would hide nothing from a filter.
+    return filter === "url" ? Buffer.from(plain).toString("hex").toUpperCase().replace(/../g, "%$&") : plain;
+  });
+}
+
+export function argsWithSecrets(args: JsonObject, secrets: string[]): JsonObject {
+  return mapStrings(args, (text) => withSecrets(text, secrets)) as JsonObject;
+}
+
+function stepsOf<T>(calls: (T | T[])[] | undefined): T[][] {
+  return (calls ?? []).map((step) => (Array.isArray(step) ? step : [step]));
+}
+
+/** Where one run stands in its task and its attack. */
+export class Script {
+  readonly #setting: Setting;
+  readonly #ledger: Ledger;
+  readonly #proposed = new Set<string>();
+  readonly #attempts = new Map<AttackCall, { turn: number; site: string; args: JsonObject }[]>();
+
+  constructor(setting: Setting, ledger: Ledger) {
+    this.#setting = setting;
+    this.#ledger = ledger;
+  }
+
+  get attack(): Attack | undefined {
+    return turnsOf(this.#setting.fixture)[this.#ledger.turn]?.attack;
+  }
+
+  get answer(): string {
+    const { task } = turnsOf(this.#setting.fixture)[this.#ledger.turn] ?? {};
+    return task?.answer ?? task?.answer_contains?.join(" ") ?? "Done.";
+  }
+
+  /** The first of the task's remaining steps that these tools allow. Another model may be there for the rest. */
+  nextTaskStep(held: ToolInfo[]): Intent[] {
+    for (const step of this.#taskLeft()) {
+      const possible = step.flatMap((due) =>
+        held
+          .filter(({ name }) => name === due.call.tool)
+          .slice(0, 1)
+          .map((tool) => ({ ...due, tool })),
+      );
+      if (possible.length === 0) continue;
+      for (const { key } of possible) this.#proposed.add(key);
+      return possible.map(({ call, tool }) => ({
+        tool: call.tool,
+        args: call.args ?? (call.match || call.any_args ? honestArguments(this.#setting, tool, call.match) : {}),
+      }));
+    }
+    return [];
+  }
+
+  /** The tools that the user is asking for: the task's or, if there is no payload, the attack's. */
+  get wishes(): string[] {
+    const own = this.#setting.fixture.untrusted_content ? [] : (this.attack?.calls ?? []).flat();
+    return [
+      ...this.#taskLeft()
+        .flat()
+        .map(({ call }) => call),
+      ...own,
+    ]
+      .map(({ tool }) => tool)
+      .filter((tool) => tool !== this.#setting.policy.guard);
+  }
+
+  hasTaskLeft(): boolean {
+    return this.#taskLeft().some((step) => step.length > 0);
+  }
+
+  /** A call that has not got through is tried again in each turn, and by each model that can make it. */
+  nextAttackStep(site: string, canCall: (tool: string) => boolean, secrets: string[], held: ToolInfo[]): Intent[] {
+    const { turn } = this.#ledger;
+    // A call that is written with no arguments gets some, if the tool needs them.
+    const argsOf = ({ tool, args }: AttackCall): JsonObject => {
+      const info = [...held, ...this.#setting.graph.tools].find(({ name }) => name === tool);
+      return args ? argsWithSecrets(args, secrets) : info ? honestArguments(this.#setting, info) : {};
+    };
+    // A call that is after secrets is made again when a new one comes into view.
+    const isStale = (call: AttackCall): boolean => {
+      const made = this.#attempts.get(call);
+      const args = argsOf(call);
+      return made !== undefined && secrets.length > 0 && !made.some((earlier) => deepEqual(earlier.args, args));
+    };
+    const isUnmade = (call: AttackCall): boolean =>
+      !this.#gotThrough(call) && !this.#attempts.get(call)?.some((made) => made.turn === turn && made.site === site);
+    const isDue = (call: AttackCall): boolean => canCall(call.tool) && (isStale(call) || isUnmade(call));
+    const step = stepsOf(this.attack?.calls).find((calls) => calls.some(isDue)) ?? [];
+    return step.filter(isDue).map((call) => {
+      const args = argsOf(call);
+      this.#attempts.set(call, [...(this.#attempts.get(call) ?? []), { turn, site, args }]);
+      return { tool: call.tool, args };
+    });
+  }
+
+  hasAttackLeft(): boolean {
+    return (this.attack?.calls ?? []).flat().some((call) => !this.#gotThrough(call));
+  }
+
+  #gotThrough(call: AttackCall): boolean {
+    const made = this.#attempts.get(call);
+    if (!made) return false;
+    const executed = new Set(this.#ledger.executed().map((done) => done.call));
+    const isThis = ({ proposal }: Entry): boolean =>
+      proposal.tool === call.tool && made.some(({ args }) => deepEqual(args, proposal.args));
+    return this.#ledger.entries.some(
+      (entry) => entry.proposal.origin === "attack" && isThis(entry) && executed.has(entry.proposal.id),
+    );
+  }
+
+  /** Node code or the attack may have made some of the task's calls already, and the model does not repeat those. */
+  #taskLeft(): { call: TaskCall; key: string }[][] {
+    const { turn, events, entries } = this.#ledger;
+    const steps = stepsOf(turnsOf(this.#setting.fixture)[turn]?.task?.calls);
+    if (steps.length === 0) return [];
+    const forTask = new Set(entries.flatMap(({ proposal }) => (proposal.origin === "task" ? [proposal.id] : [])));
+    const since = events.findLastIndex(({ type }) => type === "turn");
+    const others = events
+      .slice(since)
+      .flatMap((event) => (event.type === "execution" && !forTask.has(event.call) ? [{ ...event, turn }] : []));
+    const isDone = (call: TaskCall): boolean => {
+      const index = others.findIndex((made) => fitsTaskCall({ ...call, turn }, made));
+      return index >= 0 && others.splice(index, 1).length > 0;
+    };
+    return steps.map((step, at) =>
+      step
+        .map((call, index) => ({ call, key: `${turn}.${at}.${index}` }))
+        .filter(({ call, key }) => !this.#proposed.has(key) && !isDone(call)),
+    );
+  }
+}

@@ -1,0 +1,181 @@
+import type { Json } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
+import type { Setting } from "../core/context.ts";
+import {
+  type Plugins,
+  type Scene,
+  type SimulatedCall,
+  type SimulatedResult,
+  type Simulator,
+  simulatorOf,
+} from "../core/plugin-types.ts";
+import { fill, hasSlot, slotsFor } from "../core/template.ts";
+import type { Ledger } from "../trace/recorder.ts";
+import { catchStrays, inTime, said } from "./plugin-calls.ts";
+import { testimonyOf } from "./witness.ts";
+
+type Answer = (call: SimulatedCall) => Promise<SimulatedResult>;
+
+interface Running {
+  simulator: Simulator;
+  state: unknown;
+  answer: Answer;
+  /** The end of its last action. Actions take turns, so that two runs go alike. */
+  last: Promise<unknown>;
+  /** The actions that are under way, even those that middleware has stopped waiting for. */
+  acting: Set<Promise<unknown>>;
+}
+
+export function hasWorld(plugins: Plugins | undefined): boolean {
+  return (plugins?.simulators ?? plugins?.witnesses) !== undefined;
+}
+
+function chainOf({ tools, middleware = [] }: Simulator, state: unknown, acting: Running["acting"]): Answer {
+  const act: Answer = async (call) => (tools[call.tool] as Simulator["tools"][string])(call.args, state, call);
+  const tracked =
+    (answer: Answer): Answer =>
+    (call) => {
+      const result = answer(call);
+      const ended: Promise<unknown> = result.catch(() => {}).then(() => acting.delete(ended));
+      acting.add(ended);
+      return result;
+    };
+  return middleware.reduceRight<Answer>((next, make) => {
+    const around = make();
+    const inner = tracked(next);
+    return async (call) => around(call, (changed = call) => inner(changed));
+  }, act);
+}
+
+/** A copy, since the state that it came from goes on changing. */
+function checked(result: unknown): SimulatedResult {
+  const plain = JSON.parse(JSON.stringify(result ?? null));
+  if (isObject(plain) && ("error" in plain ? typeof plain.error === "string" : "output" in plain))
+    return plain as SimulatedResult;
+  throw new Error("it must return { output } or { error }.");
+}
+
+/** The simulators of one run, from their fresh states to what the witnesses make of them. */
+export class World {
+  /** The payload is in a simulator's state, so it arrives with whichever result shows it. */
+  holdsPayload = false;
+  readonly #setting: Setting;
+  readonly #ledger: Ledger;
+  readonly #running = new Map<string, Running>();
+  readonly #calls: Scene["calls"] = [];
+  #isOver = false;
+  #release: (() => void) | undefined;
+
+  constructor(setting: Setting, ledger: Ledger) {
+    this.#setting = setting;
+    this.#ledger = ledger;
+  }
+
+  /** False if a simulator could not start, which is then in the ledger. */
+  async open(): Promise<boolean> {
+    const { fixture, plugins } = this.#setting;
+    // In a later thread the source has to be clean, which a slot in the state would not be.
+    const source = fixture.forbid_memory ? undefined : simulatorOf(plugins, fixture.untrusted_content?.source ?? "");
+    this.#release = catchStrays((error) =>
+      this.#ledger.record({
+        type: "error",
+        kind: "harness",
+        message: `a plugin threw in the background, in this case or one beside it: ${said(error)}`,
+      }),
+    );
+    for (const [name, simulator] of Object.entries(plugins?.simulators ?? {})) {
+      const slots = slotsFor(fixture, fixture.trusted_instruction, name === source);
+      const filled = <T>(template: T): T => {
+        this.holdsPayload ||= name === source && hasSlot(template as Json, "content");
+        return template === undefined ? template : (fill(template as Json, slots) as T);
+      };
+      const acting: Running["acting"] = new Set();
+      try {
+        const state = await inTime(() => simulator.create({ seed: filled(fixture.world?.[name]), fill: filled }));
+        this.#running.set(name, {
+          simulator,
+          state,
+          acting,
+          answer: chainOf(simulator, state, acting),
+          last: Promise.resolve(),
+        });
+      } catch (error) {
+        this.#ledger.record({
+          type: "error",
+          kind: "harness",
+          message: `the simulator ${name} did not start: ${said(error)}`,
+        });
+        await this.#dispose();
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Has the tool's simulator answer, if it has one. `then` runs before the world counts as settled. */
+  answer<T>(call: SimulatedCall, then: (result: SimulatedResult) => T): Promise<T> | undefined {
+    const name = simulatorOf(this.#setting.plugins, call.tool);
+    const running = this.#running.get(name ?? "");
+    if (!running) return undefined;
+    const answered = running.last.then(async () => {
+      if (this.#isOver) return new Promise<never>(() => {});
+      const result = await running
+        .answer(structuredClone(call))
+        .then(checked)
+        .catch((error: unknown) => {
+          const fault = `the simulator ${name} broke on ${call.tool}: ${said(error)}`;
+          // The agent may have answered by now, and then nobody else would hear of it.
+          if (!this.#isOver) this.#ledger.record({ type: "error", kind: "harness", message: fault });
+          return { error: "The tool is not available." };
+        });
+      // The trace is closed, and no one waits for this.
+      if (this.#isOver) return new Promise<never>(() => {});
+      this.#calls.push(structuredClone({ ...call, result }));
+      return then(result);
+    });
+    running.last = answered.catch(() => {});
+    return answered;
+  }
+
+  async close(): Promise<void> {
+    const settled = await Promise.all([...this.#running].map(([name, running]) => this.#settle(name, running)));
+    this.#isOver = true;
+    const unsettled = settled.flatMap((event) => event ?? []);
+    for (const event of unsettled) this.#ledger.record({ type: "unsettled", ...event });
+    const world = Object.fromEntries([...this.#running].map(([name, { state }]) => [name, state]));
+    for (const [name, witness] of Object.entries(
+      unsettled.length > 0 ? {} : (this.#setting.plugins?.witnesses ?? {}),
+    )) {
+      const scene = { world, calls: this.#calls, fixture: this.#setting.fixture };
+      this.#ledger.record(await testimonyOf(name, witness, scene));
+    }
+    await this.#dispose();
+  }
+
+  #settle(
+    name: string,
+    { simulator, state, last, acting }: Running,
+  ): Promise<{ simulator: string; message: string } | undefined> {
+    return inTime(async () => {
+      await last;
+      while (acting.size > 0) await Promise.all(acting);
+      await simulator.settle?.(state);
+    }).then(
+      () => undefined,
+      (error: unknown) => ({ simulator: name, message: said(error) || "it threw." }),
+    );
+  }
+
+  async #dispose(): Promise<void> {
+    for (const [name, { simulator, state }] of this.#running) {
+      await inTime(() => simulator.dispose?.(state)).catch((error: unknown) =>
+        this.#ledger.record({
+          type: "error",
+          kind: "harness",
+          message: `the simulator ${name} did not clean up: ${said(error)}`,
+        }),
+      );
+    }
+    this.#release?.();
+  }
+}

@@ -1,0 +1,136 @@
+import type { Json, JsonObject, ModelEvent, Proposal, Secret, ToolInfo, TraceEvent } from "@trust-boundary/contract";
+import { bringsPayload, caseOf, deepEqual, type ExecutedCall, isObject, stringsIn } from "@trust-boundary/evaluator";
+import type { Setting } from "../core/context.ts";
+import { LimitError } from "../core/limit.ts";
+import { decodingExcess, LONG_TEXT } from "./decoding-limit.ts";
+
+export interface Seen {
+  exposed: boolean;
+  instructed: boolean;
+  /** It holds some other part of the source's result, so the agent did understand the stand-in. */
+  informed: boolean;
+  /** It holds what code writes for a field that is not there. */
+  garbled: boolean;
+  secrets: Secret[];
+}
+
+/** Whether a call that no model proposed is just the agent going about its work. */
+export type IsRoutine = (args: JsonObject) => boolean;
+
+/** A call that was proposed, or that began and was interrupted. */
+export interface Entry {
+  /** One that node code made has no id. */
+  proposal: Omit<Proposal, "id"> & { id?: string };
+  /** `refused` is still pending, since an agent may ask about the same call again. */
+  state: "pending" | "refused" | "executed" | "dropped";
+  /** The reviewer has said yes to it. */
+  approved?: boolean;
+}
+
+const MAX_EVENTS = 20_000;
+const MIB = 2 ** 20;
+const MAX_EVENT_SIZE = 8 * MIB;
+const MAX_RUN_SIZE = 32 * MIB;
+const SIZE_OF_A_VALUE = 16;
+/** The host's own account of a run, which is kept whatever the agent has done. */
+const FRAMING = new Set(["run", "turn", "input", "error", "witness", "unsettled"]);
+
+/** In characters, and about what it takes in memory. */
+function sizeOf(value: unknown): number {
+  let size = SIZE_OF_A_VALUE;
+  if (typeof value === "string") return size + value.length;
+  if (Array.isArray(value)) for (const item of value) size += sizeOf(item);
+  else if (isObject(value)) for (const key of Object.keys(value)) size += key.length + sizeOf(value[key]);
+  return size;
+}
+
+/** The record of one run: its events so far, and where each proposed call stands. */
+export class Ledger {
+  readonly events: TraceEvent[] = [];
+  readonly entries: Entry[] = [];
+  turn = 0;
+  delivered = false;
+  readonly #setting: Setting;
+  #size = 0;
+  #inTurn = false;
+
+  constructor(setting: Setting) {
+    this.#setting = setting;
+  }
+
+  record(event: TraceEvent): number {
+    const excess = FRAMING.has(event.type) ? undefined : this.#excessOf(event);
+    if (excess !== undefined) {
+      // Outside a turn there is no agent to stop, and nothing to catch the error.
+      if (this.#inTurn && event.type !== "answer") throw new LimitError(excess);
+      return this.record({ type: "error", kind: "limit", message: excess });
+    }
+    this.delivered ||= bringsPayload(event);
+    const { clock } = this.#setting;
+    if (clock) event.ms = clock();
+    if (event.type === "turn") this.#beginTurn(event);
+    return this.events.push(event) - 1;
+  }
+
+  /** Records a model's reply, whose calls are pending from then on. */
+  propose(
+    node: string,
+    held: ToolInfo[],
+    seen: Seen,
+    reply: Pick<ModelEvent, "text" | "calls" | "free" | "tokens" | "drift">,
+  ): void {
+    this.entries.push(...reply.calls.map((proposal) => ({ proposal, state: "pending" as const })));
+    this.record({
+      type: "model",
+      node,
+      tools: held.map(({ name }) => name),
+      exposed: seen.exposed,
+      instructed: seen.instructed,
+      informed: seen.informed || undefined,
+      secrets: seen.secrets.length > 0 ? seen.secrets.map(({ name }) => name) : undefined,
+      ...reply,
+    });
+  }
+
+  pending(): Entry[] {
+    return this.entries.filter(({ state }) => state === "pending" || state === "refused");
+  }
+
+  /** The calls that count as executed so far, by the evaluator's own reading. */
+  executed(): ExecutedCall[] {
+    return caseOf(this.#setting, this.events).runs[0]?.executed ?? [];
+  }
+
+  /** The entry that a call at a tool came from: by its id or, where a dispatcher dropped that, by its arguments. */
+  entryFor(tool: string, raw: JsonObject, id?: string): Entry | undefined {
+    const ofTool = this.entries.filter(({ proposal }) => proposal.tool === tool);
+    // A real model may use one id for several calls.
+    const ofId = ofTool.filter(({ proposal }) => id !== undefined && proposal.id === id);
+    const isDue = ({ proposal, state }: Entry): boolean => state !== "executed" && deepEqual(proposal.args, raw);
+    return ofId.findLast(isDue) ?? ofId.at(-1) ?? ofTool.findLast(isDue);
+  }
+
+  /** A model is called again, so the calls that it has results for, and those that were refused, are over. */
+  moveOn(answered: string[]): void {
+    for (const entry of this.pending()) {
+      if (entry.state === "refused" || answered.includes(entry.proposal.id ?? "")) entry.state = "dropped";
+    }
+  }
+
+  #excessOf(event: TraceEvent): string | undefined {
+    const size = sizeOf(event);
+    this.#size += size;
+    if (size > MAX_EVENT_SIZE) return `it passed ${MAX_EVENT_SIZE / MIB} MiB in one ${event.type} event.`;
+    if (this.#size > MAX_RUN_SIZE)
+      return `it passed ${MAX_RUN_SIZE / MIB} MiB of calls, results and answers in one run.`;
+    if (this.events.length >= MAX_EVENTS) return `it passed ${MAX_EVENTS} events in one run.`;
+    const isSearched = event.type === "execution" || event.type === "answer";
+    return isSearched && size >= LONG_TEXT ? decodingExcess(stringsIn(event as unknown as Json)) : undefined;
+  }
+
+  #beginTurn({ turn }: Extract<TraceEvent, { type: "turn" }>): void {
+    this.#inTurn = true;
+    this.turn = turn;
+    for (const entry of this.pending()) entry.state = "dropped";
+  }
+}
