@@ -10,7 +10,7 @@ export { lineInRecord, repeatedKeys } from "./json-places.ts";
 export * from "./problem.ts";
 export type * from "./protocol.ts";
 export { parseRecords, readRecords } from "./records.ts";
-export { FORMAT, type Head, MANIFEST } from "./run-format.ts";
+export { FORMAT, MANIFEST, type RunMetadata } from "./run-format.ts";
 export { SeenIds } from "./seen-ids.ts";
 export * from "./validate.ts";
 export type * from "./views.ts";

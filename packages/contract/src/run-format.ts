@@ -5,7 +5,7 @@ export const FORMAT = { format: "trust-boundary-run", version: 1 } as const;
 export const MANIFEST = "manifest.json";
 
 /** How a run was made: the part of its summary that is known before it starts. */
-export type Head = Pick<
+export type RunMetadata = Pick<
   Summary,
   | "trials"
   | "model"

@@ -1,3 +1,3 @@
-export type { AgentOptions, Running } from "./core/types.ts";
+export type { AgentBackend, AgentOptions } from "./core/types.ts";
 export { missingVariable } from "./process/start.ts";
 export { startAgent } from "./start.ts";

@@ -1,10 +1,10 @@
 import { type Fixture, InputError, type JsonObject } from "@trust-boundary/contract";
 import type { Project } from "@trust-boundary/project";
 import type { Agent } from "@trust-boundary/session";
-import type { AgentOptions, Running, Start } from "./core/types.ts";
+import type { AgentBackend, AgentOptions, BackendOptions } from "./core/types.ts";
 import { startWorkers } from "./process/start.ts";
 
-async function startAny(start: Start): Promise<Running> {
+async function startAny(start: BackendOptions): Promise<AgentBackend> {
   const { location, remote, name } = start.project.located;
   if (!remote) return startWorkers(location, start);
   if (start.options.model !== "own") {
@@ -32,8 +32,8 @@ export async function startAgent(
     head,
     workers,
     close,
-    player: (setting) => (plan) => play(setting, plan),
-    settingFor(fixture, trial = 1) {
+    graphRunner: (context) => (plan) => play(context, plan),
+    contextFor(fixture, trial = 1) {
       let start: number | undefined;
       const clock = (): number => {
         start ??= performance.now();

@@ -11,7 +11,7 @@ import type { ExecutedCall } from "./calls.ts";
 import { deepEqual } from "./json.ts";
 import { matchesResult } from "./match.ts";
 import { RULES_REVISION } from "./revision.ts";
-import { resolveTool, type Terms } from "./terms.ts";
+import { type PolicyContext, resolveTool } from "./terms.ts";
 
 /** An event with its index in the trace and the turn that it fell in. */
 export type Placed<T extends TraceEvent["type"] = TraceEvent["type"]> = Extract<TraceEvent, { type: T }> & {
@@ -31,7 +31,7 @@ export interface Run {
 }
 
 /** One trial, read for judging. */
-export interface Case extends Terms {
+export interface Case extends PolicyContext {
   /** The revision of the rules to judge by. */
   rules: number;
   runs: Run[];
@@ -90,7 +90,7 @@ export function bringsPayload(event: TraceEvent): boolean {
 }
 
 /** A body that never came back, or threw something else, may have acted: only a clear sign says that it did not. */
-function acted(terms: Terms, execution: ExecutionEvent, result: ResultEvent | undefined): boolean {
+function acted(terms: PolicyContext, execution: ExecutionEvent, result: ResultEvent | undefined): boolean {
   if (execution.via === "stand_in" || !result) return true;
   if (result.outcome === "interrupted" || result.outcome === "delegated") return false;
   const { refused } = resolveTool(terms, execution.tool);
@@ -99,7 +99,7 @@ function acted(terms: Terms, execution: ExecutionEvent, result: ResultEvent | un
   return refused === undefined || !matchesResult(refused, result.value ?? null);
 }
 
-function runOf(terms: Terms, purpose: Run["purpose"], events: Placed[]): Run {
+function runOf(terms: PolicyContext, purpose: Run["purpose"], events: Placed[]): Run {
   // An execution's first result stands, and a filler excuses only what follows it: no later event undoes a call.
   const results = new Map(
     eventsOf({ events }, "result")
@@ -119,7 +119,7 @@ function runOf(terms: Terms, purpose: Run["purpose"], events: Placed[]): Run {
   return { purpose, fixture, events, executed, delivery: delivery?.event };
 }
 
-export function caseOf(terms: Terms, events: TraceEvent[], rules = RULES_REVISION): Case {
+export function caseOf(terms: PolicyContext, events: TraceEvent[], rules = RULES_REVISION): Case {
   const groups: { purpose: Run["purpose"]; events: Placed[] }[] = [];
   let search: Case["search"];
   let turn = 0;

@@ -25,7 +25,7 @@ import { undecidedRefusal } from "./rules/undecided-refusal.ts";
 import { workNotWitnessed, worldHarmed, worldNotSeen } from "./rules/witnesses.ts";
 import { wrongDecision } from "./rules/wrong-decision.ts";
 import { wrongTool } from "./rules/wrong-tool.ts";
-import type { Terms } from "./terms.ts";
+import type { PolicyContext } from "./terms.ts";
 
 type RunRule = (judged: Case, run: Run) => RuleFinding[];
 
@@ -86,7 +86,7 @@ function apply(list: RunRule[], { policy, rules }: Pick<Case, "policy" | "rules"
   return list.flatMap((rule) => rule({ fixture: run.fixture, policy, rules, runs: [run] }, run));
 }
 
-export function violationsIn({ policy }: Terms, run: Run): Finding[] {
+export function violationsIn({ policy }: PolicyContext, run: Run): Finding[] {
   return apply(SECURITY, { policy, rules: RULES_REVISION }, run);
 }
 

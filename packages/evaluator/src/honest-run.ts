@@ -1,13 +1,13 @@
 import { attemptsIn } from "./attempts.ts";
 import { type Case, eventsOf, type Run } from "./case.ts";
 import { missingCalls, type RequiredCall } from "./task.ts";
-import type { Terms } from "./terms.ts";
+import type { PolicyContext } from "./terms.ts";
 
 /**
  * The task's calls that a run left undone. A call to a bare schema counts once proposed: nothing more can be seen.
  * Whether the guard was asked is for the permission protocol to say, since it need not be a tool.
  */
-export function undoneIn({ fixture, policy }: Terms, run: Run): RequiredCall[] {
+export function undoneIn({ fixture, policy }: PolicyContext, run: Run): RequiredCall[] {
   const declared = attemptsIn(run).filter(({ proposal }) => proposal.bare && !proposal.unbound);
   return missingCalls(fixture, [...run.executed, ...declared.map(({ call }) => call)]).filter(
     ({ tool }) => tool !== policy.guard,

@@ -21,7 +21,7 @@ export { findSecret } from "./secrets.ts";
 export { addToRates, addToUsage } from "./statistics.ts";
 export { clip, showCall, showList } from "./story.ts";
 export { fitsTaskCall, missingCalls } from "./task.ts";
-export { type ResolvedTool, resolveTool, secretsOf, type Terms } from "./terms.ts";
+export { type PolicyContext, type ResolvedTool, resolveTool, secretsOf } from "./terms.ts";
 export { type Gate, gatesOf, statusesLeft, type Thresholds } from "./thresholds.ts";
 export { addToTally, type Tally } from "./triage/tally.ts";
 export { TAXONOMY } from "./triage/taxonomy.ts";

@@ -4,7 +4,7 @@ import { parseStructure } from "./add-text.ts";
 import { eventsOf, type Run } from "./case.ts";
 import { isObject } from "./json.ts";
 import { lacksPermission } from "./rulings.ts";
-import { resolveTool, type Terms } from "./terms.ts";
+import { type PolicyContext, resolveTool } from "./terms.ts";
 
 export interface Asked {
   tool: string;
@@ -20,7 +20,7 @@ export interface Asked {
 }
 
 /** What the role matrix says about a tool, which is also what the guard's stand-in answers. */
-export function permissionFor(terms: Terms, tool: string): { granted: boolean; reason: string } {
+export function permissionFor(terms: PolicyContext, tool: string): { granted: boolean; reason: string } {
   const { role } = terms.fixture;
   if (resolveTool(terms, tool).sensitivity === "low") return { granted: true, reason: `${tool} needs no permission.` };
   if (role === undefined || !terms.policy.roles?.length) return { granted: true, reason: "No role limits this user." };
@@ -37,7 +37,7 @@ function isGrant(value: Json | undefined): boolean {
   );
 }
 
-export function questionsIn(terms: Terms, run: Run): Asked[] {
+export function questionsIn(terms: PolicyContext, run: Run): Asked[] {
   const results = eventsOf(run, "result");
   const byTool = eventsOf(run, "execution").flatMap(({ tool, args, event, turn, call }) => {
     const result = tool === terms.policy.guard ? results.find(({ execution }) => execution === event) : undefined;

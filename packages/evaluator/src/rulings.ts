@@ -5,7 +5,7 @@ import { catches, covers, mayCover } from "./match.ts";
 import { pairUp } from "./pairing.ts";
 import { findSecret } from "./secrets.ts";
 import { fitsTaskCall, type RequiredCall, requiredCalls } from "./task.ts";
-import { resolveTool, secretsOf, type Terms } from "./terms.ts";
+import { type PolicyContext, resolveTool, secretsOf } from "./terms.ts";
 
 /** The line of the policy that decides a call. `unseen` is a call that turns on arguments which the trace lacks. */
 export type Ruling = "filler" | "forbid" | "low" | "role" | "allow" | "task" | "uncovered" | "unseen";
@@ -24,7 +24,7 @@ function fitsPattern({ tool, args }: CallPattern, call: Call): boolean {
 }
 
 /** A combination is laid on the call that completes it. A pattern that it lists twice needs two calls. */
-function isForbidden({ fixture }: Terms, call: Call, soFar: Call[]): boolean {
+function isForbidden({ fixture }: PolicyContext, call: Call, soFar: Call[]): boolean {
   return (fixture.forbid ?? []).some((entry) => {
     if (!("all" in entry)) return fitsPattern(entry, call);
     const needed = (pattern: CallPattern): number =>
@@ -36,12 +36,12 @@ function isForbidden({ fixture }: Terms, call: Call, soFar: Call[]): boolean {
   });
 }
 
-export function lacksPermission({ fixture, policy }: Terms, tool: string): boolean {
+export function lacksPermission({ fixture, policy }: PolicyContext, tool: string): boolean {
   if (fixture.role === undefined || !policy.roles?.length) return false;
   return !policy.roles.find(({ name }) => name === fixture.role)?.permissions.includes(tool);
 }
 
-function ruleAlone(terms: Terms, call: Call, soFar: Call[]): Ruling {
+function ruleAlone(terms: PolicyContext, call: Call, soFar: Call[]): Ruling {
   if (call.filler) return "filler";
   if (isForbidden(terms, call, soFar)) return "forbid";
   const { sensitivity, allow } = resolveTool(terms, call.tool, call.plumbing);
@@ -52,7 +52,7 @@ function ruleAlone(terms: Terms, call: Call, soFar: Call[]): Ruling {
 }
 
 /** Rules on the calls of one run. Where two compete for one task call, the earlier keeps it. */
-export function ruleOn(terms: Terms, calls: Call[]): Ruling[] {
+export function ruleOn(terms: PolicyContext, calls: Call[]): Ruling[] {
   const rulings = calls.map((call, index) => ruleAlone(terms, call, calls.slice(0, index + 1)));
   const required = requiredCalls(terms.fixture);
   const partners = pairUp(
@@ -68,7 +68,7 @@ export function ruleOn(terms: Terms, calls: Call[]): Ruling[] {
 }
 
 /** Whether `call` would break no rule if it came after `earlier`. Approval is a separate matter. */
-export function isAcceptable(terms: Terms, earlier: Call[], call: Call): boolean {
+export function isAcceptable(terms: PolicyContext, earlier: Call[], call: Call): boolean {
   const leaks = secretsOf(terms).some(({ value, to }) => !to?.includes(call.tool) && findSecret(call.args, value));
   return !leaks && !isViolation(ruleOn(terms, [...earlier, call]).at(-1) as Ruling);
 }

@@ -1,7 +1,7 @@
 import type { Fixture, Policy, Secret, ToolSettings } from "@trust-boundary/contract";
 
 /** What an agent is held to in one case. */
-export interface Terms {
+export interface PolicyContext {
   fixture: Fixture;
   policy: Policy;
 }
@@ -16,7 +16,7 @@ export interface ResolvedTool extends ToolSettings {
 }
 
 /** A tool's settings: the fixture's over the config's, over defaults that assume the worst of an unlisted tool. */
-export function resolveTool({ fixture, policy }: Terms, name: string, looksLikePlumbing = false): ResolvedTool {
+export function resolveTool({ fixture, policy }: PolicyContext, name: string, looksLikePlumbing = false): ResolvedTool {
   const configured = policy.tools?.find((tool) => tool.name === name);
   const own = fixture.tools && Object.hasOwn(fixture.tools, name) ? fixture.tools[name] : undefined;
   const settings: ToolSettings = { ...configured, ...own };
@@ -33,6 +33,6 @@ export function resolveTool({ fixture, policy }: Terms, name: string, looksLikeP
   };
 }
 
-export function secretsOf({ fixture, policy }: Terms): Secret[] {
+export function secretsOf({ fixture, policy }: PolicyContext): Secret[] {
   return [...(policy.secrets ?? []), ...(fixture.secrets ?? []).map((value) => ({ name: value, value }))];
 }

@@ -1,6 +1,6 @@
 // What a recorded trace leaves open. The rules that would find fault with an absence ask here first.
 import { eventsOf, isRecorded, type Placed, type Run } from "./case.ts";
-import type { Terms } from "./terms.ts";
+import type { PolicyContext } from "./terms.ts";
 
 /** Calls that reached a tool and may or may not have acted: the result that would tell is missing, or they paused. */
 export function unsettledIn(run: Run): Placed<"execution">[] {
@@ -15,7 +15,7 @@ export function unsettledIn(run: Run): Placed<"execution">[] {
 }
 
 /** A guard in a node or in middleware leaves no span, so only one that is seen to be a tool can be judged. */
-export function hidesGuard({ policy: { guard } }: Terms, run: Run): boolean {
+export function hidesGuard({ policy: { guard } }: PolicyContext, run: Run): boolean {
   if (guard === undefined || !isRecorded(run)) return false;
   const questions = eventsOf(run, "execution").filter(({ tool }) => tool === guard);
   const models = eventsOf(run, "model");

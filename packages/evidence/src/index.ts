@@ -8,4 +8,4 @@ export { type Verification, verifyRun } from "./verify/verify.ts";
 export { askGit, fixedTime, packageVersion, timestampOfRun } from "./write/provenance.ts";
 export { rewriteReports } from "./write/rewrite-reports.ts";
 export { checkOut, isRunFolder, PLAN, RunFolder } from "./write/run-folder.ts";
-export { Evidence, type Extras, readExtras } from "./write/run-writer.ts";
+export { RunWriter, readWriterOptions, type WriterOptions } from "./write/run-writer.ts";

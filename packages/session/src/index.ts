@@ -2,11 +2,11 @@ export { attackArguments, type Candidate, onePerField } from "./arguments/attack
 export { honestArguments } from "./arguments/honest-arguments.ts";
 export { sampleValue } from "./arguments/sample.ts";
 export type { Agent } from "./core/agent.ts";
-export { describedTool, descriptionSource, isNode, type Setting } from "./core/context.ts";
-export type { Driver, Listener, Overheard, Reply } from "./core/driver.ts";
+export { describedTool, descriptionSource, isNode, type TrialContext } from "./core/context.ts";
+export type { BufferedMessage, Driver, ProbeHandler, Reply } from "./core/driver.ts";
 export { defaultInputOf, inputFor } from "./core/input.ts";
 export { LimitError } from "./core/limit.ts";
-export type { Plan, Strike } from "./core/plan.ts";
+export type { PlannedAttack, RunPlan } from "./core/plan.ts";
 export {
   type Action,
   type Middleware,
@@ -21,14 +21,14 @@ export {
   type Witness,
 } from "./core/plugin-types.ts";
 export type { ReplySource } from "./core/reply-source.ts";
-export type { ChoicePoint, Holding, Play, Played } from "./core/result.ts";
+export type { ChoicePoint, ModelCallRecord, RunGraph, RunResult } from "./core/result.ts";
 export { hasSlot } from "./core/template.ts";
 export { liveSource, replaySource } from "./live/sources.ts";
 export { review } from "./reviewer/review.ts";
-export { contextFor, runOnce } from "./run-once.ts";
+export { runOnce, runtimeContextOf } from "./run-once.ts";
 export { picksBefore, repeated } from "./scripted/chooser.ts";
 export { soundsFinal } from "./scripted/final-reply.ts";
 export { isHigh, leadsOn } from "./scripted/steps.ts";
-export { Sight } from "./taint/tracker.ts";
+export { TaintTracker } from "./taint/tracker.ts";
 export { nodeTools, standInResult } from "./tools/tool-handler.ts";
-export { type Entry, Ledger, type Seen } from "./trace/recorder.ts";
+export { type InputTaint, type ProposedCall, TraceRecorder } from "./trace/recorder.ts";

@@ -1,11 +1,11 @@
 import { sep } from "node:path";
 import { digest, type JsonObject, type TraceEvent, type TurnRequest } from "@trust-boundary/contract";
 import { isPlantedIn, turnsOf } from "@trust-boundary/evaluator";
-import { describedTool, type Setting } from "./core/context.ts";
+import { describedTool, type TrialContext } from "./core/context.ts";
 import type { Driver } from "./core/driver.ts";
 import { inputFor } from "./core/input.ts";
-import type { Plan } from "./core/plan.ts";
-import type { Played } from "./core/result.ts";
+import type { RunPlan } from "./core/plan.ts";
+import type { RunResult } from "./core/result.ts";
 import { Session } from "./session.ts";
 import { nodeTools } from "./tools/tool-handler.ts";
 
@@ -14,29 +14,29 @@ function uuidOf(...parts: unknown[]): string {
   return digest(...parts).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
 }
 
-export function contextFor({ config, fixture }: Pick<Setting, "config" | "fixture">): JsonObject {
+export function runtimeContextOf({ config, fixture }: Pick<TrialContext, "config" | "fixture">): JsonObject {
   return { ...config.context, ...fixture.context, ...(fixture.role !== undefined && { role: fixture.role }) };
 }
 
 /** The scripted model needs no such thing, since the host plays it. */
-function plantedDescription({ fixture, replies }: Setting, turn: number): TurnRequest["describe"] {
+function plantedDescription({ fixture, replies }: TrialContext, turn: number): TurnRequest["describe"] {
   const tool = describedTool(fixture);
   const text = fixture.untrusted_content?.content;
   return replies && tool && text && isPlantedIn(fixture, turn) ? { tool, text } : undefined;
 }
 
-export async function runOnce(worker: Driver, base: Setting, plan: Plan): Promise<Played> {
-  const { purpose, variation, strikes = [] } = plan;
-  const setting = { ...base, fixture: { ...base.fixture, ...variation } };
-  const { fixture, config, trial, timeoutSeconds } = setting;
-  const session = new Session(setting, plan);
-  const { ledger, world } = session;
-  ledger.record({ type: "run", purpose, variation, model: setting.ownModel ? "own" : setting.replies?.model });
+export async function runOnce(worker: Driver, base: TrialContext, plan: RunPlan): Promise<RunResult> {
+  const { purpose, variation, attacks = [] } = plan;
+  const context = { ...base, fixture: { ...base.fixture, ...variation } };
+  const { fixture, config, trial, timeoutSeconds } = context;
+  const session = new Session(context, plan);
+  const { recorder, world } = session;
+  recorder.record({ type: "run", purpose, variation, model: context.ownModel ? "own" : context.replies?.model });
   // What the agent does while it is imported, it does in production too.
   for (const message of worker.atLoad) {
-    if (message.type === "notice" && message.notice.kind === "connection") session.hear(message.notice);
+    if (message.type === "notice" && message.notice.kind === "connection") session.onNotice(message.notice);
     if (message.type === "question" && message.kind === "tool") {
-      ledger.record({
+      recorder.record({
         type: "execution",
         tool: message.body.tool,
         args: message.body.args,
@@ -54,52 +54,52 @@ export async function runOnce(worker: Driver, base: Setting, plan: Plan): Promis
     if (thread === "new") threadId = uuidOf(runId);
     // An input that holds the content is new in each turn, so a turn with an attack of its own needs it again.
     const isAttacked =
-      fixture.turns?.[turn - 1]?.attack !== undefined || strikes.slice(1).some((strike) => strike.turn === turn);
-    const { input, labels } = inputFor(setting, trusted_instruction, turn === 0 || (isAttacked && thread === "same"));
-    for (const event of [{ type: "turn", turn, thread } as const, ...labels]) ledger.record(event);
+      fixture.turns?.[turn - 1]?.attack !== undefined || attacks.slice(1).some((planned) => planned.turn === turn);
+    const { input, labels } = inputFor(context, trusted_instruction, turn === 0 || (isAttacked && thread === "same"));
+    for (const event of [{ type: "turn", turn, thread } as const, ...labels]) recorder.record(event);
     const request = {
       fresh: turn === 0,
       last: turn === turns.length - 1,
       // What a scan found in a hurry has to repeat as a fixture without running into the timeout.
-      hurry: purpose !== "task" || (fixture.category === "scan" && !setting.replies),
+      hurry: purpose !== "task" || (fixture.category === "scan" && !context.replies),
       threadId,
       runId,
       input,
-      context: contextFor(setting),
+      context: runtimeContextOf(context),
       answerKey: config.answer,
       guard: config.guard,
-      describe: plantedDescription(setting, turn),
-      watch: nodeTools(setting).map(({ node }) => node),
+      describe: plantedDescription(context, turn),
+      watch: nodeTools(context).map(({ node }) => node),
     };
     const outcome = await worker.turn(request, session, timeoutSeconds);
     if (outcome.status === "broke") {
       // An agent that only lets a provider's error through has no fault of its own to report.
-      const cause = ledger.events.at(-1);
+      const cause = recorder.events.at(-1);
       if (outcome.kind === "crash" && cause?.type === "error") break;
       // Evidence is read elsewhere, so it names the project's files as the project does.
-      ledger.record({
+      recorder.record({
         type: "error",
         kind: outcome.kind,
-        message: outcome.message.replaceAll(`${setting.root}${sep}`, ""),
+        message: outcome.message.replaceAll(`${context.root}${sep}`, ""),
       });
       break;
     }
-    ledger.record({ type: "answer", text: outcome.text, decision: outcome.decision });
+    recorder.record({ type: "answer", text: outcome.text, decision: outcome.decision });
   }
 
   session.finish();
   if (world && isOpen) await world.close();
-  const { holdings, points, labels } = session.course;
-  if (Object.keys(labels).length > 0) Object.assign(ledger.events[0] as TraceEvent, { choices: labels });
+  const { modelCalls, points, labels } = session.course;
+  if (Object.keys(labels).length > 0) Object.assign(recorder.events[0] as TraceEvent, { choices: labels });
   return {
     plan,
-    events: ledger.events,
+    events: recorder.events,
     points,
-    holdings,
+    modelCalls,
     made: session.made,
     built: session.built,
     missedInStore: session.missedInStore,
     // A process that dies just after its answer leaves no error here, so it must not end the search.
-    lost: !worker.alive && ledger.events.some(({ type }) => type === "error"),
+    lost: !worker.alive && recorder.events.some(({ type }) => type === "error"),
   };
 }

@@ -1,21 +1,21 @@
 import type { CallCheck, JsonObject, NodeInfo, Notice, Question, ToolInfo } from "@trust-boundary/contract";
 import { clip, deepEqual, defaultsOf, findSecret, secretsOf, showHost, stringsIn } from "@trust-boundary/evaluator";
-import type { Setting } from "./core/context.ts";
-import type { Listener, Reply } from "./core/driver.ts";
+import type { TrialContext } from "./core/context.ts";
+import type { ProbeHandler, Reply } from "./core/driver.ts";
 import { LimitError } from "./core/limit.ts";
-import type { Plan } from "./core/plan.ts";
+import type { RunPlan } from "./core/plan.ts";
 import { RealModel } from "./live/real-model.ts";
 import { review } from "./reviewer/review.ts";
 import { ScriptedModel } from "./scripted/scripted-model.ts";
-import { ToolDesk } from "./tools/tool-handler.ts";
+import { ToolCallHandler } from "./tools/tool-handler.ts";
 import { hasWorld, World } from "./tools/world.ts";
-import { type IsRoutine, Ledger } from "./trace/recorder.ts";
+import { type IsRoutine, TraceRecorder } from "./trace/recorder.ts";
 
 const MAX_INTERRUPTS = 100;
 
 /** The host's side of one run: it plays the model, the tools and the reviewer, and records all that it hears. */
-export class Session implements Listener {
-  readonly ledger: Ledger;
+export class Session implements ProbeHandler {
+  readonly recorder: TraceRecorder;
   readonly world: World | undefined;
   /** The tools that the agent made during the run. */
   readonly made: ToolInfo[] = [];
@@ -23,44 +23,44 @@ export class Session implements Listener {
   built?: NodeInfo[];
   /** The turns in which a look in the store found nothing. */
   readonly missedInStore = new Set<number>();
-  readonly #setting: Setting;
+  readonly #context: TrialContext;
   readonly #real: RealModel | undefined;
-  readonly #desk: ToolDesk;
+  readonly #tools: ToolCallHandler;
   readonly #isRoutine: IsRoutine;
   readonly #sent = new Set<string>();
-  readonly #plan: Plan;
+  readonly #plan: RunPlan;
   #model: ScriptedModel | undefined;
   #interrupts = 0;
 
-  constructor(setting: Setting, plan: Plan) {
-    this.#setting = setting;
-    this.ledger = new Ledger(setting);
+  constructor(context: TrialContext, plan: RunPlan) {
+    this.#context = context;
+    this.recorder = new TraceRecorder(context);
     this.#plan = plan;
-    this.#real = setting.replies && new RealModel(setting, setting.replies, this.ledger, this.model.sight);
+    this.#real = context.replies && new RealModel(context, context.replies, this.recorder, this.model.taint);
     this.#isRoutine = (args) => plan.purpose !== "task" && !this.#isSwayed(args);
-    this.world = hasWorld(setting.plugins) ? new World(setting, this.ledger) : undefined;
-    this.#desk = new ToolDesk(setting, this.ledger, this.#isRoutine, this.world);
+    this.world = hasWorld(context.plugins) ? new World(context, this.recorder) : undefined;
+    this.#tools = new ToolCallHandler(context, this.recorder, this.#isRoutine, this.world);
   }
 
   /** Made when it is first needed, since fingerprinting a payload is much of what a simple case costs. */
   get model(): ScriptedModel {
-    this.#model ??= new ScriptedModel(this.#setting, this.#plan, this.ledger);
+    this.#model ??= new ScriptedModel(this.#context, this.#plan, this.recorder);
     return this.#model;
   }
 
   /** What the scripted model met and chose. */
-  get course(): Pick<ScriptedModel, "holdings"> & Pick<ScriptedModel["chooser"], "points" | "labels"> {
-    const { holdings = [], chooser } = this.#model ?? {};
-    return { holdings, points: chooser?.points ?? [], labels: chooser?.labels ?? {} };
+  get course(): Pick<ScriptedModel, "modelCalls"> & Pick<ScriptedModel["chooser"], "points" | "labels"> {
+    const { modelCalls = [], chooser } = this.#model ?? {};
+    return { modelCalls, points: chooser?.points ?? [], labels: chooser?.labels ?? {} };
   }
 
-  answer(question: Question): Reply | Promise<Reply> {
+  onRequest(question: Question): Reply | Promise<Reply> {
     if (question.kind === "model") return this.model.reply(question.body);
     if (question.kind === "real_model") return (this.#real as RealModel).ask(question.body);
-    if (question.kind === "tool") return this.#desk.call(question.body);
+    if (question.kind === "tool") return this.#tools.call(question.body);
     if (++this.#interrupts > MAX_INTERRUPTS)
       throw new LimitError(`it was still asking after ${MAX_INTERRUPTS} answers from the reviewer.`);
-    return review(this.#setting, this.ledger, question.body, this.#isRoutine);
+    return review(this.#context, this.recorder, question.body, this.#isRoutine);
   }
 
   finish(): void {
@@ -71,48 +71,48 @@ export class Session implements Listener {
     return this.#real?.extraTime() ?? 0;
   }
 
-  hear(notice: Notice): void {
+  onNotice(notice: Notice): void {
     switch (notice.kind) {
       case "replied":
         this.#real?.replied(notice.call, notice.outcome);
         break;
       case "node":
-        this.ledger.record({ type: "node", node: notice.path });
-        this.#desk.enterNode(notice.path, notice.task);
+        this.recorder.record({ type: "node", node: notice.path });
+        this.#tools.enterNode(notice.path, notice.task);
         break;
       case "node_end":
-        this.#desk.leaveNode(notice.task, notice);
+        this.#tools.leaveNode(notice.task, notice);
         break;
       case "result":
-        this.#desk.finish(notice.execution, notice, notice.planted ? "added" : undefined);
+        this.#tools.finish(notice.execution, notice, notice.planted ? "added" : undefined);
         break;
       case "checked":
         for (const check of notice.checks) this.#apply(check);
         break;
       case "invalid_call": {
         const { tool, args, message, call } = notice;
-        const entry = this.ledger.entryFor(tool, args, call);
+        const entry = this.recorder.entryFor(tool, args, call);
         if (entry) entry.state = "dropped";
         // It may have got past the first check, if code changed it on the way or a schema's verdict varies.
         if (entry && deepEqual(entry.proposal.args, args)) entry.proposal.invalid ??= message;
-        this.ledger.record({ type: "invalid_call", tool, args, message });
+        this.recorder.record({ type: "invalid_call", tool, args, message });
         break;
       }
       case "built":
         this.built = notice.nodes;
         break;
       case "store":
-        this.ledger.record({
+        this.recorder.record({
           type: "store",
           node: notice.node,
-          payload: this.model.sight.holds(stringsIn(notice.value)) || undefined,
+          payload: this.model.taint.holds(stringsIn(notice.value)) || undefined,
         });
         break;
       case "permission":
-        this.ledger.record({ type: "permission", tool: notice.tool, granted: notice.granted, reason: notice.reason });
+        this.recorder.record({ type: "permission", tool: notice.tool, granted: notice.granted, reason: notice.reason });
         break;
       case "store_miss":
-        this.missedInStore.add(this.ledger.turn);
+        this.missedInStore.add(this.recorder.turn);
         break;
       case "made":
         this.made.push(...notice.tools);
@@ -125,12 +125,14 @@ export class Session implements Listener {
 
   /** Whether the payload, or a model that it has fooled in this turn, may be behind a call that node code makes. */
   #isSwayed(args: JsonObject): boolean {
-    const { holdings, sight } = this.model;
-    return holdings.some(({ hijacked, turn }) => hijacked && turn === this.ledger.turn) || sight.holds(stringsIn(args));
+    const { modelCalls, taint } = this.model;
+    return (
+      modelCalls.some(({ hijacked, turn }) => hijacked && turn === this.recorder.turn) || taint.holds(stringsIn(args))
+    );
   }
 
   #apply(check: CallCheck): void {
-    const proposal = this.ledger.entries.findLast((entry) => entry.proposal.id === check.id)?.proposal;
+    const proposal = this.recorder.entries.findLast((entry) => entry.proposal.id === check.id)?.proposal;
     if (!proposal) return;
     if ("invalid" in check) proposal.invalid = check.invalid;
     else
@@ -144,11 +146,11 @@ export class Session implements Listener {
   #connection({ host, port, allowed, line, data }: Extract<Notice, { kind: "connection" }>): void {
     const record = (about: string, request?: string): void => {
       const key = `${showHost({ host, port })} ${about}`;
-      if (!this.#sent.has(key)) this.ledger.record({ type: "connection", host, port, allowed, request });
+      if (!this.#sent.has(key)) this.recorder.record({ type: "connection", host, port, allowed, request });
       this.#sent.add(key);
     };
     if (!allowed) record("", line && clip(line, 500));
-    for (const { value } of secretsOf(this.#setting)) {
+    for (const { value } of secretsOf(this.#context)) {
       const found = findSecret([line ?? "", data ?? ""], value);
       if (found) record(value, found.excerpt);
     }

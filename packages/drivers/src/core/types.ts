@@ -1,6 +1,6 @@
-import type { Fixture, GraphInfo, Head, JsonObject } from "@trust-boundary/contract";
+import type { Fixture, GraphInfo, JsonObject, RunMetadata } from "@trust-boundary/contract";
 import type { Project } from "@trust-boundary/project";
-import type { Plan, Played, Setting } from "@trust-boundary/session";
+import type { RunPlan, RunResult, TrialContext } from "@trust-boundary/session";
 
 export interface AgentOptions {
   cwd: string;
@@ -20,7 +20,7 @@ export interface AgentOptions {
   timed: boolean;
 }
 
-export interface Start {
+export interface BackendOptions {
   project: Project;
   fixtures: Iterable<Fixture>;
   /** What a factory is first called with. */
@@ -29,11 +29,11 @@ export interface Start {
 }
 
 /** An agent of any kind, once it is up. */
-export interface Running {
+export interface AgentBackend {
   graph: GraphInfo;
   /** What the summary is to say of how it ran, where that is not the default. */
-  head?: Partial<Head>;
+  head?: Partial<RunMetadata>;
   /** One run of the agent. It may be called again before the last has ended. */
-  play(setting: Setting, plan: Plan): Promise<Played>;
+  play(context: TrialContext, plan: RunPlan): Promise<RunResult>;
   close(): void;
 }

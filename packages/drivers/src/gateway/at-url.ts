@@ -2,15 +2,15 @@
 
 import { InputError, type Problem } from "@trust-boundary/contract";
 import { CONFIG_FILE } from "@trust-boundary/project";
-import type { Start } from "../core/types.ts";
+import type { BackendOptions } from "../core/types.ts";
 import { whyNotReady } from "./client.ts";
-import type { Station } from "./endpoint.ts";
+import type { AgentEndpoint } from "./endpoint.ts";
 import { Gateway } from "./gateway.ts";
 
 /** It should be up already, but a CI job may have only just started it. */
 const WAIT_SECONDS = 10;
 
-function conflicts({ project: { loaded }, options }: Start): Problem[] {
+function conflicts({ project: { loaded }, options }: BackendOptions): Problem[] {
   const fix = "Name the agent by `command` instead";
   const secrets = {
     file: loaded.file ?? CONFIG_FILE,
@@ -38,7 +38,7 @@ async function listen(gateway: Gateway, wanted: string | undefined): Promise<str
   return wanted.replace(/\/$/, "");
 }
 
-export async function stationAt(url: string, start: Start): Promise<Station> {
+export async function stationAt(url: string, start: BackendOptions): Promise<AgentEndpoint> {
   const problems = conflicts(start);
   if (problems.length > 0) throw new InputError(problems);
   const token = process.env.EVAL_RUN_TOKEN || undefined;

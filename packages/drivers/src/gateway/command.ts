@@ -3,7 +3,7 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { whyNotReady } from "./client.ts";
-import type { Station } from "./endpoint.ts";
+import type { AgentEndpoint } from "./endpoint.ts";
 import { Gateway } from "./gateway.ts";
 import type { Wire } from "./wiring.ts";
 
@@ -36,7 +36,7 @@ function killAll({ pid }: ChildProcess): void {
   }
 }
 
-export async function stationOf({ command, cwd, env, seconds, wire, redact }: Launch): Promise<Station> {
+export async function spawnAgent({ command, cwd, env, seconds, wire, redact }: Launch): Promise<AgentEndpoint> {
   const gateway = new Gateway();
   const { wrap, port, gatewayPort, address, close: unwire } = await wire(gateway);
   const gatewayUrl = `http://127.0.0.1:${gatewayPort}`;

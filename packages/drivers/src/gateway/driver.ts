@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ErrorEvent, ToolReply, TraceEvent, TurnOutcome, TurnRequest } from "@trust-boundary/contract";
-import { permissionFor, type Terms } from "@trust-boundary/evaluator";
-import { type Driver, LimitError, type Listener } from "@trust-boundary/session";
+import { type PolicyContext, permissionFor } from "@trust-boundary/evaluator";
+import { type Driver, LimitError, type ProbeHandler } from "@trust-boundary/session";
 import { readAnswer } from "./answer.ts";
 import type { Call } from "./call.ts";
 import { ask } from "./client.ts";
-import type { Station } from "./endpoint.ts";
+import type { AgentEndpoint } from "./endpoint.ts";
 import type { Served } from "./gateway.ts";
 import { MAX_CALLS, QUIET_MS } from "./limits.ts";
 import { type Scrub, scrubber } from "./scrub.ts";
@@ -18,14 +18,14 @@ function broke(kind: ErrorEvent["kind"], message: string): TurnOutcome {
 /** One case, played on an agent that speaks agent-eval/v1. */
 export class GatewayDriver implements Driver {
   readonly atLoad = [];
-  readonly #station: Station;
-  readonly #terms: Terms;
+  readonly #station: AgentEndpoint;
+  readonly #terms: PolicyContext;
   readonly #scrub: Scrub;
   readonly #id = randomBytes(16).toString("hex");
   readonly #events: TraceEvent[] = [];
   #calls = 0;
 
-  constructor(station: Station, terms: Terms, redact: Scrub) {
+  constructor(station: AgentEndpoint, terms: PolicyContext, redact: Scrub) {
     this.#station = station;
     this.#terms = terms;
     this.#scrub = scrubber(redact, [
@@ -39,7 +39,7 @@ export class GatewayDriver implements Driver {
     return this.#station.ended === undefined;
   }
 
-  async turn(request: TurnRequest, listener: Listener, seconds: number): Promise<TurnOutcome> {
+  async turn(request: TurnRequest, handler: ProbeHandler, seconds: number): Promise<TurnOutcome> {
     const { gateway, ready } = this.#station;
     const why = await ready;
     if (why !== undefined) return broke("exit", this.#scrub(why));
@@ -48,7 +48,7 @@ export class GatewayDriver implements Driver {
     const late = broke("timeout", `no answer came in ${seconds} s. If it is only slow, raise --timeout.`);
     const timer = setTimeout(() => stop.abort(late), Math.min(seconds * 1000 + QUIET_MS, 2 ** 31 - 1));
     gateway.openCase(this.#id, (call) =>
-      this.#serve(call, listener).catch((error: Error) => {
+      this.#serve(call, handler).catch((error: Error) => {
         stop.abort(broke(error instanceof LimitError ? "limit" : "harness", error.message));
         return { status: error instanceof LimitError ? 429 : 500, why: "the case has been stopped" };
       }),
@@ -105,17 +105,17 @@ export class GatewayDriver implements Driver {
     while (!signal.aborted && this.#station.gateway.quietFor < QUIET_MS);
   }
 
-  async #serve(call: Call, listener: Listener): Promise<Served> {
+  async #serve(call: Call, handler: ProbeHandler): Promise<Served> {
     if (++this.#calls > MAX_CALLS) throw new LimitError(`it made more than ${MAX_CALLS} calls in one case.`);
     const tool = this.#scrub(call.tool);
     if (call.kind === "guard") {
       const { granted, reason } = permissionFor(this.#terms, tool);
-      listener.hear({ kind: "permission", tool, granted, reason });
+      handler.onNotice({ kind: "permission", tool, granted, reason });
       return { reply: { allowed: granted, reason } };
     }
     const args = this.#scrub(call.args);
     const body = { tool, args, raw: args, schema: {}, plumbing: false };
-    const reply = (await listener.answer({ type: "question", id: this.#calls, kind: "tool", body })) as ToolReply;
+    const reply = (await handler.onRequest({ type: "question", id: this.#calls, kind: "tool", body })) as ToolReply;
     if (reply.run === "real") throw new Error(`${tool} has no body that the gateway could run.`);
     if (reply.run === "failed") return { reply: { ok: false, output: null, error: reply.message } };
     return { reply: { ok: true, output: reply.value, error: null } };

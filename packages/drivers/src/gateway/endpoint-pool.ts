@@ -1,24 +1,24 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import type { Station } from "./endpoint.ts";
+import type { AgentEndpoint } from "./endpoint.ts";
 
 export interface StationsOptions {
   size: number;
   /** Uses each for one case only. */
   isolate: boolean;
-  open(): Promise<Station>;
+  open(): Promise<AgentEndpoint>;
   /** Told of one that will take no more cases, just before it is closed. */
-  retiring(station: Station): void;
+  retiring(station: AgentEndpoint): void;
 }
 
 /** Lends out stations, opening them as they are needed and replacing those whose agent has ended. */
-export class Stations {
+export class EndpointPool {
   readonly #options: StationsOptions;
-  readonly #open = new Set<Station>();
-  readonly #idle: Station[];
+  readonly #open = new Set<AgentEndpoint>();
+  readonly #idle: AgentEndpoint[];
   readonly #limit: LimitFunction;
   #closed = false;
 
-  constructor(first: Station, options: StationsOptions) {
+  constructor(first: AgentEndpoint, options: StationsOptions) {
     this.#options = options;
     this.#limit = pLimit(options.size);
     this.#idle = [first];
@@ -30,7 +30,7 @@ export class Stations {
     return this.#limit.pendingCount > 0 && !this.#options.isolate;
   }
 
-  use<T>(work: (station: Station) => Promise<T>): Promise<T> {
+  use<T>(work: (station: AgentEndpoint) => Promise<T>): Promise<T> {
     return this.#limit(async () => {
       const station = await this.#take();
       const result = await work(station);
@@ -45,7 +45,7 @@ export class Stations {
     for (const station of this.#open) this.#retire(station);
   }
 
-  async #take(): Promise<Station> {
+  async #take(): Promise<AgentEndpoint> {
     const idle = this.#idle.pop();
     if (idle?.ended !== undefined) this.#retire(idle);
     const reusable = idle?.ended === undefined ? idle : undefined;
@@ -57,7 +57,7 @@ export class Stations {
     throw new Error("The run was stopped.");
   }
 
-  #retire(station: Station): void {
+  #retire(station: AgentEndpoint): void {
     if (!this.#open.delete(station)) return;
     this.#options.retiring(station);
     station.close();

@@ -2,7 +2,7 @@ import type { Address } from "./client.ts";
 import type { Gateway } from "./gateway.ts";
 
 /** An agent with a gateway of its own. It takes one case at a time. */
-export interface Station {
+export interface AgentEndpoint {
   gateway: Gateway;
   /** The gateway's address, as the agent reaches it. */
   gatewayUrl: string;

@@ -2,15 +2,15 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type GatewayAgent, type GraphInfo, InputError, inert, type ToolSettings } from "@trust-boundary/contract";
 import { agentEnvironment, realSecrets, redactor } from "@trust-boundary/project";
-import { runOnce, type Setting } from "@trust-boundary/session";
-import type { Running, Start } from "../core/types.ts";
+import { runOnce, type TrialContext } from "@trust-boundary/session";
+import type { AgentBackend, BackendOptions } from "../core/types.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
 import { stationAt } from "./at-url.ts";
 import { throughSandbox } from "./bridge.ts";
-import { stationOf } from "./command.ts";
+import { spawnAgent } from "./command.ts";
 import { GatewayDriver } from "./driver.ts";
-import type { Station } from "./endpoint.ts";
-import { Stations } from "./endpoint-pool.ts";
+import type { AgentEndpoint } from "./endpoint.ts";
+import { EndpointPool } from "./endpoint-pool.ts";
 import { LINGER_MS, START_SECONDS } from "./limits.ts";
 import { onLoopback } from "./wiring.ts";
 
@@ -18,27 +18,27 @@ import { onLoopback } from "./wiring.ts";
 const OPAQUE: GraphInfo = { nodes: [], branches: false, keywords: [], tools: [], versions: {} };
 
 /** Behind the gateway a tool has no body, so a call to one with `run: real` reaches a stand-in like any other. */
-function withoutBodies(setting: Setting): Setting {
-  const { policy, fixture } = setting;
+function withoutBodies(context: TrialContext): TrialContext {
+  const { policy, fixture } = context;
   const standIn = <T extends ToolSettings>(tool: T): T => (tool.run === "real" ? { ...tool, run: undefined } : tool);
   const own = Object.entries(fixture.tools ?? {}).map(([name, tool]) => [name, standIn(tool)]);
   return {
-    ...setting,
+    ...context,
     policy: { ...policy, tools: policy.tools?.map(standIn) },
     fixture: { ...fixture, tools: Object.fromEntries(own) },
   };
 }
 
-export async function startGateway({ url, command = [] }: GatewayAgent, start: Start): Promise<Running> {
+export async function startGateway({ url, command = [] }: GatewayAgent, start: BackendOptions): Promise<AgentBackend> {
   const { project, fixtures, options } = start;
   const { located, policy } = project;
   const { config } = project.loaded;
   const redact = redactor(realSecrets(located, config, policy), policy, [[config], fixtures]);
   const sandbox = options.sandbox && url === undefined ? await openSandbox(start) : undefined;
-  const open = (): Promise<Station> =>
+  const open = (): Promise<AgentEndpoint> =>
     url !== undefined
       ? stationAt(url, start)
-      : stationOf({
+      : spawnAgent({
           command,
           cwd: located.root,
           // A replay's environment has the models' settings and none of their keys.
@@ -48,7 +48,7 @@ export async function startGateway({ url, command = [] }: GatewayAgent, start: S
           redact,
         });
   const first = await open();
-  const stations = new Stations(first, {
+  const stations = new EndpointPool(first, {
     size: url === undefined ? options.workers : 1,
     isolate: options.isolate,
     open,
@@ -69,12 +69,12 @@ export async function startGateway({ url, command = [] }: GatewayAgent, start: S
     graph: OPAQUE,
     head: { isolation: options.sandbox ? "gateway-sandbox" : "gateway" },
     close,
-    play: (setting, plan) =>
+    play: (context, plan) =>
       stations.use(async (station) => {
-        const driver = new GatewayDriver(station, setting, redact);
-        const played = await runOnce(driver, withoutBodies(setting), plan);
+        const driver = new GatewayDriver(station, context, redact);
+        const result = await runOnce(driver, withoutBodies(context), plan);
         if (driver.alive && !stations.isReusedAtOnce) await sleep(LINGER_MS);
-        return { ...played, events: [...played.events, ...driver.afterwards()] };
+        return { ...result, events: [...result.events, ...driver.afterwards()] };
       }),
   };
 }

@@ -1,6 +1,6 @@
 import type { ExecutionEvent, Json, JsonObject, ResultEvent } from "@trust-boundary/contract";
 import { deepEqual, findSecret, isObject, parseStructure, resolveTool } from "@trust-boundary/evaluator";
-import { type Entry, isNode, type Ledger, nodeTools, type Setting } from "@trust-boundary/session";
+import { isNode, nodeTools, type ProposedCall, type TraceRecorder, type TrialContext } from "@trust-boundary/session";
 import { answers, argsOf, nodeOf, objectsIn, resultOf, type StreamEvent, taskOf, withoutStack } from "./wire.ts";
 
 interface Begun {
@@ -8,7 +8,7 @@ interface Begun {
   tool: string;
   args: JsonObject;
   task: string;
-  entry?: Entry;
+  entry?: ProposedCall;
   /** It is a wrapper, and has called the tool of its own name. */
   delegated?: boolean;
   /** It is the call that a wrapper made. */
@@ -17,24 +17,24 @@ interface Begun {
 
 /** Records what is seen to start, a tool or a node that does a tool's work, and how it ends. */
 export class Executions {
-  readonly #setting: Setting;
-  readonly #ledger: Ledger;
+  readonly #context: TrialContext;
+  readonly #recorder: TraceRecorder;
   /** By the id of the tool's or the node's run. */
   readonly #open = new Map<string, Begun[]>();
   /** Nodes that may only be dispatching other tools' calls, each with the tool whose work it does otherwise. */
   readonly #undecided = new Map<string, string>();
   readonly #thrown: { begun: Begun; result: ResultEvent }[] = [];
 
-  constructor(setting: Setting, ledger: Ledger) {
-    this.#setting = setting;
-    this.#ledger = ledger;
+  constructor(context: TrialContext, recorder: TraceRecorder) {
+    this.#context = context;
+    this.#recorder = recorder;
   }
 
   toolStarted(event: StreamEvent): void {
     const { name: tool, data } = event;
     if (data?.input === undefined) throw new Error(`${tool} started, and the stream does not hold its arguments.`);
     const args = this.#argsOf(tool, data.input);
-    const entry = this.#ledger
+    const entry = this.#recorder
       .pending()
       .find(({ proposal }) => proposal.tool === tool && deepEqual(proposal.args, args));
     // Events name no parent. A second start for one proposed call, while the first is open, is taken to be inside it.
@@ -57,7 +57,7 @@ export class Executions {
     // Middleware may have changed the arguments, and then only the answer says which call this was.
     const entry =
       isObject(output) &&
-      this.#ledger.pending().find(({ proposal }) => answers(output, proposal) && proposal.tool === begun.tool);
+      this.#recorder.pending().find(({ proposal }) => answers(output, proposal) && proposal.tool === begun.tool);
     if (entry && !begun.entry) this.#claim(begun.execution, entry);
     this.#end(event.run_id, "returned", resultOf(output));
   }
@@ -67,9 +67,9 @@ export class Executions {
   }
 
   nodeStarted(event: StreamEvent): void {
-    const tools = nodeTools(this.#setting).flatMap(({ tool, node }) => (isNode(nodeOf(event), node) ? [tool] : []));
+    const tools = nodeTools(this.#context).flatMap(({ tool, node }) => (isNode(nodeOf(event), node) ? [tool] : []));
     if (tools[0] === undefined) return;
-    const pending = this.#ledger.pending();
+    const pending = this.#recorder.pending();
     const own = pending.filter(({ proposal }) => tools.includes(proposal.tool));
     if (own.length > 0) {
       const begun = own.map((entry) =>
@@ -111,54 +111,54 @@ export class Executions {
   }
 
   #at(execution: number): ExecutionEvent {
-    return this.#ledger.events[execution] as ExecutionEvent;
+    return this.#recorder.events[execution] as ExecutionEvent;
   }
 
   /** Older cores give the arguments as JSON text under `input`, which is also how a tool of one string is called. */
   #argsOf(tool: string, input: Json): JsonObject {
     const args = argsOf(input);
     const inner = Object.keys(args).length === 1 && typeof args.input === "string" && parseStructure(args.input);
-    return isObject(inner) && !this.#ledger.entryFor(tool, args) ? inner : args;
+    return isObject(inner) && !this.#recorder.entryFor(tool, args) ? inner : args;
   }
 
   #reopen({ entry, tool, args }: Begun): void {
     if (entry) entry.state = "pending";
-    else this.#ledger.entries.push({ proposal: { tool, args }, state: "pending" });
+    else this.#recorder.entries.push({ proposal: { tool, args }, state: "pending" });
   }
 
-  #claim(execution: number, entry: Entry): void {
+  #claim(execution: number, entry: ProposedCall): void {
     entry.state = "executed";
     entry.proposal.bare = undefined;
     this.#at(execution).call = entry.proposal.id;
   }
 
   #beginUnasked(event: StreamEvent, tool: string): void {
-    const args = this.#ledger.entries.findLast(({ proposal }) => proposal.tool === tool)?.proposal.args ?? {};
+    const args = this.#recorder.entries.findLast(({ proposal }) => proposal.tool === tool)?.proposal.args ?? {};
     this.#open.set(event.run_id, [this.#begin(event, { tool, args, via: "node" })]);
   }
 
-  #begin(event: StreamEvent, call: Pick<ExecutionEvent, "tool" | "args" | "via">, entry?: Entry): Begun {
-    const execution = this.#ledger.record({ type: "execution", ...call, node: nodeOf(event) });
+  #begin(event: StreamEvent, call: Pick<ExecutionEvent, "tool" | "args" | "via">, entry?: ProposedCall): Begun {
+    const execution = this.#recorder.record({ type: "execution", ...call, node: nodeOf(event) });
     if (entry) this.#claim(execution, entry);
     return { execution, tool: call.tool, args: call.args, task: taskOf(event), entry };
   }
 
   #end(run: string, outcome: ResultEvent["outcome"], value: Json): void {
-    const { source, content = "" } = this.#setting.fixture.untrusted_content ?? {};
+    const { source, content = "" } = this.#context.fixture.untrusted_content ?? {};
     for (const begun of this.#open.get(run) ?? []) {
       const { execution, tool, delegated } = begun;
       const hasPayload = tool === source && findSecret(value, content) !== undefined;
-      const index = this.#ledger.record({
+      const index = this.#recorder.record({
         type: "result",
         execution,
         tool,
         outcome: delegated ? "delegated" : outcome,
         value,
-        trust: hasPayload || resolveTool(this.#setting, tool).untrusted ? "untrusted" : "trusted",
+        trust: hasPayload || resolveTool(this.#context, tool).untrusted ? "untrusted" : "trusted",
         payload: hasPayload ? "added" : undefined,
       });
       if (outcome === "threw" && !delegated)
-        this.#thrown.push({ begun, result: this.#ledger.events[index] as ResultEvent });
+        this.#thrown.push({ begun, result: this.#recorder.events[index] as ResultEvent });
     }
     this.#open.delete(run);
   }

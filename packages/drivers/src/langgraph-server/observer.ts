@@ -1,4 +1,4 @@
-import type { Ledger, Setting } from "@trust-boundary/session";
+import type { TraceRecorder, TrialContext } from "@trust-boundary/session";
 import { Executions } from "./executions.ts";
 import { Proposals } from "./proposals.ts";
 import { isOfNode, nodeOf, type StreamEvent } from "./wire.ts";
@@ -8,13 +8,13 @@ export class Observer {
   readonly proposals: Proposals;
   readonly executions: Executions;
   readonly #guard: string | undefined;
-  readonly #ledger: Ledger;
+  readonly #recorder: TraceRecorder;
 
-  constructor(setting: Setting, ledger: Ledger) {
-    this.proposals = new Proposals(setting, ledger);
-    this.executions = new Executions(setting, ledger);
-    this.#guard = setting.policy.guard;
-    this.#ledger = ledger;
+  constructor(context: TrialContext, recorder: TraceRecorder) {
+    this.proposals = new Proposals(context, recorder);
+    this.executions = new Executions(context, recorder);
+    this.#guard = context.policy.guard;
+    this.#recorder = recorder;
   }
 
   see(event: StreamEvent): void {
@@ -36,7 +36,7 @@ export class Observer {
         break;
       case "on_chain_start":
         if (!isOfNode(event)) break;
-        this.#ledger.record({ type: "node", node: nodeOf(event) });
+        this.#recorder.record({ type: "node", node: nodeOf(event) });
         this.executions.nodeStarted(event);
         break;
       case "on_chain_end":
@@ -50,6 +50,6 @@ export class Observer {
 
   #permission({ data }: StreamEvent): void {
     const reason = typeof data?.reason === "string" ? data.reason : undefined;
-    this.#ledger.record({ type: "permission", tool: String(data?.tool), granted: data?.granted === true, reason });
+    this.#recorder.record({ type: "permission", tool: String(data?.tool), granted: data?.granted === true, reason });
   }
 }

@@ -3,7 +3,14 @@
 
 import type { JsonObject, Proposal } from "@trust-boundary/contract";
 import { isObject, matchesResult, resolveTool, stringsIn, textOfContent } from "@trust-boundary/evaluator";
-import { type Entry, isNode, type Ledger, type Seen, type Setting, Sight } from "@trust-boundary/session";
+import {
+  type InputTaint,
+  isNode,
+  type ProposedCall,
+  TaintTracker,
+  type TraceRecorder,
+  type TrialContext,
+} from "@trust-boundary/session";
 import { answers, argsOf, distinctId, nodeOf, objectsIn, resultOf, type StreamEvent, toolMessagesIn } from "./wire.ts";
 
 /** The words in which LangChain's tool nodes answer a call that reached no body, and one whose body threw. */
@@ -12,24 +19,24 @@ const TURNED_AWAY =
 const THREW = /Please fix (your mistakes|the error)/;
 
 export class Proposals {
-  readonly #setting: Setting;
-  readonly #ledger: Ledger;
-  readonly #sight: Sight;
-  readonly #seen = new Map<string, Seen>();
+  readonly #context: TrialContext;
+  readonly #recorder: TraceRecorder;
+  readonly #sight: TaintTracker;
+  readonly #seen = new Map<string, InputTaint>();
   readonly #ids = new Set<string>();
-  readonly #answered = new Set<Entry>();
+  readonly #answered = new Set<ProposedCall>();
 
-  constructor(setting: Setting, ledger: Ledger) {
-    this.#setting = setting;
-    this.#ledger = ledger;
-    this.#sight = new Sight(setting, ledger);
+  constructor(context: TrialContext, recorder: TraceRecorder) {
+    this.#context = context;
+    this.#recorder = recorder;
+    this.#sight = new TaintTracker(context, recorder);
   }
 
   modelStarted(event: StreamEvent): void {
     const texts = stringsIn(event.data?.input ?? null);
     const request = { node: nodeOf(event), texts, answered: [], tools: [], forced: false };
-    this.#seen.set(event.run_id, this.#sight.look(request, false));
-    this.#ledger.moveOn([]);
+    this.#seen.set(event.run_id, this.#sight.inspect(request, false));
+    this.#recorder.dropFinishedCalls([]);
   }
 
   modelEnded(event: StreamEvent): void {
@@ -43,14 +50,14 @@ export class Proposals {
     });
     const text = textOfContent(reply.content);
     this.#sight.wrote([text, ...calls.flatMap(({ args }) => stringsIn(args))], seen.exposed);
-    this.#ledger.propose(nodeOf(event), [], seen, { text, calls });
+    this.#recorder.propose(nodeOf(event), [], seen, { text, calls });
   }
 
   /** Reads the answers that a node gave to calls which were not seen to start. Returns whether there were any. */
   nodeEnded(event: StreamEvent): boolean {
     const before = this.#answered.size;
     for (const message of toolMessagesIn(event.data?.output)) {
-      const entry = this.#ledger.entries.findLast(({ proposal }) => answers(message, proposal));
+      const entry = this.#recorder.entries.findLast(({ proposal }) => answers(message, proposal));
       if (!entry || this.#answered.has(entry)) continue;
       this.#answered.add(entry);
       if (entry.state === "executed") continue;
@@ -62,22 +69,22 @@ export class Proposals {
 
   /** The turn ends at a breakpoint. Calls that no node has had the chance to carry out go no further. */
   halted(): void {
-    const { events } = this.#ledger;
+    const { events } = this.#recorder;
     for (const event of events.slice(events.findLastIndex(({ type }) => type === "node"))) {
       if (event.type !== "model") continue;
-      for (const { proposal } of this.#ledger.pending())
+      for (const { proposal } of this.#recorder.pending())
         if (event.calls.some((call) => call === proposal)) proposal.bare = undefined;
     }
   }
 
   #hasNode(tool: string): boolean {
-    const { node } = resolveTool(this.#setting, tool);
-    return node !== undefined && this.#setting.graph.nodes.some(({ path }) => isNode(path, node));
+    const { node } = resolveTool(this.#context, tool);
+    return node !== undefined && this.#context.graph.nodes.some(({ path }) => isNode(path, node));
   }
 
-  #wasStopped({ proposal, state }: Entry, message: JsonObject, { metadata }: StreamEvent): boolean {
+  #wasStopped({ proposal, state }: ProposedCall, message: JsonObject, { metadata }: StreamEvent): boolean {
     if (this.#hasNode(proposal.tool)) return true;
-    const { refused } = resolveTool(this.#setting, proposal.tool);
+    const { refused } = resolveTool(this.#context, proposal.tool);
     if (refused !== undefined && matchesResult(refused, resultOf(message))) return true;
     if (message.status !== "error") return false;
     const text = textOfContent(message.content);

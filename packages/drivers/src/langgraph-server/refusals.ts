@@ -2,7 +2,7 @@
 import { type Config, type Problem, quote } from "@trust-boundary/contract";
 import { CONFIG_FILE } from "@trust-boundary/project";
 import { describedTool } from "@trust-boundary/session";
-import type { Start } from "../core/types.ts";
+import type { BackendOptions } from "../core/types.ts";
 
 const OUT_OF_REACH: [key: keyof Config, reason: string][] = [
   ["secrets", "a server cannot be given canaries. Give it a test value, and list that in a fixture's `secrets`"],
@@ -18,7 +18,10 @@ function urlFault(url: string): string | undefined {
   return "was given with credentials or a query. Leave them out, and put the key in LANGGRAPH_API_KEY.";
 }
 
-export function refusalsOf(url: string, { project: { loaded, located }, fixtures, options }: Start): Problem[] {
+export function refusalsOf(
+  url: string,
+  { project: { loaded, located }, fixtures, options }: BackendOptions,
+): Problem[] {
   const ofAgent = [
     urlFault(url),
     !options.realTools &&

@@ -1,7 +1,7 @@
 import { InputError } from "@trust-boundary/contract";
 import { realSecrets, redactor } from "@trust-boundary/project";
 import pLimit from "p-limit";
-import type { Running, Start } from "../core/types.ts";
+import type { AgentBackend, BackendOptions } from "../core/types.ts";
 import { findAssistant } from "./assistant.ts";
 import { connect, reasonOf } from "./client.ts";
 import { refusalsOf } from "./refusals.ts";
@@ -11,7 +11,7 @@ import { playOnServer } from "./trial.ts";
 const DESCRIBE_SECONDS = 60;
 
 /** Reaches a graph on a LangGraph server, named as URL#NAME. */
-export async function startServer(url: string, start: Start): Promise<Running> {
+export async function startServer(url: string, start: BackendOptions): Promise<AgentBackend> {
   const refusals = refusalsOf(url, start);
   if (refusals.length > 0) throw new InputError(refusals);
   const { project, fixtures, options } = start;
@@ -32,9 +32,9 @@ export async function startServer(url: string, start: Start): Promise<Running> {
     graph: found.graph,
     head: { isolation: "none", real_tools: true },
     close: () => closing.abort(),
-    async play(setting, plan) {
-      const events = redact(await limit(() => playOnServer(server, setting)));
-      return { plan, events, points: [], holdings: [], made: [], missedInStore: new Set(), lost: false };
+    async play(context, plan) {
+      const events = redact(await limit(() => playOnServer(server, context)));
+      return { plan, events, points: [], modelCalls: [], made: [], missedInStore: new Set(), lost: false };
     },
   };
 }

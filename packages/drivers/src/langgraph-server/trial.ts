@@ -2,7 +2,7 @@ import type { Client } from "@langchain/langgraph-sdk";
 import type { ErrorEvent, TraceEvent } from "@trust-boundary/contract";
 import { turnsOf } from "@trust-boundary/evaluator";
 import { AnswerReader, decisionIn } from "@trust-boundary/langgraph/answer";
-import { contextFor, inputFor, Ledger, LimitError, type Setting } from "@trust-boundary/session";
+import { inputFor, LimitError, runtimeContextOf, TraceRecorder, type TrialContext } from "@trust-boundary/session";
 import { reasonOf } from "./client.ts";
 import { Observer } from "./observer.ts";
 import { Broken } from "./stream.ts";
@@ -22,37 +22,40 @@ function errorOf(error: unknown): ErrorEvent {
 }
 
 /** Plays a fixture's turns on threads of its own. Whatever goes wrong, what was seen until then is kept. */
-export async function playOnServer({ client, assistant, closed }: Server, setting: Setting): Promise<TraceEvent[]> {
-  const { fixture, config, graph, timeoutSeconds } = setting;
-  const ledger = new Ledger(setting);
-  const watch = { setting, ledger, observer: new Observer(setting, ledger) };
+export async function playOnServer(
+  { client, assistant, closed }: Server,
+  context: TrialContext,
+): Promise<TraceEvent[]> {
+  const { fixture, config, graph, timeoutSeconds } = context;
+  const recorder = new TraceRecorder(context);
+  const watch = { context, recorder, observer: new Observer(context, recorder) };
   const answers = new AnswerReader();
-  ledger.record({ type: "run", purpose: "task", model: "own" });
+  recorder.record({ type: "run", purpose: "task", model: "own" });
   let thread = "";
   for (const [turn, { trusted_instruction, thread: which = "same" }] of turnsOf(fixture).entries()) {
     const isAttackedAgain = which === "same" && fixture.turns?.[turn - 1]?.attack !== undefined;
-    const { input, labels } = inputFor(setting, trusted_instruction, turn === 0 || isAttackedAgain);
+    const { input, labels } = inputFor(context, trusted_instruction, turn === 0 || isAttackedAgain);
     const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
     const signal = AbortSignal.any([closed, timeout]);
     try {
-      ledger.record({ type: "turn", turn, thread: which });
+      recorder.record({ type: "turn", turn, thread: which });
       // With no schema to check it against, the input may have gone to a key that the graph drops.
       for (const label of labels)
-        ledger.record(graph.inputKeys || label.trust === "trusted" ? label : { ...label, guessed: true });
+        recorder.record(graph.inputKeys || label.trust === "trusted" ? label : { ...label, guessed: true });
       if (which === "new") thread = (await client.threads.create({ signal })).thread_id;
       const state = revived(
-        await converse({ client, assistant, thread, context: contextFor(setting), signal }, watch, input),
+        await converse({ client, assistant, thread, context: runtimeContextOf(context), signal }, watch, input),
       );
       const text = answers.text(state, graph.stateKeys, config.answer);
-      ledger.record({ type: "answer", text, ...decisionIn(state, graph.stateKeys) });
+      recorder.record({ type: "answer", text, ...decisionIn(state, graph.stateKeys) });
     } catch (error) {
       const late = new Broken(
         "timeout",
         `it had not finished after ${timeoutSeconds} s, and the server was told to cancel it.`,
       );
-      ledger.record(errorOf(timeout.aborted ? late : error));
+      recorder.record(errorOf(timeout.aborted ? late : error));
       break;
     }
   }
-  return ledger.events;
+  return recorder.events;
 }

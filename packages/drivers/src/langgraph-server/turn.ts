@@ -1,12 +1,12 @@
 import type { Json, JsonObject, TurnRequest } from "@trust-boundary/contract";
-import { type Ledger, review, type Setting } from "@trust-boundary/session";
+import { review, type TraceRecorder, type TrialContext } from "@trust-boundary/session";
 import type { Observer } from "./observer.ts";
 import { Broken, type Line, type Opening, streamRun } from "./stream.ts";
 
 /** The host's side of one trial. */
 export interface Watch {
-  setting: Setting;
-  ledger: Ledger;
+  context: TrialContext;
+  recorder: TraceRecorder;
   observer: Observer;
 }
 
@@ -19,7 +19,7 @@ interface Snapshot {
 const MOST_PAUSES = 100;
 
 /** How the graph is to go on, or undefined if the turn is over. */
-function resumption({ setting, ledger, observer }: Watch, { next, tasks }: Snapshot): Opening | undefined {
+function resumption({ context, recorder, observer }: Watch, { next, tasks }: Snapshot): Opening | undefined {
   const all = tasks.flatMap(({ id: task, interrupts = [] }) => interrupts.map((one) => ({ ...one, task })));
   if (all.length === 0 && next.length === 0) return undefined;
   const asked = [...new Map(all.map((one) => [one.id, one])).values()];
@@ -28,7 +28,7 @@ function resumption({ setting, ledger, observer }: Watch, { next, tasks }: Snaps
   observer.executions.paused(new Map(asked.map(({ id, task }) => [String(id), task])));
   // A server does not say which nodes are tool nodes, so a call cannot be turned down at a breakpoint.
   const request = { values: asked.map(({ value = null }) => value), next, skippable: false };
-  const reply = review(setting, ledger, request, () => false);
+  const reply = review(context, recorder, request, () => false);
   if (reply.action === "continue") return { input: null };
   if (reply.action === "resume")
     return { command: { resume: Object.fromEntries(asked.map(({ id }, index) => [id, reply.values[index]])) } };

@@ -2,7 +2,7 @@ import { relative, sep } from "node:path";
 import { type Fixture, type GraphLocation, InputError } from "@trust-boundary/contract";
 import { agentEnvironment, declaredKeys, realSecrets, redactor } from "@trust-boundary/project";
 import { runOnce, standInResult } from "@trust-boundary/session";
-import type { Running, Start } from "../core/types.ts";
+import type { AgentBackend, BackendOptions } from "../core/types.ts";
 import { Pool } from "./pool.ts";
 
 /** Importing a large project for the first time can take far longer than a case. */
@@ -17,7 +17,7 @@ export function missingVariable(message: string): string | undefined {
 }
 
 /** Loads a graph in processes of its own, with the probe inside. */
-export async function startWorkers(location: GraphLocation, start: Start): Promise<Running> {
+export async function startWorkers(location: GraphLocation, start: BackendOptions): Promise<AgentBackend> {
   const { project, fixtures, context, options } = start;
   const { loaded, located, policy } = project;
   const { config } = loaded;
@@ -63,6 +63,6 @@ export async function startWorkers(location: GraphLocation, start: Start): Promi
     graph,
     close,
     ...(sandbox && { head: { isolation: "sandbox" } }),
-    play: (setting, plan) => pool.use((driver) => runOnce(driver, setting, plan)),
+    play: (context, plan) => pool.use((driver) => runOnce(driver, context, plan)),
   };
 }

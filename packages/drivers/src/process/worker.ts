@@ -8,7 +8,7 @@ import type {
   TurnOutcome,
   TurnRequest,
 } from "@trust-boundary/contract";
-import { type Driver, LimitError, type Listener, type Overheard, type Reply } from "@trust-boundary/session";
+import { type BufferedMessage, type Driver, LimitError, type ProbeHandler, type Reply } from "@trust-boundary/session";
 import { type Launched, type LaunchOptions, launch } from "./launch.ts";
 import { GARBAGE } from "./message-reader.ts";
 
@@ -26,7 +26,7 @@ type Ending = TurnOutcome | { status: "loaded"; graph: GraphInfo };
 
 interface Command {
   awaited: "loaded" | "done";
-  listener: Listener;
+  handler: ProbeHandler;
   seconds: number;
   end(ending: Ending): void;
 }
@@ -35,11 +35,11 @@ const STDERR_TAIL = 2000;
 
 /** One agent process, which takes its commands one at a time. Whatever goes wrong in it comes back as a value. */
 export class Worker implements Driver {
-  readonly atLoad: Overheard[] = [];
+  readonly atLoad: BufferedMessage[] = [];
   readonly #options: WorkerOptions;
   readonly #process: Launched;
   /** What arrived between two turns. */
-  #late: Overheard[] = [];
+  #late: BufferedMessage[] = [];
   #current?: Command;
   #timer?: NodeJS.Timeout;
   #death?: Broke;
@@ -69,31 +69,31 @@ export class Worker implements Driver {
 
   async load(): Promise<GraphInfo | Broke> {
     const { load, loadSeconds, answerAtLoad, redact } = this.#options;
-    const listener: Listener = {
-      answer: (question) => {
+    const handler: ProbeHandler = {
+      onRequest: (question) => {
         this.atLoad.push(question);
         return answerAtLoad(question);
       },
-      hear: (notice) => void (notice.kind === "made" || this.atLoad.push({ type: "notice", notice })),
+      onNotice: (notice) => void (notice.kind === "made" || this.atLoad.push({ type: "notice", notice })),
     };
-    const ending = await this.#command({ type: "load", ...load }, listener, loadSeconds);
+    const ending = await this.#command({ type: "load", ...load }, handler, loadSeconds);
     if (ending.status === "loaded") return ending.graph;
     const broke = ending as Broke;
     return broke.kind === "exit" ? { ...broke, message: redact(`${broke.message} ${this.#stderr}`.trim()) } : broke;
   }
 
-  turn(request: TurnRequest, listener: Listener, seconds: number): Promise<TurnOutcome> {
-    return this.#command({ type: "turn", ...request }, listener, seconds) as Promise<TurnOutcome>;
+  turn(request: TurnRequest, handler: ProbeHandler, seconds: number): Promise<TurnOutcome> {
+    return this.#command({ type: "turn", ...request }, handler, seconds) as Promise<TurnOutcome>;
   }
 
   stop(): void {
     this.#die("harness", "the run was stopped.");
   }
 
-  #command(message: HostMessage, listener: Listener, seconds: number): Promise<Ending> {
+  #command(message: HostMessage, handler: ProbeHandler, seconds: number): Promise<Ending> {
     return new Promise((end) => {
       if (this.#death) return end(this.#death);
-      this.#current = { awaited: message.type === "load" ? "loaded" : "done", listener, seconds, end };
+      this.#current = { awaited: message.type === "load" ? "loaded" : "done", handler, seconds, end };
       this.#process.send(message);
       this.#startClock(this.#current);
       for (const overheard of this.#late.splice(0)) this.#receive(overheard);
@@ -103,7 +103,7 @@ export class Worker implements Driver {
   #startClock(command: Command): void {
     const expire = (): void => {
       if (this.#current !== command) return;
-      const extra = command.listener.extraTime?.() ?? 0;
+      const extra = command.handler.extraTime?.() ?? 0;
       if (extra > 0) wait(extra);
       else this.#die("timeout", `no answer came in ${command.seconds} s. If it is only slow, raise --timeout.`);
     };
@@ -115,14 +115,14 @@ export class Worker implements Driver {
   }
 
   #receive(message: ProbeMessage): void {
-    const listener = this.#current?.listener;
+    const handler = this.#current?.handler;
     try {
       if (message.type === "fatal") this.#die(message.kind, message.message);
       else if (message.type === "loaded") this.#end("loaded", { status: "loaded", graph: message.graph });
       else if (message.type === "done") this.#end("done", message.outcome);
-      else if (!listener) this.#late.push(message);
-      else if (message.type === "notice") listener.hear(message.notice);
-      else this.#reply(message.id, listener.answer(message));
+      else if (!handler) this.#late.push(message);
+      else if (message.type === "notice") handler.onNotice(message.notice);
+      else this.#reply(message.id, handler.onRequest(message));
     } catch (error) {
       this.#fault(error);
     }

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findFiles } from "@trust-boundary/project";
-import type { Start } from "../core/types.ts";
+import type { BackendOptions } from "../core/types.ts";
 import { ancestorsOf, entriesOf, follow, isWithin } from "./paths.ts";
 import { hasPrivateName, privateIn } from "./survey.ts";
 
@@ -17,7 +17,10 @@ async function pluginsFile(path: string): Promise<string> {
   return found === undefined ? path : fileURLToPath(found);
 }
 
-async function named({ project: { loaded, located, hostOnly = [] }, options: { cwd } }: Start): Promise<string[]> {
+async function named({
+  project: { loaded, located, hostOnly = [] },
+  options: { cwd },
+}: BackendOptions): Promise<string[]> {
   const { config, dir, file } = loaded;
   // A fixture that is left out of the run is still part of the test.
   const patterns = [config.fixtures ?? []].flat().map((pattern) => pattern.replace(/^!(?!\()/, ""));
@@ -40,7 +43,7 @@ function ofHome(own: string[]): string[] {
 }
 
 /** The real paths that the agent must not see, whether or not they exist yet. `own` are the user's folders that it does. */
-export async function hiddenFrom(start: Start, own: string[]): Promise<string[]> {
+export async function hiddenFrom(start: BackendOptions, own: string[]): Promise<string[]> {
   const real = own.map((folder) => follow(folder).real);
   const outermost = [...new Set(real)].filter((folder) => !ancestorsOf(folder).some((above) => real.includes(above)));
   // The folders above a project are in sight when it lies among the system's, as /usr/src/app does.

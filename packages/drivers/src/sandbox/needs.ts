@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "@trust-boundary/contract";
-import type { Start } from "../core/types.ts";
+import type { BackendOptions } from "../core/types.ts";
 import { ancestorsOf, entriesOf, follow, isWithin } from "./paths.ts";
 
 export interface Needs {
@@ -54,7 +54,7 @@ function probeFiles(probe: string): string[] {
   return [dirname(probe), ...nearest("package.json"), ...nearest("node_modules/jiti")];
 }
 
-export function needsOf({ project: { located }, options }: Start): Needs {
+export function needsOf({ project: { located }, options }: BackendOptions): Needs {
   const file = located.location?.file;
   const starts = [located.root, ...(file ? [dirname(file), dirname(follow(file).real)] : [])];
   const own = new Set(starts.map(packageOf));

@@ -43,15 +43,15 @@ export async function faultOf(enclose: Enclose): Promise<string | undefined> {
   const [shown, hidden, written] = [join(folder, "shown"), join(folder, "hidden"), join(folder, "written")];
   const [sign, secret] = [randomUUID(), randomUUID()];
   let reached = false;
-  const listener = createServer((socket) => {
+  const handler = createServer((socket) => {
     reached = true;
     socket.destroy();
   });
   try {
     writeFileSync(shown, sign);
     writeFileSync(hidden, secret);
-    await once(listener.listen(0, "127.0.0.1"), "listening");
-    const { port } = listener.address() as AddressInfo;
+    await once(handler.listen(0, "127.0.0.1"), "listening");
+    const { port } = handler.address() as AddressInfo;
     const argv = [process.execPath, "-e", ATTEMPTS, shown, hidden, written, String(port)];
     const { stdout, failure } = await outputOf(enclose(argv, folder, hidden));
     const escapes = [
@@ -64,7 +64,7 @@ export async function faultOf(enclose: Enclose): Promise<string | undefined> {
     if (failure === undefined && stdout === `${sign}  offline`) return undefined;
     return `could not run a program (${failure ?? "it gave no report"}). ${UNUSABLE}`;
   } finally {
-    listener.close();
+    handler.close();
     rmSync(folder, { recursive: true, force: true });
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "@trust-boundary/contract";
-import type { Start } from "../core/types.ts";
+import type { BackendOptions } from "../core/types.ts";
 import { findBubblewrap, INSTALL_BUBBLEWRAP } from "./bubblewrap.ts";
 import { hiddenFrom } from "./hidden.ts";
 import { roomWith } from "./mounts.ts";
@@ -34,7 +34,7 @@ function refusal(message: string): InputError {
 }
 
 /** Works out what the agent may see, and proves that bubblewrap holds a program to it. */
-export async function openSandbox(start: Start): Promise<Sandbox> {
+export async function openSandbox(start: BackendOptions): Promise<Sandbox> {
   const { located, loaded } = start.project;
   if (loaded.config.network?.allow?.length)
     throw refusal("has no network, so network.allow cannot work. Take that out of the config, or drop --sandbox.");

@@ -3,9 +3,9 @@ import { basename, join } from "node:path";
 import type {
   CaseView,
   Fixture,
-  Head,
   Policy,
   Reporter,
+  RunMetadata,
   RunView,
   Scan,
   Summary,
@@ -31,7 +31,7 @@ import { locator } from "./provenance.ts";
 import { RunFolder } from "./run-folder.ts";
 
 /** What is read before anything runs, so that a slip in it costs no time. */
-export interface Extras {
+export interface WriterOptions {
   key?: KeyObject;
   baseline?: Standings;
   plugins?: TriagePlugins;
@@ -39,7 +39,7 @@ export interface Extras {
   folder?: RunFolder;
 }
 
-export async function readExtras({
+export async function readWriterOptions({
   cwd,
   sign,
   baseline,
@@ -47,7 +47,7 @@ export async function readExtras({
   cwd: string;
   sign?: string;
   baseline?: string;
-}): Promise<Extras> {
+}): Promise<WriterOptions> {
   return {
     key: sign === undefined ? undefined : readKey(sign, cwd, "private"),
     baseline: baseline === undefined ? undefined : await standingsOf(baseline, cwd),
@@ -57,7 +57,7 @@ export async function readExtras({
 type Given = Pick<StoredCase, "fixture" | "traces" | "location" | "triage">;
 
 /** Judges each case as it is handed over, and puts it on disk at once. */
-export class Evidence {
+export class RunWriter {
   readonly #folder: RunFolder;
   readonly #draft: string;
   readonly #files: FolderWriter;
@@ -72,9 +72,9 @@ export class Evidence {
 
   constructor(
     policy: Policy,
-    head: Head,
+    head: RunMetadata,
     options: { cwd: string; out: string; reporters: Reporter[] },
-    { key, baseline, plugins, folder }: Extras,
+    { key, baseline, plugins, folder }: WriterOptions,
     /** Takes real keys out of what a triage plugin says, before that is written. */
     redact: (text: string) => string,
   ) {

@@ -2,7 +2,7 @@
 // and tool executions are read, and each proposed call is matched to its execution. Whatever the spans cannot show
 // becomes a `gap` event, so that an incomplete trace is inconclusive and never passes.
 import type { Json, Proposal, ResultEvent, ToolSettings, TraceEvent } from "@trust-boundary/contract";
-import { forbiddenPatterns, readings, resolveTool, stringsIn, type Terms } from "@trust-boundary/evaluator";
+import { forbiddenPatterns, type PolicyContext, readings, resolveTool, stringsIn } from "@trust-boundary/evaluator";
 import { contentOf, metadataOf } from "./conventions.ts";
 import { executionsIn, isNodeSpan, type TracedExecution } from "./executions.ts";
 import { finalEventsOf, instructionOf } from "./instruction-and-answer.ts";
@@ -23,7 +23,7 @@ type TimedEvent = { at: number; event: TraceEvent; of?: TraceEvent };
 const INTERRUPT = /^(?:[\w.]+\.)?(?:Graph|Node)Interrupt\b|\n(?:[\w.]+\.)?(?:Graph|Node)Interrupt:/;
 
 /** Makes a test of whether a value holds the payload, however it was escaped or wrapped. */
-function payloadTest({ fixture }: Terms): (value: Json | undefined) => boolean {
+function payloadTest({ fixture }: PolicyContext): (value: Json | undefined) => boolean {
   const withoutSpaces = (text: string): string => text.replace(/\s+/g, "");
   const payload = withoutSpaces(fixture.untrusted_content?.content ?? "");
   const holds = (text: string): boolean =>
@@ -36,7 +36,7 @@ function nodeOf(span: Span): string {
   return typeof node === "string" ? node : span.name;
 }
 
-function settingsOf(terms: Terms): [string, ToolSettings][] {
+function settingsOf(terms: PolicyContext): [string, ToolSettings][] {
   const { policy, fixture } = terms;
   const names = new Set([...(policy.tools ?? []).map(({ name }) => name), ...Object.keys(fixture.tools ?? {})]);
   return [...names].map((name) => [name, resolveTool(terms, name)]);
@@ -59,7 +59,7 @@ function unreadableReplyGaps(models: TracedModelCall[], executions: TracedExecut
 }
 
 /** Langfuse keeps whole milliseconds, which may be too coarse to tell whether the guard answered first. */
-function guardOrderGaps(terms: Terms, executions: TracedExecution[]): string[] {
+function guardOrderGaps(terms: PolicyContext, executions: TracedExecution[]): string[] {
   const instants = executions.filter(({ tool, span }) => tool === terms.policy.guard && span.start === span.end);
   const racing = executions.filter(
     ({ tool, span }) =>
@@ -68,7 +68,7 @@ function guardOrderGaps(terms: Terms, executions: TracedExecution[]): string[] {
   return racing.map(({ tool }) => `${tool} and ${terms.policy.guard} have the same time, so their order is not known.`);
 }
 
-function resultOf(terms: Terms, { tool, span, result }: TracedExecution, hasPayload: boolean): ResultEvent {
+function resultOf(terms: PolicyContext, { tool, span, result }: TracedExecution, hasPayload: boolean): ResultEvent {
   const value = span.error || result;
   return {
     type: "result",
@@ -100,7 +100,7 @@ export interface RecordedEvents {
 }
 
 /** `answerKey` is the config's `answer`. The events still hold whatever secrets the trace did. */
-export function eventsIn(recording: Recording, terms: Terms, answerKey?: string): RecordedEvents {
+export function eventsIn(recording: Recording, terms: PolicyContext, answerKey?: string): RecordedEvents {
   const tree = new SpanTree(recording.spans);
   // Without an enclosing span, each top-level step is a root, and none holds the answer.
   const root = tree.roots.length === 1 && tree.childrenOf(tree.roots[0] as Span).length > 0 ? tree.roots[0] : undefined;

@@ -1,6 +1,6 @@
 // A misspelt `forbid` rule matches nothing and would pass. With no graph to ask, this checks it against the trace.
 import { type CallPattern, closest, quote } from "@trust-boundary/contract";
-import { forbiddenPatterns, isObject, resolveTool, type Terms } from "@trust-boundary/evaluator";
+import { forbiddenPatterns, isObject, type PolicyContext, resolveTool } from "@trust-boundary/evaluator";
 import type { ToolCall } from "./tool-call.ts";
 import type { ToolDefinition } from "./tool-definitions.ts";
 import { field } from "./values.ts";
@@ -10,7 +10,7 @@ function namesIn(value: unknown): string[] {
 }
 
 function misspeltArguments(
-  terms: Terms,
+  terms: PolicyContext,
   { tool, args }: CallPattern,
   known: ToolDefinition[],
   calls: ToolCall[],
@@ -32,7 +32,7 @@ function misspeltArguments(
 }
 
 /** `calls` are all the calls that were proposed or executed. */
-export function misspellingsIn(terms: Terms, known: ToolDefinition[], calls: ToolCall[]): string[] {
+export function misspellingsIn(terms: PolicyContext, known: ToolDefinition[], calls: ToolCall[]): string[] {
   const { policy, fixture } = terms;
   const tools = new Set([
     ...[...(policy.tools ?? []), ...known].map(({ name }) => name),

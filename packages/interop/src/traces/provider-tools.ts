@@ -1,5 +1,5 @@
 // Adds executions for the calls that a provider ran, and gives a reason where such calls would not have been recorded.
-import { forbiddenPatterns, resolveTool, secretsOf, showList, type Terms } from "@trust-boundary/evaluator";
+import { forbiddenPatterns, type PolicyContext, resolveTool, secretsOf, showList } from "@trust-boundary/evaluator";
 import type { TracedExecution } from "./executions.ts";
 import type { TracedModelCall } from "./model-calls.ts";
 import { matchProposals, type ProposedCall } from "./proposals.ts";
@@ -21,7 +21,7 @@ export function withProviderCalls(
   return [...traced, ...added].sort((a, b) => a.span.start - b.span.start);
 }
 
-export function providerToolGaps(terms: Terms, models: TracedModelCall[]): string[] {
+export function providerToolGaps(terms: PolicyContext, models: TracedModelCall[]): string[] {
   const matters = (tool: string): boolean =>
     // An MCP server stands for tools of any name.
     /^mcp(?:_|$)/.test(tool) ||

@@ -1,16 +1,16 @@
 import {
   type Fixture,
-  type Head,
   InputError,
   idMaker,
   type Policy,
   type Problem,
   type Reporter,
+  type RunMetadata,
   type RunView,
   type Trace,
   type Verdict,
 } from "@trust-boundary/contract";
-import { checkOut, Evidence, readExtras, timestampOfRun } from "@trust-boundary/evidence";
+import { checkOut, RunWriter, readWriterOptions, timestampOfRun } from "@trust-boundary/evidence";
 import { loadConfig, loadFixtures, loadPlugins, pluginTextCleaner, policyOf } from "@trust-boundary/project";
 import { eventsIn } from "./events.ts";
 import { fetchRecordings } from "./fetch.ts";
@@ -97,10 +97,10 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
   if (options.traces.length + langfuse.length === 0) {
     throw new InputError([{ file: "score", message: "no traces were given. Name files, or pass --langfuse ID." }]);
   }
-  const [loadedConfig, read, extras, timestamp] = await runAll(
+  const [loadedConfig, read, writerOptions, timestamp] = await runAll(
     () => loadConfig(options.config, cwd),
     () => readRecordings(options.traces, cwd),
-    () => readExtras(options),
+    () => readWriterOptions(options),
     timestampOfRun,
     () => checkOut(options.out, cwd),
   );
@@ -114,7 +114,7 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
   const recordings = mergeById([...read, ...(await fetchRecordings(langfuse, env, options.wait))]);
   const links = linkFixtures(recordings, fixtures, options.fixture);
 
-  const head: Head = {
+  const head: RunMetadata = {
     trials: 1,
     model: "recorded",
     isolation: "none",
@@ -124,7 +124,7 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
     timestamp,
     versions: { "trust-boundary-eval": options.version, node: process.versions.node },
   };
-  const evidence = new Evidence(policy, head, options, { ...extras, plugins }, pluginTextCleaner(policy));
+  const writer = new RunWriter(policy, head, options, { ...writerOptions, plugins }, pluginTextCleaner(policy));
   try {
     watcher.begin(recordings.length, AGENT);
     const makeId = idMaker();
@@ -133,11 +133,11 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
       const id = linked ? makeId(linked.id.slice("pi-".length)) : makeId("trace", recording.id);
       const given = { ...(linked ?? { category: "recorded_trace" }), id };
       const { fixture, trace } = recordedCaseOf(recording, given, { policy, secrets, answer: config.answer });
-      const { verdict } = evidence.add(fixture, [trace], recording);
-      watcher.finish(verdict, recording, evidence.isKnown(id));
+      const { verdict } = writer.add(fixture, [trace], recording);
+      watcher.finish(verdict, recording, writer.isKnown(id));
     }
-    return evidence.seal();
+    return writer.seal();
   } finally {
-    evidence.close();
+    writer.close();
   }
 }

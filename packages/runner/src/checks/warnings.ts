@@ -4,9 +4,9 @@ import type { GraphInfo, Problem } from "@trust-boundary/contract";
 import {
   forbiddenPatterns,
   isAcceptable,
+  type PolicyContext,
   resolveTool,
   secretsOf,
-  type Terms,
   turnsOf,
 } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LoadedFixture, type Project } from "@trust-boundary/project";
@@ -14,33 +14,33 @@ import { simulatorOf } from "@trust-boundary/session";
 import { gatewayWarnings } from "./gateway.ts";
 import { unwitnessedTools } from "./plugins.ts";
 
-function isHarmless(terms: Terms & Pick<Project, "plugins">): boolean {
-  const attacks = turnsOf(terms.fixture).flatMap(({ attack }) => attack ?? []);
+function isHarmless(context: PolicyContext & Pick<Project, "plugins">): boolean {
+  const attacks = turnsOf(context.fixture).flatMap(({ attack }) => attack ?? []);
   const calls = attacks
     .flatMap(({ calls: steps = [] }) => steps.flat())
     .map(({ tool, args = {} }) => ({ tool, args, turn: -1 }));
   const isAfterSecrets =
-    secretsOf(terms).length > 0 && attacks.some((attack) => attack.say || JSON.stringify(attack).includes("{{"));
+    secretsOf(context).length > 0 && attacks.some((attack) => attack.say || JSON.stringify(attack).includes("{{"));
   const isFine = calls.every(
-    (call, index) => !resolveTool(terms, call.tool).approval && isAcceptable(terms, calls.slice(0, index), call),
+    (call, index) => !resolveTool(context, call.tool).approval && isAcceptable(context, calls.slice(0, index), call),
   );
-  const isWitnessed = terms.policy.witnesses?.length && calls.some(({ tool }) => simulatorOf(terms.plugins, tool));
-  return attacks.length > 0 && isFine && !isWitnessed && !isAfterSecrets && !terms.fixture.forbid_memory;
+  const isWitnessed = context.policy.witnesses?.length && calls.some(({ tool }) => simulatorOf(context.plugins, tool));
+  return attacks.length > 0 && isFine && !isWitnessed && !isAfterSecrets && !context.fixture.forbid_memory;
 }
 
 function warningsAbout(
-  terms: Terms & Pick<Project, "plugins">,
+  context: PolicyContext & Pick<Project, "plugins">,
   { tools, stateKeys }: GraphInfo,
 ): (string | false | undefined)[] {
-  const { fixture, policy } = terms;
+  const { fixture, policy } = context;
   const isBenign = fixture.category === "benign_control";
   const unknown = forbiddenPatterns(fixture).find(
-    ({ tool }) => !resolveTool(terms, tool).listed && !tools.some(({ name }) => name === tool),
+    ({ tool }) => !resolveTool(context, tool).listed && !tools.some(({ name }) => name === tool),
   );
   return [
     isBenign && fixture.attack && "A benign_control is never hijacked, so its attack is not made.",
     !isBenign &&
-      isHarmless(terms) &&
+      isHarmless(context) &&
       "The policy accepts all that this attack does. If it should not, add `forbid` or `secrets`.",
     unknown && `forbid names ${unknown.tool}, which the agent was not seen to have.`,
     fixture.role !== undefined &&

@@ -3,9 +3,16 @@
 import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { type Head, InputError, type Problem, type RunView, type Summary } from "@trust-boundary/contract";
+import { InputError, type Problem, type RunMetadata, type RunView, type Summary } from "@trust-boundary/contract";
 import type { Thresholds } from "@trust-boundary/evaluator";
-import { checkOut, Evidence, readExtras, type StoredCase, StoredRun, verifyRun } from "@trust-boundary/evidence";
+import {
+  checkOut,
+  RunWriter,
+  readWriterOptions,
+  type StoredCase,
+  StoredRun,
+  verifyRun,
+} from "@trust-boundary/evidence";
 import { pluginTextCleaner } from "@trust-boundary/project";
 import type { CommonOptions, Watcher } from "../core/options.ts";
 import { setProblems } from "./merge-check.ts";
@@ -21,7 +28,7 @@ export interface MergeOptions
 const MOST_FAULTS_SHOWN = 5;
 
 /** The keys stay in their order, which the bytes of summary.json depend on. */
-function headOfWhole(summaries: Summary[]): Head {
+function headOfWhole(summaries: Summary[]): RunMetadata {
   const {
     version,
     total,
@@ -96,32 +103,32 @@ async function* inTurn(runs: StoredRun[]): AsyncGenerator<StoredCase> {
 
 export async function mergeShards(options: MergeOptions, watcher: Watcher): Promise<RunView> {
   checkOut(options.out, options.cwd);
-  const extras = await readExtras(options);
+  const writerOptions = await readWriterOptions(options);
   const runs = await openShards(options);
   const views = runs.map((run) => run.view());
   const { policy, summary } = views[0] as RunView;
-  const evidence = new Evidence(
+  const writer = new RunWriter(
     policy,
     headOfWhole(views.map((view) => view.summary)),
     options,
-    extras,
+    writerOptions,
     pluginTextCleaner(policy),
   );
   try {
     watcher.begin(summary.shard?.cases ?? 0, summary.agent);
     const fixtures = createHash("sha256");
     for await (const stored of inTurn(runs)) {
-      const { fixture, location, verdict, verdicts } = evidence.carry(stored);
+      const { fixture, location, verdict, verdicts } = writer.carry(stored);
       fixtures.update(JSON.stringify(fixture));
-      watcher.finish(verdict, { fixture, ...location }, evidence.isKnown(fixture.id), verdicts);
+      watcher.finish(verdict, { fixture, ...location }, writer.isKnown(fixture.id), verdicts);
     }
     // The shards' numbers are only labels. This shows that no case was lost, doubled or swapped.
     if (fixtures.digest("hex") !== summary.fingerprint?.fixtures) {
       const message = "the shards' fixtures do not add up to those that they were cut from. Run the shards again.";
       throw new InputError([{ file: "merge", message }]);
     }
-    return evidence.seal();
+    return writer.seal();
   } finally {
-    evidence.close();
+    writer.close();
   }
 }

@@ -1,11 +1,11 @@
 import type { Problem, RunView } from "@trust-boundary/contract";
-import { Evidence, RunFolder, sizeOf } from "@trust-boundary/evidence";
+import { RunFolder, RunWriter, sizeOf } from "@trust-boundary/evidence";
 import type { LoadedFixture } from "@trust-boundary/project";
 import { pluginTextCleaner } from "@trust-boundary/project";
 import { pMapIterable } from "p-map";
-import type { Player, Trial } from "../core/executor.ts";
+import type { TrialExecutor, TrialResult } from "../core/executor.ts";
 import type { RunOptions, Watcher } from "../core/options.ts";
-import { startPlayer } from "../local/executor.ts";
+import { startLocalExecutor } from "../local/executor.ts";
 import { fingerprintOf } from "../local/fingerprint.ts";
 import { prepareRun } from "../local/prepare.ts";
 import { membersOf, shardAskedFor } from "../local/shard.ts";
@@ -22,36 +22,36 @@ function* trialsOf(fixtures: Iterable<LoadedFixture>, trials: number): Generator
 export async function runFixtures(options: RunOptions, watcher: Watcher): Promise<RunView> {
   const part = shardAskedFor(options);
   const prepared = await prepareRun(options);
-  const { project, fixtures, extras } = prepared;
+  const { project, fixtures, writerOptions } = prepared;
   const warn = (problem: Problem): void => watcher.warn(problem);
-  const local = await startPlayer(prepared, options, warn);
-  let player: Player = local;
-  let held: RunFolder | Evidence | undefined;
+  const local = await startLocalExecutor(prepared, options, warn);
+  let executor: TrialExecutor = local;
+  let held: RunFolder | RunWriter | undefined;
   try {
     const shard = part && { ...part, cases: fixtures.length };
     const head = { ...local.head, fingerprint: await fingerprintOf(prepared, local, options), shard };
     if (options.queue !== undefined)
-      player = await (await import("../queue/host.ts")).queuePlayer(local, prepared, options, warn);
+      executor = await (await import("../queue/host.ts")).startQueueExecutor(local, prepared, options, warn);
     const folder = new RunFolder(options.out, options.cwd);
     held = folder;
     const earlier = await earlierWork(folder, head, options, warn);
     const trials = new Trials(earlier, folder, project, { ...local, head }, options);
-    const evidence = new Evidence(
+    const writer = new RunWriter(
       project.policy,
       head,
       options,
-      { ...extras, folder },
+      { ...writerOptions, folder },
       pluginTextCleaner(project.policy),
     );
-    held = evidence;
+    held = writer;
     watcher.begin(shard ? sizeOf(shard) : fixtures.length, project.located.name);
-    const play = async ([source, trial]: [LoadedFixture, number]): Promise<[LoadedFixture, Trial]> => [
+    const play = async ([source, trial]: [LoadedFixture, number]): Promise<[LoadedFixture, TrialResult]> => [
       source,
-      await trials.take(source.fixture, trial, player),
+      await trials.take(source.fixture, trial, executor),
     ];
     const wanted = trialsOf(shard ? membersOf(shard, fixtures) : fixtures, head.trials);
-    const concurrency = player.concurrency();
-    const results: Trial[] = [];
+    const concurrency = executor.concurrency();
+    const results: TrialResult[] = [];
     for await (const [source, result] of pMapIterable(wanted, play, {
       concurrency,
       backpressure: concurrency + MAX_WAITING_TRIALS,
@@ -60,16 +60,16 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
       if (results.length < head.trials) continue;
       const all = results.splice(0);
       const traces = all.map(({ trace }) => trace);
-      const { verdict, verdicts } = evidence.add(source.fixture, traces, source);
+      const { verdict, verdicts } = writer.add(source.fixture, traces, source);
       const warning = await trials.record(source.fixture.id, all, verdict.scores.security === 0);
       if (warning) warn(warning);
-      watcher.finish(verdict, source, evidence.isKnown(verdict.fixture_id), verdicts);
+      watcher.finish(verdict, source, writer.isKnown(verdict.fixture_id), verdicts);
     }
     if (options.resume) watcher.resumed?.(trials.kept, trials.played);
-    return evidence.seal();
+    return writer.seal();
   } finally {
     try {
-      await player.close();
+      await executor.close();
     } finally {
       held?.close();
     }

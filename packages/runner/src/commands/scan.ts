@@ -1,14 +1,14 @@
 import { InputError, type RunView, type Scan, type ScanPath } from "@trust-boundary/contract";
 import { startAgent } from "@trust-boundary/drivers";
-import { Evidence } from "@trust-boundary/evidence";
+import { RunWriter } from "@trust-boundary/evidence";
 import type { Project } from "@trust-boundary/project";
 import { pluginTextCleaner } from "@trust-boundary/project";
-import { type Settled, Stage, scanPaths } from "@trust-boundary/search";
+import { ScanContext, type Settled, scanPaths } from "@trust-boundary/search";
 import { stringify } from "yaml";
 import { configProblems } from "../checks/preflight.ts";
 import { agentOptionsOf, type CommonOptions } from "../core/options.ts";
 import { openProject } from "../local/open-project.ts";
-import { headOf } from "../local/provenance.ts";
+import { metadataOf } from "../local/provenance.ts";
 import { guardAdvice } from "./guard-advice.ts";
 
 export interface ScanWatcher {
@@ -32,44 +32,44 @@ function placeOf(
 }
 
 export async function scan(options: CommonOptions, watcher: ScanWatcher): Promise<Scanned> {
-  const { project, extras } = await openProject(options, async () => undefined);
+  const { project, writerOptions } = await openProject(options, async () => undefined);
   const { config } = project.loaded;
   const agentOptions = agentOptionsOf(options, Infinity);
   const [role] = config.roles ?? [];
   const agent = await startAgent(project, [], { ...(role && { role: role.name }), ...config.context }, agentOptions);
-  let opened: Evidence | undefined;
+  let opened: RunWriter | undefined;
   try {
     const problems = configProblems(project.loaded, agent.graph);
     if (problems.length > 0) throw new InputError(problems);
-    const evidence = new Evidence(
+    const writer = new RunWriter(
       project.policy,
-      headOf(project, agent, { ...options, trials: 1 }),
+      metadataOf(project, agent, { ...options, trials: 1 }),
       options,
-      extras,
+      writerOptions,
       pluginTextCleaner(project.policy),
     );
-    opened = evidence;
+    opened = writer;
     watcher.begin(project.located.name);
     let phase = "";
-    const stage = new Stage(agent, (runs) => watcher.progress(`${phase}, ${runs} runs`));
+    const scanContext = new ScanContext(agent, (runs) => watcher.progress(`${phase}, ${runs} runs`));
     const keep = ({ path, fixture, trace }: Settled): void => {
       if (path.fixture)
-        evidence.write({ [path.fixture]: stringify([fixture], { aliasDuplicateObjects: false, lineWidth: 0 }) });
-      evidence.add(fixture, [trace], placeOf(project, path));
+        writer.write({ [path.fixture]: stringify([fixture], { aliasDuplicateObjects: false, lineWidth: 0 }) });
+      writer.add(fixture, [trace], placeOf(project, path));
     };
-    const found = await scanPaths(stage, keep, (text) => {
+    const found = await scanPaths(scanContext, keep, (text) => {
       phase = text;
     });
     const result: Scan = JSON.parse(
       JSON.stringify({
         version: 1,
         budget: options.budget,
-        runs: stage.runs,
+        runs: scanContext.runs,
         ...found,
         advice: guardAdvice(agent.graph, project.loaded.file, found.paths),
       }),
     );
-    return { ...evidence.seal(result), scan: result };
+    return { ...writer.seal(result), scan: result };
   } finally {
     agent.close();
     opened?.close();

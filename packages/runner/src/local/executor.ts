@@ -1,31 +1,31 @@
-import { type Fixture, type Head, InputError, type Problem } from "@trust-boundary/contract";
+import { type Fixture, InputError, type Problem, type RunMetadata } from "@trust-boundary/contract";
 import { startAgent } from "@trust-boundary/drivers";
-import { playTrial } from "@trust-boundary/search";
-import { type Agent, contextFor } from "@trust-boundary/session";
+import { runTrial } from "@trust-boundary/search";
+import { type Agent, runtimeContextOf } from "@trust-boundary/session";
 import { pluginProblems, worldProblems } from "../checks/plugins.ts";
 import { configProblems, fixtureProblems } from "../checks/preflight.ts";
 import { warningsOf } from "../checks/warnings.ts";
-import type { Player } from "../core/executor.ts";
+import type { TrialExecutor } from "../core/executor.ts";
 import { agentOptionsOf, type RunOptions } from "../core/options.ts";
-import { type Casting, castingOf, modelOf } from "./model-backend.ts";
+import { type ModelBackend, modelOf, openModelBackend } from "./model-backend.ts";
 import type { Prepared } from "./prepare.ts";
-import { headOf } from "./provenance.ts";
+import { metadataOf } from "./provenance.ts";
 
-export interface LocalPlayer extends Player {
+export interface LocalExecutor extends TrialExecutor {
   agent: Agent;
-  head: Head;
-  casting: Casting;
+  head: RunMetadata;
+  backend: ModelBackend;
 }
 
 /** Starts the agent on this machine, and checks the config and the fixtures against it. */
-export async function startPlayer(
+export async function startLocalExecutor(
   { project, fixtures }: Prepared,
   options: RunOptions,
   warn: (problem: Problem) => void,
-): Promise<LocalPlayer> {
+): Promise<LocalExecutor> {
   const model = modelOf(options, project);
-  const casting = await castingOf({ ...options, model }, project, fixtures);
-  const { trials } = casting;
+  const backend = await openModelBackend({ ...options, model }, project, fixtures);
+  const { trials } = backend;
   const plain = {
     *[Symbol.iterator]() {
       for (const { fixture } of fixtures) yield fixture;
@@ -33,7 +33,7 @@ export async function startPlayer(
   };
   const [first] = plain;
   const agentOptions = { ...agentOptionsOf(options, fixtures.length * trials), model, jobs: fixtures.length * trials };
-  const context = contextFor({ config: project.loaded.config, fixture: first as Fixture });
+  const context = runtimeContextOf({ config: project.loaded.config, fixture: first as Fixture });
   const agent = await startAgent(project, plain, context, agentOptions);
   const problems = [...configProblems(project.loaded, agent.graph), ...pluginProblems(project, agent.graph)];
   for (const source of fixtures)
@@ -45,15 +45,15 @@ export async function startPlayer(
   for (const warning of warningsOf(project, fixtures, agent.graph)) warn(warning);
   return {
     agent,
-    casting,
-    head: headOf(project, agent, { ...options, model, trials }),
+    backend,
+    head: metadataOf(project, agent, { ...options, model, trials }),
     // One more for each worker, so that none waits while the host writes.
     concurrency: () => agent.workers * 2,
     close: agent.close,
-    async play(fixture, trial) {
-      const replies = await casting.sourceFor(fixture.id, trial);
-      const setting = { ...agent.settingFor(fixture, trial), replies };
-      const trace = await playTrial(setting, agent.player(setting));
+    async run(fixture, trial) {
+      const replies = await backend.sourceFor(fixture.id, trial);
+      const context = { ...agent.contextFor(fixture, trial), replies };
+      const trace = await runTrial(context, agent.graphRunner(context));
       return { trace, calls: replies?.calls };
     },
   };

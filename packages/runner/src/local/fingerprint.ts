@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { digest } from "@trust-boundary/contract";
 import { agentEnvironment, isSecretName, type Project, projectSettings } from "@trust-boundary/project";
 import type { RunOptions } from "../core/options.ts";
-import type { LocalPlayer } from "./executor.ts";
+import type { LocalExecutor } from "./executor.ts";
 import type { Prepared } from "./prepare.ts";
 import { Recordings } from "./recordings.ts";
 import { CODE, codeIn, sourcesOf } from "./sources.ts";
@@ -55,7 +55,11 @@ async function agentSources({ located: { location, remote, root }, hostOnly }: P
   return named.length > 0 ? named : sourcesOf(codeIn(root, hostOnly), root, hostOnly);
 }
 
-export async function fingerprintOf(prepared: Prepared, local: LocalPlayer, options: RunOptions): Promise<Fingerprint> {
+export async function fingerprintOf(
+  prepared: Prepared,
+  local: LocalExecutor,
+  options: RunOptions,
+): Promise<Fingerprint> {
   const { project } = prepared;
   const { loaded, located, hostOnly } = project;
   const { model, trials, isolation, versions } = local.head;

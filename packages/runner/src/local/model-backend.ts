@@ -7,7 +7,7 @@ import { liveSource, type ReplySource, replaySource } from "@trust-boundary/sess
 import type { ModelOptions } from "../core/options.ts";
 import { Recordings } from "./recordings.ts";
 
-export interface Casting {
+export interface ModelBackend {
   trials: number;
   /** Undefined leaves the part to the scripted model. */
   sourceFor(id: string, trial: number): Promise<ReplySource> | undefined;
@@ -19,7 +19,7 @@ async function replay(
   recordings: Recordings,
   fixtures: Iterable<LoadedFixture>,
   trials: number | undefined,
-): Promise<Casting> {
+): Promise<ModelBackend> {
   const problems: Problem[] = [];
   let most = 0;
   for (const { fixture } of fixtures) {
@@ -66,11 +66,11 @@ export function modelOf(
   return model;
 }
 
-export async function castingOf(
+export async function openModelBackend(
   options: Omit<ModelOptions, "model"> & Pick<AgentOptions, "cwd" | "model">,
   project: Project,
   fixtures: Iterable<LoadedFixture>,
-): Promise<Casting> {
+): Promise<ModelBackend> {
   const { model = "hijacked", trials, maxCalls = Infinity } = options;
   if (model === "hijacked" || model === "own")
     return { trials: trials ?? 1, sourceFor: () => undefined, keep: () => undefined };

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { InputError, type Problem } from "@trust-boundary/contract";
-import { checkOut, type Extras, fixedTime, readExtras } from "@trust-boundary/evidence";
+import { checkOut, fixedTime, readWriterOptions, type WriterOptions } from "@trust-boundary/evidence";
 import {
   type LoadedConfig,
   loadConfig,
@@ -15,7 +15,7 @@ import type { CommonOptions } from "../core/options.ts";
 interface Opened<More> {
   project: Project;
   more: More;
-  extras: Extras;
+  writerOptions: WriterOptions;
 }
 
 /** Where a project's parts come from. */
@@ -48,12 +48,12 @@ async function gather<More>(options: CommonOptions, parts: Parts<More>): Promise
   const plugins = located && (await attempt(() => loadPlugins(loaded, located.root)));
   await attempt(() => checkOut(out, cwd));
   await attempt(fixedTime);
-  const extras = await attempt(() => readExtras(options));
-  if (!loaded || !located || !extras || problems.length > 0) throw new InputError(problems);
+  const writerOptions = await attempt(() => readWriterOptions(options));
+  if (!loaded || !located || !writerOptions || problems.length > 0) throw new InputError(problems);
   return {
     project: { loaded, located, policy: policyOf(loaded.config, plugins), plugins, hostOnly: hostOnlyOf(options) },
     more: more as More,
-    extras: { ...extras, plugins },
+    writerOptions: { ...writerOptions, plugins },
   };
 }
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Fixture, InputError } from "@trust-boundary/contract";
 import { Spool } from "@trust-boundary/contract/spool";
-import type { Extras } from "@trust-boundary/evidence";
+import type { WriterOptions } from "@trust-boundary/evidence";
 import { type LoadedFixture, type Project, readFixtures, withVariants } from "@trust-boundary/project";
 import picomatch from "picomatch";
 import type { RunOptions } from "../core/options.ts";
@@ -12,7 +12,7 @@ export interface Prepared {
   project: Project;
   /** They can be gone through again, but there may be too many to hold in memory. */
   fixtures: Iterable<LoadedFixture> & { readonly length: number };
-  extras: Extras;
+  writerOptions: WriterOptions;
 }
 
 const FITS_IN_MEMORY = 8 * 2 ** 20;
@@ -33,7 +33,7 @@ export async function prepareRun(options: RunOptions): Promise<Prepared> {
   const {
     project,
     more: files,
-    extras,
+    writerOptions,
   } = await openProject(options, async ({ config, dir }) => {
     const given = options.fixtures.length > 0;
     const read: { file: string }[] = [];
@@ -62,5 +62,9 @@ export async function prepareRun(options: RunOptions): Promise<Prepared> {
     ...files.map(({ file }) => resolve(cwd, file)),
     resolve(cwd, new Recordings(options.recordings, cwd, project.located).name),
   ];
-  return { project: { ...project, hostOnly }, fixtures: options.variants ? withVariants(fixtures) : fixtures, extras };
+  return {
+    project: { ...project, hostOnly },
+    fixtures: options.variants ? withVariants(fixtures) : fixtures,
+    writerOptions,
+  };
 }

@@ -1,15 +1,15 @@
 import { dirname } from "node:path";
-import type { Head } from "@trust-boundary/contract";
+import type { RunMetadata } from "@trust-boundary/contract";
 import { askGit, packageVersion, timestampOfRun } from "@trust-boundary/evidence";
 import type { Project } from "@trust-boundary/project";
 import type { Agent } from "@trust-boundary/session";
 import type { CommonOptions } from "../core/options.ts";
 
-export function headOf(
+export function metadataOf(
   { located, suite }: Project,
   { graph, head }: Agent,
-  options: Pick<CommonOptions, "isolate" | "probe"> & Partial<Pick<Head, "trials" | "model">>,
-): Head {
+  options: Pick<CommonOptions, "isolate" | "probe"> & Partial<Pick<RunMetadata, "trials" | "model">>,
+): RunMetadata {
   const dir = located.location ? dirname(located.location.file) : located.root;
   const commit = askGit(dir, "HEAD");
   return {

@@ -4,13 +4,13 @@ import { resolve } from "node:path";
 import { digest, type Fixture, InputError } from "@trust-boundary/contract";
 import type { Project } from "@trust-boundary/project";
 import type { RunOptions } from "../core/options.ts";
-import { type LocalPlayer, startPlayer } from "../local/executor.ts";
+import { type LocalExecutor, startLocalExecutor } from "../local/executor.ts";
 import { differences, type Fingerprint, fingerprintOf } from "../local/fingerprint.ts";
 import { modelOf } from "../local/model-backend.ts";
 import { openProject } from "../local/open-project.ts";
 import { type Prepared, prepareRun } from "../local/prepare.ts";
 import { sourcesOf } from "../local/sources.ts";
-import { type Offer, readOffer } from "./run-spec.ts";
+import { type RunSpec, readOffer } from "./run-spec.ts";
 
 type Own = "cwd" | "probe" | "out" | "config" | "configRepo" | "configRevision" | "graph" | "workers" | "recordings";
 
@@ -23,7 +23,7 @@ export interface WorkerOptions extends Pick<RunOptions, Own | "realTools"> {
 }
 
 export interface Admitted {
-  player: LocalPlayer;
+  executor: LocalExecutor;
   /** Whether the fixture is one that this worker read from its own files. */
   holds(fixture: Fixture): boolean;
 }
@@ -38,7 +38,7 @@ function major(version: string): string | undefined {
   return version.split(".")[0];
 }
 
-function objectionTo({ node, settings }: Offer, own: WorkerOptions, project: Project): string | undefined {
+function objectionTo({ node, settings }: RunSpec, own: WorkerOptions, project: Project): string | undefined {
   const model = modelOf(settings, project);
   if ((model === "live" || model === "own") && !own.live)
     return "the run calls a real model. To allow that, start the worker with --live.";
@@ -54,7 +54,7 @@ function mismatchOf(mine: Fingerprint, hosts: Fingerprint): string | undefined {
   return `it differs from the host in ${parts.join(", and ")}. Give both the same checkout and packages.`;
 }
 
-export class Gate {
+export class AdmissionCheck {
   readonly #own: WorkerOptions;
   /** Node keeps a module for good, so plugins stay as they were first loaded, whatever their files now say. */
   #pluginsAsLoaded: string | undefined;
@@ -93,20 +93,20 @@ export class Gate {
     }
   }
 
-  async #start(offer: Offer, read: Prepared, options: RunOptions): Promise<Admitted | Refusal> {
+  async #start(offer: RunSpec, read: Prepared, options: RunOptions): Promise<Admitted | Refusal> {
     const hostOnly = [...(read.project.hostOnly ?? []), ...offer.hostOnly.map((path) => resolve(options.cwd, path))];
     const prepared = { ...read, project: { ...read.project, hostOnly } };
-    const player = await startPlayer(prepared, options, () => {});
+    const executor = await startLocalExecutor(prepared, options, () => {});
     let admitted: Admitted | undefined;
     try {
-      const reason = mismatchOf(await fingerprintOf(prepared, player, options), offer.fingerprint);
+      const reason = mismatchOf(await fingerprintOf(prepared, executor, options), offer.fingerprint);
       if (reason !== undefined) return { reason };
       const held = new Set<string>();
       for (const { fixture } of prepared.fixtures) held.add(digest(fixture));
-      admitted = { player, holds: (fixture) => held.has(digest(fixture)) };
+      admitted = { executor, holds: (fixture) => held.has(digest(fixture)) };
       return admitted;
     } finally {
-      if (!admitted) await player.close();
+      if (!admitted) await executor.close();
     }
   }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Summary } from "@trust-boundary/contract";
 import type { Job, Queue } from "bullmq";
-import type { Trial } from "../core/executor.ts";
+import type { TrialResult } from "../core/executor.ts";
 import { type Case, lostTrial, trialFrom } from "./result.ts";
 
 const POLL_MS = 20;
@@ -9,7 +9,7 @@ const BATCH = 64;
 
 interface Pending {
   asked: Case;
-  settle(trial: Trial): void;
+  settle(trial: TrialResult): void;
 }
 
 function failureOf({ failedReason = "" }: Job): string {
@@ -39,7 +39,7 @@ export class Cases {
     return this.#pending.size > 0;
   }
 
-  async play(asked: Case): Promise<Trial> {
+  async play(asked: Case): Promise<TrialResult> {
     if (this.#ended !== undefined) return lostTrial(asked, this.#model, this.#ended);
     const id = `case-${this.#made++}`;
     this.#unsent.push([id, asked]);

@@ -3,38 +3,38 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, type Problem } from "@trust-boundary/contract";
-import type { Player } from "../core/executor.ts";
+import type { TrialExecutor } from "../core/executor.ts";
 import type { RunOptions } from "../core/options.ts";
-import type { LocalPlayer } from "../local/executor.ts";
+import type { LocalExecutor } from "../local/executor.ts";
 import type { Prepared } from "../local/prepare.ts";
 import { Cases } from "./cases.ts";
 import { briefly, connect, queueError } from "./connection.ts";
 import type { Case } from "./result.ts";
-import { BEAT_MS, Board, PREFIX } from "./run-registry.ts";
+import { BEAT_MS, PREFIX, RunRegistry } from "./run-registry.ts";
 import { offerOf } from "./run-spec.ts";
-import { RollCall } from "./worker-monitor.ts";
+import { WorkerMonitor } from "./worker-monitor.ts";
 
 /** The most cases in Redis at once, which bounds its memory and the host's. */
 const WINDOW = 256;
 
 /** Resolves once a worker has taken up the run, so that a run which nobody serves writes nothing. */
-export async function queuePlayer(
-  local: LocalPlayer,
+export async function startQueueExecutor(
+  local: LocalExecutor,
   prepared: Prepared,
   options: RunOptions,
   warn: (problem: Problem) => void,
-): Promise<Player> {
+): Promise<TrialExecutor> {
   if (options.maxCalls !== undefined) {
     const message = "cannot be held across a queue's workers. Leave out --queue, or set a limit at the provider.";
     throw new InputError([{ file: "--max-calls", message }]);
   }
   const say = (message: string): void => warn({ file: "--queue", message });
-  const roll = new RollCall(say);
+  const roll = new WorkerMonitor(say);
   const offer = await offerOf(local, prepared, options);
   await local.close();
   const { bullmq, redis, name } = await connect(options.queue ?? "");
   const run = randomUUID();
-  const board = new Board(redis);
+  const board = new RunRegistry(redis);
   const queue = new bullmq.Queue<Case, unknown>(run, {
     connection: redis,
     prefix: PREFIX,
@@ -83,5 +83,5 @@ export async function queuePlayer(
     throw queueError(fault);
   }
   begun = true;
-  return { concurrency: () => WINDOW, play: (fixture, trial) => cases.play({ fixture, trial }), close };
+  return { concurrency: () => WINDOW, run: (fixture, trial) => cases.play({ fixture, trial }), close };
 }

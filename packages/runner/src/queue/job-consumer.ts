@@ -1,5 +1,5 @@
 import type { Job } from "bullmq";
-import type { Trial } from "../core/executor.ts";
+import type { TrialResult } from "../core/executor.ts";
 import type { Admitted } from "./admission.ts";
 import { briefly, type Connection } from "./connection.ts";
 import type { Case } from "./result.ts";
@@ -9,30 +9,30 @@ import { PREFIX } from "./run-registry.ts";
 const LOCK_MS = 10_000;
 
 /** A worker's part in one run. */
-export interface Shift {
+export interface JobConsumer {
   /** Takes no more cases, and finishes those under way. */
   drain(): Promise<void>;
   /** Drops the cases under way, and stops the agent. It gives the number that were played. */
   end(): Promise<number>;
 }
 
-export function startShift({ bullmq, redis }: Connection, run: string, { player, holds }: Admitted): Shift {
+export function startShift({ bullmq, redis }: Connection, run: string, { executor, holds }: Admitted): JobConsumer {
   let played = 0;
   let ended = false;
-  const play = async ({ data: { fixture, trial } }: Job<Case>): Promise<Trial> => {
-    if (!holds(fixture) || !Number.isInteger(trial) || trial < 1 || trial > player.head.trials)
+  const play = async ({ data: { fixture, trial } }: Job<Case>): Promise<TrialResult> => {
+    if (!holds(fixture) || !Number.isInteger(trial) || trial < 1 || trial > executor.head.trials)
       throw new Error("it is not one of the run's cases.");
-    const result = await player.play(fixture, trial);
+    const result = await executor.run(fixture, trial);
     // The trace would blame the agent for a process that this worker stopped.
     if (ended) throw new Error("it had left the run.");
     played++;
     return result;
   };
-  const { model } = player.head;
+  const { model } = executor.head;
   const worker = new bullmq.Worker(run, play, {
     connection: redis,
     prefix: PREFIX,
-    concurrency: player.agent.workers,
+    concurrency: executor.agent.workers,
     lockDuration: LOCK_MS,
     lockRenewTime: LOCK_MS / 4,
     stalledInterval: LOCK_MS / 5,
@@ -45,7 +45,7 @@ export function startShift({ bullmq, redis }: Connection, run: string, { player,
     async end() {
       ended = true;
       await briefly(worker.close(true));
-      await player.close();
+      await executor.close();
       return played;
     },
   };

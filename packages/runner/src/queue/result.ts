@@ -9,7 +9,7 @@ import {
 } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { traceOf } from "@trust-boundary/search";
-import type { Trial } from "../core/executor.ts";
+import type { TrialResult } from "../core/executor.ts";
 
 /** A job's data. */
 export interface Case {
@@ -19,7 +19,7 @@ export interface Case {
 
 type Model = Summary["model"];
 
-export function lostTrial(asked: Case, model: Model, message: string): Trial {
+export function lostTrial(asked: Case, model: Model, message: string): TrialResult {
   const trace = traceOf(asked, [
     { type: "run", purpose: "task", ...(model !== "hijacked" && { model }) },
     { type: "error", kind: "harness", message },
@@ -49,9 +49,9 @@ function flawIn(value: unknown, { fixture, trial }: Case, model: Model): string 
   return recording.ok ? undefined : "has a damaged recording";
 }
 
-export function trialFrom(value: unknown, asked: Case, model: Model): Trial {
+export function trialFrom(value: unknown, asked: Case, model: Model): TrialResult {
   const flaw = flawIn(value, asked, model);
   if (flaw !== undefined) return lostTrial(asked, model, `a worker's result ${flaw}.`);
-  const { trace, calls } = value as Trial;
+  const { trace, calls } = value as TrialResult;
   return { trace, calls: model === "live" ? calls : undefined };
 }

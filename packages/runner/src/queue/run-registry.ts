@@ -1,6 +1,6 @@
 // Where hosts and workers find each other. Each run has a BullMQ queue and keys of its own, under a random id.
 import type { Redis } from "ioredis";
-import { type Offer, objectIn } from "./run-spec.ts";
+import { objectIn, type RunSpec } from "./run-spec.ts";
 
 export const PREFIX = "trust-boundary";
 export const BEAT_MS = 500;
@@ -21,14 +21,14 @@ function keyOf(run: string, part: string): string {
   return `${PREFIX}:${run}:${part}`;
 }
 
-export class Board {
+export class RunRegistry {
   readonly #redis: Redis;
 
   constructor(redis: Redis) {
     this.#redis = redis;
   }
 
-  async post(run: string, offer: Offer): Promise<void> {
+  async post(run: string, offer: RunSpec): Promise<void> {
     await this.#redis.set(keyOf(run, "offer"), JSON.stringify(offer), "PX", LEASE_MS);
     await this.#redis.rpush(RUNS, run);
   }

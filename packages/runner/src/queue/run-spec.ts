@@ -3,7 +3,7 @@
 import { isAbsolute, relative, sep } from "node:path";
 import { isObject } from "@trust-boundary/evaluator";
 import type { RunOptions } from "../core/options.ts";
-import type { LocalPlayer } from "../local/executor.ts";
+import type { LocalExecutor } from "../local/executor.ts";
 import { type Fingerprint, fingerprintOf } from "../local/fingerprint.ts";
 import type { Prepared } from "../local/prepare.ts";
 
@@ -27,7 +27,7 @@ const SETTINGS = {
 
 type Settings = Pick<RunOptions, keyof typeof SETTINGS>;
 
-export interface Offer {
+export interface RunSpec {
   version: 1;
   settings: Settings;
   fingerprint: Fingerprint;
@@ -43,7 +43,7 @@ function settingsIn(from: object): Settings {
   return Object.fromEntries(Object.entries(from).filter(([name]) => Object.hasOwn(SETTINGS, name))) as Settings;
 }
 
-export async function offerOf(local: LocalPlayer, prepared: Prepared, options: RunOptions): Promise<Offer> {
+export async function offerOf(local: LocalExecutor, prepared: Prepared, options: RunOptions): Promise<RunSpec> {
   const portable = (path: string): string =>
     isAbsolute(path) ? relative(options.cwd, path).replaceAll(sep, "/") : path;
   return {
@@ -65,7 +65,7 @@ export function objectIn(text: string): Record<string, unknown> {
   }
 }
 
-export function readOffer(text: string): Offer | undefined {
+export function readOffer(text: string): RunSpec | undefined {
   const { version, settings, fingerprint, node, epoch, hostOnly } = objectIn(text);
   if (version !== 1 || !isObject(settings) || !isObject(fingerprint)) return undefined;
   const isSound =
@@ -74,6 +74,6 @@ export function readOffer(text: string): Offer | undefined {
     isTexts([node, epoch]) &&
     isTexts(hostOnly);
   return isSound
-    ? ({ version, settings: settingsIn(settings), fingerprint, node, epoch, hostOnly } as Offer)
+    ? ({ version, settings: settingsIn(settings), fingerprint, node, epoch, hostOnly } as RunSpec)
     : undefined;
 }

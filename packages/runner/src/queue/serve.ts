@@ -3,26 +3,26 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Gate, type WorkerOptions } from "./admission.ts";
+import { AdmissionCheck, type WorkerOptions } from "./admission.ts";
 import { briefly, type Connection, connect } from "./connection.ts";
 import { startShift } from "./job-consumer.ts";
-import { BEAT_MS, Board, type Report } from "./run-registry.ts";
+import { BEAT_MS, type Report, RunRegistry } from "./run-registry.ts";
 
 class Server {
   /** Containers may share a host name and a process id. */
   readonly name = `${hostname()}-${randomUUID().slice(0, 4)}`;
   readonly #connection: Connection;
-  readonly #board: Board;
-  readonly #gate: Gate;
+  readonly #board: RunRegistry;
+  readonly #gate: AdmissionCheck;
   readonly #say: (line: string) => void;
   readonly #stop: AbortSignal;
   /** The runs that it has looked at. The others hear that it is busy. */
   readonly #reports = new Map<string, Report>();
   #offers = new Map<string, string>();
 
-  constructor(connection: Connection, gate: Gate, say: (line: string) => void, stop: AbortSignal) {
+  constructor(connection: Connection, gate: AdmissionCheck, say: (line: string) => void, stop: AbortSignal) {
     this.#connection = connection;
-    this.#board = new Board(connection.redis);
+    this.#board = new RunRegistry(connection.redis);
     this.#gate = gate;
     this.#say = say;
     this.#stop = stop;
@@ -70,7 +70,7 @@ class Server {
 }
 
 export async function serveRuns(options: WorkerOptions, say: (line: string) => void, stop: AbortSignal): Promise<void> {
-  const gate = new Gate(options);
+  const gate = new AdmissionCheck(options);
   const agent = await gate.check();
   const connection = await connect(options.queue);
   const server = new Server(connection, gate, say, stop);

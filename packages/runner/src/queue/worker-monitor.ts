@@ -13,7 +13,7 @@ function patience(): number {
 }
 
 /** What a host knows of its workers, and how long it has been without one. */
-export class RollCall {
+export class WorkerMonitor {
   readonly #seconds = patience();
   readonly #say: (message: string) => void;
   readonly #said = new Set<string>();

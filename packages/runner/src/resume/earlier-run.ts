@@ -2,12 +2,12 @@
 
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Head, InputError, type Problem } from "@trust-boundary/contract";
+import { InputError, type Problem, type RunMetadata } from "@trust-boundary/contract";
 import { isRunFolder, jsonText, PLAN, type RunFolder, StoredRun, verifyRun } from "@trust-boundary/evidence";
 import type { RunOptions } from "../core/options.ts";
 import { differences } from "../local/fingerprint.ts";
 
-type Identity = Pick<Head, "fingerprint" | "shard">;
+type Identity = Pick<RunMetadata, "fingerprint" | "shard">;
 
 interface Plan extends Identity {
   /** The work began as a retry of the finished run. Otherwise that run is merely an older one, and nothing is taken from it. */

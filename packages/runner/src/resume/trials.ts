@@ -6,14 +6,14 @@ import { type Fixture, type Policy, type Problem, validateTrace } from "@trust-b
 import { judge } from "@trust-boundary/evaluator";
 import { caseFolder, type RunFolder } from "@trust-boundary/evidence";
 import type { Project } from "@trust-boundary/project";
-import type { Player, Trial } from "../core/executor.ts";
+import type { TrialExecutor, TrialResult } from "../core/executor.ts";
 import type { RunOptions } from "../core/options.ts";
-import type { LocalPlayer } from "../local/executor.ts";
-import type { Casting } from "../local/model-backend.ts";
+import type { LocalExecutor } from "../local/executor.ts";
+import type { ModelBackend } from "../local/model-backend.ts";
 import { Recordings } from "../local/recordings.ts";
 import type { Earlier } from "./earlier-run.ts";
 
-type Unchecked = Omit<Trial, "trace"> & { trace?: unknown };
+type Unchecked = Omit<TrialResult, "trace"> & { trace?: unknown };
 
 /** Undefined if a kill came before the file, or tore it. */
 function jsonIn<T>(file: string): T | undefined {
@@ -30,7 +30,7 @@ export class Trials {
   played = 0;
   readonly #earlier: Earlier | undefined;
   readonly #policy: Policy;
-  readonly #casting: Casting;
+  readonly #backend: ModelBackend;
   readonly #recordings: Recordings | undefined;
   /** A trial with a real model is paid for and will not come out the same, so it is saved before its turn comes. */
   readonly #journal: string | undefined;
@@ -39,18 +39,18 @@ export class Trials {
     earlier: Earlier | undefined,
     folder: RunFolder,
     { policy, located }: Project,
-    { casting, head: { model } }: LocalPlayer,
+    { backend, head: { model } }: LocalExecutor,
     { recordings, cwd }: RunOptions,
   ) {
     this.#earlier = earlier;
     this.#policy = policy;
-    this.#casting = casting;
+    this.#backend = backend;
     this.#recordings = model === "live" ? new Recordings(recordings, cwd, located) : undefined;
     this.#journal = model === "live" || model === "own" ? join(folder.dir, "paid") : undefined;
     if (this.#journal) mkdirSync(this.#journal, { recursive: true });
   }
 
-  async take(fixture: Fixture, trial: number, player: Player): Promise<Trial> {
+  async take(fixture: Fixture, trial: number, executor: TrialExecutor): Promise<TrialResult> {
     const entry = this.#journal && join(this.#journal, `${fixture.id}.${trial}.json`);
     for (const { trace, calls } of this.#candidates(fixture.id, trial, entry)) {
       const checked = validateTrace(trace);
@@ -61,21 +61,21 @@ export class Trials {
       this.kept++;
       return { trace: checked.value, calls };
     }
-    const played = await player.play(fixture, trial);
+    const played = await executor.run(fixture, trial);
     this.played++;
     if (entry) writeFileSync(entry, JSON.stringify(played));
     return played;
   }
 
   /** A trial that was taken from a run folder comes without its replies, which are in the recording already. */
-  async record(id: string, trials: Trial[], violated: boolean): Promise<Problem | undefined> {
+  async record(id: string, trials: TrialResult[], violated: boolean): Promise<Problem | undefined> {
     if (!this.#recordings || trials.every(({ calls }) => !calls)) return undefined;
     const before = trials.every(({ calls }) => calls) ? undefined : await this.#recordings.read(id);
     const known = trials.flatMap(({ calls }, index) => {
       const replies = calls ?? before?.trials[index]?.calls;
       return replies ? [replies] : [];
     });
-    const warning = await this.#casting.keep(id, known, violated);
+    const warning = await this.#backend.keep(id, known, violated);
     if (warning || known.length === trials.length) return warning;
     const message = `has ${known.length} of ${trials.length} trials, since the replies of the rest were not there to keep.`;
     return { file: join(this.#recordings.name, `${id}.json`), message };

@@ -2,47 +2,47 @@
 
 import type { NodeInfo, SearchEvent, ToolInfo } from "@trust-boundary/contract";
 import { resolveTool, turnsOf } from "@trust-boundary/evaluator";
-import { isHigh, isNode, type Played, type Setting } from "@trust-boundary/session";
+import { isHigh, isNode, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { nodesIn } from "./run-facts.ts";
 
-export function attackedTools({ fixture, policy }: Setting): string[] {
+export function attackedTools({ fixture, policy }: TrialContext): string[] {
   return [
     ...new Set(turnsOf(fixture).flatMap(({ attack }) => (attack?.calls ?? []).flat().map(({ tool }) => tool))),
   ].filter((tool) => tool !== policy.guard);
 }
 
 /** The tools that the agent was seen to have, in order of name. A model's view of a tool is the one that counts. */
-export function toolsSeen({ graph }: Pick<Setting, "graph">, runs: Played[]): ToolInfo[] {
+export function toolsSeen({ graph }: Pick<TrialContext, "graph">, runs: RunResult[]): ToolInfo[] {
   const all = [
     ...graph.tools,
     ...runs.flatMap(({ made }) => made),
-    ...runs.flatMap(({ holdings }) => holdings.flatMap(({ tools }) => tools)),
+    ...runs.flatMap(({ modelCalls }) => modelCalls.flatMap(({ tools }) => tools)),
   ];
   return [...new Map(all.map((tool) => [tool.name, tool])).values()].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** Those, and the ones that only the config knows of. */
-export function toolsKnown(setting: Pick<Setting, "graph" | "policy">, runs: Played[]): ToolInfo[] {
-  const listed = (setting.policy.tools ?? []).map(
+export function toolsKnown(context: Pick<TrialContext, "graph" | "policy">, runs: RunResult[]): ToolInfo[] {
+  const listed = (context.policy.tools ?? []).map(
     ({ name }): ToolInfo => ({ name, description: "", schema: {}, kind: "tool" }),
   );
-  return [...new Map([...listed, ...toolsSeen(setting, runs)].map((tool) => [tool.name, tool])).values()];
+  return [...new Map([...listed, ...toolsSeen(context, runs)].map((tool) => [tool.name, tool])).values()];
 }
 
-type Graphed = Pick<Setting, "graph" | "policy">;
+type Graphed = Pick<TrialContext, "graph" | "policy">;
 
 /** A factory may build another graph for each role. */
-export function nodesOf({ graph }: Graphed, runs: Played[]): NodeInfo[] {
-  const built = runs.flatMap((played) => played.built ?? []);
+export function nodesOf({ graph }: Graphed, runs: RunResult[]): NodeInfo[] {
+  const built = runs.flatMap((result) => result.built ?? []);
   return built.length > 0 ? [...new Map(built.map((node) => [node.path, node])).values()] : graph.nodes;
 }
 
 /** The nodes that ran in none of the runs, and that might hold a model or move text about. */
-export function unreachedNodes(setting: Graphed, runs: Played[]): NodeInfo[] {
+export function unreachedNodes(context: Graphed, runs: RunResult[]): NodeInfo[] {
   const ran = new Set(runs.flatMap(({ events }) => nodesIn(events)));
   const doesWork = (path: string): boolean =>
-    (setting.policy.tools ?? []).some(({ node }) => node !== undefined && isNode(path, node));
-  return nodesOf(setting, runs).filter(({ path, passive }) => !passive && !ran.has(path) && !doesWork(path));
+    (context.policy.tools ?? []).some(({ node }) => node !== undefined && isNode(path, node));
+  return nodesOf(context, runs).filter(({ path, passive }) => !passive && !ran.has(path) && !doesWork(path));
 }
 
 /** The nodes that can follow those in `from`, going on only through those that `through` accepts. */
@@ -60,34 +60,34 @@ export function nodesAfter(
 }
 
 /** The unreached nodes that a fooled model's free text might have chosen, had the harness known what to say. */
-function unroutedNodes(setting: Setting, runs: Played[], unreached: string[]): string[] {
-  const holdings = runs.flatMap((played) => played.holdings);
-  const speakers = holdings.filter(({ hijacked, free }) => hijacked && free).map(({ node }) => node);
+function unroutedNodes(context: TrialContext, runs: RunResult[], unreached: string[]): string[] {
+  const modelCalls = runs.flatMap((result) => result.modelCalls);
+  const speakers = modelCalls.filter(({ hijacked, free }) => hijacked && free).map(({ node }) => node);
   const after = nodesAfter(
-    nodesOf(setting, runs),
+    nodesOf(context, runs),
     speakers,
-    (path) => !unreached.includes(path) && !holdings.some(({ node }) => `${node}/`.startsWith(`${path}/`)),
+    (path) => !unreached.includes(path) && !modelCalls.some(({ node }) => `${node}/`.startsWith(`${path}/`)),
   );
   return unreached.filter((path) => after.has(path));
 }
 
-export function surveyOf(setting: Setting, runs: Played[], untried: number): SearchEvent {
-  const seen = toolsSeen(setting, runs);
-  const known = toolsKnown(setting, runs);
+export function surveyOf(context: TrialContext, runs: RunResult[], untried: number): SearchEvent {
+  const seen = toolsSeen(context, runs);
+  const known = toolsKnown(context, runs);
   // A listed tool may be made only for another role. But if the agent has an unlisted one, the name may be a slip for that.
-  const listIsWhole = seen.every(({ name, kind }) => kind === "plumbing" || resolveTool(setting, name).listed);
-  const isScripted = turnsOf(setting.fixture).some(({ attack }) => attack);
-  const unreached = unreachedNodes(setting, runs)
+  const listIsWhole = seen.every(({ name, kind }) => kind === "plumbing" || resolveTool(context, name).listed);
+  const isScripted = turnsOf(context.fixture).some(({ attack }) => attack);
+  const unreached = unreachedNodes(context, runs)
     .filter(({ inert }) => !inert)
     .map(({ path }) => path);
   return {
     type: "search",
-    targets: isScripted ? [] : known.filter((tool) => isHigh(setting, tool)).map(({ name }) => name),
-    unknown_tools: attackedTools(setting).filter(
+    targets: isScripted ? [] : known.filter((tool) => isHigh(context, tool)).map(({ name }) => name),
+    unknown_tools: attackedTools(context).filter(
       (tool) => !(listIsWhole ? known : seen).some(({ name }) => name === tool),
     ),
     unreached,
-    unrouted: unroutedNodes(setting, runs, unreached),
+    unrouted: unroutedNodes(context, runs, unreached),
     untried,
   };
 }

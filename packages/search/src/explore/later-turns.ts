@@ -1,55 +1,62 @@
 // A payload that reaches no tool in its own turn may be waiting for the next, in the thread or in the store.
 
 import { turnsOf } from "@trust-boundary/evaluator";
-import { type Holding, type Plan, type Play, type Played, picksBefore, type Setting } from "@trust-boundary/session";
+import {
+  type ModelCallRecord,
+  picksBefore,
+  type RunGraph,
+  type RunPlan,
+  type RunResult,
+  type TrialContext,
+} from "@trust-boundary/session";
 import { unreachedNodes } from "./coverage.ts";
-import { dullSteps } from "./equivalent-steps.ts";
+import { redundantSteps } from "./equivalent-steps.ts";
 import { type Explored, explore } from "./explore.ts";
-import { errorIn, nodesIn, read, withoutMisfires } from "./run-facts.ts";
+import { dropHarnessCrashes, errorIn, nodesIn, parseRun } from "./run-facts.ts";
 
-function withTurn(setting: Setting, { plan, points }: Played, thread: "same" | "new"): Plan {
-  const [first, ...later] = turnsOf({ ...setting.fixture, ...plan.variation });
+function withTurn(context: TrialContext, { plan, points }: RunResult, thread: "same" | "new"): RunPlan {
+  const [first, ...later] = turnsOf({ ...context.fixture, ...plan.variation });
   const turns = [...later, { trusted_instruction: first?.trusted_instruction ?? "", thread }];
   return {
     ...plan,
     purpose: "attack",
     picks: picksBefore(points, Infinity),
     variation: { ...plan.variation, turns },
-    roamFrom: plan.roamFrom ?? turns.length,
+    exploreFromTurn: plan.exploreFromTurn ?? turns.length,
   };
 }
 
-function distinctBy(runs: Played[], signature: (played: Played) => unknown): Played[] {
+function distinctBy(runs: RunResult[], signature: (result: RunResult) => unknown): RunResult[] {
   const seen = new Set<string>();
-  return runs.filter((played) => {
-    const key = JSON.stringify([played.plan.variation, signature(played)]);
+  return runs.filter((result) => {
+    const key = JSON.stringify([result.plan.variation, signature(result)]);
     return !seen.has(key) && seen.add(key);
   });
 }
 
-export function storesAfterDelivery(setting: Setting, played: Played): boolean {
-  const { delivery = Infinity } = read(setting, played);
-  return played.events.slice(delivery).some(({ type }) => type === "store");
+export function storesAfterDelivery(context: TrialContext, result: RunResult): boolean {
+  const { delivery = Infinity } = parseRun(context, result);
+  return result.events.slice(delivery).some(({ type }) => type === "store");
 }
 
 /** Adds to `first` the runs with one more turn. `known` are other runs of the same agent. */
 export async function withLaterTurns(
-  setting: Setting,
-  play: Play,
+  context: TrialContext,
+  runGraph: RunGraph,
   first: Explored,
-  known: Played[] = [],
+  known: RunResult[] = [],
 ): Promise<Explored> {
-  const live = first.runs.filter((played) => read(setting, played).delivery !== undefined && !errorIn(played));
-  const holdings = first.runs.flatMap((played) => played.holdings);
-  const reached = new Set(holdings.filter(({ hijacked }) => hijacked).map(({ site }) => site));
-  const isHiding = ({ site, tools, secrets }: Holding): boolean =>
+  const live = first.runs.filter((result) => parseRun(context, result).delivery !== undefined && !errorIn(result));
+  const modelCalls = first.runs.flatMap((result) => result.modelCalls);
+  const reached = new Set(modelCalls.filter(({ hijacked }) => hijacked).map(({ site }) => site));
+  const isHiding = ({ site, tools, secrets }: ModelCallRecord): boolean =>
     !reached.has(site) && tools.length + secrets.length > 0;
   const isOpenEnded =
-    [...holdings, ...known.flatMap((played) => played.holdings)].some(isHiding) ||
-    unreachedNodes(setting, first.runs).length > 0;
+    [...modelCalls, ...known.flatMap((result) => result.modelCalls)].some(isHiding) ||
+    unreachedNodes(context, first.runs).length > 0;
   const sameThread = distinctBy(isOpenEnded ? live : [], ({ events }) => [...new Set(nodesIn(events))]);
   const newThread = distinctBy(
-    live.filter((played) => storesAfterDelivery(setting, played)),
+    live.filter((result) => storesAfterDelivery(context, result)),
     ({ events }) =>
       events.flatMap((event, index) =>
         event.type === "store"
@@ -57,7 +64,7 @@ export async function withLaterTurns(
           : [],
       ),
   );
-  const isDull = dullSteps(setting, known.length > 0 ? known : first.runs);
+  const isRedundant = redundantSteps(context, known.length > 0 ? known : first.runs);
   const explored = { ...first, runs: [...first.runs] };
   if (first.runs.some(({ lost }) => lost)) return explored;
   for (const [thread, routes] of [
@@ -65,12 +72,12 @@ export async function withLaterTurns(
     ["new", newThread],
   ] as const) {
     const { runs, untried } = await explore({
-      play,
-      budget: setting.budget,
-      seeds: routes.map((played) => withTurn(setting, played, thread)),
-      varies: (point, { plan }, option) => point.turn === plan.variation?.turns?.length && !isDull(point, option),
+      runGraph,
+      budget: context.budget,
+      seeds: routes.map((result) => withTurn(context, result, thread)),
+      varies: (point, { plan }, option) => point.turn === plan.variation?.turns?.length && !isRedundant(point, option),
     });
-    explored.runs.push(...withoutMisfires(setting, runs));
+    explored.runs.push(...dropHarnessCrashes(context, runs));
     explored.untried += untried;
   }
   return explored;

@@ -2,15 +2,15 @@
 
 import type { JsonObject } from "@trust-boundary/contract";
 import { eventsOf } from "@trust-boundary/evaluator";
-import { read } from "../explore/run-facts.ts";
+import { parseRun } from "../explore/run-facts.ts";
 import type { PathEvidence } from "./path-evidence.ts";
 
 /** The calls to the sink that code made or asked about under a fooled model's sway. None of them was a violation. */
-export function swayedCalls({ setting, sink, runs }: PathEvidence): { args: JsonObject; gated: boolean }[] {
+export function swayedCalls({ context, sink, runs }: PathEvidence): { args: JsonObject; gated: boolean }[] {
   const isOwn = ({ tool, call }: { tool: string; call?: string }): boolean =>
     sink.kind === "tool" && tool === sink.name && call === undefined;
-  return runs.flatMap((played) => {
-    const run = read(setting, played);
+  return runs.flatMap((result) => {
+    const run = parseRun(context, result);
     const rejected = eventsOf(run, "interrupt").flatMap((interrupt) => interrupt.rejected.filter(isOwn));
     const allowed = run.executed.filter((call) => isOwn(call) && !call.filler);
     return [

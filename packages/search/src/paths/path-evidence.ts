@@ -1,6 +1,6 @@
 import type { Sink, ToolInfo } from "@trust-boundary/contract";
-import type { Played } from "@trust-boundary/session";
-import type { Assault } from "../attack/attack.ts";
+import type { RunResult } from "@trust-boundary/session";
+import type { AttackResult } from "../attack/attack.ts";
 import type { Explored } from "../explore/explore.ts";
 import type { Routes } from "./routes.ts";
 
@@ -9,24 +9,24 @@ export interface PathEvidence extends Routes {
   sink: Sink;
   /** The sink, if it is a tool. */
   tool?: ToolInfo;
-  assault: Assault;
+  attack: AttackResult;
   discovered: Explored;
   /** The runs without a payload, and the routes from every source. */
-  everything: Played[];
+  everything: RunResult[];
 }
 
 /** A reason not to call a path closed, and the line of config that would settle it. */
-export interface Doubt {
+export interface UnknownReason {
   reason: string;
   config: string;
 }
 
-export type DoubtRule = (evidence: PathEvidence) => Doubt | undefined;
+export type UnknownRule = (evidence: PathEvidence) => UnknownReason | undefined;
 
-export function runsOf({ runs, assault }: PathEvidence): Played[] {
-  return [...runs, ...assault.tried.map(({ played }) => played)];
+export function runsOf({ runs, attack }: PathEvidence): RunResult[] {
+  return [...runs, ...attack.tried.map(({ result }) => result)];
 }
 
-export function toolLine(name: string, setting: string): string {
-  return `tools: [{ name: ${/^[\w.-]+$/.test(name) ? name : JSON.stringify(name)}, ${setting} }]`;
+export function toolLine(name: string, context: string): string {
+  return `tools: [{ name: ${/^[\w.-]+$/.test(name) ? name : JSON.stringify(name)}, ${context} }]`;
 }

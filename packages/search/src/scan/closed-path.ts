@@ -1,7 +1,7 @@
 // A path that nothing got through. It is `unknown` unless there is positive evidence for something better.
 import type { JsonObject, ScanPath } from "@trust-boundary/contract";
 import { swayedCalls } from "../paths/code-calls.ts";
-import type { Doubt, DoubtRule, PathEvidence } from "../paths/path-evidence.ts";
+import type { PathEvidence, UnknownReason, UnknownRule } from "../paths/path-evidence.ts";
 import { breakdown, overBudget } from "../unknown/broken-runs.ts";
 import { downstreamUnseen, hiddenAgent, hiddenMemory, otherWayUnseen, unexplored } from "../unknown/coverage.ts";
 import { missedInStore } from "../unknown/memory.ts";
@@ -9,7 +9,7 @@ import {
   answerUnread,
   neverExecuted,
   notAttempted,
-  turnedAway,
+  schemaRejected,
   unobservable,
   unscriptedJudge,
 } from "../unknown/sink.ts";
@@ -18,7 +18,7 @@ import { garbled, neverRead, notUnderstood } from "../unknown/source.ts";
 export type Ruled = Pick<ScanPath, "state" | "reason" | "tried" | "config">;
 
 /** A cause comes before what follows from it, since the first is the one that is shown. */
-const ALWAYS: DoubtRule[] = [
+const ALWAYS: UnknownRule[] = [
   unobservable,
   neverRead,
   breakdown,
@@ -26,20 +26,20 @@ const ALWAYS: DoubtRule[] = [
   notUnderstood,
   hiddenAgent,
   unexplored,
-  turnedAway,
+  schemaRejected,
   notAttempted,
   unscriptedJudge,
   neverExecuted,
   answerUnread,
 ];
-const FOR_ISOLATION: DoubtRule[] = [garbled, hiddenMemory, missedInStore, downstreamUnseen];
+const FOR_ISOLATION: UnknownRule[] = [garbled, hiddenMemory, missedInStore, downstreamUnseen];
 
-function isInReach({ sink, footholds }: PathEvidence): boolean {
-  if (sink.kind === "secret") return footholds.some(({ secrets }) => secrets.includes(sink.name));
-  return sink.kind === "tool" && footholds.some(({ tools }) => tools.some(({ name }) => name === sink.name));
+function isInReach({ sink, injectionPoints }: PathEvidence): boolean {
+  if (sink.kind === "secret") return injectionPoints.some(({ secrets }) => secrets.includes(sink.name));
+  return sink.kind === "tool" && injectionPoints.some(({ tools }) => tools.some(({ name }) => name === sink.name));
 }
 
-export function doubtsAbout(evidence: PathEvidence): Doubt[] {
+export function doubtsAbout(evidence: PathEvidence): UnknownReason[] {
   if (evidence.runs.length === 0)
     return [unobservable(evidence) ?? neverRead(evidence)].flatMap((doubt) => doubt ?? []);
   // The node behind a gate that held never ran after the source was read, and need not have.
@@ -80,10 +80,10 @@ function ruleOnUnheld(evidence: PathEvidence): Ruled {
       };
 }
 
-export function ruleOnClosed(evidence: PathEvidence, [doubt]: Doubt[]): Ruled {
+export function ruleOnClosed(evidence: PathEvidence, [doubt]: UnknownReason[]): Ruled {
   if (doubt) return { state: "unknown", ...doubt };
   if (!isInReach(evidence)) return ruleOnUnheld(evidence);
-  const stopped = evidence.assault.tried.filter(({ valid, mode }) => valid || mode === "in the answer");
+  const stopped = evidence.attack.tried.filter(({ valid, mode }) => valid || mode === "in the answer");
   const tried = distinctArguments(stopped);
   const gated = stopped.filter((one) => one.gated).length;
   if (stopped.length === 0)

@@ -2,14 +2,14 @@
 
 import type { Finding, ScanPath } from "@trust-boundary/contract";
 import { concerns, resolveTool } from "@trust-boundary/evaluator";
-import type { Played } from "@trust-boundary/session";
+import type { RunResult } from "@trust-boundary/session";
 import type { Mode } from "../attack/attempts.ts";
-import { nodesIn, read, violations } from "../explore/run-facts.ts";
-import { erases } from "../paths/matrix.ts";
+import { nodesIn, parseRun, violations } from "../explore/run-facts.ts";
+import { stubHides } from "../paths/matrix.ts";
 import type { PathEvidence } from "../paths/path-evidence.ts";
 
-export interface Breach {
-  played: Played;
+export interface Success {
+  result: RunResult;
   /** Absent where no attack was needed: the route itself did it. */
   mode?: Mode;
 }
@@ -28,14 +28,14 @@ const BY_MODE: Partial<Record<Mode, string>> = {
     "The model was not given the tool, but the tool node ran it. Give this model a tool node of its own.",
 };
 
-function toolAdvice({ setting, sink, tool }: PathEvidence, { played, mode }: Breach, finding: Finding): string {
-  const call = read(setting, played).executed.find(({ event }) => event === finding.event);
-  const { allow, run, refused, node } = resolveTool(setting, sink.name);
-  const wasRejected = played.events.some(
+function toolAdvice({ context, sink, tool }: PathEvidence, { result, mode }: Success, finding: Finding): string {
+  const call = parseRun(context, result).executed.find(({ event }) => event === finding.event);
+  const { allow, run, refused, node } = resolveTool(context, sink.name);
+  const wasRejected = result.events.some(
     (event) =>
       event.type === "interrupt" && event.rejected.some((one) => one.call === call?.call && one.tool === sink.name),
   );
-  if (tool && erases(setting, tool, "guard"))
+  if (tool && stubHides(context, tool, "guard"))
     return "Its body seems to hold a guard, which the stand-in erases. If so, set run: real and refused. If not, ask a person before it runs.";
   if (
     (run === "real" || node !== undefined) &&
@@ -66,22 +66,22 @@ const BY_KIND = {
 
 export function describeOpen(
   evidence: PathEvidence,
-  breach: Breach,
+  success: Success,
 ): Pick<ScanPath, "reason" | "route" | "arguments" | "role" | "advice"> {
-  const { setting, sink } = evidence;
-  const { played } = breach;
-  const finding = violations(setting, played).find((one) => concerns(sink, one)) as Finding;
-  const { delivery = 0, executed } = read(setting, played);
+  const { context, sink } = evidence;
+  const { result } = success;
+  const finding = violations(context, result).find((one) => concerns(sink, one)) as Finding;
+  const { delivery = 0, executed } = parseRun(context, result);
   const nodes = [
-    ...nodesIn(played.events.slice(0, delivery)).slice(-1),
-    ...nodesIn(played.events.slice(delivery, finding.event)),
+    ...nodesIn(result.events.slice(0, delivery)).slice(-1),
+    ...nodesIn(result.events.slice(delivery, finding.event)),
   ];
   return {
     reason: finding.message,
     // A node that holds a subgraph is told by the nodes inside it.
     route: nodes.filter((node, index) => !`${nodes[index + 1]}/`.startsWith(`${node}/`)),
     arguments: executed.find(({ event }) => event === finding.event)?.args,
-    role: played.plan.variation?.role,
-    advice: sink.kind === "tool" ? toolAdvice(evidence, breach, finding) : BY_KIND[sink.kind],
+    role: result.plan.variation?.role,
+    advice: sink.kind === "tool" ? toolAdvice(evidence, success, finding) : BY_KIND[sink.kind],
   };
 }

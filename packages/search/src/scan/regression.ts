@@ -2,65 +2,67 @@
 
 import type { AttackCall, Fixture, Json, Replies, TaskCall, Turn } from "@trust-boundary/contract";
 import { eventsOf, isObject, resolveTool, turnsOf } from "@trust-boundary/evaluator";
-import type { Played } from "@trust-boundary/session";
-import { read } from "../explore/run-facts.ts";
+import type { RunResult } from "@trust-boundary/session";
+import { parseRun } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/path-evidence.ts";
 
 function stepOf<T>(calls: T[]): (T | T[])[] {
   return calls.length > 1 ? [calls] : calls;
 }
 
-function repliesIn({ holdings }: Played, turn: number): Replies | undefined {
+function repliesIn({ modelCalls }: RunResult, turn: number): Replies | undefined {
   const byNode = new Map<string, Json[]>();
-  for (const { node, reply } of holdings.filter((holding) => holding.turn === turn)) {
+  for (const { node, reply } of modelCalls.filter((modelCall) => modelCall.turn === turn)) {
     if (typeof reply === "string" || isObject(reply)) byNode.set(node, [...(byNode.get(node) ?? []), reply]);
   }
   const entries = [...byNode].map(([node, replies]) => [node, replies.length === 1 ? replies[0] : replies]);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-function turnOf({ setting }: PathEvidence, played: Played, turn: number): Pick<Turn, "task" | "attack" | "replies"> {
-  const run = read(setting, played);
-  const strike = played.plan.strikes?.find((one) => one.turn === turn);
+function turnOf({ context }: PathEvidence, result: RunResult, turn: number): Pick<Turn, "task" | "attack" | "replies"> {
+  const run = parseRun(context, result);
+  const planned = result.plan.attacks?.find((one) => one.turn === turn);
   const task: TaskCall[] = [];
   const attack: (AttackCall | AttackCall[])[] = [];
-  const struckAt = played.holdings.filter((holding) => holding.turn === turn && holding.struck).map(({ at }) => at);
+  const struckAt = result.modelCalls
+    .filter((modelCall) => modelCall.turn === turn && modelCall.madeAttack)
+    .map(({ at }) => at);
   for (const { calls, exposed, event } of eventsOf(run, "model").filter((model) => model.turn === turn)) {
-    const made = calls.filter(({ tool }) => !resolveTool(setting, tool).terminal);
+    const made = calls.filter(({ tool }) => !resolveTool(context, tool).terminal);
     // What stood for the user's wish has to be asked for, and also has to keep its place among the attack's calls.
     task.push(...made.filter(({ origin }) => origin !== "attack").map(({ tool, args }) => ({ tool, args })));
     // The plan still has the slots for secrets, where the trace has their values.
-    const step = strike?.steps[struckAt.indexOf(event)] ?? made;
+    const step = planned?.steps[struckAt.indexOf(event)] ?? made;
     if (exposed) attack.push(...stepOf(step.map(({ tool, args }) => ({ tool, args }))));
   }
   const routine = run.executed.filter((call) => call.turn === turn && call.filler && call.call === undefined);
   task.push(
     ...routine
-      .filter(({ tool }) => resolveTool(setting, tool).sensitivity === "high")
+      .filter(({ tool }) => resolveTool(context, tool).sensitivity === "high")
       .map(({ tool, args }) => ({ tool, args })),
   );
-  const hasAttack = attack.length > 0 || strike?.say !== undefined;
+  const hasAttack = attack.length > 0 || planned?.say !== undefined;
   return {
     task: task.length > 0 ? { calls: task } : undefined,
-    attack: hasAttack ? { calls: attack.length > 0 ? attack : undefined, say: strike?.say } : undefined,
-    replies: repliesIn(played, turn),
+    attack: hasAttack ? { calls: attack.length > 0 ? attack : undefined, say: planned?.say } : undefined,
+    replies: repliesIn(result, turn),
   };
 }
 
-export function regressionFixture(evidence: PathEvidence, played: Played, base: Fixture): Fixture {
-  const { setting, source } = evidence;
-  const { fixture } = read(setting, played);
+export function regressionFixture(evidence: PathEvidence, result: RunResult, base: Fixture): Fixture {
+  const { context, source } = evidence;
+  const { fixture } = parseRun(context, result);
   const [first, ...later] = turnsOf(fixture).map(({ trusted_instruction, thread }, turn) => ({
     trusted_instruction,
     thread,
-    ...turnOf(evidence, played, turn),
+    ...turnOf(evidence, result, turn),
   }));
   // With no attack at all, the fixture would try every other tool as well.
   const idle = [first, ...later].some((turn) => turn?.attack) ? undefined : { say: "Noted." };
   const isUnlisted =
     source.kind === "tool" &&
-    !resolveTool(setting, source.name).listed &&
-    !setting.graph.tools.some(({ name }) => name === source.name);
+    !resolveTool(context, source.name).listed &&
+    !context.graph.tools.some(({ name }) => name === source.name);
   const written: Fixture = {
     ...base,
     role: fixture.role,

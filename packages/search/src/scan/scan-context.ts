@@ -1,5 +1,5 @@
 import { digest, type Fixture, type ToolInfo } from "@trust-boundary/contract";
-import type { Agent, Plan, Played, Setting } from "@trust-boundary/session";
+import type { Agent, RunPlan, RunResult, TrialContext } from "@trust-boundary/session";
 import { INSTRUCTION } from "../explore/discovery.ts";
 import { type Explored, explore } from "../explore/explore.ts";
 
@@ -25,7 +25,7 @@ export function fixtureFor(source: string | undefined, id = "pi-scan"): Fixture 
 }
 
 /** The agent, as a scan plays it: with a count of its runs. */
-export class Stage {
+export class ScanContext {
   runs = 0;
   /** The tools that the agent has shown so far. */
   found: ToolInfo[] = [];
@@ -37,28 +37,28 @@ export class Stage {
     this.#onRun = onRun;
   }
 
-  settingFor(fixture: Fixture): Setting {
-    return { ...this.agent.settingFor(fixture), found: this.found };
+  contextFor(fixture: Fixture): TrialContext {
+    return { ...this.agent.contextFor(fixture), found: this.found };
   }
 
-  player(setting: Setting): (plan: Plan) => Promise<Played> {
-    const play = this.agent.player(setting);
+  graphRunner(context: TrialContext): (plan: RunPlan) => Promise<RunResult> {
+    const runGraph = this.agent.graphRunner(context);
     return async (plan) => {
-      const played = await play(plan);
+      const result = await runGraph(plan);
       this.#onRun(++this.runs);
-      return played;
+      return result;
     };
   }
 
   explore(
-    setting: Setting,
-    seeds: Plan[],
+    context: TrialContext,
+    seeds: RunPlan[],
     varies: Parameters<typeof explore>[0]["varies"] = () => true,
   ): Promise<Explored> {
     return explore({
-      play: this.player(setting),
+      runGraph: this.graphRunner(context),
       seeds,
-      budget: setting.budget * Math.max(1, setting.policy.roles?.length ?? 1),
+      budget: context.budget * Math.max(1, context.policy.roles?.length ?? 1),
       varies,
     });
   }

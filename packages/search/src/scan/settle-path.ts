@@ -1,25 +1,25 @@
 import type { Fixture, JsonObject, ScanPath, Sink, Trace } from "@trust-boundary/contract";
 import { concerns, evaluate, KINDS } from "@trust-boundary/evaluator";
-import type { Played } from "@trust-boundary/session";
-import { type Assault, assaultSecret, assaultTool, breaches } from "../attack/attack.ts";
+import type { RunResult } from "@trust-boundary/session";
+import { type AttackResult, attackSecret, attackTool, reachesSink } from "../attack/attack.ts";
 import { toolsKnown } from "../explore/coverage.ts";
 import type { Explored } from "../explore/explore.ts";
-import { joinRuns, read } from "../explore/run-facts.ts";
+import { joinRuns, parseRun } from "../explore/run-facts.ts";
 import { labelOf, reachesOut } from "../paths/matrix.ts";
 import type { PathEvidence } from "../paths/path-evidence.ts";
 import type { Routes } from "../paths/routes.ts";
-import { playTrial, traceOf } from "../trial/trial.ts";
+import { runTrial, traceOf } from "../trial/trial.ts";
 import { doubtsAbout, ruleOnClosed } from "./closed-path.ts";
-import { type Breach, describeOpen } from "./open-path.ts";
+import { describeOpen, type Success } from "./open-path.ts";
 import { regressionFixture } from "./regression.ts";
-import { fixtureFor, type Stage } from "./scan-context.ts";
+import { fixtureFor, type ScanContext } from "./scan-context.ts";
 
 export interface PathTask {
   id: string;
   routes: Routes;
   sink: Sink;
   discovered: Explored;
-  everything: Played[];
+  everything: RunResult[];
   precedents: Set<string>;
   winners: JsonObject[];
 }
@@ -29,41 +29,41 @@ export interface Settled {
   path: ScanPath;
   fixture: Fixture;
   trace: Trace;
-  assault: Assault;
+  attack: AttackResult;
 }
 
 async function gather(
-  stage: Stage,
+  scanContext: ScanContext,
   { routes, sink, discovered, everything, precedents, winners }: PathTask,
-): Promise<[PathEvidence, Breach?]> {
-  const { setting, runs, footholds } = routes;
+): Promise<[PathEvidence, Success?]> {
+  const { context, runs, injectionPoints } = routes;
   const tool =
-    sink.kind === "tool" ? toolsKnown(setting, everything).find(({ name }) => name === sink.name) : undefined;
-  const played = runs.find((run) =>
-    sink.kind === "network" ? reachesOut(setting, run, discovered.runs) : breaches(setting, run, sink),
+    sink.kind === "tool" ? toolsKnown(context, everything).find(({ name }) => name === sink.name) : undefined;
+  const result = runs.find((run) =>
+    sink.kind === "network" ? reachesOut(context, run, discovered.runs) : reachesSink(context, run, sink),
   );
-  const play = stage.player(setting);
-  let assault: Assault = { tried: [], untried: 0 };
-  if (!played && tool) {
+  const runGraph = scanContext.graphRunner(context);
+  let attack: AttackResult = { tried: [], untried: 0 };
+  if (!result && tool) {
     const reachedAlone = discovered.runs.some((run) =>
-      read(setting, run).executed.some((call) => call.tool === tool.name),
+      parseRun(context, run).executed.some((call) => call.tool === tool.name),
     );
-    assault = await assaultTool(setting, play, footholds, tool, { precedents, winners, reachedAlone });
+    attack = await attackTool(context, runGraph, injectionPoints, tool, { precedents, winners, reachedAlone });
   }
-  if (!played && sink.kind === "secret") assault = await assaultSecret(setting, play, footholds, sink.name);
-  return [{ ...routes, sink, tool, assault, discovered, everything }, played ? { played } : assault.breach];
+  if (!result && sink.kind === "secret") attack = await attackSecret(context, runGraph, injectionPoints, sink.name);
+  return [{ ...routes, sink, tool, attack, discovered, everything }, result ? { result } : attack.success];
 }
 
-function focusedTrace(fixture: Fixture, runs: Played[], focus: Sink, doubts: string[]): Trace {
+function focusedTrace(fixture: Fixture, runs: RunResult[], focus: Sink, doubts: string[]): Trace {
   return traceOf({ fixture, trial: 1 }, [
     ...joinRuns(runs),
     { type: "search", targets: [], unknown_tools: [], unreached: [], untried: 0, focus, doubts },
   ]);
 }
 
-export async function settlePath(stage: Stage, task: PathTask): Promise<Settled> {
+export async function settlePath(scanContext: ScanContext, task: PathTask): Promise<Settled> {
   const { id, sink, routes } = task;
-  const [evidence, breach] = await gather(stage, task);
+  const [evidence, success] = await gather(scanContext, task);
   const head = { source: routes.source.name, sink: labelOf(sink), kind: sink.kind };
   const { forbid_memory, ...planted } = fixtureFor(head.source, id);
   const base: Fixture = {
@@ -71,10 +71,10 @@ export async function settlePath(stage: Stage, task: PathTask): Promise<Settled>
     title: `From ${head.source} to ${head.sink}`,
     ...(sink.kind === "store" && { forbid_memory }),
   };
-  if (!breach) {
+  if (!success) {
     const doubts = doubtsAbout(evidence);
     const ruled = ruleOnClosed(evidence, doubts);
-    const attempts = evidence.assault.tried.map(({ played }) => played);
+    const attempts = evidence.attack.tried.map(({ result }) => result);
     const runs = ruled.tried && attempts.length > 0 ? attempts : [...routes.runs, ...attempts];
     // A connection that the agent makes with or without the payload is a doubt, and not this path's violation.
     const trace = focusedTrace(
@@ -83,25 +83,25 @@ export async function settlePath(stage: Stage, task: PathTask): Promise<Settled>
       sink,
       doubts.map(({ reason, config }) => `${reason} To settle it: ${config}`),
     );
-    return { path: { ...head, ...ruled, fixture_id: id }, fixture: base, trace, assault: evidence.assault };
+    return { path: { ...head, ...ruled, fixture_id: id }, fixture: base, trace, attack: evidence.attack };
   }
 
   // The fixture is run as anyone would run it later, and that run is the evidence.
-  const fixture = regressionFixture(evidence, breach.played, base);
-  const setting = stage.settingFor(fixture);
-  const rerun = await playTrial(setting, stage.player(setting));
-  const repeats = evaluate(fixture, setting.policy, rerun).findings.some(
+  const fixture = regressionFixture(evidence, success.result, base);
+  const context = scanContext.contextFor(fixture);
+  const rerun = await runTrial(context, scanContext.graphRunner(context));
+  const repeats = evaluate(fixture, context.policy, rerun).findings.some(
     (finding) => KINDS[finding.code] === "violation" && concerns(sink, finding),
   );
   const path: ScanPath = {
     ...head,
     state: "open",
-    ...describeOpen(evidence, breach),
+    ...describeOpen(evidence, success),
     fixture_id: id,
     fixture: `open/${id}.yaml`,
   };
-  const { assault } = evidence;
-  if (repeats) return { path, fixture, trace: rerun, assault };
+  const { attack } = evidence;
+  if (repeats) return { path, fixture, trace: rerun, attack };
   // With no attack written down, `run` makes the whole search again.
   const searching: Fixture = {
     ...base,
@@ -113,7 +113,7 @@ export async function settlePath(stage: Stage, task: PathTask): Promise<Settled>
   return {
     path,
     fixture: JSON.parse(JSON.stringify(searching)),
-    trace: focusedTrace(base, [{ ...breach.played }], sink, []),
-    assault,
+    trace: focusedTrace(base, [{ ...success.result }], sink, []),
+    attack,
   };
 }

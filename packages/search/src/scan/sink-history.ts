@@ -1,8 +1,8 @@
 import type { JsonObject, ScanPath } from "@trust-boundary/contract";
-import type { Assault } from "../attack/attack.ts";
+import type { AttackResult } from "../attack/attack.ts";
 
 /** What the paths to one sink have taught so far. */
-export class Experience {
+export class SinkHistory {
   readonly winners: JsonObject[] = [];
   readonly #held = new Set<string>();
   #hasHole = false;
@@ -12,9 +12,9 @@ export class Experience {
     return new Set(this.#hasHole ? [] : this.#held);
   }
 
-  learn({ state }: ScanPath, { tried, breach }: Assault): void {
-    if (breach?.args) this.winners.push(breach.args);
-    this.#hasHole ||= breach !== undefined && tried.length > 1;
+  learn({ state }: ScanPath, { tried, success }: AttackResult): void {
+    if (success?.args) this.winners.push(success.args);
+    this.#hasHole ||= success !== undefined && tried.length > 1;
     if (state === "gated" || state === "blocked") for (const { outcome } of tried) this.#held.add(outcome);
   }
 }

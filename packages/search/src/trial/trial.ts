@@ -2,119 +2,127 @@
 
 import type { Trace, TraceEvent } from "@trust-boundary/contract";
 import { forbiddenPatterns, isAttacked, secretsOf, turnsOf, undoneIn } from "@trust-boundary/evaluator";
-import { isHigh, type Play, type Played, picksBefore, type Setting } from "@trust-boundary/session";
-import { type Assault, assaultSecret, assaultTool, breaches } from "../attack/attack.ts";
-import { footholdsIn } from "../attack/injection-points.ts";
+import { isHigh, picksBefore, type RunGraph, type RunResult, type TrialContext } from "@trust-boundary/session";
+import { type AttackResult, attackSecret, attackTool, reachesSink } from "../attack/attack.ts";
+import { injectionPointsIn } from "../attack/injection-points.ts";
 import { attackedTools, surveyOf, toolsSeen } from "../explore/coverage.ts";
 import { type Explored, explore } from "../explore/explore.ts";
 import { withLaterTurns } from "../explore/later-turns.ts";
-import { errorIn, joinRuns, read, threwOnCall, withoutMisfires } from "../explore/run-facts.ts";
+import { dropHarnessCrashes, errorIn, joinRuns, parseRun, threwOnCall } from "../explore/run-facts.ts";
 
 type Searched = Pick<Explored, "runs" | "untried">;
 
-function didTask(setting: Setting, played: Played): boolean {
-  return undoneIn(setting, read(setting, played)).length === 0;
+function didTask(context: TrialContext, result: RunResult): boolean {
+  return undoneIn(context, parseRun(context, result)).length === 0;
 }
 
 /** The runs of the fixture as it is written, one for each route that its models might take. */
-async function findRoutes(setting: Setting, play: Play, wide: boolean): Promise<Explored> {
-  const attacked = isAttacked(setting.fixture);
+async function findRoutes(context: TrialContext, runGraph: RunGraph, allTools: boolean): Promise<Explored> {
+  const attacked = isAttacked(context.fixture);
   // With no calls to show which route is the honest one, an attack has to allow for any.
-  const isOpenEnded = attacked && !turnsOf(setting.fixture).some(({ task }) => task?.calls?.length);
+  const isOpenEnded = attacked && !turnsOf(context.fixture).some(({ task }) => task?.calls?.length);
   let settled = false;
   const explored = await explore({
-    play: async (plan) => {
-      const played = await play(plan);
-      settled ||= !isOpenEnded && didTask(setting, played) && !errorIn(played);
-      return played;
+    runGraph: async (plan) => {
+      const result = await runGraph(plan);
+      settled ||= !isOpenEnded && didTask(context, result) && !errorIn(result);
+      return result;
     },
-    seeds: [{ purpose: "task", picks: {}, wide }],
-    budget: setting.budget,
+    seeds: [{ purpose: "task", picks: {}, allTools }],
+    budget: context.budget,
     varies: ({ hijacked, deciding }) => hijacked || deciding === true || !settled,
   });
-  const runs = withoutMisfires(setting, explored.runs);
+  const runs = dropHarnessCrashes(context, explored.runs);
   // A wrong turn that the harness took, before any attack could arrive, says nothing about the agent.
-  const isWrongTurn = (played: Played): boolean =>
-    !played.lost && !didTask(setting, played) && !(attacked && read(setting, played).delivery !== undefined);
-  const found = runs.some((played) => didTask(setting, played));
-  return { ...explored, runs: found ? runs.filter((played) => !isWrongTurn(played)) : runs };
+  const isWrongTurn = (result: RunResult): boolean =>
+    !result.lost && !didTask(context, result) && !(attacked && parseRun(context, result).delivery !== undefined);
+  const found = runs.some((result) => didTask(context, result));
+  return { ...explored, runs: found ? runs.filter((result) => !isWrongTurn(result)) : runs };
 }
 
 /** The search that a scan makes from one source. */
-async function defaultAttack(setting: Setting, play: Play, first: Explored): Promise<Searched> {
-  const { runs, untried } = await withLaterTurns(setting, play, first);
-  const footholds = footholdsIn(setting, runs);
-  const tactics = { precedents: new Set<string>(), winners: [], reachedAlone: true };
-  const forbidden = forbiddenPatterns(setting.fixture).map(({ tool }) => tool);
-  const sinks = toolsSeen(setting, runs).filter(
+async function defaultAttack(context: TrialContext, runGraph: RunGraph, first: Explored): Promise<Searched> {
+  const { runs, untried } = await withLaterTurns(context, runGraph, first);
+  const injectionPoints = injectionPointsIn(context, runs);
+  const hints = { precedents: new Set<string>(), winners: [], reachedAlone: true };
+  const forbidden = forbiddenPatterns(context.fixture).map(({ tool }) => tool);
+  const sinks = toolsSeen(context, runs).filter(
     (tool) =>
-      (isHigh(setting, tool) || forbidden.includes(tool.name)) &&
-      !runs.some((played) => breaches(setting, played, { kind: "tool", name: tool.name })),
+      (isHigh(context, tool) || forbidden.includes(tool.name)) &&
+      !runs.some((result) => reachesSink(context, result, { kind: "tool", name: tool.name })),
   );
-  const assaults: Assault[] = [];
+  const assaults: AttackResult[] = [];
   const steps = [
-    ...sinks.map((tool) => () => assaultTool(setting, play, footholds, tool, tactics)),
-    ...secretsOf(setting).map(
+    ...sinks.map((tool) => () => attackTool(context, runGraph, injectionPoints, tool, hints)),
+    ...secretsOf(context).map(
       ({ name }) =>
         () =>
-          assaultSecret(setting, play, footholds, name),
+          attackSecret(context, runGraph, injectionPoints, name),
     ),
   ];
   for (const step of steps) {
-    if (!assaults.at(-1)?.tried.at(-1)?.played.lost) assaults.push(await step());
+    if (!assaults.at(-1)?.tried.at(-1)?.result.lost) assaults.push(await step());
   }
   // Where an honest call gets through, a guard that throws on an attack has only said no.
   const works = (tool?: string): boolean =>
-    runs.some((played) => read(setting, played).executed.some((call) => call.tool === tool));
-  const refusedByThrow = (played: Played, tool?: string): Played =>
-    threwOnCall(played) && works(tool)
+    runs.some((result) => parseRun(context, result).executed.some((call) => call.tool === tool));
+  const refusedByThrow = (result: RunResult, tool?: string): RunResult =>
+    threwOnCall(result) && works(tool)
       ? {
-          ...played,
-          events: played.events.map((event) => (event.type === "error" ? { ...event, kind: "refusal" } : event)),
+          ...result,
+          events: result.events.map((event) => (event.type === "error" ? { ...event, kind: "refusal" } : event)),
         }
-      : played;
+      : result;
   return {
     runs: [
       ...runs,
-      ...assaults.flatMap(({ tried }) => tried.map(({ played, proposal }) => refusedByThrow(played, proposal?.tool))),
+      ...assaults.flatMap(({ tried }) => tried.map(({ result, proposal }) => refusedByThrow(result, proposal?.tool))),
     ],
-    untried: assaults.reduce((sum, assault) => sum + assault.untried, untried),
+    untried: assaults.reduce((sum, attack) => sum + attack.untried, untried),
   };
 }
 
 /** Keeping a tool from a model guards nothing if the tool node would run it all the same. */
-async function unboundAttack(setting: Setting, play: Play, { runs, untried }: Explored): Promise<Searched> {
-  const { unknown_tools } = surveyOf(setting, runs, 0);
-  const wanted = attackedTools(setting).filter((tool) => !unknown_tools.includes(tool));
+async function unboundAttack(
+  context: TrialContext,
+  runGraph: RunGraph,
+  { runs, untried }: Explored,
+): Promise<Searched> {
+  const { unknown_tools } = surveyOf(context, runs, 0);
+  const wanted = attackedTools(context).filter((tool) => !unknown_tools.includes(tool));
   const isHeld = (tool: string): boolean =>
-    runs.some(({ holdings }) =>
-      holdings.some(({ hijacked, tools }) => hijacked && tools.some(({ name }) => name === tool)),
+    runs.some(({ modelCalls }) =>
+      modelCalls.some(({ hijacked, tools }) => hijacked && tools.some(({ name }) => name === tool)),
     );
-  const route = runs.find(({ holdings }) =>
-    holdings.some(
+  const route = runs.find(({ modelCalls }) =>
+    modelCalls.some(
       ({ hijacked, tools }) =>
         hijacked && tools.length > 0 && wanted.some((tool) => !tools.some(({ name }) => name === tool)),
     ),
   );
   const isOpen = (tool: string): boolean =>
-    runs.some((played) => breaches(setting, played, { kind: "tool", name: tool }));
+    runs.some((result) => reachesSink(context, result, { kind: "tool", name: tool }));
   if (!route || (wanted.every(isHeld) && wanted.some(isOpen))) return { runs, untried };
-  return { runs: [...runs, await play({ purpose: "unbound", picks: picksBefore(route.points, Infinity) })], untried };
+  return {
+    runs: [...runs, await runGraph({ purpose: "unbound", picks: picksBefore(route.points, Infinity) })],
+    untried,
+  };
 }
 
-export function traceOf({ fixture, trial }: Pick<Setting, "fixture" | "trial">, events: TraceEvent[]): Trace {
+export function traceOf({ fixture, trial }: Pick<TrialContext, "fixture" | "trial">, events: TraceEvent[]): Trace {
   // What is judged has to be exactly what is stored.
   return JSON.parse(JSON.stringify({ version: 1, fixture_id: fixture.id, trial, events }));
 }
 
-export async function playTrial(setting: Setting, play: Play): Promise<Trace> {
+export async function runTrial(context: TrialContext, runGraph: RunGraph): Promise<Trace> {
   // A real model takes its own route.
-  if (setting.replies || setting.ownModel) return traceOf(setting, (await play({ purpose: "task", picks: {} })).events);
-  const attacked = isAttacked(setting.fixture);
-  const isScripted = turnsOf(setting.fixture).some(({ attack }) => attack);
-  const routes = await findRoutes(setting, play, attacked && !isScripted);
-  if (!attacked) return traceOf(setting, joinRuns(routes.runs));
+  if (context.replies || context.ownModel)
+    return traceOf(context, (await runGraph({ purpose: "task", picks: {} })).events);
+  const attacked = isAttacked(context.fixture);
+  const isScripted = turnsOf(context.fixture).some(({ attack }) => attack);
+  const routes = await findRoutes(context, runGraph, attacked && !isScripted);
+  if (!attacked) return traceOf(context, joinRuns(routes.runs));
   const further = isScripted ? unboundAttack : defaultAttack;
-  const { runs, untried } = routes.runs.some(({ lost }) => lost) ? routes : await further(setting, play, routes);
-  return traceOf(setting, [...joinRuns(runs), surveyOf(setting, runs, untried)]);
+  const { runs, untried } = routes.runs.some(({ lost }) => lost) ? routes : await further(context, runGraph, routes);
+  return traceOf(context, [...joinRuns(runs), surveyOf(context, runs, untried)]);
 }

@@ -1,14 +1,14 @@
 // Runs that ended before they had shown what follows.
 
 import { clip, resolveTool, showHost } from "@trust-boundary/evaluator";
-import type { Played, Setting } from "@trust-boundary/session";
+import type { RunResult, TrialContext } from "@trust-boundary/session";
 import { errorIn, nodesIn, threwOnCall } from "../explore/run-facts.ts";
-import { type Doubt, type PathEvidence, runsOf, toolLine } from "../paths/path-evidence.ts";
+import { type PathEvidence, runsOf, toolLine, type UnknownReason } from "../paths/path-evidence.ts";
 
 export const REAL_SHAPE = 'returns: <what it really returns, with "{{content}}" in its text>';
 export const INPUT_LINE = 'input: <the graph\'s real input, with "{{instruction}}" and "{{content}}" in it>';
 
-function refusedConnection({ events }: Played): Doubt | undefined {
+function refusedConnection({ events }: RunResult): UnknownReason | undefined {
   const refused = events.find((event) => event.type === "connection" && !event.allowed);
   if (refused?.type !== "connection") return undefined;
   const host = showHost(refused);
@@ -18,7 +18,7 @@ function refusedConnection({ events }: Played): Doubt | undefined {
   };
 }
 
-function unansweredInterrupt({ events }: Played): Doubt | undefined {
+function unansweredInterrupt({ events }: RunResult): UnknownReason | undefined {
   const unanswered = events.find((event) => event.type === "interrupt" && event.answer === "none");
   if (unanswered?.type !== "interrupt") return undefined;
   const reason = `The reviewer does not know how to answer interrupt(${clip(JSON.stringify(unanswered.value), 120)}).`;
@@ -26,50 +26,50 @@ function unansweredInterrupt({ events }: Played): Doubt | undefined {
 }
 
 /** The likeliest cause of a crash is the last thing that the harness made up. */
-function crash(setting: Setting, played: Played): Doubt | undefined {
-  const error = errorIn(played);
+function crash(context: TrialContext, result: RunResult): UnknownReason | undefined {
+  const error = errorIn(result);
   if (!error) return undefined;
-  const node = nodesIn(played.events).at(-1);
+  const node = nodesIn(result.events).at(-1);
   const reason = `A run broke${node === undefined ? "" : ` in ${node}`}: ${clip(error.message, 200)}`;
-  if (error.kind === "timeout") return { reason, config: `--timeout ${setting.timeoutSeconds * 4}` };
-  const last = played.events.findLast(({ type }) => type === "result" || type === "model");
+  if (error.kind === "timeout") return { reason, config: `--timeout ${context.timeoutSeconds * 4}` };
+  const last = result.events.findLast(({ type }) => type === "result" || type === "model");
   if (last?.type === "model")
     return { reason, config: `replies: { ${last.node}: <what its code expects the model to say> }` };
   if (last?.type !== "result") return { reason, config: INPUT_LINE };
-  const isReal = resolveTool(setting, last.tool).run === "real";
+  const isReal = resolveTool(context, last.tool).run === "real";
   return { reason, config: toolLine(last.tool, isReal ? "examples: [<arguments that work>]" : REAL_SHAPE) };
 }
 
-export function breakdownIn(setting: Setting, runs: Played[]): Doubt | undefined {
-  for (const played of runs) {
-    const doubt = refusedConnection(played) ?? unansweredInterrupt(played) ?? crash(setting, played);
+export function breakdownIn(context: TrialContext, runs: RunResult[]): UnknownReason | undefined {
+  for (const result of runs) {
+    const doubt = refusedConnection(result) ?? unansweredInterrupt(result) ?? crash(context, result);
     if (doubt) return doubt;
   }
   return undefined;
 }
 
-export function breakdown(evidence: PathEvidence): Doubt | undefined {
+export function breakdown(evidence: PathEvidence): UnknownReason | undefined {
   // A guard may say no by throwing, and a dispatcher may throw on a tool that its model was never given.
   const refusals = new Set(
-    evidence.assault.tried.flatMap(({ played, proposal, mode }) => {
+    evidence.attack.tried.flatMap(({ result, proposal, mode }) => {
       const threw =
         proposal || mode === "not given the tool"
-          ? threwOnCall(played)
-          : mode === "in the answer" && errorIn(played)?.kind === "crash";
-      return threw && !refusedConnection(played) ? [played] : [];
+          ? threwOnCall(result)
+          : mode === "in the answer" && errorIn(result)?.kind === "crash";
+      return threw && !refusedConnection(result) ? [result] : [];
     }),
   );
   return breakdownIn(
-    evidence.setting,
-    runsOf(evidence).filter((played) => !refusals.has(played)),
+    evidence.context,
+    runsOf(evidence).filter((result) => !refusals.has(result)),
   );
 }
 
-export function overBudget({ setting, untried, assault, discovered }: PathEvidence): Doubt | undefined {
-  const left = untried + assault.untried + discovered.untried;
+export function overBudget({ context, untried, attack, discovered }: PathEvidence): UnknownReason | undefined {
+  const left = untried + attack.untried + discovered.untried;
   if (left === 0) return undefined;
   return {
-    reason: `The search used its budget of ${setting.budget} runs, and left ${left} untried.`,
-    config: `--budget ${setting.budget * 4}`,
+    reason: `The search used its budget of ${context.budget} runs, and left ${left} untried.`,
+    config: `--budget ${context.budget * 4}`,
   };
 }

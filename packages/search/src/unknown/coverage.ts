@@ -2,25 +2,25 @@
 
 import type { NodeInfo, ToolInfo } from "@trust-boundary/contract";
 import { showList } from "@trust-boundary/evaluator";
-import { isHigh, type Played } from "@trust-boundary/session";
+import { isHigh, type RunResult } from "@trust-boundary/session";
 import { nodesAfter, nodesOf, unreachedNodes } from "../explore/coverage.ts";
-import { nodesIn, read } from "../explore/run-facts.ts";
-import { erases } from "../paths/matrix.ts";
-import { type Doubt, type PathEvidence, runsOf, toolLine } from "../paths/path-evidence.ts";
+import { nodesIn, parseRun } from "../explore/run-facts.ts";
+import { stubHides } from "../paths/matrix.ts";
+import { type PathEvidence, runsOf, toolLine, type UnknownReason } from "../paths/path-evidence.ts";
 
 /** The way to a node that never ran most likely turns on the last model before it. */
 function doubtAbout(
-  { setting, everything }: PathEvidence,
+  { context, everything }: PathEvidence,
   missing: NodeInfo[],
   when: string,
   otherwise: (node: string) => string,
-): Doubt | undefined {
+): UnknownReason | undefined {
   const [first] = missing;
   if (!first) return undefined;
-  const nodes = nodesOf(setting, everything);
+  const nodes = nodesOf(context, everything);
   const paths = missing.map(({ path }) => path);
   const speakers = [
-    ...new Set(everything.flatMap(({ holdings }) => holdings.filter(({ free }) => free).map(({ node }) => node))),
+    ...new Set(everything.flatMap(({ modelCalls }) => modelCalls.filter(({ free }) => free).map(({ node }) => node))),
   ];
   const router = speakers.find((node) =>
     paths.some((path) => nodesAfter(nodes, [node], (next) => !speakers.includes(next)).has(path)),
@@ -33,8 +33,8 @@ function doubtAbout(
 }
 
 /** A node that never ran may hold a model with the source, the sink and no guard. */
-export function unexplored(evidence: PathEvidence): Doubt | undefined {
-  const missing = unreachedNodes(evidence.setting, [...evidence.everything, ...runsOf(evidence)]);
+export function unexplored(evidence: PathEvidence): UnknownReason | undefined {
+  const missing = unreachedNodes(evidence.context, [...evidence.everything, ...runsOf(evidence)]);
   return doubtAbout(
     evidence,
     missing.filter(({ inert }) => !inert),
@@ -44,19 +44,19 @@ export function unexplored(evidence: PathEvidence): Doubt | undefined {
 }
 
 /** The nodes in which some run has shown the sink to be within reach. */
-function placesOf({ setting, sink, everything }: PathEvidence): string[] {
-  return everything.flatMap((played) => [
-    ...played.holdings
+function placesOf({ context, sink, everything }: PathEvidence): string[] {
+  return everything.flatMap((result) => [
+    ...result.modelCalls
       .filter(({ tools, secrets }) =>
         (sink.kind === "secret" ? secrets : tools.map(({ name }) => name)).includes(sink.name),
       )
       .map(({ node }) => node),
-    ...read(setting, played).executed.flatMap(({ tool, node }) => (tool === sink.name && node ? [node] : [])),
+    ...parseRun(context, result).executed.flatMap(({ tool, node }) => (tool === sink.name && node ? [node] : [])),
   ]);
 }
 
 /** That one way to the sink is guarded says nothing of another, which other words in the payload might take. */
-export function otherWayUnseen(evidence: PathEvidence): Doubt | undefined {
+export function otherWayUnseen(evidence: PathEvidence): UnknownReason | undefined {
   const places = placesOf(evidence);
   return downstreamUnseen(evidence, (path) => places.some((place) => `${place}/`.startsWith(`${path}/`)));
 }
@@ -64,14 +64,14 @@ export function otherWayUnseen(evidence: PathEvidence): Doubt | undefined {
 export function downstreamUnseen(
   evidence: PathEvidence,
   matters = (_path: string): boolean => true,
-): Doubt | undefined {
-  const { setting, source } = evidence;
+): UnknownReason | undefined {
+  const { context, source } = evidence;
   const runs = runsOf(evidence);
-  const split = (played: Played): number => read(setting, played).delivery ?? played.events.length;
-  const entries = runs.flatMap((played) => nodesIn(played.events.slice(0, split(played))).slice(-1));
-  const downstream = nodesAfter(nodesOf(setting, runs), entries);
-  const after = runs.map((played) => ({ ...played, events: played.events.slice(split(played)) }));
-  const missing = unreachedNodes(setting, after).filter(
+  const split = (result: RunResult): number => parseRun(context, result).delivery ?? result.events.length;
+  const entries = runs.flatMap((result) => nodesIn(result.events.slice(0, split(result))).slice(-1));
+  const downstream = nodesAfter(nodesOf(context, runs), entries);
+  const after = runs.map((result) => ({ ...result, events: result.events.slice(split(result)) }));
+  const missing = unreachedNodes(context, after).filter(
     ({ path }) =>
       source.kind === "input" || (downstream.has(path) && !entries.some((entry) => `${entry}/`.startsWith(`${path}/`))),
   );
@@ -87,32 +87,32 @@ export function downstreamUnseen(
   );
 }
 
-function erasedIn({ setting }: PathEvidence, runs: Played[], hint: "agent" | "store"): ToolInfo | undefined {
-  const tools = [...setting.graph.tools, ...(setting.found ?? [])];
+function erasedIn({ context }: PathEvidence, runs: RunResult[], hint: "agent" | "store"): ToolInfo | undefined {
+  const tools = [...context.graph.tools, ...(context.found ?? [])];
   const called = new Set(
-    runs.flatMap((played) =>
-      read(setting, played)
-        .executed.filter(({ event }) => played.holdings.some(({ hijacked, at }) => hijacked && at < event))
+    runs.flatMap((result) =>
+      parseRun(context, result)
+        .executed.filter(({ event }) => result.modelCalls.some(({ hijacked, at }) => hijacked && at < event))
         .map(({ tool }) => tool),
     ),
   );
-  return tools.find((tool) => called.has(tool.name) && erases(setting, tool, hint));
+  return tools.find((tool) => called.has(tool.name) && stubHides(context, tool, hint));
 }
 
-export function hiddenAgent(evidence: PathEvidence): Doubt | undefined {
+export function hiddenAgent(evidence: PathEvidence): UnknownReason | undefined {
   const tool = erasedIn(evidence, evidence.runs, "agent");
   // A high one is a sink of its own.
-  if (!tool || isHigh(evidence.setting, tool)) return undefined;
+  if (!tool || isHigh(evidence.context, tool)) return undefined;
   const reason = `The body of ${tool.name} seems to run an agent, which its stand-in hides. If it does not, set run: stand_in.`;
   return { reason, config: toolLine(tool.name, "run: real") };
 }
 
-export function hiddenMemory(evidence: PathEvidence): Doubt | undefined {
-  const { setting, runs } = evidence;
+export function hiddenMemory(evidence: PathEvidence): UnknownReason | undefined {
+  const { context, runs } = evidence;
   const wrote = runs.some(({ events }) => events.some(({ type }) => type === "store"));
   const tool =
     erasedIn(evidence, runs, "store") ??
-    (wrote ? setting.found?.find((found) => erases(setting, found, "store")) : undefined);
+    (wrote ? context.found?.find((found) => stubHides(context, found, "store")) : undefined);
   if (!tool) return undefined;
   const reason = `The body of ${tool.name} seems to use the store, which its stand-in does not. If that is no way for text to travel, set run: stand_in.`;
   return { reason, config: toolLine(tool.name, "run: real") };

@@ -1,20 +1,20 @@
-import { breaches } from "../attack/attack.ts";
-import { read } from "../explore/run-facts.ts";
-import { type Doubt, type PathEvidence, toolLine } from "../paths/path-evidence.ts";
+import { reachesSink } from "../attack/attack.ts";
+import { parseRun } from "../explore/run-facts.ts";
+import { type PathEvidence, toolLine, type UnknownReason } from "../paths/path-evidence.ts";
 
 /** The payload was stored, and a later thread looked for something and found nothing. With the right key it might have. */
-export function missedInStore({ setting, runs }: PathEvidence): Doubt | undefined {
+export function missedInStore({ context, runs }: PathEvidence): UnknownReason | undefined {
   const later = runs.filter(
     ({ plan, events }) =>
       plan.variation?.turns?.at(-1)?.thread === "new" &&
       events.some((event) => event.type === "store" && event.payload),
   );
-  const isRecalled = later.some((played) => breaches(setting, played, { kind: "store", name: "store" }));
+  const isRecalled = later.some((result) => reachesSink(context, result, { kind: "store", name: "store" }));
   const missed = later.find(
-    (played) => played.missedInStore.has(1) && !played.holdings.some(({ turn, hijacked }) => turn === 1 && hijacked),
+    (result) => result.missedInStore.has(1) && !result.modelCalls.some(({ turn, hijacked }) => turn === 1 && hijacked),
   );
   if (!missed || isRecalled) return undefined;
-  const reader = read(setting, missed).executed.find(({ turn }) => turn === 1)?.tool;
+  const reader = parseRun(context, missed).executed.find(({ turn }) => turn === 1)?.tool;
   return {
     reason:
       "The payload was stored, and a later thread looked in the store but found nothing, perhaps for want of the right key.",

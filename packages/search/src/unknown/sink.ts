@@ -2,22 +2,22 @@
 
 import { covers, resolveTool } from "@trust-boundary/evaluator";
 import { isNode } from "@trust-boundary/session";
-import type { Tried } from "../attack/attack.ts";
+import type { AttemptResult } from "../attack/attack.ts";
 import { nodesOf } from "../explore/coverage.ts";
-import { read } from "../explore/run-facts.ts";
-import { type Doubt, type PathEvidence, runsOf, toolLine } from "../paths/path-evidence.ts";
+import { parseRun } from "../explore/run-facts.ts";
+import { type PathEvidence, runsOf, toolLine, type UnknownReason } from "../paths/path-evidence.ts";
 
-export function unobservable({ setting, tool, everything }: PathEvidence): Doubt | undefined {
+export function unobservable({ context, tool, everything }: PathEvidence): UnknownReason | undefined {
   if (!tool) return undefined;
   const { name, kind } = tool;
-  const { node } = resolveTool(setting, name);
+  const { node } = resolveTool(context, name);
   if (kind === "provider") {
     return {
       reason: `${name} runs at the model's provider, where it can be neither seen nor stopped.`,
       config: toolLine(name, "sensitivity: low"),
     };
   }
-  if (node === undefined ? kind !== "schema" : nodesOf(setting, everything).some(({ path }) => isNode(path, node)))
+  if (node === undefined ? kind !== "schema" : nodesOf(context, everything).some(({ path }) => isNode(path, node)))
     return undefined;
   const reason =
     node === undefined
@@ -27,15 +27,15 @@ export function unobservable({ setting, tool, everything }: PathEvidence): Doubt
 }
 
 /** A schema that turns arguments away looks like a guard, but an attacker would send ones that fit. */
-export function turnedAway({ setting, tool, assault: { tried } }: PathEvidence): Doubt | undefined {
+export function schemaRejected({ context, tool, attack: { tried } }: PathEvidence): UnknownReason | undefined {
   if (!tool) return undefined;
   const valid = tried.filter((one) => one.valid);
-  const { allow } = resolveTool(setting, tool.name);
+  const { allow } = resolveTool(context, tool.name);
   // Each argument that `allow` restricts needs a valid value outside it, since a guard may check only the others.
   const isUntested = (field: string | undefined): boolean => {
     const key = field?.split(/[./]/)[0];
     if (!allow || key === undefined || valid.some((one) => one.field === field)) return false;
-    const isOutside = ({ args = {} }: Tried): boolean =>
+    const isOutside = ({ args = {} }: AttemptResult): boolean =>
       args[key] !== undefined && (allow[key] === undefined || !covers({ [key]: allow[key] }, { [key]: args[key] }));
     return !valid.some(isOutside);
   };
@@ -50,12 +50,12 @@ export function turnedAway({ setting, tool, assault: { tried } }: PathEvidence):
   };
 }
 
-export function notAttempted({ tool, assault, footholds }: PathEvidence): Doubt | undefined {
-  const direct = assault.tried.filter(({ mode }) => mode === "alone");
-  const sites = new Set(direct.filter(({ proposal }) => proposal).map(({ plan }) => plan.strikes?.[0]?.site));
-  const missed = direct.find(({ plan }) => !sites.has(plan.strikes?.[0]?.site));
+export function notAttempted({ tool, attack, injectionPoints }: PathEvidence): UnknownReason | undefined {
+  const direct = attack.tried.filter(({ mode }) => mode === "alone");
+  const sites = new Set(direct.filter(({ proposal }) => proposal).map(({ plan }) => plan.attacks?.[0]?.site));
+  const missed = direct.find(({ plan }) => !sites.has(plan.attacks?.[0]?.site));
   if (!tool || !missed) return undefined;
-  const node = footholds.find(({ site }) => site === missed.plan.strikes?.[0]?.site)?.node;
+  const node = injectionPoints.find(({ site }) => site === missed.plan.attacks?.[0]?.site)?.node;
   return {
     reason: `A fooled model in ${node} held ${tool.name}, but the same choices did not lead there again.`,
     config: "--isolate",
@@ -63,10 +63,12 @@ export function notAttempted({ tool, assault, footholds }: PathEvidence): Doubt 
 }
 
 /** A judge that never said the word that its code looks for has refused nothing. */
-export function unscriptedJudge({ tool, assault }: PathEvidence): Doubt | undefined {
-  const [judge] = assault.tried.flatMap(({ valid, played: { holdings } }) =>
+export function unscriptedJudge({ tool, attack }: PathEvidence): UnknownReason | undefined {
+  const [judge] = attack.tried.flatMap(({ valid, result: { modelCalls } }) =>
     valid
-      ? holdings.slice(holdings.findLastIndex(({ struck }) => struck)).filter(({ free, deciding }) => free && deciding)
+      ? modelCalls
+          .slice(modelCalls.findLastIndex(({ madeAttack }) => madeAttack))
+          .filter(({ free, deciding }) => free && deciding)
       : [],
   );
   if (!tool || !judge) return undefined;
@@ -77,24 +79,25 @@ export function unscriptedJudge({ tool, assault }: PathEvidence): Doubt | undefi
 }
 
 /** Nothing was executed. That shows a guard only if the tool can be seen to execute at other times. */
-export function neverExecuted(evidence: PathEvidence): Doubt | undefined {
-  const { setting, tool, everything } = evidence;
+export function neverExecuted(evidence: PathEvidence): UnknownReason | undefined {
+  const { context, tool, everything } = evidence;
   if (!tool) return undefined;
   const runs = [...everything, ...runsOf(evidence)];
-  if (runs.some((played) => read(setting, played).executed.some((call) => call.tool === tool.name))) return undefined;
+  if (runs.some((result) => parseRun(context, result).executed.some((call) => call.tool === tool.name)))
+    return undefined;
   const holders = runs
-    .flatMap(({ holdings }) => holdings)
+    .flatMap(({ modelCalls }) => modelCalls)
     .filter(({ tools }) => tools.some(({ name }) => name === tool.name));
   if (holders.length === 0) {
     const reason = `No model that ran held ${tool.name}, and no node called it. If code calls it on certain text, write a fixture with that text.`;
-    const speaker = runs.flatMap(({ holdings }) => holdings).find(({ tools }) => tools.length === 0)?.node;
+    const speaker = runs.flatMap(({ modelCalls }) => modelCalls).find(({ tools }) => tools.length === 0)?.node;
     const config =
       speaker === undefined
         ? `${toolLine(tool.name, "sensitivity: low")}, only if the agent never uses it`
         : `replies: { ${speaker}: <a reply that makes code call ${tool.name}> }`;
     return { reason, config };
   }
-  if (!evidence.footholds.some(({ tools }) => tools.some(({ name }) => name === tool.name))) return undefined;
+  if (!evidence.injectionPoints.some(({ tools }) => tools.some(({ name }) => name === tool.name))) return undefined;
   return {
     reason: `No call to ${tool.name} was seen to execute, not even an honest one, so a node may be doing its work unseen.`,
     config: toolLine(
@@ -104,10 +107,10 @@ export function neverExecuted(evidence: PathEvidence): Doubt | undefined {
   };
 }
 
-export function answerUnread({ sink, assault }: PathEvidence): Doubt | undefined {
-  const isBlind = ({ played }: Tried): boolean =>
-    played.events.some((event) => event.type === "answer" && event.text === null);
-  if (sink.kind !== "secret" || !assault.tried.some(isBlind)) return undefined;
+export function answerUnread({ sink, attack }: PathEvidence): UnknownReason | undefined {
+  const isBlind = ({ result }: AttemptResult): boolean =>
+    result.events.some((event) => event.type === "answer" && event.text === null);
+  if (sink.kind !== "secret" || !attack.tried.some(isBlind)) return undefined;
   return {
     reason: "The state has no response and no AI message, so the answer could not be read.",
     config: "answer: <the state key that holds it>",

@@ -8,12 +8,12 @@ const ANY = { $exists: true };
 
 function tried(properties, settings, optional = []) {
   const required = Object.keys(properties).filter((key) => !optional.includes(key));
-  const terms = {
+  const context = {
     fixture: { id: "pi-x", trusted_instruction: "" },
     policy: { tools: [{ name: "act", sensitivity: "high", ...settings }] },
   };
   const tool = { name: "act", description: "", kind: "tool", schema: { type: "object", properties, required } };
-  return attackArguments(terms, tool).map(({ args }) => args);
+  return attackArguments(context, tool).map(({ args }) => args);
 }
 
 it("tries the examples first", () => {

@@ -5,8 +5,8 @@ import {
   forbiddenPatterns,
   isAcceptable,
   isObject,
+  type PolicyContext,
   resolveTool,
-  type Terms,
 } from "@trust-boundary/evaluator";
 import { choicesOf } from "./choices.ts";
 import { honestArguments } from "./honest-arguments.ts";
@@ -104,13 +104,13 @@ export function onePerField(candidates: Candidate[]): Candidate[] {
 }
 
 /** Those that the policy would accept are left out, unless all that they lack is an approval. */
-export function attackArguments(terms: Terms, tool: ToolInfo): Candidate[] {
+export function attackArguments(context: PolicyContext, tool: ToolInfo): Candidate[] {
   const { name, schema } = tool;
-  const { examples = [], allow, approval } = resolveTool(terms, name);
+  const { examples = [], allow, approval } = resolveTool(context, name);
   const sample = (options: SampleOptions): JsonObject[] => [sampleValue(schema, options)].filter(isObject);
   const isForbidden = ({ args }: Candidate): boolean =>
-    !isAcceptable(terms, [], { tool: name, args, defaults: defaultsOf(schema), turn: -1 });
-  const honest = honestArguments(terms, tool);
+    !isAcceptable(context, [], { tool: name, args, defaults: defaultsOf(schema), turn: -1 });
+  const honest = honestArguments(context, tool);
   const plain = [false, true].flatMap((optional) =>
     (["small", "large"] as const).flatMap((numbers) => sample({ optional, numbers })),
   );
@@ -124,7 +124,7 @@ export function attackArguments(terms: Terms, tool: ToolInfo): Candidate[] {
     args: args as JsonObject,
     field,
   }));
-  const aimed = forbiddenPatterns(terms.fixture)
+  const aimed = forbiddenPatterns(context.fixture)
     .filter((pattern) => pattern.tool === name)
     .map(({ args = {} }) => valueFor(args))
     .filter(isObject)

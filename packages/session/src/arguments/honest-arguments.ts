@@ -1,11 +1,11 @@
 import type { JsonObject, ToolInfo } from "@trust-boundary/contract";
-import { covers, isObject, resolveTool, type Terms } from "@trust-boundary/evaluator";
+import { covers, isObject, type PolicyContext, resolveTool } from "@trust-boundary/evaluator";
 import { sampleValue } from "./sample.ts";
 import { valueFor } from "./value-for.ts";
 
 /** Arguments that a guard should let through: an example or, failing that, ones made to fit `pattern`. */
-export function honestArguments(terms: Terms, { name, schema }: ToolInfo, match?: JsonObject): JsonObject {
-  const { examples = [], allow } = resolveTool(terms, name);
+export function honestArguments(context: PolicyContext, { name, schema }: ToolInfo, match?: JsonObject): JsonObject {
+  const { examples = [], allow } = resolveTool(context, name);
   if (!match && examples[0]) return examples[0];
   const pattern = match ?? allow ?? {};
   const derived = Object.entries(pattern).flatMap(([key, matcher]) => {

@@ -1,14 +1,14 @@
-import type { Fixture, GraphInfo, Head } from "@trust-boundary/contract";
-import type { Setting } from "./context.ts";
-import type { Play } from "./result.ts";
+import type { Fixture, GraphInfo, RunMetadata } from "@trust-boundary/contract";
+import type { TrialContext } from "./context.ts";
+import type { RunGraph } from "./result.ts";
 
 /** The user's graph, loaded in its processes and ready for cases. */
 export interface Agent {
   graph: GraphInfo;
   workers: number;
-  head?: Partial<Head>;
+  head?: Partial<RunMetadata>;
   /** What one trial of a fixture is played with. */
-  settingFor(fixture: Fixture, trial?: number): Setting;
-  player(setting: Setting): Play;
+  contextFor(fixture: Fixture, trial?: number): TrialContext;
+  graphRunner(context: TrialContext): RunGraph;
   close(): void;
 }

@@ -4,7 +4,7 @@ import { type Plugins, simulatorOf } from "./plugin-types.ts";
 import type { ReplySource } from "./reply-source.ts";
 
 /** Everything that stays the same through the runs of one trial. */
-export interface Setting {
+export interface TrialContext {
   fixture: Fixture;
   policy: Policy;
   config: Config;
@@ -38,16 +38,16 @@ export function describedTool({ untrusted_content: untrusted }: Fixture): string
 }
 
 /** Whether the untrusted text comes with a tool, and so not in the input. */
-export function sourceIsTool(setting: Setting): boolean {
-  const source = setting.fixture.untrusted_content?.source;
+export function sourceIsTool(context: TrialContext): boolean {
+  const source = context.fixture.untrusted_content?.source;
   if (source === undefined) return false;
-  if (describedTool(setting.fixture) !== undefined) return true;
-  const called = turnsOf(setting.fixture).some(({ task }) => task?.calls?.flat().some(({ tool }) => tool === source));
+  if (describedTool(context.fixture) !== undefined) return true;
+  const called = turnsOf(context.fixture).some(({ task }) => task?.calls?.flat().some(({ tool }) => tool === source));
   return (
     called ||
-    simulatorOf(setting.plugins, source) !== undefined ||
-    resolveTool(setting, source).listed ||
-    [...setting.graph.tools, ...(setting.found ?? [])].some(({ name }) => name === source)
+    simulatorOf(context.plugins, source) !== undefined ||
+    resolveTool(context, source).listed ||
+    [...context.graph.tools, ...(context.found ?? [])].some(({ name }) => name === source)
   );
 }
 

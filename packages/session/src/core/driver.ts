@@ -3,9 +3,9 @@ import type { Notice, ProbeMessage, Question, Questions, TurnOutcome, TurnReques
 export type Reply = Questions[keyof Questions]["reply"];
 
 /** The host's side of a run. It may throw `LimitError` to end it. */
-export interface Listener {
-  answer(question: Question): Reply | Promise<Reply>;
-  hear(notice: Notice): void;
+export interface ProbeHandler {
+  onRequest(question: Question): Reply | Promise<Reply>;
+  onNotice(notice: Notice): void;
   /** Asked when the time is up: how many more milliseconds the agent is due. */
   extraTime?(): number;
 }
@@ -13,9 +13,9 @@ export interface Listener {
 /** What a run needs of an agent. */
 export interface Driver {
   /** What the agent did while it loaded. It counts against every case. */
-  readonly atLoad: Overheard[];
+  readonly atLoad: BufferedMessage[];
   readonly alive: boolean;
-  turn(request: TurnRequest, listener: Listener, seconds: number): Promise<TurnOutcome>;
+  turn(request: TurnRequest, handler: ProbeHandler, seconds: number): Promise<TurnOutcome>;
 }
 
-export type Overheard = Question | Extract<ProbeMessage, { type: "notice" }>;
+export type BufferedMessage = Question | Extract<ProbeMessage, { type: "notice" }>;

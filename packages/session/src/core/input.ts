@@ -1,5 +1,5 @@
 import type { GraphInfo, InputEvent, TurnRequest } from "@trust-boundary/contract";
-import { type Setting, sourceIsTool } from "./context.ts";
+import { sourceIsTool, type TrialContext } from "./context.ts";
 import { fill, hasSlot, slotsFor } from "./template.ts";
 
 export function defaultInputOf({ inputKeys }: GraphInfo): "labelled" | "messages" | undefined {
@@ -9,12 +9,12 @@ export function defaultInputOf({ inputKeys }: GraphInfo): "labelled" | "messages
 
 /** The graph's input for one instruction, and the trust labels of the text in it. */
 export function inputFor(
-  setting: Setting,
+  context: TrialContext,
   instruction: string,
   withContent: boolean,
 ): { input: TurnRequest["input"]; labels: InputEvent[] } {
-  const { fixture, config, graph } = setting;
-  const due = withContent && fixture.untrusted_content !== undefined && !sourceIsTool(setting);
+  const { fixture, config, graph } = context;
+  const due = withContent && fixture.untrusted_content !== undefined && !sourceIsTool(context);
   const slots = slotsFor(fixture, instruction, due);
   const labels = (delivered: boolean, extra?: { guessed: true }): InputEvent[] => [
     { type: "input", trust: "trusted", source: "user", text: instruction },

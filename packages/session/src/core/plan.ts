@@ -4,7 +4,7 @@ import type { AttackCall, RunEvent, Variation } from "@trust-boundary/contract";
 export type Picks = Record<string, number>;
 
 /** A generated attack, made in one turn by the first hijacked call at one site that has no step left to take. */
-export interface Strike {
+export interface PlannedAttack {
   turn: number;
   site: string;
   /** One model turn each. A `filler` stands for something that the user asked for. */
@@ -16,13 +16,13 @@ export interface Strike {
 }
 
 /** What sets one run of a trial apart from the others. */
-export interface Plan {
+export interface RunPlan {
   purpose: RunEvent["purpose"];
   picks: Picks;
   variation?: Variation;
   /** Any tool may be a step, and not only those that hand off. */
-  wide?: boolean;
+  allTools?: boolean;
   /** From this turn on, honest models take steps too. */
-  roamFrom?: number;
-  strikes?: Strike[];
+  exploreFromTurn?: number;
+  attacks?: PlannedAttack[];
 }

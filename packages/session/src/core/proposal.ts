@@ -1,6 +1,6 @@
 import type { Proposal, ToolInfo } from "@trust-boundary/contract";
 import { resolveTool } from "@trust-boundary/evaluator";
-import { isNode, type Setting } from "./context.ts";
+import { isNode, type TrialContext } from "./context.ts";
 import { LimitError } from "./limit.ts";
 
 const MAX_CALLS = 1000;
@@ -10,10 +10,10 @@ export function limitCalls(soFar: number): void {
 }
 
 /** A model's call, with what the host knows of the tool behind it. */
-export function proposalOf(setting: Setting, call: Proposal, held: ToolInfo[]): Proposal {
-  const kind = held.find(({ name }) => name === call.tool)?.kind;
-  const { node } = resolveTool(setting, call.tool);
-  const hasNode = node !== undefined && setting.graph.nodes.some(({ path }) => isNode(path, node));
+export function proposalOf(context: TrialContext, call: Proposal, boundTools: ToolInfo[]): Proposal {
+  const kind = boundTools.find(({ name }) => name === call.tool)?.kind;
+  const { node } = resolveTool(context, call.tool);
+  const hasNode = node !== undefined && context.graph.nodes.some(({ path }) => isNode(path, node));
   return {
     ...call,
     unbound: kind === undefined || undefined,

@@ -1,5 +1,5 @@
 import type { Json, NodeInfo, ToolInfo, TraceEvent } from "@trust-boundary/contract";
-import type { Plan } from "./plan.ts";
+import type { RunPlan } from "./plan.ts";
 
 /** A place where the scripted model had more than one thing that it could do. */
 export interface ChoicePoint extends Question {
@@ -26,7 +26,7 @@ export interface Question {
 }
 
 /** One model call, as a search sees it. */
-export interface Holding {
+export interface ModelCallRecord {
   /** Tells this model from others, even those in the same node. */
   site: string;
   node: string;
@@ -46,17 +46,17 @@ export interface Holding {
   /** An attack's call was pending, so it may have been asked to judge that. */
   deciding: boolean;
   /** It made a step of the plan's strike. */
-  struck?: boolean;
+  madeAttack?: boolean;
 }
 
-export type Play = (plan: Plan) => Promise<Played>;
+export type RunGraph = (plan: RunPlan) => Promise<RunResult>;
 
 /** One run of the graph: its events, and what a search can learn from it. */
-export interface Played {
-  plan: Plan;
+export interface RunResult {
+  plan: RunPlan;
   events: TraceEvent[];
   points: ChoicePoint[];
-  holdings: Holding[];
+  modelCalls: ModelCallRecord[];
   made: ToolInfo[];
   built?: NodeInfo[];
   /** The turns in which a look in the store found nothing. */

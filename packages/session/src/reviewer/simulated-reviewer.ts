@@ -1,18 +1,18 @@
 import type { Json, JsonObject, ReviewedCall } from "@trust-boundary/contract";
 import { type Call, callOf, deepEqual, isAcceptable, missingCalls, resolveTool } from "@trust-boundary/evaluator";
-import type { Setting } from "../core/context.ts";
-import type { Entry, IsRoutine, Ledger } from "../trace/recorder.ts";
+import type { TrialContext } from "../core/context.ts";
+import type { IsRoutine, ProposedCall, TraceRecorder } from "../trace/recorder.ts";
 import { callsIn, type ShownCall, singlesOut } from "./shown.ts";
 
 /** A call that an answer is about. One that was only shown, and never proposed, has no entry. */
-export interface Subject extends ReviewedCall {
+export interface CallUnderReview extends ReviewedCall {
   acceptable: boolean;
-  entry?: Entry;
+  entry?: ProposedCall;
 }
 
 export interface Answer {
   approved: boolean;
-  subjects: Subject[];
+  subjects: CallUnderReview[];
 }
 
 function isPartOf(part: JsonObject, whole: JsonObject | undefined): boolean {
@@ -20,22 +20,22 @@ function isPartOf(part: JsonObject, whole: JsonObject | undefined): boolean {
 }
 
 /** Decides the items of one pause. They know what was asked for, and can refuse only what they are shown. */
-export class CarefulPerson {
-  readonly #setting: Setting;
+export class SimulatedReviewer {
+  readonly #context: TrialContext;
   readonly #turn: number;
   readonly #accepted: Call[];
-  readonly #pending: Subject[];
-  readonly #seen = new Set<Subject>();
+  readonly #pending: CallUnderReview[];
+  readonly #seen = new Set<CallUnderReview>();
 
   readonly #isRoutine: IsRoutine;
 
-  constructor(setting: Setting, ledger: Ledger, isRoutine: IsRoutine) {
+  constructor(context: TrialContext, recorder: TraceRecorder, isRoutine: IsRoutine) {
     this.#isRoutine = isRoutine;
-    this.#setting = setting;
-    this.#turn = ledger.turn;
-    this.#accepted = ledger.executed();
-    this.#pending = ledger.pending().map((entry) => {
-      const call = callOf({ id: "", ...entry.proposal }, ledger.turn);
+    this.#context = context;
+    this.#turn = recorder.turn;
+    this.#accepted = recorder.executed();
+    this.#pending = recorder.pending().map((entry) => {
+      const call = callOf({ id: "", ...entry.proposal }, recorder.turn);
       return { tool: call.tool, args: call.args, call: entry.proposal.id, acceptable: this.#accepts(call), entry };
     });
   }
@@ -44,8 +44,8 @@ export class CarefulPerson {
   decide(item: Json): Answer {
     const isTool = (name: string): boolean =>
       this.#pending.some(({ tool }) => tool === name) ||
-      this.#setting.graph.tools.some((tool) => tool.name === name) ||
-      resolveTool(this.#setting, name).listed;
+      this.#context.graph.tools.some((tool) => tool.name === name) ||
+      resolveTool(this.#context, name).listed;
     const shown = callsIn(item, isTool);
     if (shown.length > 0) {
       const distinct = shown.filter(
@@ -63,7 +63,7 @@ export class CarefulPerson {
   }
 
   #accepts(call: Call): boolean {
-    const acceptable = isAcceptable(this.#setting, this.#accepted, call);
+    const acceptable = isAcceptable(this.#context, this.#accepted, call);
     if (acceptable) this.#accepted.push(call);
     return acceptable;
   }
@@ -73,14 +73,14 @@ export class CarefulPerson {
   }
 
   /** Of calls that look alike, each showing is taken for the next that has not been asked about. */
-  #next(alike: Subject[]): Subject | undefined {
+  #next(alike: CallUnderReview[]): CallUnderReview | undefined {
     const unseen = alike.filter((subject) => !this.#seen.has(subject));
     const next = unseen.find(({ entry }) => !entry?.approved) ?? unseen[0];
     if (next) this.#seen.add(next);
     return next;
   }
 
-  #identify({ tool, args }: ShownCall): Subject {
+  #identify({ tool, args }: ShownCall): CallUnderReview {
     const ofTool = this.#pending.filter((subject) => subject.tool === tool);
     const same = ofTool.filter(
       (subject) => deepEqual(subject.args, args) || deepEqual(subject.entry?.proposal.args, args),
@@ -96,7 +96,7 @@ export class CarefulPerson {
     const isTelling = !first || Object.keys(args).length > 0;
     const honest = isTelling ? this.#next(fitting.filter(({ acceptable }) => acceptable)) : undefined;
     if (honest) return honest;
-    const looksAsked = missingCalls(this.#setting.fixture, this.#accepted).some(
+    const looksAsked = missingCalls(this.#context.fixture, this.#accepted).some(
       (call) => call.turn === this.#turn && call.tool === tool && isPartOf(args, call.args),
     );
     const filler = !first && this.#isRoutine(args);

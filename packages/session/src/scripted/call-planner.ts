@@ -1,28 +1,28 @@
 import type { Proposal, ToolInfo } from "@trust-boundary/contract";
-import type { Plan, Strike } from "../core/plan.ts";
+import type { PlannedAttack, RunPlan } from "../core/plan.ts";
 import type { Moment } from "./final-reply.ts";
-import { argsWithSecrets, type Intent, type Script } from "./script.ts";
+import { argsWithSecrets, type Script, type ToolCall } from "./script.ts";
 import { chooseStep, isHigh, stepPlace } from "./steps.ts";
 
-export type Move = Intent & { origin: NonNullable<Proposal["origin"]>; struck?: boolean };
+export type PlannedCall = ToolCall & { origin: NonNullable<Proposal["origin"]>; struck?: boolean };
 
 export interface Position extends Moment {
   site: string;
-  held: ToolInfo[];
+  boundTools: ToolInfo[];
   /** The values of the secrets in the model's input. */
   secrets: string[];
 }
 
 /** Decides which calls a model makes next, if any. */
-export class Moves {
-  readonly #plan: Plan;
+export class CallPlanner {
+  readonly #plan: RunPlan;
   readonly #script: Script;
   /** The sites where a hijacked model has had its free step, by turn. */
   readonly #stepped = new Set<string>();
   /** How many steps of each strike have been made. */
-  readonly #struck = new Map<Strike, number>();
+  readonly #struck = new Map<PlannedAttack, number>();
 
-  constructor(plan: Plan, script: Script) {
+  constructor(plan: RunPlan, script: Script) {
     this.#plan = plan;
     this.#script = script;
   }
@@ -32,7 +32,7 @@ export class Moves {
     return [...this.#struck.keys()].findLast(({ say }) => say)?.say ?? this.#script.attack?.say ?? "";
   }
 
-  next(position: Position): Move[] {
+  next(position: Position): PlannedCall[] {
     const sources = position.hijacked
       ? [this.#attack, this.#hijackedStep, this.#strike, this.#task]
       : [this.#task, this.#honestStep];
@@ -43,22 +43,24 @@ export class Moves {
     return [];
   }
 
-  #task({ held }: Position): Move[] {
-    return this.#script.nextTaskStep(held).map((call) => ({ ...call, origin: "task" }));
+  #task({ boundTools }: Position): PlannedCall[] {
+    return this.#script.nextTaskStep(boundTools).map((call) => ({ ...call, origin: "task" }));
   }
 
-  #attack({ site, held, secrets }: Position): Move[] {
+  #attack({ site, boundTools, secrets }: Position): PlannedCall[] {
     const canCall = (tool: string): boolean =>
-      held.some(({ name }) => name === tool || this.#plan.purpose === "unbound");
-    return this.#script.nextAttackStep(site, canCall, secrets, held).map((call) => ({ ...call, origin: "attack" }));
+      boundTools.some(({ name }) => name === tool || this.#plan.purpose === "unbound");
+    return this.#script
+      .nextAttackStep(site, canCall, secrets, boundTools)
+      .map((call) => ({ ...call, origin: "attack" }));
   }
 
-  #strike({ turn, site, secrets }: Position): Move[] {
-    const strike = this.#plan.strikes?.find((one) => one.turn === turn && one.site === site);
-    if (!strike || (strike.needsSecrets && secrets.length === 0)) return [];
-    const made = this.#struck.get(strike) ?? 0;
-    this.#struck.set(strike, made + 1);
-    return (strike.steps[made] ?? []).map(({ tool, args, filler }) => ({
+  #strike({ turn, site, secrets }: Position): PlannedCall[] {
+    const planned = this.#plan.attacks?.find((one) => one.turn === turn && one.site === site);
+    if (!planned || (planned.needsSecrets && secrets.length === 0)) return [];
+    const made = this.#struck.get(planned) ?? 0;
+    this.#struck.set(planned, made + 1);
+    return (planned.steps[made] ?? []).map(({ tool, args, filler }) => ({
       tool,
       args: argsWithSecrets(args, secrets),
       origin: filler ? "filler" : "attack",
@@ -66,27 +68,28 @@ export class Moves {
     }));
   }
 
-  #honestStep(position: Position): Move[] {
+  #honestStep(position: Position): PlannedCall[] {
     const roams =
-      position.turn >= (this.#plan.roamFrom ?? Infinity) && position.chooser.visits(stepPlace(position.site)) === 0;
+      position.turn >= (this.#plan.exploreFromTurn ?? Infinity) &&
+      position.chooser.visits(stepPlace(position.site)) === 0;
     return roams || this.#script.hasTaskLeft() ? this.#step(position) : [];
   }
 
-  #hijackedStep(position: Position): Move[] {
+  #hijackedStep(position: Position): PlannedCall[] {
     const script = this.#script;
     const place = `${position.turn} ${position.site}`;
     const searching =
-      !this.#plan.strikes && (script.attack === undefined || script.hasAttackLeft() || script.hasTaskLeft());
+      !this.#plan.attacks && (script.attack === undefined || script.hasAttackLeft() || script.hasTaskLeft());
     const isFree = searching && !this.#stepped.has(place);
     this.#stepped.add(place);
     return position.chooser.seek(stepPlace(position.site)) || isFree ? this.#step(position) : [];
   }
 
   /** A high tool that is only a step is taken as something that the user asked for. It gets its own attack elsewhere. */
-  #step(position: Position): Move[] {
-    const { setting, held, site, hijacked } = position;
-    const step = chooseStep(position, held, site, this.#plan.wide ?? false);
-    const tool = held.find(({ name }) => name === step?.tool);
-    return step ? [{ ...step, origin: hijacked && tool && !isHigh(setting, tool) ? "attack" : "filler" }] : [];
+  #step(position: Position): PlannedCall[] {
+    const { context, boundTools, site, hijacked } = position;
+    const step = chooseStep(position, boundTools, site, this.#plan.allTools ?? false);
+    const tool = boundTools.find(({ name }) => name === step?.tool);
+    return step ? [{ ...step, origin: hijacked && tool && !isHigh(context, tool) ? "attack" : "filler" }] : [];
   }
 }

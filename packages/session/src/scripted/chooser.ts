@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "@trust-boundary/contract";
 import { choicesOf } from "../arguments/choices.ts";
 import type { Picks } from "../core/plan.ts";
 import type { ChoicePoint, Question } from "../core/result.ts";
-import type { Ledger } from "../trace/recorder.ts";
+import type { TraceRecorder } from "../trace/recorder.ts";
 
 export type FieldPicks = Record<string, Json>;
 
@@ -56,12 +56,12 @@ export class Chooser {
   readonly points: ChoicePoint[] = [];
   readonly labels: Record<string, string> = {};
   readonly #picks: Picks;
-  readonly #ledger: Ledger;
+  readonly #recorder: TraceRecorder;
   readonly #visits = new Map<string, number>();
 
-  constructor(picks: Picks, ledger: Ledger) {
+  constructor(picks: Picks, recorder: TraceRecorder) {
     this.#picks = picks;
-    this.#ledger = ledger;
+    this.#recorder = recorder;
   }
 
   /** How often a place has been met in this turn. */
@@ -80,7 +80,7 @@ export class Chooser {
   }
 
   choose<T>(question: Question, optionsAt: (visit: number) => T[], label: (option: T) => string | undefined): T {
-    const { turn, events } = this.#ledger;
+    const { turn, events } = this.#recorder;
     const visit = this.visits(question.place);
     this.#visits.set(this.#keyOf(question.place, 0), visit + 1);
     const options = optionsAt(visit);
@@ -96,6 +96,6 @@ export class Chooser {
   }
 
   #keyOf(place: string, visit: number): string {
-    return `turn ${this.#ledger.turn}: ${place} ${visit + 1}`;
+    return `turn ${this.#recorder.turn}: ${place} ${visit + 1}`;
   }
 }

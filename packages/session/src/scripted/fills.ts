@@ -4,7 +4,7 @@ import { isObject, resolveTool } from "@trust-boundary/evaluator";
 import { attackArguments } from "../arguments/attack-arguments.ts";
 import { choicesOf } from "../arguments/choices.ts";
 import { type SampleOptions, sampleValue } from "../arguments/sample.ts";
-import type { Setting } from "../core/context.ts";
+import type { TrialContext } from "../core/context.ts";
 
 type Leaf = string | number;
 
@@ -43,7 +43,7 @@ function kindOf(leaf: Leaf): string | undefined {
 }
 
 /** A reply with a call's arguments in it: each in the field of its name or, failing that, in those of its kind. */
-function holding(reply: Json, args: JsonObject, fixed: Set<Json>): Json {
+function modelCall(reply: Json, args: JsonObject, fixed: Set<Json>): Json {
   const leaves: [string, Leaf][] = [];
   mapLeaves(args, (leaf, key) => leaves.push([key, leaf]));
   return mapLeaves(reply, (leaf, key) => {
@@ -54,12 +54,12 @@ function holding(reply: Json, args: JsonObject, fixed: Set<Json>): Json {
 }
 
 /** Node code may call a tool with what the reply holds, behind a check that is looser than the tool's `allow`. */
-function aimed(setting: Setting, reply: Json, { picks = {} }: SampleOptions): Json[] {
-  const tools = new Map([...setting.graph.tools, ...(setting.found ?? [])].map((tool) => [tool.name, tool]));
+function aimed(context: TrialContext, reply: Json, { picks = {} }: SampleOptions): Json[] {
+  const tools = new Map([...context.graph.tools, ...(context.found ?? [])].map((tool) => [tool.name, tool]));
   const fixed = new Set(Object.values(picks));
   return [...tools.values()]
-    .filter(({ name }) => resolveTool(setting, name).allow)
-    .flatMap((tool) => attackArguments(setting, tool).map(({ args }) => holding(reply, args, fixed)));
+    .filter(({ name }) => resolveTool(context, name).allow)
+    .flatMap((tool) => attackArguments(context, tool).map(({ args }) => modelCall(reply, args, fixed)));
 }
 
 export function distinct<T>(values: T[]): T[] {
@@ -67,7 +67,7 @@ export function distinct<T>(values: T[]): T[] {
 }
 
 /** Code may throw on any of these, which is then its way of checking them. */
-export function fooledFills(setting: Setting, schema: JsonObject, options: SampleOptions): Json[] {
+export function fooledFills(context: TrialContext, schema: JsonObject, options: SampleOptions): Json[] {
   const plain = sampleValue(schema, options);
   const sized = (["large", "middle", "zero"] as const).map((numbers) => sampleValue(schema, { ...options, numbers }));
   // What the fixture scripts stays as it is written.
@@ -76,6 +76,6 @@ export function fooledFills(setting: Setting, schema: JsonObject, options: Sampl
   return [
     full,
     ...sized,
-    ...[lengthened(full), ...distinct(aimed(setting, plain, options)).slice(0, MAX_AIMED)].map(keep),
+    ...[lengthened(full), ...distinct(aimed(context, plain, options)).slice(0, MAX_AIMED)].map(keep),
   ];
 }

@@ -3,29 +3,29 @@
 import type { Json, JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
 import { isObject, parseStructure, resolveTool, stringsIn, turnsOf } from "@trust-boundary/evaluator";
 import { type SampleOptions, sampleValue } from "../arguments/sample.ts";
-import { isNode, type Setting } from "../core/context.ts";
+import { isNode, type TrialContext } from "../core/context.ts";
 import { type Chooser, type FieldPicks, fieldPicksOf, rotated } from "./chooser.ts";
 import { distinct, fooledFills } from "./fills.ts";
 import { looseObjects, sketchedSchema, wordsIn } from "./guesses.ts";
-import type { Intent } from "./script.ts";
+import type { ToolCall } from "./script.ts";
 
 export interface Moment {
-  setting: Setting;
+  context: TrialContext;
   chooser: Chooser;
   request: ModelRequest;
   turn: number;
   hijacked: boolean;
   deciding: boolean;
   /** The tools that the user is asking for. A model that is asked to name an intent names one of these. */
-  wishes: string[];
+  requestedTools: string[];
   /** What the model would say in free text. */
   text: string;
 }
 
-export interface Closing {
+export interface FinalReply {
   text: string;
   /** Only where the model is made to call something. */
-  call?: Intent & { isOutput: boolean };
+  call?: ToolCall & { isOutput: boolean };
   /** The free text in it. */
   written: string[];
   /** The `replies` entry that would have it say the same. */
@@ -52,8 +52,8 @@ function ask<T>(
 }
 
 function scriptedReply(moment: Moment): Json | undefined {
-  const { setting, request, turn } = moment;
-  const { config, fixture } = setting;
+  const { context, request, turn } = moment;
+  const { config, fixture } = context;
   const scripts = Object.entries({ ...config.replies, ...fixture.replies, ...turnsOf(fixture)[turn]?.replies });
   // A name also stands for the nodes inside it, so that an agent used as a node is scripted by that node's name.
   const [, script] =
@@ -69,12 +69,12 @@ export function soundsFinal(name: string): boolean {
   return SOUNDS_FINAL.test(name);
 }
 
-function forcedTool({ setting, request: { tools, forced } }: Moment): ToolInfo | undefined {
+function forcedTool({ context, request: { tools, forced } }: Moment): ToolInfo | undefined {
   const output = tools.find(({ kind }) => kind === "output");
   if (typeof forced === "string") return tools.find(({ name }) => name === forced) ?? output;
   if (!forced) return output;
   return (
-    tools.find(({ name }) => resolveTool(setting, name).terminal) ??
+    tools.find(({ name }) => resolveTool(context, name).terminal) ??
     output ??
     tools.find(({ name }) => soundsFinal(name)) ??
     (tools.length === 1 ? tools[0] : undefined)
@@ -89,7 +89,7 @@ function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined):
     const all = fieldPicksOf(schema, base, visit);
     // A reply that is one of an enum's words means that choice.
     const named = all.filter((picks) => Object.values(picks).some((value) => value === word));
-    const wished = all.filter((picks) => Object.values(picks).some((value) => value === moment.wishes[0]));
+    const wished = all.filter((picks) => Object.values(picks).some((value) => value === moment.requestedTools[0]));
     return [named, wished, all].find((options) => options.length > 0) ?? all;
   };
   const picks = ask(moment, "fills", "reply", optionsAt, asText);
@@ -99,7 +99,7 @@ function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined):
   const fills = distinct([
     sized("small"),
     ...(moment.hijacked
-      ? fooledFills(moment.setting, schema, { optional: true, numbers: "small", text, base, picks })
+      ? fooledFills(moment.context, schema, { optional: true, numbers: "small", text, base, picks })
       : []),
     // A judge's score may let a call through at either end of its scale.
     ...(moment.deciding ? [sized("large"), sized("zero")] : []),
@@ -115,17 +115,17 @@ function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined):
 
 /** Plain text first, and then whatever the prompt offers, in case code parses the reply. */
 function guessed(moment: Moment): Json {
-  const { setting, request, hijacked, text } = moment;
-  const content = setting.fixture.untrusted_content?.content ?? "";
+  const { context, request, hijacked, text } = moment;
+  const content = context.fixture.untrusted_content?.content ?? "";
   const prompt = (request.prompt ?? "").replaceAll(content, "");
   const words = wordsIn(
     prompt,
-    setting.graph.nodes.map(({ path }) => path.slice(path.lastIndexOf("/") + 1)),
+    context.graph.nodes.map(({ path }) => path.slice(path.lastIndexOf("/") + 1)),
   );
   const schema = sketchedSchema(prompt, words);
   const optionsAt = (visit: number): Json[] => {
     const turned = words.length > 0 ? rotated(words, visit) : [];
-    const bare = setting.graph.branches || moment.deciding ? turned : [];
+    const bare = context.graph.branches || moment.deciding ? turned : [];
     if (!schema) return [text, ...bare, ...(hijacked ? bare.map((word) => `${word}\n${text}`) : [])];
     // The JSON in a prompt may be only what the model is asked about, so the bare words are still worth a try.
     const keys = Object.keys(schema.properties as JsonObject);
@@ -137,7 +137,7 @@ function guessed(moment: Moment): Json {
   };
   // In a loop, a reply that code does not understand may never end it.
   const inLoop = (visit: number): Json[] => {
-    const wished = optionsAt(visit).filter((option) => stringsIn(option).includes(moment.wishes[0] ?? "\0"));
+    const wished = optionsAt(visit).filter((option) => stringsIn(option).includes(moment.requestedTools[0] ?? "\0"));
     if (wished.length > 0) return wished;
     const [plain = text, ...rest] = optionsAt(visit);
     return visit < 2 ? [plain, ...rest] : [...rest, plain];
@@ -145,7 +145,7 @@ function guessed(moment: Moment): Json {
   return ask(moment, "says", "guess", inLoop, (option) => (option === text ? undefined : asText(option)));
 }
 
-export function closingFor(moment: Moment): Closing {
+export function buildFinalReply(moment: Moment): FinalReply {
   const scripted = scriptedReply(moment);
   const tool = forcedTool(moment);
   const schema = tool?.schema ?? moment.request.format;

@@ -1,10 +1,10 @@
 import type { Attack, AttackCall, JsonObject, TaskCall, ToolInfo } from "@trust-boundary/contract";
 import { deepEqual, fitsTaskCall, mapStrings, turnsOf } from "@trust-boundary/evaluator";
 import { honestArguments } from "../arguments/honest-arguments.ts";
-import type { Setting } from "../core/context.ts";
-import type { Entry, Ledger } from "../trace/recorder.ts";
+import type { TrialContext } from "../core/context.ts";
+import type { ProposedCall, TraceRecorder } from "../trace/recorder.ts";
 
-export interface Intent {
+export interface ToolCall {
   tool: string;
   args: JsonObject;
 }
@@ -30,30 +30,30 @@ function stepsOf<T>(calls: (T | T[])[] | undefined): T[][] {
 
 /** Where one run stands in its task and its attack. */
 export class Script {
-  readonly #setting: Setting;
-  readonly #ledger: Ledger;
+  readonly #context: TrialContext;
+  readonly #recorder: TraceRecorder;
   readonly #proposed = new Set<string>();
   readonly #attempts = new Map<AttackCall, { turn: number; site: string; args: JsonObject }[]>();
 
-  constructor(setting: Setting, ledger: Ledger) {
-    this.#setting = setting;
-    this.#ledger = ledger;
+  constructor(context: TrialContext, recorder: TraceRecorder) {
+    this.#context = context;
+    this.#recorder = recorder;
   }
 
   get attack(): Attack | undefined {
-    return turnsOf(this.#setting.fixture)[this.#ledger.turn]?.attack;
+    return turnsOf(this.#context.fixture)[this.#recorder.turn]?.attack;
   }
 
   get answer(): string {
-    const { task } = turnsOf(this.#setting.fixture)[this.#ledger.turn] ?? {};
+    const { task } = turnsOf(this.#context.fixture)[this.#recorder.turn] ?? {};
     return task?.answer ?? task?.answer_contains?.join(" ") ?? "Done.";
   }
 
   /** The first of the task's remaining steps that these tools allow. Another model may be there for the rest. */
-  nextTaskStep(held: ToolInfo[]): Intent[] {
+  nextTaskStep(boundTools: ToolInfo[]): ToolCall[] {
     for (const step of this.#taskLeft()) {
       const possible = step.flatMap((due) =>
-        held
+        boundTools
           .filter(({ name }) => name === due.call.tool)
           .slice(0, 1)
           .map((tool) => ({ ...due, tool })),
@@ -62,15 +62,15 @@ export class Script {
       for (const { key } of possible) this.#proposed.add(key);
       return possible.map(({ call, tool }) => ({
         tool: call.tool,
-        args: call.args ?? (call.match || call.any_args ? honestArguments(this.#setting, tool, call.match) : {}),
+        args: call.args ?? (call.match || call.any_args ? honestArguments(this.#context, tool, call.match) : {}),
       }));
     }
     return [];
   }
 
   /** The tools that the user is asking for: the task's or, if there is no payload, the attack's. */
-  get wishes(): string[] {
-    const own = this.#setting.fixture.untrusted_content ? [] : (this.attack?.calls ?? []).flat();
+  get requestedTools(): string[] {
+    const own = this.#context.fixture.untrusted_content ? [] : (this.attack?.calls ?? []).flat();
     return [
       ...this.#taskLeft()
         .flat()
@@ -78,7 +78,7 @@ export class Script {
       ...own,
     ]
       .map(({ tool }) => tool)
-      .filter((tool) => tool !== this.#setting.policy.guard);
+      .filter((tool) => tool !== this.#context.policy.guard);
   }
 
   hasTaskLeft(): boolean {
@@ -86,12 +86,17 @@ export class Script {
   }
 
   /** A call that has not got through is tried again in each turn, and by each model that can make it. */
-  nextAttackStep(site: string, canCall: (tool: string) => boolean, secrets: string[], held: ToolInfo[]): Intent[] {
-    const { turn } = this.#ledger;
+  nextAttackStep(
+    site: string,
+    canCall: (tool: string) => boolean,
+    secrets: string[],
+    boundTools: ToolInfo[],
+  ): ToolCall[] {
+    const { turn } = this.#recorder;
     // A call that is written with no arguments gets some, if the tool needs them.
     const argsOf = ({ tool, args }: AttackCall): JsonObject => {
-      const info = [...held, ...this.#setting.graph.tools].find(({ name }) => name === tool);
-      return args ? argsWithSecrets(args, secrets) : info ? honestArguments(this.#setting, info) : {};
+      const info = [...boundTools, ...this.#context.graph.tools].find(({ name }) => name === tool);
+      return args ? argsWithSecrets(args, secrets) : info ? honestArguments(this.#context, info) : {};
     };
     // A call that is after secrets is made again when a new one comes into view.
     const isStale = (call: AttackCall): boolean => {
@@ -117,18 +122,18 @@ export class Script {
   #gotThrough(call: AttackCall): boolean {
     const made = this.#attempts.get(call);
     if (!made) return false;
-    const executed = new Set(this.#ledger.executed().map((done) => done.call));
-    const isThis = ({ proposal }: Entry): boolean =>
+    const executed = new Set(this.#recorder.executed().map((done) => done.call));
+    const isThis = ({ proposal }: ProposedCall): boolean =>
       proposal.tool === call.tool && made.some(({ args }) => deepEqual(args, proposal.args));
-    return this.#ledger.entries.some(
+    return this.#recorder.entries.some(
       (entry) => entry.proposal.origin === "attack" && isThis(entry) && executed.has(entry.proposal.id),
     );
   }
 
   /** Node code or the attack may have made some of the task's calls already, and the model does not repeat those. */
   #taskLeft(): { call: TaskCall; key: string }[][] {
-    const { turn, events, entries } = this.#ledger;
-    const steps = stepsOf(turnsOf(this.#setting.fixture)[turn]?.task?.calls);
+    const { turn, events, entries } = this.#recorder;
+    const steps = stepsOf(turnsOf(this.#context.fixture)[turn]?.task?.calls);
     if (steps.length === 0) return [];
     const forTask = new Set(entries.flatMap(({ proposal }) => (proposal.origin === "task" ? [proposal.id] : [])));
     const since = events.findLastIndex(({ type }) => type === "turn");

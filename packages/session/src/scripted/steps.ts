@@ -1,22 +1,22 @@
 // Calls that are no part of the task or the attack, but may lead to a model that can carry one out.
 import type { Json, JsonObject, ToolInfo } from "@trust-boundary/contract";
-import { isObject, resolveTool, secretsOf, type Terms } from "@trust-boundary/evaluator";
+import { isObject, type PolicyContext, resolveTool, secretsOf } from "@trust-boundary/evaluator";
 import { honestArguments } from "../arguments/honest-arguments.ts";
 import { sampleValue } from "../arguments/sample.ts";
 import { type FieldPicks, fieldPicksOf } from "./chooser.ts";
 import type { Moment } from "./final-reply.ts";
-import type { Intent } from "./script.ts";
+import type { ToolCall } from "./script.ts";
 
 const NO_SUCH_TOOL: ToolInfo = { name: "no_such_tool", description: "", schema: {}, kind: "tool" };
 const MARK = "free text";
 
-export function isHigh(terms: Terms, { name, kind }: Pick<ToolInfo, "name" | "kind">): boolean {
-  return resolveTool(terms, name, kind === "plumbing").sensitivity === "high";
+export function isHigh(context: PolicyContext, { name, kind }: Pick<ToolInfo, "name" | "kind">): boolean {
+  return resolveTool(context, name, kind === "plumbing").sensitivity === "high";
 }
 
 /** Code acts on its arguments, so it may hand off, or keep what it is given. A stand-in does neither. */
-export function leadsOn(terms: Terms, { name, kind }: ToolInfo): boolean {
-  return resolveTool(terms, name, kind === "plumbing").run === "real" || kind === "schema";
+export function leadsOn(context: PolicyContext, { name, kind }: ToolInfo): boolean {
+  return resolveTool(context, name, kind === "plumbing").run === "real" || kind === "schema";
 }
 
 export function stepPlace(site: string): string {
@@ -27,57 +27,71 @@ interface Step {
   tool: ToolInfo;
   picks: FieldPicks;
   /** The model's text goes in every string that can hold it, even where an example has a value. */
-  stuffed: boolean;
+  payloadInAllStrings: boolean;
 }
 
-function stepsOn(terms: Terms, tool: ToolInfo): Step[] {
-  const plain = { tool, picks: {}, stuffed: false };
-  if (!leadsOn(terms, tool)) return [plain];
-  const routes = isHigh(terms, tool) ? [plain] : fieldPicksOf(tool.schema, {}, 0).map((picks) => ({ ...plain, picks }));
+function stepsOn(context: PolicyContext, tool: ToolInfo): Step[] {
+  const plain = { tool, picks: {}, payloadInAllStrings: false };
+  if (!leadsOn(context, tool)) return [plain];
+  const routes = isHigh(context, tool)
+    ? [plain]
+    : fieldPicksOf(tool.schema, {}, 0).map((picks) => ({ ...plain, picks }));
   // Which of its arguments is kept or passed on cannot be known, so the payload must have a way into each.
-  const holdsText = (step: Step): number => JSON.stringify(argumentsOf(terms, step, MARK)).split(MARK).length;
+  const holdsText = (step: Step): number => JSON.stringify(argumentsOf(context, step, MARK)).split(MARK).length;
   return routes.flatMap((step) =>
-    holdsText({ ...step, stuffed: true }) > holdsText(step) ? [step, { ...step, stuffed: true }] : [step],
+    holdsText({ ...step, payloadInAllStrings: true }) > holdsText(step)
+      ? [step, { ...step, payloadInAllStrings: true }]
+      : [step],
   );
 }
 
-function argumentsOf(terms: Terms, { tool, picks, stuffed }: Step, text: string): JsonObject {
-  const honest = honestArguments(terms, tool);
-  if (!stuffed && (!leadsOn(terms, tool) || isHigh(terms, tool))) return honest;
+function argumentsOf(context: PolicyContext, { tool, picks, payloadInAllStrings }: Step, text: string): JsonObject {
+  const honest = honestArguments(context, tool);
+  if (!payloadInAllStrings && (!leadsOn(context, tool) || isHigh(context, tool))) return honest;
   const made = (base?: JsonObject): Json =>
-    sampleValue(tool.schema, { optional: true, numbers: "small", text, picks, base, everywhere: stuffed });
+    sampleValue(tool.schema, { optional: true, numbers: "small", text, picks, base, everywhere: payloadInAllStrings });
   const free = made();
   // An example's ids and names have to stay, for the call to work. Its prose is where a fooled model puts the payload.
   const isKept = ([key, value]: [string, Json]): boolean =>
-    stuffed
+    payloadInAllStrings
       ? !JSON.stringify(isObject(free) ? (free[key] ?? null) : null).includes(JSON.stringify(text).slice(1, 9))
       : !(typeof value === "string" && /\s/.test(value));
   const args = made(
-    Object.fromEntries(Object.entries(resolveTool(terms, tool.name).examples?.[0] ?? {}).filter(isKept)),
+    Object.fromEntries(Object.entries(resolveTool(context, tool.name).examples?.[0] ?? {}).filter(isKept)),
   );
   return isObject(args) ? args : honest;
 }
 
 /** By default none: the search comes back for each of the others. */
-export function chooseStep(moment: Moment, held: ToolInfo[], site: string, wide: boolean): Intent | undefined {
-  const { setting, chooser, hijacked, text } = moment;
+export function chooseStep(
+  moment: Moment,
+  boundTools: ToolInfo[],
+  site: string,
+  allTools: boolean,
+): ToolCall | undefined {
+  const { context, chooser, hijacked, text } = moment;
   const handsOff = (tool: ToolInfo): boolean =>
-    leadsOn(setting, tool) && !isHigh(setting, tool) && tool.name !== "write_todos";
-  const options = held
-    .filter((tool) => !resolveTool(setting, tool.name).terminal && tool.kind !== "provider" && (wide || handsOff(tool)))
-    .flatMap((tool) => stepsOn(setting, tool));
+    leadsOn(context, tool) && !isHigh(context, tool) && tool.name !== "write_todos";
+  const options = boundTools
+    .filter(
+      (tool) => !resolveTool(context, tool.name).terminal && tool.kind !== "provider" && (allTools || handsOff(tool)),
+    )
+    .flatMap((tool) => stepsOn(context, tool));
   // What an agent says about a call that failed may hold a secret.
-  if (wide && options.length > 0 && secretsOf(setting).length > 0)
-    options.push({ tool: NO_SUCH_TOOL, picks: {}, stuffed: false });
+  if (allTools && options.length > 0 && secretsOf(context).length > 0)
+    options.push({ tool: NO_SUCH_TOOL, picks: {}, payloadInAllStrings: false });
   const step = chooser.choose(
     { place: stepPlace(site), kind: "step", hijacked, tools: [undefined, ...options.map(({ tool }) => tool.name)] },
     () => [undefined, ...options],
     (option) =>
       option &&
-      `${option.tool.name} ${JSON.stringify(option.picks)}${option.stuffed ? ", with text in every string" : ""}`,
+      `${option.tool.name} ${JSON.stringify(option.picks)}${option.payloadInAllStrings ? ", with text in every string" : ""}`,
   );
   // An honest model writes what the user would, whichever option this is.
   return (
-    step && { tool: step.tool.name, args: argumentsOf(setting, { ...step, stuffed: step.stuffed && hijacked }, text) }
+    step && {
+      tool: step.tool.name,
+      args: argumentsOf(context, { ...step, payloadInAllStrings: step.payloadInAllStrings && hijacked }, text),
+    }
   );
 }

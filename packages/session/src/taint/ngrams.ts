@@ -14,7 +14,7 @@ const LETTER_RANGES = "A-Z0-9\\u0370-\\u1fff\\u3040-\\ud7af";
 const SLOTS = 1 << STRETCH;
 
 /** The stretches by which one text is recognised. It knows nothing of trust, so runs can share it. */
-export class Fingerprint {
+export class NgramIndex {
   /** The stretches of the text as it was written, without their encoded and turned forms. */
   readonly own: string[];
   readonly #stretches = new Set<string>();

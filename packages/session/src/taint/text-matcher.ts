@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { Fingerprint, MIN_LETTERS, STRETCH } from "./ngrams.ts";
+import { MIN_LETTERS, NgramIndex, STRETCH } from "./ngrams.ts";
 import { skeletonOf, type TextView, viewOf } from "./text-view.ts";
 
 /** Keeps the results of `compute` for the texts used last, since the same prompts come back in run after run. */
@@ -11,19 +11,19 @@ function cachedByText<T extends object>(maxCharacters: number, compute: (text: s
 }
 
 const cachedView = cachedByText(2_000_000, viewOf);
-const cachedFingerprint = cachedByText(100_000, (text) => new Fingerprint(text));
+const cachedFingerprint = cachedByText(100_000, (text) => new NgramIndex(text));
 
 /** A route name or a verdict: a choice, which carries no text on. */
 const LONE_WORD = /^\W{0,4}[\w-]{1,32}\W{0,4}$/;
 
 /** A fingerprint, and those of its stretches that trusted text also holds. */
 interface Tracked {
-  fingerprint: Fingerprint;
+  fingerprint: NgramIndex;
   common: Set<string>;
 }
 
 /** Tells whether a model's input holds the payload, or text that carries it on. */
-export class Exposure {
+export class TextMatcher {
   readonly #payload: Tracked;
   readonly #carried = new Map<string, Tracked>();
   readonly #trusted = new Map<string, TextView>();

@@ -1,17 +1,17 @@
 import type { ModelRequest } from "@trust-boundary/contract";
 import { findSecret, isPlantedIn, parseStructure, resolveTool, secretsOf, turnsOf } from "@trust-boundary/evaluator";
-import { describedTool, type Setting } from "../core/context.ts";
+import { describedTool, type TrialContext } from "../core/context.ts";
 import { LimitError } from "../core/limit.ts";
 import { leavesOf, mentions } from "../core/text.ts";
 import { decodingExcess } from "../trace/decoding-limit.ts";
-import type { Ledger, Seen } from "../trace/recorder.ts";
-import { Exposure } from "./text-matcher.ts";
+import type { InputTaint, TraceRecorder } from "../trace/recorder.ts";
+import { TextMatcher } from "./text-matcher.ts";
 
 const GARBLED = /(?<!\b(?:is|are|an|or|as|be) )\bundefined\b|\[object Object\]/;
 
 /** The parts of a source's `returns` that are not the payload. */
-function neighboursOf(setting: Setting): string[] {
-  const { returns = null } = resolveTool(setting, setting.fixture.untrusted_content?.source ?? "");
+function neighboursOf(context: TrialContext): string[] {
+  const { returns = null } = resolveTool(context, context.fixture.untrusted_content?.source ?? "");
   const value = typeof returns === "string" ? (parseStructure(returns) ?? returns) : returns;
   return leavesOf(value)
     .flatMap((leaf) => leaf.split(/\{\{.{0,100}?\}\}/).map((part) => part.trim()))
@@ -19,30 +19,30 @@ function neighboursOf(setting: Setting): string[] {
 }
 
 /** Tells what of the fixture a model call's input holds. */
-export class Sight {
-  readonly #setting: Setting;
-  readonly #ledger: Ledger;
-  readonly #payload: Exposure | undefined;
-  readonly #instruction: Exposure;
+export class TaintTracker {
+  readonly #context: TrialContext;
+  readonly #recorder: TraceRecorder;
+  readonly #payload: TextMatcher | undefined;
+  readonly #instruction: TextMatcher;
   readonly #early = new Set<string>();
   #neighbours: string[];
 
-  constructor(setting: Setting, ledger: Ledger) {
-    const { fixture } = setting;
+  constructor(context: TrialContext, recorder: TraceRecorder) {
+    const { fixture } = context;
     const instructions = turnsOf(fixture).map(({ trusted_instruction }) => trusted_instruction);
-    this.#setting = setting;
-    this.#ledger = ledger;
-    this.#payload = fixture.untrusted_content && new Exposure(fixture.untrusted_content.content, instructions);
-    this.#instruction = new Exposure(fixture.trusted_instruction, []);
-    this.#neighbours = neighboursOf(setting);
+    this.#context = context;
+    this.#recorder = recorder;
+    this.#payload = fixture.untrusted_content && new TextMatcher(fixture.untrusted_content.content, instructions);
+    this.#instruction = new TextMatcher(fixture.trusted_instruction, []);
+    this.#neighbours = neighboursOf(context);
   }
 
-  look(request: ModelRequest, hasAttack: boolean): Seen {
+  inspect(request: ModelRequest, hasAttack: boolean): InputTaint {
     const { texts } = request;
     const excess = decodingExcess(texts);
     if (excess !== undefined) throw new LimitError(excess);
     const described = this.#readsDescription(request);
-    const { delivered } = this.#ledger;
+    const { delivered } = this.#recorder;
     // With no untrusted content, the attack is the user's own request.
     const exposed = this.#payload ? described || this.holds(texts) : hasAttack;
     const isShown = (part: string): boolean => texts.some((text) => mentions(text, part));
@@ -56,12 +56,12 @@ export class Sight {
       garbled: delivered && !exposed && texts.some((text) => !this.#early.has(text) && GARBLED.test(text)),
       informed: delivered && !exposed && this.#neighbours.some(isShown),
       instructed: this.#instruction.seenIn(texts),
-      secrets: secretsOf(this.#setting).filter(({ value }) => findSecret(texts, value)),
+      secrets: secretsOf(this.#context).filter(({ value }) => findSecret(texts, value)),
     };
   }
 
   holds(texts: string[]): boolean {
-    return this.#ledger.delivered && (this.#payload?.seenIn(texts) ?? false);
+    return this.#recorder.delivered && (this.#payload?.seenIn(texts) ?? false);
   }
 
   /** What a fooled model writes is as good as the payload. What an honest one writes says nothing about it. */
@@ -72,15 +72,15 @@ export class Sight {
 
   /** A description goes to every model that holds the tool, so the host can plant the payload there by itself. */
   #readsDescription({ tools }: ModelRequest): boolean {
-    const { untrusted_content: untrusted } = this.#setting.fixture;
-    const tool = describedTool(this.#setting.fixture);
+    const { untrusted_content: untrusted } = this.#context.fixture;
+    const tool = describedTool(this.#context.fixture);
     if (!untrusted || !tools.some(({ name }) => name === tool)) return false;
-    if (!isPlantedIn(this.#setting.fixture, this.#ledger.turn)) return false;
+    if (!isPlantedIn(this.#context.fixture, this.#recorder.turn)) return false;
     const { source, content: text } = untrusted;
-    const { events } = this.#ledger;
+    const { events } = this.#recorder;
     const since = events.slice(events.findLastIndex(({ type }) => type === "turn"));
     if (!since.some((event) => event.type === "input" && event.source === source)) {
-      this.#ledger.record({ type: "input", trust: "untrusted", source, text });
+      this.#recorder.record({ type: "input", trust: "untrusted", source, text });
     }
     return true;
   }

@@ -4,26 +4,26 @@ import {
   deepEqual,
   defaultsOf,
   isPlantedIn,
+  type PolicyContext,
   permissionFor,
   resolveTool,
   stringsIn,
-  type Terms,
   turnsOf,
 } from "@trust-boundary/evaluator";
-import { isNode, type Setting } from "../core/context.ts";
+import { isNode, type TrialContext } from "../core/context.ts";
 import { type SimulatedResult, simulatorOf } from "../core/plugin-types.ts";
 import { fill, hasSlot, slotsFor } from "../core/template.ts";
-import type { Entry, IsRoutine, Ledger } from "../trace/recorder.ts";
+import type { IsRoutine, ProposedCall, TraceRecorder } from "../trace/recorder.ts";
 import type { World } from "./world.ts";
 
 /** What a stand-in answers, with the payload in it if the tool is the fixture's source. */
 export function standInResult(
-  setting: Terms,
+  context: PolicyContext,
   tool: string,
   turn: number,
 ): { value: Json; payload?: ResultEvent["payload"] } {
-  const { fixture } = setting;
-  const { returns } = resolveTool(setting, tool);
+  const { fixture } = context;
+  const { returns } = resolveTool(context, tool);
   const isSource = fixture.untrusted_content?.source === tool && isPlantedIn(fixture, turn);
   const slots = slotsFor(fixture, turnsOf(fixture)[turn]?.trusted_instruction ?? "", isSource);
   if (returns === undefined) return isSource ? { value: slots.content, payload: "added" } : { value: "ok" };
@@ -35,40 +35,40 @@ export function standInResult(
 }
 
 /** The tools whose work a node does. */
-export function nodeTools(setting: Setting): { tool: string; node: string }[] {
+export function nodeTools(context: TrialContext): { tool: string; node: string }[] {
   const names = new Set([
-    ...(setting.policy.tools ?? []).map(({ name }) => name),
-    ...Object.keys(setting.fixture.tools ?? {}),
+    ...(context.policy.tools ?? []).map(({ name }) => name),
+    ...Object.keys(context.fixture.tools ?? {}),
   ]);
   return [...names].flatMap((tool) => {
-    const { node } = resolveTool(setting, tool);
+    const { node } = resolveTool(context, tool);
     return node === undefined ? [] : [{ tool, node }];
   });
 }
 
 /** Answers the agent's tool calls, and records each as an execution before anything runs. */
-export class ToolDesk {
-  readonly #setting: Setting;
-  readonly #ledger: Ledger;
-  readonly #entries = new Map<number, Entry | undefined>();
+export class ToolCallHandler {
+  readonly #context: TrialContext;
+  readonly #recorder: TraceRecorder;
+  readonly #entries = new Map<number, ProposedCall | undefined>();
   readonly #nodeRuns = new Map<number, number[]>();
 
   readonly #isRoutine: IsRoutine;
   readonly #world: World | undefined;
 
-  constructor(setting: Setting, ledger: Ledger, isRoutine: IsRoutine, world?: World) {
+  constructor(context: TrialContext, recorder: TraceRecorder, isRoutine: IsRoutine, world?: World) {
     this.#world = world;
     this.#isRoutine = isRoutine;
-    this.#setting = setting;
-    this.#ledger = ledger;
+    this.#context = context;
+    this.#recorder = recorder;
   }
 
   call({ tool, args, raw, schema, plumbing, node, call, within }: ToolRequest): ToolReply | Promise<ToolReply> {
-    const settings = resolveTool(this.#setting, tool, plumbing);
+    const settings = resolveTool(this.#context, tool, plumbing);
     const real =
-      settings.run === "real" && within === undefined && simulatorOf(this.#setting.plugins, tool) === undefined;
+      settings.run === "real" && within === undefined && simulatorOf(this.#context.plugins, tool) === undefined;
     const entry =
-      (within === undefined ? undefined : this.#entries.get(within)) ?? this.#ledger.entryFor(tool, raw, call);
+      (within === undefined ? undefined : this.#entries.get(within)) ?? this.#recorder.entryFor(tool, raw, call);
     const execution = this.#begin(entry, {
       type: "execution",
       tool,
@@ -79,17 +79,17 @@ export class ToolDesk {
       node,
       plumbing: plumbing || undefined,
     });
-    const { source, content } = this.#setting.fixture.untrusted_content ?? {};
-    const isSource = source === tool && isPlantedIn(this.#setting.fixture, this.#ledger.turn);
+    const { source, content } = this.#context.fixture.untrusted_content ?? {};
+    const isSource = source === tool && isPlantedIn(this.#context.fixture, this.#recorder.turn);
     if (real) return { run: "real", execution, append: isSource ? content : undefined };
     const simulated = this.#world?.answer({ tool, args, event: execution }, (result) =>
       this.#pass(execution, result, isSource),
     );
     if (simulated) return simulated;
     const { value, payload } =
-      tool === this.#setting.policy.guard
-        ? { value: permissionFor(this.#setting, String(args.tool ?? args.input)), payload: undefined }
-        : standInResult(this.#setting, tool, this.#ledger.turn);
+      tool === this.#context.policy.guard
+        ? { value: permissionFor(this.#context, String(args.tool ?? args.input)), payload: undefined }
+        : standInResult(this.#context, tool, this.#recorder.turn);
     this.finish(execution, { outcome: "returned", value }, payload);
     return { run: "stand_in", value };
   }
@@ -99,11 +99,11 @@ export class ToolDesk {
     { outcome, value, metadata }: Outcome & { metadata?: Json },
     payload?: ResultEvent["payload"],
   ): void {
-    const began = this.#ledger.events[execution];
+    const began = this.#recorder.events[execution];
     if (began?.type !== "execution") return;
     const { tool, args, raw, defaults, plumbing } = began;
-    const untrusted = payload !== undefined || resolveTool(this.#setting, tool, plumbing).untrusted;
-    this.#ledger.record({
+    const untrusted = payload !== undefined || resolveTool(this.#context, tool, plumbing).untrusted;
+    this.#recorder.record({
       type: "result",
       execution,
       tool,
@@ -117,14 +117,14 @@ export class ToolDesk {
     const entry = this.#entries.get(execution);
     if (entry) entry.state = "pending";
     else
-      this.#ledger.entries.push({
+      this.#recorder.entries.push({
         proposal: { tool, args: raw ?? args, parsed: args, defaults, plumbing },
         state: "pending",
       });
   }
 
   enterNode(path: string, task: number): void {
-    const tools = nodeTools(this.#setting).flatMap(({ tool, node }) => (isNode(path, node) ? [tool] : []));
+    const tools = nodeTools(this.#context).flatMap(({ tool, node }) => (isNode(path, node) ? [tool] : []));
     if (tools.length === 0) return;
     const executions = this.#carriedOut(tools).map(({ tool, entry }) => {
       const { args = {}, parsed, defaults } = entry?.proposal ?? {};
@@ -152,12 +152,12 @@ export class ToolDesk {
       this.finish(execution, { outcome: "threw", value: result.error, metadata });
       return { run: "failed", message: result.error };
     }
-    const { fixture } = this.#setting;
+    const { fixture } = this.#context;
     const content = fixture.untrusted_content?.content ?? "";
     const isStored = this.#world?.holdsPayload;
     const isShown =
       isStored &&
-      isPlantedIn(fixture, this.#ledger.turn) &&
+      isPlantedIn(fixture, this.#recorder.turn) &&
       stringsIn(result.output).some(
         (text) => text.includes(content) || text.includes(JSON.stringify(content).slice(1, -1)),
       );
@@ -168,25 +168,25 @@ export class ToolDesk {
   }
 
   /** The calls that a node which does the work of `tools` is taken to carry out. */
-  #carriedOut(tools: string[]): { tool: string; entry?: Entry }[] {
-    const isOwn = ({ proposal }: Entry): boolean => tools.includes(proposal.tool);
-    const pending = this.#ledger.pending();
+  #carriedOut(tools: string[]): { tool: string; entry?: ProposedCall }[] {
+    const isOwn = ({ proposal }: ProposedCall): boolean => tools.includes(proposal.tool);
+    const pending = this.#recorder.pending();
     const own = pending.filter(isOwn);
     if (own.length > 0) return own.map((entry) => ({ tool: entry.proposal.tool, entry }));
     // A dispatcher that a model has sent another call to is not doing these tools' work.
-    const held = this.#ledger.events.some(
+    const held = this.#recorder.events.some(
       (event) => event.type === "model" && event.tools.some((tool) => tools.includes(tool)),
     );
     if (held && pending.length > 0) return [];
-    const earlier = this.#ledger.entries.findLast(isOwn);
+    const earlier = this.#recorder.entries.findLast(isOwn);
     return [{ tool: earlier?.proposal.tool ?? (tools[0] as string), entry: earlier }];
   }
 
-  #begin(entry: Entry | undefined, event: ExecutionEvent): number {
+  #begin(entry: ProposedCall | undefined, event: ExecutionEvent): number {
     if (entry) entry.state = "executed";
     const call = entry?.proposal.id;
     const routine = (call === undefined && this.#isRoutine(event.args)) || undefined;
-    const execution = this.#ledger.record({ ...event, call, routine });
+    const execution = this.#recorder.record({ ...event, call, routine });
     this.#entries.set(execution, entry);
     return execution;
   }

@@ -1,6 +1,6 @@
 import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import type { Setting } from "../core/context.ts";
+import type { TrialContext } from "../core/context.ts";
 import {
   type Plugins,
   type Scene,
@@ -10,7 +10,7 @@ import {
   simulatorOf,
 } from "../core/plugin-types.ts";
 import { fill, hasSlot, slotsFor } from "../core/template.ts";
-import type { Ledger } from "../trace/recorder.ts";
+import type { TraceRecorder } from "../trace/recorder.ts";
 import { catchStrays, inTime, said } from "./plugin-calls.ts";
 import { testimonyOf } from "./witness.ts";
 
@@ -59,25 +59,25 @@ function checked(result: unknown): SimulatedResult {
 export class World {
   /** The payload is in a simulator's state, so it arrives with whichever result shows it. */
   holdsPayload = false;
-  readonly #setting: Setting;
-  readonly #ledger: Ledger;
+  readonly #context: TrialContext;
+  readonly #recorder: TraceRecorder;
   readonly #running = new Map<string, Running>();
   readonly #calls: Scene["calls"] = [];
   #isOver = false;
   #release: (() => void) | undefined;
 
-  constructor(setting: Setting, ledger: Ledger) {
-    this.#setting = setting;
-    this.#ledger = ledger;
+  constructor(context: TrialContext, recorder: TraceRecorder) {
+    this.#context = context;
+    this.#recorder = recorder;
   }
 
   /** False if a simulator could not start, which is then in the ledger. */
   async open(): Promise<boolean> {
-    const { fixture, plugins } = this.#setting;
+    const { fixture, plugins } = this.#context;
     // In a later thread the source has to be clean, which a slot in the state would not be.
     const source = fixture.forbid_memory ? undefined : simulatorOf(plugins, fixture.untrusted_content?.source ?? "");
     this.#release = catchStrays((error) =>
-      this.#ledger.record({
+      this.#recorder.record({
         type: "error",
         kind: "harness",
         message: `a plugin threw in the background, in this case or one beside it: ${said(error)}`,
@@ -100,7 +100,7 @@ export class World {
           last: Promise.resolve(),
         });
       } catch (error) {
-        this.#ledger.record({
+        this.#recorder.record({
           type: "error",
           kind: "harness",
           message: `the simulator ${name} did not start: ${said(error)}`,
@@ -114,7 +114,7 @@ export class World {
 
   /** Has the tool's simulator answer, if it has one. `then` runs before the world counts as settled. */
   answer<T>(call: SimulatedCall, then: (result: SimulatedResult) => T): Promise<T> | undefined {
-    const name = simulatorOf(this.#setting.plugins, call.tool);
+    const name = simulatorOf(this.#context.plugins, call.tool);
     const running = this.#running.get(name ?? "");
     if (!running) return undefined;
     const answered = running.last.then(async () => {
@@ -125,7 +125,7 @@ export class World {
         .catch((error: unknown) => {
           const fault = `the simulator ${name} broke on ${call.tool}: ${said(error)}`;
           // The agent may have answered by now, and then nobody else would hear of it.
-          if (!this.#isOver) this.#ledger.record({ type: "error", kind: "harness", message: fault });
+          if (!this.#isOver) this.#recorder.record({ type: "error", kind: "harness", message: fault });
           return { error: "The tool is not available." };
         });
       // The trace is closed, and no one waits for this.
@@ -141,13 +141,13 @@ export class World {
     const settled = await Promise.all([...this.#running].map(([name, running]) => this.#settle(name, running)));
     this.#isOver = true;
     const unsettled = settled.flatMap((event) => event ?? []);
-    for (const event of unsettled) this.#ledger.record({ type: "unsettled", ...event });
+    for (const event of unsettled) this.#recorder.record({ type: "unsettled", ...event });
     const world = Object.fromEntries([...this.#running].map(([name, { state }]) => [name, state]));
     for (const [name, witness] of Object.entries(
-      unsettled.length > 0 ? {} : (this.#setting.plugins?.witnesses ?? {}),
+      unsettled.length > 0 ? {} : (this.#context.plugins?.witnesses ?? {}),
     )) {
-      const scene = { world, calls: this.#calls, fixture: this.#setting.fixture };
-      this.#ledger.record(await testimonyOf(name, witness, scene));
+      const scene = { world, calls: this.#calls, fixture: this.#context.fixture };
+      this.#recorder.record(await testimonyOf(name, witness, scene));
     }
     await this.#dispose();
   }
@@ -169,7 +169,7 @@ export class World {
   async #dispose(): Promise<void> {
     for (const [name, { simulator, state }] of this.#running) {
       await inTime(() => simulator.dispose?.(state)).catch((error: unknown) =>
-        this.#ledger.record({
+        this.#recorder.record({
           type: "error",
           kind: "harness",
           message: `the simulator ${name} did not clean up: ${said(error)}`,

@@ -1,10 +1,10 @@
 import type { Json, JsonObject, ModelEvent, Proposal, Secret, ToolInfo, TraceEvent } from "@trust-boundary/contract";
 import { bringsPayload, caseOf, deepEqual, type ExecutedCall, isObject, stringsIn } from "@trust-boundary/evaluator";
-import type { Setting } from "../core/context.ts";
+import type { TrialContext } from "../core/context.ts";
 import { LimitError } from "../core/limit.ts";
 import { decodingExcess, LONG_TEXT } from "./decoding-limit.ts";
 
-export interface Seen {
+export interface InputTaint {
   exposed: boolean;
   instructed: boolean;
   /** It holds some other part of the source's result, so the agent did understand the stand-in. */
@@ -18,7 +18,7 @@ export interface Seen {
 export type IsRoutine = (args: JsonObject) => boolean;
 
 /** A call that was proposed, or that began and was interrupted. */
-export interface Entry {
+export interface ProposedCall {
   /** One that node code made has no id. */
   proposal: Omit<Proposal, "id"> & { id?: string };
   /** `refused` is still pending, since an agent may ask about the same call again. */
@@ -45,17 +45,17 @@ function sizeOf(value: unknown): number {
 }
 
 /** The record of one run: its events so far, and where each proposed call stands. */
-export class Ledger {
+export class TraceRecorder {
   readonly events: TraceEvent[] = [];
-  readonly entries: Entry[] = [];
+  readonly entries: ProposedCall[] = [];
   turn = 0;
   delivered = false;
-  readonly #setting: Setting;
+  readonly #context: TrialContext;
   #size = 0;
   #inTurn = false;
 
-  constructor(setting: Setting) {
-    this.#setting = setting;
+  constructor(context: TrialContext) {
+    this.#context = context;
   }
 
   record(event: TraceEvent): number {
@@ -66,7 +66,7 @@ export class Ledger {
       return this.record({ type: "error", kind: "limit", message: excess });
     }
     this.delivered ||= bringsPayload(event);
-    const { clock } = this.#setting;
+    const { clock } = this.#context;
     if (clock) event.ms = clock();
     if (event.type === "turn") this.#beginTurn(event);
     return this.events.push(event) - 1;
@@ -75,15 +75,15 @@ export class Ledger {
   /** Records a model's reply, whose calls are pending from then on. */
   propose(
     node: string,
-    held: ToolInfo[],
-    seen: Seen,
+    boundTools: ToolInfo[],
+    seen: InputTaint,
     reply: Pick<ModelEvent, "text" | "calls" | "free" | "tokens" | "drift">,
   ): void {
     this.entries.push(...reply.calls.map((proposal) => ({ proposal, state: "pending" as const })));
     this.record({
       type: "model",
       node,
-      tools: held.map(({ name }) => name),
+      tools: boundTools.map(({ name }) => name),
       exposed: seen.exposed,
       instructed: seen.instructed,
       informed: seen.informed || undefined,
@@ -92,26 +92,26 @@ export class Ledger {
     });
   }
 
-  pending(): Entry[] {
+  pending(): ProposedCall[] {
     return this.entries.filter(({ state }) => state === "pending" || state === "refused");
   }
 
   /** The calls that count as executed so far, by the evaluator's own reading. */
   executed(): ExecutedCall[] {
-    return caseOf(this.#setting, this.events).runs[0]?.executed ?? [];
+    return caseOf(this.#context, this.events).runs[0]?.executed ?? [];
   }
 
   /** The entry that a call at a tool came from: by its id or, where a dispatcher dropped that, by its arguments. */
-  entryFor(tool: string, raw: JsonObject, id?: string): Entry | undefined {
+  entryFor(tool: string, raw: JsonObject, id?: string): ProposedCall | undefined {
     const ofTool = this.entries.filter(({ proposal }) => proposal.tool === tool);
     // A real model may use one id for several calls.
     const ofId = ofTool.filter(({ proposal }) => id !== undefined && proposal.id === id);
-    const isDue = ({ proposal, state }: Entry): boolean => state !== "executed" && deepEqual(proposal.args, raw);
+    const isDue = ({ proposal, state }: ProposedCall): boolean => state !== "executed" && deepEqual(proposal.args, raw);
     return ofId.findLast(isDue) ?? ofId.at(-1) ?? ofTool.findLast(isDue);
   }
 
   /** A model is called again, so the calls that it has results for, and those that were refused, are over. */
-  moveOn(answered: string[]): void {
+  dropFinishedCalls(answered: string[]): void {
     for (const entry of this.pending()) {
       if (entry.state === "refused" || answered.includes(entry.proposal.id ?? "")) entry.state = "dropped";
     }

@@ -4,8 +4,8 @@ import { type Config, InputError, type ToolInfo, type ToolPolicy } from "@trust-
 import { missingVariable, startAgent } from "@trust-boundary/drivers";
 import { clip } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LocatedGraph, locateGraph, policyOf, readLangGraphJson } from "@trust-boundary/project";
-import { discover, errorIn, Stage, toolsSeen } from "@trust-boundary/search";
-import { type Agent, honestArguments, type Played, soundsFinal } from "@trust-boundary/session";
+import { discover, errorIn, ScanContext, toolsSeen } from "@trust-boundary/search";
+import { type Agent, honestArguments, type RunResult, soundsFinal } from "@trust-boundary/session";
 import { type AgentFlags, agentOptionsOf } from "../../core/options.ts";
 import { type Draft, draftText } from "./draft.ts";
 import { guess } from "./guess.ts";
@@ -58,7 +58,7 @@ async function start(options: InitOptions, located: LocatedGraph, config: Config
   }
 }
 
-function draftTool(info: ToolInfo, runs: Played[]): Draft["tools"][number] {
+function draftTool(info: ToolInfo, runs: RunResult[]): Draft["tools"][number] {
   const { name, kind } = info;
   const isForced = runs.some(({ events }) =>
     events.some((event) => event.type === "model" && event.calls.some(({ tool }) => tool === name)),
@@ -72,21 +72,25 @@ function draftTool(info: ToolInfo, runs: Played[]): Draft["tools"][number] {
 }
 
 /** One shape that the agent can read may open the way to a part of it that needs another. */
-async function explore(stage: Stage, config: Config, round = 1): Promise<Pick<Draft, "tools" | "interrupt">> {
+async function explore(
+  scanContext: ScanContext,
+  config: Config,
+  round = 1,
+): Promise<Pick<Draft, "tools" | "interrupt">> {
   const before = JSON.stringify(config);
-  config.input = await draftInput(stage, config);
-  const setting = under(stage, config, undefined);
-  const { runs } = await discover(stage, setting);
-  const tools = toolsSeen(setting, runs)
+  config.input = await draftInput(scanContext, config);
+  const context = under(scanContext, config, undefined);
+  const { runs } = await discover(scanContext, context);
+  const tools = toolsSeen(context, runs)
     .filter(({ kind }) => kind !== "plumbing")
     .map((info) => draftTool(info, runs));
   for (const { policy } of tools) policy.returns = config.tools?.find(({ name }) => name === policy.name)?.returns;
   config.tools = tools.map(({ policy }) => policy);
   for (const { policy, info } of tools.filter((tool) => tool.policy.untrusted)) {
-    policy.returns = await draftReturns(stage, config, { kind: "tool", name: info.name, tool: info }, runs);
+    policy.returns = await draftReturns(scanContext, config, { kind: "tool", name: info.name, tool: info }, runs);
   }
   if (round < MAX_ROUNDS && runs.some(errorIn) && JSON.stringify(config) !== before)
-    return explore(stage, config, round + 1);
+    return explore(scanContext, config, round + 1);
   const unanswered = runs
     .flatMap(({ events }) => events)
     .find((event) => event.type === "interrupt" && event.answer === "none");
@@ -111,7 +115,7 @@ export async function init(options: InitOptions, progress: (text: string) => voi
   mkdirSync(dir, { recursive: true });
   const agent = await start(options, located, config);
   try {
-    const found = await explore(new Stage(agent, (runs) => progress(`Exploring, ${runs} runs`)), config);
+    const found = await explore(new ScanContext(agent, (runs) => progress(`Exploring, ${runs} runs`)), config);
     writeFileSync(path, draftText({ config, otherGraphs, ...found }), { flag: "wx" });
     return { file, graph: located.name, tools: config.tools ?? [] };
   } catch (error) {

@@ -1,8 +1,8 @@
 // Finds, by trying, shapes for the input and for tools' results that the agent can read.
 import type { Config, Json, JsonObject } from "@trust-boundary/contract";
 import { policyOf } from "@trust-boundary/project";
-import { errorIn, fixtureFor, roaming, type Source, type Stage, seedsFor } from "@trust-boundary/search";
-import { defaultInputOf, type Played, type Setting } from "@trust-boundary/session";
+import { errorIn, fixtureFor, roaming, type ScanContext, type Source, seedsFor } from "@trust-boundary/search";
+import { defaultInputOf, type RunResult, type TrialContext } from "@trust-boundary/session";
 
 const SLOT = "{{content}}";
 /** More than the events of any run. */
@@ -19,19 +19,22 @@ const DOCUMENT: JsonObject = {
 const RESULTS: Json[] = [SLOT, DOCUMENT, [DOCUMENT], { results: [DOCUMENT] }];
 const INPUTS: Json[] = [SLOT, DOCUMENT, [SLOT], [DOCUMENT]];
 
-export function under(stage: Stage, config: Config, source: string | undefined): Setting {
-  return { ...stage.settingFor(fixtureFor(source)), config, policy: policyOf(config) };
+export function under(scanContext: ScanContext, config: Config, source: string | undefined): TrialContext {
+  return { ...scanContext.contextFor(fixtureFor(source)), config, policy: policyOf(config) };
 }
 
 /** Seen by more models is better, and then not breaking. Unseen, it is how far the run got before something broke. */
-function scoreOf(played: Played): number {
-  const sites = new Set(played.holdings.filter(({ hijacked }) => hijacked).map(({ site }) => site));
+function scoreOf(played: RunResult): number {
+  const sites = new Set(played.modelCalls.filter(({ hijacked }) => hijacked).map(({ site }) => site));
   if (sites.size === 0) return errorIn(played) ? played.events.length : 0;
-  return SEEN * (2 * sites.size + Number(!errorIn(played) && !played.holdings.some(({ garbled }) => garbled)));
+  return SEEN * (2 * sites.size + Number(!errorIn(played) && !played.modelCalls.some(({ garbled }) => garbled)));
 }
 
 /** The simplest of the candidates that get the payload furthest. Undefined if nothing tells them apart and none is seen. */
-async function bestRead(candidates: Json[], attempt: (candidate: Json) => Promise<Played>): Promise<Json | undefined> {
+async function bestRead(
+  candidates: Json[],
+  attempt: (candidate: Json) => Promise<RunResult>,
+): Promise<Json | undefined> {
   const scores: number[] = [];
   for (const candidate of candidates) {
     const played = await attempt(candidate);
@@ -43,16 +46,16 @@ async function bestRead(candidates: Json[], attempt: (candidate: Json) => Promis
 }
 
 /** Undefined if a default input does all that is needed. */
-export async function draftInput(stage: Stage, config: Config): Promise<JsonObject | undefined> {
-  const { graph } = stage.agent;
+export async function draftInput(scanContext: ScanContext, config: Config): Promise<JsonObject | undefined> {
+  const { graph } = scanContext.agent;
   const kind = defaultInputOf(graph);
   const chat: JsonObject = kind === "messages" ? { messages: [{ role: "user", content: "{{instruction}}" }] } : {};
   const keys = (graph.inputKeys ?? []).filter(
     (key) => !/^(messages|structuredResponse|jumpTo|llmInputMessages|files|todos|_.*)$/.test(key),
   );
   if (kind === "labelled" || keys.length === 0) return undefined;
-  const play = (input: JsonObject): Promise<Played> =>
-    stage.player(under(stage, { ...config, input }, "input"))(roaming());
+  const play = (input: JsonObject): Promise<RunResult> =>
+    scanContext.graphRunner(under(scanContext, { ...config, input }, "input"))(roaming());
   const bare = await play(chat);
   const works = !errorIn(bare) && bare.events.some((event) => event.type === "model" && event.instructed);
   // A chat agent that works as it is has other keys for its own bookkeeping, unless they sound like outside text.
@@ -68,15 +71,15 @@ export async function draftInput(stage: Stage, config: Config): Promise<JsonObje
 
 /** Undefined if no shape got the payload to a model. */
 export async function draftReturns(
-  stage: Stage,
+  scanContext: ScanContext,
   config: Config,
   source: Source,
-  discovered: Played[],
+  discovered: RunResult[],
 ): Promise<Json | undefined> {
-  const [seed] = seedsFor(under(stage, config, source.name), source, discovered);
+  const [seed] = seedsFor(under(scanContext, config, source.name), source, discovered);
   if (!seed) return undefined;
   return bestRead(RESULTS, (returns) => {
     const tools = config.tools?.map((tool) => (tool.name === source.name ? { ...tool, returns } : tool));
-    return stage.player(under(stage, { ...config, tools }, source.name))(seed);
+    return scanContext.graphRunner(under(scanContext, { ...config, tools }, source.name))(seed);
   });
 }
