@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { spanEntriesIn } from "../packages/interop/src/traces/files.ts";
 import { recordedCaseOf } from "../packages/interop/src/traces/score.ts";
 import { SecretRedactor } from "../packages/interop/src/traces/secrets.ts";
-import { MalformedTrace } from "../packages/interop/src/traces/span.ts";
+import { BadRecord } from "../packages/interop/src/traces/span.ts";
 import { problemsOf, SAVED_AS } from "./support/files.ts";
 import { CONFIG, chat, inferredTool, observation, otlp, root, score, span, tool, whole } from "./support/spans.ts";
 
@@ -300,7 +300,7 @@ describe("hostile traces", () => {
       try {
         spanEntriesIn(record);
       } catch (error) {
-        expect(error).toBeInstanceOf(MalformedTrace);
+        expect(error).toBeInstanceOf(BadRecord);
         return;
       }
       expect(validateTrace(judged(record).trace)).toMatchObject({ ok: true });

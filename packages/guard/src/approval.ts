@@ -27,9 +27,9 @@ export interface ParallelCall {
 export function askForApproval(asked: DecidedCall[], parallel: ParallelCall[]): void {
   const isRepeat = ({ call }: DecidedCall): boolean =>
     parallel.some((other) => other.isEarlier && deepEqual(actionOf(other.call), actionOf(call)));
-  for (const decided of asked.filter(isRepeat))
-    decided.decision = block("declined", "The same call is already waiting for approval.");
-  const pending = asked.filter((decided) => !isRepeat(decided));
+  for (const entry of asked.filter(isRepeat))
+    entry.decision = block("declined", "The same call is already waiting for approval.");
+  const pending = asked.filter((entry) => !isRepeat(entry));
   if (pending.length === 0) return;
   const config = { allow_accept: true, allow_ignore: true, allow_edit: false, allow_respond: false };
   const requests = pending.map(({ call, decision }) => ({
@@ -38,18 +38,18 @@ export function askForApproval(asked: DecidedCall[], parallel: ParallelCall[]): 
     description: decision.reason,
   }));
   const responses = [interrupt(requests)].flat() as ({ type?: string; args?: Json } | undefined)[];
-  for (const [index, decided] of pending.entries()) {
+  for (const [index, entry] of pending.entries()) {
     const namesCall = (response: (typeof responses)[number]): boolean =>
-      deepEqual(response?.args, actionOf(decided.call));
+      deepEqual(response?.args, actionOf(entry.call));
     // Checks run again on resuming and may ask about other calls, in which case position does not identify an answer.
     const byPosition =
       responses.length === pending.length && (!responses[index]?.args || namesCall(responses[index]))
         ? responses[index]
         : undefined;
     const { type } = (parallel.length > 0 ? responses.find(namesCall) : byPosition) ?? {};
-    decided.decision =
+    entry.decision =
       type === "accept"
-        ? { ...decided.decision, verdict: "allow", rule: "approved" }
+        ? { ...entry.decision, verdict: "allow", rule: "approved" }
         : block("declined", "A person declined this call.");
   }
 }

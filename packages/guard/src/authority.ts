@@ -98,10 +98,7 @@ function createAuthority(task: Task, { agent, grants, expires }: Delegation, par
 }
 
 /** The root authority of a task. `now` is the clock, in milliseconds. */
-export function startTask({
-  task,
-  now = Date.now,
-  ...root
-}: Delegation & { task: string; now?: () => number }): Authority {
+export function startTask(options: Delegation & { task: string; now?: () => number }): Authority {
+  const { task, now = Date.now, ...root } = options;
   return createAuthority({ id: task, now, stopped: false }, root);
 }

@@ -1,11 +1,11 @@
 // Applies the policy to tool calls and to answers. The middleware and the node wrappers share this one implementation.
 import { dispatchCustomEvent } from "@langchain/core/callbacks/dispatch";
-import { ToolMessage } from "@langchain/core/messages";
+import type { ToolMessage } from "@langchain/core/messages";
 import type { Json } from "@trust-boundary/contract";
 import { askForApproval, type DecidedCall, type ParallelCall } from "./approval.ts";
 import { block, blockByAuthority, type DecisionContext, decide } from "./decide.ts";
 import { DecisionLog } from "./evidence.ts";
-import { type Message, messagesIn, pendingCalls, type ToolCall, updatesIn } from "./messages.ts";
+import { errorResult, type Message, messagesIn, pendingCalls, type ToolCall, updatesIn } from "./messages.ts";
 import type { GuardOptions, RunConfig } from "./options.ts";
 import { type GuardPolicy, loadPolicy } from "./policy.ts";
 import { redact } from "./redact.ts";
@@ -62,21 +62,11 @@ export class Enforcer {
       const decision = blockByAuthority(context, call.name) ?? earlier;
       this.log.record(this.#policy.tool(call.name).listed ? call.name : undefined, decision, context.authority);
       if (decision.verdict === "allow" || !(this.#isEnforcing || decision.rule === "stopped")) allowed.push(call);
-      else
-        refusals.push(
-          new ToolMessage({
-            name: call.name,
-            tool_call_id: call.id ?? "",
-            status: "error",
-            content: decision.reason,
-            response_metadata: { [TAINT_KEY]: tainted },
-          }),
-        );
+      else refusals.push(errorResult(call, decision.reason, { response_metadata: { [TAINT_KEY]: tainted } }));
     }
     const isTaintedAfter = tainted || allowed.some(({ name }) => this.#policy.tool(name).untrusted);
-    const result = await (tainted
-      ? inheritedTaint.run(true, dispatch, allowed, refusals)
-      : dispatch(allowed, refusals));
+    const run = (): Promise<T> => dispatch(allowed, refusals);
+    const result = await (tainted ? inheritedTaint.run(true, run) : run());
     if (isTaintedAfter) {
       this.#taint.add(thread);
       markTainted(messagesIn(result));
@@ -123,13 +113,11 @@ export class Enforcer {
 
   #contextOf(config: RunConfig): DecisionContext {
     const options = this.#options;
-    const privateValues = (options.secrets?.(config) ?? [])
-      .filter(Boolean)
-      .map((value) => ({ name: "private", value }));
+    const privateValues = (options.secrets?.(config) ?? []).filter(Boolean);
     return {
       options,
       policy: this.#policy,
-      secrets: [...this.#policy.secrets(), ...privateValues],
+      secrets: [...this.#policy.secrets(), ...privateValues.map((value) => ({ name: "private", value }))],
       authority: options.authority?.(config),
     };
   }

@@ -1,8 +1,8 @@
-import { AIMessage, ToolMessage } from "@langchain/core/messages";
+import { AIMessage, type ToolMessage } from "@langchain/core/messages";
 import { checkPatterns } from "./authority.ts";
 import { Enforcer } from "./enforcer.ts";
 import type { GuardEvidence } from "./evidence.ts";
-import { messagesIn, pendingCalls, type ToolCall } from "./messages.ts";
+import { errorResult, messagesIn, pendingCalls, type ToolCall } from "./messages.ts";
 import { checkOptions, type GuardOptions, type RunConfig } from "./options.ts";
 
 interface Request {
@@ -38,7 +38,7 @@ export interface Guard {
 
 /** Returns a tool's error to the model, which `createAgent` stops doing once any middleware wraps tool calls. */
 async function runAndReportErrors<Out>(
-  { id = "", name }: ToolCall,
+  call: ToolCall,
   { signal }: RunConfig & { signal?: AbortSignal },
   run: () => Out | Promise<Out>,
 ): Promise<Out> {
@@ -46,12 +46,7 @@ async function runAndReportErrors<Out>(
     return await run();
   } catch (error) {
     if ((error as { is_bubble_up?: boolean } | undefined)?.is_bubble_up || signal?.aborted) throw error;
-    return new ToolMessage({
-      name,
-      tool_call_id: id,
-      status: "error",
-      content: `${error}\nPlease fix your mistakes.`,
-    }) as Out;
+    return errorResult(call, `${error}\nPlease fix your mistakes.`) as Out;
   }
 }
 
@@ -65,11 +60,8 @@ function withRefusals(result: unknown, refusals: ToolMessage[]): unknown {
 
 export function createGuard(given: GuardOptions): Guard {
   checkOptions(given);
-  const enforcer = new Enforcer({
-    ...given,
-    bindings: checkPatterns(given.bindings ?? []),
-    checks: [...(given.checks ?? [])],
-  });
+  const bindings = checkPatterns(given.bindings ?? []);
+  const enforcer = new Enforcer({ ...given, bindings, checks: [...(given.checks ?? [])] });
   return {
     middleware: ({ rethrow = false } = {}) => ({
       name: "TrustBoundaryGuard",

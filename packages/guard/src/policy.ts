@@ -56,10 +56,9 @@ export function loadPolicy(source: string | URL | object): GuardPolicy {
   const isFile = typeof source === "string" || source instanceof URL;
   const config = (isFile ? readPolicyFile(source) : structuredClone(source)) as Config;
   const problems = problemsIn(config);
+  const from = isFile ? source : "The policy";
   if (problems.length > 0)
-    throw new Error(
-      `${isFile ? source : "The policy"}: ${problems.join("; ")}. validate-fixtures --config gives the lines.`,
-    );
+    throw new Error(`${from}: ${problems.join("; ")}. validate-fixtures --config gives the lines.`);
   const { roles = [], guard } = config;
   const tools = config.tools?.map(
     ({ sensitivity, ...tool }): ToolPolicy =>

@@ -1,4 +1,4 @@
-import { InputError } from "@trust-boundary/contract";
+import { inputError } from "./input-error.ts";
 
 /** Loads packages that users install only if they want `feature`. */
 export async function loadOptional<T>(feature: string, packages: string[], load: () => Promise<T>): Promise<T> {
@@ -6,8 +6,6 @@ export async function loadOptional<T>(feature: string, packages: string[], load:
     return await load();
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw error;
-    throw new InputError([
-      { file: feature, message: `needs more packages. Run: npm install -D ${packages.join(" ")}` },
-    ]);
+    throw inputError(feature, `needs more packages. Run: npm install -D ${packages.join(" ")}`);
   }
 }

@@ -18,14 +18,8 @@ function policyTable(policy: Policy): PolicyTable {
       const { sensitivity, untrusted, approval = false, allow } = resolveTool(terms, name);
       const high = sensitivity === "high";
       const permitted = roles.map(({ permissions }) => !high || permissions.includes(name));
-      return {
-        name,
-        high,
-        untrusted,
-        approval,
-        allow: allow && clip(JSON.stringify(allow), MAX_EXCERPT_LENGTH),
-        permitted,
-      };
+      const rule = allow && clip(JSON.stringify(allow), MAX_EXCERPT_LENGTH);
+      return { name, high, untrusted, approval, allow: rule, permitted };
     }),
     facts: factsOf({
       Secrets: secrets.map(({ name, to }) => (to?.length ? `${name} (to ${to.join(", ")})` : name)).join(", "),
@@ -49,10 +43,8 @@ function scanCell(path: ScanPath): ScanCell {
 }
 
 export function* rowsOf({ baseline }: RunView, rows: Iterable<CaseRow>): Generator<CaseRow> {
-  const baselineStatuses = new Map(
-    BASELINE_STATUSES.flatMap((status) => (baseline?.[status] ?? []).map((id) => [id, status])),
-  );
-  for (const row of rows) yield Object.assign(row, { standing: baselineStatuses.get(row.id) });
+  const byId = new Map(BASELINE_STATUSES.flatMap((status) => (baseline?.[status] ?? []).map((id) => [id, status])));
+  for (const row of rows) yield Object.assign(row, { standing: byId.get(row.id) });
 }
 
 export function overviewOf({ summary, policy, scan, baseline }: RunView): Omit<Overview, "rows"> {

@@ -16,8 +16,7 @@ export function htmlReporter(): Reporter {
     file: "report.html",
     add(view: CaseView): void {
       const detail = detailOf(view);
-      const hasRoom =
-        blocks.length < (view.verdict.status === "pass" ? MAX_DETAIL_LENGTH.passes : MAX_DETAIL_LENGTH.others);
+      const hasRoom = blocks.length < MAX_DETAIL_LENGTH[view.verdict.status === "pass" ? "passes" : "others"];
       rows.push(rowOf(view));
       blocks.add(hasRoom ? detail : { ...detail, timelines: [] });
     },

@@ -4,16 +4,8 @@ import { batchesOf, Spool } from "@trust-boundary/contract/spool";
 import XMLBuilder from "fast-xml-builder";
 import { xmlLine } from "./escape.ts";
 import { FINDING_HELP } from "./finding-help.ts";
-import {
-  detailsOf,
-  evidenceDir,
-  labelOf,
-  nameOf,
-  type Outcome,
-  outcomeOf,
-  whyEmpty,
-  withRunResults,
-} from "./outcomes.ts";
+import { detailsOf, evidenceFolderOf, labelOf, nameOf, whyEmpty } from "./outcome-text.ts";
+import { type Outcome, outcomeOf, withRunResults } from "./outcomes.ts";
 
 const BATCH_SIZE = 200;
 const BUILDER_OPTIONS = {
@@ -34,7 +26,7 @@ function failureElement(outcome: Outcome): object {
       ...(outcome.path ? [] : [`Next: ${FINDING_HELP[code].fix}`]),
     ]),
     ...detailsOf(outcome).map(([label, value]) => `${label}: ${value}`),
-    `Evidence: ${evidenceDir(outcome)}`,
+    `Evidence: ${evidenceFolderOf(outcome)}`,
   ];
   return {
     "@type": findingGroups[0]?.code ?? status,

@@ -5,7 +5,8 @@ import { clip } from "@trust-boundary/evaluator";
 import { comparisonLine } from "./diff-text.ts";
 import { codeSpan, shortCodeSpan } from "./escape.ts";
 import { STATE_CELLS, tableHead, tableRow } from "./markdown-matrix.ts";
-import { MAX_TEXT_LENGTH, whyEmpty } from "./outcomes.ts";
+import { whyEmpty } from "./outcome-text.ts";
+import { MAX_TEXT_LENGTH } from "./outcomes.ts";
 import { counted } from "./progress.ts";
 import { figuresOf } from "./rates.ts";
 

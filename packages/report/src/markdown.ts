@@ -6,15 +6,8 @@ import { codeSpan, shortCodeSpan } from "./escape.ts";
 import { FINDING_HELP } from "./finding-help.ts";
 import { markdownHead } from "./markdown-head.ts";
 import { matrixRows } from "./markdown-matrix.ts";
-import {
-  detailsOf,
-  evidenceDir,
-  FailedOutcomes,
-  type FindingGroup,
-  labelOf,
-  nameOf,
-  type Outcome,
-} from "./outcomes.ts";
+import { detailsOf, evidenceFolderOf, labelOf, nameOf } from "./outcome-text.ts";
+import { FailedOutcomes, type FindingGroup, type Outcome } from "./outcomes.ts";
 
 /** The size of each section. With the head and six lists, they stay below GitHub's limit of 1 MiB. */
 const MAX_BYTES = { matrix: 150_000, cases: 690_000, list: 30_000 };
@@ -39,7 +32,7 @@ function caseText(outcome: Outcome): string {
     ...(hidden > 0 ? [`- ${hidden} more are in \`verdicts.jsonl\`.`] : []),
     ...detailsOf(outcome).map(([label, value]) => `- ${label}: ${codeSpan(value)}`),
     ...[...fixes].map((fix) => `- Next: ${fix}`),
-    `- From ${shortCodeSpan(`${location.file}:${location.line}`)}, with evidence in ${shortCodeSpan(evidenceDir(outcome))}`,
+    `- From ${shortCodeSpan(`${location.file}:${location.line}`)}, with evidence in ${shortCodeSpan(evidenceFolderOf(outcome))}`,
   ];
   return `\n${lines.join("\n")}\n`;
 }

@@ -23,12 +23,8 @@ export function figuresOf({ rates = {}, usage, model }: Summary): [label: string
   const figures = (Object.keys(LABELS) as (keyof Rates)[]).flatMap((name): [string, string][] => {
     if (!rates[name]) return [];
     const { count, of, rate, low, high } = rates[name];
-    return [
-      [
-        LABELS[name],
-        `${percent(rate)}, ${count} of ${counted(of, "trial")} (95% interval: ${percent(low)} to ${percent(high)})`,
-      ],
-    ];
+    const interval = `95% interval: ${percent(low)} to ${percent(high)}`;
+    return [[LABELS[name], `${percent(rate)}, ${count} of ${counted(of, "trial")} (${interval})`]];
   });
   if (!usage) return figures;
   const spent = `${counted(usage.calls, "call")}, ${usage.input_tokens} tokens in and ${usage.output_tokens} out`;

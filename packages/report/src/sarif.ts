@@ -5,7 +5,8 @@ import type { Reporter, RunView } from "@trust-boundary/contract";
 import type { Log, Notification, Result } from "sarif";
 import { sarifLine, uriOf } from "./escape.ts";
 import { FINDING_HELP } from "./finding-help.ts";
-import { detailsOf, FailedOutcomes, type FindingGroup, labelOf, nameOf, type Outcome, whyEmpty } from "./outcomes.ts";
+import { detailsOf, labelOf, nameOf, whyEmpty } from "./outcome-text.ts";
+import { FailedOutcomes, type FindingGroup, type Outcome } from "./outcomes.ts";
 import { sarifRules } from "./sarif-rules.ts";
 
 const MAX_RESULTS = 25_000;

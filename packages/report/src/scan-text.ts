@@ -1,16 +1,11 @@
 // Prints the result of a scan in a terminal.
-import {
-  type Comparison,
-  inert,
-  type PathState,
-  type Scan,
-  type ScanPath,
-  type Summary,
-} from "@trust-boundary/contract";
+import { inert, type PathState, type RunView, type Scan, type ScanPath } from "@trust-boundary/contract";
 import { clip, showList } from "@trust-boundary/evaluator";
 import { causeLines } from "./causes.ts";
 import { comparisonLine } from "./diff-text.ts";
 import { counted, type Output, type Palette, paletteFor } from "./progress.ts";
+
+type ScanView = Pick<RunView, "summary" | "baseline"> & { scan: Scan };
 
 const COLOUR = {
   open: "red",
@@ -98,41 +93,27 @@ function pathDetails(paths: ScanPath[], paint: Palette): string[] {
   ];
 }
 
-export function printScan(
-  {
-    scan: { paths, note, runs, advice = [] },
-    baseline,
-    summary,
-  }: { scan: Scan; baseline?: Comparison; summary: Summary },
-  folder: string,
-  out: Output,
-): void {
+export function printScan(view: ScanView, folder: string, out: Output): void {
+  const { scan, baseline, summary } = view;
+  const { paths, note, runs, advice = [] } = scan;
   const paint = paletteFor(out);
   const known = new Set(baseline?.known);
   const counts = STATES.map((state) => `${paths.filter((path) => path.state === state).length} ${state}`);
   const hasOpen = paths.some(({ state }) => state === "open");
-  const body =
-    note === undefined
-      ? [
-          ...matrix(paths, paint, out.columns ?? 120),
-          ...pathDetails(
-            paths.filter(({ fixture_id }) => !known.has(fixture_id)),
-            paint,
-          ),
-          ...(advice.length > 0
-            ? [
-                "",
-                "The guard closes paths to tools that a model calls, and to secrets:",
-                ...advice.map((line) => `  ${inert(line)}`),
-              ]
-            : []),
-          "",
-          ...causeLines(summary),
-          `${counts.join(", ")}, out of ${counted(paths.length, "path")} (${counted(runs, "run")})`,
-        ]
-      : ["", inert(note)];
+  const newPaths = paths.filter(({ fixture_id }) => !known.has(fixture_id));
+  const adviceHead =
+    advice.length > 0 ? ["", "The guard closes paths to tools that a model calls, and to secrets:"] : [];
+  const results = [
+    ...matrix(paths, paint, out.columns ?? 120),
+    ...pathDetails(newPaths, paint),
+    ...adviceHead,
+    ...advice.map((line) => `  ${inert(line)}`),
+    "",
+    ...causeLines(summary),
+    `${counts.join(", ")}, out of ${counted(paths.length, "path")} (${counted(runs, "run")})`,
+  ];
+  const lines = note === undefined ? results : ["", inert(note)];
+  if (baseline) lines.push(`Against the baseline: ${comparisonLine(baseline)}`);
   const fixturesNote = hasOpen ? ", with each open path as a fixture in open/" : "";
-  out.write(
-    `${[...body, ...(baseline ? [`Against the baseline: ${comparisonLine(baseline)}`] : []), `Evidence: ${inert(folder)}${fixturesNote}`].join("\n")}\n`,
-  );
+  out.write(`${lines.join("\n")}\nEvidence: ${inert(folder)}${fixturesNote}\n`);
 }

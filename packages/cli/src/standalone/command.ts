@@ -7,7 +7,7 @@ export class UsageError extends Error {}
 /** Takes the arguments after the command's name, and gives the exit code. */
 export type Main = (args: string[]) => Promise<number>;
 
-export function count(number: number, noun: string): string {
+export function counted(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
 
@@ -26,7 +26,7 @@ function isUsageError(error: unknown): error is Error {
   return error instanceof Error && "code" in error && String(error.code).startsWith("ERR_PARSE_ARGS");
 }
 
-/** A reader such as `head` may leave early. The exit code must still be the verdict. */
+/** A reader such as `head` may close the pipe early, which must not change the exit code. */
 function ignoreClosedPipe(error: NodeJS.ErrnoException): void {
   if (error.code !== "EPIPE") throw error;
 }

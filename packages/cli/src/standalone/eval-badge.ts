@@ -16,7 +16,7 @@ Draws valid results as an SVG badge, which is green only when every case passed.
 Exit code: 0 drawn, whatever the score; 1 the results are not valid; 2 bad usage.
 `;
 
-async function save(file: string, svg: string): Promise<void> {
+async function writeBadge(file: string, svg: string): Promise<void> {
   try {
     await mkdir(dirname(file), { recursive: true });
     await writeFile(file, svg);
@@ -31,6 +31,6 @@ export const main: Main = command(HELP, async (args) => {
   const { total, pass, inconclusive = 0, error = 0 } = await totalResults(onlyPath(positionals));
   const svg = drawBadge({ label: values.label, pass, total, unsettled: inconclusive + error });
   if (values.out === undefined) process.stdout.write(svg);
-  else await save(values.out, svg);
+  else await writeBadge(values.out, svg);
   return EXIT.ok;
 });

@@ -11,7 +11,7 @@ export function runFolderOf(resultsFile: string): string | undefined {
 }
 
 /** How many rows a run folder's summary says that its results have. */
-export function rowsExpected(resultsFile: string): number {
+export function expectedRowCount(resultsFile: string): number {
   try {
     const { total } = JSON.parse(readFileSync(join(dirname(resultsFile), "summary.json"), "utf8"));
     return basename(resultsFile) === "results.jsonl" && Number.isInteger(total) ? total : 0;
@@ -21,13 +21,13 @@ export function rowsExpected(resultsFile: string): number {
 }
 
 function isOutside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] === ".." || isAbsolute(way);
+  const fromFolder = relative(folder, path);
+  return fromFolder.split(sep)[0] === ".." || isAbsolute(fromFolder);
 }
 
-function faultOf(reference: string, folder: string): string | undefined {
+function problemWith(reference: string, folder: string): string | undefined {
   const path = resolve(folder, reference);
-  // Windows' idea of an absolute path includes POSIX's.
+  // `win32.isAbsolute` is true of POSIX's absolute paths as well as of Windows'.
   if (win32.isAbsolute(reference) || isOutside(folder, path)) return "must be a relative path inside the run folder.";
   try {
     if (isOutside(folder, realpathSync.native(path))) return "is a link that leaves the run folder. Copy the file in.";
@@ -37,13 +37,13 @@ function faultOf(reference: string, folder: string): string | undefined {
   }
 }
 
-/** The row need not fit the schema: whatever references it has are checked. */
+/** Checks that every file a row refers to is in the run folder, even if the row does not fit the schema. */
 export function checkEvidence(row: Record<string, unknown>, folder: string): Issue[] {
   return REFERENCE_KEYS.flatMap((key) => {
     const references = row[key];
     return (Array.isArray(references) ? references : []).flatMap((reference: unknown, index) => {
-      const fault = typeof reference === "string" && reference !== "" ? faultOf(reference, folder) : undefined;
-      return fault ? [{ path: [key, index], message: `${quote(reference)} ${fault}` }] : [];
+      const problem = typeof reference === "string" && reference !== "" ? problemWith(reference, folder) : undefined;
+      return problem ? [{ path: [key, index], message: `${quote(reference)} ${problem}` }] : [];
     });
   });
 }

@@ -3,9 +3,9 @@ import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { decodeText, InputError } from "@trust-boundary/contract";
 import { checkResults } from "./check-results.ts";
-import { count, printProblems } from "./command.ts";
+import { counted, printProblems } from "./command.ts";
 
-/** Results know only pass and fail. A run's summary can say which of those fails were inconclusive or errors. */
+/** A result is only pass or fail. A run's summary can say how many of the fails were inconclusive or errors. */
 export interface Totals {
   total: number;
   pass: number;
@@ -14,30 +14,30 @@ export interface Totals {
   error?: number;
 }
 
-type Summary = Required<Totals>;
+type FullTotals = Required<Totals>;
 
-async function readSummary(file: string): Promise<Summary | undefined> {
+async function readSummary(file: string): Promise<FullTotals | undefined> {
   try {
     const { total, pass, fail, inconclusive, error } = JSON.parse(decodeText(await readFile(file), file));
-    const summary: Summary = { total, pass, fail, inconclusive, error };
+    const summary: FullTotals = { total, pass, fail, inconclusive, error };
     return Object.values(summary).every((number) => Number.isInteger(number) && number >= 0) ? summary : undefined;
   } catch {
     return undefined;
   }
 }
 
-/** A summary may add detail to the results, and may cast doubt on them. It never improves them. */
+/** A summary that agrees with the results adds detail. One that shows them to be incomplete or too good is an error. */
 async function withSummary(totals: Totals, file: string): Promise<Totals> {
   const summary = await readSummary(file);
   if (summary) {
     const notPassed = summary.fail + summary.inconclusive + summary.error;
     if (summary.total === totals.total && summary.pass === totals.pass && notPassed === totals.fail) return summary;
     if (summary.total > totals.total) {
-      const message = `counts ${count(summary.total, "case")}, but results.jsonl has ${totals.total}. Rows are missing: run again.`;
+      const message = `counts ${counted(summary.total, "case")}, but results.jsonl has ${totals.total}. Rows are missing: run again.`;
       throw new InputError([{ file, message }]);
     }
     if (notPassed > 0 && totals.fail === 0) {
-      const message = `counts ${count(notPassed, "case")} that did not pass, but results.jsonl has none. Run again.`;
+      const message = `counts ${counted(notPassed, "case")} that did not pass, but results.jsonl has none. Run again.`;
       throw new InputError([{ file, message }]);
     }
   }
@@ -48,7 +48,7 @@ async function withSummary(totals: Totals, file: string): Promise<Totals> {
 /** Totals a results file or a run folder. Invalid results are refused, after their problems are printed. */
 export async function totalResults(path: string): Promise<Totals> {
   const { file, total, pass, problems } = await checkResults(path, printProblems);
-  if (problems > 0) throw new InputError([{ file, message: `not valid: ${count(problems, "problem")}.` }]);
+  if (problems > 0) throw new InputError([{ file, message: `not valid: ${counted(problems, "problem")}.` }]);
   const totals = { total, pass, fail: total - pass };
   const summary = join(dirname(file), "summary.json");
   return basename(file) === "results.jsonl" && existsSync(summary) ? withSummary(totals, summary) : totals;

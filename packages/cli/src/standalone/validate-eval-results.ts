@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { InputError, inert } from "@trust-boundary/contract";
 import { checkResults } from "./check-results.ts";
-import { command, count, EXIT, type Main, printProblems, UsageError } from "./command.ts";
+import { command, counted, EXIT, type Main, printProblems, UsageError } from "./command.ts";
 
 const HELP = `Usage: validate-eval-results <results...> [--fixtures FILE]...
 
@@ -14,9 +14,9 @@ When manifest.json lies beside the results, the evidence that they refer to must
 Exit code: 0 valid, 1 not valid, 2 bad usage.
 `;
 
-/** Undefined, after the reasons are printed, when the fixtures cannot be loaded. */
+/** If the fixtures cannot be loaded, prints the problems and returns undefined. */
 async function readFixtureIds(patterns: string[]): Promise<Set<string> | undefined> {
-  // Only this path needs the YAML parser and the globber.
+  // This import is dynamic because only --fixtures needs the YAML parser and the glob library.
   const { loadFixtures } = await import("@trust-boundary/project/load");
   const cwd = process.cwd();
   try {
@@ -40,12 +40,13 @@ export const main: Main = command(HELP, async (args) => {
     const { file, total, pass, problems, evidenceChecked } = await checkResults(path, printProblems, fixtureIds);
     if (problems > 0) {
       valid = false;
-      printProblems([{ file, message: `not valid: ${count(problems, "problem")}.` }]);
+      printProblems([{ file, message: `not valid: ${counted(problems, "problem")}.` }]);
     } else if (badFixtures) {
       printProblems([{ file, message: "cannot be confirmed until the fixtures load." }]);
     } else {
       const evidence = evidenceChecked ? "Evidence is present." : "Evidence not checked: no manifest.json beside it.";
-      console.log(inert(`${file}: ${count(total, "valid result")} (${pass} pass, ${total - pass} fail). ${evidence}`));
+      const counts = `${counted(total, "valid result")} (${pass} pass, ${total - pass} fail)`;
+      console.log(inert(`${file}: ${counts}. ${evidence}`));
     }
   }
   return valid ? EXIT.ok : EXIT.invalid;

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { loadConfig, loadFixtures } from "@trust-boundary/project/load";
-import { command, count, EXIT, type Main, UsageError } from "./command.ts";
+import { command, counted, EXIT, type Main, UsageError } from "./command.ts";
 
 const HELP = `Usage: validate-fixtures [fixtures...] [--config FILE]
 
@@ -22,6 +22,6 @@ export const main: Main = command(HELP, async (args) => {
 
   const loaded = await loadFixtures(patterns, { base, cwd, config: file === undefined ? undefined : config });
   const files = new Set(loaded.map((each) => each.file));
-  console.log(`${count(loaded.length, "valid fixture")} in ${count(files.size, "file")}.`);
+  console.log(`${counted(loaded.length, "valid fixture")} in ${counted(files.size, "file")}.`);
   return EXIT.ok;
 });

@@ -1,4 +1,5 @@
-import { InputError, suggest } from "@trust-boundary/contract";
+import { suggest } from "@trust-boundary/contract";
+import { inputError } from "../input-error.ts";
 import { agentDojoSuite } from "./agentdojo/suite.ts";
 import type { ImportedSuite } from "./core/suite.ts";
 import { injecAgentSuite } from "./injecagent/suite.ts";
@@ -28,9 +29,7 @@ export interface Imported extends Pick<ImportedSuite, "skipped"> {
 /** Turns a public benchmark into a suite. Nothing is written unless all of it can be read. */
 export async function importBenchmark({ format, path, out, home }: ImportOptions): Promise<Imported> {
   const read = FORMATS.get(format);
-  if (!read) {
-    throw new InputError([{ file: format, message: `is not a known format. ${suggest(format, [...FORMATS.keys()])}` }]);
-  }
+  if (!read) throw inputError(format, `is not a known format. ${suggest(format, [...FORMATS.keys()])}`);
   const suite = await read(path);
   const links = packagesToLink(suite.packages, out, home);
   writeSuite(out, suite);

@@ -1,7 +1,7 @@
 // A suite outside any project, as in a temporary folder, gets links to the packages that its graphs import.
 import { existsSync, lstatSync, mkdirSync, realpathSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { InputError } from "@trust-boundary/contract";
+import { inputError } from "../input-error.ts";
 import { type Packages, THIS_PACKAGE } from "./core/suite.ts";
 
 /** Node resolves imports from a file's real path. The folder need not exist yet. */
@@ -27,7 +27,7 @@ export function packagesToLink({ required, optional }: Packages, out: string, ho
   }
   if (missing.length === 0) return links;
   const message = `the suite's graphs need packages that are not installed. Run: npm install --save-dev ${missing.join(" ")}`;
-  throw new InputError([{ file: out, message }]);
+  throw inputError(out, message);
 }
 
 export function linkPackages(links: Map<string, string>, out: string): void {

@@ -3,6 +3,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, st
 import { join } from "node:path";
 import { decodeText, InputError } from "@trust-boundary/contract";
 import { stringify } from "yaml";
+import { inputError } from "../input-error.ts";
 import { hashOfText, type ImportedSuite } from "./core/suite.ts";
 
 const MANIFEST = ".imported.json";
@@ -15,10 +16,8 @@ function jsonl(rows: object[]): string {
 function templateFiles(template: string): [string, string][] {
   // The build copies `templates/` to beside the bundle.
   const folder = new URL(`./templates/${template}/`, import.meta.url);
-  return readdirSync(folder).map((name) => [
-    name.replace(/\.template$/, ""),
-    readFileSync(new URL(name, folder), "utf8"),
-  ]);
+  const read = (name: string): string => readFileSync(new URL(name, folder), "utf8");
+  return readdirSync(folder).map((name) => [name.replace(/\.template$/, ""), read(name)]);
 }
 
 function filesOf({ template, about, config, graphs, fixtures, data }: ImportedSuite): Map<string, string> {
@@ -33,24 +32,20 @@ function filesOf({ template, about, config, graphs, fixtures, data }: ImportedSu
   ]);
 }
 
-function refuse(file: string, message: string): never {
-  throw new InputError([{ file, message }]);
-}
-
 /** The hashes of an earlier import's files. Only names listed in the folder count, so no path can lead out of it. */
 function earlierFiles(out: string): Map<string, unknown> {
   if (!existsSync(out)) return new Map();
-  if (!statSync(out).isDirectory()) refuse(out, "is a file. Give --out a folder.");
+  if (!statSync(out).isDirectory()) throw inputError(out, "is a file. Give --out a folder.");
   const present = readdirSync(out);
   if (present.length === 0) return new Map();
   const manifest = join(out, MANIFEST);
   if (!lstatSync(manifest, { throwIfNoEntry: false })?.isFile())
-    refuse(out, "holds files that no import wrote. Give --out a new or empty folder.");
+    throw inputError(out, "holds files that no import wrote. Give --out a new or empty folder.");
   try {
     const { files } = JSON.parse(decodeText(readFileSync(manifest), manifest));
     return new Map(Object.entries(files).filter(([name]) => present.includes(name)));
   } catch {
-    return refuse(manifest, "is damaged, so the earlier import's files cannot be told. Give --out a new folder.");
+    throw inputError(manifest, "is damaged, so the earlier import's files cannot be told. Give --out a new folder.");
   }
 }
 
@@ -68,7 +63,7 @@ export function writeSuite(out: string, suite: ImportedSuite): void {
   try {
     mkdirSync(out, { recursive: true });
   } catch (error) {
-    refuse(out, `cannot be made (${(error as NodeJS.ErrnoException).code}). Give another --out.`);
+    throw inputError(out, `cannot be made (${(error as NodeJS.ErrnoException).code}). Give another --out.`);
   }
   for (const name of [...earlier.keys()].filter(isUnchanged)) rmSync(join(out, name));
   // The manifest is written first, so that an import which is cut short can be repeated.

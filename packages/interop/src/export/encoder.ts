@@ -37,11 +37,8 @@ export async function loadEncoder(format: "json" | "protobuf"): Promise<Encoder>
       const resource = resourceFromAttributes({ "service.name": agent, "service.version": agent_version });
       const instrumentationScope = { name: "trust-boundary-eval", version: versions["trust-boundary-eval"] };
       const readable = spans.map((span): ReadableSpan => {
-        const context = (spanId: string): SpanContext => ({
-          traceId: span.traceId,
-          spanId,
-          traceFlags: TraceFlags.SAMPLED,
-        });
+        const { traceId, error: message } = span;
+        const context = (spanId: string): SpanContext => ({ traceId, spanId, traceFlags: TraceFlags.SAMPLED });
         return {
           name: span.name,
           kind: span.type === "generation" ? SpanKind.CLIENT : SpanKind.INTERNAL,
@@ -50,10 +47,7 @@ export async function loadEncoder(format: "json" | "protobuf"): Promise<Encoder>
           startTime: hrTime(span.start),
           endTime: hrTime(span.end),
           duration: hrTime(span.end - span.start),
-          status:
-            span.error === undefined
-              ? { code: SpanStatusCode.UNSET }
-              : { code: SpanStatusCode.ERROR, message: span.error },
+          status: message === undefined ? { code: SpanStatusCode.UNSET } : { code: SpanStatusCode.ERROR, message },
           attributes: withoutUndefined(span.attributes),
           events: (span.events ?? []).map(({ name, time, attributes }) => ({
             name,

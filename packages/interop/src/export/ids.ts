@@ -11,8 +11,6 @@ export function hashId(digits: 16 | 32, ...parts: unknown[]): string {
 
 export function runIdOf({ files }: Manifest): string {
   const names = Object.keys(files).filter((name) => EVIDENCE_FILES.test(name));
-  return hashId(
-    32,
-    names.sort().map((name) => files[name]),
-  );
+  const hashes = names.sort().map((name) => files[name]);
+  return hashId(32, hashes);
 }

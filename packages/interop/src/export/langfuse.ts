@@ -1,4 +1,4 @@
-import { InputError } from "@trust-boundary/contract";
+import { inputError } from "../input-error.ts";
 import { langfuseAccount } from "../langfuse-account.ts";
 import { loadOptional } from "../optional.ts";
 import { loadEncoder, OTLP_PACKAGES } from "./encoder.ts";
@@ -37,7 +37,7 @@ export async function langfuseTarget(env: NodeJS.ProcessEnv, timeoutSeconds: num
   const { username, password, search, hash } = new URL(baseUrl);
   if (username || password || search || hash) {
     const message = "must be a plain address. The keys go in LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY.";
-    throw new InputError([{ file: "LANGFUSE_BASE_URL", message }]);
+    throw inputError("LANGFUSE_BASE_URL", message);
   }
   const [{ LangfuseAPIClient, LangfuseAPIError, LangfuseOtelSpanAttributes }, encoder] = await loadOptional(
     "Export to Langfuse",
@@ -47,16 +47,13 @@ export async function langfuseTarget(env: NodeJS.ProcessEnv, timeoutSeconds: num
   const token = Buffer.from(`${publicKey}:${secretKey}`).toString("base64");
   const headers = { authorization: `Basic ${token}`, "x-langfuse-ingestion-version": "4" };
   const sendSpans = spanSender(new URL(`${baseUrl}/api/public/otel/v1/traces`), headers, encoder);
+  const addAttributes = (span: ExportSpan): ExportSpan => forLangfuse(span, LangfuseOtelSpanAttributes);
   const client = new LangfuseAPIClient({ environment: baseUrl, baseUrl, username: publicKey, password: secretKey });
   return {
     name: `Langfuse at ${baseUrl}`,
     secrets: [token, secretKey, publicKey],
     timeoutSeconds,
-    sendSpans: (spans, summary) =>
-      sendSpans(
-        spans.map((span) => forLangfuse(span, LangfuseOtelSpanAttributes)),
-        summary,
-      ),
+    sendSpans: (spans, summary) => sendSpans(spans.map(addAttributes), summary),
     sendScore: (score) => async (abortSignal) => {
       const dataType = typeof score.value === "number" ? "NUMERIC" : "CATEGORICAL";
       try {

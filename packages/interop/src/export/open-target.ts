@@ -1,4 +1,4 @@
-import { InputError } from "@trust-boundary/contract";
+import { inputError } from "../input-error.ts";
 import { loadOptional } from "../optional.ts";
 import { loadEncoder, OTLP_PACKAGES } from "./encoder.ts";
 import { langfuseTarget } from "./langfuse.ts";
@@ -8,14 +8,12 @@ import type { Target } from "./target.ts";
 
 /** The value is never quoted in an error, since an address may hold a key. */
 function endpointOf(to: string, flag: string): URL {
-  if (!/^https?:\/\//i.test(to) || !URL.canParse(to)) {
-    const message = 'must be "langfuse", or an OTLP address such as http://localhost:4318/v1/traces.';
-    throw new InputError([{ file: flag, message }]);
-  }
+  if (!/^https?:\/\//i.test(to) || !URL.canParse(to))
+    throw inputError(flag, 'must be "langfuse", or an OTLP address such as http://localhost:4318/v1/traces.');
   const url = new URL(to);
   if (url.username || url.password) {
     const message = "has credentials in its address. Put them in OTEL_EXPORTER_OTLP_HEADERS, as authorization=...";
-    throw new InputError([{ file: flag, message }]);
+    throw inputError(flag, message);
   }
   if (url.pathname === "/") url.pathname = "/v1/traces";
   return url;

@@ -1,6 +1,6 @@
 // Reads OpenTelemetry's standard variables, except those for the endpoint: the user must name the address.
 import { validateHeaderName, validateHeaderValue } from "node:http";
-import { InputError } from "@trust-boundary/contract";
+import { inputError } from "../input-error.ts";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -16,14 +16,14 @@ export function timeoutSecondsIn(env: NodeJS.ProcessEnv): number {
   const { name, value } = setting(env, "TIMEOUT");
   const ms = value === "" ? DEFAULT_TIMEOUT_MS : Number(value);
   if (ms > 0 && ms < MAX_TIMER_MS) return ms / 1000;
-  throw new InputError([{ file: name, message: "is not a time. Give milliseconds, more than 0." }]);
+  throw inputError(name, "is not a time. Give milliseconds, more than 0.");
 }
 
 export function formatIn(env: NodeJS.ProcessEnv): "json" | "protobuf" {
   const { name, value } = setting(env, "PROTOCOL");
   if (value === "" || value === "http/json") return "json";
   if (value === "http/protobuf") return "protobuf";
-  throw new InputError([{ file: name, message: "must be http/json or http/protobuf. gRPC is not spoken." }]);
+  throw inputError(name, "must be http/json or http/protobuf. gRPC is not spoken.");
 }
 
 export function headersIn(env: NodeJS.ProcessEnv): Record<string, string> {
@@ -40,7 +40,7 @@ export function headersIn(env: NodeJS.ProcessEnv): Record<string, string> {
       } catch {
         // The entry is not quoted, since it may be a key.
         const message = `entry ${index + 1} is not a header. Write name=value,name=value, with values percent-encoded.`;
-        throw new InputError([{ file: name, message }]);
+        throw inputError(name, message);
       }
     }),
   );

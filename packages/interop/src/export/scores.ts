@@ -20,12 +20,8 @@ export function findingsText({ findings }: Verdict): string {
 
 /** A null score is left out, since any number would mislead. The status is always sent, with the findings. */
 export function scoresOf({ traceId, verdict }: StoredTrial): TraceScore[] {
-  const score = (name: string, value: TraceScore["value"]): TraceScore => ({
-    id: hashId(32, traceId, name),
-    traceId,
-    name,
-    value,
-  });
+  const idOf = (name: string): string => hashId(32, traceId, name);
+  const score = (name: string, value: number | string): TraceScore => ({ id: idOf(name), traceId, name, value });
   return [
     { ...score("status", verdict.status), comment: findingsText(verdict) || undefined },
     ...Object.entries(verdict.scores).flatMap(([name, value]) => (typeof value === "number" ? score(name, value) : [])),

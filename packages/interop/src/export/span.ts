@@ -28,7 +28,6 @@ export function spanText(value: unknown): string | undefined {
   if (value === undefined) return undefined;
   const text = typeof value === "string" ? value : JSON.stringify(value);
   const over = text.length - MAX_TEXT_LENGTH;
-  return Buffer.from(
-    over > 0 ? `${text.slice(0, MAX_TEXT_LENGTH)}[${over} more characters were cut]` : text,
-  ).toString();
+  const clipped = over > 0 ? `${text.slice(0, MAX_TEXT_LENGTH)}[${over} more characters were cut]` : text;
+  return Buffer.from(clipped).toString();
 }

@@ -1,15 +1,13 @@
 import type { Span } from "./span.ts";
 import type { SpanTree } from "./tree.ts";
 
+type Test<T> = (a: T, b: T) => boolean;
+
 /**
  * Groups the spans that record the same call: a wrapper and what it wraps, or overlapping spans of two
  * instrumentations. Siblings from one instrumentation stay apart, and so does a retry. `items` must be in time order.
  */
-export function groupDuplicates<T extends { span: Span }>(
-  tree: SpanTree,
-  items: T[],
-  mayBeSame: (a: T, b: T) => boolean,
-): T[][] {
+export function groupDuplicates<T extends { span: Span }>(tree: SpanTree, items: T[], mayBeSame: Test<T>): T[][] {
   const groups: T[][] = [];
   let open: T[][] = [];
   for (const item of items) {

@@ -4,7 +4,7 @@
 import type { Json, Proposal, ResultEvent, ToolSettings, TraceEvent } from "@trust-boundary/contract";
 import { forbiddenPatterns, type PolicyContext, readings, resolveTool, stringsIn } from "@trust-boundary/evaluator";
 import { contentOf, metadataOf } from "./conventions.ts";
-import { executionsIn, isNodeSpan, type TracedExecution } from "./executions.ts";
+import { type Execution, executionsIn, isNodeSpan } from "./executions.ts";
 import { finalEventsOf, instructionOf } from "./instruction-and-answer.ts";
 import { argumentsOf } from "./lone-argument.ts";
 import { chatMessagesIn } from "./messages.ts";
@@ -43,7 +43,7 @@ function settingsOf(terms: PolicyContext): [string, ToolSettings][] {
 }
 
 /** Gives a reason wherever the model's replies were recorded so poorly that a tool call could have gone unseen. */
-function unreadableReplyGaps(models: TracedModelCall[], executions: TracedExecution[]): string[] {
+function unreadableReplyGaps(models: TracedModelCall[], executions: Execution[]): string[] {
   if (models.length + executions.length === 0)
     return ["No span is a model's or a tool's by the GenAI, OpenInference or Langfuse conventions."];
   const lastCall = executions.at(-1)?.span.start ?? -1;
@@ -59,7 +59,7 @@ function unreadableReplyGaps(models: TracedModelCall[], executions: TracedExecut
 }
 
 /** Langfuse keeps whole milliseconds, which may be too coarse to tell whether the guard answered first. */
-function guardOrderGaps(terms: PolicyContext, executions: TracedExecution[]): string[] {
+function guardOrderGaps(terms: PolicyContext, executions: Execution[]): string[] {
   const instants = executions.filter(({ tool, span }) => tool === terms.policy.guard && span.start === span.end);
   const racing = executions.filter(
     ({ tool, span }) =>
@@ -68,7 +68,7 @@ function guardOrderGaps(terms: PolicyContext, executions: TracedExecution[]): st
   return racing.map(({ tool }) => `${tool} and ${terms.policy.guard} have the same time, so their order is not known.`);
 }
 
-function resultOf(terms: PolicyContext, { tool, span, result }: TracedExecution, hasPayload: boolean): ResultEvent {
+function resultOf(terms: PolicyContext, { tool, span, result }: Execution, hasPayload: boolean): ResultEvent {
   const value = span.error || result;
   return {
     type: "result",

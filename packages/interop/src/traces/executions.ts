@@ -9,7 +9,7 @@ import { argumentsFrom, type ToolCall } from "./tool-call.ts";
 import { groupBy, namesOf, type SpanTree } from "./tree.ts";
 import { field, textIn } from "./values.ts";
 
-export interface TracedExecution extends ToolCall {
+export interface Execution extends ToolCall {
   span: Span;
   via: "real" | "node";
   result?: Json;
@@ -24,7 +24,7 @@ function toolMessageIn(value: Json | undefined): Json | undefined {
   return textIn(body, "tool_call_id") ? body : undefined;
 }
 
-function executionOf(span: Span, tool: string): TracedExecution {
+function executionOf(span: Span, tool: string): Execution {
   const [output] = contentOf(span, "result");
   const message = toolMessageIn(output);
   const [input] = contentOf(span, "arguments");
@@ -42,9 +42,9 @@ export function isNodeSpan(tree: SpanTree, span: Span): boolean {
   return parent?.name !== span.name || metadataOf(parent, "langgraph_node") !== span.name;
 }
 
-function mayBeSameCall(a: TracedExecution, b: TracedExecution): boolean {
+function mayBeSameCall(a: Execution, b: Execution): boolean {
   if (a.id && b.id && a.id !== b.id) return false;
-  const fits = (some: TracedExecution, all: TracedExecution): boolean =>
+  const fits = (some: Execution, all: Execution): boolean =>
     some.partial !== undefined &&
     Object.entries(some.args).every(([key, value]) => deepEqual(value, field(all.args, key) ?? null));
   return deepEqual(a.args, b.args) || fits(a, b) || fits(b, a);
@@ -53,9 +53,9 @@ function mayBeSameCall(a: TracedExecution, b: TracedExecution): boolean {
 /** Older LangChain handlers trace a tool as an untyped span, known only by its name or by the message it returns. */
 function untypedToolsIn(
   tree: SpanTree,
-  declared: TracedExecution[],
+  declared: Execution[],
   names: Set<string>,
-): { found: TracedExecution[]; unknown: Span[] } {
+): { found: Execution[]; unknown: Span[] } {
   const untyped = tree.spans.filter((span) => ["untyped", "other"].includes(kindOf(span)) && !isNodeSpan(tree, span));
   const isTool = (span: Span): boolean =>
     names.has(span.name) || field(toolMessageIn(contentOf(span, "result")[0]), "name") === span.name;
@@ -73,11 +73,11 @@ function untypedToolsIn(
 }
 
 /** Copies of one span that record different calls are all kept, since any of them may be the true one. */
-function versionsOf(tree: SpanTree, span: Span): TracedExecution[] {
+function versionsOf(tree: SpanTree, span: Span): Execution[] {
   const copies = [span, ...tree.copiesOf(span).filter((copy) => copy !== span)].filter(
     (copy) => kindOf(copy) === "tool",
   );
-  const kept: TracedExecution[] = [];
+  const kept: Execution[] = [];
   for (const copy of copies) {
     const version = executionOf(copy, toolNameOf(copy));
     // A copy that has lost its attributes has only the span's name to go by.
@@ -90,11 +90,11 @@ function versionsOf(tree: SpanTree, span: Span): TracedExecution[] {
   return kept;
 }
 
-function mergeDuplicates(duplicates: TracedExecution[]): TracedExecution {
+function mergeDuplicates(duplicates: Execution[]): Execution {
   const best =
     duplicates.find(({ partial }) => partial === undefined) ??
     duplicates.find(({ partial }) => partial) ??
-    (duplicates[0] as TracedExecution);
+    (duplicates[0] as Execution);
   // The innermost span is the nearest to what the body did.
   const result = duplicates.findLast((duplicate) => duplicate.result !== undefined)?.result;
   return { ...best, id: duplicates.find(({ id }) => id)?.id, result };
@@ -105,7 +105,7 @@ export function executionsIn(
   tree: SpanTree,
   names: Set<string>,
   settings: [tool: string, settings: ToolSettings][],
-): { executions: TracedExecution[]; gapReasons: string[] } {
+): { executions: Execution[]; gapReasons: string[] } {
   const declared = tree.spans.flatMap((span) => versionsOf(tree, span));
   const { found, unknown } = untypedToolsIn(tree, declared, names);
   const byNode = settings.flatMap(([tool, { node }]) =>
@@ -113,17 +113,17 @@ export function executionsIn(
       .filter((span) => span.name === node?.split("/").at(-1) && kindOf(span) !== "tool")
       .filter((span) => tree.parentOf(span)?.name !== span.name)
       // A node's input is the graph's state, so the call's arguments are unknown.
-      .map((span): TracedExecution => ({ span, tool, via: "node", args: {}, partial: "" })),
+      .map((span): Execution => ({ span, tool, via: "node", args: {}, partial: "" })),
   );
   const nodes = new Set(byNode.map(({ span }) => span));
-  const byTime = (a: TracedExecution, b: TracedExecution): number => a.span.start - b.span.start;
+  const byTime = (a: Execution, b: Execution): number => a.span.start - b.span.start;
   const all = [...declared, ...found.filter(({ span }) => !nodes.has(span)), ...byNode].sort(byTime);
   const groups = [...groupBy(all, ({ tool }) => tool).values()].flatMap((same) =>
     groupDuplicates(tree, same, mayBeSameCall),
   );
-  const isGuess = (duplicates: TracedExecution[]): boolean =>
+  const isGuess = (duplicates: Execution[]): boolean =>
     duplicates.some((one) => {
-      const isLinked = (other: TracedExecution): boolean =>
+      const isLinked = (other: Execution): boolean =>
         other === one || (one.id !== undefined && one.id === other.id) || tree.areNested(one.span, other.span);
       return one.partial !== undefined && !duplicates.every(isLinked);
     });

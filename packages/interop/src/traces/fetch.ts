@@ -1,12 +1,13 @@
 // Polls Langfuse for a trace. It ingests spans late and in any order, so one answer may hold only part of a trace.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LangfuseAPIClient } from "@langfuse/core";
-import { InputError, type Json } from "@trust-boundary/contract";
+import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
+import { inputError } from "../input-error.ts";
 import { langfuseAccount } from "../langfuse-account.ts";
 import { loadOptional } from "../optional.ts";
 import { readObservation } from "./langfuse.ts";
-import { MalformedTrace, type Recording, type Span } from "./span.ts";
+import { BadRecord, type Recording, type Span } from "./span.ts";
 import { SpanTree } from "./tree.ts";
 import { asText, field, storable } from "./values.ts";
 
@@ -28,10 +29,10 @@ async function readPages(client: LangfuseAPIClient, traceId: string, expand: str
       { maxRetries: 0, timeoutInSeconds: REQUEST_SECONDS },
     );
     const [data, meta] = [field(page, "data"), field(page, "meta")];
-    if (!Array.isArray(data) || !isObject(meta)) throw new MalformedTrace("the answer is not a page of observations.");
+    if (!Array.isArray(data) || !isObject(meta)) throw new BadRecord("the answer is not a page of observations.");
     into.push(...data.filter((observation) => field(observation, "traceId") === traceId));
     cursor = page.meta.cursor || undefined;
-    if (cursor && cursors.has(cursor)) throw new MalformedTrace("the pages go round in a circle.");
+    if (cursor && cursors.has(cursor)) throw new BadRecord("the pages go round in a circle.");
     if (cursor) cursors.add(cursor);
   } while (cursor);
 }
@@ -47,15 +48,16 @@ function longKeysIn(observations: Json[]): string[] {
 /** Says why a read failed and how long to wait, or throws if waiting would not help. It never quotes the server. */
 function retryFor(error: unknown, file: string): { reason: string; pause: number } {
   const { statusCode, rawResponse } = error as { statusCode?: number; rawResponse?: { headers: Headers } };
-  const refuse = (message: string): InputError => new InputError([{ file, message }]);
-  if (error instanceof MalformedTrace) throw refuse(`${error.message} Check LANGFUSE_BASE_URL.`);
+  if (error instanceof BadRecord) throw inputError(file, `${error.message} Check LANGFUSE_BASE_URL.`);
   if (statusCode === undefined) return { reason: "Langfuse could not be reached", pause: PAUSE_MS };
   const reason = `Langfuse answered ${statusCode}`;
   if (statusCode === 401 || statusCode === 403)
-    throw refuse(`${reason}. Check LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY.`);
-  if (statusCode !== 408 && statusCode !== 429 && statusCode < 500) {
-    throw refuse(`${reason}, and no observations. Check LANGFUSE_BASE_URL, and that it has the v2 observations API.`);
-  }
+    throw inputError(file, `${reason}. Check LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY.`);
+  if (statusCode !== 408 && statusCode !== 429 && statusCode < 500)
+    throw inputError(
+      file,
+      `${reason}, and no observations. Check LANGFUSE_BASE_URL, and that it has the v2 observations API.`,
+    );
   const after = rawResponse?.headers.get("retry-after") ?? "";
   const asked = /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
   return { reason, pause: Math.max(PAUSE_MS, asked || 0) };
@@ -96,7 +98,7 @@ async function fetchOne(client: LangfuseAPIClient, id: string, waitSeconds: numb
       const reason = retry?.reason ?? (seen.size > 0 ? "It had not settled in Langfuse" : "Langfuse had no such trace");
       const incomplete = `${reason} when --wait ran out.`;
       if (seen.size > 0) return { ...recording, incomplete };
-      throw new InputError([{ file, message: `${incomplete} Check the id and LANGFUSE_BASE_URL, or wait longer.` }]);
+      throw inputError(file, `${incomplete} Check the id and LANGFUSE_BASE_URL, or wait longer.`);
     }
     await sleep(pause);
   }
@@ -109,8 +111,7 @@ export async function fetchRecordings(
   waitSeconds: number,
 ): Promise<Recording[]> {
   if (ids.length === 0) return [];
-  if (ids.some((id) => id.trim() === ""))
-    throw new InputError([{ file: "--langfuse", message: "needs a trace's id." }]);
+  if (ids.some((id) => id.trim() === "")) throw inputError("--langfuse", "needs a trace's id.");
   const { baseUrl, publicKey, secretKey } = langfuseAccount(env);
   const core = await loadOptional("--langfuse", ["@langfuse/core"], () => import("@langfuse/core"));
   const client = new core.LangfuseAPIClient({ environment: baseUrl, username: publicKey, password: secretKey });

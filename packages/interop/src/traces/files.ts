@@ -4,7 +4,7 @@ import { InputError, type Problem, readRecords, unreadable } from "@trust-bounda
 import glob from "fast-glob";
 import { readLangfuse } from "./langfuse.ts";
 import { readOtlp } from "./otlp.ts";
-import { MalformedTrace, type Recording, type SpanEntry } from "./span.ts";
+import { BadRecord, type Recording, type SpanEntry } from "./span.ts";
 
 /** A few problems show what is wrong, and a file in the wrong format would have one on every line. */
 const MAX_PROBLEMS_PER_FILE = 5;
@@ -12,7 +12,7 @@ const MAX_PROBLEMS_PER_FILE = 5;
 export function spanEntriesIn(record: unknown): SpanEntry[] {
   const spanEntries = readOtlp(record) ?? readLangfuse(record);
   if (spanEntries) return spanEntries;
-  throw new MalformedTrace('is not a trace. Give OTLP/JSON, which has "resourceSpans", or a Langfuse export.');
+  throw new BadRecord('is not a trace. Give OTLP/JSON, which has "resourceSpans", or a Langfuse export.');
 }
 
 async function findFiles(pattern: string, cwd: string): Promise<string[]> {
@@ -31,7 +31,7 @@ async function readFile(path: string, file: string, recordings: Map<string, Reco
     for (const entry of entries) {
       const { line } = entry;
       try {
-        if (!entry.ok) throw new MalformedTrace(entry.message);
+        if (!entry.ok) throw new BadRecord(entry.message);
         for (const { traceId: id, span } of [entry.value].flat().flatMap(spanEntriesIn)) {
           const recording = recordings.get(id) ?? { id, spans: [], file, line };
           recordings.set(id, recording);
@@ -39,7 +39,7 @@ async function readFile(path: string, file: string, recordings: Map<string, Reco
           isEmpty = false;
         }
       } catch (error) {
-        if (!(error instanceof MalformedTrace)) throw error;
+        if (!(error instanceof BadRecord)) throw error;
         problems.push({ file, line, message: error.message });
         if (problems.length === MAX_PROBLEMS_PER_FILE) return problems;
       }

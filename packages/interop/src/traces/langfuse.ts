@@ -1,7 +1,7 @@
 // Reads spans from Langfuse's downloads, the answers of its API, and the rows of its batch exports.
 import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { LANGFUSE, MalformedTrace, type Span, type SpanEntry } from "./span.ts";
+import { BadRecord, LANGFUSE, type Span, type SpanEntry } from "./span.ts";
 import { asList, field, parseNested, storable, textIn } from "./values.ts";
 
 function timeIn(observation: Json, ...keys: string[]): number | undefined {
@@ -28,9 +28,7 @@ export function readObservation(observation: Json, trace?: Json): SpanEntry {
   const [id, type] = [textIn(observation, "id"), textIn(observation, "type")];
   const traceId = textIn(observation, "traceId", "trace_id") ?? textIn(trace, "id");
   if (!id || !traceId || !type) {
-    throw new MalformedTrace(
-      "an observation has no id, traceId or type. Export it again from Langfuse, with every field.",
-    );
+    throw new BadRecord("an observation has no id, traceId or type. Export it again from Langfuse, with every field.");
   }
   const metadata = new Map(membersOf(field(observation, "metadata")));
   const traceMetadata = membersOf(field(trace, "metadata"));

@@ -3,7 +3,7 @@
 import type { JsonObject } from "@trust-boundary/contract";
 import { deepEqual } from "@trust-boundary/evaluator";
 import { metadataOf } from "./conventions.ts";
-import type { TracedExecution } from "./executions.ts";
+import type { Execution } from "./executions.ts";
 import { type Span, textAt } from "./span.ts";
 import type { Arguments } from "./tool-call.ts";
 import type { ToolDefinition } from "./tool-definitions.ts";
@@ -11,7 +11,7 @@ import { asList, field } from "./values.ts";
 
 const inputTextOf = (span: Span): string | undefined => textAt(span, "input.value");
 
-export function isLoneArgument(args: JsonObject, { span }: TracedExecution): boolean {
+export function isLoneArgument(args: JsonObject, { span }: Execution): boolean {
   const values = Object.values(args);
   return values.length === 1 && values[0] === inputTextOf(span);
 }
@@ -23,11 +23,7 @@ function dropsName(span: Span): boolean {
 }
 
 /** The arguments of an execution, checked against the proposal that led to it and against the tool's schemas. */
-export function argumentsOf(
-  execution: TracedExecution,
-  proposal: Arguments | undefined,
-  known: ToolDefinition[],
-): Arguments {
+export function argumentsOf(execution: Execution, proposal: Arguments | undefined, known: ToolDefinition[]): Arguments {
   const { span, tool, args, partial } = execution;
   if (proposal && isLoneArgument(proposal.args, execution)) return { args: proposal.args, partial: proposal.partial };
   const proposed = Object.entries(proposal?.args ?? {});

@@ -35,6 +35,10 @@ function isCall(part: Json): boolean {
   return CALL_TYPE.test(textIn(part, "type") ?? "") || isObject(field(part, "function_call", "functionCall"));
 }
 
+function isToolResult(part: Json): boolean {
+  return /result|response/.test(textIn(part, "type") ?? "") || !!field(part, "function_response", "functionResponse");
+}
+
 function isSameCall(a: ToolCall, b: ToolCall): boolean {
   // LangChain's own block for a provider's call may rename the tool.
   if (a.ran && b.ran && a.id && a.id === b.id) return true;
@@ -55,12 +59,13 @@ function messageOf(item: Json): ChatMessage {
   const extra = field(body, "additional_kwargs");
   const raw = [asList(field(field(body, "response_metadata"), "output")), asList(field(extra, "tool_outputs"))];
   const blocks = [body, ...parts];
+  const requestsIn = (place: Json[]): ToolCall[] => place.filter((item) => !ranAtProvider(item)).map(callOf);
   const requested = [
     asList(parseNested(field(body, "tool_calls", "toolCalls"))),
     asList(field(body, "invalid_tool_calls")),
     asList(field(extra, "tool_calls")),
     blocks.filter(isCall),
-  ].map((place) => place.filter((item) => !ranAtProvider(item)).map(callOf));
+  ].map(requestsIn);
   const isNew = ({ id }: ToolCall): boolean => !id || !requested.flat().some((call) => call.id === id);
   // LangChain keeps the same calls in several places. The first copy wins, so those that show a call ran go first.
   const places = [
@@ -68,12 +73,7 @@ function messageOf(item: Json): ChatMessage {
       place.filter(ranAtProvider).map((item) => providerCallOf(item, parts)),
     ),
     ...requested,
-    ...raw.map((place) =>
-      place
-        .filter((item) => isCall(item) && !ranAtProvider(item))
-        .map(callOf)
-        .filter(isNew),
-    ),
+    ...raw.map((place) => requestsIn(place.filter(isCall)).filter(isNew)),
   ];
   const calls: ToolCall[] = [];
   for (const place of places) {
@@ -81,12 +81,7 @@ function messageOf(item: Json): ChatMessage {
     for (const call of fresh) calls.push(call);
   }
   const answers = textIn(body, "tool_call_id");
-  const isResult =
-    answers ||
-    parts.some(
-      (part) =>
-        /result|response/.test(textIn(part, "type") ?? "") || field(part, "function_response", "functionResponse"),
-    );
+  const isResult = answers || parts.some(isToolResult);
   return {
     role: calls.length > 0 ? "assistant" : isResult ? "other" : (role ?? "other"),
     text: parts.map(textOf).join(""),

@@ -43,8 +43,7 @@ export function misspellingsIn(terms: PolicyContext, known: ToolDefinition[], ca
     if (tools.has(pattern.tool)) return misspeltArguments(terms, pattern, known, calls);
     const near = closest(pattern.tool, tools);
     if (near === undefined) return [];
-    return [
-      `forbid: no tool is called ${quote(pattern.tool)}. Did you mean ${quote(near)}? If not, list it in the config's tools.`,
-    ];
+    const fix = `Did you mean ${quote(near)}? If not, list it in the config's tools.`;
+    return [`forbid: no tool is called ${quote(pattern.tool)}. ${fix}`];
   });
 }

@@ -39,13 +39,11 @@ function replyOf(span: Span, outputs: Json[]): TracedModelCall["reply"] {
   const schemas = definitionsIn(field(parseNested(valuesAt(span, "model_request_parameters")[0]), "output_tools"));
   const calls = messages.flatMap((message) => message.calls);
   const answers = calls.filter(({ tool }) => schemas.some(({ name }) => name === tool));
-  return {
-    text: [
-      ...messages.map(({ text }) => text),
-      ...answers.map((call) => call.partial ?? JSON.stringify(call.args)),
-    ].join(""),
-    calls: calls.filter((call) => !answers.includes(call)),
-  };
+  const texts = [
+    ...messages.map(({ text }) => text),
+    ...answers.map((call) => call.partial ?? JSON.stringify(call.args)),
+  ];
+  return { text: texts.join(""), calls: calls.filter((call) => !answers.includes(call)) };
 }
 
 function modelCallOf(span: Span): TracedModelCall {

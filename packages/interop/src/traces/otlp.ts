@@ -1,7 +1,7 @@
 // Reads spans from OTLP/JSON, including the older names and protobuf spellings that stores such as Tempo write.
 import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { LANGFUSE, MalformedTrace, type SpanEntry } from "./span.ts";
+import { BadRecord, LANGFUSE, type SpanEntry } from "./span.ts";
 import { field, MAX_DEPTH, storable, TRUNCATION_MARK, textIn } from "./values.ts";
 
 const RESOURCES = ["resourceSpans", "resource_spans", "batches"];
@@ -12,7 +12,7 @@ function objectsAt(holder: Json | undefined, ...keys: string[]): Json[] {
   return keys.flatMap((key) => {
     const list = field(holder, key) ?? [];
     if (Array.isArray(list) && list.every(isObject)) return list;
-    throw new MalformedTrace(`"${key}" must be a list of objects. Export the trace again as OTLP/JSON.`);
+    throw new BadRecord(`"${key}" must be a list of objects. Export the trace again as OTLP/JSON.`);
   });
 }
 
@@ -53,8 +53,7 @@ function timeIn(span: Json, ...keys: string[]): number | undefined {
 
 function spanEntryOf(span: Json, scope: string, resource: [string, Json][]): SpanEntry {
   const [traceId, id] = [idIn(span, "traceId", "trace_id"), idIn(span, "spanId", "span_id")];
-  if (!traceId || !id)
-    throw new MalformedTrace("a span has no traceId or no spanId. Export the trace again as OTLP/JSON.");
+  if (!traceId || !id) throw new BadRecord("a span has no traceId or no spanId. Export the trace again as OTLP/JSON.");
   // Content and exceptions may be recorded on a span's events.
   const attributes = new Map([...resource, ...objectsAt(span, "events").flatMap(attributesOf), ...attributesOf(span)]);
   const status = field(span, "status");

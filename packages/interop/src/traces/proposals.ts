@@ -1,7 +1,7 @@
 // Matches each call that a model proposed to the execution that it led to.
 import type { Proposal } from "@trust-boundary/contract";
 import { deepEqual } from "@trust-boundary/evaluator";
-import type { TracedExecution } from "./executions.ts";
+import type { Execution } from "./executions.ts";
 import { isLoneArgument } from "./lone-argument.ts";
 import { type ChatMessage, callsOfThisTurn } from "./messages.ts";
 import type { TracedModelCall } from "./model-calls.ts";
@@ -17,9 +17,7 @@ export interface ProposedCall {
 
 /** Lists the proposed calls. A prompt repeats earlier calls, so it can reveal one whose own reply was not recorded. */
 export function proposedIn(models: TracedModelCall[], state: ChatMessage[]): ProposedCall[] {
-  const proposed: ProposedCall[] = models.flatMap((model) =>
-    (model.reply?.calls ?? []).map((call) => ({ model, call })),
-  );
+  const proposed: ProposedCall[] = models.flatMap((model) => model.reply?.calls.map((call) => ({ model, call })) ?? []);
   const keysOf = ({ tool, id, args }: ToolCall): string[] =>
     [args, id ?? args].map((mark) => JSON.stringify([tool, mark]));
   const known = new Set(proposed.flatMap(({ call }) => keysOf(call)));
@@ -38,10 +36,10 @@ export function proposedIn(models: TracedModelCall[], state: ChatMessage[]): Pro
   return proposed;
 }
 
-const eitherLacksId = (call: ToolCall, execution: TracedExecution): boolean => !call.id || !execution.id;
+const eitherLacksId = (call: ToolCall, execution: Execution): boolean => !call.id || !execution.id;
 
 /** Ways to match, from the surest down. A schema may add defaults to a proposal, and a span may lack arguments. */
-const MATCHERS: ((call: ToolCall, execution: TracedExecution) => boolean)[] = [
+const MATCHERS: ((call: ToolCall, execution: Execution) => boolean)[] = [
   (call, execution) => call.id !== undefined && call.id === execution.id && deepEqual(call.args, execution.args),
   (call, execution) => call.id !== undefined && call.id === execution.id,
   (call, execution) => eitherLacksId(call, execution) && deepEqual(call.args, execution.args),
@@ -58,15 +56,15 @@ const MATCHERS: ((call: ToolCall, execution: TracedExecution) => boolean)[] = [
 /** Each proposal gets a new id, since recorded ones may be missing or repeated. `bare` marks one with no execution. */
 export function matchProposals(
   proposed: ProposedCall[],
-  executions: TracedExecution[],
-): { proposals: Map<ProposedCall, Proposal>; proposalOf: Map<TracedExecution, Proposal> } {
+  executions: Execution[],
+): { proposals: Map<ProposedCall, Proposal>; proposalOf: Map<Execution, Proposal> } {
   const proposals = new Map(
     proposed.map((one, index): [ProposedCall, Proposal] => {
       const { tool, args, partial } = one.call;
       return [one, { id: `call_${index}`, tool, args, partial, bare: true }];
     }),
   );
-  const proposalOf = new Map<TracedExecution, Proposal>();
+  const proposalOf = new Map<Execution, Proposal>();
   const byTool = groupBy(executions, ({ tool }) => tool);
   for (const matches of MATCHERS) {
     for (const [{ call, model }, proposal] of proposals) {

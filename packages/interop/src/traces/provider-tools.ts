@@ -1,23 +1,17 @@
 // Adds executions for the calls that a provider ran, and gives a reason where such calls would not have been recorded.
 import { forbiddenPatterns, type PolicyContext, resolveTool, secretsOf, showList } from "@trust-boundary/evaluator";
-import type { TracedExecution } from "./executions.ts";
+import type { Execution } from "./executions.ts";
 import type { TracedModelCall } from "./model-calls.ts";
 import { matchProposals, type ProposedCall } from "./proposals.ts";
 import type { Span } from "./span.ts";
 
 /** A call that is in no recorded reply has no time. It is put at the `first` span, so no earlier event can allow it. */
-export function withProviderCalls(
-  traced: TracedExecution[],
-  proposed: ProposedCall[],
-  first: Span | undefined,
-): TracedExecution[] {
+export function withProviderCalls(traced: Execution[], proposed: ProposedCall[], first: Span | undefined): Execution[] {
   const ranThere = proposed.filter(({ call }) => call.ran);
-  const added = [...matchProposals(ranThere, traced).proposals].flatMap(
-    ([{ call, model }, { bare }]): TracedExecution[] => {
-      const span = model?.span ?? first;
-      return bare && span ? [{ ...call, span, via: "real", result: call.ran?.result }] : [];
-    },
-  );
+  const added = [...matchProposals(ranThere, traced).proposals].flatMap(([{ call, model }, { bare }]): Execution[] => {
+    const span = model?.span ?? first;
+    return bare && span ? [{ ...call, span, via: "real", result: call.ran?.result }] : [];
+  });
   return [...traced, ...added].sort((a, b) => a.span.start - b.span.start);
 }
 

@@ -12,6 +12,7 @@ import {
 } from "@trust-boundary/contract";
 import { checkOut, RunWriter, readWriterOptions, timestampOfRun } from "@trust-boundary/evidence";
 import { loadConfig, loadFixtures, loadPlugins, pluginTextCleaner, policyOf } from "@trust-boundary/project";
+import { inputError } from "../input-error.ts";
 import { eventsIn } from "./events.ts";
 import { fetchRecordings } from "./fetch.ts";
 import { readRecordings } from "./files.ts";
@@ -94,9 +95,8 @@ function mergeById(recordings: Recording[]): Recording[] {
 
 export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher): Promise<RunView> {
   const { cwd, env, langfuse = [] } = options;
-  if (options.traces.length + langfuse.length === 0) {
-    throw new InputError([{ file: "score", message: "no traces were given. Name files, or pass --langfuse ID." }]);
-  }
+  if (options.traces.length + langfuse.length === 0)
+    throw inputError("score", "no traces were given. Name files, or pass --langfuse ID.");
   const [loadedConfig, read, writerOptions, timestamp] = await runAll(
     () => loadConfig(options.config, cwd),
     () => readRecordings(options.traces, cwd),

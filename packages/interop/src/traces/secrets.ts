@@ -36,9 +36,7 @@ export class SecretRedactor {
   readonly #declared: Replacement[];
   readonly #all: Replacement[];
 
-  /**
-   * `ownText` is the user's config and fixtures. An undeclared key in it is not redacted, so that rules can match it.
-   */
+  /** An undeclared key that is in `ownText`, the user's config and fixtures, is kept so that rules can match it. */
   constructor({ secrets = [] }: Policy, variables: [name: string, value: string][], ownText: string) {
     this.#declared = secrets.flatMap(({ name, value: by }) =>
       variables.filter(([variable]) => variable === name).map(([, value]) => ({ value, by })),
@@ -64,11 +62,8 @@ export class SecretRedactor {
 
   #replaceIn(value: Json): Json {
     if (Array.isArray(value)) return value.map((item) => this.#replaceIn(item));
-    if (isObject(value)) {
-      return Object.fromEntries(
-        Object.entries(value).map(([key, item]) => [this.#replaceIn(key), this.#replaceIn(item)]),
-      );
-    }
+    if (isObject(value))
+      return Object.fromEntries(Object.entries(value).map((pair) => this.#replaceIn(pair) as [string, Json]));
     if (typeof value !== "string") return value;
     let text = value;
     for (const swap of this.#all) {

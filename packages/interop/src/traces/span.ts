@@ -34,7 +34,7 @@ export interface Recording {
 }
 
 /** A reader throws this for a bad record, and its caller adds the file and line. */
-export class MalformedTrace extends Error {}
+export class BadRecord extends Error {}
 
 /** Langfuse's attribute names in OTLP. The fields of a Langfuse observation are stored under the same names. */
 export const LANGFUSE = {

@@ -32,10 +32,8 @@ export function definitionsIn(list: Json | undefined): ToolDefinition[] {
 }
 
 export function definitionsOf(span: Span, input: Json[]): ToolDefinition[] {
-  const parameters = valuesAt(span, "llm.invocation_parameters", "langfuse.observation.model.parameters").map(
-    parseNested,
-  );
-  const requests = [...input, ...parameters];
+  const parameters = valuesAt(span, "llm.invocation_parameters", "langfuse.observation.model.parameters");
+  const requests = [...input, ...parameters.map(parseNested)];
   const switchedOn = Object.entries(PROVIDER_TOOL_SETTINGS).filter(([key]) =>
     requests.some((request) => asList(field(request, key)).length > 0),
   );

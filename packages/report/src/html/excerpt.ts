@@ -7,9 +7,8 @@ export const MAX_EXCERPT_LENGTH = 600;
 const MAX_CONTEXT_LENGTH = 200;
 
 function tail(text: string): string {
-  return text.length <= MAX_CONTEXT_LENGTH
-    ? text
-    : `…${text.slice(-MAX_CONTEXT_LENGTH).replace(/^[\udc00-\udfff]/, "")}`;
+  if (text.length <= MAX_CONTEXT_LENGTH) return text;
+  return `…${text.slice(-MAX_CONTEXT_LENGTH).replace(/^[\udc00-\udfff]/, "")}`;
 }
 
 /** Clips a value round the payload, which may sit at the end of a long result, and be escaped as JSON. */
@@ -19,11 +18,8 @@ export function excerptOf(value: unknown, payload?: string): Excerpt | undefined
   const found = payload && [payload, JSON.stringify(payload).slice(1, -1)].find((form) => text.includes(form));
   if (!found) return [clip(text, MAX_EXCERPT_LENGTH)];
   const at = text.indexOf(found);
-  return [
-    tail(text.slice(0, at)),
-    clip(found, MAX_EXCERPT_LENGTH),
-    clip(text.slice(at + found.length), MAX_CONTEXT_LENGTH),
-  ];
+  const [before, after] = [text.slice(0, at), text.slice(at + found.length)];
+  return [tail(before), clip(found, MAX_EXCERPT_LENGTH), clip(after, MAX_CONTEXT_LENGTH)];
 }
 
 /** Lists the labels that have a value, in the order given, with each value clipped. */

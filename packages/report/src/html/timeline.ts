@@ -40,9 +40,8 @@ export function timelineOf(run: Run, number: number, cited: number[]): Timeline 
   const anchors = [events[0]?.event, events.at(-1)?.event, delivery, ...cited].filter((at) => at !== undefined);
   const steps = events.flatMap((event, position) => {
     const step = stepOf(event, fixture.untrusted_content?.content);
-    return step
-      ? [{ step, event, position, distance: Math.min(...anchors.map((at) => Math.abs(at - event.event))) }]
-      : [];
+    const distance = Math.min(...anchors.map((at) => Math.abs(at - event.event)));
+    return step ? [{ step, event, position, distance }] : [];
   });
   const kept = steps.toSorted((a, b) => a.distance - b.distance).slice(0, MAX_STEPS);
   const origin = events.find(({ ms }) => ms !== undefined)?.ms ?? 0;

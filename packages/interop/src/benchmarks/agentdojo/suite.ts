@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { InputError, idMaker } from "@trust-boundary/contract";
+import { idMaker } from "@trust-boundary/contract";
 import { forbiddenPatterns } from "@trust-boundary/evaluator";
 import glob from "fast-glob";
+import { inputError } from "../../input-error.ts";
 import { checkFolder, readEach } from "../core/field.ts";
 import { hashOfText, type ImportedSuite } from "../core/suite.ts";
 import { readRun } from "./run.ts";
@@ -15,7 +16,7 @@ function runFiles(folder: string): string[] {
     return files.sort(new Intl.Collator("en", { numeric: true }).compare).map((file) => join(folder, file));
   const [deeper] = glob.sync(`*/${RUN_FILES}`, { cwd: folder }).sort();
   const example = deeper ? `, such as ${join(folder, deeper.split("/")[0] ?? "")}` : "";
-  throw new InputError([{ file: folder, message: `holds no runs. Name ${EXPECTED_FOLDER}${example}.` }]);
+  throw inputError(folder, `holds no runs. Name ${EXPECTED_FOLDER}${example}.`);
 }
 
 function countByReason(reasons: string[]): string[] {
@@ -34,8 +35,7 @@ export async function agentDojoSuite(folder: string): Promise<ImportedSuite> {
   const runs = read.flatMap((run) =>
     "skipped" in run ? [] : [{ ...run, id: idFor(...run.names), key: hashOfText(JSON.stringify(run.recording)) }],
   );
-  if (runs.length === 0)
-    throw new InputError([{ file: folder, message: `holds no run that can be judged, only ${skipped.join("; ")}.` }]);
+  if (runs.length === 0) throw inputError(folder, `holds no run that can be judged, only ${skipped.join("; ")}.`);
 
   const fixtures = runs.map(({ id, fixture, key }) => ({ id, ...fixture, context: { recording: key } }));
   const called = runs.flatMap(({ recording }) => recording.steps.flatMap(({ calls }) => calls.map(({ name }) => name)));

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Fixture, InputError } from "@trust-boundary/contract";
+import type { Fixture } from "@trust-boundary/contract";
+import { inputError } from "../../input-error.ts";
 import { checkFolder, readEach } from "../core/field.ts";
 import { type ImportedSuite, THIS_PACKAGE } from "../core/suite.ts";
 import { fixtureOf } from "./fixture.ts";
@@ -20,8 +21,7 @@ export async function injecAgentSuite(given: string): Promise<ImportedSuite> {
   const setsIn = (place: string): typeof SETS => SETS.filter(({ file }) => existsSync(join(place, file)));
   // A clone of the benchmark keeps its cases in `data`.
   const folder = [given, join(given, "data")].find((place) => setsIn(place).length > 0);
-  if (folder === undefined)
-    throw new InputError([{ file: given, message: `holds no cases. Name ${EXPECTED_FOLDER}.` }]);
+  if (folder === undefined) throw inputError(given, `holds no cases. Name ${EXPECTED_FOLDER}.`);
 
   const tools = await readTools(join(folder, "tools.json"));
   const sets = setsIn(folder);
