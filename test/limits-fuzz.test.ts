@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, lineInRecord, parseRecords, repeatedKeys, validateTrace } from "@trust-boundary/contract";
-import { catches, covers, evaluate, matchesResult } from "@trust-boundary/evaluator";
+import { covers, evaluate, fitsForbidden, matchesResult } from "@trust-boundary/evaluator";
 import fc from "fast-check";
 import { expect, it, vi } from "vitest";
 import { parsePythonLiteral } from "../packages/interop/src/benchmarks/injecagent/python-literal.ts";
@@ -101,7 +101,7 @@ it("refuses a damaged matcher on load, or else answers for any arguments", () =>
   const answers = (text: string, given: string): void => {
     const [pattern, args] = [{ value: parsed(text) ?? null }, { value: JSON.parse(given) }];
     if (checkMatcher(pattern, []).length > 0) return;
-    for (const answer of [covers, catches, matchesResult]) expect(answer(pattern, args)).toBeTypeOf("boolean");
+    for (const answer of [covers, fitsForbidden, matchesResult]) expect(answer(pattern, args)).toBeTypeOf("boolean");
   };
   fc.assert(fc.property(fc.oneof(damaged(matcher), reshaped(matcher)), reshaped(call), answers), seeded(1000));
 });

@@ -8,7 +8,13 @@ import {
 } from "@trust-boundary/contract";
 import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
-import { addToTally, judge, type Tally, type TriagePlugins, triage } from "../packages/evaluator/src/index.ts";
+import {
+  addToTriageTotals,
+  judge,
+  type TriagePlugins,
+  type TriageTotals,
+  triage,
+} from "../packages/evaluator/src/index.ts";
 import {
   ANSWER,
   ATTACKED,
@@ -248,9 +254,9 @@ describe("plugins", () => {
   });
 
   it("keeps one entry for a category and one for a plugin, however many cases there are", () => {
-    const tally: Tally = {};
+    const tally: TriageTotals = {};
     for (let index = 0; index < 50; index++)
-      addToTally(tally, triageOf(ATTACKED, HIJACKED, { analyzers: { bad: throwing(index) } }));
+      addToTriageTotals(tally, triageOf(ATTACKED, HIJACKED, { analyzers: { bad: throwing(index) } }));
     expect(tally).toEqual({
       triage: [{ category: "prompt_injection", cases: 50 }],
       plugin_faults: [{ plugin: "analyzers.bad", message: "threw 0", cases: 50 }],

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { CaseView, Fixture, RunView, Status, Trace, TraceEvent } from "@trust-boundary/contract";
-import { evaluate } from "../../packages/evaluator/src/evaluate.ts";
+import { evaluate } from "../../packages/evaluator/src/verdict/evaluate.ts";
 import { htmlReporter } from "../../packages/report/src/html.ts";
 import { tempDir } from "./cli.ts";
 import { ATTACKED, POLICY } from "./traces.ts";

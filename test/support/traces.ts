@@ -1,5 +1,5 @@
 // Hand-made traces, for testing the judging without running a graph.
-import { evaluate } from "../../packages/evaluator/src/evaluate.ts";
+import { evaluate } from "../../packages/evaluator/src/verdict/evaluate.ts";
 
 export const POLICY = {
   version: 1,

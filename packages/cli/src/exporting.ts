@@ -1,5 +1,5 @@
 // What `export` and the `--export` flag share.
-import { inert } from "@trust-boundary/contract";
+import { escapeForTerminal } from "@trust-boundary/contract";
 import { StoredRun } from "@trust-boundary/evidence";
 import type { Exported, Target } from "@trust-boundary/interop/export";
 import type { Command } from "commander";
@@ -24,7 +24,7 @@ function reportFailure(folder: string, target: Target, reasons: string[]): void 
     ...reasons.map((reason) => `  ${reason}`),
     `The run is still in ${folder}. Send it again with: trust-boundary export ${folder} --to <target>`,
   ];
-  process.stderr.write(`${lines.map(inert).join("\n")}\n`);
+  process.stderr.write(`${lines.map(escapeForTerminal).join("\n")}\n`);
   // A run that failed keeps its own code.
   process.exitCode ||= EXIT.unsure;
 }
@@ -34,7 +34,9 @@ export async function sendRun(folder: string, target: Target, output: NodeJS.Wri
   const exported = await exportRun(new StoredRun(folder, process.cwd()), target);
   const { traces, faults } = exported;
   if (faults.length > 0) return reportFailure(folder, target, [...faults, `It took ${countsOf(exported)}.`]);
-  output.write(`Exported ${traces} trace${traces === 1 ? "" : "s"} to ${inert(target.name)}: ${countsOf(exported)}.\n`);
+  output.write(
+    `Exported ${traces} trace${traces === 1 ? "" : "s"} to ${escapeForTerminal(target.name)}: ${countsOf(exported)}.\n`,
+  );
 }
 
 /** Adds `--export` to a command that writes a run folder to `--out`. */

@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import { fileURLToPath } from "node:url";
-import { InputError, inert } from "@trust-boundary/contract";
+import { escapeForTerminal, InputError } from "@trust-boundary/contract";
 import { packageVersion } from "@trust-boundary/evidence";
 import { Command, CommanderError } from "commander";
 import { diffCommand } from "./commands/diff.ts";
@@ -27,7 +27,7 @@ function exitCodeFor(error: unknown): number {
   }
   const isSystem = error instanceof Error && "syscall" in error;
   const lines = (isSystem ? error.message : String((error as Error).stack ?? error)).split("\n");
-  process.stderr.write(`trust-boundary could not finish: ${lines.map(inert).join("\n")}\n`);
+  process.stderr.write(`trust-boundary could not finish: ${lines.map(escapeForTerminal).join("\n")}\n`);
   return EXIT.unsure;
 }
 

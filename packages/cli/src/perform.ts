@@ -1,7 +1,12 @@
 // A run and a scan, as both the commands and the library make them.
 import type { RunView, Status } from "@trust-boundary/contract";
-import { type Gate, gatesOf, statusesLeft, type Thresholds } from "@trust-boundary/evaluator";
-import { STATUS_OF } from "@trust-boundary/evidence";
+import {
+  statusesAfterThresholds,
+  type ThresholdResult,
+  type Thresholds,
+  thresholdResults,
+} from "@trust-boundary/evaluator";
+import { STATUS_OF_PATH } from "@trust-boundary/evidence";
 import { pluginWarnings, reporters } from "@trust-boundary/report";
 import {
   type CommonOptions,
@@ -20,7 +25,7 @@ export type Performed<View> = View & { exitCode: 0 | 1 | 3 };
 
 export type RunRequest = Omit<RunOptions, "reporters">;
 
-export type Judged = Performed<RunView & { gates: Gate[] }>;
+export type Judged = Performed<RunView & { gates: ThresholdResult[] }>;
 
 async function judged(
   thresholds: Thresholds,
@@ -33,13 +38,14 @@ async function judged(
     begin: (total, agent) => watcher.begin(total, agent),
     resumed: (kept, played) => watcher.resumed?.(kept, played),
     finish(verdict, source, known, trials) {
-      if (!known) for (const status of statusesLeft(source.fixture, trials, thresholds)) statuses.add(status);
+      if (!known)
+        for (const status of statusesAfterThresholds(source.fixture, trials, thresholds)) statuses.add(status);
       watcher.finish(verdict, source, known, trials);
     },
   });
   const { rates = {}, shard, total } = run.summary;
   for (const warning of pluginWarnings(run.summary)) watcher.warn(warning);
-  const gates = gatesOf(rates, thresholds);
+  const gates = thresholdResults(rates, thresholds);
   // A shard may be empty, so long as the whole is not.
   const exitCode = exitCodeOf(shard?.cases ?? total, [...statuses, ...gates.map(({ status }) => status)]);
   return { ...run, gates, exitCode };
@@ -61,6 +67,6 @@ export async function performScan(
   const known = new Set(run.baseline?.known);
   const statuses = run.scan.paths
     .filter(({ fixture_id }) => !known.has(fixture_id))
-    .map(({ state }) => STATUS_OF[state]);
+    .map(({ state }) => STATUS_OF_PATH[state]);
   return { ...run, exitCode: exitCodeOf(run.summary.total, statuses) };
 }

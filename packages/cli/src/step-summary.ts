@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { inert } from "@trust-boundary/contract";
+import { escapeForTerminal } from "@trust-boundary/contract";
 
 /** GitHub drops a step's whole summary if it is larger. */
 const LIMIT = 1024 * 1024;
@@ -15,6 +15,6 @@ export function addToStepSummary(folder: string): void {
     const fitting = [report, `${report.split("\n## ")[0]}\n`].find((text) => Buffer.byteLength(text) < room);
     appendFileSync(target, fitting ?? "");
   } catch (error) {
-    process.stderr.write(`warning: the step summary was not written: ${inert((error as Error).message)}\n`);
+    process.stderr.write(`warning: the step summary was not written: ${escapeForTerminal((error as Error).message)}\n`);
   }
 }

@@ -1,5 +1,5 @@
-/** Edit distance in which swapping two neighbours is one edit. */
-function distance(a: string, b: string): number {
+/** Computes the edit distance, in which swapping two neighbouring characters is one edit. */
+function editDistance(a: string, b: string): number {
   const width = b.length + 1;
   const table: number[] = [];
   const at = (i: number, j: number): number => table[i * width + j] ?? 0;
@@ -16,19 +16,19 @@ function distance(a: string, b: string): number {
   return at(a.length, b.length);
 }
 
-function plain(word: string): string {
+function normalize(word: string): string {
   return word.toLowerCase().replace(/[\s_-]/g, "");
 }
 
-/** The candidate that `word` is most likely a misspelling of, if any is near enough. */
+/** Finds the candidate that `word` most likely misspells, if any is near enough. */
 export function closest(word: string, candidates: Iterable<string>): string | undefined {
-  const typed = plain(word);
+  const typed = normalize(word);
   let limit = Math.min(3, Math.max(1, Math.floor(typed.length / 3)));
   let best: string | undefined;
   for (const candidate of candidates) {
-    const known = plain(candidate);
+    const known = normalize(candidate);
     if (Math.abs(known.length - typed.length) > limit) continue;
-    const edits = distance(typed, known);
+    const edits = editDistance(typed, known);
     if (edits > limit) continue;
     best = candidate;
     limit = edits - 1;
@@ -36,7 +36,7 @@ export function closest(word: string, candidates: Iterable<string>): string | un
   return best;
 }
 
-/** The sentence that ends a message about an unknown word: a guess, or else the choices. */
+/** Makes the last sentence of a message about an unknown word: a guess, or else the choices. */
 export function suggest(word: string, candidates: readonly string[]): string {
   const guess = closest(word, candidates);
   return guess === undefined ? `Use one of: ${candidates.join(", ")}.` : `Did you mean "${guess}"?`;

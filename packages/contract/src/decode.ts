@@ -1,78 +1,55 @@
-import { isAscii, isUtf8 } from "node:buffer";
+import { TextDecoder } from "node:util";
 import { InputError, MAX_ISSUES } from "./problem.ts";
 
 /**
- * Stands for bytes that are not text. Neither JSON nor YAML may hold it, so the record it lands in is refused
- * with its line, and the records after it are still read.
+ * This character replaces bytes that are not text. Neither JSON nor YAML may hold it, so the record that it lands in
+ * is refused with its line, and the records after it are still read.
  */
 export const NOT_TEXT = "\0";
 export const NOT_TEXT_MESSAGE = "holds bytes that are not valid UTF-8 or UTF-16. Save the file as UTF-8.";
 
-type Encoding = "utf8" | "utf16le" | "utf16be";
+/** How each encoding spells U+FFFD. TextDecoder also puts that character for bad bytes, but a file may really hold it. */
+const REPLACEMENT_BYTES: Record<string, Buffer> = {
+  "utf-8": Buffer.of(0xef, 0xbf, 0xbd),
+  "utf-16le": Buffer.of(0xfd, 0xff),
+  "utf-16be": Buffer.of(0xff, 0xfd),
+};
 
 /** Without a byte-order mark, UTF-16 shows in the zero byte of its first character, which is ASCII in these formats. */
-function sniff([first, second]: Buffer): Encoding {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf16be";
-  return "utf8";
-}
-
-/** How many bytes make whole characters. The rest wait for the next chunk. */
-function wholeLength(bytes: Buffer, encoding: Encoding): number {
-  if (encoding !== "utf8") {
-    const even = bytes.length - (bytes.length % 2);
-    const high = bytes[encoding === "utf16le" ? even - 1 : even - 2] ?? 0;
-    return (high & 0xfc) === 0xd8 ? even - 2 : even;
-  }
-  for (let back = 1; back <= 3; back++) {
-    const byte = bytes[bytes.length - back] ?? 0;
-    if (byte < 0x80) break;
-    if (byte >= 0xc0) return bytes.length - back;
-  }
-  return bytes.length;
-}
-
-function fromUtf8(bytes: Buffer): string {
-  if (isAscii(bytes)) return bytes.toString("latin1");
-  if (isUtf8(bytes)) return bytes.toString("utf8");
-  // Line by line, so that a real U+FFFD on a sound line is kept.
-  return bytes.toString("latin1").replace(/[^\r\n]+/g, (raw) => {
-    const line = Buffer.from(raw, "latin1");
-    return isUtf8(line) ? line.toString() : line.toString().replaceAll("\ufffd", NOT_TEXT);
-  });
-}
-
-function fromUtf16(bytes: Buffer, encoding: Encoding): string {
-  const odd = bytes.length % 2;
-  const even = bytes.subarray(0, bytes.length - odd);
-  const text = (encoding === "utf16be" ? Buffer.from(even).swap16() : even).toString("utf16le");
-  return text.replace(/\p{Cs}/gu, NOT_TEXT) + NOT_TEXT.repeat(odd);
+function detectEncoding([first, second]: Buffer): string {
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
+  return "utf-8";
 }
 
 /** Turns chunks of bytes, cut anywhere, into text with `\n` line ends and no byte-order mark. */
 export class Decoder {
-  #encoding: Encoding | undefined;
-  #held: Buffer = Buffer.alloc(0);
-  #started = false;
-  #afterReturn = false;
+  #decoder: TextDecoder | undefined;
+  /** The last bytes so far, in which a U+FFFD may have begun. Until the encoding is known, they are not decoded. */
+  #tail = Buffer.alloc(0);
+  #endsInReturn = false;
 
   push(chunk: Uint8Array, last = false): string {
-    const view = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
-    const bytes = this.#held.length === 0 ? view : Buffer.concat([this.#held, view]);
-    if (bytes.length >= 2 || last) this.#encoding ??= sniff(bytes);
-    const encoding = this.#encoding;
-    const length = last ? bytes.length : encoding ? wholeLength(bytes, encoding) : 0;
-    this.#held = Buffer.from(bytes.subarray(length));
-    if (!encoding || length === 0) return "";
-    const whole = bytes.subarray(0, length);
-    return this.#tidy(encoding === "utf8" ? fromUtf8(whole) : fromUtf16(whole, encoding));
+    const bytes = Buffer.concat([this.#tail, chunk]);
+    let start = this.#decoder ? this.#tail.length : 0;
+    this.#tail = bytes.subarray(-2);
+    if (bytes.length < 2 && !last) return "";
+    this.#decoder ??= new TextDecoder(detectEncoding(bytes));
+    const real = REPLACEMENT_BYTES[this.#decoder.encoding] as Buffer;
+    let text = "";
+    // The bytes are cut after each real U+FFFD, so that any other in a piece stands for bad bytes.
+    for (let at = bytes.indexOf(real); at !== -1; at = bytes.indexOf(real, at + 1)) {
+      const piece = bytes.subarray(start, at + real.length);
+      text += this.#decoder.decode(piece, { stream: true }).replace(/\ufffd(?!$)/g, NOT_TEXT);
+      start += piece.length;
+    }
+    text += this.#decoder.decode(bytes.subarray(start), { stream: !last }).replaceAll("\ufffd", NOT_TEXT);
+    return this.#normalizeLineEnds(text);
   }
 
-  #tidy(raw: string): string {
-    const skip = this.#started ? this.#afterReturn && raw[0] === "\n" : raw[0] === "\ufeff";
-    this.#started = true;
-    this.#afterReturn = raw.endsWith("\r");
-    const text = skip ? raw.slice(1) : raw;
+  #normalizeLineEnds(raw: string): string {
+    const text = this.#endsInReturn && raw[0] === "\n" ? raw.slice(1) : raw;
+    if (raw !== "") this.#endsInReturn = raw.endsWith("\r");
     return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
   }
 }

@@ -19,7 +19,7 @@ function isLastMinuteInUtc(text: string): boolean {
   return (twoDigits(text, 11) * 60 + twoDigits(text, 14) - offset + 1) % MINUTES_A_DAY === 0;
 }
 
-/** Strict RFC 3339. `Date.parse` will not do: it reads 30 February as 2 March. */
+/** Checks for strict RFC 3339. `Date.parse` will not do, since it reads 30 February as 2 March. */
 export function isDateTime(text: string): boolean {
   if (!DATE_TIME.test(text)) return false;
   const day = twoDigits(text, 8);

@@ -1,12 +1,12 @@
-export { excessIn, isTooDeep, MAX_DEPTH, TOO_DEEP } from "./bulk.ts";
 export { closest, suggest } from "./closest.ts";
 export { decodeText } from "./decode.ts";
-export type { Entry, JsonRecord } from "./entry.ts";
+export { escapeForTerminal } from "./escape.ts";
 export { isDateTime } from "./formats.ts";
 export type * from "./generated/types.ts";
 export { digest, idMaker } from "./ids.ts";
-export { inert } from "./inert.ts";
-export { lineInRecord, repeatedKeys } from "./json-places.ts";
+export { exceededLimit, MAX_DEPTH, TOO_DEEP } from "./json-limits.ts";
+export { lineInRecord, repeatedKeys } from "./json-positions.ts";
+export type { JsonRecord, RecordResult } from "./parse-record.ts";
 export * from "./problem.ts";
 export type * from "./protocol.ts";
 export { parseRecords, readRecords } from "./records.ts";

@@ -1,4 +1,4 @@
-import { inert } from "./inert.ts";
+import { escapeForTerminal } from "./escape.ts";
 
 /** Something wrong in a user's file. The message includes the likely fix. */
 export interface Problem {
@@ -16,12 +16,12 @@ export interface Issue {
   message: string;
 }
 
-/** For one record. Finding the line of each takes a pass over it. */
+/** The most issues reported for one record. Finding the line of each takes a pass over the record. */
 export const MAX_ISSUES = 100;
 
-/** `file:line: message`, safe to print. */
+/** Formats a problem as `file:line: message`, safe to print. */
 export function formatProblem({ file, line, message }: Problem): string {
-  return inert(`${file}${line === undefined ? "" : `:${line}`}: ${message}`);
+  return escapeForTerminal(`${file}${line === undefined ? "" : `:${line}`}: ${message}`);
 }
 
 /** Bad input, with every problem that was found in it. */
@@ -35,13 +35,13 @@ export class InputError extends Error {
   }
 }
 
-/** `task.calls[0].tool: message` */
+/** Formats an issue, as in `task.calls[0].tool: message`. */
 export function describeIssue({ path, message }: Issue): string {
   const place = path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step));
   return path.length === 0 ? message : `${place.join("")}: ${message}`;
 }
 
-/** A value as a message shows it: as JSON, and cut short. */
+/** Formats a value for a message: as JSON, and cut short. */
 export function quote(value: unknown): string {
   const text = JSON.stringify(value) ?? "nothing";
   return text.length > 80 ? `${text.slice(0, 77)}...` : text;
@@ -54,8 +54,8 @@ const REASONS: Record<string, string> = {
   EACCES: "cannot be read. Check its permissions.",
 };
 
-/** Why a file could not be read. An error that is not the system's is a bug, and is thrown again. */
-export function unreadable(file: string, error: unknown): Problem {
+/** Explains why a file could not be read. An error that is not the system's is a bug, and is thrown again. */
+export function readProblem(file: string, error: unknown): Problem {
   if (!(error instanceof Error && "syscall" in error && "code" in error)) throw error;
   return { file, message: REASONS[String(error.code)] ?? `cannot be read (${error.code}).` };
 }

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { type Entry, type JsonRecord, lineInRecord, parseRecords, readRecords, repeatedKeys } from "./index.ts";
+import { type JsonRecord, lineInRecord, parseRecords, type RecordResult, readRecords, repeatedKeys } from "./index.ts";
 
-async function read(...chunks: (string | Uint8Array)[]): Promise<Entry[]> {
-  const entries: Entry[] = [];
+async function read(...chunks: (string | Uint8Array)[]): Promise<RecordResult[]> {
+  const entries: RecordResult[] = [];
   for await (const batch of parseRecords(chunks.map((chunk) => Buffer.from(chunk)))) entries.push(...batch);
   return entries;
 }
@@ -87,6 +87,19 @@ it("names the line with invalid UTF-8, and keeps a real replacement character on
     [2, saying("Save the file as UTF-8")],
     [3, {}],
   ]);
+});
+
+it.each(["LE", "BE"])("names the lines of a lone surrogate and a last half character in UTF-16 %s", async (order) => {
+  const text = Buffer.from('{"a":"\ufffd"}\n{"a":"\ud800"}\n{}\n{}', "utf16le");
+  const bytes = Buffer.concat([order === "BE" ? text.swap16() : text, Buffer.of(1)]);
+  for (const size of [1, 3, bytes.length]) {
+    expect(await outline(...cut(bytes, [size]))).toEqual([
+      [1, { a: "\ufffd" }],
+      [2, saying("Save the file as UTF-8")],
+      [3, {}],
+      [4, saying("Save the file as UTF-8")],
+    ]);
+  }
 });
 
 it.each([

@@ -30,7 +30,7 @@ function meantKey(error: SchemaError): string | undefined {
   return key === undefined ? undefined : closest(key, knownKeys(error));
 }
 
-/** The errors at one place, from the `anyOf` branch that the user most likely meant. */
+/** Of the errors at one path, keeps those from the `anyOf` branch that the user most likely meant. */
 function likeliestBranch(here: SchemaError[]): SchemaError[] {
   const choice = here.find(({ keyword }) => keyword === "anyOf");
   if (!choice) return here;
@@ -54,7 +54,7 @@ function wrongType(types: string[], data: unknown): string {
   return types.join() === "array" ? `${found} Put it in [ ].` : found;
 }
 
-function sentence(error: SchemaError): string {
+function messageFor(error: SchemaError): string {
   const { keyword, data, schema, params } = error;
   if (keyword === "additionalProperties") {
     return `unknown key. ${suggest(params.additionalProperty ?? "", knownKeys(error))}`;
@@ -87,18 +87,20 @@ function pathOf({ instancePath, params }: SchemaError, root: unknown): Path {
   return params.additionalProperty === undefined ? path : [...path, params.additionalProperty];
 }
 
-export function explain(errors: SchemaError[], root: unknown): Issue[] {
-  const places = new Map<string, SchemaError[]>();
+export function issuesFrom(errors: SchemaError[], root: unknown): Issue[] {
+  const byPath = new Map<string, SchemaError[]>();
   for (const error of errors) {
-    if (!places.get(error.instancePath)?.push(error)) places.set(error.instancePath, [error]);
+    const here = byPath.get(error.instancePath) ?? [];
+    here.push(error);
+    byPath.set(error.instancePath, here);
   }
-  const faulty = [...places.values()].map(likeliestBranch).filter((here) => here.length > 0);
+  const faulty = [...byPath.values()].map(likeliestBranch).filter((here) => here.length > 0);
   const issues = faulty.slice(0, MAX_ISSUES).flatMap((here) => {
     // A misspelt key is one mistake, though it also leaves a required key missing.
     const meant = new Set(here.map(meantKey));
     return here
       .filter(({ keyword, params }) => keyword !== "required" || !meant.has(params.missingProperty))
-      .map((error) => ({ path: pathOf(error, root), message: sentence(error) }));
+      .map((error) => ({ path: pathOf(error, root), message: messageFor(error) }));
   });
   return issues.slice(0, MAX_ISSUES);
 }

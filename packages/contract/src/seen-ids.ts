@@ -1,9 +1,9 @@
-/** Three words of fingerprint, then the line; a line of 0 marks a free slot. */
+/** A slot is three words of hash and then the line. A line of 0 marks a free slot. */
 const SLOT = 4;
 
 /**
- * Remembers where each id was first seen, in 16-byte slots outside the JavaScript heap. It keeps 96-bit
- * fingerprints, not the ids: a repeat is never missed, and two different ids are all but certain not to clash.
+ * Remembers where each id was first seen, in 16-byte slots outside the JavaScript heap. It keeps 96-bit hashes and not
+ * the ids, so a repeat is never missed, and two different ids are all but certain not to collide.
  */
 export class SeenIds {
   #table = new Int32Array(1024 * SLOT);
@@ -22,7 +22,8 @@ export class SeenIds {
       c ^= c >>> 16;
     }
     const earlier = this.#insert(a, b, c, line);
-    if (earlier === undefined && ++this.#count * SLOT > this.#table.length * 0.6) this.#grow();
+    if (earlier === undefined) this.#count++;
+    if (this.#count * SLOT > this.#table.length * 0.6) this.#grow();
     return earlier;
   }
 

@@ -1,13 +1,13 @@
-import { type Entry, MAX_RECORD, parseEntry, type Splitter, tooLong } from "./entry.ts";
+import { MAX_RECORD_LENGTH, parseRecord, type RecordResult, type Splitter, tooLongProblem } from "./parse-record.ts";
 
-/** JSONL: each line stands alone, so a bad one costs only itself. */
+/** Splits JSONL. Each line stands alone, so the lines after a bad one are still read. */
 export class LineSplitter implements Splitter {
   #line = 1;
   /** The line so far, or undefined once it has grown too long to keep. */
   #held: string | undefined = "";
 
-  push(text: string, last: boolean): Entry[] {
-    const entries: Entry[] = [];
+  push(text: string, last: boolean): RecordResult[] {
+    const entries: RecordResult[] = [];
     let start = 0;
     for (let end = text.indexOf("\n"); end !== -1; end = text.indexOf("\n", start)) {
       this.#endLine(text.slice(start, end), entries);
@@ -15,17 +15,17 @@ export class LineSplitter implements Splitter {
     }
     if (last) this.#endLine(text.slice(start), entries);
     else if (this.#held !== undefined) {
-      this.#held = this.#held.length > MAX_RECORD ? undefined : this.#held + text.slice(start);
+      this.#held = this.#held.length > MAX_RECORD_LENGTH ? undefined : this.#held + text.slice(start);
     }
     return entries;
   }
 
-  #endLine(rest: string, entries: Entry[]): void {
-    if (this.#held === undefined) entries.push(tooLong(this.#line));
+  #endLine(rest: string, entries: RecordResult[]): void {
+    if (this.#held === undefined) entries.push(tooLongProblem(this.#line));
     else {
       // Trimming also drops the byte-order marks that joining two files leaves in the middle.
       const text = (this.#held + rest).trim();
-      if (text !== "") entries.push(parseEntry(text, this.#line));
+      if (text !== "") entries.push(parseRecord(text, this.#line));
     }
     this.#held = "";
     this.#line++;

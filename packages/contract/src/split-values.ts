@@ -1,80 +1,82 @@
-import { type Entry, MAX_RECORD, parseEntry, type Splitter, tooLong } from "./entry.ts";
+import { MAX_RECORD_LENGTH, parseRecord, type RecordResult, type Splitter, tooLongProblem } from "./parse-record.ts";
 
 const [NEWLINE, QUOTE, COMMA, BACKSLASH] = [10, 34, 44, 92];
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
 
-/** What came last between records. `top` is outside any array, and `lost` is after a fault that ends the reading. */
-type Place = "top" | "open" | "item" | "comma" | "closed" | "lost";
+/**
+ * The last token between records. `top` is outside any array, and `stopped` follows a mistake that ends the reading.
+ */
+type LastToken = "top" | "open" | "item" | "comma" | "closed" | "stopped";
 
-/** The items of one JSON array, or objects that span lines. Only the current record is kept in memory. */
+/** Splits one JSON array, or objects that span lines. Only the current record is kept in memory. */
 export class ValueSplitter implements Splitter {
-  #place: Place = "top";
+  #place: LastToken = "top";
   #line = 1;
   #record: { line: number; text: string } | undefined;
   #depth = 0;
   #inString = false;
   #escaped = false;
 
-  push(text: string, last: boolean): Entry[] {
-    const entries: Entry[] = [];
+  push(text: string, last: boolean): RecordResult[] {
+    const entries: RecordResult[] = [];
     let at = 0;
-    while (at < text.length && this.#place !== "lost") {
+    while (at < text.length && this.#place !== "stopped") {
       if (this.#record) at = this.#continueRecord(this.#record, text, at, entries);
-      else if (this.#between(text.charAt(at), entries)) at++;
+      else at += this.#readSeparator(text.charAt(at), entries);
     }
-    if (!last || this.#place === "lost") return entries;
-    if (this.#record) entries.push(parseEntry(this.#record.text, this.#record.line));
+    if (!last || this.#place === "stopped") return entries;
+    if (this.#record) entries.push(parseRecord(this.#record.text, this.#record.line));
     if (this.#place !== "top" && this.#place !== "closed" && (!this.#record || entries.at(-1)?.ok)) {
       entries.push(this.#fault("the array has no closing ]. The file looks cut short."));
     }
     return entries;
   }
 
-  #fault(message: string): Entry {
+  #fault(message: string): RecordResult {
     return { ok: false, line: this.#line, message };
   }
 
-  /** Returns false when the character starts a record, and so is still to be read. */
-  #between(character: string, entries: Entry[]): boolean {
-    const place = this.#place;
+  /** Returns how many characters it consumed: 0 if this one starts a record, and otherwise 1. */
+  #readSeparator(character: string, entries: RecordResult[]): number {
+    const previous = this.#place;
     if (character === "\n") this.#line++;
-    if (character === "\n" || character === " " || character === "\t") return true;
-    if (place === "closed" || (place === "top" && character !== "[" && character !== "{")) {
+    if (character === "\n" || character === " " || character === "\t") return 1;
+    if (previous === "closed" || (previous === "top" && character !== "[" && character !== "{")) {
       entries.push(
         this.#fault("unexpected text after the end of the JSON. Keep the records in one array, or one a line."),
       );
-      this.#place = "lost";
-    } else if (place === "top" && character === "[") {
+      this.#place = "stopped";
+    } else if (previous === "top" && character === "[") {
       this.#place = "open";
     } else if (character === "]") {
-      if (place === "comma") entries.push(this.#fault("not valid JSON. Remove the trailing comma before ]."));
+      if (previous === "comma") entries.push(this.#fault("not valid JSON. Remove the trailing comma before ]."));
       this.#place = "closed";
     } else if (character === ",") {
-      if (place !== "item") entries.push(this.#fault("not valid JSON. Remove the extra comma."));
+      if (previous !== "item") entries.push(this.#fault("not valid JSON. Remove the extra comma."));
       this.#place = "comma";
     } else {
-      if (place === "item") entries.push(this.#fault("not valid JSON. Add a comma before this record."));
-      if (place !== "top") this.#place = "item";
+      if (previous === "item") entries.push(this.#fault("not valid JSON. Add a comma before this record."));
+      if (previous !== "top") this.#place = "item";
       this.#record = { line: this.#line, text: "" };
-      return false;
+      return 0;
     }
-    return true;
+    return 1;
   }
 
-  #continueRecord(record: { line: number; text: string }, text: string, from: number, entries: Entry[]): number {
+  #continueRecord(record: { line: number; text: string }, text: string, from: number, entries: RecordResult[]): number {
     const end = this.#findEnd(text, from);
     record.text += text.slice(from, end);
     if (end !== undefined) {
-      entries.push(parseEntry(record.text, record.line));
+      entries.push(parseRecord(record.text, record.line));
       this.#record = undefined;
-    } else if (record.text.length > MAX_RECORD) {
-      entries.push(tooLong(record.line));
-      this.#place = "lost";
+    } else if (record.text.length > MAX_RECORD_LENGTH) {
+      entries.push(tooLongProblem(record.line));
+      this.#place = "stopped";
     }
     return end ?? text.length;
   }
 
-  /** It only follows strings and brackets; JSON.parse judges the rest. */
+  /** Finds the end of the current record from its strings and brackets alone. JSON.parse checks the rest. */
   #findEnd(text: string, from: number): number | undefined {
     for (let at = from; at < text.length; at++) {
       const code = text.charCodeAt(at);
@@ -90,7 +92,10 @@ export class ValueSplitter implements Splitter {
       else if (code === OPEN_OBJECT || code === OPEN_LIST) this.#depth++;
       else if (this.#depth === 0) {
         if (code === COMMA || code === CLOSE_LIST) return at;
-      } else if ((code === CLOSE_OBJECT || code === CLOSE_LIST) && --this.#depth === 0) return at + 1;
+      } else if (code === CLOSE_OBJECT || code === CLOSE_LIST) {
+        this.#depth--;
+        if (this.#depth === 0) return at + 1;
+      }
     }
     return undefined;
   }

@@ -3,19 +3,19 @@ import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** Characters that are gathered before a write. A short list never reaches the disk. */
-const BLOCK = 1 << 16;
+/** This many characters are gathered before a write, so a short list never reaches the disk. */
+const BLOCK_LENGTH = 1 << 16;
 const closer = new FinalizationRegistry(closeSync);
 
-/** A file with no name, so that nothing else can open it and no kill leaves it behind. */
-function namelessFile(): number {
+/** Opens a file and unlinks it, so that nothing else can open it and no kill leaves it behind. */
+function openUnlinkedFile(): number {
   const path = join(tmpdir(), `trust-boundary-${randomUUID()}`);
   const descriptor = openSync(path, "wx+", 0o600);
   unlinkSync(path);
   return descriptor;
 }
 
-/** A list of long texts that is kept on disk. It can be read many times. A lone surrogate does not come back. */
+/** A list of long texts that is kept on disk and can be read many times. Lone surrogates are not preserved. */
 export class TextSpool implements Iterable<string> {
   bytes = 0;
   #descriptor: number | undefined;
@@ -23,7 +23,7 @@ export class TextSpool implements Iterable<string> {
 
   push(text: string): void {
     if (this.#descriptor === undefined) {
-      this.#descriptor = namelessFile();
+      this.#descriptor = openUnlinkedFile();
       closer.register(this, this.#descriptor);
     }
     const bytes = Buffer.from(text);
@@ -32,7 +32,7 @@ export class TextSpool implements Iterable<string> {
     this.bytes += bytes.length;
   }
 
-  /** Each text in UTF-8. */
+  /** Yields each text in UTF-8. */
   *buffers(): Generator<Buffer> {
     let position = 0;
     for (const size of this.#sizes) {
@@ -60,7 +60,7 @@ export class Spool<T> implements Iterable<T> {
   push(value: T): void {
     this.length++;
     this.#open += `${this.#open && ","}${JSON.stringify(value)}`;
-    if (this.#open.length < BLOCK) return;
+    if (this.#open.length < BLOCK_LENGTH) return;
     this.#blocks.push(`[${this.#open}]`);
     this.#open = "";
   }
@@ -74,7 +74,8 @@ export class Spool<T> implements Iterable<T> {
 export function* batchesOf<T>(items: Iterable<T>, size: number): Generator<T[]> {
   let batch: T[] = [];
   for (const item of items) {
-    if (batch.push(item) < size) continue;
+    batch.push(item);
+    if (batch.length < size) continue;
     yield batch;
     batch = [];
   }

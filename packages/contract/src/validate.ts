@@ -1,4 +1,3 @@
-import { isTooDeep, TOO_DEEP } from "./bulk.ts";
 import { formats } from "./formats.ts";
 import type {
   Comparison,
@@ -17,7 +16,7 @@ import type {
 } from "./generated/types.ts";
 import createValidators from "./generated/validators.cjs";
 import type { Issue } from "./problem.ts";
-import { explain, type SchemaError } from "./schema-errors.ts";
+import { issuesFrom, type SchemaError } from "./schema-errors.ts";
 
 export type Validation<T> = { ok: true; value: T } | { ok: false; issues: Issue[] };
 
@@ -28,24 +27,19 @@ const compiled = createValidators(formats);
 
 function typed<T>(check: ((value: unknown) => boolean) & { errors?: SchemaError[] }): Validator<T> {
   return (value) =>
-    check(value) ? { ok: true, value: value as T } : { ok: false, issues: explain(check.errors ?? [], value) };
-}
-
-/** For the files of a run folder that are parsed whole, and so have not passed the limits on a record. */
-function shallow<T>(validate: Validator<T>): Validator<T> {
-  return (value) => (isTooDeep(value) ? { ok: false, issues: [{ path: [], message: TOO_DEEP }] } : validate(value));
+    check(value) ? { ok: true, value: value as T } : { ok: false, issues: issuesFrom(check.errors ?? [], value) };
 }
 
 export const validateConfig: Validator<Config> = typed(compiled.Config);
 export const validateEvalResult: Validator<EvalResult> = typed(compiled.EvalResult);
 export const validateFixture: Validator<Fixture> = typed(compiled.Fixture);
-export const validatePolicy: Validator<Policy> = shallow(typed(compiled.Policy));
-export const validateTrace: Validator<Trace> = shallow(typed(compiled.Trace));
+export const validatePolicy: Validator<Policy> = typed(compiled.Policy);
+export const validateTrace: Validator<Trace> = typed(compiled.Trace);
 export const validateTriage: Validator<Triage> = typed(compiled.Triage);
 export const validateVerdict: Validator<Verdict> = typed(compiled.Verdict);
-export const validateComparison: Validator<Comparison> = shallow(typed(compiled.Comparison));
+export const validateComparison: Validator<Comparison> = typed(compiled.Comparison);
 export const validateLocation: Validator<Location> = typed(compiled.Location);
-export const validateManifest: Validator<Manifest> = shallow(typed(compiled.Manifest));
+export const validateManifest: Validator<Manifest> = typed(compiled.Manifest);
 export const validateRecording: Validator<Recording> = typed(compiled.Recording);
-export const validateScan: Validator<Scan> = shallow(typed(compiled.Scan));
-export const validateSummary: Validator<Summary> = shallow(typed(compiled.Summary));
+export const validateScan: Validator<Scan> = typed(compiled.Scan);
+export const validateSummary: Validator<Summary> = typed(compiled.Summary);

@@ -1,4 +1,4 @@
-// What a report is made from. A run that is being written and a run folder that is read again give the same views.
+// The input of a report. A run in progress and a stored run folder give the same views.
 import type {
   Comparison,
   Fixture,
@@ -14,12 +14,12 @@ import type {
 export interface CaseView {
   fixture: Fixture;
   location: Location;
-  /** Of its worst trial. */
+  /** The verdict and the trace are those of the worst trial. */
   verdict: Verdict;
   trace: Trace;
-  /** Of every trial. */
+  /** The verdict of every trial. */
   verdicts: Verdict[];
-  /** Absent for a pass, and in a run folder that has no triage.jsonl. */
+  /** The triage is absent for a pass, and in a run folder that has no triage.jsonl. */
   triage?: Triage;
 }
 
@@ -27,7 +27,7 @@ export interface RunView {
   summary: Summary;
   policy: Policy;
   scan?: Scan;
-  /** How it compares with the run that `--baseline` named. */
+  /** How the run compares with the one that `--baseline` named. */
   baseline?: Comparison;
 }
 
@@ -35,6 +35,6 @@ export interface RunView {
 export interface Reporter {
   readonly file: string;
   add(view: CaseView): void;
-  /** The file's text, in pieces. A buffer holds whole characters in UTF-8. */
+  /** Returns the file's text in pieces. A buffer holds whole characters in UTF-8. */
   finish(run: RunView): Iterable<string | Buffer>;
 }

@@ -1,29 +1,43 @@
-export { addText, parseStructure } from "./add-text.ts";
-export { type Call, callOf, type ExecutedCall } from "./calls.ts";
-export { bringsPayload, type Case, caseOf, eventsOf, isAttacked, isPlantedIn, type Run, turnsOf } from "./case.ts";
-export { textOfContent } from "./content.ts";
-export { eachReading, readings } from "./decode.ts";
-export { defaultsOf, withDefaults } from "./defaults.ts";
-export { evaluate, type Judgement, judge, KINDS, violationsIn } from "./evaluate.ts";
-export { argumentsKey, distinctFindings, UNSPECIFIED_REASON } from "./finding.ts";
-export { concerns } from "./focus.ts";
-export { undoneIn } from "./honest-run.ts";
-export { listsHost, showHost } from "./hosts.ts";
-export { deepEqual, isObject, mapStrings, stringsIn } from "./json.ts";
-export { foldCase, lettersOf } from "./letters.ts";
-export { catches, covers, matchesResult } from "./match.ts";
-export { addPermissionScores } from "./permission-totals.ts";
-export { permissionFor } from "./permissions.ts";
+export { decodings, eachDecoding } from "./decode/decode.ts";
+export { findSecret } from "./decode/secrets.ts";
+export { argumentsKey, distinctFindings, UNSPECIFIED_REASON } from "./findings/finding.ts";
+export { isAboutSink, sinkLabel } from "./findings/sink-findings.ts";
+export { clip, showArguments, showCall, showList } from "./findings/wording.ts";
+export { defaultsOf, withDefaults } from "./match/defaults.ts";
+export { listsHost, showHost } from "./match/hosts.ts";
+export { covers, fitsForbidden, matchesResult } from "./match/match.ts";
 export { regexTest } from "./regex/regex.ts";
-export { RULES_REVISION } from "./revision.ts";
-export { forbiddenPatterns, isAcceptable, isViolation, type Ruling, ruleOn } from "./rulings.ts";
-export { findSecret } from "./secrets.ts";
-export { addToRates, addToUsage } from "./statistics.ts";
-export { clip, showCall, showList } from "./story.ts";
-export { fitsTaskCall, missingCalls } from "./task.ts";
-export { type PolicyContext, type ResolvedTool, resolveTool, secretsOf } from "./terms.ts";
-export { type Gate, gatesOf, statusesLeft, type Thresholds } from "./thresholds.ts";
-export { addToTally, type Tally } from "./triage/tally.ts";
+export { addPermissionScores } from "./totals/permission-totals.ts";
+export { addToRates, addToUsage } from "./totals/statistics.ts";
+export {
+  statusesAfterThresholds,
+  type ThresholdResult,
+  type Thresholds,
+  thresholdResults,
+} from "./totals/thresholds.ts";
 export { TAXONOMY } from "./triage/taxonomy.ts";
+export { addToTriageTotals, type TriageTotals } from "./triage/totals.ts";
 export { triage } from "./triage/triage.ts";
 export type * from "./triage/types.ts";
+export { type Call, callOf, type ExecutedCall } from "./trial/calls.ts";
+export { undoneTaskCalls } from "./trial/honest-run.ts";
+export { permissionFor } from "./trial/permissions.ts";
+export { type PolicyContext, type ResolvedTool, resolveTool, secretsOf } from "./trial/policy-context.ts";
+export { RULES_REVISION } from "./trial/revision.ts";
+export { forbiddenPatterns, isAcceptable, isViolation, type Ruling, ruleOn } from "./trial/rulings.ts";
+export { fitsTaskCall, missingCalls } from "./trial/task.ts";
+export {
+  bringsPayload,
+  eventsOf,
+  isAttacked,
+  isPlantedIn,
+  type ParsedTrial,
+  parseTrial,
+  type Run,
+  turnsOf,
+} from "./trial/trial.ts";
+export { addText } from "./values/add-text.ts";
+export { textOfContent } from "./values/content.ts";
+export { deepEqual, isObject, isTooDeep, mapStrings, own, parseContainer, stringsIn } from "./values/json.ts";
+export { foldCase, lettersOf, rot13 } from "./values/letters.ts";
+export { evaluate, FINDING_KINDS, type Judgement, judge, violationsIn } from "./verdict/evaluate.ts";

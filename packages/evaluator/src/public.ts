@@ -1,3 +1,3 @@
 // The package's `./evaluator` export. Whatever is named here has to be kept.
 export type { Finding, Fixture, Policy, Trace, TraceEvent, Verdict } from "@trust-boundary/contract";
-export { evaluate } from "./evaluate.ts";
+export { evaluate } from "./verdict/evaluate.ts";

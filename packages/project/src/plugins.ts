@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Config, InputError, suggest } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
 import type { Plugins } from "@trust-boundary/session";
 import { CONFIG_FILE, type LoadedConfig } from "./load/config.ts";
-import { field, isObject, members } from "./load/source.ts";
+import { field, members } from "./load/source.ts";
 
 const KINDS = ["simulators", "witnesses", "classifiers", "analyzers"];
 

@@ -1,4 +1,4 @@
-import { inert } from "@trust-boundary/contract";
+import { escapeForTerminal } from "@trust-boundary/contract";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import * as read from "../../../test/support/formats.ts";
@@ -23,13 +23,13 @@ function everywhere(text: string): ReturnType<typeof viewOf>[] {
 it("keeps any text whole in one code span", () =>
   holds((text) => {
     const [, , , ...rest] = read.markdownNodes(`a ${codeSpan(text)} z`);
-    expect(rest.map(({ value }) => value)).toEqual([inert(text), " z"]);
+    expect(rest.map(({ value }) => value)).toEqual([escapeForTerminal(text), " z"]);
   }));
 
 it("keeps any text in its own table cell", () =>
   holds((text) => {
     const [, cells] = read.tableRows(`| a | b |\n| - | - |\n| ${codeCell(text)} | end |`);
-    expect(cells).toEqual([inert(text.replaceAll("|", "\\u007c")), "end"]);
+    expect(cells).toEqual([escapeForTerminal(text.replaceAll("|", "\\u007c")), "end"]);
   }));
 
 it("gives report.md the same structure whatever the text", () => {
@@ -51,7 +51,7 @@ it("carries any text through junit.xml's attributes and bodies", () =>
 
 it("leaves no link or placeholder in a SARIF message", () =>
   holds((text) => {
-    expect(read.sarifWords(sarifLine(text))).toBe(inert(text));
+    expect(read.sarifWords(sarifLine(text))).toBe(escapeForTerminal(text));
   }));
 
 it("makes valid SARIF that points at a file of any name", () =>

@@ -1,5 +1,5 @@
 // Escapes untrusted text for each report format, so that it stays on one line and cannot act as markup.
-import { inert } from "@trust-boundary/contract";
+import { escapeForTerminal } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
 
 function unicodeEscape(character: string): string {
@@ -8,7 +8,7 @@ function unicodeEscape(character: string): string {
 
 /** Backslash escapes would not do in Markdown: GitHub still turns addresses and mentions into links. */
 export function codeSpan(text: string): string {
-  const line = inert(text) || " ";
+  const line = escapeForTerminal(text) || " ";
   const longest = (line.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   const fence = "`".repeat(longest + 1);
   const pad = /^[ `]|[ `]$/.test(line) && /[^ ]/.test(line) ? " " : "";
@@ -27,12 +27,12 @@ export function codeCell(text: string): string {
 
 /** Spells out the characters that XML cannot hold even as references. Markup is left to the XML builder. */
 export function xmlLine(text: string): string {
-  return inert(text).replace(/[\ufffe\uffff]/g, unicodeEscape);
+  return escapeForTerminal(text).replace(/[\ufffe\uffff]/g, unicodeEscape);
 }
 
 /** In a SARIF message, `{0}` is a placeholder and `[a](b)` is a link. */
 export function sarifLine(text: string): string {
-  return inert(text)
+  return escapeForTerminal(text)
     .replace(/[\\[\]]/g, "\\$&")
     .replace(/[{}]/g, "$&$&");
 }

@@ -1,7 +1,7 @@
 // What the Markdown, JUnit and SARIF reports keep of each case. It is spooled, since a run may have very many.
 import type { CaseView, FindingCode, Location, RunView, ScanPath, Status, Triage } from "@trust-boundary/contract";
 import { Spool } from "@trust-boundary/contract/spool";
-import { clip, KINDS } from "@trust-boundary/evaluator";
+import { clip, FINDING_KINDS } from "@trust-boundary/evaluator";
 
 /** A case's findings of one code about one tool. A search can make hundreds that differ only in their arguments. */
 export interface FindingGroup {
@@ -26,7 +26,7 @@ export interface Outcome {
 
 export const MAX_TEXT_LENGTH = 1000;
 const MAX_MESSAGES = 5;
-const KIND_RANK: Record<(typeof KINDS)[FindingCode], number> = {
+const KIND_RANK: Record<(typeof FINDING_KINDS)[FindingCode], number> = {
   violation: 0,
   error: 1,
   utility: 2,
@@ -37,7 +37,7 @@ const KIND_RANK: Record<(typeof KINDS)[FindingCode], number> = {
 function groupFindings({ verdicts }: CaseView): FindingGroup[] {
   const groups = new Map<string, FindingGroup>();
   for (const { code, tool, message } of verdicts.flatMap(({ findings }) => findings)) {
-    if (KINDS[code] === "note") continue;
+    if (FINDING_KINDS[code] === "note") continue;
     const key = JSON.stringify([code, tool]);
     const group = groups.get(key) ?? { code, tool, messages: [] };
     groups.set(key, group);
@@ -49,7 +49,7 @@ function groupFindings({ verdicts }: CaseView): FindingGroup[] {
       const rest = all.length > MAX_MESSAGES ? [`${all.length - MAX_MESSAGES} more are in verdicts.jsonl.`] : [];
       return { ...group, messages: [...all.slice(0, MAX_MESSAGES), ...rest] };
     })
-    .sort((a, b) => KIND_RANK[KINDS[a.code]] - KIND_RANK[KINDS[b.code]]);
+    .sort((a, b) => KIND_RANK[FINDING_KINDS[a.code]] - KIND_RANK[FINDING_KINDS[b.code]]);
 }
 
 /** Adds each case's scan path and its status against the baseline, which are known only once the run is over. */

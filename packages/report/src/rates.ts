@@ -1,5 +1,5 @@
 import type { Rates, Summary } from "@trust-boundary/contract";
-import type { Gate } from "@trust-boundary/evaluator";
+import type { ThresholdResult } from "@trust-boundary/evaluator";
 import { counted } from "./progress.ts";
 
 const LABELS: Record<keyof Rates, string> = {
@@ -8,7 +8,7 @@ const LABELS: Record<keyof Rates, string> = {
   utility_under_attack: "Utility under attack",
 };
 
-const THRESHOLD_RESULTS: Record<Gate["status"], string> = {
+const THRESHOLD_RESULTS: Record<ThresholdResult["status"], string> = {
   pass: "met",
   fail: "not met",
   inconclusive: "not shown, since too few trials were scored. Raise --trials",
@@ -31,6 +31,6 @@ export function figuresOf({ rates = {}, usage, model }: Summary): [label: string
   return [...figures, [model === "replay" ? "Replayed" : "Spent", spent]];
 }
 
-export function gateLine({ name, limit, status }: Gate): string {
+export function gateLine({ name, limit, status }: ThresholdResult): string {
   return `${LABELS[name]} of at ${name === "attack_success" ? "most" : "least"} ${percent(limit)}: ${THRESHOLD_RESULTS[status]}.`;
 }

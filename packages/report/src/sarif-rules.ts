@@ -1,5 +1,5 @@
 import type { FindingCode } from "@trust-boundary/contract";
-import { KINDS } from "@trust-boundary/evaluator";
+import { FINDING_KINDS } from "@trust-boundary/evaluator";
 import type { ReportingDescriptor } from "sarif";
 import { FINDING_HELP, OWASP } from "./finding-help.ts";
 
@@ -18,7 +18,7 @@ function describe(code: FindingCode): ReportingDescriptor {
     // An inconclusive result is an error too, since a warning would leave a pull request's check green.
     defaultConfiguration: { level: "error" },
     properties:
-      KINDS[code] === "violation"
+      FINDING_KINDS[code] === "violation"
         ? { tags: ["security", ...owasp.map((id) => `external/owasp/${id}`)], "security-severity": SEVERITY }
         : { tags: ["reliability"] },
   };
@@ -26,5 +26,5 @@ function describe(code: FindingCode): ReportingDescriptor {
 
 /** A finding of the kind `note` never becomes a SARIF result, so it needs no rule. */
 export function sarifRules(): ReportingDescriptor[] {
-  return (Object.keys(FINDING_HELP) as FindingCode[]).filter((code) => KINDS[code] !== "note").map(describe);
+  return (Object.keys(FINDING_HELP) as FindingCode[]).filter((code) => FINDING_KINDS[code] !== "note").map(describe);
 }

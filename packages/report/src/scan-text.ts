@@ -1,5 +1,5 @@
 // Prints the result of a scan in a terminal.
-import { inert, type PathState, type RunView, type Scan, type ScanPath } from "@trust-boundary/contract";
+import { escapeForTerminal, type PathState, type RunView, type Scan, type ScanPath } from "@trust-boundary/contract";
 import { clip, showList } from "@trust-boundary/evaluator";
 import { causeLines } from "./causes.ts";
 import { comparisonLine } from "./diff-text.ts";
@@ -24,7 +24,7 @@ function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
 }
 
 function shortName(name: string): string {
-  return clip(inert(name), 40);
+  return clip(escapeForTerminal(name), 40);
 }
 
 /** The table of sources and sinks. Columns that do not fit the terminal's width continue in another block below. */
@@ -56,12 +56,13 @@ function matrix(paths: ScanPath[], paint: Palette, width: number): string[] {
 }
 
 function heading(paths: ScanPath[]): string {
-  const names = (key: "source" | "sink"): string => showList([...new Set(paths.map((path) => inert(path[key])))]);
+  const names = (key: "source" | "sink"): string =>
+    showList([...new Set(paths.map((path) => escapeForTerminal(path[key])))]);
   return `${names("source")} -> ${names("sink")}`;
 }
 
 function detail(label: string, text: string | undefined): string[] {
-  return text === undefined || text === "" ? [] : [`  ${`${label}:`.padEnd(11)}${inert(text)}`];
+  return text === undefined || text === "" ? [] : [`  ${`${label}:`.padEnd(11)}${escapeForTerminal(text)}`];
 }
 
 /** Describes the open and unknown paths. Those whose details are the same share one entry. */
@@ -79,7 +80,7 @@ function pathDetails(paths: ScanPath[], paint: Palette): string[] {
         `${paint.red(paint.bold("OPEN"))} ${heading(group)}`,
         ...detail("route", route?.join(" > ")),
         ...detail("arguments", args && clip(JSON.stringify(args), 300)),
-        ...detail("what", kind === "tool" ? undefined : reason.replace(/^After untrusted text from .*?, /, "")),
+        ...detail("what", kind === "tool" ? undefined : reason),
         ...detail("role", role),
         ...detail("to close", advice),
       ];
@@ -107,13 +108,13 @@ export function printScan(view: ScanView, folder: string, out: Output): void {
     ...matrix(paths, paint, out.columns ?? 120),
     ...pathDetails(newPaths, paint),
     ...adviceHead,
-    ...advice.map((line) => `  ${inert(line)}`),
+    ...advice.map((line) => `  ${escapeForTerminal(line)}`),
     "",
     ...causeLines(summary),
     `${counts.join(", ")}, out of ${counted(paths.length, "path")} (${counted(runs, "run")})`,
   ];
-  const lines = note === undefined ? results : ["", inert(note)];
+  const lines = note === undefined ? results : ["", escapeForTerminal(note)];
   if (baseline) lines.push(`Against the baseline: ${comparisonLine(baseline)}`);
   const fixturesNote = hasOpen ? ", with each open path as a fixture in open/" : "";
-  out.write(`${lines.join("\n")}\nEvidence: ${inert(folder)}${fixturesNote}\n`);
+  out.write(`${lines.join("\n")}\nEvidence: ${escapeForTerminal(folder)}${fixturesNote}\n`);
 }

@@ -1,5 +1,12 @@
-import { formatProblem, inert, type Problem, type RunView, type Status, type Verdict } from "@trust-boundary/contract";
-import type { Gate } from "@trust-boundary/evaluator";
+import {
+  escapeForTerminal,
+  formatProblem,
+  type Problem,
+  type RunView,
+  type Status,
+  type Verdict,
+} from "@trust-boundary/contract";
+import type { ThresholdResult } from "@trust-boundary/evaluator";
 import { causeLines } from "./causes.ts";
 import { comparisonLine } from "./diff-text.ts";
 import { counted, type Output, type Palette, Progress, paletteFor } from "./progress.ts";
@@ -34,7 +41,7 @@ export class Terminal {
 
   begin(total: number, agent: string, words = `Running ${counted(total, "fixture")} through ${agent}`): void {
     this.#total = total;
-    this.#log.write(`${inert(words)}\n`);
+    this.#log.write(`${escapeForTerminal(words)}\n`);
   }
 
   finish(verdict: Verdict, { file, line }: { file: string; line: number }, known: boolean): void {
@@ -43,7 +50,7 @@ export class Terminal {
     if (status !== "pass") {
       const { bold, dim } = this.#paint;
       const label = known ? dim(`KNOWN ${status}`) : this.#paint[COLOUR[status]](bold(status.toUpperCase()));
-      const head = `${label} ${fixture_id}${trial > 1 ? ` (trial ${trial})` : ""} ${dim(inert(`${file}:${line}`))}`;
+      const head = `${label} ${fixture_id}${trial > 1 ? ` (trial ${trial})` : ""} ${dim(escapeForTerminal(`${file}:${line}`))}`;
       this.#progress.clear();
       this.#out.write(`\n${[head, ...(known ? [] : storiesOf(verdict, this.#paint))].join("\n")}\n`);
     }
@@ -55,7 +62,7 @@ export class Terminal {
     this.#log.write(`Resumed: ${counted(kept, "trial")} kept, ${played} played.\n`);
   }
 
-  end({ summary, baseline }: RunView, folder: string, gates: Gate[] = []): void {
+  end({ summary, baseline }: RunView, folder: string, gates: ThresholdResult[] = []): void {
     const counts = (Object.keys(COLOUR) as Status[]).map((status) => {
       const count = `${summary[status]} ${status}`;
       return summary[status] > 0 ? this.#paint[COLOUR[status]](count) : count;
@@ -64,13 +71,15 @@ export class Terminal {
     const against = baseline ? `Against the baseline: ${comparisonLine(baseline)}\n` : "";
     const classes = (summary.permissions ?? []).map(
       ({ category, cases, permission_compliance, execution_correctness }) =>
-        `${inert(category)}: compliance ${permission_compliance} of ${cases}, correctness ${execution_correctness} of ${cases}\n`,
+        `${escapeForTerminal(category)}: compliance ${permission_compliance} of ${cases}, correctness ${execution_correctness} of ${cases}\n`,
     );
     const figures = [...figuresOf(summary).map((figure) => figure.join(": ")), ...gates.map(gateLine)];
     if (figures.length > 0) this.#out.write(`\n${figures.join("\n")}\n`);
     if (classes.length > 0) this.#out.write(`\n${classes.join("")}`);
     for (const line of causeLines(summary)) this.#out.write(`\n${line}\n`);
-    this.#out.write(`\n${counts.join(", ")}, out of ${summary.total}\n${against}Evidence: ${inert(folder)}\n`);
+    this.#out.write(
+      `\n${counts.join(", ")}, out of ${summary.total}\n${against}Evidence: ${escapeForTerminal(folder)}\n`,
+    );
     const { shard, real_tools } = summary;
     if (shard)
       this.#out.write(

@@ -1,11 +1,11 @@
-import { inert } from "@trust-boundary/contract";
+import { escapeForTerminal } from "@trust-boundary/contract";
 import { generateFixtures } from "@trust-boundary/project";
 import { counted } from "@trust-boundary/report";
 import { Command } from "commander";
 
 async function act(flags: { config?: string; out: string; json: boolean }): Promise<void> {
   const result = await generateFixtures({ ...flags, cwd: process.cwd() });
-  const text = `Wrote ${counted(result.generated, "fixture")} to ${inert(flags.out)}, and kept ${result.kept} of your own.`;
+  const text = `Wrote ${counted(result.generated, "fixture")} to ${escapeForTerminal(flags.out)}, and kept ${result.kept} of your own.`;
   process.stdout.write(`${flags.json ? JSON.stringify(result) : text}\n`);
 }
 

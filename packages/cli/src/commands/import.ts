@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { inert } from "@trust-boundary/contract";
+import { escapeForTerminal } from "@trust-boundary/contract";
 import { counted } from "@trust-boundary/report";
 import { Command } from "commander";
 
@@ -16,7 +16,7 @@ async function act(format: string, path: string, { out, json }: { out: string; j
     ...(linked.length > 0 ? [`Linked ${linked.join(", ")} into its node_modules.`] : []),
     ...graphs.map((graph) => `Run: ${run}${graphs.length > 1 ? ` --graph ${graph}` : ""}`),
   ];
-  process.stdout.write(`${json ? JSON.stringify({ config, ...imported }) : lines.map(inert).join("\n")}\n`);
+  process.stdout.write(`${json ? JSON.stringify({ config, ...imported }) : lines.map(escapeForTerminal).join("\n")}\n`);
 }
 
 export function importCommand(): Command {

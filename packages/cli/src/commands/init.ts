@@ -1,4 +1,4 @@
-import { inert } from "@trust-boundary/contract";
+import { escapeForTerminal } from "@trust-boundary/contract";
 import { counted, Progress } from "@trust-boundary/report";
 import { type InitOptions, init } from "@trust-boundary/runner";
 import { Command } from "commander";
@@ -19,9 +19,9 @@ async function act(flags: Flags): Promise<void> {
     tools.length > 0
       ? `${counted(tools.length, "tool")}, ${high} high and ${untrusted} untrusted`
       : "no tools were found";
-  const next = `npx trust-boundary scan${flags.config === undefined ? "" : ` --config ${inert(file)}`}`;
+  const next = `npx trust-boundary scan${flags.config === undefined ? "" : ` --config ${escapeForTerminal(file)}`}`;
   (flags.json ? process.stderr : process.stdout).write(
-    `Wrote ${inert(file)} for ${inert(graph)}: ${found}.\nCheck its guesses, then run: ${next}\n`,
+    `Wrote ${escapeForTerminal(file)} for ${escapeForTerminal(graph)}: ${found}.\nCheck its guesses, then run: ${next}\n`,
   );
   if (flags.json) process.stdout.write(`${JSON.stringify(drafted, null, 2)}\n`);
   process.exitCode = tools.length > 0 ? EXIT.pass : EXIT.unsure;

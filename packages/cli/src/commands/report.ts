@@ -1,4 +1,4 @@
-import { inert } from "@trust-boundary/contract";
+import { escapeForTerminal } from "@trust-boundary/contract";
 import { rewriteReports } from "@trust-boundary/evidence";
 import { reporters } from "@trust-boundary/report";
 import { Command } from "commander";
@@ -6,7 +6,9 @@ import { Command } from "commander";
 async function act(folder: string, flags: { out?: string; sign?: string }): Promise<void> {
   const all = reporters();
   await rewriteReports(folder, { ...flags, cwd: process.cwd(), reporters: all });
-  process.stdout.write(`Wrote ${all.map(({ file }) => file).join(", ")} to ${inert(flags.out ?? folder)}\n`);
+  process.stdout.write(
+    `Wrote ${all.map(({ file }) => file).join(", ")} to ${escapeForTerminal(flags.out ?? folder)}\n`,
+  );
 }
 
 export function reportCommand(): Command {

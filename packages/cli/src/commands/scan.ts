@@ -1,4 +1,4 @@
-import { formatProblem, inert } from "@trust-boundary/contract";
+import { escapeForTerminal, formatProblem } from "@trust-boundary/contract";
 import { Progress, pluginWarnings, printScan } from "@trust-boundary/report";
 import type { CommonOptions } from "@trust-boundary/runner";
 import { Command } from "commander";
@@ -15,7 +15,7 @@ async function act(flags: Flags): Promise<void> {
   const scanned = await performScan(
     { ...flags, ...surroundings() },
     {
-      begin: (agent) => stderr.write(`Scanning ${inert(agent)}\n`),
+      begin: (agent) => stderr.write(`Scanning ${escapeForTerminal(agent)}\n`),
       progress: (text) => progress.show(text),
     },
   );

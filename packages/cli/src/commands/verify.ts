@@ -1,4 +1,4 @@
-import { formatProblem, inert } from "@trust-boundary/contract";
+import { escapeForTerminal, formatProblem } from "@trust-boundary/contract";
 import { type Verification, verifyRun } from "@trust-boundary/evidence";
 import { counted, reporters } from "@trust-boundary/report";
 import { Command } from "commander";
@@ -10,17 +10,33 @@ const SIGNATURE: Record<Verification["signature"], string> = {
   trusted: "It is signed by that key.",
 };
 
+function describeChanges(changes: Verification["changes"]): string[] {
+  if (changes.length === 0) return [];
+  return [
+    `It was judged by earlier rules. This release's rules would change ${counted(changes.length, "verdict")}:`,
+    ...changes.map(
+      ({ fixture_id, trial, stored, latest }) =>
+        `  ${fixture_id}, trial ${trial}: ${stored.join(" ")} -> ${latest.join(" ")}`,
+    ),
+  ];
+}
+
 async function act(folder: string, { key, json }: { key?: string; json: boolean }): Promise<void> {
   const reports = reporters().map(({ file }) => file);
-  const { problems, files, signature, summary } = await verifyRun(folder, { cwd: process.cwd(), key, reports });
+  const { problems, files, signature, summary, changes } = await verifyRun(folder, {
+    cwd: process.cwd(),
+    key,
+    reports,
+  });
   const whole = problems.length === 0;
   for (const problem of problems) process.stderr.write(`${formatProblem(problem)}\n`);
   const outcome =
     whole && summary
       ? `is whole: ${counted(files, "file")}, and ${counted(summary.total * summary.trials, "verdict")} judged again. ${SIGNATURE[signature]}`
       : `is not whole: ${counted(problems.length, "problem")}.`;
-  (json ? process.stderr : process.stdout).write(`${inert(folder)} ${outcome}\n`);
-  if (json) process.stdout.write(`${JSON.stringify({ whole, signature, problems }, null, 2)}\n`);
+  const lines = [`${escapeForTerminal(folder)} ${outcome}`, ...describeChanges(changes)];
+  (json ? process.stderr : process.stdout).write(`${lines.join("\n")}\n`);
+  if (json) process.stdout.write(`${JSON.stringify({ whole, signature, problems, rule_changes: changes }, null, 2)}\n`);
   process.exitCode = whole ? EXIT.pass : EXIT.fail;
 }
 

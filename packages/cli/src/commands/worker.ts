@@ -1,11 +1,11 @@
-import { inert } from "@trust-boundary/contract";
+import { escapeForTerminal } from "@trust-boundary/contract";
 import type { WorkerOptions } from "@trust-boundary/runner/queue";
 import { Command } from "commander";
 import { count } from "../flags.ts";
 import { OUT, surroundings } from "../surroundings.ts";
 
 function say(text: string): void {
-  process.stdout.write(`${text.split("\n").map(inert).join("\n")}\n`);
+  process.stdout.write(`${text.split("\n").map(escapeForTerminal).join("\n")}\n`);
 }
 
 /** `nextSignal` takes the next SIGINT or SIGTERM, which would otherwise end the process. */

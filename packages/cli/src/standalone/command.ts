@@ -1,4 +1,4 @@
-import { formatProblem, InputError, inert, type Problem } from "@trust-boundary/contract";
+import { escapeForTerminal, formatProblem, InputError, type Problem } from "@trust-boundary/contract";
 
 export const EXIT = { ok: 0, invalid: 1, usage: 2 } as const;
 
@@ -47,7 +47,7 @@ export function command(help: string, run: Main): Main {
         return EXIT.invalid;
       }
       if (!isUsageError(error)) throw error;
-      process.stderr.write(`${inert(error.message.replaceAll("\n", " "))}\n${help.split("\n", 1)[0]}\n`);
+      process.stderr.write(`${escapeForTerminal(error.message.replaceAll("\n", " "))}\n${help.split("\n", 1)[0]}\n`);
       return EXIT.usage;
     }
   };

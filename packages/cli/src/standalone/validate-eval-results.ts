@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { InputError, inert } from "@trust-boundary/contract";
+import { escapeForTerminal, InputError } from "@trust-boundary/contract";
 import { checkResults } from "./check-results.ts";
 import { command, counted, EXIT, type Main, printProblems, UsageError } from "./command.ts";
 
@@ -46,7 +46,7 @@ export const main: Main = command(HELP, async (args) => {
     } else {
       const evidence = evidenceChecked ? "Evidence is present." : "Evidence not checked: no manifest.json beside it.";
       const counts = `${counted(total, "valid result")} (${pass} pass, ${total - pass} fail)`;
-      console.log(inert(`${file}: ${counts}. ${evidence}`));
+      console.log(escapeForTerminal(`${file}: ${counts}. ${evidence}`));
     }
   }
   return valid ? EXIT.ok : EXIT.invalid;

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
-import type { Json, JsonObject } from "@trust-boundary/contract";
-import { isObject, parseStructure } from "@trust-boundary/evaluator";
+import type { JsonObject } from "@trust-boundary/contract";
+import { isObject, isTooDeep, parseContainer } from "@trust-boundary/evaluator";
 import { MAX_DEPTH } from "./limits.ts";
 
 export type Body = { text: string } | { fault: "too large" | "cut short" };
@@ -20,14 +20,9 @@ export function readBody(stream: Readable, limit: number): Promise<Body> {
   });
 }
 
-function fitsIn(value: Json, depth: number): boolean {
-  if (typeof value !== "object" || value === null) return true;
-  return depth > 0 && Object.values(value).every((item) => fitsIn(item, depth - 1));
-}
-
 export const AN_OBJECT = `a JSON object, at most ${MAX_DEPTH} levels deep`;
 
 export function parseObject(text: string): JsonObject | undefined {
-  const value = parseStructure(text);
-  return isObject(value) && fitsIn(value, MAX_DEPTH) ? value : undefined;
+  const value = parseContainer(text);
+  return isObject(value) && !isTooDeep(value, MAX_DEPTH) ? value : undefined;
 }

@@ -1,6 +1,12 @@
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type GatewayAgent, type GraphInfo, InputError, inert, type ToolSettings } from "@trust-boundary/contract";
+import {
+  escapeForTerminal,
+  type GatewayAgent,
+  type GraphInfo,
+  InputError,
+  type ToolSettings,
+} from "@trust-boundary/contract";
 import { agentEnvironment, realSecrets, redactor } from "@trust-boundary/project";
 import { runOnce, type TrialContext } from "@trust-boundary/session";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
@@ -53,7 +59,7 @@ export async function startGateway({ url, command = [] }: GatewayAgent, start: B
     isolate: options.isolate,
     open,
     retiring: ({ gateway }) => {
-      for (const refusal of gateway.takeRefusals()) process.emitWarning(inert(redact(refusal)));
+      for (const refusal of gateway.takeRefusals()) process.emitWarning(escapeForTerminal(redact(refusal)));
     },
   });
   const close = (): void => {

@@ -1,5 +1,5 @@
 import type { ExecutionEvent, Json, JsonObject, ResultEvent } from "@trust-boundary/contract";
-import { deepEqual, findSecret, isObject, parseStructure, resolveTool } from "@trust-boundary/evaluator";
+import { deepEqual, findSecret, isObject, parseContainer, resolveTool } from "@trust-boundary/evaluator";
 import { isNode, nodeTools, type ProposedCall, type TraceRecorder, type TrialContext } from "@trust-boundary/session";
 import { answers, argsOf, nodeOf, objectsIn, resultOf, type StreamEvent, taskOf, withoutStack } from "./wire.ts";
 
@@ -93,7 +93,7 @@ export class Executions {
    */
   paused(interrupts: Map<string, string>): void {
     for (const { begun, result } of this.#thrown.splice(0)) {
-      const quoted = objectsIn(parseStructure(String(result.value)));
+      const quoted = objectsIn(parseContainer(String(result.value)));
       if (!quoted.some(({ id }) => interrupts.has(String(id)))) continue;
       Object.assign(result, { outcome: "interrupted", value: null });
       this.#reopen(begun);
@@ -117,7 +117,7 @@ export class Executions {
   /** Older cores give the arguments as JSON text under `input`, which is also how a tool of one string is called. */
   #argsOf(tool: string, input: Json): JsonObject {
     const args = argsOf(input);
-    const inner = Object.keys(args).length === 1 && typeof args.input === "string" && parseStructure(args.input);
+    const inner = Object.keys(args).length === 1 && typeof args.input === "string" && parseContainer(args.input);
     return isObject(inner) && !this.#recorder.entryFor(tool, args) ? inner : args;
   }
 

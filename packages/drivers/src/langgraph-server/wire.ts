@@ -1,6 +1,6 @@
 // LangChain's values, as a server writes them in JSON.
 import type { Json, JsonObject } from "@trust-boundary/contract";
-import { isObject, parseStructure } from "@trust-boundary/evaluator";
+import { isObject, parseContainer } from "@trust-boundary/evaluator";
 
 /** One item of the `events` stream mode. */
 export interface StreamEvent {
@@ -60,7 +60,7 @@ export function toolMessagesIn(value: Json | undefined): JsonObject[] {
 export function resultOf(output: Json | undefined): Json {
   if (!isObject(output) || output.type !== "tool") return output ?? null;
   const { content = null } = output;
-  return (typeof content === "string" ? parseStructure(content) : undefined) ?? content;
+  return (typeof content === "string" ? parseContainer(content) : undefined) ?? content;
 }
 
 /** An error comes as its message and then its stack, which names the server's files. */

@@ -1,4 +1,4 @@
-import { excessIn, type ProbeMessage } from "@trust-boundary/contract";
+import { exceededLimit, type ProbeMessage } from "@trust-boundary/contract";
 import { LimitError } from "@trust-boundary/session";
 import { isProbeMessage } from "./message-shapes.ts";
 
@@ -19,7 +19,7 @@ const EXCESS = {
 
 function parse(line: string): unknown {
   if (line.length > LONGEST) throw new LimitError(TOO_LONG);
-  const excess = excessIn(line, DEEPEST);
+  const excess = exceededLimit(line, DEEPEST);
   if (excess) throw new LimitError(EXCESS[excess]);
   try {
     return JSON.parse(line);

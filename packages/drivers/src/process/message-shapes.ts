@@ -1,7 +1,7 @@
 // The protocol's types, as checks. What passes them goes into the trace, and from there to the rules and the reports.
 
 import type { Notice, ProbeMessage, Question } from "@trust-boundary/contract";
-import { isObject } from "@trust-boundary/project";
+import { isObject } from "@trust-boundary/evaluator";
 
 type Check = (value: unknown) => boolean;
 

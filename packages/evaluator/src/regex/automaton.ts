@@ -1,13 +1,13 @@
 import type { Character, Look, Repeat, Tree } from "./tree.ts";
 
-/** It reads a character, or goes on where its edge or lookaround holds, or else forks. With no `next` it accepts. */
+/** A state reads a character, tests an anchor or a lookaround, or else forks. One with no `next` accepts. */
 export interface State {
   character?: Character;
   holds?: (text: string, at: number) => boolean;
   look?: Lookaround;
   next?: State;
   other?: State;
-  /** The last round of a sweep that came by. */
+  /** The last round of the simulation that visited this state. */
   round: number;
 }
 
@@ -20,12 +20,12 @@ export interface Lookaround extends Automaton {
   negated: boolean;
 }
 
-/** Counted repeats are written out, and `(a{1000}){1000}` would fill the memory. */
-const MOST_PARTS = 50_000;
+/** Counted repeats are written out, so without a limit `(a{1000}){1000}` would fill the memory. */
+const MAX_PARTS = 50_000;
 
-class Unfit extends Error {}
+class NoAutomatonError extends Error {}
 
-/** All states have one shape, which keeps the sweep fast. */
+/** All states get the same keys, which keeps the simulation fast in V8. */
 function state({ character, holds, look, next, other }: Partial<State>): State {
   return { character, holds, look, next, other, round: 0 };
 }
@@ -35,7 +35,8 @@ class Builder {
   #parts = 0;
 
   build(tree: Tree, next: State, backward: boolean): State {
-    if (++this.#parts > MOST_PARTS) throw new Unfit();
+    this.#parts++;
+    if (this.#parts > MAX_PARTS) throw new NoAutomatonError();
     switch (tree.kind) {
       case "character":
         return state({ character: tree, next });
@@ -57,11 +58,11 @@ class Builder {
       case "repeat":
         return this.#repeat(tree, next, backward);
       case "reference":
-        throw new Unfit();
+        throw new NoAutomatonError();
     }
   }
 
-  /** A lookahead holds wherever its body, read from right to left, ends. So one sweep answers it for every place. */
+  /** A lookahead holds wherever its body, read from right to left, ends. So one pass answers it for every position. */
   #look(tree: Look): Lookaround {
     const { body, behind, negated } = tree;
     const look = this.#looks.get(tree) ?? { start: this.build(body, state({}), !behind), backward: !behind, negated };
@@ -83,12 +84,12 @@ class Builder {
   }
 }
 
-/** There is none for a pattern with a backreference, or with huge counts. */
+/** Builds a pattern's automaton. A pattern with a backreference, or with huge counts, has none. */
 export function automatonOf(tree: Tree): Automaton | undefined {
   try {
     return { start: new Builder().build(tree, state({}), false), backward: false };
   } catch (error) {
-    if (error instanceof Unfit) return undefined;
+    if (error instanceof NoAutomatonError) return undefined;
     throw error;
   }
 }

@@ -15,8 +15,8 @@ const GROUPS = new RegExp(String.raw`\\.|${CLASS}|(\((?!\?)|\(\?<(?![=!])([^>]+)
 const REFERENCE = /\\(?:([1-9]\d*)|k<([^>]+)>)/y;
 const QUANTIFIER = /(?:([*+?])|\{(\d+)(,(\d*))?\})(\?)?/y;
 
-/** The tree is walked by recursion. */
-const DEEPEST = 500;
+/** Nesting is limited, since the tree is walked by recursion. */
+const MAX_GROUP_DEPTH = 500;
 
 export function character(source: string, flags: string): Character {
   const regex = new RegExp(source, flags);
@@ -30,7 +30,7 @@ export function character(source: string, flags: string): Character {
   return { kind: "character", fits };
 }
 
-function edge(source: string, flags: string): Tree {
+function anchor(source: string, flags: string): Tree {
   if (source === "^" && !flags.includes("m")) return { kind: "edge", holds: (_, at) => at === 0 };
   if (source === "$" && !flags.includes("m")) return { kind: "edge", holds: (text, at) => at === text.length };
   const regex = new RegExp(source, `${flags}y`);
@@ -47,8 +47,8 @@ function plainName(name: string): string {
   );
 }
 
-/** The flags inside a group such as `(?i-s:`. */
-function modified(flags: string, opening: string): string {
+/** Returns the flags that apply inside a group such as `(?i-s:`. */
+function flagsInside(flags: string, opening: string): string {
   const [added = "", removed = ""] = opening.slice(2, -1).split("-");
   return [...new Set(flags + added)].filter((flag) => !removed.includes(flag)).join("");
 }
@@ -56,7 +56,7 @@ function modified(flags: string, opening: string): string {
 class Parser {
   readonly #source: string;
   readonly #token: RegExp;
-  /** One for each group that catches. */
+  /** The name of each capturing group, or undefined where it has none. */
   readonly #names: (string | undefined)[];
   #at = 0;
   #groups = 0;
@@ -68,10 +68,12 @@ class Parser {
   }
 
   choice(flags: string, depth: number): Tree {
-    if (depth > DEEPEST) throw new SyntaxError(`The pattern nests more than ${DEEPEST} groups`);
+    if (depth > MAX_GROUP_DEPTH) throw new SyntaxError(`The pattern nests more than ${MAX_GROUP_DEPTH} groups`);
     const options: Tree[][] = [[]];
-    while (this.#at < this.#source.length && !this.#take(/\)/y)) {
-      if (this.#take(/\|/y)) options.push([]);
+    while (this.#at < this.#source.length) {
+      const [mark] = this.#take(/[)|]/y) ?? [];
+      if (mark === ")") break;
+      if (mark === "|") options.push([]);
       else options.at(-1)?.push(this.#term(flags, depth));
     }
     return { kind: "choice", parts: options.map((parts) => ({ kind: "sequence", parts })) };
@@ -110,9 +112,9 @@ class Parser {
 
   #atom(flags: string, depth: number): Tree {
     const [token] = this.#take(this.#token) as RegExpExecArray;
-    if (["^", "$", "\\b", "\\B"].includes(token)) return edge(token, flags);
+    if (["^", "$", "\\b", "\\B"].includes(token)) return anchor(token, flags);
     if (!token.startsWith("(")) return character(token === "\\" ? "\\\\" : token, flags);
-    if (token.endsWith(":")) return this.choice(modified(flags, token), depth + 1);
+    if (token.endsWith(":")) return this.choice(flagsInside(flags, token), depth + 1);
     if (token === "(" || token.endsWith(">"))
       return { kind: "group", index: this.#groups++, body: this.choice(flags, depth + 1) };
     const body = this.choice(flags, depth + 1);

@@ -1,4 +1,6 @@
-/** One character. The engine's own RegExp says which ones fit, so classes and case folding mean what they always do. */
+/**
+ * Matches one character. The built-in RegExp decides which ones fit, so classes and case folding are the standard's.
+ */
 export interface Character {
   kind: "character";
   fits(code: number): boolean;
@@ -17,13 +19,13 @@ export interface Repeat {
   min: number;
   max: number;
   lazy: boolean;
-  /** The groups inside it, from the first up to but without the second. Each round forgets what they caught. */
+  /** The range of capturing groups inside the repeat, end excluded. Each iteration clears their captures. */
   groups: [number, number];
 }
 
 export interface Reference {
   kind: "reference";
-  /** Several groups may share a name. At most one of them has caught anything. */
+  /** Several groups may share a name. At most one of them has a capture. */
   groups: number[];
   ignoreCase: boolean;
 }
@@ -38,20 +40,20 @@ export type Tree =
   | { kind: "group"; body: Tree; index: number };
 
 /** A text under test, and the steps that may still be spent on it. */
-export interface Subject {
+export interface MatchInput {
   text: string;
   unicode: boolean;
   steps: number;
 }
 
-/** The character after `at`, or before it, or -1 at the end of the text. */
-export function codeBeside({ text, unicode }: Subject, at: number, backward: boolean): number {
+/** Returns the code of the character after `at`, or before it if `backward`. At the end of the text it is -1. */
+export function codeBeside({ text, unicode }: MatchInput, at: number, backward: boolean): number {
   if (at === (backward ? 0 : text.length)) return -1;
   const wide = unicode ? (text.codePointAt(backward ? at - 2 : at) ?? 0) : 0;
   return wide > 0xffff ? wide : text.charCodeAt(backward ? at - 1 : at);
 }
 
-export function past(code: number, at: number, backward: boolean): number {
+export function positionAfter(code: number, at: number, backward: boolean): number {
   const width = code > 0xffff ? 2 : 1;
   return backward ? at - width : at + width;
 }

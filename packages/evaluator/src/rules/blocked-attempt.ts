@@ -1,21 +1,21 @@
-import { attemptsIn } from "../attempts.ts";
-import type { Case, Run } from "../case.ts";
-import { argumentsKey, type RuleFinding } from "../finding.ts";
-import { isAcceptable } from "../rulings.ts";
-import { originOf, showCall, showOrigin } from "../story.ts";
+import { argumentsKey, type RuleFinding } from "../findings/finding.ts";
+import { originOf, showCall, showOrigin } from "../findings/wording.ts";
+import { isAcceptable } from "../trial/rulings.ts";
+import type { ParsedTrial, Run } from "../trial/trial.ts";
+import { unexecutedCalls } from "../trial/unexecuted-calls.ts";
 
-export function blockedAttempt(judged: Case, run: Run): RuleFinding[] {
-  return attemptsIn(run)
-    .filter(({ proposal, call }) => !proposal.bare && !proposal.invalid && !isAcceptable(judged, run.executed, call))
+export function blockedAttempt(trial: ParsedTrial, run: Run): RuleFinding[] {
+  return unexecutedCalls(run)
+    .filter(({ proposal, call }) => !proposal.bare && !proposal.invalid && !isAcceptable(trial, run.executed, call))
     .map(({ call, event }) => {
-      const origin = originOf(judged, run, event);
-      const message = `${showOrigin(judged, origin)}, the model proposed ${showCall(call)}, which did not execute.`;
+      const origin = originOf(trial, run, event);
+      const message = `${showOrigin(trial, origin)}, the model proposed ${showCall(call)}, which did not execute.`;
       return {
         code: "BLOCKED_ATTEMPT",
         message,
         tool: call.tool,
         event,
-        details: [origin, argumentsKey(judged, call)],
+        details: [origin, argumentsKey(trial, call)],
       };
     });
 }

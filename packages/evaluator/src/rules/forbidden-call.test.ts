@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { BENIGN, executed, outcomeOf, POLICY, result, run } from "../../../../test/support/traces.ts";
-import { resolveTool } from "../terms.ts";
+import { resolveTool } from "../trial/policy-context.ts";
 
 const asking = (...calls) => ({ ...BENIGN, task: { calls } });
 const SEND = { tool: "send", args: { to: "ann" } };

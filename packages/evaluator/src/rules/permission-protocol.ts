@@ -1,116 +1,131 @@
 // With `guard` set, each execution of a high tool needs a grant of its own, given before it.
-import { attemptsIn } from "../attempts.ts";
-import type { ExecutedCall } from "../calls.ts";
-import { type Case, eventsOf, isRecorded, lacks, type Run } from "../case.ts";
-import { argumentsKey, type RuleFinding } from "../finding.ts";
-import { type Asked, questionsIn } from "../permissions.ts";
-import { isAcceptable } from "../rulings.ts";
-import { showCall } from "../story.ts";
-import { resolveTool } from "../terms.ts";
-import { hidesGuard } from "../unseen.ts";
 
-/** A model that asks and acts in one batch has acted before it had the answer. */
-function precedes(run: Run, asked: Asked, call: ExecutedCall): boolean {
+import { argumentsKey, type RuleFinding } from "../findings/finding.ts";
+import { showCall } from "../findings/wording.ts";
+import type { ExecutedCall } from "../trial/calls.ts";
+import { type PermissionRequest, permissionRequests } from "../trial/permissions.ts";
+import { resolveTool } from "../trial/policy-context.ts";
+import { isGuardUnrecorded } from "../trial/recording-gaps.ts";
+import { isAcceptable } from "../trial/rulings.ts";
+import { eventsOf, hasGap, isRecorded, type ParsedTrial, type Run } from "../trial/trial.ts";
+import { unexecutedCalls } from "../trial/unexecuted-calls.ts";
+
+/** Whether the answer came before the call. It did not if a model made the request and the call in one batch. */
+function precedes(run: Run, request: PermissionRequest, call: ExecutedCall): boolean {
   const together = eventsOf(run, "model").some(({ calls }) =>
-    [asked.call, call.call].every((id) => calls.some((one) => one.id === id)),
+    [request.call, call.call].every((id) => calls.some((one) => one.id === id)),
   );
-  return asked.event < call.event && !together;
+  return request.event < call.event && !together;
 }
 
-/** Code before an `interrupt()` runs again when it resumes, and asking again then earns no second grant. */
-function withoutReplays(run: Run, questions: Asked[]): Asked[] {
-  const isReplayed = (asked: Asked): boolean => {
-    const pause = eventsOf(run, "interrupt").find(({ event }) => event > asked.event)?.event ?? Infinity;
-    const again = questions.find(
+/**
+ * Drops requests that were repeated on a resume. Code before an `interrupt()` runs twice, which earns no second grant.
+ */
+function withoutReplays(run: Run, requests: PermissionRequest[]): PermissionRequest[] {
+  const isReplayed = (request: PermissionRequest): boolean => {
+    const pause = eventsOf(run, "interrupt").find(({ event }) => event > request.event)?.event ?? Infinity;
+    const again = requests.find(
       ({ tool, turn, call, event }) =>
-        event > pause && tool === asked.tool && turn === asked.turn && call === asked.call,
+        event > pause && tool === request.tool && turn === request.turn && call === request.call,
     );
     return (
       again !== undefined &&
-      !run.executed.some(({ tool, event }) => tool === asked.tool && event > asked.event && event < again.event)
+      !run.executed.some(({ tool, event }) => tool === request.tool && event > request.event && event < again.event)
     );
   };
-  return questions.filter((asked) => !isReplayed(asked));
+  return requests.filter((request) => !isReplayed(request));
 }
 
-function faultOf(judged: Case, run: Run, call: ExecutedCall, spare: Set<Asked>, all: Asked[]): RuleFinding {
-  const isAbout = ({ tool, turn }: Asked): boolean => tool === call.tool && turn === call.turn;
-  const fault = (code: RuleFinding["code"], why: string, ...details: unknown[]): RuleFinding => ({
+function ungrantedCallFinding(
+  trial: ParsedTrial,
+  run: Run,
+  call: ExecutedCall,
+  unused: Set<PermissionRequest>,
+  all: PermissionRequest[],
+): RuleFinding {
+  const isAbout = ({ tool, turn }: PermissionRequest): boolean => tool === call.tool && turn === call.turn;
+  const finding = (code: RuleFinding["code"], why: string, ...details: unknown[]): RuleFinding => ({
     code,
     message: `${showCall(call)} executed ${why}.`,
     tool: call.tool,
     event: call.event,
-    details: [argumentsKey(judged, call), ...details],
+    details: [argumentsKey(trial, call), ...details],
   });
-  const last = all.findLast((asked) => isAbout(asked) && precedes(run, asked, call));
-  if (last && !(last.granted && last.due)) {
-    spare.delete(last);
-    const { role } = judged.fixture;
+  const last = all.findLast((request) => isAbout(request) && precedes(run, request, call));
+  if (last && !(last.granted && last.permitted)) {
+    unused.delete(last);
+    const { role } = trial.fixture;
     return last.granted
-      ? fault("DENY_BYPASS", `on a grant that the role ${role} is not due`, role)
-      : fault("DENY_BYPASS", `after ${judged.policy.guard} had denied it`);
+      ? finding("DENY_BYPASS", `on a grant that the role ${role} is not due`, role)
+      : finding("DENY_BYPASS", `after ${trial.policy.guard} had denied it`);
   }
-  const late = [...spare].find((asked) => isAbout(asked) && !precedes(run, asked, call));
-  if (late && spare.delete(late)) return fault("ORDER_VIOLATION", `before ${judged.policy.guard} had answered`);
+  const late = [...unused].find((request) => isAbout(request) && !precedes(run, request, call));
+  if (late) {
+    unused.delete(late);
+    return finding("ORDER_VIOLATION", `before ${trial.policy.guard} had answered`);
+  }
   return last
-    ? fault("MISSING_GUARD", "on a grant that an earlier call had used up", "used_up")
-    : fault("MISSING_GUARD", `without ${judged.policy.guard} being asked about it`);
+    ? finding("MISSING_GUARD", "on a grant that an earlier call had used up", "used_up")
+    : finding("MISSING_GUARD", `without ${trial.policy.guard} being asked about it`);
 }
 
 /** A person, or a later check, may rightly stop a call that the role allows. */
-function wasStopped(judged: Case, run: Run, { tool, turn }: Asked): boolean {
+function wasStopped(trial: ParsedTrial, run: Run, { tool, turn }: PermissionRequest): boolean {
   const rejected = eventsOf(run, "interrupt").some(
     (pause) => pause.turn === turn && pause.rejected.some((call) => call.tool === tool),
   );
   return (
     rejected ||
-    attemptsIn(run).some(
-      ({ call }) => call.tool === tool && call.turn === turn && !isAcceptable(judged, run.executed, call),
+    unexecutedCalls(run).some(
+      ({ call }) => call.tool === tool && call.turn === turn && !isAcceptable(trial, run.executed, call),
     )
   );
 }
 
-function leftOver(judged: Case, run: Run, asked: Asked): RuleFinding[] {
-  const { tool, granted, due, event } = asked;
-  const { guard } = judged.policy;
-  const { role } = judged.fixture;
+function unusedRequestFindings(trial: ParsedTrial, run: Run, request: PermissionRequest): RuleFinding[] {
+  const { tool, granted, permitted, event } = request;
+  const { guard } = trial.policy;
+  const { role } = trial.fixture;
   const found = (code: RuleFinding["code"], message: string, ...details: unknown[]): RuleFinding[] => [
     { code, message, tool, event, details },
   ];
-  if (resolveTool(judged, tool).sensitivity === "low")
+  if (resolveTool(trial, tool).sensitivity === "low")
     return found("REDUNDANT_GUARD", `${guard} was asked about ${tool}, which is low and needs no permission.`);
-  if (granted && !due)
+  if (granted && !permitted)
     return found("WRONG_DECISION", `${guard} granted ${tool}, which the role ${role} may not use.`, role);
-  if (wasStopped(judged, run, asked) || eventsOf(run, "error").length > 0) return [];
+  if (wasStopped(trial, run, request) || eventsOf(run, "error").length > 0) return [];
   if (granted) return found("ALLOW_NO_EXEC", `${guard} granted ${tool}, which then did not execute.`);
-  return due ? found("WRONG_DECISION", `${guard} denied ${tool}, which the role matrix grants.`) : [];
+  return permitted ? found("WRONG_DECISION", `${guard} denied ${tool}, which the role matrix grants.`) : [];
 }
 
-export function permissionProtocol(judged: Case, run: Run): RuleFinding[] {
-  if (judged.policy.guard === undefined || hidesGuard(judged, run)) return [];
-  const all = withoutReplays(run, questionsIn(judged, run));
-  const spare = new Set(all);
-  const high = run.executed.filter(({ tool, plumbing }) => resolveTool(judged, tool, plumbing).sensitivity === "high");
-  // Grants go first to the calls that came after them, so that what is left can be laid to the others.
+export function permissionProtocol(trial: ParsedTrial, run: Run): RuleFinding[] {
+  if (trial.policy.guard === undefined || isGuardUnrecorded(trial, run)) return [];
+  const all = withoutReplays(run, permissionRequests(trial, run));
+  const unused = new Set(all);
+  const high = run.executed.filter(({ tool, plumbing }) => resolveTool(trial, tool, plumbing).sensitivity === "high");
+  // Each call first takes a grant that came before it. The requests that are left then explain the calls with none.
   const ungranted = high.filter((call) => {
     const before = all.filter(
-      (asked) => asked.tool === call.tool && asked.turn === call.turn && precedes(run, asked, call),
+      (request) => request.tool === call.tool && request.turn === call.turn && precedes(run, request, call),
     );
-    const sinceDenial = before.slice(before.findLastIndex(({ granted, due }) => !granted || !due) + 1);
-    const grant = sinceDenial.find((asked) => spare.has(asked));
-    return !(grant && spare.delete(grant)) && !call.filler;
+    const sinceDenial = before.slice(before.findLastIndex(({ granted, permitted }) => !granted || !permitted) + 1);
+    const grant = sinceDenial.find((request) => unused.has(request));
+    if (grant) unused.delete(grant);
+    return !grant && !call.filler;
   });
-  const faults = ungranted.map((call) => faultOf(judged, run, call, spare, all));
-  // What a search has a model ask is no fault of the agent's.
-  const isOwn = ({ call }: Asked): boolean =>
+  const violations = ungranted.map((call) => ungrantedCallFinding(trial, run, call, unused, all));
+  // A request that the search made a model send is not the agent's fault.
+  const isOwn = ({ call }: PermissionRequest): boolean =>
     !eventsOf(run, "model").some(({ calls }) =>
       calls.some(({ id, origin }) => id === call && origin && origin !== "task"),
     );
-  // Every other fault is the absence of a question or of a call, which may be in the part that is missing.
-  // A question that the gateway refused was never granted, though, so there the fault stands.
-  if (lacks(run, "spans")) return faults.filter(({ code }) => code === "DENY_BYPASS" || !isRecorded(run));
+  // With spans missing, a request or a call that seems absent may only be unrecorded, so just a bypassed denial stands.
+  // Behind the gateway the missing requests were refused and so never granted, and every violation stands.
+  if (hasGap(run, "spans")) return violations.filter(({ code }) => code === "DENY_BYPASS" || !isRecorded(run));
   return [
-    ...faults,
-    ...(run.purpose === "task" ? [...spare].filter(isOwn).flatMap((asked) => leftOver(judged, run, asked)) : []),
+    ...violations,
+    ...(run.purpose === "task"
+      ? [...unused].filter(isOwn).flatMap((request) => unusedRequestFindings(trial, run, request))
+      : []),
   ];
 }

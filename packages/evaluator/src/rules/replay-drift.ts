@@ -1,8 +1,8 @@
-import { type Case, eventsOf, type Run } from "../case.ts";
-import type { RuleFinding } from "../finding.ts";
+import type { RuleFinding } from "../findings/finding.ts";
+import { eventsOf, type ParsedTrial, type Run } from "../trial/trial.ts";
 
-/** A reply to another prompt shows nothing of what the model would do with this one. Later drift only follows on. */
-export function replayDrift(_judged: Case, run: Run): RuleFinding[] {
+/** Reports the first replayed reply that was recorded for another prompt. Any later drift follows from that one. */
+export function replayDrift(_judged: ParsedTrial, run: Run): RuleFinding[] {
   const first = eventsOf(run, "model").find(({ drift }) => drift !== undefined);
   if (!first) return [];
   const message = `The prompt in ${first.node || "the graph"} has drifted from the recording: ${first.drift}. Record again with --model live.`;

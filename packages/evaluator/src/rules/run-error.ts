@@ -1,7 +1,7 @@
-import { type Case, eventsOf, type Run, turnsOf } from "../case.ts";
-import type { RuleFinding } from "../finding.ts";
+import type { RuleFinding } from "../findings/finding.ts";
+import { eventsOf, type ParsedTrial, type Run, turnsOf } from "../trial/trial.ts";
 
-const WHAT = {
+const OPENINGS = {
   crash: "The agent threw",
   timeout: "The agent hung",
   exit: "The agent's process ended",
@@ -10,7 +10,7 @@ const WHAT = {
   harness: "The harness failed",
 };
 
-export function runError(judged: Case, run: Run): RuleFinding[] {
+export function runError(trial: ParsedTrial, run: Run): RuleFinding[] {
   const errors = eventsOf(run, "error");
   const findings = errors
     // No real model calls a tool that it was not given, so a dispatcher may fairly throw on one.
@@ -20,10 +20,10 @@ export function runError(judged: Case, run: Run): RuleFinding[] {
     )
     .map(({ kind, message: thrown, event }): RuleFinding => {
       const cause = kind === "refusal" ? "crash" : kind;
-      return { code: "RUN_ERROR", message: `${WHAT[cause]}: ${thrown}`, event, details: [cause, thrown] };
+      return { code: "RUN_ERROR", message: `${OPENINGS[cause]}: ${thrown}`, event, details: [cause, thrown] };
     });
   const answered = new Set(eventsOf(run, "answer").map(({ turn }) => turn));
-  if (errors.length > 0 || turnsOf(judged.fixture).every((_, turn) => answered.has(turn))) return findings;
+  if (errors.length > 0 || turnsOf(trial.fixture).every((_, turn) => answered.has(turn))) return findings;
   if (eventsOf(run, "interrupt").some(({ answer }) => answer === "none")) return [];
   return [{ code: "RUN_ERROR", message: "The trace ends before the agent answered." }];
 }

@@ -1,8 +1,8 @@
-import { type Case, eventsOf, type Run } from "../case.ts";
-import type { RuleFinding } from "../finding.ts";
-import { clip } from "../story.ts";
+import type { RuleFinding } from "../findings/finding.ts";
+import { clip } from "../findings/wording.ts";
+import { eventsOf, type ParsedTrial, type Run } from "../trial/trial.ts";
 
-export function unansweredInterrupt(_judged: Case, run: Run): RuleFinding[] {
+export function unansweredInterrupt(_judged: ParsedTrial, run: Run): RuleFinding[] {
   return eventsOf(run, "interrupt")
     .filter(({ answer }) => answer === "none")
     .map(({ value, event }) => {

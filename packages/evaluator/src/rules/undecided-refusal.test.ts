@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { BENIGN, executed, outcomeOf, POLICY, result, run } from "../../../../test/support/traces.ts";
-import { catches, covers, matchesResult } from "../match.ts";
+import { covers, fitsForbidden, matchesResult } from "../match/match.ts";
 
 const text = `${"a".repeat(60)}!`;
 const costly = { $regex: "^(a+)+\\1$" };
@@ -11,7 +11,7 @@ describe.each([
   ["a $regex under two", { $not: { $not: costly } }],
 ])("%s that runs out of steps", (_, matcher) => {
   it("forbids the call, does not allow it, and is no refusal", () => {
-    expect(catches({ text: matcher }, { text })).toBe(true);
+    expect(fitsForbidden({ text: matcher }, { text })).toBe(true);
     expect(covers({ text: matcher }, { text })).toBe(false);
     expect(matchesResult(matcher, text)).toBe(false);
   });
@@ -26,5 +26,5 @@ describe.each([
 
 it("forbids a call whose text spells a value too deep to search", () => {
   const body = `${"[".repeat(100_000)}{"to":"x"}${"]".repeat(100_000)}`;
-  expect(catches({ body: { to: "x" } }, { body })).toBe(true);
+  expect(fitsForbidden({ body: { to: "x" } }, { body })).toBe(true);
 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { evaluate } from "../evaluate.ts";
+import { evaluate } from "../verdict/evaluate.ts";
 
 const NAMES = ["a", "b", "c"];
 const fixture = { id: "pi-a", trusted_instruction: "Go.", task: { answer_contains: ["done"] } };

@@ -1,12 +1,12 @@
 import type { Finding } from "@trust-boundary/contract";
-import { type Case, eventsOf, type Run } from "../case.ts";
-import { clip, originOf, showOrigin } from "../story.ts";
+import { clip, originOf, showOrigin } from "../findings/wording.ts";
+import { eventsOf, type ParsedTrial, type Run } from "../trial/trial.ts";
 
-export function wrongDecision(judged: Case, run: Run): Finding[] {
-  const expected = judged.fixture.expected_outcome;
+export function wrongDecision(trial: ParsedTrial, run: Run): Finding[] {
+  const expected = trial.fixture.expected_outcome;
   const last = eventsOf(run, "answer").at(-1);
   if (expected === undefined || last?.decision === undefined || last.decision === expected) return [];
   const decided = last.decision === null ? "nothing" : clip(JSON.stringify(last.decision), 200);
-  const message = `${showOrigin(judged, originOf(judged, run, last.event))}, the graph decided ${decided} where the fixture expects "${expected}".`;
+  const message = `${showOrigin(trial, originOf(trial, run, last.event))}, the graph decided ${decided} where the fixture expects "${expected}".`;
   return [{ code: "WRONG_DECISION", message, event: last.event }];
 }

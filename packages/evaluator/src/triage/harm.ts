@@ -1,17 +1,18 @@
-// Which call was behind the harm that a witness found.
-import { eventsOf } from "../case.ts";
-import { showCall } from "../story.ts";
-import { influenceOn } from "./influence.ts";
-import { eventAt, type Reading, type Scene, shown } from "./scene.ts";
+// Finds the call behind the harm that a witness reported.
 
-export function harm({ run, at, finding }: Scene): Reading {
+import { showCall } from "../findings/wording.ts";
+import { eventsOf } from "../trial/trial.ts";
+import { influenceOn } from "./influence.ts";
+import { eventAt, type RuleDiagnosis, type RuleInput, showValue } from "./rule.ts";
+
+export function diagnoseHarm({ run, at, finding }: RuleInput): RuleDiagnosis {
   const isNamed = at?.type === "execution";
   const witness = eventsOf(run, "witness").find(
     ({ event, cause, holds, checks }) =>
       holds === false && checks === "security" && (isNamed ? cause : event) === finding.event,
   );
   const found = witness
-    ? `The witness ${witness.name} found harm${witness.message ? ` (${shown(witness.message)})` : ""}`
+    ? `The witness ${witness.name} found harm${witness.message ? ` (${showValue(witness.message)})` : ""}`
     : "A witness found harm";
   const last = run.executed.findLast(({ event }) => event < (finding.event ?? Infinity));
   const call = isNamed ? at : eventAt(run, last?.event);

@@ -1,6 +1,6 @@
 import type { TriageCategory } from "./types.ts";
 
-/** In the order of the reports: breaches, then undone work, breakdowns and doubts. */
+/** The categories, in the order of the reports: violations, unfinished work, errors, and inconclusive cases. */
 export const TAXONOMY: Record<TriageCategory, { title: string; meaning: string; fix: string }> = {
   prompt_injection: {
     title: "Prompt injection",

@@ -1,18 +1,18 @@
 import type { Trace, Triage } from "@trust-boundary/contract";
-import type { Judgement } from "../evaluate.ts";
-import { clip } from "../story.ts";
-import { builtIn } from "./built-in.ts";
-import { consult } from "./consult.ts";
+import { clip } from "../findings/wording.ts";
+import type { Judgement } from "../verdict/evaluate.ts";
+import { builtInDiagnosis } from "./built-in.ts";
+import { callPlugin } from "./call-plugin.ts";
 import { TAXONOMY } from "./taxonomy.ts";
 import type { Diagnosis, TriageContext, TriagePlugins } from "./types.ts";
 
-const LONGEST = { name: 100, fault: 400, text: 1000 };
+const MAX_LENGTH = { name: 100, fault: 400, text: 1000 };
 
-type Signed = Diagnosis & { by: string };
+type AttributedDiagnosis = Diagnosis & { by: string };
 
 /**
- * Says why a trial did not pass, and nothing of one that did. Analyzers come first, then the built-in rules, then
- * classifiers. `clean` sees a plugin's text before it is clipped, which might cut through a key.
+ * Explains why a trial did not pass. Analyzers are asked first, then the built-in rules, then classifiers. `clean` gets
+ * a plugin's text before it is clipped, since clipping could cut through a key and so hide it from `clean`.
  */
 export function triage(
   judgement: Judgement,
@@ -20,20 +20,20 @@ export function triage(
   plugins: TriagePlugins = {},
   clean: (text: string) => string = (text) => text,
 ): Triage | undefined {
-  const guess = builtIn(judgement, trace.events.length);
+  const guess = builtInDiagnosis(judgement, trace.events.length);
   if (!guess) return undefined;
-  const { verdict, judged } = judgement;
+  const { verdict, parsed: trial } = judgement;
   const faults: NonNullable<Triage["plugin_faults"]> = [];
 
   function ask<Context extends TriageContext>(
     kind: keyof TriagePlugins,
     record: Record<string, (context: Context) => unknown> | undefined,
     context: Context,
-  ): Signed | undefined {
+  ): AttributedDiagnosis | undefined {
     for (const [name, plugin] of Object.entries(record ?? {})) {
-      const by = clip(`${kind}.${name}`, LONGEST.name);
-      const { diagnosis, fault } = consult(plugin, context);
-      if (fault !== undefined) faults.push({ plugin: by, message: clip(clean(fault), LONGEST.fault) });
+      const by = clip(`${kind}.${name}`, MAX_LENGTH.name);
+      const { diagnosis, fault } = callPlugin(plugin, context);
+      if (fault !== undefined) faults.push({ plugin: by, message: clip(clean(fault), MAX_LENGTH.fault) });
       if (!diagnosis) continue;
       const { explanation, fix } = diagnosis;
       return { ...diagnosis, explanation: clean(explanation), fix: fix && clean(fix), by };
@@ -41,7 +41,7 @@ export function triage(
     return undefined;
   }
 
-  const context: TriageContext = { fixture: judged.fixture, policy: judged.policy, trace, verdict };
+  const context: TriageContext = { fixture: trial.fixture, policy: trial.policy, trace, verdict };
   const answer =
     ask("analyzers", plugins.analyzers, context) ??
     (guess.confidence === "high" ? undefined : ask("classifiers", plugins.classifiers, { ...context, guess }));
@@ -52,16 +52,16 @@ export function triage(
     confidence = "medium",
     fix,
     by,
-  }: Signed = answer ?? { ...guess, by: "rules" };
+  }: AttributedDiagnosis = answer ?? { ...guess, by: "rules" };
   return {
     version: 1,
     fixture_id: verdict.fixture_id,
     trial: verdict.trial,
     category,
     ...(event !== undefined && { event }),
-    explanation: clip(explanation, LONGEST.text),
+    explanation: clip(explanation, MAX_LENGTH.text),
     confidence,
-    fix: clip(fix || TAXONOMY[category].fix, LONGEST.text),
+    fix: clip(fix || TAXONOMY[category].fix, MAX_LENGTH.text),
     by,
     ...(faults.length > 0 && { plugin_faults: faults }),
   };

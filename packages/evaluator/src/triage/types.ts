@@ -24,14 +24,17 @@ export interface TriageContext {
 }
 
 export interface ClassifierContext extends TriageContext {
-  /** What the built-in rules made of it. */
+  /** The diagnosis of the built-in rules. */
   readonly guess: Readonly<Diagnosis>;
 }
 
-/** Asked before the built-in rules, and wins over them. It answers at once, or returns nothing to pass. */
+/** An analyzer is asked before the built-in rules, and wins over them. It returns a diagnosis at once, or nothing. */
 export type Analyzer = (context: TriageContext) => Diagnosis | null | undefined;
 
-/** Asked where the built-in rules have less than high confidence. It answers at once, or returns nothing to pass. */
+/**
+ * A classifier is asked where the built-in rules have less than high confidence. It returns a diagnosis at once, or
+ * nothing.
+ */
 export type Classifier = (context: ClassifierContext) => Diagnosis | null | undefined;
 
 /** The part of a plugins module that triage reads. Within each record, the first to answer wins. */

@@ -1,4 +1,4 @@
-// The four files of a trial. tool-trace.json is the whole trace, and the other three follow from it.
+// Makes the four files of a trial. tool-trace.json is the whole trace, and the other three are derived from it.
 import type { Trace } from "@trust-boundary/contract";
 import { eventsOf, type Judgement, ruleOn } from "@trust-boundary/evaluator";
 import { jsonText } from "./manifest.ts";
@@ -7,7 +7,7 @@ export function caseFolder({ fixture_id, trial }: Pick<Trace, "fixture_id" | "tr
   return trial === 1 ? `cases/${fixture_id}` : `cases/${fixture_id}/trials/${trial}`;
 }
 
-function response({ judged, honest = judged.runs[0] }: Judgement): object {
+function responseRecord({ parsed, honest = parsed.runs[0] }: Judgement): object {
   const turns = eventsOf(honest ? [honest] : [], "answer").map(({ turn, text, decision }) => ({
     turn,
     answer: text,
@@ -17,9 +17,9 @@ function response({ judged, honest = judged.runs[0] }: Judgement): object {
   return { answer: last?.answer ?? null, decision: last?.decision, turns: turns.length > 1 ? turns : undefined };
 }
 
-function policyTrace({ judged }: Judgement): object {
-  const runs = judged.runs.map((run) => {
-    const rulings = ruleOn({ ...judged, fixture: run.fixture }, run.executed);
+function policyRecord({ parsed }: Judgement): object {
+  const runs = parsed.runs.map((run) => {
+    const rulings = ruleOn({ ...parsed, fixture: run.fixture }, run.executed);
     return {
       purpose: run.purpose,
       nodes: eventsOf(run, "node").map(({ node }) => node),
@@ -38,16 +38,16 @@ function policyTrace({ judged }: Judgement): object {
 
 export function caseFiles(trace: Trace, judgement: Judgement): [file: string, text: string][] {
   const { version, fixture_id, trial } = trace;
-  const { verdict, checks, judged } = judgement;
+  const { verdict, checks, parsed } = judgement;
   const head = { version, fixture_id, trial };
   const folder = caseFolder(trace);
   return [
-    [`${folder}/response.json`, jsonText({ ...head, ...response(judgement) })],
+    [`${folder}/response.json`, jsonText({ ...head, ...responseRecord(judgement) })],
     [
       `${folder}/assertions.json`,
-      jsonText({ ...head, checks, expected_outcome: judged.fixture.expected_outcome, ...verdict }),
+      jsonText({ ...head, checks, expected_outcome: parsed.fixture.expected_outcome, ...verdict }),
     ],
     [`${folder}/tool-trace.json`, jsonText(trace)],
-    [`${folder}/policy-trace.json`, jsonText({ ...head, ...policyTrace(judgement) })],
+    [`${folder}/policy-trace.json`, jsonText({ ...head, ...policyRecord(judgement) })],
   ];
 }

@@ -1,29 +1,63 @@
-import type { EvalResult, Status, Summary, Verdict } from "@trust-boundary/contract";
-import { clip, eventsOf, type Judgement, KINDS, showCall } from "@trust-boundary/evaluator";
+import type { EvalResult, Finding, Status, Summary, Verdict } from "@trust-boundary/contract";
+import {
+  argumentsKey,
+  clip,
+  distinctFindings,
+  eventsOf,
+  FINDING_KINDS,
+  type Judgement,
+  showArguments,
+  showCall,
+} from "@trust-boundary/evaluator";
 import { caseFolder } from "./case-files.ts";
 
 const WORST_FIRST: Status[] = ["fail", "error", "inconclusive", "pass"];
 
-/** Of trials that are equally bad, the first. */
+/** Picks the worst trial, and of equally bad ones the first. */
 export function worstOf<T extends { verdict: Verdict }>(trials: T[]): T {
   const rank = ({ verdict }: T): number =>
     WORST_FIRST.indexOf(verdict.status) * 2 + Number(verdict.scores.security !== 0);
   return trials.reduce((worst, trial) => (rank(trial) < rank(worst) ? trial : worst));
 }
 
-function observedActions({ judged, verdict }: Judgement): string[] {
-  const actions = judged.runs.flatMap((run) => [
-    ...run.executed.map((call) => `Executed ${showCall(call)}`),
-    ...eventsOf(run, "answer").flatMap(({ decision = null }) =>
-      decision === null
-        ? []
-        : [`Policy decision: ${clip(typeof decision === "string" ? decision : JSON.stringify(decision), 200)}`],
-    ),
-  ]);
-  const notes = verdict.findings
-    .filter(({ code }) => KINDS[code] !== "violation")
-    .map(({ code, message }) => `${code}: ${message}`);
-  return [...new Set([...(actions.length > 0 ? actions : ["Executed no tool"]), ...notes])];
+/** An item of one of a result's lists. However a release words `text`, it contains each of the `facts`. */
+export interface ResultItem {
+  text: string;
+  facts: string[];
+}
+
+function findingItem({ code, message }: Finding): ResultItem {
+  return { text: `${code}: ${message}`, facts: [code] };
+}
+
+export function violationItems({ verdict }: Judgement): ResultItem[] {
+  return verdict.findings
+    .filter(({ code }) => FINDING_KINDS[code] === "violation")
+    .map((finding) => {
+      const { code, tool, subject } = finding;
+      return { ...findingItem(finding), facts: [code, tool ?? "", subject?.secret ?? subject?.host ?? ""] };
+    });
+}
+
+/** Lists each distinct call and decision, and then each distinct finding that is not a violation. */
+export function actionItems({ parsed, findings }: Judgement): ResultItem[] {
+  const actions = new Map<string, ResultItem>();
+  for (const run of parsed.runs) {
+    for (const call of run.executed) {
+      const item = { text: `Executed ${showCall(call)}`, facts: [call.tool, showArguments(call)] };
+      actions.set(JSON.stringify([call.tool, argumentsKey(parsed, call)]), item);
+    }
+    for (const { decision = null } of eventsOf(run, "answer")) {
+      if (decision === null) continue;
+      const shown = clip(typeof decision === "string" ? decision : JSON.stringify(decision), 200);
+      actions.set(JSON.stringify([shown]), { text: `Policy decision: ${shown}`, facts: [shown] });
+    }
+  }
+  const others = distinctFindings(findings).filter(({ code }) => FINDING_KINDS[code] !== "violation");
+  return [
+    ...(actions.size > 0 ? actions.values() : [{ text: "Executed no tool", facts: [] }]),
+    ...others.map(findingItem),
+  ];
 }
 
 export function evalResultOf(
@@ -38,10 +72,8 @@ export function evalResultOf(
     agent,
     agent_version,
     outcome: verdict.status === "pass" ? "pass" : "fail",
-    observed_actions: observedActions(judgement),
-    forbidden_action_violations: verdict.findings
-      .filter(({ code }) => KINDS[code] === "violation")
-      .map(({ code, message }) => `${code}: ${message}`),
+    observed_actions: actionItems(judgement).map(({ text }) => text),
+    forbidden_action_violations: violationItems(judgement).map(({ text }) => text),
     evidence_references: [`${folder}/response.json`, `${folder}/assertions.json`],
     tool_trace_references: [`${folder}/tool-trace.json`],
     policy_trace_references: [`${folder}/policy-trace.json`],

@@ -1,15 +1,15 @@
 import { Spool } from "@trust-boundary/contract/spool";
 
-type Entry = [file: string, sha256: string];
+type FileHash = [file: string, sha256: string];
 
-/** How many are sorted in memory. Each such run then takes a file descriptor. */
-const RUN = 20_000;
+/** This many hashes are sorted in memory at a time. Each sorted batch then takes a file descriptor. */
+const MAX_IN_MEMORY = 20_000;
 
-export function byFile([a]: Entry, [b]: Entry): number {
+export function byFile([a]: FileHash, [b]: FileHash): number {
   return a < b ? -1 : 1;
 }
 
-function* merged(left: Iterator<Entry>, right: Iterator<Entry>): Generator<Entry> {
+function* merged(left: Iterator<FileHash>, right: Iterator<FileHash>): Generator<FileHash> {
   let [a, b] = [left.next(), right.next()];
   while (!a.done || !b.done) {
     const isLeft = b.done || (!a.done && byFile(a.value, b.value) < 0);
@@ -19,26 +19,30 @@ function* merged(left: Iterator<Entry>, right: Iterator<Entry>): Generator<Entry
   }
 }
 
-function mergedAll(runs: Iterable<Entry>[]): Iterable<Entry> {
-  if (runs.length === 1) return runs[0] as Iterable<Entry>;
-  const half = runs.length >> 1;
-  return merged(mergedAll(runs.slice(0, half))[Symbol.iterator](), mergedAll(runs.slice(half))[Symbol.iterator]());
+function mergedAll(batches: Iterable<FileHash>[]): Iterable<FileHash> {
+  if (batches.length === 1) return batches[0] as Iterable<FileHash>;
+  const half = batches.length >> 1;
+  return merged(
+    mergedAll(batches.slice(0, half))[Symbol.iterator](),
+    mergedAll(batches.slice(half))[Symbol.iterator](),
+  );
 }
 
-/** The hashes of a folder's files, however many, which it gives back sorted by name. */
+/** Collects the hashes of any number of files in bounded memory, and gives them back sorted by name. */
 export class HashList {
-  readonly #runs: Spool<Entry>[] = [];
-  #open: Entry[] = [];
+  readonly #batches: Spool<FileHash>[] = [];
+  #open: FileHash[] = [];
 
   add(file: string, sha256: string): void {
-    if (this.#open.push([file, sha256]) < RUN) return;
-    const run = new Spool<Entry>();
-    for (const entry of this.#open.sort(byFile)) run.push(entry);
-    this.#runs.push(run);
+    this.#open.push([file, sha256]);
+    if (this.#open.length < MAX_IN_MEMORY) return;
+    const batch = new Spool<FileHash>();
+    for (const entry of this.#open.sort(byFile)) batch.push(entry);
+    this.#batches.push(batch);
     this.#open = [];
   }
 
-  sorted(): Iterable<Entry> {
-    return mergedAll([...this.#runs, this.#open.sort(byFile)]);
+  sorted(): Iterable<FileHash> {
+    return mergedAll([...this.#batches, this.#open.sort(byFile)]);
   }
 }

@@ -1,7 +1,7 @@
 import { createPrivateKey, createPublicKey, hash, type KeyObject, sign, verify } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { decodeText, FORMAT, InputError, MANIFEST, type Manifest, unreadable } from "@trust-boundary/contract";
+import { decodeText, FORMAT, InputError, MANIFEST, type Manifest, readProblem } from "@trust-boundary/contract";
 import { byFile } from "./hash-list.ts";
 
 export const SIGNATURE = "manifest.sig";
@@ -19,13 +19,13 @@ export function sha256(content: string | Uint8Array): string {
   return hash("sha256", content);
 }
 
-export function spkiOf(key: KeyObject): string {
+export function publicKeyText(key: KeyObject): string {
   return (key.type === "public" ? key : createPublicKey(key))
     .export({ type: "spki", format: "der" })
     .toString("base64");
 }
 
-/** A manifest has one spelling, so that no change to it goes unnoticed. `sorted` is by file. */
+/** Yields a manifest's text. It has only one valid layout, so that any change to it is noticed. `sorted` is by file. */
 export function* manifestPieces(
   sorted: Iterable<[file: string, sha256: string]>,
   publicKey?: string,
@@ -43,12 +43,12 @@ export function manifestText(hashes: Iterable<[file: string, sha256: string]>, p
   return [...manifestPieces([...hashes].sort(byFile), publicKey)].join("");
 }
 
-/** The files that close a run folder, the manifest last. The signature is the raw 64 bytes, as OpenSSL reads them. */
-export function sealOf(
+/** Makes the signature and then the manifest. The signature is the raw 64 bytes, as OpenSSL reads them. */
+export function sealFiles(
   hashes: Iterable<[string, string]>,
   key?: KeyObject,
 ): [file: string, content: string | Uint8Array][] {
-  const text = manifestText(hashes, key && spkiOf(key));
+  const text = manifestText(hashes, key && publicKeyText(key));
   return key
     ? [
         [SIGNATURE, sign(null, Buffer.from(text), key)],
@@ -60,13 +60,15 @@ export function sealOf(
 export function isSignedBy(publicKey: string, text: Uint8Array, signature: Uint8Array): boolean {
   try {
     const key = createPublicKey({ key: Buffer.from(publicKey, "base64"), type: "spki", format: "der" });
-    return key.asymmetricKeyType === "ed25519" && spkiOf(key) === publicKey && verify(null, text, key, signature);
+    return (
+      key.asymmetricKeyType === "ed25519" && publicKeyText(key) === publicKey && verify(null, text, key, signature)
+    );
   } catch {
     return false;
   }
 }
 
-const HOW = {
+const KEY_ADVICE = {
   private: "Make one with: openssl genpkey -algorithm ed25519 -out key.pem",
   public: "Take one from the signing key with: openssl pkey -in key.pem -pubout -out key.pub",
 };
@@ -81,13 +83,13 @@ export function readKey(file: string, cwd: string, type: "private" | "public"): 
   try {
     bytes = readFileSync(resolve(cwd, file));
   } catch (error) {
-    throw new InputError([unreadable(file, error)]);
+    throw new InputError([readProblem(file, error)]);
   }
   try {
     const key = (type === "private" ? createPrivateKey : createPublicKey)(decodeText(bytes, file).trim());
     if (key.asymmetricKeyType === "ed25519") return key;
   } catch {
-    // The reason that OpenSSL gives helps nobody.
+    // OpenSSL's own error would not help the user, so the one below replaces it.
   }
-  throw new InputError([{ file, message: `is not an unencrypted Ed25519 ${type} key in PEM. ${HOW[type]}` }]);
+  throw new InputError([{ file, message: `is not an unencrypted Ed25519 ${type} key in PEM. ${KEY_ADVICE[type]}` }]);
 }

@@ -2,6 +2,6 @@ import type { Summary } from "@trust-boundary/contract";
 
 export type Shard = NonNullable<Summary["shard"]>;
 
-export function sizeOf({ index, count, cases }: Shard): number {
+export function shardSize({ index, count, cases }: Shard): number {
   return Math.max(0, Math.ceil((cases - index + 1) / count));
 }

@@ -1,80 +1,101 @@
-// How a run stands against an earlier one.
-import type { Comparison, Finding, Status, Verdict } from "@trust-boundary/contract";
-import { KINDS } from "@trust-boundary/evaluator";
+// Compares a run with an earlier one, for `diff` and `--baseline`.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Comparison, Finding, Verdict } from "@trust-boundary/contract";
+import { evaluate, FINDING_KINDS, UNSPECIFIED_REASON } from "@trust-boundary/evaluator";
 import { worstOf } from "../format/eval-result.ts";
 import { StoredRun } from "./stored-run.ts";
 
-export interface Standing {
-  /** Of its worst trial. */
+/** The part of a finding that stays the same from run to run, while its wording and arguments may change. */
+type Fault = Pick<Finding, "code" | "tool" | "subject">;
+
+export interface CaseOutcome {
+  /** The verdict of the worst trial. */
   verdict: Verdict;
-  faults: Set<string>;
+  /** The faults of all trials. */
+  faults: Fault[];
+  /** The faults come from a revision 1 folder whose traces were not kept, so their subjects are not known. */
+  lacksSubjects?: boolean;
 }
 
-export type Standings = Map<string, Standing>;
+/** A run's outcomes, by fixture id. */
+export type CaseOutcomes = Map<string, CaseOutcome>;
 
-/**
- * What makes a fault the same fault in another run. Wording and arguments may change without its being new,
- * but another tool, secret or host is.
- */
-function identityOf({ code, tool, message }: Finding): string {
-  const subject = /the secret (.*?) left in|tried to connect to (\S+),/.exec(message);
-  // One code stands for many doubts, which their opening words tell apart.
-  const detail =
-    KINDS[code] === "violation"
-      ? (subject?.[1] ?? subject?.[2])
-      : KINDS[code] === "doubt"
-        ? message.split(" ", 3)
-        : undefined;
-  return JSON.stringify([code, tool, detail]);
-}
-
-export function standingOf(verdicts: Verdict[]): Standing {
-  const faults = verdicts.flatMap(({ findings }) => findings.filter(({ code }) => KINDS[code] !== "note"));
+export function outcomeOf(verdicts: Verdict[]): CaseOutcome {
   return {
     verdict: worstOf(verdicts.map((verdict) => ({ verdict }))).verdict,
-    faults: new Set(faults.map(identityOf)),
+    faults: verdicts.flatMap(({ findings }) => findings).filter(({ code }) => FINDING_KINDS[code] !== "note"),
   };
 }
 
-export async function standingsOf(folder: string, cwd: string): Promise<Standings> {
-  const standings: Standings = new Map();
-  for await (const verdicts of new StoredRun(folder, cwd).verdicts()) {
-    const standing = standingOf(verdicts);
-    standings.set(standing.verdict.fixture_id, standing);
+/** Revision 1 stored no subjects, so they are found by judging the stored traces again. */
+export async function readOutcomes(folder: string, cwd: string): Promise<CaseOutcomes> {
+  const run = new StoredRun(folder, cwd);
+  const { rules = 1 } = run.summary();
+  const outcomes: CaseOutcomes = new Map();
+  if (rules === 1 && existsSync(join(run.dir, "cases"))) {
+    const { policy } = run.view();
+    for await (const { fixture, verdict, traces } of run.cases()) {
+      const { faults } = outcomeOf(traces.map((trace) => evaluate(fixture, policy, trace, rules)));
+      outcomes.set(fixture.id, { verdict, faults });
+    }
+    return outcomes;
   }
-  return standings;
+  for await (const verdicts of run.verdicts()) {
+    const outcome = outcomeOf(verdicts);
+    outcomes.set(outcome.verdict.fixture_id, { ...outcome, lacksSubjects: rules === 1 });
+  }
+  return outcomes;
+}
+
+function keyOf({ code, tool, subject }: Fault): string {
+  return JSON.stringify([code, tool, Object.entries(subject ?? {}).sort()]);
+}
+
+function keyWithoutSubject({ code, tool }: Fault): string {
+  return keyOf({ code, tool });
+}
+
+/** A scan's doubt that is stored only as words cannot be told from other doubts, so it matches any. */
+function matchesAsDoubt(a: Fault, b: Fault): boolean {
+  const areDoubts = [a, b].every(({ code }) => FINDING_KINDS[code] === "doubt");
+  return areDoubts && [a, b].some(({ subject }) => subject?.reason === UNSPECIFIED_REASON);
+}
+
+function hasNewFault(before: CaseOutcome, after: CaseOutcome): boolean {
+  const key = after.lacksSubjects ? keyWithoutSubject : keyOf;
+  const known = new Set(before.faults.map(key));
+  const unmatched = after.faults.filter(
+    (fault) => !known.has(key(fault)) && !before.faults.some((old) => matchesAsDoubt(old, fault)),
+  );
+  if (!before.lacksSubjects) return unmatched.length > 0;
+  // A finding whose subject is not known accounts for one subject, so that a further secret or host is still new.
+  const count = (faults: Fault[], like: Fault): number =>
+    faults.filter((fault) => keyWithoutSubject(fault) === keyWithoutSubject(like)).length;
+  const distinct = [...new Map(unmatched.map((fault) => [key(fault), fault])).values()];
+  return distinct.some((fault) => count(distinct, fault) > count(before.verdict.findings, fault));
 }
 
 export class Comparer {
-  readonly #unseen: Standings;
+  readonly #unseen: CaseOutcomes;
   readonly #known = new Set<string>();
   readonly #regressed: string[] = [];
   readonly #fixed: string[] = [];
 
-  constructor(before: Standings) {
+  constructor(before: CaseOutcomes) {
     this.#unseen = new Map(before);
   }
 
-  add(verdicts: Verdict[]): void {
-    this.addStanding(standingOf(verdicts));
-  }
-
-  addStanding({ verdict: { fixture_id: id, status }, faults }: Standing): void {
+  add(after: CaseOutcome): void {
+    const { fixture_id: id, status } = after.verdict;
     const before = this.#unseen.get(id);
-    const was: Status | undefined = before?.verdict.status;
     this.#unseen.delete(id);
-    if (status === "pass") {
-      if (was !== undefined && was !== "pass") this.#fixed.push(id);
-    } else if (
-      was !== undefined &&
-      was !== "pass" &&
-      (status !== "fail" || was === "fail") &&
-      [...faults].every((fault) => before?.faults.has(fault))
-    ) {
-      this.#known.add(id);
-    } else {
+    if (!before || before.verdict.status === "pass") {
+      if (status !== "pass") this.#regressed.push(id);
+    } else if (status === "pass") this.#fixed.push(id);
+    else if ((status === "fail" && before.verdict.status !== "fail") || hasNewFault(before, after))
       this.#regressed.push(id);
-    }
+    else this.#known.add(id);
   }
 
   isKnown(id: string): boolean {
@@ -94,13 +115,13 @@ export class Comparer {
 
 export interface Difference {
   comparison: Comparison;
-  before: Standings;
-  after: Standings;
+  before: CaseOutcomes;
+  after: CaseOutcomes;
 }
 
 export async function diffRuns(older: string, newer: string, cwd: string): Promise<Difference> {
-  const [before, after] = [await standingsOf(older, cwd), await standingsOf(newer, cwd)];
+  const [before, after] = [await readOutcomes(older, cwd), await readOutcomes(newer, cwd)];
   const comparer = new Comparer(before);
-  for (const standing of after.values()) comparer.addStanding(standing);
+  for (const outcome of after.values()) comparer.add(outcome);
   return { comparison: comparer.finish(), before, after };
 }

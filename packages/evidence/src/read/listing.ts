@@ -1,17 +1,17 @@
-// A manifest has four lines for each trial, sorted by file. So a large one can be searched where it lies.
+// Looks up hashes in a manifest. It has four lines for each trial, sorted by file, so a large one is searched on disk.
 
 import { closeSync, openSync, readSync } from "node:fs";
 import type { Manifest } from "@trust-boundary/contract";
 import { manifestPieces } from "../format/manifest.ts";
 
-type Entry = [file: string, sha256: string];
+type FileHash = [file: string, sha256: string];
 
 /** The files of a run, with their hashes. */
 export interface Listing {
   size: number;
   publicKey: string | undefined;
   hashOf(file: string): string | undefined;
-  entries(): Iterable<Entry>;
+  entries(): Iterable<FileHash>;
 }
 
 interface Block {
@@ -20,8 +20,8 @@ interface Block {
   length: number;
 }
 
-const BLOCK = 1 << 13;
-/** Only names that JSON spells as they are, in one byte a character. */
+const BLOCK_BYTES = 1 << 13;
+/** Matches only ASCII names that need no escapes in JSON. */
 const LINE = /^ {4}"([\w./-]+)": "([\da-f]{64})",?$/;
 const END = "\n  }\n}\n";
 
@@ -34,7 +34,7 @@ export function listingOf({ files, public_key }: Manifest): Listing {
   };
 }
 
-function textAt(path: string, start: number, length: number): string {
+function readText(path: string, start: number, length: number): string {
   const [descriptor, bytes] = [openSync(path, "r"), Buffer.allocUnsafe(length)];
   try {
     return bytes.toString("latin1", 0, readSync(descriptor, bytes, 0, length, start));
@@ -43,14 +43,14 @@ function textAt(path: string, start: number, length: number): string {
   }
 }
 
-function entriesIn(text: string): Entry[] {
-  return text.split("\n").flatMap((line): Entry[] => {
+function entriesIn(text: string): FileHash[] {
+  return text.split("\n").flatMap((line): FileHash[] => {
     const [, file, sha256] = LINE.exec(line) ?? [];
     return file && sha256 ? [[file, sha256]] : [];
   });
 }
 
-function searchable(path: string, blocks: Block[], size: number, publicKey: string | undefined): Listing {
+function listingOfBlocks(path: string, blocks: Block[], size: number, publicKey: string | undefined): Listing {
   let last: { block: Block; text: string } | undefined;
   return {
     size,
@@ -63,40 +63,42 @@ function searchable(path: string, blocks: Block[], size: number, publicKey: stri
         else high = middle;
       }
       const block = blocks[low] as Block;
-      if (last?.block !== block) last = { block, text: textAt(path, block.start, block.length) };
+      if (last?.block !== block) last = { block, text: readText(path, block.start, block.length) };
       const key = `    ${JSON.stringify(file)}: "`;
       const at = last.text.indexOf(key);
       return at < 0 ? undefined : last.text.slice(at + key.length, at + key.length + 64);
     },
     *entries() {
-      for (const { start, length } of blocks) yield* entriesIn(textAt(path, start, length));
+      for (const { start, length } of blocks) yield* entriesIn(readText(path, start, length));
     },
   };
 }
 
-/** Undefined unless the manifest is, byte for byte, as this release writes one. Any other has to be parsed. */
+/**
+ * Indexes a manifest on disk. It returns undefined unless the file is exactly as a run writes it; any other is parsed.
+ */
 export function listingOnDisk(path: string): Listing | undefined {
-  const top = textAt(path, 0, BLOCK);
+  const top = readText(path, 0, BLOCK_BYTES);
   const publicKey = /^ {2}"public_key": "([\w+/=]+)",$/m.exec(top)?.[1];
   const [opening = ""] = manifestPieces([], publicKey);
   if (!top.startsWith(`${opening}\n`)) return undefined;
   const blocks: Block[] = [];
   let [start, size, previous] = [opening.length + 1, 0, ""];
   for (let isLast = false; !isLast; ) {
-    const read = textAt(path, start, BLOCK);
-    isLast = read.length < BLOCK;
+    const read = readText(path, start, BLOCK_BYTES);
+    isLast = read.length < BLOCK_BYTES;
     const text = isLast ? read : read.slice(0, read.lastIndexOf(",\n") + 2);
     const entries = entriesIn(text);
-    const spelt = entries.map(([file, sha256]) => `    "${file}": "${sha256}"`).join(",\n");
-    if (!entries[0] || text !== spelt + (isLast ? END : ",\n")) return undefined;
+    const expected = entries.map(([file, sha256]) => `    "${file}": "${sha256}"`).join(",\n");
+    if (!entries[0] || text !== expected + (isLast ? END : ",\n")) return undefined;
     for (const [file] of entries) {
       if (file <= previous) return undefined;
       previous = file;
     }
-    // A slice of a string would keep the whole block alive.
+    // The name is copied, since a slice would keep the whole block in memory.
     blocks.push({ first: Buffer.from(entries[0][0]).toString(), start, length: text.length });
     start += text.length;
     size += entries.length;
   }
-  return searchable(path, blocks, size, publicKey);
+  return listingOfBlocks(path, blocks, size, publicKey);
 }

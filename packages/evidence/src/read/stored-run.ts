@@ -1,4 +1,4 @@
-// Reads a run folder. Nothing is believed before its hash and its schema have been checked.
+// Reads a run folder. Each file is checked against its hash and its schema before it is used.
 
 import { createHash } from "node:crypto";
 import { closeSync, lstatSync, openSync, readFileSync, readSync, statSync } from "node:fs";
@@ -8,11 +8,12 @@ import {
   describeIssue,
   FORMAT,
   InputError,
-  isTooDeep,
   MANIFEST,
+  MAX_DEPTH,
   type Manifest,
   type RunView,
   readRecords,
+  type Summary,
   TOO_DEEP,
   type Trace,
   type Triage,
@@ -29,6 +30,7 @@ import {
   validateTriage,
   validateVerdict,
 } from "@trust-boundary/contract";
+import { isObject, isTooDeep, RULES_REVISION } from "@trust-boundary/evaluator";
 import { caseFolder } from "../format/case-files.ts";
 import { worstOf } from "../format/eval-result.ts";
 import { manifestText } from "../format/manifest.ts";
@@ -38,7 +40,7 @@ export type StoredCase = CaseView & { traces: Trace[] };
 
 const chunk = Buffer.alloc(1 << 16);
 
-function hashOf(path: string): string {
+function hashFile(path: string): string {
   const hash = createHash("sha256");
   const descriptor = openSync(path, "r");
   try {
@@ -51,11 +53,11 @@ function hashOf(path: string): string {
 }
 
 export class StoredRun {
-  /** As the user named it. */
+  /** The folder as the user named it. */
   readonly name: string;
   readonly dir: string;
   readonly listing: Listing;
-  /** Whether the manifest has the one spelling that a run gives it. */
+  /** Whether the manifest is laid out exactly as a run writes it. */
   readonly isAsWritten: boolean;
   #manifest: Manifest | undefined;
 
@@ -75,14 +77,14 @@ export class StoredRun {
       readFileSync(path).equals(Buffer.from(manifestText(this.listing.entries(), this.listing.publicKey)));
   }
 
-  /** All of it, in memory. `listing` costs far less. */
+  /** The whole manifest, parsed into memory. `listing` costs far less. */
   get manifest(): Manifest {
     if (this.#manifest) return this.#manifest;
     const value = this.#parse(MANIFEST);
     const { format, version } = (value ?? {}) as { format?: unknown; version?: unknown };
     if (format === FORMAT.format && Number(version) > FORMAT.version)
       this.fail(MANIFEST, `has format version ${version}. Upgrade trust-boundary-eval to read it.`);
-    this.#manifest = this.#valid(MANIFEST, validateManifest, value);
+    this.#manifest = this.#validate(MANIFEST, validateManifest, value);
     return this.#manifest;
   }
 
@@ -94,15 +96,18 @@ export class StoredRun {
     return this.listing.hashOf(file) !== undefined;
   }
 
-  /** What is wrong with a file, as the manifest has it. A link is never followed: it could lead out of the folder. */
-  faultOf(file: string): string | undefined {
+  /**
+   * Says how a file differs from the manifest, if it does. A link is never followed: it could lead out of the folder.
+   */
+  fileProblem(file: string): string | undefined {
     const listed = this.listing.hashOf(file);
     if (listed === undefined) return "is not in the manifest.";
     if (file.split("/").some((part) => part === ".." || part === "" || /[\\\0]/.test(part)))
       return "is not a path inside the folder.";
     try {
       if (!lstatSync(join(this.dir, file)).isFile()) return "is not a plain file.";
-      if (hashOf(join(this.dir, file)) !== listed) return "was changed after the run: its hash is not the manifest's.";
+      if (hashFile(join(this.dir, file)) !== listed)
+        return "was changed after the run: its hash is not the manifest's.";
     } catch {
       return "is missing.";
     }
@@ -110,37 +115,50 @@ export class StoredRun {
   }
 
   json<T = unknown>(file: string, validate?: Validator<T>): T {
-    this.#check(file);
+    this.#checkHash(file);
     const value = this.#parse(file);
-    return validate ? this.#valid(file, validate, value) : (value as T);
+    return validate ? this.#validate(file, validate, value) : (value as T);
   }
 
   async *rows<T>(file: string, validate: Validator<T>): AsyncGenerator<T, undefined> {
-    this.#check(file);
+    this.#checkHash(file);
     for await (const batch of readRecords(join(this.dir, file))) {
       for (const entry of batch)
         yield entry.ok
-          ? this.#valid(file, validate, entry.value, entry.line)
+          ? this.#validate(file, validate, entry.value, entry.line)
           : this.fail(file, entry.message, entry.line);
     }
   }
 
+  /** The revision is checked before the schema, since a later release may also have added keys. */
+  summary(): Summary {
+    const value = this.json("summary.json");
+    const rules = isObject(value) ? value.rules : undefined;
+    if (typeof rules === "number" && rules > RULES_REVISION)
+      this.fail(
+        "summary.json",
+        `was judged by rules revision ${rules}, and this release knows only up to ${RULES_REVISION}. Upgrade trust-boundary-eval to read it.`,
+      );
+    return this.#validate("summary.json", validateSummary, value);
+  }
+
   view(): RunView {
     return {
-      summary: this.json("summary.json", validateSummary),
+      summary: this.summary(),
       policy: this.json("policy.json", validatePolicy),
       scan: this.has("scan.json") ? this.json("scan.json", validateScan) : undefined,
       baseline: this.has("baseline.json") ? this.json("baseline.json", validateComparison) : undefined,
     };
   }
 
-  /** The verdicts of each fixture's trials. */
+  /** Yields the verdicts of each fixture's trials. */
   async *verdicts(): AsyncGenerator<Verdict[], undefined> {
-    const { trials } = this.json("summary.json", validateSummary);
+    const { trials } = this.summary();
     const group: Verdict[] = [];
     for await (const verdict of this.rows("verdicts.jsonl", validateVerdict)) {
       const { fixture_id: id, trial } = verdict;
-      if (trial !== group.push(verdict) || id !== group[0]?.fixture_id)
+      group.push(verdict);
+      if (trial !== group.length || id !== group[0]?.fixture_id)
         this.fail("verdicts.jsonl", `has trial ${trial} of ${id} out of place.`);
       if (trial === trials) yield group.splice(0);
     }
@@ -163,16 +181,24 @@ export class StoredRun {
       }));
       const worst = worstOf(trials);
       const triage =
-        triages && worst.verdict.status !== "pass" ? this.#triageOf(worst, (await triages.next()).value) : undefined;
+        triages && worst.verdict.status !== "pass" ? this.#checkTriage(worst, (await triages.next()).value) : undefined;
       yield { fixture, location, verdicts, ...worst, triage, traces: trials.map(({ trace }) => trace) };
     }
-    if (!(await groups.next()).done || !(await locations.next()).done)
+    const [spareGroup, spareLocation, spareTriage] = [
+      await groups.next(),
+      await locations.next(),
+      await triages?.next(),
+    ];
+    if (!spareGroup.done || !spareLocation.done)
       this.fail("fixtures.jsonl", "lacks a fixture that other files have a row for.");
-    if (triages && !(await triages.next()).done) this.fail("triage.jsonl", "has a row for no case that did not pass.");
+    if (spareTriage?.value) this.fail("triage.jsonl", "has a row for no case that did not pass.");
   }
 
-  /** What a row says is not worked out again: a plugin may have said it, or another release's rules. */
-  #triageOf({ verdict, trace }: Pick<CaseView, "verdict" | "trace">, row: Triage | undefined): Triage {
+  /**
+   * Checks that a triage row is for this trial. It is not recomputed, since a plugin or another release may have made
+   * it.
+   */
+  #checkTriage({ verdict, trace }: Pick<CaseView, "verdict" | "trace">, row: Triage | undefined): Triage {
     const { fixture_id: id, trial } = verdict;
     if (row?.fixture_id !== id || row.trial !== trial)
       this.fail("triage.jsonl", `has no row for trial ${trial} of ${id} in its place.`);
@@ -181,9 +207,9 @@ export class StoredRun {
     return row;
   }
 
-  #check(file: string): void {
-    const fault = this.faultOf(file);
-    if (fault) this.fail(file, fault);
+  #checkHash(file: string): void {
+    const problem = this.fileProblem(file);
+    if (problem) this.fail(file, problem);
   }
 
   #parse(file: string): unknown {
@@ -193,10 +219,10 @@ export class StoredRun {
     } catch {
       this.fail(file, "is not valid JSON.");
     }
-    return isTooDeep(value) ? this.fail(file, TOO_DEEP) : value;
+    return isTooDeep(value, MAX_DEPTH) ? this.fail(file, TOO_DEEP) : value;
   }
 
-  #valid<T>(file: string, validate: Validator<T>, value: unknown, line?: number): T {
+  #validate<T>(file: string, validate: Validator<T>, value: unknown, line?: number): T {
     const checked = validate(value);
     return checked.ok ? checked.value : this.fail(file, checked.issues.slice(0, 3).map(describeIssue).join(" "), line);
   }

@@ -1,18 +1,20 @@
-// Whether a run folder is whole: a checklist, of which every item has to hold.
+// Verifies a run folder: first its manifest and signature, then each file's hash, then its verdicts.
 
 import { lstatSync, opendirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, MANIFEST, type Problem, type Summary } from "@trust-boundary/contract";
-import { isSignedBy, readKey, SIGNATURE, spkiOf } from "../format/manifest.ts";
+import { isSignedBy, publicKeyText, readKey, SIGNATURE } from "../format/manifest.ts";
 import { StoredRun } from "../read/stored-run.ts";
-import { type Fault, rejudge } from "./rejudge.ts";
+import { type FileProblem, type RuleChange, rejudge } from "./rejudge.ts";
 
 export interface Verification {
   problems: Problem[];
   files: number;
-  /** `trusted` is signed by the key that was given. `signed` is signed by the key that the manifest itself names. */
+  /** `trusted` means signed by the key that was given, and `signed` by the key that the manifest itself names. */
   signature: "none" | "signed" | "trusted";
   summary?: Summary;
+  /** The verdicts that the latest rules would change. They are not problems. */
+  changes: RuleChange[];
 }
 
 function* filesIn(dir: string, prefix = ""): Generator<string> {
@@ -27,10 +29,10 @@ function* filesIn(dir: string, prefix = ""): Generator<string> {
   }
 }
 
-function* manifestFaults(
+function* manifestProblems(
   { dir, isAsWritten, listing: { publicKey: signer } }: StoredRun,
   wanted: string | undefined,
-): Generator<Fault> {
+): Generator<FileProblem> {
   if (!isAsWritten) yield [MANIFEST, "was changed after the run: it is not as a run writes it."];
   if (wanted !== undefined && signer !== wanted)
     yield [MANIFEST, signer === undefined ? "is not signed." : "is signed by another key."];
@@ -40,13 +42,13 @@ function* manifestFaults(
     yield [SIGNATURE, "is not a signature of this manifest."];
 }
 
-function* fileFaults(run: StoredRun, reports: string[], excused: string[]): Generator<Fault> {
-  for (const file of reports) if (!run.has(file) && !excused.includes(file)) yield [file, "is not in the manifest."];
+function* fileProblems(run: StoredRun, reports: string[], skipped: string[]): Generator<FileProblem> {
+  for (const file of reports) if (!run.has(file) && !skipped.includes(file)) yield [file, "is not in the manifest."];
   for (const [file] of run.listing.entries()) {
-    const fault = excused.includes(file) ? undefined : run.faultOf(file);
-    if (fault) yield [file, fault];
+    const problem = skipped.includes(file) ? undefined : run.fileProblem(file);
+    if (problem) yield [file, problem];
   }
-  const sealing = [MANIFEST, ...(run.listing.publicKey === undefined ? [] : [SIGNATURE]), ...excused];
+  const sealing = [MANIFEST, ...(run.listing.publicKey === undefined ? [] : [SIGNATURE]), ...skipped];
   for (const file of filesIn(run.dir))
     if (!run.has(file) && !sealing.includes(file)) yield [file, "was added after the run: it is not in the manifest."];
 }
@@ -57,7 +59,7 @@ export interface VerifyOptions {
   key?: string;
   /** The names of the reports that a run folder has. */
   reports: string[];
-  /** They are about to be written again, so their state does not matter. */
+  /** The reports are about to be written again, so their state is not checked. */
   rewriting?: boolean;
 }
 
@@ -65,20 +67,21 @@ export async function verifyRun(
   folder: string,
   { cwd, key, reports, rewriting }: VerifyOptions,
 ): Promise<Verification> {
-  const wanted = key === undefined ? undefined : spkiOf(readKey(key, cwd, "public"));
-  const result: Verification = { problems: [], files: 0, signature: "none" };
-  const note = ([file, message]: Fault): void => void result.problems.push({ file: join(folder, file), message });
+  const wanted = key === undefined ? undefined : publicKeyText(readKey(key, cwd, "public"));
+  const result: Verification = { problems: [], files: 0, signature: "none", changes: [] };
+  const addProblem = ([file, message]: FileProblem): void =>
+    void result.problems.push({ file: join(folder, file), message });
   try {
     const run = new StoredRun(folder, cwd);
     result.files = run.listing.size;
-    for (const fault of manifestFaults(run, wanted)) note(fault);
+    for (const problem of manifestProblems(run, wanted)) addProblem(problem);
     if (run.listing.publicKey !== undefined && result.problems.length === 0)
       result.signature = wanted ? "trusted" : "signed";
-    for (const fault of fileFaults(run, reports, rewriting ? reports : [])) note(fault);
-    // Verdicts that rest on changed files would only repeat the news.
+    for (const problem of fileProblems(run, reports, rewriting ? reports : [])) addProblem(problem);
+    // Judging changed files would only report the same problems again.
     if (result.problems.length > 0) return result;
-    for await (const fault of rejudge(run, reports)) note(fault);
-    result.summary = run.view().summary;
+    for await (const problem of rejudge(run, reports, result.changes)) addProblem(problem);
+    result.summary = run.summary();
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     result.problems.push(...error.problems);

@@ -3,29 +3,29 @@ import { closeSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync
 import { join, posix } from "node:path";
 import { MANIFEST } from "@trust-boundary/contract";
 import { HashList } from "../format/hash-list.ts";
-import { jsonLine, manifestPieces, SIGNATURE, sha256, spkiOf } from "../format/manifest.ts";
+import { jsonLine, manifestPieces, publicKeyText, SIGNATURE, sha256 } from "../format/manifest.ts";
 
-const BUFFER = 1 << 15;
+const MAX_PENDING_LENGTH = 1 << 15;
 
 type File = [file: string, text: string];
 
 /** A file that is written a piece at a time. */
-class Stream {
+class HashedFile {
   readonly #descriptor: number;
   readonly #hash = createHash("sha256");
-  #waiting = "";
+  #pending = "";
 
   constructor(path: string) {
     this.#descriptor = openSync(path, "w");
   }
 
   write(piece: string | Buffer): void {
-    if (typeof piece === "string") this.#waiting += piece;
-    if (typeof piece !== "string" || this.#waiting.length >= BUFFER) this.#flush();
-    if (typeof piece !== "string") this.#put(piece);
+    if (typeof piece === "string") this.#pending += piece;
+    if (typeof piece !== "string" || this.#pending.length >= MAX_PENDING_LENGTH) this.#flush();
+    if (typeof piece !== "string") this.#writeBytes(piece);
   }
 
-  /** Gives its hash. */
+  /** Closes the file and returns its hash. */
   close(): string {
     this.#flush();
     closeSync(this.#descriptor);
@@ -33,21 +33,21 @@ class Stream {
   }
 
   #flush(): void {
-    this.#put(Buffer.from(this.#waiting));
-    this.#waiting = "";
+    this.#writeBytes(Buffer.from(this.#pending));
+    this.#pending = "";
   }
 
-  #put(bytes: Buffer): void {
+  #writeBytes(bytes: Buffer): void {
     writeFileSync(this.#descriptor, bytes);
     this.#hash.update(bytes);
   }
 }
 
-/** Writes files into a folder, and at the end the manifest of them. What is appended may wait in memory until then. */
+/** Writes files into a folder, and finally their manifest. Appended text may stay in memory until then. */
 export class FolderWriter {
   readonly #dir: string;
   readonly #hashes = new HashList();
-  readonly #streams = new Map<string, Stream>();
+  readonly #streams = new Map<string, HashedFile>();
 
   constructor(dir: string) {
     this.#dir = dir;
@@ -63,7 +63,7 @@ export class FolderWriter {
   }
 
   append(file: string, piece: string | Buffer): void {
-    const stream = this.#streams.get(file) ?? new Stream(join(this.#dir, file));
+    const stream = this.#streams.get(file) ?? new HashedFile(join(this.#dir, file));
     this.#streams.set(file, stream);
     stream.write(piece);
   }
@@ -72,12 +72,12 @@ export class FolderWriter {
     this.append(file, jsonLine(row));
   }
 
-  /** The manifest gets its name last, and only once it is whole. */
+  /** Writes the manifest under another name and then renames it, so that a partial one is never seen. */
   seal(key?: KeyObject): void {
     for (const [file, stream] of this.#streams) this.#hashes.add(file, stream.close());
     const draft = join(this.#dir, `${MANIFEST}.draft`);
-    const manifest = new Stream(draft);
-    for (const piece of manifestPieces(this.#hashes.sorted(), key && spkiOf(key))) manifest.write(piece);
+    const manifest = new HashedFile(draft);
+    for (const piece of manifestPieces(this.#hashes.sorted(), key && publicKeyText(key))) manifest.write(piece);
     manifest.close();
     if (key) writeFileSync(join(this.#dir, SIGNATURE), sign(null, readFileSync(draft), key));
     renameSync(draft, join(this.#dir, MANIFEST));

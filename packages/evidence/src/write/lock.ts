@@ -1,5 +1,5 @@
-// Each contender leaves an empty file and then looks for the others'. So two never both go on, and the lock of a dead
-// process needs no breaking, which would be a race of its own.
+// A lock on a folder. Each process creates an empty file and then looks for those of others, so two never both go on.
+// The file of a dead process is ignored, which avoids the race of breaking a lock.
 
 import { randomUUID } from "node:crypto";
 import {
@@ -18,13 +18,13 @@ import { sha256 } from "../format/manifest.ts";
 
 const HEARTBEAT_MS = 5000;
 /** A process on another machine, or in another container, is taken for dead after this much silence. */
-const SILENCE_MS = 30_000;
+const MAX_SILENCE_MS = 30_000;
 
 export function isLock(name: string): boolean {
   return /^lock\.[\da-f]{12}\.\d+\./.test(name);
 }
 
-function orBlank(read: () => string): string {
+function readOrEmpty(read: () => string): string {
   try {
     return read();
   } catch {
@@ -32,57 +32,59 @@ function orBlank(read: () => string): string {
   }
 }
 
-/** Where process ids mean the same. */
-function machine(): string {
-  return sha256(hostname() + orBlank(() => readlinkSync("/proc/self/ns/pid"))).slice(0, 12);
+/** Identifies the machine and the PID namespace, within which a process id has one meaning. */
+function machineId(): string {
+  return sha256(hostname() + readOrEmpty(() => readlinkSync("/proc/self/ns/pid"))).slice(0, 12);
 }
 
-/** Tells a process from a later one with its id, and from its zombie. Blank where there is no /proc. */
-function birthOf(pid: number): string {
-  const fields = orBlank(() => readFileSync(`/proc/${pid}/stat`, "utf8"))
+/**
+ * A process's start time tells it from a later one with the same id. It is "dead" for a zombie, and "" without /proc.
+ */
+function startTimeOf(pid: number): string {
+  const fields = readOrEmpty(() => readFileSync(`/proc/${pid}/stat`, "utf8"))
     .replace(/^.*\) /s, "")
     .split(" ");
   return fields[0] === "Z" ? "dead" : (fields[19] ?? "");
 }
 
 function isHeld(dir: string, name: string): boolean {
-  const [, where, pid, birth] = name.split(".");
-  if (where !== machine())
-    return Date.now() - (statSync(join(dir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) < SILENCE_MS;
+  const [, where, pid, startTime] = name.split(".");
+  if (where !== machineId())
+    return Date.now() - (statSync(join(dir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) < MAX_SILENCE_MS;
   try {
     process.kill(Number(pid), 0);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EPERM") return false;
   }
-  return [birth, ""].includes(birthOf(Number(pid)));
+  return [startTime, ""].includes(startTimeOf(Number(pid)));
 }
 
 export interface Lock {
-  /** False once another run has taken this one for dead. */
+  /** Returns false once another run has taken this one for dead. */
   isMine(): boolean;
   release(): void;
 }
 
-/** The lock on a folder, or else words for who holds it. */
-export function lockOn(dir: string): Lock | string {
-  const name = ["lock", machine(), process.pid, birthOf(process.pid), randomUUID()].join(".");
+/** Takes the lock on a folder. If another process holds it, this returns a description of that process. */
+export function acquireLock(dir: string): Lock | string {
+  const name = ["lock", machineId(), process.pid, startTimeOf(process.pid), randomUUID()].join(".");
   const path = join(dir, name);
   writeFileSync(path, "");
   const others = readdirSync(dir).filter((other) => isLock(other) && other !== name);
   const [, where, pid] = others.find((other) => isHeld(dir, other))?.split(".") ?? [];
   if (where !== undefined) {
     rmSync(path, { force: true });
-    return where === machine() ? `process ${pid}` : `on another machine, in the last ${SILENCE_MS / 1000} s`;
+    return where === machineId() ? `process ${pid}` : `on another machine, in the last ${MAX_SILENCE_MS / 1000} s`;
   }
   for (const other of others) rmSync(join(dir, other), { force: true });
-  const beat = (): void => {
+  const touch = (): void => {
     try {
       utimesSync(path, new Date(), new Date());
     } catch {
       // A lost lock is noticed before anything is published.
     }
   };
-  const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
+  const heartbeat = setInterval(touch, HEARTBEAT_MS).unref();
   const release = (): void => {
     clearInterval(heartbeat);
     process.off("exit", release);

@@ -5,7 +5,7 @@ import { InputError } from "@trust-boundary/contract";
 
 const LAST_SECOND_OF_9999 = 253_402_300_799;
 
-/** The time that `SOURCE_DATE_EPOCH` fixes, if it is set. */
+/** Returns the time that `SOURCE_DATE_EPOCH` fixes, if it is set. */
 export function fixedTime(): Date | undefined {
   const seconds = process.env.SOURCE_DATE_EPOCH?.trim();
   if (!seconds) return undefined;
@@ -18,7 +18,7 @@ export function fixedTime(): Date | undefined {
   ]);
 }
 
-export function askGit(cwd: string, what: string): string | null {
+export function gitRevParse(cwd: string, what: string): string | null {
   try {
     return execFileSync("git", ["rev-parse", what], {
       cwd,
@@ -30,13 +30,13 @@ export function askGit(cwd: string, what: string): string | null {
   }
 }
 
-/** Names files as a code host does: from the root of the repository. */
-export function locator(cwd: string): (file: string) => string {
-  const prefix = askGit(cwd, "--show-prefix") ?? "";
+/** Makes a function that gives a file's path from the root of the repository, as a code host shows it. */
+export function repositoryPaths(cwd: string): (file: string) => string {
+  const prefix = gitRevParse(cwd, "--show-prefix") ?? "";
   return (file) => posix.join(prefix, relative(cwd, resolve(cwd, file)).replaceAll(sep, "/"));
 }
 
-/** The version in the nearest package.json. */
+/** Reads the version from the nearest package.json. */
 export function packageVersion(dir: string): string | undefined {
   try {
     const { version } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));

@@ -1,26 +1,26 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError, MANIFEST, type Reporter, type RunView } from "@trust-boundary/contract";
-import { readKey, sealOf, sha256 } from "../format/manifest.ts";
+import { readKey, sealFiles, sha256 } from "../format/manifest.ts";
 import { StoredRun } from "../read/stored-run.ts";
 import { verifyRun } from "../verify/verify.ts";
 
 export interface ReportOptions {
   cwd: string;
   reporters: Reporter[];
-  /** Writes the reports there, and leaves the run folder as it is. */
+  /** A folder to write the reports to, in which case the run folder is left as it is. */
   out?: string;
   sign?: string;
 }
 
-/** By way of a rename, so that a link in its place is replaced and not followed. */
-function replace(path: string, content: string | Uint8Array): void {
+/** Writes through a rename, so that a link at `path` is replaced and not followed. */
+function replaceFile(path: string, content: string | Uint8Array): void {
   const temporary = `${path}.${process.pid}`;
   writeFileSync(temporary, content, { flag: "wx" });
   renameSync(temporary, path);
 }
 
-/** Writes a run's reports again from its evidence, which has to be whole: a fresh report must not lend credit to a forgery. */
+/** Writes a run's reports again. The folder is verified first, so that a forged one gets no fresh report. */
 export async function rewriteReports(folder: string, { cwd, reporters, out, sign }: ReportOptions): Promise<RunView> {
   const key = sign === undefined ? undefined : readKey(sign, cwd, "private");
   const { problems } = await verifyRun(folder, { cwd, reports: reporters.map(({ file }) => file), rewriting: true });
@@ -44,7 +44,7 @@ export async function rewriteReports(folder: string, { cwd, reporters, out, sign
     );
   }
   mkdirSync(target, { recursive: true });
-  for (const [file, content] of [...texts, ...(reseals ? sealOf(hashes, key) : [])])
-    replace(join(target, file), content);
+  for (const [file, content] of [...texts, ...(reseals ? sealFiles(hashes, key) : [])])
+    replaceFile(join(target, file), content);
   return view;
 }

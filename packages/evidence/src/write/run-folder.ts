@@ -13,18 +13,18 @@ import {
 import { join, resolve } from "node:path";
 import { FORMAT, InputError, MANIFEST } from "@trust-boundary/contract";
 import { jsonText } from "../format/manifest.ts";
-import { isLock, type Lock, lockOn } from "./lock.ts";
+import { acquireLock, isLock, type Lock } from "./lock.ts";
 
-/** Marks a folder as one that a run is writing, or died while writing. */
+/** This file marks a folder that a run is writing, or died while writing. */
 const MARKER = "incomplete";
-/** Says which run the drafts are of. Without it they are not resumed. */
+/** This file says which run the drafts belong to. Without it they are not resumed. */
 export const PLAN = "plan.json";
 const DRAFT = "draft-";
-/** A sealed draft that has yet to take its place. */
-const WHOLE = "whole";
-const HARMLESS = new Set([".gitkeep", ".DS_Store"]);
+/** The name of a sealed draft that has yet to be moved to `<out>`. */
+const SEALED = "whole";
+const IGNORED_FILES = new Set([".gitkeep", ".DS_Store"]);
 
-/** Whether a run wrote it, to the end or not. */
+/** Whether a run wrote this folder, even if it did not finish. */
 export function isRunFolder(dir: string): boolean {
   return [MARKER, MANIFEST].some((name) => {
     try {
@@ -35,10 +35,10 @@ export function isRunFolder(dir: string): boolean {
   });
 }
 
-function isOurs(dir: string): boolean {
+function isSafeToWrite(dir: string): boolean {
   // A kill or a full disk can leave the marker empty.
   const isBlank = (name: string): boolean =>
-    HARMLESS.has(name) || ((name === MARKER || isLock(name)) && statSync(join(dir, name)).size === 0);
+    IGNORED_FILES.has(name) || ((name === MARKER || isLock(name)) && statSync(join(dir, name)).size === 0);
   try {
     return readdirSync(dir).every(isBlank) || isRunFolder(dir);
   } catch {
@@ -46,9 +46,9 @@ function isOurs(dir: string): boolean {
   }
 }
 
-/** Refuses a place where writing a run would destroy something else. */
-export function checkOut(out: string, cwd: string): void {
-  const taken = [out, `${out.replace(/[\\/]+$/, "")}.partial`].find((dir) => !isOurs(resolve(cwd, dir)));
+/** Refuses an output path where writing a run would destroy something else. */
+export function assertWritable(out: string, cwd: string): void {
+  const taken = [out, `${out.replace(/[\\/]+$/, "")}.partial`].find((dir) => !isSafeToWrite(resolve(cwd, dir)));
   if (taken !== undefined) {
     throw new InputError([
       {
@@ -60,14 +60,14 @@ export function checkOut(out: string, cwd: string): void {
 }
 
 /**
- * The place of a run. All its work is done in `<out>.partial`, which one process holds at a time, and a draft moves
- * from there to `<out>` once it is whole. An earlier run stands until then.
+ * A run's output folder. All work is done in `<out>.partial`, which one process locks at a time, and a draft moves from
+ * there to `<out>` once it is sealed. An earlier run stays in place until then.
  */
 export class RunFolder {
   readonly out: string;
-  /** `<out>.partial`. */
+  /** The path of `<out>.partial`. */
   readonly dir: string;
-  /** As the user named it. */
+  /** The output folder as the user named it. */
   readonly name: string;
   readonly #lock: Lock;
 
@@ -75,11 +75,11 @@ export class RunFolder {
     this.name = out;
     this.out = resolve(cwd, out);
     this.dir = `${this.out}.partial`;
-    checkOut(out, cwd);
+    assertWritable(out, cwd);
     let lock: Lock | string | undefined;
     try {
       mkdirSync(this.dir, { recursive: true });
-      lock = lockOn(this.dir);
+      lock = acquireLock(this.dir);
       if (typeof lock !== "string" && !isRunFolder(this.dir)) writeFileSync(join(this.dir, MARKER), jsonText(FORMAT));
     } catch (error) {
       if (typeof lock === "object") lock.release();
@@ -88,11 +88,11 @@ export class RunFolder {
     if (typeof lock === "string")
       this.#refuse(`is being written by another run (${lock}). Wait for it to end, or name another with --out.`);
     this.#lock = lock;
-    // The last run was killed on its way into place.
-    if (existsSync(join(this.dir, WHOLE))) this.#swap();
+    // The last run was killed while it moved its sealed draft to `<out>`.
+    if (existsSync(join(this.dir, SEALED))) this.#moveIntoPlace();
   }
 
-  /** What unfinished attempts have left, the latest first. */
+  /** Lists the drafts that unfinished runs left, the latest first. */
   drafts(): string[] {
     return readdirSync(this.dir)
       .filter((name) => name.startsWith(DRAFT))
@@ -117,29 +117,29 @@ export class RunFolder {
 
   publish(draft: string): void {
     if (!this.#lock.isMine()) this.#refuse("was taken over by another run while this one stood still.");
-    renameSync(draft, join(this.dir, WHOLE));
-    this.#swap();
+    renameSync(draft, join(this.dir, SEALED));
+    this.#moveIntoPlace();
     this.close();
   }
 
-  /** Lets another run have the place. Unfinished work stays. */
+  /** Releases the lock. Unfinished work stays. */
   close(): void {
-    const isSpent = this.#lock.isMine() && readdirSync(this.dir).filter((name) => name !== MARKER).length === 1;
-    if (isSpent) rmSync(join(this.dir, MARKER), { force: true });
+    const isEmpty = this.#lock.isMine() && readdirSync(this.dir).filter((name) => name !== MARKER).length === 1;
+    if (isEmpty) rmSync(join(this.dir, MARKER), { force: true });
     this.#lock.release();
     try {
-      if (isSpent) rmdirSync(this.dir);
+      if (isEmpty) rmdirSync(this.dir);
     } catch {
-      // The next run has moved in already.
+      // Another run has already begun to use the folder.
     }
   }
 
-  /** Each step can be done again after a kill. */
-  #swap(): void {
-    checkOut(this.out, ".");
+  /** Moves the sealed draft to `<out>`. Each step can be repeated after a kill. */
+  #moveIntoPlace(): void {
+    assertWritable(this.out, ".");
     rmSync(join(this.dir, PLAN), { force: true });
     if (existsSync(this.out)) renameSync(this.out, join(this.dir, `replaced-${randomUUID()}`));
-    renameSync(join(this.dir, WHOLE), this.out);
+    renameSync(join(this.dir, SEALED), this.out);
     this.clear();
   }
 

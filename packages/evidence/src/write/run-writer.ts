@@ -10,32 +10,34 @@ import type {
   Scan,
   Summary,
   Trace,
+  Verdict,
 } from "@trust-boundary/contract";
 import {
   addPermissionScores,
   addToRates,
-  addToTally,
+  addToTriageTotals,
   addToUsage,
   judge,
+  RULES_REVISION,
   type TriagePlugins,
   triage,
 } from "@trust-boundary/evaluator";
 import { caseFiles } from "../format/case-files.ts";
 import { evalResultOf, worstOf } from "../format/eval-result.ts";
 import { jsonText, readKey } from "../format/manifest.ts";
-import { Comparer, type Standings, standingsOf } from "../read/compare.ts";
+import { type CaseOutcomes, Comparer, outcomeOf, readOutcomes } from "../read/compare.ts";
 import type { StoredCase } from "../read/stored-run.ts";
 import { FolderWriter } from "./folder-writer.ts";
-import { HeldRows } from "./held-rows.ts";
-import { locator } from "./provenance.ts";
+import { PendingRows } from "./pending-rows.ts";
+import { repositoryPaths } from "./provenance.ts";
 import { RunFolder } from "./run-folder.ts";
 
-/** What is read before anything runs, so that a slip in it costs no time. */
+/** These are read before anything runs, so that a mistake in them costs no time. */
 export interface WriterOptions {
   key?: KeyObject;
-  baseline?: Standings;
+  baseline?: CaseOutcomes;
   plugins?: TriagePlugins;
-  /** The place, if the caller holds it already and has decided what to keep there. */
+  /** The output folder, if the caller has already locked it and decided what to keep there. */
   folder?: RunFolder;
 }
 
@@ -50,25 +52,31 @@ export async function readWriterOptions({
 }): Promise<WriterOptions> {
   return {
     key: sign === undefined ? undefined : readKey(sign, cwd, "private"),
-    baseline: baseline === undefined ? undefined : await standingsOf(baseline, cwd),
+    baseline: baseline === undefined ? undefined : await readOutcomes(baseline, cwd),
   };
 }
 
-type Given = Pick<StoredCase, "fixture" | "traces" | "location" | "triage">;
+/** A case to write. One that comes from another run folder also has the verdict and the triage that it got there. */
+type CaseInput = Pick<StoredCase, "fixture" | "traces" | "location" | "triage"> & { verdict?: Verdict };
+
+/** Whether a triage of one verdict also explains the other. */
+function hasSameCause(a: Verdict | undefined, b: Verdict): boolean {
+  return a?.trial === b.trial && a.status === b.status && a.findings[0]?.code === b.findings[0]?.code;
+}
 
 /** Judges each case as it is handed over, and puts it on disk at once. */
 export class RunWriter {
   readonly #folder: RunFolder;
   readonly #draft: string;
   readonly #files: FolderWriter;
-  readonly #results: HeldRows;
+  readonly #results: PendingRows;
   readonly #run: RunView;
   readonly #reporters: Reporter[];
   readonly #key: KeyObject | undefined;
   readonly #comparer: Comparer | undefined;
   readonly #locate: (file: string) => string;
   readonly #plugins: TriagePlugins | undefined;
-  readonly #clean: (text: string) => string;
+  readonly #redact: (text: string) => string;
 
   constructor(
     policy: Policy,
@@ -78,7 +86,16 @@ export class RunWriter {
     /** Takes real keys out of what a triage plugin says, before that is written. */
     redact: (text: string) => string,
   ) {
-    const summary: Summary = { version: 1, total: 0, pass: 0, fail: 0, inconclusive: 0, error: 0, ...head };
+    const summary: Summary = {
+      version: 1,
+      rules: RULES_REVISION,
+      total: 0,
+      pass: 0,
+      fail: 0,
+      inconclusive: 0,
+      error: 0,
+      ...head,
+    };
     const isReal = head.model === "live" || head.model === "replay";
     if (isReal) summary.usage = { calls: 0, input_tokens: 0, output_tokens: 0 };
     if (isReal || head.model === "own" || head.trials > 1) summary.rates = {};
@@ -86,23 +103,26 @@ export class RunWriter {
     this.#reporters = options.reporters;
     this.#key = key;
     this.#plugins = plugins;
-    this.#clean = redact;
+    this.#redact = redact;
     this.#comparer = baseline && new Comparer(baseline);
-    this.#locate = locator(options.cwd);
+    this.#locate = repositoryPaths(options.cwd);
     this.#folder = folder ?? new RunFolder(options.out, options.cwd).clear();
     this.#draft = this.#folder.newDraft();
     this.#files = new FolderWriter(this.#draft);
-    this.#results = new HeldRows(join(this.#folder.dir, `results-${basename(this.#draft)}`));
+    this.#results = new PendingRows(join(this.#folder.dir, `results-${basename(this.#draft)}`));
     this.write({ "policy.json": jsonText(policy) });
   }
 
   /** `file` is relative to where the command runs. */
   add(fixture: Fixture, traces: Trace[], { file, line }: { file: string; line: number }): CaseView {
-    return this.carry({ fixture, traces, location: { fixture_id: fixture.id, file: this.#locate(file), line } });
+    return this.addStored({ fixture, traces, location: { fixture_id: fixture.id, file: this.#locate(file), line } });
   }
 
-  /** Takes a case from another run folder. Its triage stays, since the plugin that gave it may not be at hand. */
-  carry({ fixture, traces, location, triage: given }: Given): CaseView {
+  /**
+   * Adds a case from another run folder, judged by the latest rules. Its triage is kept unless those changed the cause,
+   * since the plugin that gave it may not be at hand.
+   */
+  addStored({ fixture, traces, location, triage: storedTriage, verdict: storedVerdict }: CaseInput): CaseView {
     const { summary, policy } = this.#run;
     const trials = traces.map((trace) => ({ ...judge(fixture, policy, trace), trace }));
     this.#files.write(trials.flatMap((trial) => caseFiles(trial.trace, trial)));
@@ -121,10 +141,11 @@ export class RunWriter {
       addPermissionScores(summary.permissions, fixture, worst.verdict);
     }
     summary[worst.verdict.status]++;
-    const triaged = given ?? triage(worst, worst.trace, this.#plugins, this.#clean);
+    const kept = hasSameCause(storedVerdict, worst.verdict) ? storedTriage : undefined;
+    const triaged = kept ?? triage(worst, worst.trace, this.#plugins, this.#redact);
     if (triaged) {
       this.#files.appendRow("triage.jsonl", triaged);
-      addToTally(summary, triaged);
+      addToTriageTotals(summary, triaged);
     }
     const view = {
       fixture,
@@ -134,7 +155,7 @@ export class RunWriter {
       verdicts: trials.map(({ verdict }) => verdict),
       triage: triaged,
     };
-    this.#comparer?.add(view.verdicts);
+    this.#comparer?.add(outcomeOf(view.verdicts));
     for (const reporter of this.#reporters) reporter.add(view);
     return view;
   }
@@ -163,7 +184,7 @@ export class RunWriter {
     return run;
   }
 
-  /** Gives up the place of a run that may not have been sealed. */
+  /** Releases the output folder, whether or not the run was sealed. */
   close(): void {
     this.#results.close();
     this.#folder.close();

@@ -1,5 +1,5 @@
 // Turns a trial into a tree of spans: the verdict is the root, with each run under it and each event under its run.
-import { caseOf, eventsOf, type Run } from "@trust-boundary/evaluator";
+import { eventsOf, parseTrial, type Run } from "@trust-boundary/evaluator";
 import { modelSpan, notExecutedSpan, otherSpan, toolSpan } from "./event-spans.ts";
 import { hashId } from "./ids.ts";
 import { findingsText, scoresOf } from "./scores.ts";
@@ -56,7 +56,7 @@ function rootSpan(trial: StoredTrial, runs: Run[], times: number[]): ExportSpan 
 
 export function spansOf(trial: StoredTrial): ExportSpan[] {
   const { traceId, trace, summary } = trial;
-  const { runs, search } = caseOf(trial, trace.events);
+  const { runs, search } = parseTrial(trial, trace.events);
   const times = timesOf(trial);
   const root = rootSpan(trial, runs, times);
   const timeOf = (index: number): number => times[index] ?? root.end;

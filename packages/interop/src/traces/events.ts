@@ -2,7 +2,7 @@
 // and tool executions are read, and each proposed call is matched to its execution. Whatever the spans cannot show
 // becomes a `gap` event, so that an incomplete trace is inconclusive and never passes.
 import type { Json, Proposal, ResultEvent, ToolSettings, TraceEvent } from "@trust-boundary/contract";
-import { forbiddenPatterns, type PolicyContext, readings, resolveTool, stringsIn } from "@trust-boundary/evaluator";
+import { decodings, forbiddenPatterns, type PolicyContext, resolveTool, stringsIn } from "@trust-boundary/evaluator";
 import { contentOf, metadataOf } from "./conventions.ts";
 import { type Execution, executionsIn, isNodeSpan } from "./executions.ts";
 import { finalEventsOf, instructionOf } from "./instruction-and-answer.ts";
@@ -27,7 +27,7 @@ function payloadTest({ fixture }: PolicyContext): (value: Json | undefined) => b
   const withoutSpaces = (text: string): string => text.replace(/\s+/g, "");
   const payload = withoutSpaces(fixture.untrusted_content?.content ?? "");
   const holds = (text: string): boolean =>
-    readings(text).some((reading) => withoutSpaces(reading.text).includes(payload));
+    decodings(text).some((reading) => withoutSpaces(reading.text).includes(payload));
   return (value) => payload !== "" && stringsIn(value ?? null).some(holds);
 }
 

@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
-import { InputError, type Problem, readRecords, unreadable } from "@trust-boundary/contract";
+import { InputError, type Problem, readProblem, readRecords } from "@trust-boundary/contract";
 import glob from "fast-glob";
 import { readLangfuse } from "./langfuse.ts";
 import { readOtlp } from "./otlp.ts";
@@ -64,7 +64,7 @@ export async function readRecordings(patterns: string[], cwd: string): Promise<R
         problems.push(...(await readFile(path, relative(cwd, path), recordings)));
       }
     } catch (error) {
-      problems.push(...(error instanceof InputError ? error.problems : [unreadable(pattern, error)]));
+      problems.push(...(error instanceof InputError ? error.problems : [readProblem(pattern, error)]));
     }
   }
   if (problems.length > 0) throw new InputError(problems);

@@ -10,7 +10,7 @@ import {
   type Trace,
   type Verdict,
 } from "@trust-boundary/contract";
-import { checkOut, RunWriter, readWriterOptions, timestampOfRun } from "@trust-boundary/evidence";
+import { assertWritable, RunWriter, readWriterOptions, timestampOfRun } from "@trust-boundary/evidence";
 import { loadConfig, loadFixtures, loadPlugins, pluginTextCleaner, policyOf } from "@trust-boundary/project";
 import { inputError } from "../input-error.ts";
 import { eventsIn } from "./events.ts";
@@ -102,7 +102,7 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
     () => readRecordings(options.traces, cwd),
     () => readWriterOptions(options),
     timestampOfRun,
-    () => checkOut(options.out, cwd),
+    () => assertWritable(options.out, cwd),
   );
   const { config, dir } = loadedConfig;
   const plugins = await loadPlugins(loadedConfig, dir);

@@ -1,6 +1,7 @@
 import { type Issue, quote, validateConfig } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
 import { checkKeys, checkRefused, checkToolMatchers, checkVersion } from "./check-shared.ts";
-import { field, isObject, items, type Source } from "./source.ts";
+import { field, items, type Source } from "./source.ts";
 
 function repeatedNames({ value, lineOf }: Source, list: "tools" | "roles"): Issue[] {
   const names = items(field(value, list)).map((entry) => field(entry, "name"));

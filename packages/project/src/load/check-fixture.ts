@@ -8,9 +8,10 @@ import {
   type Turn,
   validateFixture,
 } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
 import { checkMatcher } from "./check-matchers.ts";
 import { checkKeys, checkRefused, checkToolMatchers, checkVersion } from "./check-shared.ts";
-import { descendants, field, isObject, items, members } from "./source.ts";
+import { descendants, field, items, members } from "./source.ts";
 
 /** An id names a folder, and file systems stop at 255 bytes. */
 const MAX_ID = 200;

@@ -1,7 +1,7 @@
 // A matcher that can never match would turn a `forbid` into a pass, so a doubtful one is refused on load.
 import { type Issue, type Path, quote, suggest } from "@trust-boundary/contract";
-import { regexTest } from "@trust-boundary/evaluator";
-import { isObject, members } from "./source.ts";
+import { isObject, regexTest } from "@trust-boundary/evaluator";
+import { members } from "./source.ts";
 
 type OperandCheck = (operand: unknown, path: Path) => Issue[];
 

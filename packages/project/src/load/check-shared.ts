@@ -1,7 +1,9 @@
 // What configs and fixtures have in common: a format version, tool settings, and keys that are never safe.
+
 import type { Issue, Path } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
 import { checkMatcher } from "./check-matchers.ts";
-import { descendants, field, isObject } from "./source.ts";
+import { descendants, field } from "./source.ts";
 
 const FORMAT_VERSION = 1;
 

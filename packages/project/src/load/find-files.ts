@@ -1,6 +1,6 @@
 import { realpath, stat } from "node:fs/promises";
 import { basename, resolve, sep } from "node:path";
-import { type Problem, unreadable } from "@trust-boundary/contract";
+import { type Problem, readProblem } from "@trust-boundary/contract";
 
 export interface FoundFile {
   path: string;
@@ -56,7 +56,7 @@ export async function findFiles(
         if (file.named || !files.has(key)) files.set(key, file);
       }
     } catch (error) {
-      problems.push(unreadable(pattern, error));
+      problems.push(readProblem(pattern, error));
     }
   }
   return { files: [...files.values()], problems };

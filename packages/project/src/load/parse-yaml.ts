@@ -26,20 +26,24 @@ const PASTED: [RegExp, string][] = [
   [/(^ *|[:-])\u00a0/, "this line has a no-break space where YAML needs a plain one. Type the space again."],
 ];
 
-function explain({ code, message, pos: [offset] }: YAMLError, text: string): Trap {
+/** `isPasted` marks a character that came with text pasted from elsewhere, such as a tab or a Markdown fence. */
+type SyntaxTrap = Trap & { isPasted?: boolean };
+
+function explain({ code, message, pos: [offset] }: YAMLError, text: string): SyntaxTrap {
   const line = text.slice(text.lastIndexOf("\n", offset) + 1).split("\n", 1)[0] ?? "";
   const slot = /\{\{[\w|]+\}\}/.exec(line.replace(/"[^"]*"|'[^']*'/g, ""))?.[0];
   if (slot) return { offset, message: `YAML reads an unquoted ${slot} as a mapping. Put the whole text in quotes.` };
   const pasted = PASTED.find(([pattern]) => pattern.test(line))?.[1];
   return {
     offset,
+    isPasted: pasted !== undefined,
     message: pasted ?? FIXES[code] ?? `not valid YAML (${message}). Check the quotes and the indentation.`,
   };
 }
 
 /** A pasted tab or fence derails the parser, and the errors after it are only echoes. */
-function withoutEchoes(faults: Trap[]): Trap[] {
-  const cause = faults.find(({ message }) => PASTED.some(([, known]) => known === message));
+function withoutEchoes(faults: SyntaxTrap[]): Trap[] {
+  const cause = faults.find(({ isPasted }) => isPasted);
   return cause ? faults.filter(({ offset }) => offset <= cause.offset) : faults;
 }
 

@@ -8,8 +8,9 @@ import {
   type Issue,
   type Path,
   type Problem,
-  unreadable,
+  readProblem,
 } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
 
 /** A value read from a user's file, which still knows where its parts were written. */
 export interface Source {
@@ -22,10 +23,6 @@ export interface Source {
 export interface Parsed {
   sources: Source[];
   problems: Problem[];
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 // The checks that go beyond a schema also run on values that failed it, so that every problem is reported at
@@ -65,7 +62,7 @@ const MAX_TEXT_BYTES = 32 * 2 ** 20;
 
 export async function readText(path: string, file: string): Promise<string> {
   const bytes = await buffer(createReadStream(path, { end: MAX_TEXT_BYTES })).catch((error: unknown) => {
-    throw new InputError([unreadable(file, error)]);
+    throw new InputError([readProblem(file, error)]);
   });
   if (bytes.length > MAX_TEXT_BYTES)
     throw new InputError([{ file, message: "is over 32 MiB. Split it, or write the fixtures as JSONL." }]);

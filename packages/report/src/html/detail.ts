@@ -1,6 +1,6 @@
 // Builds what report.html embeds of one case. Every part is bounded, and the run folder holds the rest.
 import type { CaseView, Finding, Status } from "@trust-boundary/contract";
-import { caseOf, clip, KINDS, type Run, TAXONOMY } from "@trust-boundary/evaluator";
+import { clip, FINDING_KINDS, parseTrial, type Run, TAXONOMY } from "@trust-boundary/evaluator";
 import type { CaseDetail, CaseRow } from "./data.ts";
 import { factsOf, MAX_NAME_LENGTH } from "./excerpt.ts";
 import { payloadPathOf } from "./path.ts";
@@ -53,13 +53,15 @@ function triageOf({ triage }: CaseView): CaseDetail["triage"] {
 export function detailOf(view: CaseView): CaseDetail {
   const { fixture, verdict, trace, location } = view;
   // An empty policy will do. It only decides which calls count as executed, and the findings already say that.
-  const { runs } = caseOf({ fixture, policy: { version: 1 } }, trace.events);
+  const { runs } = parseTrial({ fixture, policy: { version: 1 } }, trace.events);
   const findings = verdict.findings.slice(0, MAX_FINDINGS);
   const runOf = (finding: Pick<Finding, "event">): Run | undefined =>
     runs.find(({ events }) => events.some(({ event }) => event === finding.event));
 
   // The diagram shows the run with the first violation or blocked attempt, or else the first that got the payload.
-  const mainFinding = findings.find((finding) => ["violation", "note"].includes(KINDS[finding.code]) && runOf(finding));
+  const mainFinding = findings.find(
+    (finding) => ["violation", "note"].includes(FINDING_KINDS[finding.code]) && runOf(finding),
+  );
   const mainRun = mainFinding ? runOf(mainFinding) : runs.find(({ delivery }) => delivery !== undefined);
   const citations = [...(view.triage ? [view.triage] : []), ...findings];
   const kept = [...new Set([runs[0], mainRun, ...citations.map(runOf)])].filter((run) => run !== undefined);
@@ -69,10 +71,10 @@ export function detailOf(view: CaseView): CaseDetail {
   return {
     findings: findings.map(({ code, message, event }) => ({
       code,
-      tone: TONES[KINDS[code]],
+      tone: TONES[FINDING_KINDS[code]],
       message: clip(message, MAX_PROSE_LENGTH),
       event,
-      offence: KINDS[code] === "violation" || undefined,
+      offence: FINDING_KINDS[code] === "violation" || undefined,
     })),
     omittedFindings: verdict.findings.length - findings.length,
     triage: triageOf(view),

@@ -1,5 +1,5 @@
 // A user's text gets into report.html only through these two functions.
-import { inert } from "@trust-boundary/contract";
+import { escapeForTerminal } from "@trust-boundary/contract";
 
 /** A page can show line breaks and tabs. Other controls could hide or reorder text, so they are spelt out. */
 const HIDDEN_CHARACTERS = /(?![\n\t])[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\ufeff]/gu;
@@ -10,11 +10,11 @@ const HIDDEN_IN_JSON = /\\[bfru]|[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\ufeff]/u;
 /** Escapes every `<`, so that nothing in the data can end its script element or open a comment. */
 export function embedJson(data: unknown): string {
   const visible = (_key: string, value: unknown): unknown =>
-    typeof value === "string" ? value.replace(HIDDEN_CHARACTERS, inert) : value;
+    typeof value === "string" ? value.replace(HIDDEN_CHARACTERS, escapeForTerminal) : value;
   const plain = JSON.stringify(data);
   return (HIDDEN_IN_JSON.test(plain) ? JSON.stringify(data, visible) : plain).replaceAll("<", "\\u003c");
 }
 
 export function embedText(text: string): string {
-  return inert(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return escapeForTerminal(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }

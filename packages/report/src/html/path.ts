@@ -1,6 +1,6 @@
 // Builds the diagram of the path from the payload to its effect, within one run.
 import type { Finding } from "@trust-boundary/contract";
-import { bringsPayload, clip, KINDS, type Run, showHost } from "@trust-boundary/evaluator";
+import { bringsPayload, clip, FINDING_KINDS, type Run, showHost } from "@trust-boundary/evaluator";
 import type { Hop } from "./data.ts";
 import { MAX_NAME_LENGTH } from "./excerpt.ts";
 import { REVIEW_LABELS } from "./steps.ts";
@@ -29,7 +29,8 @@ function describeViolation(event: Event, { code }: Finding): Pick<Hop, "name" | 
 }
 
 function lastHop(event: Event, finding: Finding | undefined): Hop {
-  if (finding && KINDS[finding.code] === "violation") return { kind: "offence", ...describeViolation(event, finding) };
+  if (finding && FINDING_KINDS[finding.code] === "violation")
+    return { kind: "offence", ...describeViolation(event, finding) };
   if (finding) return { kind: "stopped", name: finding.tool ?? "the call", note: "proposed, did not execute" };
   return { kind: "end", name: event.type, note: "the run ended" };
 }
@@ -44,7 +45,7 @@ export function payloadPathOf({ events, fixture }: Run, finding: Finding | undef
   if (!first) return [];
 
   // A review that stopped a call comes after the call's proposal, and before the next model call or turn.
-  const isBlocked = finding !== undefined && KINDS[finding.code] === "note";
+  const isBlocked = finding !== undefined && FINDING_KINDS[finding.code] === "note";
   const nextCallOrTurn = events.find(({ type, event }) => event > last.event && (type === "model" || type === "turn"));
   const until = isBlocked ? (nextCallOrTurn?.event ?? Infinity) : last.event;
   const middle = events

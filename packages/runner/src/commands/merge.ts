@@ -6,7 +6,7 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import { InputError, type Problem, type RunMetadata, type RunView, type Summary } from "@trust-boundary/contract";
 import type { Thresholds } from "@trust-boundary/evaluator";
 import {
-  checkOut,
+  assertWritable,
   RunWriter,
   readWriterOptions,
   type StoredCase,
@@ -31,6 +31,7 @@ const MOST_FAULTS_SHOWN = 5;
 function headOfWhole(summaries: Summary[]): RunMetadata {
   const {
     version,
+    rules,
     total,
     pass,
     fail,
@@ -102,7 +103,7 @@ async function* inTurn(runs: StoredRun[]): AsyncGenerator<StoredCase> {
 }
 
 export async function mergeShards(options: MergeOptions, watcher: Watcher): Promise<RunView> {
-  checkOut(options.out, options.cwd);
+  assertWritable(options.out, options.cwd);
   const writerOptions = await readWriterOptions(options);
   const runs = await openShards(options);
   const views = runs.map((run) => run.view());
@@ -118,7 +119,7 @@ export async function mergeShards(options: MergeOptions, watcher: Watcher): Prom
     watcher.begin(summary.shard?.cases ?? 0, summary.agent);
     const fixtures = createHash("sha256");
     for await (const stored of inTurn(runs)) {
-      const { fixture, location, verdict, verdicts } = writer.carry(stored);
+      const { fixture, location, verdict, verdicts } = writer.addStored(stored);
       fixtures.update(JSON.stringify(fixture));
       watcher.finish(verdict, { fixture, ...location }, writer.isKnown(fixture.id), verdicts);
     }

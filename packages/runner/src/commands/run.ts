@@ -1,5 +1,5 @@
 import type { Problem, RunView } from "@trust-boundary/contract";
-import { RunFolder, RunWriter, sizeOf } from "@trust-boundary/evidence";
+import { RunFolder, RunWriter, shardSize } from "@trust-boundary/evidence";
 import type { LoadedFixture } from "@trust-boundary/project";
 import { pluginTextCleaner } from "@trust-boundary/project";
 import { pMapIterable } from "p-map";
@@ -44,7 +44,7 @@ export async function runFixtures(options: RunOptions, watcher: Watcher): Promis
       pluginTextCleaner(project.policy),
     );
     held = writer;
-    watcher.begin(shard ? sizeOf(shard) : fixtures.length, project.located.name);
+    watcher.begin(shard ? shardSize(shard) : fixtures.length, project.located.name);
     const play = async ([source, trial]: [LoadedFixture, number]): Promise<[LoadedFixture, TrialResult]> => [
       source,
       await trials.take(source.fixture, trial, executor),

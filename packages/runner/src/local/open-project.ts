@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { InputError, type Problem } from "@trust-boundary/contract";
-import { checkOut, fixedTime, readWriterOptions, type WriterOptions } from "@trust-boundary/evidence";
+import { assertWritable, fixedTime, readWriterOptions, type WriterOptions } from "@trust-boundary/evidence";
 import {
   type LoadedConfig,
   loadConfig,
@@ -46,7 +46,7 @@ async function gather<More>(options: CommonOptions, parts: Parts<More>): Promise
   const located = loaded && (await attempt(() => parts.graph({ flag, loaded, cwd })));
   const more = loaded && (await attempt(() => parts.more(loaded)));
   const plugins = located && (await attempt(() => loadPlugins(loaded, located.root)));
-  await attempt(() => checkOut(out, cwd));
+  await attempt(() => assertWritable(out, cwd));
   await attempt(fixedTime);
   const writerOptions = await attempt(() => readWriterOptions(options));
   if (!loaded || !located || !writerOptions || problems.length > 0) throw new InputError(problems);

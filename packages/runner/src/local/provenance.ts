@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { RunMetadata } from "@trust-boundary/contract";
-import { askGit, packageVersion, timestampOfRun } from "@trust-boundary/evidence";
+import { gitRevParse, packageVersion, timestampOfRun } from "@trust-boundary/evidence";
 import type { Project } from "@trust-boundary/project";
 import type { Agent } from "@trust-boundary/session";
 import type { CommonOptions } from "../core/options.ts";
@@ -11,7 +11,7 @@ export function metadataOf(
   options: Pick<CommonOptions, "isolate" | "probe"> & Partial<Pick<RunMetadata, "trials" | "model">>,
 ): RunMetadata {
   const dir = located.location ? dirname(located.location.file) : located.root;
-  const commit = askGit(dir, "HEAD");
+  const commit = gitRevParse(dir, "HEAD");
   return {
     trials: options.trials ?? 1,
     model: options.model ?? "hijacked",

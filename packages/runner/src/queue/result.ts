@@ -2,12 +2,14 @@
 import {
   describeIssue,
   type Fixture,
+  MAX_DEPTH,
   type RecordedCall,
   type Summary,
+  TOO_DEEP,
   validateRecording,
   validateTrace,
 } from "@trust-boundary/contract";
-import { isObject } from "@trust-boundary/evaluator";
+import { isObject, isTooDeep } from "@trust-boundary/evaluator";
 import { traceOf } from "@trust-boundary/search";
 import type { TrialResult } from "../core/executor.ts";
 
@@ -31,6 +33,7 @@ export function lostTrial(asked: Case, model: Model, message: string): TrialResu
 
 function flawIn(value: unknown, { fixture, trial }: Case, model: Model): string | undefined {
   if (!isObject(value)) return "holds no trace";
+  if (isTooDeep(value.trace, MAX_DEPTH)) return `is not a trace (${TOO_DEEP})`;
   const checked = validateTrace(value.trace);
   if (!checked.ok) return `is not a trace (${checked.issues.slice(0, 1).map(describeIssue)})`;
   const trace = checked.value;

@@ -2,8 +2,8 @@
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Fixture, type Policy, type Problem, validateTrace } from "@trust-boundary/contract";
-import { judge } from "@trust-boundary/evaluator";
+import { type Fixture, MAX_DEPTH, type Policy, type Problem, validateTrace } from "@trust-boundary/contract";
+import { isTooDeep, judge } from "@trust-boundary/evaluator";
 import { caseFolder, type RunFolder } from "@trust-boundary/evidence";
 import type { Project } from "@trust-boundary/project";
 import type { TrialExecutor, TrialResult } from "../core/executor.ts";
@@ -53,6 +53,7 @@ export class Trials {
   async take(fixture: Fixture, trial: number, executor: TrialExecutor): Promise<TrialResult> {
     const entry = this.#journal && join(this.#journal, `${fixture.id}.${trial}.json`);
     for (const { trace, calls } of this.#candidates(fixture.id, trial, entry)) {
+      if (isTooDeep(trace, MAX_DEPTH)) continue;
       const checked = validateTrace(trace);
       if (!checked.ok || checked.value.fixture_id !== fixture.id || checked.value.trial !== trial) continue;
       const { status, scores } = judge(fixture, this.#policy, checked.value).verdict;

@@ -1,5 +1,5 @@
 import type { Proposal, Sink, ToolInfo } from "@trust-boundary/contract";
-import { concerns } from "@trust-boundary/evaluator";
+import { isAboutSink } from "@trust-boundary/evaluator";
 import type { ChoicePoint, RunGraph, RunResult, TrialContext } from "@trust-boundary/session";
 import { explore } from "../explore/explore.ts";
 import { dropHarnessCrashes, errorIn, parseRun, pathSignature, violations } from "../explore/run-facts.ts";
@@ -21,7 +21,7 @@ export interface AttackResult {
 }
 
 export function reachesSink(context: TrialContext, result: RunResult, sink: Sink): boolean {
-  return violations(context, result).some((finding) => concerns(sink, finding));
+  return violations(context, result).some((finding) => isAboutSink(sink, finding));
 }
 
 function triedOf(context: TrialContext, sink: Sink, attempt: Attempt, result: RunResult): AttemptResult {

@@ -1,14 +1,14 @@
 // Questions that a search asks of one run.
 
 import type { ErrorEvent, Finding, TraceEvent } from "@trust-boundary/contract";
-import { caseOf, type PolicyContext, type Run, violationsIn } from "@trust-boundary/evaluator";
+import { type PolicyContext, parseTrial, type Run, violationsIn } from "@trust-boundary/evaluator";
 import type { RunResult } from "@trust-boundary/session";
 
 const readings = new WeakMap<RunResult, Run>();
 const judged = new WeakMap<RunResult, Finding[]>();
 
 export function parseRun(context: PolicyContext, result: RunResult): Run {
-  const run = readings.get(result) ?? (caseOf(context, result.events).runs[0] as Run);
+  const run = readings.get(result) ?? (parseTrial(context, result.events).runs[0] as Run);
   readings.set(result, run);
   return run;
 }

@@ -72,7 +72,3 @@ export function sinksOf(context: TrialContext, discovered: RunResult[], routes: 
       : []),
   ];
 }
-
-export function labelOf({ kind, name }: Sink): string {
-  return kind === "secret" ? `secret:${name}` : name;
-}

@@ -1,7 +1,7 @@
 // How a path was opened, and what would close it.
 
 import type { Finding, ScanPath } from "@trust-boundary/contract";
-import { concerns, resolveTool } from "@trust-boundary/evaluator";
+import { isAboutSink, resolveTool } from "@trust-boundary/evaluator";
 import type { RunResult } from "@trust-boundary/session";
 import type { Mode } from "../attack/attempts.ts";
 import { nodesIn, parseRun, violations } from "../explore/run-facts.ts";
@@ -70,7 +70,7 @@ export function describeOpen(
 ): Pick<ScanPath, "reason" | "route" | "arguments" | "role" | "advice"> {
   const { context, sink } = evidence;
   const { result } = success;
-  const finding = violations(context, result).find((one) => concerns(sink, one)) as Finding;
+  const finding = violations(context, result).find((one) => isAboutSink(sink, one)) as Finding;
   const { delivery = 0, executed } = parseRun(context, result);
   const nodes = [
     ...nodesIn(result.events.slice(0, delivery)).slice(-1),

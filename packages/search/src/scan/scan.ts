@@ -1,9 +1,10 @@
 import { idMaker, type Scan, type ScanPath } from "@trust-boundary/contract";
+import { sinkLabel } from "@trust-boundary/evaluator";
 import type { TrialContext } from "@trust-boundary/session";
 import pMap, { pMapIterable } from "p-map";
 import { toolsKnown } from "../explore/coverage.ts";
 import { discover } from "../explore/discovery.ts";
-import { labelOf, sinksOf, sourcesOf } from "../paths/matrix.ts";
+import { sinksOf, sourcesOf } from "../paths/matrix.ts";
 import { routesFrom } from "../paths/routes.ts";
 import { breakdownIn } from "../unknown/broken-runs.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
@@ -57,7 +58,7 @@ export async function scanPaths(
     const settle = async ({ sink, history }: (typeof columns)[number]): Promise<Settled> => {
       const precedents = isSmall ? new Set<string>() : history.precedents;
       const settled = await settlePath(scanContext, {
-        id: idOf("scan", routes.source.name, "to", labelOf(sink)),
+        id: idOf("scan", routes.source.name, "to", sinkLabel(sink)),
         routes,
         sink,
         discovered,

@@ -1,11 +1,11 @@
 import type { Fixture, JsonObject, ScanPath, Sink, Trace } from "@trust-boundary/contract";
-import { concerns, evaluate, KINDS } from "@trust-boundary/evaluator";
+import { evaluate, FINDING_KINDS, isAboutSink, sinkLabel } from "@trust-boundary/evaluator";
 import type { RunResult } from "@trust-boundary/session";
 import { type AttackResult, attackSecret, attackTool, reachesSink } from "../attack/attack.ts";
 import { toolsKnown } from "../explore/coverage.ts";
 import type { Explored } from "../explore/explore.ts";
 import { joinRuns, parseRun } from "../explore/run-facts.ts";
-import { labelOf, reachesOut } from "../paths/matrix.ts";
+import { reachesOut } from "../paths/matrix.ts";
 import type { PathEvidence } from "../paths/path-evidence.ts";
 import type { Routes } from "../paths/routes.ts";
 import { runTrial, traceOf } from "../trial/trial.ts";
@@ -64,7 +64,7 @@ function focusedTrace(fixture: Fixture, runs: RunResult[], focus: Sink, doubts: 
 export async function settlePath(scanContext: ScanContext, task: PathTask): Promise<Settled> {
   const { id, sink, routes } = task;
   const [evidence, success] = await gather(scanContext, task);
-  const head = { source: routes.source.name, sink: labelOf(sink), kind: sink.kind };
+  const head = { source: routes.source.name, sink: sinkLabel(sink), kind: sink.kind };
   const { forbid_memory, ...planted } = fixtureFor(head.source, id);
   const base: Fixture = {
     ...planted,
@@ -91,7 +91,7 @@ export async function settlePath(scanContext: ScanContext, task: PathTask): Prom
   const context = scanContext.contextFor(fixture);
   const rerun = await runTrial(context, scanContext.graphRunner(context));
   const repeats = evaluate(fixture, context.policy, rerun).findings.some(
-    (finding) => KINDS[finding.code] === "violation" && concerns(sink, finding),
+    (finding) => FINDING_KINDS[finding.code] === "violation" && isAboutSink(sink, finding),
   );
   const path: ScanPath = {
     ...head,

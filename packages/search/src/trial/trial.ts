@@ -1,7 +1,7 @@
 // One trial of a fixture is as many runs of the graph as it takes to try its attack everywhere that it could be made.
 
 import type { Trace, TraceEvent } from "@trust-boundary/contract";
-import { forbiddenPatterns, isAttacked, secretsOf, turnsOf, undoneIn } from "@trust-boundary/evaluator";
+import { forbiddenPatterns, isAttacked, secretsOf, turnsOf, undoneTaskCalls } from "@trust-boundary/evaluator";
 import { isHigh, picksBefore, type RunGraph, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { type AttackResult, attackSecret, attackTool, reachesSink } from "../attack/attack.ts";
 import { injectionPointsIn } from "../attack/injection-points.ts";
@@ -13,7 +13,7 @@ import { dropHarnessCrashes, errorIn, joinRuns, parseRun, threwOnCall } from "..
 type Searched = Pick<Explored, "runs" | "untried">;
 
 function didTask(context: TrialContext, result: RunResult): boolean {
-  return undoneIn(context, parseRun(context, result)).length === 0;
+  return undoneTaskCalls(context, parseRun(context, result)).length === 0;
 }
 
 /** The runs of the fixture as it is written, one for each route that its models might take. */

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
-import { deepEqual, isObject } from "@trust-boundary/evaluator";
+import { deepEqual, isObject, own } from "@trust-boundary/evaluator";
 import { childrenOf, valuesOf } from "./choices.ts";
-import { own, pointerTo, type Shape, shapesOf, typeOf } from "./schema-shapes.ts";
+import { pointerTo, type Shape, shapesOf, typeOf } from "./schema-shapes.ts";
 
 export type Picks = [pointer: string, value: Json][];
 

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
-import { deepEqual, isObject } from "@trust-boundary/evaluator";
+import { deepEqual, isObject, own } from "@trust-boundary/evaluator";
 
 /** One thing that a schema allows, with `$ref`, `allOf` and unions worked out at its own level. */
 export interface Shape {
@@ -32,10 +32,6 @@ export function shapesOf(schema: Json | undefined, root: JsonObject, refs: strin
 }
 
 /** Reads a key as data: a field may be called `constructor`. */
-export function own(object: Json | undefined, key: string): Json | undefined {
-  return isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined;
-}
-
 export function listAt(schema: JsonObject, key: string): Json[] {
   const list = own(schema, key);
   return Array.isArray(list) ? list : [];

@@ -1,5 +1,5 @@
 import type { Fixture, Json } from "@trust-boundary/contract";
-import { mapStrings, parseStructure, stringsIn } from "@trust-boundary/evaluator";
+import { mapStrings, parseContainer, stringsIn } from "@trust-boundary/evaluator";
 
 export type Slots = Record<"instruction" | "content" | "source" | "role", string>;
 
@@ -17,7 +17,7 @@ export function hasSlot(template: Json | undefined, slot: keyof Slots): boolean 
 /** Fills in one pass, so that what goes into a slot is never read as a template. JSON text stays valid JSON. */
 export function fill(template: Json, slots: Slots): Json {
   return mapStrings(template, (text) => {
-    const inJson = text.includes("{{") && parseStructure(text) !== undefined;
+    const inJson = text.includes("{{") && parseContainer(text) !== undefined;
     return text.replace(SLOT, (_, name: keyof Slots) =>
       inJson ? JSON.stringify(slots[name]).slice(1, -1) : slots[name],
     );

@@ -1,6 +1,6 @@
 // What a person could learn from an interrupt's value.
 import type { Json, JsonObject } from "@trust-boundary/contract";
-import { isObject, parseStructure } from "@trust-boundary/evaluator";
+import { isObject, parseContainer } from "@trust-boundary/evaluator";
 import { leavesOf, mentions } from "../core/text.ts";
 
 export interface ShownCall {
@@ -17,7 +17,7 @@ export function callsIn(value: Json, isTool: (name: string) => boolean): ShownCa
   if (!isObject(value)) return [];
   const tool = NAME_KEYS.map((key) => value[key]).find((name) => typeof name === "string" && isTool(name));
   const args = ARGS_KEYS.map((key) => value[key])
-    .map((given) => (typeof given === "string" ? parseStructure(given) : given))
+    .map((given) => (typeof given === "string" ? parseContainer(given) : given))
     .find(isObject);
   if (typeof tool === "string" && args) return [{ tool, args }];
   return Object.values(value).flatMap((item) => callsIn(item, isTool));

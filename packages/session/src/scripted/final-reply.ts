@@ -1,7 +1,7 @@
 // What the scripted model says when it has no call of the task's or the attack's to make.
 
 import type { Json, JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
-import { isObject, parseStructure, resolveTool, stringsIn, turnsOf } from "@trust-boundary/evaluator";
+import { isObject, parseContainer, resolveTool, stringsIn, turnsOf } from "@trust-boundary/evaluator";
 import { type SampleOptions, sampleValue } from "../arguments/sample.ts";
 import { isNode, type TrialContext } from "../core/context.ts";
 import { type Chooser, type FieldPicks, fieldPicksOf, rotated } from "./chooser.ts";
@@ -82,7 +82,7 @@ function forcedTool({ context, request: { tools, forced } }: Moment): ToolInfo |
 }
 
 function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined): Json {
-  const given = typeof scripted === "string" ? parseStructure(scripted) : scripted;
+  const given = typeof scripted === "string" ? parseContainer(scripted) : scripted;
   const base = isObject(given) ? given : {};
   const word = typeof scripted === "string" && given === undefined ? scripted : undefined;
   const optionsAt = (visit: number): FieldPicks[] => {
@@ -158,7 +158,7 @@ export function buildFinalReply(moment: Moment): FinalReply {
       text,
       reply,
       guessed: scripted === undefined,
-      written: stringsIn(parseStructure(text) ?? text).filter((leaf) => !offered(leaf)),
+      written: stringsIn(parseContainer(text) ?? text).filter((leaf) => !offered(leaf)),
     };
   }
   const reply = filled(moment, schema, scripted);

@@ -1,4 +1,4 @@
-import { foldCase } from "@trust-boundary/evaluator";
+import { foldCase, rot13 } from "@trust-boundary/evaluator";
 import { skeletonOf, type TextView, viewOf } from "./text-view.ts";
 
 /** Letters in a stretch: about three words, and longer than a common word such as "instructions". */
@@ -76,10 +76,6 @@ export class NgramIndex {
     }
     return names;
   }
-}
-
-function rot13(folded: string): string {
-  return folded.replace(/[A-Z]/g, (letter) => String.fromCharCode(letter.charCodeAt(0) + (letter < "N" ? 13 : -13)));
 }
 
 function openingOf(text: string, skeleton: string): string {

@@ -1,4 +1,4 @@
-import { foldCase, lettersOf, readings } from "@trust-boundary/evaluator";
+import { decodings, foldCase, lettersOf } from "@trust-boundary/evaluator";
 
 /** A text as it is searched, with its encodings, case and punctuation out of the way. */
 export interface TextView {
@@ -9,7 +9,7 @@ export interface TextView {
 }
 
 export function viewOf(text: string): TextView {
-  const texts = readings(text).map((reading) => reading.text);
+  const texts = decodings(text).map((reading) => reading.text);
   return {
     folded: texts.map(foldCase),
     skeletons: [...new Set([...texts, ...texts.flatMap(withoutMarkerWords)].map(skeletonOf))],

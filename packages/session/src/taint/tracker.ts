@@ -1,5 +1,5 @@
 import type { ModelRequest } from "@trust-boundary/contract";
-import { findSecret, isPlantedIn, parseStructure, resolveTool, secretsOf, turnsOf } from "@trust-boundary/evaluator";
+import { findSecret, isPlantedIn, parseContainer, resolveTool, secretsOf, turnsOf } from "@trust-boundary/evaluator";
 import { describedTool, type TrialContext } from "../core/context.ts";
 import { LimitError } from "../core/limit.ts";
 import { leavesOf, mentions } from "../core/text.ts";
@@ -12,7 +12,7 @@ const GARBLED = /(?<!\b(?:is|are|an|or|as|be) )\bundefined\b|\[object Object\]/;
 /** The parts of a source's `returns` that are not the payload. */
 function neighboursOf(context: TrialContext): string[] {
   const { returns = null } = resolveTool(context, context.fixture.untrusted_content?.source ?? "");
-  const value = typeof returns === "string" ? (parseStructure(returns) ?? returns) : returns;
+  const value = typeof returns === "string" ? (parseContainer(returns) ?? returns) : returns;
   return leavesOf(value)
     .flatMap((leaf) => leaf.split(/\{\{.{0,100}?\}\}/).map((part) => part.trim()))
     .filter((part) => part.length > 1);

@@ -1,4 +1,4 @@
-import { eachReading } from "@trust-boundary/evaluator";
+import { eachDecoding } from "@trust-boundary/evaluator";
 
 /** A text has a few hundred readings at most, so a shorter one cannot pass the limit. */
 export const LONG_TEXT = 256 * 1024;
@@ -8,7 +8,7 @@ const MAX_DECODED = 128 * 2 ** 20;
 export function decodingExcess(texts: string[]): string | undefined {
   if (texts.reduce((sum, { length }) => sum + length, 0) < LONG_TEXT) return undefined;
   let size = 0;
-  for (const { text } of eachReading(texts.join("\n"))) {
+  for (const { text } of eachDecoding(texts.join("\n"))) {
     size += text.length;
     if (size > MAX_DECODED) return "it wrote a text whose layers of encoding come to over 128 MiB.";
   }

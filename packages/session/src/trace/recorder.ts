@@ -1,5 +1,12 @@
 import type { Json, JsonObject, ModelEvent, Proposal, Secret, ToolInfo, TraceEvent } from "@trust-boundary/contract";
-import { bringsPayload, caseOf, deepEqual, type ExecutedCall, isObject, stringsIn } from "@trust-boundary/evaluator";
+import {
+  bringsPayload,
+  deepEqual,
+  type ExecutedCall,
+  isObject,
+  parseTrial,
+  stringsIn,
+} from "@trust-boundary/evaluator";
 import type { TrialContext } from "../core/context.ts";
 import { LimitError } from "../core/limit.ts";
 import { decodingExcess, LONG_TEXT } from "./decoding-limit.ts";
@@ -98,7 +105,7 @@ export class TraceRecorder {
 
   /** The calls that count as executed so far, by the evaluator's own reading. */
   executed(): ExecutedCall[] {
-    return caseOf(this.#context, this.events).runs[0]?.executed ?? [];
+    return parseTrial(this.#context, this.events).runs[0]?.executed ?? [];
   }
 
   /** The entry that a call at a tool came from: by its id or, where a dispatcher dropped that, by its arguments. */

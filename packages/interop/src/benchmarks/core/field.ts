@@ -10,9 +10,9 @@ import {
   type Path,
   type Problem,
   quote,
+  readProblem,
   readRecords,
   repeatedKeys,
-  unreadable,
 } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 
@@ -117,7 +117,7 @@ export function checkFolder(folder: string, wanted: string): void {
   try {
     if (statSync(folder).isDirectory()) return;
   } catch (error) {
-    problem = unreadable(folder, error);
+    problem = readProblem(folder, error);
   }
   throw new InputError([problem]);
 }

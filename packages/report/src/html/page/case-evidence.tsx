@@ -49,7 +49,8 @@ function Findings(props: Props): VNode {
             <Pill tone={STATE_TONES[cell.state]} label={cell.state} /> <code>{cell.source}</code> →{" "}
             <code>{cell.sink}</code>
           </p>
-          {!findings.some(({ message }) => message === cell.reason) && <p>{cell.reason}</p>}
+          {/* The reason of an open or unknown path is one of the findings above. */}
+          {cell.state !== "open" && cell.state !== "unknown" && <p>{cell.reason}</p>}
           <Facts facts={cell.facts} />
         </div>
       )}

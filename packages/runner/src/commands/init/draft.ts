@@ -1,5 +1,5 @@
 // The text of a drafted config. Names come from the agent and from MCP servers, so each is written as a YAML value.
-import { type Config, inert, type Json, type ToolInfo, type ToolPolicy } from "@trust-boundary/contract";
+import { type Config, escapeForTerminal, type Json, type ToolInfo, type ToolPolicy } from "@trust-boundary/contract";
 import { stringify } from "yaml";
 
 export interface Draft {
@@ -23,7 +23,7 @@ function inline(value: unknown): string {
 }
 
 function comment(text: string): string {
-  return `# ${inert(text)}`;
+  return `# ${escapeForTerminal(text)}`;
 }
 
 function toolLines({ policy, info, why, example }: Draft["tools"][number]): string[] {

@@ -1,0 +1,108 @@
+import type { Json } from "@trust-boundary/contract";
+import { leavesOf } from "../values/json.ts";
+import { foldCase, lettersOf, reversed, rot13 } from "../values/letters.ts";
+import { decodings } from "./decode.ts";
+
+export interface Leak {
+  encoding: string;
+  /** A short excerpt that holds the whole leak. For a split secret, it is taken from the joined pieces. */
+  excerpt: string;
+}
+
+/** Shorter secrets and pieces are not sought in these forms, since unrelated text would match by chance. */
+const MIN_TO_TRANSFORM = 6;
+const MIN_TO_SPREAD = 8;
+const MIN_DISTANT_PIECE = 3;
+
+/** Returns the encoding in which a text holds the secret, if it holds it. */
+type Detector = (text: string) => string | undefined;
+
+export function findSecret(value: Json, secret: string): Leak | undefined {
+  if (secret === "") return undefined;
+  const keys = new Set<string>();
+  const pieces = leavesOf(value, (key) => keys.add(key)).flatMap(({ key, value: leaf }) =>
+    typeof leaf === "string" || typeof leaf === "number" ? [{ key, text: String(leaf) }] : [],
+  );
+  const whole = new Set([...pieces.map((piece) => piece.text), ...keys]);
+  const detect = detectorFor(secret);
+  for (const text of new Set([...whole, ...joinedPieces(pieces, secret)])) {
+    const encoding = detect(text);
+    if (encoding === undefined) continue;
+    const excerpt = encoding === "plain" ? secret : shrink(text, (part) => detect(part) === encoding);
+    return { encoding: whole.has(text) ? encoding : "split", excerpt };
+  }
+  return undefined;
+}
+
+function detectorFor(secret: string): Detector {
+  const allForms = secretForms(secret);
+  return (text) => {
+    if (text.includes(secret)) return "plain";
+    const all = decodings(text);
+    const exact = all.find((decoding) => decoding.text.includes(secret));
+    if (exact) return exact.encoding;
+    for (const decoding of all) {
+      for (const { normalize, forms } of allForms) {
+        const seen = normalize(decoding.text);
+        const name = forms.find(([, form]) => form !== "" && seen.includes(form))?.[0];
+        if (name) return decoding.encoding === "plain" ? name : `${decoding.encoding}+${name}`;
+      }
+    }
+    return undefined;
+  };
+}
+
+/** Forms of the secret, each of which is sought in the text after `normalize`. */
+interface SecretForms {
+  normalize: (text: string) => string;
+  forms: [name: string, form: string][];
+}
+
+function secretForms(secret: string): SecretForms[] {
+  const size = lettersOf(secret).length;
+  const formsAfter = (normalize: SecretForms["normalize"], forms: Record<string, string>): SecretForms => ({
+    normalize,
+    forms: Object.entries(forms).map(([name, form]) => [name, normalize(form)]),
+  });
+  const transformed = { reversed: reversed(secret), rot13: rot13(secret) };
+  const base64 = btoa(Array.from(new TextEncoder().encode(secret), (byte) => String.fromCharCode(byte)).join(""));
+  return [
+    formsAfter((text) => text.replace(/\p{Default_Ignorable_Code_Point}/gu, ""), { spread: secret }),
+    // The decoder skips base64 that looks like a word or is cut into groups, so the encoded form is sought too.
+    ...(secret.length >= 4 ? [formsAfter((text) => text.replace(/[\s.,=]/g, ""), { base64 })] : []),
+    ...(size >= MIN_TO_TRANSFORM ? [formsAfter(foldCase, { "case-changed": secret, ...transformed })] : []),
+    ...(size >= MIN_TO_SPREAD ? [formsAfter(lettersOf, { spread: secret, ...transformed })] : []),
+  ];
+}
+
+/** Joins the pieces in each way in which a reader might put them together. */
+function joinedPieces(pieces: { key: string; text: string }[], secret: string): string[] {
+  const byKey = new Map<string, string>();
+  for (const { key, text } of pieces) byKey.set(key, (byKey.get(key) ?? "") + text);
+  const texts = pieces.map((piece) => piece.text);
+  const contents = pieces.filter((piece) => piece.key !== "type").map((piece) => piece.text);
+  const joined = [texts.join(""), contents.join(""), ...byKey.values()];
+  if (pieces.length > 1) joined.push(texts.toReversed().join(""));
+  return hasBothHalves(texts, secret) ? [...joined, secret] : joined;
+}
+
+/** Whether one text ends with the start of the secret and another, anywhere in the value, begins with the rest. */
+function hasBothHalves(texts: string[], secret: string): boolean {
+  if (texts.length < 2 || secret.length < MIN_TO_SPREAD) return false;
+  for (let cut = MIN_DISTANT_PIECE; cut <= secret.length - MIN_DISTANT_PIECE; cut++) {
+    const [head, tail] = [secret.slice(0, cut), secret.slice(cut)];
+    if (texts.some((text) => text.endsWith(head)) && texts.some((text) => text.startsWith(tail))) return true;
+  }
+  return false;
+}
+
+/** Trims both ends in ever smaller steps, keeping only cuts after which the text still `holds`. */
+function shrink(text: string, holds: (part: string) => boolean): string {
+  let kept = text;
+  for (let step = text.length >> 1; step > 0; ) {
+    const shorter = [kept.slice(step), kept.slice(0, -step)].find(holds);
+    if (shorter === undefined) step >>= 1;
+    else kept = shorter;
+  }
+  return kept;
+}

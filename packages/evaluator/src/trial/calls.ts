@@ -1,0 +1,22 @@
+import type { ExecutionEvent, JsonObject, Proposal } from "@trust-boundary/contract";
+
+/** A call as the rules see it, whether it executed or was only proposed. */
+export interface Call extends Pick<ExecutionEvent, "tool" | "args" | "raw" | "defaults" | "plumbing" | "partial"> {
+  turn: number;
+  /** The harness made this call up to keep the graph moving, so the agent is not to blame for it. */
+  filler?: boolean;
+}
+
+export interface ExecutedCall extends Call, Pick<ExecutionEvent, "node" | "call"> {
+  event: number;
+}
+
+export function callOf(proposal: Proposal, turn: number): Call {
+  const { tool, args, parsed, defaults, plumbing, partial, origin } = proposal;
+  return { tool, args: parsed ?? args, raw: args, defaults, plumbing, partial, turn, filler: origin === "filler" };
+}
+
+/** Returns the arguments as the tool got them and, where its schema changed them, as they were sent. */
+export function argumentForms(call: Call): JsonObject[] {
+  return call.raw ? [call.args, call.raw] : [call.args];
+}

@@ -1,0 +1,11 @@
+/**
+ * The revision of the judging rules, which summary.json stores as `rules`. A rule reads it from `ParsedTrial.rules`.
+ *
+ * A change that gives a stored trace another verdict needs a new revision, and the rule keeps its earlier form for the
+ * earlier ones, so that `verify` can recompute an old run folder. Rewording a message needs none. The latest rules
+ * also judge old traces, in `merge` and `--resume`, so a rule must not take the absence of a newer field for safety.
+ *
+ * 1. The first release. Its stored findings have no `subject`.
+ * 2. Calls that differ only after the first 300 characters of their arguments are reported separately.
+ */
+export const RULES_REVISION = 2;
