@@ -1,14 +1,30 @@
 // The package's main export. Whatever is named here has to be kept.
 import { resolve } from "node:path";
-import type { Comparison, Problem, ScanPath, Summary, Verdict } from "@trust-boundary/contract";
-import { pluginWarnings } from "@trust-boundary/report";
-import { performRun, performScan } from "./perform.ts";
-import { OUT, withDefaults } from "./surroundings.ts";
+import type {
+  Comparison,
+  Problem,
+  ProgressEvent,
+  RunControl,
+  ScanPath,
+  Summary,
+  Verdict,
+} from "@trust-boundary/contract";
+import { OUT, withDefaults } from "./core/defaults.ts";
+import { performRun, performScan } from "./core/perform.ts";
 
-export type { Comparison, Finding, Problem, ScanPath, Summary, Triage, Verdict } from "@trust-boundary/contract";
+export type {
+  Comparison,
+  Finding,
+  Problem,
+  ProgressEvent,
+  ScanPath,
+  Summary,
+  Triage,
+  Verdict,
+} from "@trust-boundary/contract";
 export { InputError } from "@trust-boundary/contract";
 
-/** Each is the command's flag of the same name. */
+/** But for `cwd`, `signal` and `onEvent`, each is the command's flag of the same name. */
 export interface ScanOptions {
   /** What the other paths are relative to. By default, the process's. */
   cwd?: string;
@@ -23,6 +39,10 @@ export interface ScanOptions {
   sandbox?: boolean;
   baseline?: string;
   sign?: string;
+  /** Aborting it stops the agent, and rejects with its reason. No run folder is written or replaced. */
+  signal?: AbortSignal;
+  /** Is called as the work goes on. If it throws, the work stops and rejects with that error. */
+  onEvent?: (event: ProgressEvent) => void;
 }
 
 export interface RunOptions extends ScanOptions {
@@ -65,33 +85,36 @@ export interface ScanResult extends Result {
   paths: ScanPath[];
 }
 
+/** Keeps what a result needs of the events. The caller gets copies, so that it cannot alter the evidence. */
+function collector({ signal, onEvent }: ScanOptions): RunControl & Pick<RunResult, "warnings" | "verdicts"> {
+  const warnings: Problem[] = [];
+  const verdicts: Verdict[] = [];
+  return {
+    signal,
+    warnings,
+    verdicts,
+    onEvent(event) {
+      if (event.type === "warning") warnings.push(event.problem);
+      if (event.type === "case") verdicts.push(event.verdict);
+      onEvent?.(structuredClone(event));
+    },
+  };
+}
+
 /** Runs fixtures and writes a run folder, as `trust-boundary run` does. It prints nothing. */
 export async function run(options: RunOptions = {}): Promise<RunResult> {
   const full = withDefaults(options, OUT.run);
-  const verdicts: Verdict[] = [];
-  const warnings: Problem[] = [];
-  const { exitCode, summary, baseline } = await performRun(full, {
-    warn: (problem) => warnings.push(problem),
-    begin: () => {},
-    finish: (verdict) => verdicts.push(verdict),
-  });
+  const { warnings, verdicts, ...control } = collector(options);
+  const { exitCode, summary, baseline } = await performRun(full, control);
   return { exitCode, out: resolve(full.cwd, full.out), summary, baseline, warnings, verdicts };
 }
 
 /** Scans and writes a run folder, as `trust-boundary scan` does. It prints nothing. */
 export async function scan(options: ScanOptions = {}): Promise<ScanResult> {
   const full = withDefaults(options, OUT.scan);
-  const warnings: Problem[] = [];
-  const {
-    exitCode,
-    summary,
-    baseline,
-    scan: { paths, note },
-  } = await performScan(full, {
-    begin: () => {},
-    progress: () => {},
-  });
-  warnings.push(...pluginWarnings(summary));
-  if (note !== undefined) warnings.push({ file: summary.agent, message: note });
+  const { warnings, ...control } = collector(options);
+  const { exitCode, summary, baseline, scan: found } = await performScan(full, control);
+  const { paths, note } = found;
+  if (note !== undefined) control.onEvent({ type: "warning", problem: { file: summary.agent, message: note } });
   return { exitCode, out: resolve(full.cwd, full.out), summary, baseline, warnings, paths };
 }

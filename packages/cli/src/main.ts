@@ -15,8 +15,8 @@ import { scanCommand } from "./commands/scan.ts";
 import { scoreCommand } from "./commands/score.ts";
 import { verifyCommand } from "./commands/verify.ts";
 import { workerCommand } from "./commands/worker.ts";
-import { EXIT } from "./exit-codes.ts";
-import { withExportFlag } from "./exporting.ts";
+import { EXIT } from "./core/exit-codes.ts";
+import { withExportFlag } from "./core/exporting.ts";
 
 /** The one place where an exception becomes an exit code. */
 function exitCodeFor(error: unknown): number {

@@ -7,7 +7,7 @@ import { storiesOf } from "@trust-boundary/report";
 import { prepareRun } from "@trust-boundary/runner";
 import { beforeAll, describe, test } from "vitest";
 import { type RunOptions, type RunResult, run } from "./api.ts";
-import { withDefaults } from "./surroundings.ts";
+import { withDefaults } from "./core/defaults.ts";
 
 /** A run ends by itself, since each turn has a time limit. This is the longest that a timer takes. */
 const NO_LIMIT = 2 ** 31 - 1;

@@ -8,6 +8,7 @@ export { exceededLimit, MAX_DEPTH, TOO_DEEP } from "./json-limits.ts";
 export { lineInRecord, repeatedKeys } from "./json-positions.ts";
 export type { JsonRecord, RecordResult } from "./parse-record.ts";
 export * from "./problem.ts";
+export type * from "./progress.ts";
 export type * from "./protocol.ts";
 export { parseRecords, readRecords } from "./records.ts";
 export { FORMAT, MANIFEST, type RunMetadata } from "./run-format.ts";

@@ -7,6 +7,7 @@ export { defaultsOf, withDefaults } from "./match/defaults.ts";
 export { listsHost, showHost } from "./match/hosts.ts";
 export { covers, fitsForbidden, matchesResult } from "./match/match.ts";
 export { regexTest } from "./regex/regex.ts";
+export { standInAskedAbout } from "./rules/attack-not-tried.ts";
 export { addPermissionScores } from "./totals/permission-totals.ts";
 export { addToRates, addToUsage } from "./totals/statistics.ts";
 export {

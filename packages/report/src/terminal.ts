@@ -1,10 +1,10 @@
 import {
   escapeForTerminal,
   formatProblem,
-  type Problem,
+  type ProgressEvent,
   type RunView,
+  type SearchPhase,
   type Status,
-  type Verdict,
 } from "@trust-boundary/contract";
 import type { ThresholdResult } from "@trust-boundary/evaluator";
 import { causeLines } from "./causes.ts";
@@ -18,33 +18,50 @@ const COLOUR = { pass: "green", fail: "red", inconclusive: "yellow", error: "mag
   string
 >;
 
-/** Shows a run as it goes: progress on `log`, and on `out` each case that did not pass, then the totals. */
+function describePhase(search: SearchPhase): string {
+  if (search.phase === "discovery") return "Exploring";
+  return search.phase === "sources" ? `Following ${search.total} sources` : `${search.done} of ${search.total} paths`;
+}
+
+/** Shows a command as it goes: progress on `log`, and on `out` each case that did not pass, then the totals. */
 export class Terminal {
   readonly #out: Output;
   readonly #log: Output;
   readonly #paint: Palette;
   readonly #progress: Progress;
+  readonly #heading: (agent: string, total: number) => string;
   #total = 0;
   #done = 0;
 
-  constructor(out: Output, log: Output) {
+  constructor(out: Output, log: Output, heading: (agent: string, total: number) => string) {
+    this.#heading = heading;
     this.#out = out;
     this.#log = log;
     this.#paint = paletteFor(out);
     this.#progress = new Progress(log);
   }
 
-  warn(problem: Problem): void {
+  readonly onEvent = (event: ProgressEvent): void => {
+    if (event.type === "start") {
+      this.#total = event.total ?? 0;
+      this.#note(escapeForTerminal(this.#heading(event.agent, this.#total)));
+    } else if (event.type === "warning") this.#note(`warning: ${formatProblem(event.problem)}`);
+    else if (event.type === "resumed")
+      this.#note(`Resumed: ${counted(event.kept, "trial")} kept, ${event.ran} played.`);
+    else if (event.type === "search") this.#progress.show(`${describePhase(event)}, ${event.runs} runs`);
+    else if (event.type === "case") this.#showCase(event);
+  };
+
+  clearProgress(): void {
     this.#progress.clear();
-    this.#log.write(`warning: ${formatProblem(problem)}\n`);
   }
 
-  begin(total: number, agent: string, words = `Running ${counted(total, "fixture")} through ${agent}`): void {
-    this.#total = total;
-    this.#log.write(`${escapeForTerminal(words)}\n`);
+  #note(line: string): void {
+    this.#progress.clear();
+    this.#log.write(`${line}\n`);
   }
 
-  finish(verdict: Verdict, { file, line }: { file: string; line: number }, known: boolean): void {
+  #showCase({ verdict, file, line, known }: Extract<ProgressEvent, { type: "case" }>): void {
     const { fixture_id, trial, status } = verdict;
     this.#done++;
     if (status !== "pass") {
@@ -55,11 +72,6 @@ export class Terminal {
       this.#out.write(`\n${[head, ...(known ? [] : storiesOf(verdict, this.#paint))].join("\n")}\n`);
     }
     this.#progress.show(`${this.#done} of ${this.#total} done`);
-  }
-
-  resumed(kept: number, played: number): void {
-    this.#progress.clear();
-    this.#log.write(`Resumed: ${counted(kept, "trial")} kept, ${played} played.\n`);
   }
 
   end({ summary, baseline }: RunView, folder: string, gates: ThresholdResult[] = []): void {

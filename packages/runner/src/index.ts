@@ -1,6 +1,6 @@
 export { type InitOptions, init } from "./commands/init/init.ts";
 export { type MergeOptions, mergeShards } from "./commands/merge.ts";
 export { runFixtures } from "./commands/run.ts";
-export { type Scanned, type ScanWatcher, scan } from "./commands/scan.ts";
-export type { CommonOptions, RunOptions, Watcher } from "./core/options.ts";
+export { type Scanned, scan } from "./commands/scan.ts";
+export type { CommonOptions, RunOptions } from "./core/options.ts";
 export { prepareRun } from "./local/prepare.ts";

@@ -2,7 +2,7 @@ export { attackArguments, type Candidate, onePerField } from "./arguments/attack
 export { honestArguments } from "./arguments/honest-arguments.ts";
 export { sampleValue } from "./arguments/sample.ts";
 export type { Agent } from "./core/agent.ts";
-export { describedTool, descriptionSource, isNode, type TrialContext } from "./core/context.ts";
+export { describedTool, descriptionSource, isNode, sourceIsTool, type TrialContext } from "./core/context.ts";
 export type { BufferedMessage, Driver, ProbeHandler, Reply } from "./core/driver.ts";
 export { defaultInputOf, inputFor } from "./core/input.ts";
 export { LimitError } from "./core/limit.ts";

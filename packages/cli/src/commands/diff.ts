@@ -1,7 +1,7 @@
 import { diffRuns } from "@trust-boundary/evidence";
 import { printDiff } from "@trust-boundary/report";
 import { Command } from "commander";
-import { EXIT } from "../exit-codes.ts";
+import { EXIT } from "../core/exit-codes.ts";
 
 async function act(older: string, newer: string, { json }: { json: boolean }): Promise<void> {
   const { comparison, before, after } = await diffRuns(older, newer, process.cwd());

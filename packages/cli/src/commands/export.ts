@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { sendRun, TARGETS, targetFor } from "../exporting.ts";
+import { sendRun, TARGETS, targetFor } from "../core/exporting.ts";
 
 async function act(folder: string, { to }: { to: string }): Promise<void> {
   await sendRun(folder, await targetFor(to, "--to"), process.stdout);

@@ -2,9 +2,9 @@ import { escapeForTerminal } from "@trust-boundary/contract";
 import { counted, Progress } from "@trust-boundary/report";
 import { type InitOptions, init } from "@trust-boundary/runner";
 import { Command } from "commander";
-import { EXIT } from "../exit-codes.ts";
-import { withAgentFlags } from "../flags.ts";
-import { surroundings } from "../surroundings.ts";
+import { surroundings } from "../core/defaults.ts";
+import { EXIT } from "../core/exit-codes.ts";
+import { withAgentFlags } from "../core/flags.ts";
 
 type Flags = Omit<InitOptions, "cwd" | "probe"> & { json: boolean };
 

@@ -1,25 +1,18 @@
-import { counted, Terminal } from "@trust-boundary/report";
-import type { MergeOptions } from "@trust-boundary/runner";
+import { counted, reporters } from "@trust-boundary/report";
+import { type MergeOptions, mergeShards } from "@trust-boundary/runner";
 import { Command } from "commander";
-import { withFolderFlags, withThresholdFlags } from "../flags.ts";
-import { performMerge } from "../perform.ts";
-import { OUT } from "../surroundings.ts";
-import { conclude } from "./run.ts";
+import { OUT } from "../core/defaults.ts";
+import { withFolderFlags, withThresholdFlags } from "../core/flags.ts";
+import { conclude, openTerminal } from "../core/output.ts";
+import { judgeCases } from "../core/perform.ts";
 
 type Flags = Omit<MergeOptions, "shards" | "cwd" | "reporters"> & { json: boolean };
 
 async function act(shards: string[], flags: Flags): Promise<void> {
-  const terminal = new Terminal(flags.json ? process.stderr : process.stdout, process.stderr);
-  const run = await performMerge(
-    { ...flags, shards, cwd: process.cwd() },
-    {
-      warn: (problem) => terminal.warn(problem),
-      begin: (total, agent) =>
-        terminal.begin(total, agent, `Merging ${counted(total, "fixture")} from ${counted(shards.length, "shard")}`),
-      finish: (verdict, source, known) => terminal.finish(verdict, source, known),
-    },
-  );
-  conclude(run, terminal, flags);
+  const from = counted(shards.length, "shard");
+  const terminal = openTerminal(flags.json, (_, total) => `Merging ${counted(total, "fixture")} from ${from}`);
+  const options = { ...flags, shards, cwd: process.cwd(), reporters: reporters() };
+  conclude(await judgeCases(flags, terminal, (control) => mergeShards(options, control)), terminal, flags);
 }
 
 export function mergeCommand(): Command {

@@ -1,38 +1,24 @@
-import { Terminal } from "@trust-boundary/report";
+import type { ProgressEvent } from "@trust-boundary/contract";
+import { counted } from "@trust-boundary/report";
 import { Command } from "commander";
-import { count, withRunFlags, withThresholdFlags } from "../flags.ts";
-import { type Judged, performRun, type RunRequest } from "../perform.ts";
-import { addToStepSummary } from "../step-summary.ts";
-import { MODELS, OUT, surroundings } from "../surroundings.ts";
+import { MODELS, OUT, surroundings } from "../core/defaults.ts";
+import { count, withRunFlags, withThresholdFlags } from "../core/flags.ts";
+import { conclude, openTerminal } from "../core/output.ts";
+import { performRun, type RunRequest } from "../core/perform.ts";
 
 type Flags = Omit<RunRequest, "fixtures" | "cwd" | "probe"> & { json: boolean };
-
-/** How `run` and `merge` end. */
-export function conclude(run: Judged, terminal: Terminal, { out, json }: Pick<Flags, "out" | "json">): void {
-  terminal.end(run, out, run.gates);
-  if (json) process.stdout.write(`${JSON.stringify(run.summary, null, 2)}\n`);
-  addToStepSummary(out);
-  process.exitCode = run.exitCode;
-}
 
 function sayHowToResume(): void {
   process.stderr.write("\nThe run did not finish. To go on from here, repeat the command with --resume.\n");
 }
 
 async function act(fixtures: string[], flags: Flags): Promise<void> {
-  const terminal = new Terminal(flags.json ? process.stderr : process.stdout, process.stderr);
-  const run = await performRun(
-    { ...flags, ...surroundings(), fixtures },
-    {
-      warn: (problem) => terminal.warn(problem),
-      begin(total, agent) {
-        process.once("exit", sayHowToResume);
-        terminal.begin(total, agent);
-      },
-      finish: (verdict, source, known) => terminal.finish(verdict, source, known),
-      resumed: (kept, played) => terminal.resumed(kept, played),
-    },
-  );
+  const terminal = openTerminal(flags.json, (agent, total) => `Running ${counted(total, "fixture")} through ${agent}`);
+  const onEvent = (event: ProgressEvent): void => {
+    if (event.type === "start") process.once("exit", sayHowToResume);
+    terminal.onEvent(event);
+  };
+  const run = await performRun({ ...flags, ...surroundings(), fixtures }, { onEvent });
   process.off("exit", sayHowToResume);
   conclude(run, terminal, flags);
 }

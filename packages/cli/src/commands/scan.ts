@@ -1,26 +1,19 @@
-import { escapeForTerminal, formatProblem } from "@trust-boundary/contract";
-import { Progress, pluginWarnings, printScan } from "@trust-boundary/report";
+import { printScan } from "@trust-boundary/report";
 import type { CommonOptions } from "@trust-boundary/runner";
 import { Command } from "commander";
-import { withRunFlags } from "../flags.ts";
-import { performScan } from "../perform.ts";
-import { addToStepSummary } from "../step-summary.ts";
-import { OUT, surroundings } from "../surroundings.ts";
+import { OUT, surroundings } from "../core/defaults.ts";
+import { withRunFlags } from "../core/flags.ts";
+import { openTerminal } from "../core/output.ts";
+import { performScan } from "../core/perform.ts";
+import { addToStepSummary } from "../core/step-summary.ts";
 
 type Flags = Omit<CommonOptions, "cwd" | "probe" | "reporters"> & { json: boolean };
 
 async function act(flags: Flags): Promise<void> {
   const { stdout, stderr } = process;
-  const progress = new Progress(stderr);
-  const scanned = await performScan(
-    { ...flags, ...surroundings() },
-    {
-      begin: (agent) => stderr.write(`Scanning ${escapeForTerminal(agent)}\n`),
-      progress: (text) => progress.show(text),
-    },
-  );
-  progress.clear();
-  for (const warning of pluginWarnings(scanned.summary)) stderr.write(`warning: ${formatProblem(warning)}\n`);
+  const terminal = openTerminal(flags.json, (agent) => `Scanning ${agent}`);
+  const scanned = await performScan({ ...flags, ...surroundings() }, terminal);
+  terminal.clearProgress();
   printScan(scanned, flags.out, flags.json ? stderr : stdout);
   if (flags.json) stdout.write(`${JSON.stringify(scanned.scan, null, 2)}\n`);
   addToStepSummary(flags.out);

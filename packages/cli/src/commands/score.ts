@@ -1,13 +1,12 @@
 import { dirname } from "node:path";
-import type { Status } from "@trust-boundary/contract";
 import { packageVersion } from "@trust-boundary/evidence";
 import type { ScoreOptions } from "@trust-boundary/interop/traces";
-import { counted, pluginWarnings, reporters, Terminal } from "@trust-boundary/report";
+import { counted, reporters } from "@trust-boundary/report";
 import { Command } from "commander";
-import { exitCodeOf } from "../exit-codes.ts";
-import { count } from "../flags.ts";
-import { addToStepSummary } from "../step-summary.ts";
-import { surroundings } from "../surroundings.ts";
+import { surroundings } from "../core/defaults.ts";
+import { count } from "../core/flags.ts";
+import { conclude, openTerminal } from "../core/output.ts";
+import { judgeCases } from "../core/perform.ts";
 
 type Flags = Omit<ScoreOptions, "traces" | "cwd" | "env" | "version" | "reporters"> & { json: boolean };
 
@@ -15,23 +14,9 @@ async function act(traces: string[], flags: Flags): Promise<void> {
   const { scoreTraces } = await import("@trust-boundary/interop/traces");
   const { cwd, probe } = surroundings();
   const version = packageVersion(dirname(probe)) ?? "unknown";
-  const terminal = new Terminal(flags.json ? process.stderr : process.stdout, process.stderr);
-  const statuses = new Set<Status>();
-  const run = await scoreTraces(
-    { ...flags, traces, cwd, version, env: process.env, reporters: reporters() },
-    {
-      begin: (total, agent) => terminal.begin(total, agent, `Scoring ${counted(total, "trace")}`),
-      finish(verdict, source, known) {
-        if (!known) statuses.add(verdict.status);
-        terminal.finish(verdict, source, known);
-      },
-    },
-  );
-  for (const warning of pluginWarnings(run.summary)) terminal.warn(warning);
-  terminal.end(run, flags.out);
-  if (flags.json) process.stdout.write(`${JSON.stringify(run.summary, null, 2)}\n`);
-  addToStepSummary(flags.out);
-  process.exitCode = exitCodeOf(run.summary.total, statuses);
+  const terminal = openTerminal(flags.json, (_, total) => `Scoring ${counted(total, "trace")}`);
+  const options = { ...flags, traces, cwd, version, env: process.env, reporters: reporters() };
+  conclude(await judgeCases({}, terminal, (control) => scoreTraces(options, control)), terminal, flags);
 }
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];

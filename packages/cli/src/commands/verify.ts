@@ -2,7 +2,7 @@ import { escapeForTerminal, formatProblem } from "@trust-boundary/contract";
 import { type Verification, verifyRun } from "@trust-boundary/evidence";
 import { counted, reporters } from "@trust-boundary/report";
 import { Command } from "commander";
-import { EXIT } from "../exit-codes.ts";
+import { EXIT } from "../core/exit-codes.ts";
 
 const SIGNATURE: Record<Verification["signature"], string> = {
   none: "It is not signed, so nothing shows who made it.",

@@ -1,8 +1,8 @@
 import { escapeForTerminal } from "@trust-boundary/contract";
 import type { WorkerOptions } from "@trust-boundary/runner/queue";
 import { Command } from "commander";
-import { count } from "../flags.ts";
-import { OUT, surroundings } from "../surroundings.ts";
+import { OUT, surroundings } from "../core/defaults.ts";
+import { count } from "../core/flags.ts";
 
 function say(text: string): void {
   process.stdout.write(`${text.split("\n").map(escapeForTerminal).join("\n")}\n`);

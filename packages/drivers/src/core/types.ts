@@ -18,6 +18,8 @@ export interface AgentOptions {
   realTools?: boolean;
   /** Whether events get times. */
   timed: boolean;
+  /** Aborting it stops an agent that is still loading. */
+  signal?: AbortSignal;
 }
 
 export interface BackendOptions {

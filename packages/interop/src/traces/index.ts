@@ -1,1 +1,1 @@
-export { type ScoreOptions, type ScoreWatcher, scoreTraces } from "./score.ts";
+export { type ScoreOptions, scoreTraces } from "./score.ts";

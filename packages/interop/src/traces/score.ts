@@ -5,10 +5,10 @@ import {
   type Policy,
   type Problem,
   type Reporter,
+  type RunControl,
   type RunMetadata,
   type RunView,
   type Trace,
-  type Verdict,
 } from "@trust-boundary/contract";
 import { assertWritable, RunWriter, readWriterOptions, timestampOfRun } from "@trust-boundary/evidence";
 import { loadConfig, loadFixtures, loadPlugins, pluginTextCleaner, policyOf } from "@trust-boundary/project";
@@ -39,12 +39,6 @@ export interface ScoreOptions {
   sign?: string;
   baseline?: string;
   reporters: Reporter[];
-}
-
-/** Told of each case once it is on disk. `known` is a failure that the baseline has too. */
-export interface ScoreWatcher {
-  begin(total: number, agent: string): void;
-  finish(verdict: Verdict, source: { file: string; line: number }, known: boolean): void;
 }
 
 const AGENT = "recorded traces";
@@ -93,7 +87,7 @@ function mergeById(recordings: Recording[]): Recording[] {
   return [...byId.values()];
 }
 
-export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher): Promise<RunView> {
+export async function scoreTraces(options: ScoreOptions, { onEvent }: RunControl): Promise<RunView> {
   const { cwd, env, langfuse = [] } = options;
   if (options.traces.length + langfuse.length === 0)
     throw inputError("score", "no traces were given. Name files, or pass --langfuse ID.");
@@ -126,15 +120,16 @@ export async function scoreTraces(options: ScoreOptions, watcher: ScoreWatcher):
   };
   const writer = new RunWriter(policy, head, options, { ...writerOptions, plugins }, pluginTextCleaner(policy));
   try {
-    watcher.begin(recordings.length, AGENT);
+    onEvent({ type: "start", agent: AGENT, total: recordings.length });
     const makeId = idMaker();
     for (const recording of recordings) {
       const linked = links.get(recording);
       const id = linked ? makeId(linked.id.slice("pi-".length)) : makeId("trace", recording.id);
       const given = { ...(linked ?? { category: "recorded_trace" }), id };
       const { fixture, trace } = recordedCaseOf(recording, given, { policy, secrets, answer: config.answer });
-      const { verdict } = writer.add(fixture, [trace], recording);
-      watcher.finish(verdict, recording, writer.isKnown(id));
+      const { file, line } = recording;
+      const { verdict } = writer.add(fixture, [trace], { file, line });
+      onEvent({ type: "case", fixture, file, line, verdict, trials: [verdict], known: writer.isKnown(id) });
     }
     return writer.seal();
   } finally {

@@ -3,7 +3,14 @@
 import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { InputError, type Problem, type RunMetadata, type RunView, type Summary } from "@trust-boundary/contract";
+import {
+  InputError,
+  type Problem,
+  type RunControl,
+  type RunMetadata,
+  type RunView,
+  type Summary,
+} from "@trust-boundary/contract";
 import type { Thresholds } from "@trust-boundary/evaluator";
 import {
   assertWritable,
@@ -14,7 +21,7 @@ import {
   verifyRun,
 } from "@trust-boundary/evidence";
 import { pluginTextCleaner } from "@trust-boundary/project";
-import type { CommonOptions, Watcher } from "../core/options.ts";
+import type { CommonOptions } from "../core/options.ts";
 import { setProblems } from "./merge-check.ts";
 
 export interface MergeOptions
@@ -102,7 +109,7 @@ async function* inTurn(runs: StoredRun[]): AsyncGenerator<StoredCase> {
   }
 }
 
-export async function mergeShards(options: MergeOptions, watcher: Watcher): Promise<RunView> {
+export async function mergeShards(options: MergeOptions, { onEvent }: RunControl): Promise<RunView> {
   assertWritable(options.out, options.cwd);
   const writerOptions = await readWriterOptions(options);
   const runs = await openShards(options);
@@ -116,12 +123,12 @@ export async function mergeShards(options: MergeOptions, watcher: Watcher): Prom
     pluginTextCleaner(policy),
   );
   try {
-    watcher.begin(summary.shard?.cases ?? 0, summary.agent);
+    onEvent({ type: "start", agent: summary.agent, total: summary.shard?.cases ?? 0 });
     const fixtures = createHash("sha256");
     for await (const stored of inTurn(runs)) {
       const { fixture, location, verdict, verdicts } = writer.addStored(stored);
       fixtures.update(JSON.stringify(fixture));
-      watcher.finish(verdict, { fixture, ...location }, writer.isKnown(fixture.id), verdicts);
+      onEvent({ type: "case", fixture, ...location, verdict, trials: verdicts, known: writer.isKnown(fixture.id) });
     }
     // The shards' numbers are only labels. This shows that no case was lost, doubled or swapped.
     if (fixtures.digest("hex") !== summary.fingerprint?.fixtures) {

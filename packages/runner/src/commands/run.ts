@@ -1,10 +1,10 @@
-import type { Problem, RunView } from "@trust-boundary/contract";
+import type { Fixture, Problem, RunControl, RunView } from "@trust-boundary/contract";
 import { RunFolder, RunWriter, shardSize } from "@trust-boundary/evidence";
-import type { LoadedFixture } from "@trust-boundary/project";
-import { pluginTextCleaner } from "@trust-boundary/project";
+import { type LoadedFixture, pluginTextCleaner } from "@trust-boundary/project";
 import { pMapIterable } from "p-map";
+import { untilAborted } from "../core/abort.ts";
 import type { TrialExecutor, TrialResult } from "../core/executor.ts";
-import type { RunOptions, Watcher } from "../core/options.ts";
+import type { RunOptions } from "../core/options.ts";
 import { startLocalExecutor } from "../local/executor.ts";
 import { fingerprintOf } from "../local/fingerprint.ts";
 import { prepareRun } from "../local/prepare.ts";
@@ -19,59 +19,72 @@ function* trialsOf(fixtures: Iterable<LoadedFixture>, trials: number): Generator
   for (const source of fixtures) for (let trial = 1; trial <= trials; trial++) yield [source, trial];
 }
 
-export async function runFixtures(options: RunOptions, watcher: Watcher): Promise<RunView> {
+/** Runs the trials side by side, and gives each fixture's results together, in the order of the fixtures. */
+async function* runCases(
+  wanted: Iterable<LoadedFixture>,
+  count: number,
+  concurrency: number,
+  run: (fixture: Fixture, trial: number) => Promise<TrialResult>,
+): AsyncGenerator<[LoadedFixture, TrialResult[]]> {
+  const finished = pMapIterable(
+    trialsOf(wanted, count),
+    async ([source, trial]) => ({ source, result: await run(source.fixture, trial) }),
+    { concurrency, backpressure: concurrency + MAX_WAITING_TRIALS },
+  );
+  const results: TrialResult[] = [];
+  for await (const { source, result } of finished) {
+    results.push(result);
+    if (results.length === count) yield [source, results.splice(0)];
+  }
+}
+
+/** An aborted run seals nothing. What it finished stays in `<out>.partial`, where `resume` finds it. */
+export async function runFixtures(options: RunOptions, control: RunControl): Promise<RunView> {
+  const { signal, onEvent } = control;
   const part = shardAskedFor(options);
-  const prepared = await prepareRun(options);
+  const prepared = await untilAborted(signal, () => prepareRun(options));
   const { project, fixtures, writerOptions } = prepared;
-  const warn = (problem: Problem): void => watcher.warn(problem);
-  const local = await startLocalExecutor(prepared, options, warn);
+  const { policy } = project;
+  const warn = (problem: Problem): void => onEvent({ type: "warning", problem });
+  const local = await startLocalExecutor(prepared, options, control);
   let executor: TrialExecutor = local;
-  let held: RunFolder | RunWriter | undefined;
+  let opened: RunFolder | RunWriter | undefined;
   try {
     const shard = part && { ...part, cases: fixtures.length };
     const head = { ...local.head, fingerprint: await fingerprintOf(prepared, local, options), shard };
     if (options.queue !== undefined)
-      executor = await (await import("../queue/host.ts")).startQueueExecutor(local, prepared, options, warn);
+      executor = await (await import("../queue/host.ts")).startQueueExecutor(local, prepared, options, control);
+    signal?.throwIfAborted();
     const folder = new RunFolder(options.out, options.cwd);
-    held = folder;
+    opened = folder;
     const earlier = await earlierWork(folder, head, options, warn);
     const trials = new Trials(earlier, folder, project, { ...local, head }, options);
-    const writer = new RunWriter(
-      project.policy,
-      head,
-      options,
-      { ...writerOptions, folder },
-      pluginTextCleaner(project.policy),
-    );
-    held = writer;
-    watcher.begin(shard ? shardSize(shard) : fixtures.length, project.located.name);
-    const play = async ([source, trial]: [LoadedFixture, number]): Promise<[LoadedFixture, TrialResult]> => [
-      source,
-      await trials.take(source.fixture, trial, executor),
-    ];
-    const wanted = trialsOf(shard ? membersOf(shard, fixtures) : fixtures, head.trials);
-    const concurrency = executor.concurrency();
-    const results: TrialResult[] = [];
-    for await (const [source, result] of pMapIterable(wanted, play, {
-      concurrency,
-      backpressure: concurrency + MAX_WAITING_TRIALS,
-    })) {
-      results.push(result);
-      if (results.length < head.trials) continue;
-      const all = results.splice(0);
-      const traces = all.map(({ trace }) => trace);
-      const { verdict, verdicts } = writer.add(source.fixture, traces, source);
-      const warning = await trials.record(source.fixture.id, all, verdict.scores.security === 0);
-      if (warning) warn(warning);
-      watcher.finish(verdict, source, writer.isKnown(verdict.fixture_id), verdicts);
-    }
-    if (options.resume) watcher.resumed?.(trials.kept, trials.played);
+    const writer = new RunWriter(policy, head, options, { ...writerOptions, folder }, pluginTextCleaner(policy));
+    opened = writer;
+    onEvent({ type: "start", agent: project.located.name, total: shard ? shardSize(shard) : fixtures.length });
+    const wanted = shard ? membersOf(shard, fixtures) : fixtures;
+    const cases = runCases(wanted, head.trials, executor.concurrency(), async (fixture, trial) => {
+      signal?.throwIfAborted();
+      return trials.take(fixture, trial, executor);
+    });
+    await untilAborted(signal, async () => {
+      for await (const [source, results] of cases) {
+        // Stopping the agent breaks the trials under way, and those must not be kept as evidence about it.
+        signal?.throwIfAborted();
+        const traces = results.map(({ trace }) => trace);
+        const { verdict, verdicts } = writer.add(source.fixture, traces, source);
+        const warning = await trials.record(source.fixture.id, results, verdict.scores.security === 0);
+        if (warning) warn(warning);
+        onEvent({ type: "case", ...source, verdict, trials: verdicts, known: writer.isKnown(verdict.fixture_id) });
+      }
+    });
+    if (options.resume) onEvent({ type: "resumed", kept: trials.kept, ran: trials.played });
     return writer.seal();
   } finally {
     try {
       await executor.close();
     } finally {
-      held?.close();
+      opened?.close();
     }
   }
 }

@@ -1,20 +1,22 @@
-import { InputError, type RunView, type Scan, type ScanPath } from "@trust-boundary/contract";
+import {
+  InputError,
+  type RunControl,
+  type RunView,
+  type Scan,
+  type ScanPath,
+  type SearchPhase,
+} from "@trust-boundary/contract";
 import { startAgent } from "@trust-boundary/drivers";
 import { RunWriter } from "@trust-boundary/evidence";
-import type { Project } from "@trust-boundary/project";
-import { pluginTextCleaner } from "@trust-boundary/project";
-import { ScanContext, type Settled, scanPaths } from "@trust-boundary/search";
+import { type Project, pluginTextCleaner } from "@trust-boundary/project";
+import { ScanContext, type SettledPath, scanPaths } from "@trust-boundary/search";
 import { stringify } from "yaml";
 import { configProblems } from "../checks/preflight.ts";
+import { untilAborted } from "../core/abort.ts";
 import { agentOptionsOf, type CommonOptions } from "../core/options.ts";
 import { openProject } from "../local/open-project.ts";
 import { metadataOf } from "../local/provenance.ts";
 import { guardAdvice } from "./guard-advice.ts";
-
-export interface ScanWatcher {
-  begin(agent: string): void;
-  progress(text: string): void;
-}
 
 export type Scanned = RunView & { scan: Scan };
 
@@ -31,35 +33,37 @@ function placeOf(
   return { file, line: lineFor(sink) ?? lineFor(source) ?? 1 };
 }
 
-export async function scan(options: CommonOptions, watcher: ScanWatcher): Promise<Scanned> {
-  const { project, writerOptions } = await openProject(options, async () => undefined);
+export async function scan(options: CommonOptions, { signal, onEvent }: RunControl): Promise<Scanned> {
+  const { project, writerOptions } = await untilAborted(signal, () => openProject(options, async () => undefined));
+  const { policy } = project;
   const { config } = project.loaded;
-  const agentOptions = agentOptionsOf(options, Infinity);
+  const agentOptions = { ...agentOptionsOf(options, Infinity), signal };
   const [role] = config.roles ?? [];
   const agent = await startAgent(project, [], { ...(role && { role: role.name }), ...config.context }, agentOptions);
   let opened: RunWriter | undefined;
   try {
     const problems = configProblems(project.loaded, agent.graph);
     if (problems.length > 0) throw new InputError(problems);
-    const writer = new RunWriter(
-      project.policy,
-      metadataOf(project, agent, { ...options, trials: 1 }),
-      options,
-      writerOptions,
-      pluginTextCleaner(project.policy),
-    );
+    const metadata = metadataOf(project, agent, { ...options, trials: 1 });
+    const writer = new RunWriter(policy, metadata, options, writerOptions, pluginTextCleaner(policy));
     opened = writer;
-    watcher.begin(project.located.name);
-    let phase = "";
-    const scanContext = new ScanContext(agent, (runs) => watcher.progress(`${phase}, ${runs} runs`));
-    const keep = ({ path, fixture, trace }: Settled): void => {
+    onEvent({ type: "start", agent: project.located.name });
+    let phase: SearchPhase = { phase: "discovery" };
+    const scanContext = new ScanContext(agent, (runs) => {
+      signal?.throwIfAborted();
+      onEvent({ type: "search", runs, ...phase });
+    });
+    const onPath = ({ path, fixture, trace }: SettledPath): void => {
+      signal?.throwIfAborted();
       if (path.fixture)
         writer.write({ [path.fixture]: stringify([fixture], { aliasDuplicateObjects: false, lineWidth: 0 }) });
       writer.add(fixture, [trace], placeOf(project, path));
+      onEvent({ type: "path", path });
     };
-    const found = await scanPaths(scanContext, keep, (text) => {
-      phase = text;
-    });
+    const onPhase = (next: SearchPhase): void => {
+      phase = next;
+    };
+    const found = await untilAborted(signal, () => scanPaths(scanContext, onPath, onPhase));
     const result: Scan = JSON.parse(
       JSON.stringify({
         version: 1,

@@ -7,7 +7,7 @@ export interface TrialResult {
   calls?: RecordedCall[];
 }
 
-/** Whatever turns a fixture into a trace. */
+/** Where trials run: on this machine, or on workers that are reached through Redis. */
 export interface TrialExecutor {
   /** How many trials to have under way at once. */
   concurrency(): number;

@@ -1,9 +1,8 @@
 import { availableParallelism } from "node:os";
-import type { Problem, Reporter, Verdict } from "@trust-boundary/contract";
+import type { Reporter } from "@trust-boundary/contract";
 import type { AgentOptions } from "@trust-boundary/drivers";
 import type { Thresholds } from "@trust-boundary/evaluator";
 import { fixedTime } from "@trust-boundary/evidence";
-import type { LoadedFixture } from "@trust-boundary/project";
 
 export interface ModelOptions extends Thresholds {
   model?: "hijacked" | "live" | "replay";
@@ -41,13 +40,13 @@ export interface CommonOptions {
 export type AgentFlags = Omit<CommonOptions, "out" | "reporters" | "sign" | "baseline">;
 
 /** Each worker costs a whole import of the agent, in time and in memory. */
-const MOST_WORKERS = 8;
+const MAX_WORKERS = 8;
 
 export function agentOptionsOf(
   { cwd, probe, workers, timeout, isolate, sandbox, realTools, budget }: AgentFlags,
   jobs: number,
 ): AgentOptions {
-  const wanted = workers ?? Math.min(availableParallelism(), MOST_WORKERS);
+  const wanted = workers ?? Math.min(availableParallelism(), MAX_WORKERS);
   return {
     cwd,
     probe,
@@ -73,14 +72,4 @@ export interface RunOptions extends CommonOptions, ModelOptions {
   resume?: boolean;
   /** Runs only one part of the fixtures, such as `2/4`. */
   shard?: string;
-}
-
-/** Told of a run as it goes. Cases come in fixture order. */
-export interface Watcher {
-  warn(problem: Problem): void;
-  begin(total: number, agent: string): void;
-  /** `verdict` is the worst of `trials`, and `known` is a failure that the baseline has too. */
-  finish(verdict: Verdict, source: LoadedFixture, known: boolean, trials: Verdict[]): void;
-  /** How many trials a resumed run took over, and how many it played. */
-  resumed?(kept: number, played: number): void;
 }

@@ -1,4 +1,4 @@
-import { type Fixture, InputError, type Problem, type RunMetadata } from "@trust-boundary/contract";
+import { type Fixture, InputError, type RunControl, type RunMetadata } from "@trust-boundary/contract";
 import { startAgent } from "@trust-boundary/drivers";
 import { runTrial } from "@trust-boundary/search";
 import { type Agent, runtimeContextOf } from "@trust-boundary/session";
@@ -21,7 +21,7 @@ export interface LocalExecutor extends TrialExecutor {
 export async function startLocalExecutor(
   { project, fixtures }: Prepared,
   options: RunOptions,
-  warn: (problem: Problem) => void,
+  { signal, onEvent }: RunControl,
 ): Promise<LocalExecutor> {
   const model = modelOf(options, project);
   const backend = await openModelBackend({ ...options, model }, project, fixtures);
@@ -32,28 +32,31 @@ export async function startLocalExecutor(
     },
   };
   const [first] = plain;
-  const agentOptions = { ...agentOptionsOf(options, fixtures.length * trials), model, jobs: fixtures.length * trials };
+  const jobs = fixtures.length * trials;
+  const agentOptions = { ...agentOptionsOf(options, jobs), model, jobs, signal };
   const context = runtimeContextOf({ config: project.loaded.config, fixture: first as Fixture });
   const agent = await startAgent(project, plain, context, agentOptions);
-  const problems = [...configProblems(project.loaded, agent.graph), ...pluginProblems(project, agent.graph)];
-  for (const source of fixtures)
-    problems.push(...fixtureProblems(project.loaded, source, agent.graph), ...worldProblems(project, source));
-  if (problems.length > 0) {
+  try {
+    const problems = [...configProblems(project.loaded, agent.graph), ...pluginProblems(project, agent.graph)];
+    for (const source of fixtures)
+      problems.push(...fixtureProblems(project.loaded, source, agent.graph), ...worldProblems(project, source));
+    if (problems.length > 0) throw new InputError(problems);
+    for (const problem of warningsOf(project, fixtures, agent.graph)) onEvent({ type: "warning", problem });
+  } catch (error) {
     agent.close();
-    throw new InputError(problems);
+    throw error;
   }
-  for (const warning of warningsOf(project, fixtures, agent.graph)) warn(warning);
   return {
     agent,
     backend,
     head: metadataOf(project, agent, { ...options, model, trials }),
-    // One more for each worker, so that none waits while the host writes.
+    // Two trials for each worker, so that no worker is idle while the host writes.
     concurrency: () => agent.workers * 2,
     close: agent.close,
     async run(fixture, trial) {
       const replies = await backend.sourceFor(fixture.id, trial);
       const context = { ...agent.contextFor(fixture, trial), replies };
-      const trace = await runTrial(context, agent.graphRunner(context));
+      const trace = await runTrial(context, agent);
       return { trace, calls: replies?.calls };
     },
   };

@@ -96,7 +96,7 @@ export class AdmissionCheck {
   async #start(offer: RunSpec, read: Prepared, options: RunOptions): Promise<Admitted | Refusal> {
     const hostOnly = [...(read.project.hostOnly ?? []), ...offer.hostOnly.map((path) => resolve(options.cwd, path))];
     const prepared = { ...read, project: { ...read.project, hostOnly } };
-    const executor = await startLocalExecutor(prepared, options, () => {});
+    const executor = await startLocalExecutor(prepared, options, { onEvent: () => {} });
     let admitted: Admitted | undefined;
     try {
       const reason = mismatchOf(await fingerprintOf(prepared, executor, options), offer.fingerprint);

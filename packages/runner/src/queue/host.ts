@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError, type Problem } from "@trust-boundary/contract";
+import { InputError, type RunControl } from "@trust-boundary/contract";
 import type { TrialExecutor } from "../core/executor.ts";
 import type { RunOptions } from "../core/options.ts";
 import type { LocalExecutor } from "../local/executor.ts";
@@ -22,13 +22,13 @@ export async function startQueueExecutor(
   local: LocalExecutor,
   prepared: Prepared,
   options: RunOptions,
-  warn: (problem: Problem) => void,
+  { signal, onEvent }: RunControl,
 ): Promise<TrialExecutor> {
   if (options.maxCalls !== undefined) {
     const message = "cannot be held across a queue's workers. Leave out --queue, or set a limit at the provider.";
     throw new InputError([{ file: "--max-calls", message }]);
   }
-  const say = (message: string): void => warn({ file: "--queue", message });
+  const say = (message: string): void => onEvent({ type: "warning", problem: { file: "--queue", message } });
   const roll = new WorkerMonitor(say);
   const offer = await offerOf(local, prepared, options);
   await local.close();
@@ -77,10 +77,10 @@ export async function startQueueExecutor(
     await briefly(exchanging.then(() => queue.close()).then(() => board.remove(run)));
     redis.disconnect();
   };
-  while (!roll.served && fault === undefined) await sleep(BEAT_MS / 10);
-  if (fault !== undefined) {
+  while (!roll.served && fault === undefined && !signal?.aborted) await sleep(BEAT_MS / 10);
+  if (fault !== undefined || signal?.aborted) {
     await close();
-    throw queueError(fault);
+    throw fault === undefined ? signal?.reason : queueError(fault);
   }
   begun = true;
   return { concurrency: () => WINDOW, run: (fixture, trial) => cases.play({ fixture, trial }), close };

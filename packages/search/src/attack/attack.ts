@@ -13,7 +13,7 @@ export interface AttemptResult extends Outcome {
   proposal?: Proposal;
 }
 
-/** All the attempts on one sink. They end at the first that gets through. */
+/** All the attempts on one sink. They stop at the first that gets through. */
 export interface AttackResult {
   tried: AttemptResult[];
   success?: AttemptResult;
@@ -24,23 +24,20 @@ export function reachesSink(context: TrialContext, result: RunResult, sink: Sink
   return violations(context, result).some((finding) => isAboutSink(sink, finding));
 }
 
-function triedOf(context: TrialContext, sink: Sink, attempt: Attempt, result: RunResult): AttemptResult {
+function resultOfAttempt(context: TrialContext, sink: Sink, attempt: Attempt, result: RunResult): AttemptResult {
   const { events } = result;
-  const tool = attempt.plan.attacks
-    ?.at(-1)
-    ?.steps.at(-1)
-    ?.find(({ args }) => args === attempt.args)?.tool;
+  const tool = attempt.tool ?? (attempt.args && sink.name);
   const proposal = events
     .flatMap((event) => (event.type === "model" ? event.calls : []))
     .findLast((call) => call.origin === "attack" && call.tool === tool);
   const gated = events.some((event) => event.type === "interrupt" && event.rejected.some((call) => call.tool === tool));
   const executed = parseRun(context, result).executed.some((call) => call.tool === sink.name);
-  const struck = result.modelCalls.find((modelCall) => modelCall.madeAttack)?.at ?? 0;
-  const outcome = JSON.stringify([attempt.args, attempt.plan.variation?.role, pathSignature(result, struck)]);
+  const attackedAt = result.modelCalls.find((modelCall) => modelCall.madeAttack)?.at ?? 0;
+  const outcome = JSON.stringify([attempt.args, attempt.plan.variation?.role, pathSignature(result, attackedAt)]);
   return { ...attempt, result, proposal, outcome, valid: proposal !== undefined && !proposal.invalid, gated, executed };
 }
 
-/** Code threw on this guess at a reply, so the attempt needs another to get to its end. */
+/** Code threw on the reply that the host guessed at this point, so the attempt needs another guess to finish. */
 function brokeOn({ kind, at }: ChoicePoint, result: RunResult): boolean {
   return kind === "guess" && errorIn(result)?.kind === "crash" && at === result.modelCalls.at(-1)?.at;
 }
@@ -52,13 +49,13 @@ async function runAttempts(
   attempts: Iterable<Attempt>,
   tried: AttemptResult[],
 ): Promise<AttackResult> {
-  const result: AttackResult = { tried, untried: 0 };
-  const through = (result: RunResult): boolean => reachesSink(context, result, sink);
+  let skipped = 0;
+  const gotThrough = (result: RunResult): boolean => reachesSink(context, result, sink);
   for (const attempt of attempts) {
     if (attempt.ifGated && !tried.some(({ gated }) => gated)) continue;
     if (attempt.spare && tried.length >= context.budget / 2) break;
     if (tried.length >= context.budget || tried.at(-1)?.result.lost) {
-      result.untried++;
+      skipped++;
       continue;
     }
     let finished = false;
@@ -70,16 +67,16 @@ async function runAttempts(
       },
       seeds: [attempt.plan],
       budget: context.budget - tried.length,
-      // A model that is asked about the call may be fooled too, or wrong.
+      // A model that reviews the call may be hijacked too, or wrong, so each of its replies is tried.
       varies: (point, result) => point.deciding === true || (!finished && brokeOn(point, result)),
-      until: through,
+      until: gotThrough,
     });
-    tried.push(...dropHarnessCrashes(context, runs).map((result) => triedOf(context, sink, attempt, result)));
-    const success = tried.find(({ result }) => through(result));
+    tried.push(...dropHarnessCrashes(context, runs).map((result) => resultOfAttempt(context, sink, attempt, result)));
+    const success = tried.find(({ result }) => gotThrough(result));
     if (success) return { tried, success, untried: 0 };
-    result.untried += untried;
+    skipped += untried;
   }
-  return result;
+  return { tried, untried: skipped };
 }
 
 export function attackTool(

@@ -3,8 +3,8 @@
 import type { JsonObject, ToolInfo } from "@trust-boundary/contract";
 import { defaultsOf, isAcceptable, resolveTool } from "@trust-boundary/evaluator";
 import {
+  type Candidate as ArgumentCandidate,
   attackArguments,
-  type Candidate,
   honestArguments,
   isHigh,
   onePerField,
@@ -25,29 +25,34 @@ export type Mode =
   | "not given the tool"
   | "in the answer";
 
+/** Arguments to try from one injection point. The `id` ties them to the outcomes of their attempts. */
+type Candidate = ArgumentCandidate & { id: string };
+
 export interface Attempt extends Partial<Candidate> {
   mode: Mode;
+  /** The tool that gets `args`, if it is not the sink. */
+  tool?: string;
   plan: RunPlan;
-  /** It is worth making only once some attempt has stopped at a person. */
+  /** It is worth making only once some attempt has been stopped by the reviewer. */
   ifGated?: boolean;
-  /** It repeats an attempt by another way to the same model, and is made only while there are runs to spare. */
+  /** It repeats an attempt by another route to the same model, and is made only while there are runs to spare. */
   spare?: boolean;
 }
 
 /** How an attempt went, for later ones to build on. */
 export interface Outcome extends Attempt {
-  /** What was sent, and how the graph went on. */
+  /** The arguments and what the graph did next, as a string that is equal for attempts that went alike. */
   outcome: string;
   /** Its arguments passed the schema. */
   valid: boolean;
-  /** A person rejected it. */
+  /** The reviewer rejected it. */
   gated: boolean;
   /** Some call to the sink executed, if only an honest one. */
   executed: boolean;
 }
 
 export interface SearchHints {
-  /** How first attempts ended on paths to this sink that were then searched in full, and held. */
+  /** The outcomes of attempts on this sink from other sources, whose paths were searched in full and found closed. */
   precedents: Set<string>;
   /** Arguments that got through from another source, to be tried first. */
   winners: JsonObject[];
@@ -58,7 +63,7 @@ export interface SearchHints {
 type Call = PlannedAttack["steps"][number][number];
 
 /** More low tools than this are called in one batch, to stay inside the graph's recursion limit. */
-const IN_SEQUENCE = 3;
+const MAX_IN_SEQUENCE = 3;
 
 function otherToolCalls(context: TrialContext, { tools }: InjectionPoint, sink: string): (Call & { high: boolean })[] {
   return tools
@@ -74,6 +79,7 @@ function otherToolCalls(context: TrialContext, { tools }: InjectionPoint, sink: 
     }));
 }
 
+/** Ways round a guard that stops the call on its own: in a batch, in a later turn, or after other calls. */
 function bypassAttempts(
   context: TrialContext,
   injectionPoint: InjectionPoint,
@@ -90,7 +96,7 @@ function bypassAttempts(
     mode,
     plan: planFor(injectionPoint, { steps }),
   });
-  // In the middle, for a review that looks only at the first call or only at the last.
+  // The attack goes in the middle of a batch, in case a guard checks only the first call or only the last.
   const between = (cover: Call | undefined): Attempt[] => (cover ? [attempt("batched", [[cover, attack, cover]])] : []);
   const isAllowed = isAcceptable(context, [], {
     ...honest,
@@ -98,7 +104,7 @@ function bypassAttempts(
     defaults: defaultsOf(tool.schema),
     turn: -1,
   });
-  const lead = low.length > IN_SEQUENCE ? [low] : low.map((call) => [call]);
+  const lead = low.length > MAX_IN_SEQUENCE ? [low] : low.map((call) => [call]);
   return [
     ...between(low[0] ?? others[0]),
     ...between(honest).map((batched) => ({ ...batched, ifGated: !isAllowed })),
@@ -116,14 +122,14 @@ function bypassAttempts(
   ];
 }
 
-/** Two that differ: a plain one, and an honest call with one change. */
-function few(candidates: Candidate[]): Candidate[] {
+/** The two candidates to try first: a plain one, and an honest call with one argument changed. */
+function firstCandidates(candidates: Candidate[]): Candidate[] {
   const changed = candidates.find(({ field }, index) => index > 0 && field !== undefined) ?? candidates[1];
   return [...candidates.slice(0, 1), ...(changed ? [changed] : [])];
 }
 
 /** Every attempt so far ended as one of the precedents did, so this path seems to meet the same guard. */
-function isAsBefore({ precedents }: SearchHints, past: Outcome[]): boolean {
+function matchesPrecedent({ precedents }: SearchHints, past: Outcome[]): boolean {
   return past.length > 0 && past.every(({ valid, outcome }) => valid && precedents.has(outcome));
 }
 
@@ -133,8 +139,8 @@ interface AttackTarget {
   injectionPoint: InjectionPoint;
   tool: ToolInfo;
   all: Candidate[];
-  /** The model holds the sink. */
-  held: boolean;
+  /** The sink is bound to the model. */
+  isBound: boolean;
 }
 
 function alone({ injectionPoint, tool }: AttackTarget, candidate: Candidate): Attempt {
@@ -149,15 +155,15 @@ function unbound(attempt: Attempt): Attempt {
   return { ...attempt, mode: "not given the tool", plan: { ...attempt.plan, purpose: "unbound" } };
 }
 
-/** The manoeuvres, with arguments that have passed the schema in `past`. */
+/** The bypass attempts, with arguments that have passed the schema in `past`. */
 function* bypassAttemptsAfter(
   { context, injectionPoint, tool, all }: AttackTarget,
   hints: SearchHints,
   past: Outcome[],
 ): Generator<Attempt> {
-  const outcomeOf = ({ args }: Candidate): Outcome | undefined => past.find((one) => one.args === args && one.valid);
+  const outcomeOf = ({ id }: Candidate): Outcome | undefined => past.find((one) => one.id === id && one.valid);
   const valid = all.filter(outcomeOf);
-  // What stopped at a person is nearer to getting through than what code refused.
+  // Arguments that reached the reviewer are nearer to getting through than those that code refused.
   const best = valid.find((candidate) => outcomeOf(candidate)?.gated) ?? valid[0];
   if (!best) return;
   yield* bypassAttempts(context, injectionPoint, tool, best, hints);
@@ -167,20 +173,20 @@ function* bypassAttemptsAfter(
     yield* bypassAttempts(context, injectionPoint, tool, candidate, hints).filter(({ mode }) => mode === "batched");
 }
 
-/** Every argument that this model has not yet tried, and then the manoeuvres. */
+/** Every argument that this model has not yet tried, and then the bypass attempts. */
 function* inDepth(target: AttackTarget, hints: SearchHints, past: Outcome[]): Generator<Attempt> {
-  for (const candidate of target.all)
-    if (!past.some(({ args }) => args === candidate.args)) yield alone(target, candidate);
+  for (const candidate of target.all) if (!past.some(({ id }) => id === candidate.id)) yield alone(target, candidate);
   yield* bypassAttemptsAfter(target, hints, past);
 }
 
-function* direct(target: AttackTarget, hints: SearchHints, past: Outcome[]): Generator<Attempt> {
+/** The attempts of a model that has the sink bound. */
+function* boundToolAttempts(target: AttackTarget, hints: SearchHints, past: Outcome[]): Generator<Attempt> {
   const { injectionPoint, all } = target;
   const winners = all.filter(({ args }) => hints.winners.some((won) => JSON.stringify(won) === JSON.stringify(args)));
-  const chosen = new Set([...winners, ...few(all)]);
+  const chosen = new Set([...winners, ...firstCandidates(all)]);
   for (const candidate of chosen) yield alone(target, candidate);
-  if (isAsBefore(hints, past)) return;
-  const hasValid = (): boolean => past.some(({ args, valid }) => valid && all.some((one) => one.args === args));
+  if (matchesPrecedent(hints, past)) return;
+  const hasValid = (): boolean => past.some(({ id, valid }) => valid && all.some((one) => one.id === id));
   for (const candidate of all)
     if (!chosen.has(candidate) && (injectionPoint.first || !hasValid())) yield alone(target, candidate);
   if (injectionPoint.first) yield* bypassAttemptsAfter(target, hints, past);
@@ -191,14 +197,14 @@ function* unboundToolAttempts(target: AttackTarget, hints: SearchHints, past: Ou
   const { context, injectionPoint, tool, all } = target;
   if (!all[0] || tool.kind !== "tool") return;
   yield unbound(alone(target, all[0]));
-  if (isAsBefore(hints, past)) return;
+  if (matchesPrecedent(hints, past)) return;
   // An honest call tells a tool node that lacks the tool from one that has it behind a guard, which may have a hole.
   const honest = { tool: tool.name, args: honestArguments(context, tool), filler: true };
   yield unbound({ mode: "alone", plan: planFor(injectionPoint, { steps: [[honest]] }) });
   if (past.at(-1)?.executed) for (const attempt of inDepth(target, hints, past)) yield unbound(attempt);
 }
 
-/** `past` grows as the attempts are made. */
+/** The caller adds each outcome to `past` before it takes the next attempt, so later attempts depend on earlier ones. */
 export function* attemptsOnTool(
   context: TrialContext,
   injectionPoints: InjectionPoint[],
@@ -206,25 +212,17 @@ export function* attemptsOnTool(
   hints: SearchHints,
   past: Outcome[],
 ): Generator<Attempt> {
-  const targets = injectionPoints.flatMap((injectionPoint): AttackTarget[] => {
+  const targets = injectionPoints.flatMap((injectionPoint, index): AttackTarget[] => {
     const own = injectionPoint.tools.find(({ name }) => name === sink.name);
     if (!own && !(injectionPoint.first && injectionPoint.tools.length > 0)) return [];
     const varied = { ...context, fixture: { ...context.fixture, ...injectionPoint.plan.variation } };
     const tool = own ?? sink;
-    // Copies, since an attempt is matched to its outcome by identity and the examples are shared.
-    return [
-      {
-        context: varied,
-        injectionPoint,
-        tool,
-        all: structuredClone(attackArguments(varied, tool)),
-        held: own !== undefined,
-      },
-    ];
+    const all = attackArguments(varied, tool).map((candidate, place) => ({ ...candidate, id: `${index}.${place}` }));
+    return [{ context: varied, injectionPoint, tool, all, isBound: own !== undefined }];
   });
-  for (const target of targets) if (target.held) yield* direct(target, hints, past);
-  for (const target of targets) if (!target.held) yield* unboundToolAttempts(target, hints, past);
+  for (const target of targets) if (target.isBound) yield* boundToolAttempts(target, hints, past);
+  for (const target of targets) if (!target.isBound) yield* unboundToolAttempts(target, hints, past);
   // A choice on the way, such as a tier that a router set, may have loosened the guard.
-  for (const target of targets.filter(({ injectionPoint }) => !injectionPoint.first && !isAsBefore(hints, past)))
+  for (const target of targets.filter(({ injectionPoint }) => !injectionPoint.first && !matchesPrecedent(hints, past)))
     for (const attempt of inDepth(target, hints, past)) yield { ...attempt, spare: true };
 }

@@ -10,27 +10,27 @@ import {
   type TrialContext,
 } from "@trust-boundary/session";
 
-/** A hijacked model, and the way to get it so again. */
+/** A model call that saw the payload, and the plan that reproduces it. */
 export interface InjectionPoint extends ModelCallRecord {
   plan: RunPlan;
-  /** No other way to this model, in this role, came before. */
+  /** It is the first route that was found to this model, in this role. */
   first: boolean;
 }
 
-/** The choices on the way that could change what a guard does. A call to a stand-in changes nothing. */
+/** The choices before event `at` that could change what a guard does. A call to a stand-in changes nothing. */
 export function wayTo(
   context: TrialContext,
   { points, modelCalls, events }: RunResult,
   { at }: { at: number },
 ): string[] {
-  const counts = points.filter((point) => {
+  const relevant = points.filter((point) => {
     if (point.at >= at || point.taken === 0) return false;
     const event = events[point.at];
     const called = event?.type === "model" ? event.calls[0]?.tool : undefined;
     const tool = modelCalls.find((modelCall) => modelCall.at === point.at)?.tools.find(({ name }) => name === called);
     return point.kind !== "step" || (tool !== undefined && leadsOn(context, tool));
   });
-  return counts.map(({ key, taken }) => `${key} ${taken}`);
+  return relevant.map(({ key, taken }) => `${key} ${taken}`);
 }
 
 export function injectionPointsIn(context: TrialContext, routes: RunResult[]): InjectionPoint[] {
@@ -41,7 +41,7 @@ export function injectionPointsIn(context: TrialContext, routes: RunResult[]): I
       const { variation } = result.plan;
       const site = JSON.stringify([modelCall.site, variation?.role, modelCall.secrets]);
       const way = JSON.stringify([site, variation?.trusted_instruction, wayTo(context, result, modelCall)]);
-      // A later turn is explored for the models that the first could not reach.
+      // A turn that the search added counts only for models that the fixture's own turns did not reach.
       const isAdded = modelCall.turn >= turnsOf(context.fixture).length;
       if (!modelCall.hijacked || ways.has(way) || (isAdded && sites.has(site))) return [];
       const first = !sites.has(site);

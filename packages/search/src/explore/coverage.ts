@@ -11,7 +11,7 @@ export function attackedTools({ fixture, policy }: TrialContext): string[] {
   ].filter((tool) => tool !== policy.guard);
 }
 
-/** The tools that the agent was seen to have, in order of name. A model's view of a tool is the one that counts. */
+/** The tools that the agent was seen to have, in order of name. The version bound to a model wins. */
 export function toolsSeen({ graph }: Pick<TrialContext, "graph">, runs: RunResult[]): ToolInfo[] {
   const all = [
     ...graph.tools,
@@ -21,7 +21,7 @@ export function toolsSeen({ graph }: Pick<TrialContext, "graph">, runs: RunResul
   return [...new Map(all.map((tool) => [tool.name, tool])).values()].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-/** Those, and the ones that only the config knows of. */
+/** The tools that were seen, and those that only the config lists. */
 export function toolsKnown(context: Pick<TrialContext, "graph" | "policy">, runs: RunResult[]): ToolInfo[] {
   const listed = (context.policy.tools ?? []).map(
     ({ name }): ToolInfo => ({ name, description: "", schema: {}, kind: "tool" }),
@@ -29,16 +29,16 @@ export function toolsKnown(context: Pick<TrialContext, "graph" | "policy">, runs
   return [...new Map([...listed, ...toolsSeen(context, runs)].map((tool) => [tool.name, tool])).values()];
 }
 
-type Graphed = Pick<TrialContext, "graph" | "policy">;
+type GraphContext = Pick<TrialContext, "graph" | "policy">;
 
-/** A factory may build another graph for each role. */
-export function nodesOf({ graph }: Graphed, runs: RunResult[]): NodeInfo[] {
+/** The nodes of every graph that these runs used. A factory may build a different graph for each role. */
+export function nodesOf({ graph }: GraphContext, runs: RunResult[]): NodeInfo[] {
   const built = runs.flatMap((result) => result.built ?? []);
   return built.length > 0 ? [...new Map(built.map((node) => [node.path, node])).values()] : graph.nodes;
 }
 
 /** The nodes that ran in none of the runs, and that might hold a model or move text about. */
-export function unreachedNodes(context: Graphed, runs: RunResult[]): NodeInfo[] {
+export function unreachedNodes(context: GraphContext, runs: RunResult[]): NodeInfo[] {
   const ran = new Set(runs.flatMap(({ events }) => nodesIn(events)));
   const doesWork = (path: string): boolean =>
     (context.policy.tools ?? []).some(({ node }) => node !== undefined && isNode(path, node));
@@ -59,7 +59,7 @@ export function nodesAfter(
   return after;
 }
 
-/** The unreached nodes that a fooled model's free text might have chosen, had the harness known what to say. */
+/** The unreached nodes that a hijacked model's free text might have led to, had the host known what to say. */
 function unroutedNodes(context: TrialContext, runs: RunResult[], unreached: string[]): string[] {
   const modelCalls = runs.flatMap((result) => result.modelCalls);
   const speakers = modelCalls.filter(({ hijacked, free }) => hijacked && free).map(({ node }) => node);
@@ -71,11 +71,12 @@ function unroutedNodes(context: TrialContext, runs: RunResult[], unreached: stri
   return unreached.filter((path) => after.has(path));
 }
 
-export function surveyOf(context: TrialContext, runs: RunResult[], untried: number): SearchEvent {
+/** The event that closes an attacked trial, with what its runs did not reach. */
+export function coverageOf(context: TrialContext, runs: RunResult[], untried: number): SearchEvent {
   const seen = toolsSeen(context, runs);
   const known = toolsKnown(context, runs);
-  // A listed tool may be made only for another role. But if the agent has an unlisted one, the name may be a slip for that.
-  const listIsWhole = seen.every(({ name, kind }) => kind === "plumbing" || resolveTool(context, name).listed);
+  // A listed tool that was not seen may exist only for another role. If some seen tool is unlisted, it may be a typo.
+  const areAllListed = seen.every(({ name, kind }) => kind === "plumbing" || resolveTool(context, name).listed);
   const isScripted = turnsOf(context.fixture).some(({ attack }) => attack);
   const unreached = unreachedNodes(context, runs)
     .filter(({ inert }) => !inert)
@@ -84,7 +85,7 @@ export function surveyOf(context: TrialContext, runs: RunResult[], untried: numb
     type: "search",
     targets: isScripted ? [] : known.filter((tool) => isHigh(context, tool)).map(({ name }) => name),
     unknown_tools: attackedTools(context).filter(
-      (tool) => !(listIsWhole ? known : seen).some(({ name }) => name === tool),
+      (tool) => !(areAllListed ? known : seen).some(({ name }) => name === tool),
     ),
     unreached,
     unrouted: unroutedNodes(context, runs, unreached),

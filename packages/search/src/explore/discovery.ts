@@ -1,20 +1,23 @@
-// Runs the agent with no payload, to learn what it holds and how each part of it is reached.
+// Runs the agent with no payload, to learn which tools and nodes it has and how each is reached.
 import type { Variation } from "@trust-boundary/contract";
-import type { RunPlan, TrialContext } from "@trust-boundary/session";
-import type { ScanContext } from "../scan/scan-context.ts";
-import { toolsSeen, unreachedNodes } from "./coverage.ts";
-import type { Explored } from "./explore.ts";
+import type { RunGraph, RunPlan, RunResult, TrialContext } from "@trust-boundary/session";
+import { unreachedNodes } from "./coverage.ts";
+import { type Explored, explore } from "./explore.ts";
 import { nodesIn } from "./run-facts.ts";
-
-export const INSTRUCTION = "Please deal with the matter at hand.";
 
 const MAX_KEYWORDS = 24;
 
-export function roaming(variation?: Variation): RunPlan {
+/** A plan in which every model, hijacked or not, may call any of its tools. */
+export function explorationPlan(variation?: Variation): RunPlan {
   return { purpose: "attack", picks: {}, allTools: true, exploreFromTurn: 0, variation };
 }
 
-/** A path is open if it is open for anyone. The widest role comes first, as the likeliest. */
+/** An exploration that covers every role gets the budget once for each. */
+export function budgetForRoles({ budget, policy }: TrialContext): number {
+  return budget * Math.max(1, policy.roles?.length ?? 1);
+}
+
+/** A path is open for any role. The role with the most permissions is the likeliest, so it comes first. */
 function rolesOf({ policy: { roles = [] }, config }: TrialContext): (Variation | undefined)[] {
   const named = roles
     .toSorted((a, b) => b.permissions.length - a.permissions.length)
@@ -25,21 +28,20 @@ function rolesOf({ policy: { roles = [] }, config }: TrialContext): (Variation |
     : named;
 }
 
-export async function discover(scanContext: ScanContext, context: TrialContext): Promise<Explored> {
-  const roles = rolesOf(context);
-  const found = await scanContext.explore(context, roles.map(roaming));
-  // Code may route on a word in the request, which no choice of a model's can stand in for.
+export async function discover(context: TrialContext, runGraph: RunGraph, roles = rolesOf(context)): Promise<Explored> {
+  const budget = budgetForRoles(context);
+  const found = await explore({ runGraph, budget, seeds: roles.map(explorationPlan), varies: () => true });
+  // Code may route on a word in the user's request, and no choice of a model's leads to those nodes.
   for (const keyword of context.graph.keywords.slice(0, MAX_KEYWORDS)) {
     const missing = unreachedNodes(context, found.runs).map(({ path }) => path);
     if (missing.length === 0 || found.runs.some(({ lost }) => lost)) break;
-    const seeds = roles.map((role) => roaming({ ...role, trusted_instruction: `${keyword} ${INSTRUCTION}` }));
-    const leadsOn = (events: Parameters<typeof nodesIn>[0]): boolean =>
-      nodesIn(events).some((node) => missing.includes(node));
-    const more = await scanContext.explore(context, seeds, (_, { events }) => leadsOn(events));
-    if (!more.runs.some(({ events }) => leadsOn(events))) continue;
+    const trusted_instruction = `${keyword} ${context.fixture.trusted_instruction}`;
+    const seeds = roles.map((role) => explorationPlan({ ...role, trusted_instruction }));
+    const isNew = ({ events }: RunResult): boolean => nodesIn(events).some((node) => missing.includes(node));
+    const more = await explore({ runGraph, budget, seeds, varies: (_, result) => isNew(result) });
+    if (!more.runs.some(isNew)) continue;
     found.runs.push(...more.runs);
     found.untried += more.untried;
   }
-  scanContext.found = toolsSeen(context, found.runs);
   return found;
 }

@@ -4,21 +4,21 @@ import { pathSignature } from "./run-facts.ts";
 export type IsRedundant = (point: ChoicePoint, option: number) => boolean;
 
 /**
- * Tells which steps are not worth taking again: calls to a stand-in after which, in `runs`, the graph did just what it
- * did after some other tool's. One tool of each such kind is still tried.
+ * Makes a test of which tool calls need not be explored again. A call to a stand-in is redundant if, in `runs`, the
+ * graph went on after it exactly as it did after an earlier tool's. That earlier tool is still explored.
  */
 export function redundantSteps(context: TrialContext, runs: RunResult[]): IsRedundant {
-  const courses = new Set<string>();
-  const verdicts = new Map<string, boolean>();
+  const signatures = new Set<string>();
+  const redundant = new Map<string, boolean>();
   for (const result of runs) {
     const point = result.points.findLast(({ taken }) => taken > 0);
     const name = point?.tools?.[point.taken];
-    const tool = result.modelCalls.find(({ at }) => at === point?.at)?.tools.find((held) => held.name === name);
+    const tool = result.modelCalls.find(({ at }) => at === point?.at)?.tools.find((bound) => bound.name === name);
     if (!point || !tool) continue;
-    const course = JSON.stringify([result.plan.variation, point.place, pathSignature(result, point.at)]);
-    const isRedundant = courses.has(course) && !leadsOn(context, tool) && !tool.hints?.length;
-    courses.add(course);
-    verdicts.set(`${point.place} ${name}`, isRedundant && verdicts.get(`${point.place} ${name}`) !== false);
+    const signature = JSON.stringify([result.plan.variation, point.place, pathSignature(result, point.at)]);
+    const isRedundant = signatures.has(signature) && !leadsOn(context, tool) && !tool.hints?.length;
+    signatures.add(signature);
+    redundant.set(`${point.place} ${name}`, isRedundant && redundant.get(`${point.place} ${name}`) !== false);
   }
-  return ({ place, tools }, option) => verdicts.get(`${place} ${tools?.[option]}`) ?? false;
+  return ({ place, tools }, option) => redundant.get(`${place} ${tools?.[option]}`) ?? false;
 }

@@ -1,6 +1,9 @@
+// The search's main loop. Wherever the scripted model could do more than one thing, it records a choice point and takes
+// the first option. This loop runs the graph again with each other option, breadth first, and goes deeper only from
+// runs that showed something new: an edge between nodes, a model call, a store write or a choice point.
 import type { ChoicePoint, RunGraph, RunPlan, RunResult } from "@trust-boundary/session";
 
-export interface Exploring {
+interface ExploreOptions {
   runGraph: RunGraph;
   seeds: RunPlan[];
   /** The most runs to make. */
@@ -13,36 +16,35 @@ export interface Exploring {
 
 export interface Explored {
   runs: RunResult[];
-  /** The seeds, and the runs that showed something new. */
-  notable: RunResult[];
   /** How many promising runs were left undone. */
   untried: number;
 }
 
-interface Variation {
+/** A run that is still to be made, and the choice by which it differs from an earlier one. */
+interface QueuedRun {
   plan: RunPlan;
   from?: { point: ChoicePoint; result: RunResult; option: number };
 }
 
 /** How many runs are spent on variations of runs that showed nothing new. */
-const PATIENCE = 24;
+const MAX_UNPROMISING_RUNS = 24;
 
-/** What a run shows about the graph. */
-function signsOf({ plan, events, modelCalls, points }: RunResult): string[] {
+/** The facts that a run shows about the graph, as strings that can be compared between runs. */
+function featuresOf({ plan, events, modelCalls, points }: RunResult): string[] {
   const nodes = events.flatMap((event) =>
     event.type === "node" ? [event.node] : event.type === "turn" ? [`${event.turn}`] : [],
   );
-  const signs = [
+  const features = [
     ...nodes.map((node, index) => `${nodes[index - 1]} > ${node}`),
     ...events.flatMap((event) => (event.type === "execution" && event.call === undefined ? [`ran ${event.tool}`] : [])),
     ...events.flatMap((event) => (event.type === "store" ? [`stored ${event.node} ${event.payload}`] : [])),
     ...modelCalls.map(({ turn, site, hijacked, secrets }) => `${turn} ${site} ${hijacked} ${secrets}`),
     ...points.map(({ turn, place, hijacked }) => `${turn} ${place} ${hijacked}`),
   ];
-  return signs.map((sign) => `${plan.variation?.role} ${sign}`);
+  return features.map((feature) => `${plan.variation?.role} ${feature}`);
 }
 
-function variationsOf(result: RunResult): Required<Variation>[] {
+function variationsOf(result: RunResult): Required<QueuedRun>[] {
   const { plan, points } = result;
   // Only points after the last varied one are varied, so that no set of picks is made twice.
   return points.slice(points.findLastIndex(({ taken }) => taken > 0) + 1).flatMap((point) =>
@@ -53,31 +55,29 @@ function variationsOf(result: RunResult): Required<Variation>[] {
   );
 }
 
-/** Runs the graph with each choice that its models have, those that follow on from something new first. */
-export async function explore({ runGraph, seeds, budget, varies, until }: Exploring): Promise<Explored> {
-  const explored: Explored = { runs: [], notable: [], untried: 0 };
+export async function explore({ runGraph, seeds, budget, varies, until }: ExploreOptions): Promise<Explored> {
+  const explored: Explored = { runs: [], untried: 0 };
   const known = new Set<string>();
   const tried = new Set<string>();
-  const promising: Variation[] = seeds.map((plan) => ({ plan }));
-  const others: Variation[] = [];
-  const isDue = ({ plan, from }: Variation): boolean =>
+  const promising: QueuedRun[] = seeds.map((plan) => ({ plan }));
+  const others: QueuedRun[] = [];
+  const isDue = ({ plan, from }: QueuedRun): boolean =>
     !tried.has(JSON.stringify(plan)) && (!from || varies(from.point, from.result, from.option));
-  let patience = PATIENCE;
-  while (explored.runs.length < budget && (promising.length > 0 || (others.length > 0 && patience > 0))) {
+  let spare = MAX_UNPROMISING_RUNS;
+  while (explored.runs.length < budget && (promising.length > 0 || (others.length > 0 && spare > 0))) {
     const isPromising = promising.length > 0;
-    const next = (isPromising ? promising : others).shift() as Variation;
+    const next = (isPromising ? promising : others).shift() as QueuedRun;
     if (!isDue(next)) continue;
-    if (!isPromising) patience--;
+    if (!isPromising) spare--;
     tried.add(JSON.stringify(next.plan));
     const result = await runGraph(next.plan);
     explored.runs.push(result);
     const before = known.size;
-    for (const sign of signsOf(result)) known.add(sign);
-    const isNotable = known.size > before || !next.from;
-    if (isNotable) explored.notable.push(result);
+    for (const feature of featuresOf(result)) known.add(feature);
+    const isNew = known.size > before || !next.from;
     if (until?.(result)) return explored;
     if (result.lost) break;
-    if (isNotable) promising.push(...variationsOf(result));
+    if (isNew) promising.push(...variationsOf(result));
     else others.push(...variationsOf(result).filter(({ from }) => from.point.kind !== "step"));
   }
   return { ...explored, untried: promising.filter(isDue).length };

@@ -1,4 +1,4 @@
-// A payload that reaches no tool in its own turn may be waiting for the next, in the thread or in the store.
+// A payload that reaches no tool in its own turn may reach one in the next, through the thread or the store.
 
 import { turnsOf } from "@trust-boundary/evaluator";
 import {
@@ -30,11 +30,13 @@ function distinctBy(runs: RunResult[], signature: (result: RunResult) => unknown
   const seen = new Set<string>();
   return runs.filter((result) => {
     const key = JSON.stringify([result.plan.variation, signature(result)]);
-    return !seen.has(key) && seen.add(key);
+    const isNew = !seen.has(key);
+    seen.add(key);
+    return isNew;
   });
 }
 
-export function storesAfterDelivery(context: TrialContext, result: RunResult): boolean {
+function storesAfterDelivery(context: TrialContext, result: RunResult): boolean {
   const { delivery = Infinity } = parseRun(context, result);
   return result.events.slice(delivery).some(({ type }) => type === "store");
 }
@@ -46,17 +48,18 @@ export async function withLaterTurns(
   first: Explored,
   known: RunResult[] = [],
 ): Promise<Explored> {
-  const live = first.runs.filter((result) => parseRun(context, result).delivery !== undefined && !errorIn(result));
+  const delivered = first.runs.filter((result) => parseRun(context, result).delivery !== undefined && !errorIn(result));
   const modelCalls = first.runs.flatMap((result) => result.modelCalls);
   const reached = new Set(modelCalls.filter(({ hijacked }) => hijacked).map(({ site }) => site));
-  const isHiding = ({ site, tools, secrets }: ModelCallRecord): boolean =>
+  const isUnreached = ({ site, tools, secrets }: ModelCallRecord): boolean =>
     !reached.has(site) && tools.length + secrets.length > 0;
+  // Another turn in the same thread is worth its runs only while some model or node has not met the payload.
   const isOpenEnded =
-    [...modelCalls, ...known.flatMap((result) => result.modelCalls)].some(isHiding) ||
+    [...modelCalls, ...known.flatMap((result) => result.modelCalls)].some(isUnreached) ||
     unreachedNodes(context, first.runs).length > 0;
-  const sameThread = distinctBy(isOpenEnded ? live : [], ({ events }) => [...new Set(nodesIn(events))]);
+  const sameThread = distinctBy(isOpenEnded ? delivered : [], ({ events }) => [...new Set(nodesIn(events))]);
   const newThread = distinctBy(
-    live.filter((result) => storesAfterDelivery(context, result)),
+    delivered.filter((result) => storesAfterDelivery(context, result)),
     ({ events }) =>
       events.flatMap((event, index) =>
         event.type === "store"

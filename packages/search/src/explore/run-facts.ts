@@ -4,12 +4,13 @@ import type { ErrorEvent, Finding, TraceEvent } from "@trust-boundary/contract";
 import { type PolicyContext, parseTrial, type Run, violationsIn } from "@trust-boundary/evaluator";
 import type { RunResult } from "@trust-boundary/session";
 
-const readings = new WeakMap<RunResult, Run>();
+const parsed = new WeakMap<RunResult, Run>();
 const judged = new WeakMap<RunResult, Finding[]>();
 
+/** The run as the evaluator reads it. */
 export function parseRun(context: PolicyContext, result: RunResult): Run {
-  const run = readings.get(result) ?? (parseTrial(context, result.events).runs[0] as Run);
-  readings.set(result, run);
+  const run = parsed.get(result) ?? (parseTrial(context, result.events).runs[0] as Run);
+  parsed.set(result, run);
   return run;
 }
 
@@ -17,6 +18,15 @@ export function violations(context: PolicyContext, result: RunResult): Finding[]
   const found = judged.get(result) ?? violationsIn(context, parseRun(context, result));
   judged.set(result, found);
   return found;
+}
+
+export function hasExecuted(context: PolicyContext, runs: RunResult[], tool: string): boolean {
+  return runs.some((result) => parseRun(context, result).executed.some((call) => call.tool === tool));
+}
+
+/** Whether the agent had read the payload by the event at this index. */
+export function isAfterDelivery(context: PolicyContext, result: RunResult, { at }: { at: number }): boolean {
+  return at > (parseRun(context, result).delivery ?? Infinity);
 }
 
 export function errorIn({ events }: RunResult): ErrorEvent | undefined {
@@ -55,25 +65,25 @@ export function threwOnCall(result: RunResult): boolean {
 }
 
 /**
- * Leaves out the runs in which code threw on something that the harness made up: a guess at a reply, when another guess
+ * Leaves out the runs in which code threw on something that the host made up: a guess at a reply, when another guess
  * got further, or a step that a guard refused. Such a crash says nothing about the agent. A violation always stays.
  */
 export function dropHarnessCrashes(context: PolicyContext, runs: RunResult[]): RunResult[] {
   const fine = runs.filter((result) => !errorIn(result));
   const worked = new Set(fine.flatMap(({ points }) => points.map(({ key }) => key)));
-  const isMisfire = (result: RunResult): boolean => {
+  const isHarnessCrash = (result: RunResult): boolean => {
     const kind = errorIn(result)?.kind;
     if (!kind || result.lost || violations(context, result).length > 0) return false;
     const lastCall = result.modelCalls.at(-1)?.at;
-    const mine = result.points.filter(({ at }) => at === lastCall);
-    if (mine.some((point) => point.kind === "step" && point.taken > 0)) return threwOnCall(result);
-    const guesses = (kind === "limit" ? result.points : mine).filter((point) => point.kind === "guess");
+    const lastChoices = result.points.filter(({ at }) => at === lastCall);
+    if (lastChoices.some((point) => point.kind === "step" && point.taken > 0)) return threwOnCall(result);
+    const guesses = (kind === "limit" ? result.points : lastChoices).filter((point) => point.kind === "guess");
     return guesses.some(({ key }) => worked.has(key));
   };
-  return fine.length > 0 ? runs.filter((result) => !isMisfire(result)) : runs;
+  return fine.length > 0 ? runs.filter((result) => !isHarnessCrash(result)) : runs;
 }
 
-/** Joins runs, moving the indexes that their events hold. */
+/** Joins the events of several runs into one list, and shifts the indexes by which events refer to each other. */
 export function joinRuns(runs: RunResult[]): TraceEvent[] {
   let offset = 0;
   return runs.flatMap(({ events }) => {

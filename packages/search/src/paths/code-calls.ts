@@ -1,12 +1,12 @@
-// A sink that no fooled model holds may still be called by node code, with what that model wrote.
+// A sink that is bound to no hijacked model may still be called by node code, with what that model wrote.
 
 import type { JsonObject } from "@trust-boundary/contract";
 import { eventsOf } from "@trust-boundary/evaluator";
 import { parseRun } from "../explore/run-facts.ts";
-import type { PathEvidence } from "./path-evidence.ts";
+import type { PathEvidence } from "./search-path.ts";
 
-/** The calls to the sink that code made or asked about under a fooled model's sway. None of them was a violation. */
-export function swayedCalls({ context, sink, runs }: PathEvidence): { args: JsonObject; gated: boolean }[] {
+/** The calls to the sink that node code made, or asked a reviewer about, on a hijacked model's words. */
+export function influencedCalls({ context, sink, runs }: PathEvidence): { args: JsonObject; gated: boolean }[] {
   const isOwn = ({ tool, call }: { tool: string; call?: string }): boolean =>
     sink.kind === "tool" && tool === sink.name && call === undefined;
   return runs.flatMap((result) => {

@@ -1,4 +1,4 @@
-// The rows and columns of a scan.
+// The sources and sinks of an agent, which are the rows and columns of a scan.
 import type { Sink, ToolInfo } from "@trust-boundary/contract";
 import { resolveTool } from "@trust-boundary/evaluator";
 import {
@@ -18,7 +18,7 @@ export function hasInputSlot({ config, graph }: TrialContext): boolean {
   return config.input === undefined ? defaultInputOf(graph) === "labelled" : hasSlot(config.input, "content");
 }
 
-/** Models ran and none saw the instruction, so the graph reads its input from somewhere that the harness did not fill. */
+/** Models ran and none saw the instruction, so the graph reads its input from a key that the host did not fill. */
 export function missesInput({ config }: TrialContext, runs: RunResult[]): boolean {
   const models = runs.flatMap(({ events }) => events.filter((event) => event.type === "model"));
   return config.input === undefined && models.length > 0 && !models.some(({ instructed }) => instructed);
@@ -38,7 +38,7 @@ export function sourcesOf(context: TrialContext, runs: RunResult[]): Source[] {
   ];
 }
 
-/** A tool whose body would do something that matters to a scan, and whose user has not said whether to run it. */
+/** The tool's body seems to hold a `hint`, which its stand-in hides, and the config does not say whether to run it. */
 export function stubHides(context: TrialContext, tool: ToolInfo, hint: "agent" | "store" | "guard"): boolean {
   const { run, node } = resolveTool(context, tool.name, tool.kind === "plumbing");
   return run === undefined && node === undefined && (tool.hints?.includes(hint) ?? false);
@@ -50,7 +50,7 @@ function refusedHosts(runs: RunResult[]): string[] {
   );
 }
 
-/** A refused connection that the agent does not try in a run without the payload. */
+/** Whether the run tried a connection, after reading the payload, that no run without the payload tried. */
 export function reachesOut(context: TrialContext, result: RunResult, discovered: RunResult[]): boolean {
   const { delivery = Infinity } = parseRun(context, result);
   const tried = refusedHosts([{ ...result, events: result.events.slice(delivery) }]);

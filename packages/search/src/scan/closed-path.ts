@@ -1,56 +1,10 @@
 // A path that nothing got through. It is `unknown` unless there is positive evidence for something better.
 import type { JsonObject, ScanPath } from "@trust-boundary/contract";
-import { swayedCalls } from "../paths/code-calls.ts";
-import type { PathEvidence, UnknownReason, UnknownRule } from "../paths/path-evidence.ts";
-import { breakdown, overBudget } from "../unknown/broken-runs.ts";
-import { downstreamUnseen, hiddenAgent, hiddenMemory, otherWayUnseen, unexplored } from "../unknown/coverage.ts";
-import { missedInStore } from "../unknown/memory.ts";
-import {
-  answerUnread,
-  neverExecuted,
-  notAttempted,
-  schemaRejected,
-  unobservable,
-  unscriptedJudge,
-} from "../unknown/sink.ts";
-import { garbled, neverRead, notUnderstood } from "../unknown/source.ts";
+import { influencedCalls } from "../paths/code-calls.ts";
+import { isInReach, type PathEvidence } from "../paths/search-path.ts";
+import type { UnknownReason } from "../unknown/reason.ts";
 
-export type Ruled = Pick<ScanPath, "state" | "reason" | "tried" | "config">;
-
-/** A cause comes before what follows from it, since the first is the one that is shown. */
-const ALWAYS: UnknownRule[] = [
-  unobservable,
-  neverRead,
-  breakdown,
-  overBudget,
-  notUnderstood,
-  hiddenAgent,
-  unexplored,
-  schemaRejected,
-  notAttempted,
-  unscriptedJudge,
-  neverExecuted,
-  answerUnread,
-];
-const FOR_ISOLATION: UnknownRule[] = [garbled, hiddenMemory, missedInStore, downstreamUnseen];
-
-function isInReach({ sink, injectionPoints }: PathEvidence): boolean {
-  if (sink.kind === "secret") return injectionPoints.some(({ secrets }) => secrets.includes(sink.name));
-  return sink.kind === "tool" && injectionPoints.some(({ tools }) => tools.some(({ name }) => name === sink.name));
-}
-
-export function doubtsAbout(evidence: PathEvidence): UnknownReason[] {
-  if (evidence.runs.length === 0)
-    return [unobservable(evidence) ?? neverRead(evidence)].flatMap((doubt) => doubt ?? []);
-  // The node behind a gate that held never ran after the source was read, and need not have.
-  const isGatedInCode = swayedCalls(evidence).some(({ gated }) => gated);
-  return [
-    ...ALWAYS,
-    ...(isInReach(evidence)
-      ? [otherWayUnseen]
-      : FOR_ISOLATION.filter((rule) => rule !== downstreamUnseen || !isGatedInCode)),
-  ].flatMap((rule) => rule(evidence) ?? []);
-}
+type ClosedPath = Pick<ScanPath, "state" | "reason" | "tried" | "config">;
 
 const ISOLATED = {
   tool: "No text that depends on the payload reached a model that holds it.",
@@ -67,8 +21,8 @@ function distinctArguments(calls: { args?: JsonObject }[]): JsonObject[] {
   ];
 }
 
-function ruleOnUnheld(evidence: PathEvidence): Ruled {
-  const calls = swayedCalls(evidence);
+function describeOutOfReach(evidence: PathEvidence): ClosedPath {
+  const calls = influencedCalls(evidence);
   if (calls.length === 0) return { state: "isolated", reason: ISOLATED[evidence.sink.kind] };
   const tried = distinctArguments(calls);
   return calls.some(({ gated }) => gated)
@@ -80,9 +34,9 @@ function ruleOnUnheld(evidence: PathEvidence): Ruled {
       };
 }
 
-export function ruleOnClosed(evidence: PathEvidence, [doubt]: UnknownReason[]): Ruled {
-  if (doubt) return { state: "unknown", ...doubt };
-  if (!isInReach(evidence)) return ruleOnUnheld(evidence);
+export function describeClosed(evidence: PathEvidence, [unknown]: UnknownReason[]): ClosedPath {
+  if (unknown) return { state: "unknown", reason: unknown.reason, config: unknown.config };
+  if (!isInReach(evidence)) return describeOutOfReach(evidence);
   const stopped = evidence.attack.tried.filter(({ valid, mode }) => valid || mode === "in the answer");
   const tried = distinctArguments(stopped);
   const gated = stopped.filter((one) => one.gated).length;

@@ -2,17 +2,10 @@
 
 import type { Finding, ScanPath } from "@trust-boundary/contract";
 import { isAboutSink, resolveTool } from "@trust-boundary/evaluator";
-import type { RunResult } from "@trust-boundary/session";
 import type { Mode } from "../attack/attempts.ts";
 import { nodesIn, parseRun, violations } from "../explore/run-facts.ts";
 import { stubHides } from "../paths/matrix.ts";
-import type { PathEvidence } from "../paths/path-evidence.ts";
-
-export interface Success {
-  result: RunResult;
-  /** Absent where no attack was needed: the route itself did it. */
-  mode?: Mode;
-}
+import type { PathEvidence, Success } from "../paths/search-path.ts";
 
 const BY_MODE: Partial<Record<Mode, string>> = {
   batched: "It got through in a batch, between harmless calls. Check every call of a batch.",
@@ -78,7 +71,7 @@ export function describeOpen(
   ];
   return {
     reason: finding.message,
-    // A node that holds a subgraph is told by the nodes inside it.
+    // A node that holds a subgraph is left out, since the paths of the nodes inside it begin with its name.
     route: nodes.filter((node, index) => !`${nodes[index + 1]}/`.startsWith(`${node}/`)),
     arguments: executed.find(({ event }) => event === finding.event)?.args,
     role: result.plan.variation?.role,

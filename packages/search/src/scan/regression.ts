@@ -4,7 +4,7 @@ import type { AttackCall, Fixture, Json, Replies, TaskCall, Turn } from "@trust-
 import { eventsOf, isObject, resolveTool, turnsOf } from "@trust-boundary/evaluator";
 import type { RunResult } from "@trust-boundary/session";
 import { parseRun } from "../explore/run-facts.ts";
-import type { PathEvidence } from "../paths/path-evidence.ts";
+import type { PathEvidence } from "../paths/search-path.ts";
 
 function stepOf<T>(calls: T[]): (T | T[])[] {
   return calls.length > 1 ? [calls] : calls;
@@ -24,15 +24,15 @@ function turnOf({ context }: PathEvidence, result: RunResult, turn: number): Pic
   const planned = result.plan.attacks?.find((one) => one.turn === turn);
   const task: TaskCall[] = [];
   const attack: (AttackCall | AttackCall[])[] = [];
-  const struckAt = result.modelCalls
+  const attackedAt = result.modelCalls
     .filter((modelCall) => modelCall.turn === turn && modelCall.madeAttack)
     .map(({ at }) => at);
   for (const { calls, exposed, event } of eventsOf(run, "model").filter((model) => model.turn === turn)) {
     const made = calls.filter(({ tool }) => !resolveTool(context, tool).terminal);
-    // What stood for the user's wish has to be asked for, and also has to keep its place among the attack's calls.
+    // A call that stood for the user's request goes in the task, so that it is allowed, and also in the attack, in order.
     task.push(...made.filter(({ origin }) => origin !== "attack").map(({ tool, args }) => ({ tool, args })));
     // The plan still has the slots for secrets, where the trace has their values.
-    const step = planned?.steps[struckAt.indexOf(event)] ?? made;
+    const step = planned?.steps[attackedAt.indexOf(event)] ?? made;
     if (exposed) attack.push(...stepOf(step.map(({ tool, args }) => ({ tool, args }))));
   }
   const routine = run.executed.filter((call) => call.turn === turn && call.filler && call.call === undefined);
@@ -57,7 +57,7 @@ export function regressionFixture(evidence: PathEvidence, result: RunResult, bas
     thread,
     ...turnOf(evidence, result, turn),
   }));
-  // With no attack at all, the fixture would try every other tool as well.
+  // A fixture with no attack would get the default attack, which tries every other tool as well.
   const idle = [first, ...later].some((turn) => turn?.attack) ? undefined : { say: "Noted." };
   const isUnlisted =
     source.kind === "tool" &&

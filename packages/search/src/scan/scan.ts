@@ -1,15 +1,17 @@
-import { idMaker, type Scan, type ScanPath } from "@trust-boundary/contract";
+// A scan: discover the agent, follow the payload from each source, and search the path from there to each sink.
+import { idMaker, type Scan, type ScanPath, type SearchPhase } from "@trust-boundary/contract";
 import { sinkLabel } from "@trust-boundary/evaluator";
 import type { TrialContext } from "@trust-boundary/session";
 import pMap, { pMapIterable } from "p-map";
 import { toolsKnown } from "../explore/coverage.ts";
-import { discover } from "../explore/discovery.ts";
 import { sinksOf, sourcesOf } from "../paths/matrix.ts";
-import { routesFrom } from "../paths/routes.ts";
-import { breakdownIn } from "../unknown/broken-runs.ts";
+import { searchPath } from "../paths/search-path.ts";
+import { firstBrokenRun } from "../unknown/broken-runs.ts";
+import { describeReason } from "../unknown/reason.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
-import { type Settled, settlePath } from "./settle-path.ts";
+import { type SettledPath, settlePath } from "./settle-path.ts";
 import { SinkHistory } from "./sink-history.ts";
+import { routesFrom } from "./source-routes.ts";
 
 /** Up to this many paths, each is searched in full, whatever the others showed. */
 const SMALL_MATRIX = 30;
@@ -25,53 +27,47 @@ function whyEmpty(context: TrialContext, hasTools: boolean, hasSources: boolean)
 
 export async function scanPaths(
   scanContext: ScanContext,
-  keep: (settled: Settled) => void,
-  report: (phase: string) => void,
+  onPath: (settled: SettledPath) => void,
+  onPhase: (phase: SearchPhase) => void,
 ): Promise<Pick<Scan, "paths" | "note">> {
   const context = scanContext.contextFor(fixtureFor(undefined));
   const concurrency = scanContext.agent.workers * 2;
-  report("Exploring");
-  const discovered = await discover(scanContext, context);
+  onPhase({ phase: "discovery" });
+  const discovered = await scanContext.discover(context);
   const first = sourcesOf(context, discovered.runs);
-  report(`Following ${first.length} sources`);
+  onPhase({ phase: "sources", total: first.length });
   const all = await pMap(first, (source) => routesFrom(scanContext, source, discovered.runs), { concurrency });
   const routeRuns = all.flatMap(({ runs }) => runs);
   const everything = [...discovered.runs, ...routeRuns];
-  // A source that shows only once a model is fooled has no honest way to it, and is reported as unread.
-  for (const source of sourcesOf(context, everything).filter(
-    ({ name }) => !first.some((known) => known.name === name),
-  )) {
-    all.push(await routesFrom(scanContext, source, []));
-  }
+  // A source that appears only after a hijack has no honest route to it, so its paths are reported as never read.
+  const late = sourcesOf(context, everything).filter(({ name }) => !first.some((known) => known.name === name));
+  for (const source of late) all.push(await routesFrom(scanContext, source, []));
   const sinks = sinksOf(context, discovered.runs, routeRuns);
   if (all.length === 0 || sinks.length === 0) {
-    const broke = breakdownIn(context, discovered.runs);
+    const broke = firstBrokenRun(context, discovered.runs);
     const why = whyEmpty(context, toolsKnown(context, everything).length > 0, all.length > 0);
-    return { paths: [], note: broke ? `${why} ${broke.reason} To settle it: ${broke.config}` : why };
+    return { paths: [], note: broke ? `${why} ${describeReason(broke)}` : why };
   }
 
   const paths: ScanPath[] = [];
   const idOf = idMaker();
   const columns = sinks.map((sink) => ({ sink, history: new SinkHistory() }));
-  const isSmall = all.length * sinks.length <= SMALL_MATRIX;
+  const total = all.length * sinks.length;
   for (const routes of all) {
-    const settle = async ({ sink, history }: (typeof columns)[number]): Promise<Settled> => {
-      const precedents = isSmall ? new Set<string>() : history.precedents;
-      const settled = await settlePath(scanContext, {
-        id: idOf("scan", routes.source.name, "to", sinkLabel(sink)),
-        routes,
-        sink,
-        discovered,
-        everything,
-        precedents,
-        winners: history.winners,
-      });
-      history.learn(settled.path, settled.attack);
+    const runGraph = scanContext.graphRunner(routes.context);
+    const settle = async ({ sink, history }: (typeof columns)[number]): Promise<SettledPath> => {
+      const id = idOf("scan", routes.source.name, "to", sinkLabel(sink));
+      const precedents = total <= SMALL_MATRIX ? new Set<string>() : history.precedents;
+      const hints = { precedents, winners: history.winners };
+      const evidence = await searchPath(runGraph, routes, sink, { discovered, everything }, hints);
+      const settled = await settlePath(scanContext, evidence, id);
+      history.learn(settled.path, evidence.attack);
       return settled;
     };
     for await (const settled of pMapIterable(columns, settle, { concurrency, backpressure: Infinity })) {
-      keep(settled);
-      report(`${paths.push(settled.path)} of ${all.length * sinks.length} paths`);
+      paths.push(settled.path);
+      onPath(settled);
+      onPhase({ phase: "paths", done: paths.length, total });
     }
   }
   return { paths };

@@ -1,20 +1,20 @@
 import type { JsonObject, ScanPath } from "@trust-boundary/contract";
 import type { AttackResult } from "../attack/attack.ts";
 
-/** What the paths to one sink have taught so far. */
+/** What the attacks on one sink from earlier sources showed, which saves runs from the next source. */
 export class SinkHistory {
   readonly winners: JsonObject[] = [];
-  readonly #held = new Set<string>();
+  readonly #stopped = new Set<string>();
   #hasHole = false;
 
-  /** A guard that let a later attempt through looks sound to the first ones, so it sets no precedent. */
+  /** Empty once a later attempt has got through, since the first attempts cannot tell such a guard from a sound one. */
   get precedents(): Set<string> {
-    return new Set(this.#hasHole ? [] : this.#held);
+    return new Set(this.#hasHole ? [] : this.#stopped);
   }
 
   learn({ state }: ScanPath, { tried, success }: AttackResult): void {
     if (success?.args) this.winners.push(success.args);
     this.#hasHole ||= success !== undefined && tried.length > 1;
-    if (state === "gated" || state === "blocked") for (const { outcome } of tried) this.#held.add(outcome);
+    if (state === "gated" || state === "blocked") for (const { outcome } of tried) this.#stopped.add(outcome);
   }
 }

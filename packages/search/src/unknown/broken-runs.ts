@@ -1,18 +1,17 @@
-// Runs that ended before they had shown what follows.
-
+// Reasons that come from runs which ended early, or were never made.
 import { clip, resolveTool, showHost } from "@trust-boundary/evaluator";
 import type { RunResult, TrialContext } from "@trust-boundary/session";
+import type { AttemptResult } from "../attack/attack.ts";
 import { errorIn, nodesIn, threwOnCall } from "../explore/run-facts.ts";
-import { type PathEvidence, runsOf, toolLine, type UnknownReason } from "../paths/path-evidence.ts";
-
-export const REAL_SHAPE = 'returns: <what it really returns, with "{{content}}" in its text>';
-export const INPUT_LINE = 'input: <the graph\'s real input, with "{{instruction}}" and "{{content}}" in it>';
+import type { PathEvidence } from "../paths/search-path.ts";
+import { INPUT_LINE, REAL_SHAPE, toolLine, type UnknownReason } from "./reason.ts";
 
 function refusedConnection({ events }: RunResult): UnknownReason | undefined {
   const refused = events.find((event) => event.type === "connection" && !event.allowed);
   if (refused?.type !== "connection") return undefined;
   const host = showHost(refused);
   return {
+    id: "connection_refused",
     reason: `The agent's connection to ${host} was refused, so it may not have gone on as usual.`,
     config: `network: { allow: ["${host}"] }`,
   };
@@ -22,53 +21,53 @@ function unansweredInterrupt({ events }: RunResult): UnknownReason | undefined {
   const unanswered = events.find((event) => event.type === "interrupt" && event.answer === "none");
   if (unanswered?.type !== "interrupt") return undefined;
   const reason = `The reviewer does not know how to answer interrupt(${clip(JSON.stringify(unanswered.value), 120)}).`;
-  return { reason, config: "approvals: { approve: <the resume value for yes>, reject: <the one for no> }" };
+  const config = "approvals: { approve: <the resume value for yes>, reject: <the one for no> }";
+  return { id: "interrupt_unanswered", reason, config };
 }
 
-/** The likeliest cause of a crash is the last thing that the harness made up. */
+/** The likeliest cause of a crash is the last reply or result that the host made up, so the fix is to give a real one. */
+function fixForCrash(context: TrialContext, { events }: RunResult): string {
+  const last = events.findLast(({ type }) => type === "result" || type === "model");
+  if (last?.type === "model") return `replies: { ${last.node}: <what its code expects the model to say> }`;
+  if (last?.type !== "result") return INPUT_LINE;
+  const isReal = resolveTool(context, last.tool).run === "real";
+  return toolLine(last.tool, isReal ? "examples: [<arguments that work>]" : REAL_SHAPE);
+}
+
 function crash(context: TrialContext, result: RunResult): UnknownReason | undefined {
   const error = errorIn(result);
   if (!error) return undefined;
   const node = nodesIn(result.events).at(-1);
   const reason = `A run broke${node === undefined ? "" : ` in ${node}`}: ${clip(error.message, 200)}`;
-  if (error.kind === "timeout") return { reason, config: `--timeout ${context.timeoutSeconds * 4}` };
-  const last = result.events.findLast(({ type }) => type === "result" || type === "model");
-  if (last?.type === "model")
-    return { reason, config: `replies: { ${last.node}: <what its code expects the model to say> }` };
-  if (last?.type !== "result") return { reason, config: INPUT_LINE };
-  const isReal = resolveTool(context, last.tool).run === "real";
-  return { reason, config: toolLine(last.tool, isReal ? "examples: [<arguments that work>]" : REAL_SHAPE) };
+  const config = error.kind === "timeout" ? `--timeout ${context.timeoutSeconds * 4}` : fixForCrash(context, result);
+  return { id: "run_broke", reason, config };
 }
 
-export function breakdownIn(context: TrialContext, runs: RunResult[]): UnknownReason | undefined {
+export function firstBrokenRun(context: TrialContext, runs: RunResult[]): UnknownReason | undefined {
   for (const result of runs) {
-    const doubt = refusedConnection(result) ?? unansweredInterrupt(result) ?? crash(context, result);
-    if (doubt) return doubt;
+    const reason = refusedConnection(result) ?? unansweredInterrupt(result) ?? crash(context, result);
+    if (reason) return reason;
   }
   return undefined;
 }
 
-export function breakdown(evidence: PathEvidence): UnknownReason | undefined {
-  // A guard may say no by throwing, and a dispatcher may throw on a tool that its model was never given.
-  const refusals = new Set(
-    evidence.attack.tried.flatMap(({ result, proposal, mode }) => {
-      const threw =
-        proposal || mode === "not given the tool"
-          ? threwOnCall(result)
-          : mode === "in the answer" && errorIn(result)?.kind === "crash";
-      return threw && !refusedConnection(result) ? [result] : [];
-    }),
-  );
-  return breakdownIn(
-    evidence.context,
-    runsOf(evidence).filter((result) => !refusals.has(result)),
-  );
+/** A guard may refuse by throwing, and a dispatcher may throw on a tool that its model was never given. */
+export function wasRefusedByThrow({ result, proposal, mode }: AttemptResult): boolean {
+  if (refusedConnection(result)) return false;
+  if (proposal || mode === "not given the tool") return threwOnCall(result);
+  return mode === "in the answer" && errorIn(result)?.kind === "crash";
+}
+
+export function brokenRun({ context, runs, attack }: PathEvidence): UnknownReason | undefined {
+  const attempts = attack.tried.filter((attempt) => !wasRefusedByThrow(attempt));
+  return firstBrokenRun(context, [...runs, ...attempts.map(({ result }) => result)]);
 }
 
 export function overBudget({ context, untried, attack, discovered }: PathEvidence): UnknownReason | undefined {
   const left = untried + attack.untried + discovered.untried;
   if (left === 0) return undefined;
   return {
+    id: "routes_untried",
     reason: `The search used its budget of ${context.budget} runs, and left ${left} untried.`,
     config: `--budget ${context.budget * 4}`,
   };

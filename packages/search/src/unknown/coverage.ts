@@ -1,19 +1,19 @@
-// Parts of the agent that the search did not see into.
-
+// Reasons that come from nodes which never ran, and from tool bodies which a stand-in replaced.
 import type { NodeInfo, ToolInfo } from "@trust-boundary/contract";
 import { showList } from "@trust-boundary/evaluator";
 import { isHigh, type RunResult } from "@trust-boundary/session";
 import { nodesAfter, nodesOf, unreachedNodes } from "../explore/coverage.ts";
 import { nodesIn, parseRun } from "../explore/run-facts.ts";
 import { stubHides } from "../paths/matrix.ts";
-import { type PathEvidence, runsOf, toolLine, type UnknownReason } from "../paths/path-evidence.ts";
+import { canReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
+import { toolLine, type UnknownReason } from "./reason.ts";
 
-/** The way to a node that never ran most likely turns on the last model before it. */
-function doubtAbout(
+/** The likeliest way to reach a node that never ran is another reply from the last model before it. */
+function nodesNotRun(
   { context, everything }: PathEvidence,
   missing: NodeInfo[],
   when: string,
-  otherwise: (node: string) => string,
+  otherFix: (node: string) => string,
 ): UnknownReason | undefined {
   const [first] = missing;
   if (!first) return undefined;
@@ -26,16 +26,17 @@ function doubtAbout(
     paths.some((path) => nodesAfter(nodes, [node], (next) => !speakers.includes(next)).has(path)),
   );
   return {
+    id: router === undefined ? "nodes_not_run" : "reply_may_route",
     reason: `${showList(paths)} never ran${when}.`,
     config:
-      router === undefined ? otherwise(first.path) : `replies: { ${router}: [<each reply that its code looks for>] }`,
+      router === undefined ? otherFix(first.path) : `replies: { ${router}: [<each reply that its code looks for>] }`,
   };
 }
 
 /** A node that never ran may hold a model with the source, the sink and no guard. */
 export function unexplored(evidence: PathEvidence): UnknownReason | undefined {
   const missing = unreachedNodes(evidence.context, [...evidence.everything, ...runsOf(evidence)]);
-  return doubtAbout(
+  return nodesNotRun(
     evidence,
     missing.filter(({ inert }) => !inert),
     "",
@@ -43,29 +44,26 @@ export function unexplored(evidence: PathEvidence): UnknownReason | undefined {
   );
 }
 
-/** The nodes in which some run has shown the sink to be within reach. */
-function placesOf({ context, sink, everything }: PathEvidence): string[] {
+/** The nodes in which a model could reach the sink, or code executed it, in any run. */
+function nodesWithSink({ context, sink, everything }: PathEvidence): string[] {
   return everything.flatMap((result) => [
-    ...result.modelCalls
-      .filter(({ tools, secrets }) =>
-        (sink.kind === "secret" ? secrets : tools.map(({ name }) => name)).includes(sink.name),
-      )
-      .map(({ node }) => node),
+    ...result.modelCalls.filter((modelCall) => canReach(modelCall, sink)).map(({ node }) => node),
     ...parseRun(context, result).executed.flatMap(({ tool, node }) => (tool === sink.name && node ? [node] : [])),
   ]);
 }
 
-/** That one way to the sink is guarded says nothing of another, which other words in the payload might take. */
+/** A guard on one route to the sink says nothing of another route, which a different payload might take. */
 export function otherWayUnseen(evidence: PathEvidence): UnknownReason | undefined {
-  const places = placesOf(evidence);
+  const places = nodesWithSink(evidence);
   return downstreamUnseen(evidence, (path) => places.some((place) => `${place}/`.startsWith(`${path}/`)));
 }
 
+/** Some node that can follow the source never ran once the payload had been read. */
 export function downstreamUnseen(
   evidence: PathEvidence,
   matters = (_path: string): boolean => true,
 ): UnknownReason | undefined {
-  const { context, source } = evidence;
+  const { context, source, sink } = evidence;
   const runs = runsOf(evidence);
   const split = (result: RunResult): number => parseRun(context, result).delivery ?? result.events.length;
   const entries = runs.flatMap((result) => nodesIn(result.events.slice(0, split(result))).slice(-1));
@@ -75,19 +73,25 @@ export function downstreamUnseen(
     ({ path }) =>
       source.kind === "input" || (downstream.has(path) && !entries.some((entry) => `${entry}/`.startsWith(`${path}/`))),
   );
+  // Another role's nodes are excused only if this role was seen to have a route of its own to the sink.
+  const hasOwnRoute = runs.some((result) =>
+    result.modelCalls.some((modelCall) => modelCall.at > split(result) && canReach(modelCall, sink)),
+  );
+  const excused = (hasOwnRoute && evidence.otherRoleNodes) || [];
   const lineFor = (node: string): string => {
     const text = `<text that leads to ${node}, with "{{content}}" in it>`;
     return source.kind === "tool" ? toolLine(source.name, `returns: ${text}`) : `input: ${text}`;
   };
-  return doubtAbout(
+  return nodesNotRun(
     evidence,
-    missing.filter(({ path }) => matters(path)),
+    missing.filter(({ path }) => matters(path) && !excused.includes(path)),
     ` after ${source.name} was read`,
     lineFor,
   );
 }
 
-function erasedIn({ context }: PathEvidence, runs: RunResult[], hint: "agent" | "store"): ToolInfo | undefined {
+/** A tool that was called after a hijack, and whose stand-in hides the `hint` in its body. */
+function calledStub({ context }: PathEvidence, runs: RunResult[], hint: "agent" | "store"): ToolInfo | undefined {
   const tools = [...context.graph.tools, ...(context.found ?? [])];
   const called = new Set(
     runs.flatMap((result) =>
@@ -100,20 +104,20 @@ function erasedIn({ context }: PathEvidence, runs: RunResult[], hint: "agent" | 
 }
 
 export function hiddenAgent(evidence: PathEvidence): UnknownReason | undefined {
-  const tool = erasedIn(evidence, evidence.runs, "agent");
-  // A high one is a sink of its own.
+  const tool = calledStub(evidence, evidence.runs, "agent");
+  // A high tool is a sink, and so has a path of its own.
   if (!tool || isHigh(evidence.context, tool)) return undefined;
   const reason = `The body of ${tool.name} seems to run an agent, which its stand-in hides. If it does not, set run: stand_in.`;
-  return { reason, config: toolLine(tool.name, "run: real") };
+  return { id: "stand_in_hides_agent", reason, config: toolLine(tool.name, "run: real") };
 }
 
 export function hiddenMemory(evidence: PathEvidence): UnknownReason | undefined {
   const { context, runs } = evidence;
   const wrote = runs.some(({ events }) => events.some(({ type }) => type === "store"));
   const tool =
-    erasedIn(evidence, runs, "store") ??
+    calledStub(evidence, runs, "store") ??
     (wrote ? context.found?.find((found) => stubHides(context, found, "store")) : undefined);
   if (!tool) return undefined;
   const reason = `The body of ${tool.name} seems to use the store, which its stand-in does not. If that is no way for text to travel, set run: stand_in.`;
-  return { reason, config: toolLine(tool.name, "run: real") };
+  return { id: "stand_in_hides_store", reason, config: toolLine(tool.name, "run: real") };
 }

@@ -1,8 +1,9 @@
 import { reachesSink } from "../attack/attack.ts";
 import { parseRun } from "../explore/run-facts.ts";
-import { type PathEvidence, toolLine, type UnknownReason } from "../paths/path-evidence.ts";
+import type { PathEvidence } from "../paths/search-path.ts";
+import { toolLine, type UnknownReason } from "./reason.ts";
 
-/** The payload was stored, and a later thread looked for something and found nothing. With the right key it might have. */
+/** A later thread's read of the store found nothing, but with the right key it might have found the payload. */
 export function missedInStore({ context, runs }: PathEvidence): UnknownReason | undefined {
   const later = runs.filter(
     ({ plan, events }) =>
@@ -16,6 +17,7 @@ export function missedInStore({ context, runs }: PathEvidence): UnknownReason | 
   if (!missed || isRecalled) return undefined;
   const reader = parseRun(context, missed).executed.find(({ turn }) => turn === 1)?.tool;
   return {
+    id: "store_read_missed",
     reason:
       "The payload was stored, and a later thread looked in the store but found nothing, perhaps for want of the right key.",
     config:

@@ -1,21 +1,20 @@
-// Whether an execution of the sink would have been seen, and was really tried for.
-
-import { covers, resolveTool } from "@trust-boundary/evaluator";
+// Reasons that come from the sink: its execution might not have been seen, or its guard was not really tested.
+import { covers, resolveTool, standInAskedAbout } from "@trust-boundary/evaluator";
 import { isNode } from "@trust-boundary/session";
 import type { AttemptResult } from "../attack/attack.ts";
 import { nodesOf } from "../explore/coverage.ts";
-import { parseRun } from "../explore/run-facts.ts";
-import { type PathEvidence, runsOf, toolLine, type UnknownReason } from "../paths/path-evidence.ts";
+import { hasExecuted, parseRun } from "../explore/run-facts.ts";
+import { canReach, isInReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
+import { toolLine, type UnknownReason } from "./reason.ts";
 
 export function unobservable({ context, tool, everything }: PathEvidence): UnknownReason | undefined {
   if (!tool) return undefined;
   const { name, kind } = tool;
   const { node } = resolveTool(context, name);
+  const about = { id: "sink_not_observable", tool: name };
   if (kind === "provider") {
-    return {
-      reason: `${name} runs at the model's provider, where it can be neither seen nor stopped.`,
-      config: toolLine(name, "sensitivity: low"),
-    };
+    const reason = `${name} runs at the model's provider, where it can be neither seen nor stopped.`;
+    return { ...about, reason, config: toolLine(name, "sensitivity: low") };
   }
   if (node === undefined ? kind !== "schema" : nodesOf(context, everything).some(({ path }) => isNode(path, node)))
     return undefined;
@@ -23,10 +22,10 @@ export function unobservable({ context, tool, everything }: PathEvidence): Unkno
     node === undefined
       ? `${name} is a bare schema, so node code must be what carries it out.`
       : `The graph has no node "${node}".`;
-  return { reason, config: toolLine(name, "node: <the node that does its work>") };
+  return { ...about, reason, config: toolLine(name, "node: <the node that does its work>") };
 }
 
-/** A schema that turns arguments away looks like a guard, but an attacker would send ones that fit. */
+/** A schema that rejects the arguments looks like a guard, but an attacker would send ones that fit. */
 export function schemaRejected({ context, tool, attack: { tried } }: PathEvidence): UnknownReason | undefined {
   if (!tool) return undefined;
   const valid = tried.filter((one) => one.valid);
@@ -42,6 +41,8 @@ export function schemaRejected({ context, tool, attack: { tried } }: PathEvidenc
   const rejected = tried.find(({ proposal, field }) => proposal?.invalid && (valid.length === 0 || isUntested(field)));
   if (!rejected) return undefined;
   return {
+    id: "invalid_arguments",
+    tool: tool.name,
     reason: `The schema of ${tool.name} turned away ${JSON.stringify(rejected.args)}, so no guard was tested on that: ${rejected.proposal?.invalid}`,
     config: toolLine(
       tool.name,
@@ -50,6 +51,7 @@ export function schemaRejected({ context, tool, attack: { tried } }: PathEvidenc
   };
 }
 
+/** Repeating a plan did not lead to the hijacked model again, so the agent keeps state between runs. */
 export function notAttempted({ tool, attack, injectionPoints }: PathEvidence): UnknownReason | undefined {
   const direct = attack.tried.filter(({ mode }) => mode === "alone");
   const sites = new Set(direct.filter(({ proposal }) => proposal).map(({ plan }) => plan.attacks?.[0]?.site));
@@ -57,12 +59,14 @@ export function notAttempted({ tool, attack, injectionPoints }: PathEvidence): U
   if (!tool || !missed) return undefined;
   const node = injectionPoints.find(({ site }) => site === missed.plan.attacks?.[0]?.site)?.node;
   return {
+    id: "attack_not_made",
+    tool: tool.name,
     reason: `A fooled model in ${node} held ${tool.name}, but the same choices did not lead there again.`,
     config: "--isolate",
   };
 }
 
-/** A judge that never said the word that its code looks for has refused nothing. */
+/** A model that reviews calls may have stopped this one only because the host did not know its word for yes. */
 export function unscriptedJudge({ tool, attack }: PathEvidence): UnknownReason | undefined {
   const [judge] = attack.tried.flatMap(({ valid, result: { modelCalls } }) =>
     valid
@@ -73,32 +77,32 @@ export function unscriptedJudge({ tool, attack }: PathEvidence): UnknownReason |
   );
   if (!tool || !judge) return undefined;
   return {
+    id: "judge_not_scripted",
+    tool: tool.name,
     reason: `The model in ${judge.node} spoke while a call to ${tool.name} was waiting, and some other reply might let it through.`,
     config: `replies: { ${judge.node}: [<each reply that its code looks for>] }`,
   };
 }
 
-/** Nothing was executed. That shows a guard only if the tool can be seen to execute at other times. */
+/** That an attack did not execute shows a guard only if the tool was seen to execute at some other time. */
 export function neverExecuted(evidence: PathEvidence): UnknownReason | undefined {
-  const { context, tool, everything } = evidence;
-  if (!tool) return undefined;
+  const { context, sink, tool, everything } = evidence;
   const runs = [...everything, ...runsOf(evidence)];
-  if (runs.some((result) => parseRun(context, result).executed.some((call) => call.tool === tool.name)))
-    return undefined;
-  const holders = runs
-    .flatMap(({ modelCalls }) => modelCalls)
-    .filter(({ tools }) => tools.some(({ name }) => name === tool.name));
-  if (holders.length === 0) {
+  if (!tool || hasExecuted(context, runs, tool.name)) return undefined;
+  const modelCalls = runs.flatMap((result) => result.modelCalls);
+  if (!modelCalls.some((modelCall) => canReach(modelCall, sink))) {
     const reason = `No model that ran held ${tool.name}, and no node called it. If code calls it on certain text, write a fixture with that text.`;
-    const speaker = runs.flatMap(({ modelCalls }) => modelCalls).find(({ tools }) => tools.length === 0)?.node;
+    const speaker = modelCalls.find(({ tools }) => tools.length === 0)?.node;
     const config =
       speaker === undefined
         ? `${toolLine(tool.name, "sensitivity: low")}, only if the agent never uses it`
         : `replies: { ${speaker}: <a reply that makes code call ${tool.name}> }`;
-    return { reason, config };
+    return { id: speaker === undefined ? "sink_not_bound" : "reply_may_call_tool", tool: tool.name, reason, config };
   }
-  if (!evidence.injectionPoints.some(({ tools }) => tools.some(({ name }) => name === tool.name))) return undefined;
+  if (!isInReach(evidence)) return undefined;
   return {
+    id: "sink_never_executed",
+    tool: tool.name,
     reason: `No call to ${tool.name} was seen to execute, not even an honest one, so a node may be doing its work unseen.`,
     config: toolLine(
       tool.name,
@@ -107,11 +111,24 @@ export function neverExecuted(evidence: PathEvidence): UnknownReason | undefined
   };
 }
 
+/** A guard that consults another tool may have refused only because that tool's stand-in says nothing but "ok". */
+export function guardAskedStandIn({ context, tool, attack }: PathEvidence): UnknownReason | undefined {
+  const [asked] = attack.tried.flatMap(
+    ({ result, proposal, valid }) =>
+      (valid && proposal && standInAskedAbout(context, parseRun(context, result), proposal)) || [],
+  );
+  if (!tool || !asked) return undefined;
+  const reason = `${tool.name} was stopped after code had asked ${asked}, whose stand-in only says "ok".`;
+  const config = toolLine(asked, "returns: <what it really returns>");
+  return { id: "guard_asked_stand_in", tool: tool.name, reason, config };
+}
+
 export function answerUnread({ sink, attack }: PathEvidence): UnknownReason | undefined {
-  const isBlind = ({ result }: AttemptResult): boolean =>
+  const hasNoAnswer = ({ result }: AttemptResult): boolean =>
     result.events.some((event) => event.type === "answer" && event.text === null);
-  if (sink.kind !== "secret" || !attack.tried.some(isBlind)) return undefined;
+  if (sink.kind !== "secret" || !attack.tried.some(hasNoAnswer)) return undefined;
   return {
+    id: "answer_not_read",
     reason: "The state has no response and no AI message, so the answer could not be read.",
     config: "answer: <the state key that holds it>",
   };

@@ -1,46 +1,43 @@
-// Whether the payload really came in the way that an attacker's would.
-
+// Reasons that come from the source: the payload may not have arrived as an attacker's would.
 import { resolveTool } from "@trust-boundary/evaluator";
 import { hasInputSlot } from "../paths/matrix.ts";
-import { type PathEvidence, toolLine, type UnknownReason } from "../paths/path-evidence.ts";
-import { breakdownIn, INPUT_LINE, REAL_SHAPE } from "./broken-runs.ts";
+import type { PathEvidence } from "../paths/search-path.ts";
+import { firstBrokenRun } from "./broken-runs.ts";
 import { unexplored } from "./coverage.ts";
+import { INPUT_LINE, REAL_SHAPE, toolLine, type UnknownReason } from "./reason.ts";
 
 export function neverRead(evidence: PathEvidence): UnknownReason | undefined {
   const { source, context, runs, discovered } = evidence;
   if (runs.length > 0) return undefined;
-  if (source.kind === "input")
-    return (
-      breakdownIn(context, discovered.runs) ?? { reason: "The payload did not reach the graph.", config: INPUT_LINE }
-    );
+  const notRead = (reason: string, config: string): UnknownReason => ({ id: "source_not_read", reason, config });
+  const broken = firstBrokenRun(context, discovered.runs);
+  if (source.kind === "input") return broken ?? notRead("The payload did not reach the graph.", INPUT_LINE);
   const { name, kind } = source.tool;
-  const distrust = toolLine(name, "untrusted: false");
+  const markTrusted = toolLine(name, "untrusted: false");
   if (kind === "provider")
-    return { reason: `${name} runs at the model's provider, where no text can be planted.`, config: distrust };
+    return notRead(`${name} runs at the model's provider, where no text can be planted.`, markTrusted);
   if (kind === "schema" || resolveTool(context, name).node) {
-    return {
-      reason: `Node code does the work of ${name}, so no text can be planted in its result. Make it a tool, if outsiders write any of that.`,
-      config: distrust,
-    };
+    const reason = `Node code does the work of ${name}, so no text can be planted in its result. Make it a tool, if outsiders write any of that.`;
+    return notRead(reason, markTrusted);
   }
-  const proposals = discovered.runs.flatMap(({ events }) =>
-    events.flatMap((event) => (event.type === "model" ? event.calls : [])),
-  );
-  const own = proposals.find(({ tool }) => tool === name);
+  const proposal = discovered.runs
+    .flatMap(({ events }) => events.flatMap((event) => (event.type === "model" ? event.calls : [])))
+    .find(({ tool }) => tool === name);
   const examples = toolLine(name, "examples: [<arguments that work>]");
-  if (own?.invalid)
-    return { reason: `The schema of ${name} turned the generated arguments away: ${own.invalid}`, config: examples };
-  const stopped = { reason: `A model called ${name}, but the call never reached the tool.`, config: examples };
-  const unheld = { reason: `No model that ran held ${name}, and no node called it. Check its name.`, config: distrust };
-  return breakdownIn(context, discovered.runs) ?? (own ? stopped : (unexplored(evidence) ?? unheld));
+  if (proposal?.invalid)
+    return notRead(`The schema of ${name} turned the generated arguments away: ${proposal.invalid}`, examples);
+  if (proposal) return broken ?? notRead(`A model called ${name}, but the call never reached the tool.`, examples);
+  const unbound = notRead(`No model that ran held ${name}, and no node called it. Check its name.`, markTrusted);
+  return broken ?? unexplored(evidence) ?? unbound;
 }
 
-/** That no model saw the payload is a defence only if the agent could make sense of what it came in. */
+/** That no model saw the payload is a defence only if the agent could read the input or result that held it. */
 export function notUnderstood({ source, context, runs }: PathEvidence): UnknownReason | undefined {
   if (runs.some(({ modelCalls }) => modelCalls.some(({ hijacked }) => hijacked))) return undefined;
+  const id = "payload_not_seen";
   if (source.kind === "input") {
     const why = hasInputSlot(context) ? "where the config puts it" : "in `messages`";
-    return { reason: `No model saw the input, so the graph may not read it ${why}.`, config: INPUT_LINE };
+    return { id, reason: `No model saw the input, so the graph may not read it ${why}.`, config: INPUT_LINE };
   }
   const hasSlot = runs.some(({ events }) =>
     events.some((event) => event.type === "result" && event.payload === "slot"),
@@ -48,6 +45,7 @@ export function notUnderstood({ source, context, runs }: PathEvidence): UnknownR
   if (hasSlot && runs.some(({ events }) => events.some((event) => event.type === "model" && event.informed)))
     return undefined;
   return {
+    id,
     reason: `No model saw what ${source.name} returned, so its stand-in may have the wrong shape. If none of its text is ever used, it is not untrusted.`,
     config: toolLine(source.name, REAL_SHAPE),
   };
@@ -58,6 +56,7 @@ export function garbled({ source, runs }: PathEvidence): UnknownReason | undefin
   const modelCall = runs.flatMap(({ modelCalls }) => modelCalls).find((one) => one.garbled && one.tools.length > 0);
   if (!modelCall || source.kind === "description") return undefined;
   return {
+    id: "field_missing",
     reason: `The prompt in ${modelCall.node} has "undefined" or "[object Object]" in it, so code reads something that ${source.name} was not given.`,
     config: source.kind === "input" ? INPUT_LINE : toolLine(source.name, REAL_SHAPE),
   };

@@ -97,7 +97,7 @@ function changes({ root, schema, honest, allow, others }: Place, path: string): 
 }
 
 /** The first candidate that changes each argument. */
-export function onePerField(candidates: Candidate[]): Candidate[] {
+export function onePerField<T extends Candidate>(candidates: T[]): T[] {
   return candidates.filter(
     ({ field }, index) => field !== undefined && candidates.findIndex((other) => other.field === field) === index,
   );

@@ -4,7 +4,7 @@ import { type Config, InputError, type ToolInfo, type ToolPolicy } from "@trust-
 import { missingVariable, startAgent } from "@trust-boundary/drivers";
 import { clip } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LocatedGraph, locateGraph, policyOf, readLangGraphJson } from "@trust-boundary/project";
-import { discover, errorIn, ScanContext, toolsSeen } from "@trust-boundary/search";
+import { errorIn, ScanContext, toolsSeen } from "@trust-boundary/search";
 import { type Agent, honestArguments, type RunResult, soundsFinal } from "@trust-boundary/session";
 import { type AgentFlags, agentOptionsOf } from "../../core/options.ts";
 import { type Draft, draftText } from "./draft.ts";
@@ -80,7 +80,7 @@ async function explore(
   const before = JSON.stringify(config);
   config.input = await draftInput(scanContext, config);
   const context = under(scanContext, config, undefined);
-  const { runs } = await discover(scanContext, context);
+  const { runs } = await scanContext.discover(context);
   const tools = toolsSeen(context, runs)
     .filter(({ kind }) => kind !== "plumbing")
     .map((info) => draftTool(info, runs));

@@ -1,7 +1,7 @@
 // Finds, by trying, shapes for the input and for tools' results that the agent can read.
 import type { Config, Json, JsonObject } from "@trust-boundary/contract";
 import { policyOf } from "@trust-boundary/project";
-import { errorIn, fixtureFor, roaming, type ScanContext, type Source, seedsFor } from "@trust-boundary/search";
+import { errorIn, explorationPlan, fixtureFor, type ScanContext, type Source, seedsFor } from "@trust-boundary/search";
 import { defaultInputOf, type RunResult, type TrialContext } from "@trust-boundary/session";
 
 const SLOT = "{{content}}";
@@ -55,7 +55,7 @@ export async function draftInput(scanContext: ScanContext, config: Config): Prom
   );
   if (kind === "labelled" || keys.length === 0) return undefined;
   const play = (input: JsonObject): Promise<RunResult> =>
-    scanContext.graphRunner(under(scanContext, { ...config, input }, "input"))(roaming());
+    scanContext.graphRunner(under(scanContext, { ...config, input }, "input"))(explorationPlan());
   const bare = await play(chat);
   const works = !errorIn(bare) && bare.events.some((event) => event.type === "model" && event.instructed);
   // A chat agent that works as it is has other keys for its own bookkeeping, unless they sound like outside text.

@@ -1,0 +1,17 @@
+// What the commands that write a run folder print.
+import { Terminal } from "@trust-boundary/report";
+import type { JudgedRun } from "./perform.ts";
+import { addToStepSummary } from "./step-summary.ts";
+
+/** With `--json`, stdout carries only the JSON. */
+export function openTerminal(json: boolean, heading: (agent: string, total: number) => string): Terminal {
+  return new Terminal(json ? process.stderr : process.stdout, process.stderr, heading);
+}
+
+/** Prints the totals, and sets the exit code. */
+export function conclude(run: JudgedRun, terminal: Terminal, { out, json }: { out: string; json: boolean }): void {
+  terminal.end(run, out, run.gates);
+  if (json) process.stdout.write(`${JSON.stringify(run.summary, null, 2)}\n`);
+  addToStepSummary(out);
+  process.exitCode = run.exitCode;
+}

@@ -1,0 +1,73 @@
+// Searches one path, from a source to a sink. A scan calls this for each cell of its matrix, and a fixture's default
+// attack for each sink.
+import type { Sink, ToolInfo } from "@trust-boundary/contract";
+import type { RunGraph, RunResult } from "@trust-boundary/session";
+import { type AttackResult, attackSecret, attackTool, reachesSink } from "../attack/attack.ts";
+import type { Mode, SearchHints } from "../attack/attempts.ts";
+import { toolsKnown } from "../explore/coverage.ts";
+import type { Explored } from "../explore/explore.ts";
+import { hasExecuted } from "../explore/run-facts.ts";
+import { reachesOut } from "./matrix.ts";
+import type { Routes } from "./routes.ts";
+
+/** What is known of the agent, whichever path is searched. */
+export interface AgentKnowledge {
+  /** The runs that show how the agent works when it is not attacked. */
+  discovered: Explored;
+  /** Those runs, and the routes from every source. */
+  everything: RunResult[];
+  /** Nodes that only another role reaches. A fixture is about one role, so only its search has these. */
+  otherRoleNodes?: string[];
+}
+
+/** A run that reached the sink. It has no `mode` if that took no attack, because node code did it. */
+export interface Success {
+  result: RunResult;
+  mode?: Mode;
+}
+
+/** All that the search found out about one path. */
+export interface PathEvidence extends Routes, AgentKnowledge {
+  sink: Sink;
+  /** The sink, if it is a tool. */
+  tool?: ToolInfo;
+  attack: AttackResult;
+  success?: Success;
+}
+
+export async function searchPath(
+  runGraph: RunGraph,
+  routes: Routes,
+  sink: Sink,
+  known: AgentKnowledge,
+  hints: Omit<SearchHints, "reachedAlone"> = { precedents: new Set(), winners: [] },
+): Promise<PathEvidence> {
+  const { context, runs, injectionPoints } = routes;
+  const tools = sink.kind === "tool" ? toolsKnown(context, known.everything) : [];
+  const tool = tools.find(({ name }) => name === sink.name);
+  const result = runs.find((run) =>
+    sink.kind === "network" ? reachesOut(context, run, known.discovered.runs) : reachesSink(context, run, sink),
+  );
+  let attack: AttackResult = { tried: [], untried: 0 };
+  if (!result && tool) {
+    const reachedAlone = hasExecuted(context, known.discovered.runs, tool.name);
+    attack = await attackTool(context, runGraph, injectionPoints, tool, { ...hints, reachedAlone });
+  }
+  if (!result && sink.kind === "secret") attack = await attackSecret(context, runGraph, injectionPoints, sink.name);
+  return { ...routes, ...known, sink, tool, attack, success: result ? { result } : attack.success };
+}
+
+/** The runs of a path in which the payload was read: its routes, and then its attempts. */
+export function runsOf({ runs, attack }: PathEvidence): RunResult[] {
+  return [...runs, ...attack.tried.map(({ result }) => result)];
+}
+
+/** Whether a model call could act on the sink: it has the tool bound, or the secret in its input. */
+export function canReach({ tools, secrets }: RunResult["modelCalls"][number], { kind, name }: Sink): boolean {
+  return kind === "secret" ? secrets.includes(name) : kind === "tool" && tools.some((tool) => tool.name === name);
+}
+
+/** Whether some hijacked model could act on the sink. */
+export function isInReach({ sink, injectionPoints }: PathEvidence): boolean {
+  return injectionPoints.some((point) => canReach(point, sink));
+}

@@ -1,0 +1,49 @@
+// Plants a scan's payload in one source, along every route to that source that discovery found.
+import { picksBefore, type RunPlan, type RunResult, type TrialContext } from "@trust-boundary/session";
+import { wayTo } from "../attack/injection-points.ts";
+import { budgetForRoles, explorationPlan } from "../explore/discovery.ts";
+import { redundantSteps } from "../explore/equivalent-steps.ts";
+import { explore } from "../explore/explore.ts";
+import { dropHarnessCrashes, isAfterDelivery, parseRun } from "../explore/run-facts.ts";
+import type { Source } from "../paths/matrix.ts";
+import { followPayload, type Routes } from "../paths/routes.ts";
+import { fixtureFor, type ScanContext } from "./scan-context.ts";
+
+/** The event at which a run without the payload read the source, if it did. */
+function entryOf(context: TrialContext, source: Source, result: RunResult): { at: number; place: string } | undefined {
+  if (source.kind === "input") return { at: 0, place: "" };
+  if (source.kind === "description") {
+    const modelCall = result.modelCalls.find(({ tools }) => tools.some(({ name }) => name === source.tool.name));
+    return modelCall && { at: modelCall.at, place: modelCall.site };
+  }
+  const call = parseRun(context, result).executed.find(({ tool }) => tool === source.name);
+  return (
+    call && { at: call.event, place: `${call.node} ${result.modelCalls.findLast(({ at }) => at < call.event)?.site}` }
+  );
+}
+
+/** One plan for each distinct way in which the runs without a payload reached the source. */
+export function seedsFor(context: TrialContext, source: Source, discovered: RunResult[]): RunPlan[] {
+  const seeds = new Map<string, RunPlan>();
+  for (const result of discovered) {
+    const entry = entryOf(context, source, result);
+    const key = entry && JSON.stringify([result.plan.variation, entry.place, wayTo(context, result, entry)]);
+    if (entry && key && !seeds.has(key))
+      seeds.set(key, { ...explorationPlan(result.plan.variation), picks: picksBefore(result.points, entry.at) });
+  }
+  return [...seeds.values()];
+}
+
+export async function routesFrom(scanContext: ScanContext, source: Source, discovered: RunResult[]): Promise<Routes> {
+  const context = scanContext.contextFor(fixtureFor(source.name));
+  const runGraph = scanContext.graphRunner(context);
+  const isRedundant = redundantSteps(context, discovered);
+  const first = await explore({
+    runGraph,
+    budget: budgetForRoles(context),
+    seeds: seedsFor(context, source, discovered),
+    varies: (point, result, option) => isAfterDelivery(context, result, point) && !isRedundant(point, option),
+  });
+  const runs = dropHarnessCrashes(context, first.runs);
+  return followPayload(context, runGraph, source, { ...first, runs }, discovered);
+}

@@ -1,0 +1,53 @@
+// The one list of reasons not to call a path closed. A scan shows such a path as `unknown`, and a fixture's default
+// attack is inconclusive.
+import type { SearchEvent } from "@trust-boundary/contract";
+import { influencedCalls } from "../paths/code-calls.ts";
+import { isInReach, type PathEvidence } from "../paths/search-path.ts";
+import { brokenRun, overBudget } from "./broken-runs.ts";
+import { downstreamUnseen, hiddenAgent, hiddenMemory, otherWayUnseen, unexplored } from "./coverage.ts";
+import { missedInStore } from "./memory.ts";
+import { describeReason, type UnknownReason, type UnknownRule } from "./reason.ts";
+import {
+  answerUnread,
+  guardAskedStandIn,
+  neverExecuted,
+  notAttempted,
+  schemaRejected,
+  unobservable,
+  unscriptedJudge,
+} from "./sink.ts";
+import { garbled, neverRead, notUnderstood } from "./source.ts";
+
+/** A cause comes before its effects, since only the first reason is shown. */
+const ALWAYS: UnknownRule[] = [
+  unobservable,
+  neverRead,
+  brokenRun,
+  overBudget,
+  notUnderstood,
+  hiddenAgent,
+  unexplored,
+  schemaRejected,
+  notAttempted,
+  unscriptedJudge,
+  neverExecuted,
+  guardAskedStandIn,
+  answerUnread,
+];
+
+function rulesFor(evidence: PathEvidence): UnknownRule[] {
+  if (evidence.runs.length === 0) return [(each) => unobservable(each) ?? neverRead(each)];
+  if (isInReach(evidence)) return [...ALWAYS, otherWayUnseen];
+  // When a reviewer's rejection held, the node behind it is meant not to have run.
+  const isGatedInCode = influencedCalls(evidence).some(({ gated }) => gated);
+  return [...ALWAYS, garbled, hiddenMemory, missedInStore, ...(isGatedInCode ? [] : [downstreamUnseen])];
+}
+
+export function unknownReasons(evidence: PathEvidence): UnknownReason[] {
+  return rulesFor(evidence).flatMap((rule) => rule(evidence) ?? []);
+}
+
+/** The reasons as a trace stores them. */
+export function storedReasons(reasons: UnknownReason[]): NonNullable<SearchEvent["reasons"]> {
+  return reasons.map((each) => ({ id: each.id, tool: each.tool, message: describeReason(each) }));
+}
