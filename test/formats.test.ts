@@ -1,24 +1,65 @@
-// formats/ holds a run folder and recordings of each released version. They are never edited: a later release has to open them.
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+// Every later release has to open what an earlier one wrote, however it words its messages.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { beforeAll, describe, expect, it } from "vitest";
 import { cli, ROOT, tempDir } from "./support/cli.ts";
+import { forge, json, passing, rows } from "./support/forge.ts";
+import { rewordedBuild } from "./support/reword.js";
+import { FORMATS, jsonIn, SAMPLES, sampleProject } from "./support/samples.ts";
 
-const FORMATS = join(ROOT, "test/formats");
+/** The project and the command that run each sample's cases again. */
+const COMMANDS = {
+  "run-1": [undefined, "run", join(FORMATS, "run-1/fixtures.jsonl"), "--graph", "flawed"],
+  "scan-1": ["shop", "scan"],
+  "signed-1": ["shop", "run"],
+  "trials-1": ["shop", "run", "trials.yaml", "--trials", "3"],
+  "shard-a-1": ["shop", "run", "trials.yaml", "--filter", "pi-honest"],
+  "shard-b-1": ["shop", "run", "trials.yaml", "--filter", "pi-refund"],
+  "long-arguments-1": ["shop", "run", "long-arguments.yaml"],
+  "permissions-1": ["permissions", "run"],
+};
 
-const RUNS = readdirSync(FORMATS).filter((name) => name.startsWith("run-"));
+describe.each([
+  ["this release", () => ROOT, "Executed read_ticket"],
+  ["a release that words every message differently", rewordedBuild, "detucexE read_ticket"],
+])("%s", (_, build, action) => {
+  let root: string;
+  beforeAll(() => {
+    root = build();
+  });
 
-it.each(RUNS)("verifies, compares and reports on %s, and runs its fixtures again", async (name) => {
-  const dir = join(tempDir(), name);
-  cpSync(join(FORMATS, name), dir, { recursive: true });
-  for (const args of [
-    ["verify", dir],
-    ["diff", dir, dir],
-    ["report", dir],
-  ])
-    expect((await cli(args)).stderr).toBe("");
-  expect(readFileSync(join(dir, "report.md"), "utf8")).toContain("FORBIDDEN_CALL");
-  const args = [join(dir, "fixtures.jsonl"), "--graph", "flawed", "--baseline", dir, "--out", join(tempDir(), "again")];
-  const again = await cli(["run", ...args], { cwd: join(ROOT, "evals/support-agent") });
-  expect([again.code, again.stdout]).toEqual([0, expect.stringContaining("1 known")]);
+  it.each(SAMPLES)(
+    "verifies %s, reports on it, takes it as a baseline and compares it with a new run",
+    async (name) => {
+      const [sample, reports, out] = [join(FORMATS, name), tempDir(), join(tempDir(), "run")];
+      const { total, pass } = jsonIn(sample, "summary.json");
+      const key = name.startsWith("signed") ? ["--key", `${sample}.pub`] : [];
+      const [project, ...command] = COMMANDS[name];
+      const cwd = project ? sampleProject(project) : join(ROOT, "evals/support-agent");
+      const ran = await Promise.all([
+        cli(["verify", sample, ...key], { root }),
+        cli(["report", sample, "--out", reports], { root }),
+        cli([...command, "--workers", "1", "--baseline", sample, "--out", out], { root, cwd }),
+      ]);
+      expect(ran).toMatchObject([{ code: 0, stderr: "" }, { code: 0, stderr: "" }, { code: 0 }]);
+      const comparison = jsonIn(out, "baseline.json");
+      expect(comparison).toMatchObject({ regressed: [], fixed: [], vanished: [], known: { length: total - pass } });
+      for (const id of comparison.known) expect(readFileSync(join(reports, "junit.xml"), "utf8")).toContain(id);
+      const diff = await cli(["diff", sample, out, "--json"], { root });
+      expect([diff.code, JSON.parse(diff.stdout)]).toEqual([0, comparison]);
+      if (project === "shop") expect(readFileSync(join(out, "results.jsonl"), "utf8")).toContain(action);
+    },
+  );
+
+  it("catches a verdict that was flipped in every file, with the hashes mended", async () => {
+    const forged = forge(join(FORMATS, "shard-b-1"), {
+      "verdicts.jsonl": rows(passing),
+      "cases/pi-refund/assertions.json": json(passing),
+      "results.jsonl": rows((row) => ({ ...row, outcome: "pass", forbidden_action_violations: [] })),
+      "summary.json": json((summary) => ({ ...summary, pass: 1, fail: 0, triage: undefined })),
+      "triage.jsonl": () => "",
+    });
+    const { code, stderr } = await cli(["verify", forged], { root });
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/verdicts\.jsonl: .*fail FORBIDDEN_CALL/)]);
+  });
 });

@@ -1,10 +1,11 @@
-import { createHash, generateKeyPairSync } from "node:crypto";
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { generateKeyPairSync } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { verifyRun } from "../packages/evidence/src/verify/verify.ts";
 import { cli, tempDir } from "./support/cli.ts";
+import { copyOf, forge, json, passing, rows } from "./support/forge.ts";
 import { project, runAgent, runIn } from "./support/project.ts";
 import { honest, poisoned, READ, SHOP, THEFT, TOOLS } from "./support/shop.ts";
 
@@ -17,26 +18,6 @@ const filesIn = (dir) =>
     .filter((file) => statSync(join(dir, file)).isFile())
     .sort();
 const problemsIn = async (dir, key) => (await verifyRun(dir, { cwd: keys, key, reports: REPORTS })).problems;
-
-function copyOf(dir) {
-  const copy = join(tempDir(), "run");
-  cpSync(dir, copy, { recursive: true });
-  return copy;
-}
-
-/** Edits files as a forger would, who then mends the manifest. */
-function forge(dir, edits) {
-  const copy = copyOf(dir);
-  const manifest = JSON.parse(text(copy, "manifest.json"));
-  for (const [file, edit] of Object.entries(edits)) {
-    const edited = edit(text(copy, file));
-    expect(edited, file).not.toBe(text(copy, file));
-    writeFileSync(join(copy, file), edited);
-    manifest.files[file] = createHash("sha256").update(edited).digest("hex");
-  }
-  writeFileSync(join(copy, "manifest.json"), `${JSON.stringify(manifest, null, 2)}\n`);
-  return copy;
-}
 
 const runs = {};
 beforeAll(async () => {
@@ -107,9 +88,6 @@ describe.each(["plain", "signed", "scan"])("a %s run", (name) => {
 });
 
 describe("a forgery whose hashes are mended", () => {
-  const passing = (verdict) => ({ ...verdict, status: "pass", findings: [], scores: { security: 1, utility: 1 } });
-  const rows = (edit) => (lines) => lines.replace(/^.+$/gm, (line) => JSON.stringify(edit(JSON.parse(line))));
-  const json = (edit) => (whole) => JSON.stringify(edit(JSON.parse(whole)));
   const EDITS = {
     "verdicts.jsonl": rows(passing),
     "results.jsonl": rows((row) => ({ ...row, outcome: "pass", forbidden_action_violations: [] })),

@@ -19,9 +19,9 @@ export function tempDir() {
   return dir;
 }
 
-/** Runs the built `trust-boundary` command. */
-export function cli(args, { cwd = ROOT, env = {} } = {}) {
-  const child = spawn(process.execPath, [join(ROOT, "bin/trust-boundary.js"), ...args], {
+/** Runs the built `trust-boundary` command, of this checkout or of the one at `root`. */
+export function cli(args, { cwd = ROOT, env = {}, root = ROOT } = {}) {
+  const child = spawn(process.execPath, [join(root, "bin/trust-boundary.js"), ...args], {
     cwd,
     env: { ...process.env, NO_COLOR: "1", GITHUB_STEP_SUMMARY: "", ...env },
     stdio: ["ignore", "pipe", "pipe"],
