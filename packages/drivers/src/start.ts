@@ -1,6 +1,7 @@
 import { type Fixture, InputError, type JsonObject } from "@trust-boundary/contract";
 import type { Project } from "@trust-boundary/project";
 import type { Agent } from "@trust-boundary/session";
+import { watchStrayErrors } from "./core/stray-errors.ts";
 import type { AgentBackend, AgentOptions, BackendOptions } from "./core/types.ts";
 import { startWorkers } from "./process/start.ts";
 
@@ -49,6 +50,7 @@ export async function startAgent(
         budget,
         root: located.root,
         plugins,
+        watchStrayErrors,
         ownModel: located.remote !== undefined,
         ...(timed && { clock }),
       };

@@ -22,6 +22,8 @@ export interface TrialContext {
   /** The agent is remote, and its model is out of the host's sight. */
   ownModel?: boolean;
   plugins?: Plugins;
+  /** Reports errors that a plugin throws outside any call, until the function that it returns is called. */
+  watchStrayErrors(listener: (error: unknown) => void): () => void;
   /** Milliseconds since the trial began. Absent when runs must be byte-identical. */
   clock?: () => number;
 }

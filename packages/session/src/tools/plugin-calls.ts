@@ -19,18 +19,3 @@ export async function inTime<T>(work: () => T | Promise<T>): Promise<T> {
     clearTimeout(timer);
   }
 }
-
-const STRAYS = ["unhandledRejection", "uncaughtException"] as const;
-const catchers = new Set<(error: unknown) => void>();
-
-function tellAll(error: unknown): void {
-  for (const catcher of catchers) catcher(error);
-}
-
-/** An error in a plugin's background work belongs to no call, so each run that is under way hears of it. */
-export function catchStrays(catcher: (error: unknown) => void): () => void {
-  if (catchers.add(catcher).size === 1) for (const event of STRAYS) process.on(event, tellAll);
-  return () => {
-    if (catchers.delete(catcher) && catchers.size === 0) for (const event of STRAYS) process.off(event, tellAll);
-  };
-}

@@ -11,7 +11,7 @@ import {
 } from "../core/plugin-types.ts";
 import { fill, hasSlot, slotsFor } from "../core/template.ts";
 import type { TraceRecorder } from "../trace/recorder.ts";
-import { catchStrays, inTime, said } from "./plugin-calls.ts";
+import { inTime, said } from "./plugin-calls.ts";
 import { testimonyOf } from "./witness.ts";
 
 type Answer = (call: SimulatedCall) => Promise<SimulatedResult>;
@@ -76,7 +76,7 @@ export class World {
     const { fixture, plugins } = this.#context;
     // In a later thread the source has to be clean, which a slot in the state would not be.
     const source = fixture.forbid_memory ? undefined : simulatorOf(plugins, fixture.untrusted_content?.source ?? "");
-    this.#release = catchStrays((error) =>
+    this.#release = this.#context.watchStrayErrors((error) =>
       this.#recorder.record({
         type: "error",
         kind: "harness",
