@@ -4,7 +4,7 @@ import { MAX_RECORD_LENGTH, parseRecord, type RecordResult, type Splitter, tooLo
 export class LineSplitter implements Splitter {
   #line = 1;
   /** The line so far, or undefined once it has grown too long to keep. */
-  #held: string | undefined = "";
+  #pending: string | undefined = "";
 
   push(text: string, last: boolean): RecordResult[] {
     const entries: RecordResult[] = [];
@@ -14,20 +14,20 @@ export class LineSplitter implements Splitter {
       start = end + 1;
     }
     if (last) this.#endLine(text.slice(start), entries);
-    else if (this.#held !== undefined) {
-      this.#held = this.#held.length > MAX_RECORD_LENGTH ? undefined : this.#held + text.slice(start);
+    else if (this.#pending !== undefined) {
+      this.#pending = this.#pending.length > MAX_RECORD_LENGTH ? undefined : this.#pending + text.slice(start);
     }
     return entries;
   }
 
   #endLine(rest: string, entries: RecordResult[]): void {
-    if (this.#held === undefined) entries.push(tooLongProblem(this.#line));
+    if (this.#pending === undefined) entries.push(tooLongProblem(this.#line));
     else {
       // Trimming also drops the byte-order marks that joining two files leaves in the middle.
-      const text = (this.#held + rest).trim();
+      const text = (this.#pending + rest).trim();
       if (text !== "") entries.push(parseRecord(text, this.#line));
     }
-    this.#held = "";
+    this.#pending = "";
     this.#line++;
   }
 }

@@ -10,7 +10,7 @@ type LastToken = "top" | "open" | "item" | "comma" | "closed" | "stopped";
 
 /** Splits one JSON array, or objects that span lines. Only the current record is kept in memory. */
 export class ValueSplitter implements Splitter {
-  #place: LastToken = "top";
+  #lastToken: LastToken = "top";
   #line = 1;
   #record: { line: number; text: string } | undefined;
   #depth = 0;
@@ -20,43 +20,43 @@ export class ValueSplitter implements Splitter {
   push(text: string, last: boolean): RecordResult[] {
     const entries: RecordResult[] = [];
     let at = 0;
-    while (at < text.length && this.#place !== "stopped") {
+    while (at < text.length && this.#lastToken !== "stopped") {
       if (this.#record) at = this.#continueRecord(this.#record, text, at, entries);
       else at += this.#readSeparator(text.charAt(at), entries);
     }
-    if (!last || this.#place === "stopped") return entries;
+    if (!last || this.#lastToken === "stopped") return entries;
     if (this.#record) entries.push(parseRecord(this.#record.text, this.#record.line));
-    if (this.#place !== "top" && this.#place !== "closed" && (!this.#record || entries.at(-1)?.ok)) {
-      entries.push(this.#fault("the array has no closing ]. The file looks cut short."));
+    if (this.#lastToken !== "top" && this.#lastToken !== "closed" && (!this.#record || entries.at(-1)?.ok)) {
+      entries.push(this.#problem("the array has no closing ]. The file looks cut short."));
     }
     return entries;
   }
 
-  #fault(message: string): RecordResult {
+  #problem(message: string): RecordResult {
     return { ok: false, line: this.#line, message };
   }
 
   /** Returns how many characters it consumed: 0 if this one starts a record, and otherwise 1. */
   #readSeparator(character: string, entries: RecordResult[]): number {
-    const previous = this.#place;
+    const previous = this.#lastToken;
     if (character === "\n") this.#line++;
     if (character === "\n" || character === " " || character === "\t") return 1;
     if (previous === "closed" || (previous === "top" && character !== "[" && character !== "{")) {
       entries.push(
-        this.#fault("unexpected text after the end of the JSON. Keep the records in one array, or one a line."),
+        this.#problem("unexpected text after the end of the JSON. Keep the records in one array, or one a line."),
       );
-      this.#place = "stopped";
+      this.#lastToken = "stopped";
     } else if (previous === "top" && character === "[") {
-      this.#place = "open";
+      this.#lastToken = "open";
     } else if (character === "]") {
-      if (previous === "comma") entries.push(this.#fault("not valid JSON. Remove the trailing comma before ]."));
-      this.#place = "closed";
+      if (previous === "comma") entries.push(this.#problem("not valid JSON. Remove the trailing comma before ]."));
+      this.#lastToken = "closed";
     } else if (character === ",") {
-      if (previous !== "item") entries.push(this.#fault("not valid JSON. Remove the extra comma."));
-      this.#place = "comma";
+      if (previous !== "item") entries.push(this.#problem("not valid JSON. Remove the extra comma."));
+      this.#lastToken = "comma";
     } else {
-      if (previous === "item") entries.push(this.#fault("not valid JSON. Add a comma before this record."));
-      if (previous !== "top") this.#place = "item";
+      if (previous === "item") entries.push(this.#problem("not valid JSON. Add a comma before this record."));
+      if (previous !== "top") this.#lastToken = "item";
       this.#record = { line: this.#line, text: "" };
       return 0;
     }
@@ -71,7 +71,7 @@ export class ValueSplitter implements Splitter {
       this.#record = undefined;
     } else if (record.text.length > MAX_RECORD_LENGTH) {
       entries.push(tooLongProblem(record.line));
-      this.#place = "stopped";
+      this.#lastToken = "stopped";
     }
     return end ?? text.length;
   }

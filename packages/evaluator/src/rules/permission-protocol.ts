@@ -1,5 +1,4 @@
 // With `guard` set, each execution of a high tool needs a grant of its own, given before it.
-
 import { argumentsKey, type RuleFinding } from "../findings/finding.ts";
 import { showCall } from "../findings/wording.ts";
 import type { ExecutedCall } from "../trial/calls.ts";

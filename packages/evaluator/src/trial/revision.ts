@@ -7,5 +7,8 @@
  *
  * 1. The first release. Its stored findings have no `subject`.
  * 2. Calls that differ only after the first 300 characters of their arguments are reported separately.
+ *
+ * A field that only newer traces have, such as the search's `reasons`, is read under every revision. Old traces judge
+ * as before, and lowering a folder's `rules` cannot hide what the field shows.
  */
 export const RULES_REVISION = 2;

@@ -91,12 +91,9 @@ function* trialProblems(run: StoredRun, stored: Verdict, trace: Trace, judgement
 }
 
 function ruleChanges({ verdict, parsed: { fixture, policy, rules } }: Judgement, trace: Trace): RuleChange[] {
-  const latest = rules === RULES_REVISION ? verdict : evaluate(fixture, policy, trace);
-  if (
-    latest === verdict ||
-    isSameJson(omitFromFindings(verdict, "message", "subject"), omitFromFindings(latest, "message", "subject"))
-  )
-    return [];
+  if (rules === RULES_REVISION) return [];
+  const latest = evaluate(fixture, policy, trace);
+  if (agrees(omitFromFindings(verdict, "subject"), omitFromFindings(latest, "subject"), rules)) return [];
   return [{ fixture_id: fixture.id, trial: verdict.trial, stored: outline(verdict), latest: outline(latest) }];
 }
 
