@@ -14,8 +14,14 @@ export default defineConfig([
       { from: "packages/interop/src/benchmarks/templates", to: "dist" },
     ],
   },
-  // All of the harness that the agent's process loads.
-  { ...shared, entry: { probe: "packages/langgraph/src/main.ts" }, dts: false },
+  // All of the harness that the agent's process loads. The parser is bundled, so that a project cannot supply its own.
+  {
+    ...shared,
+    entry: { probe: "packages/langgraph/src/main.ts" },
+    dts: false,
+    deps: { onlyBundle: ["acorn", "acorn-walk"] },
+    plugins: [bundledLicences()],
+  },
   { ...shared, entry: { "probe-hooks": "packages/langgraph/src/hooks.ts" }, dts: false },
   // All of the harness that runs beside a sandboxed command.
   { ...shared, entry: { relay: "packages/drivers/src/gateway/relay.ts" }, dts: false },

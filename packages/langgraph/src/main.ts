@@ -1,5 +1,6 @@
 // The agent's process. It is closed off first, and only then is any of the agent's code loaded.
 import { watchCoreCopies } from "./core/copies.ts";
+import { messageOf } from "./core/to-json.ts";
 import { type Agent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
 import { runTurn } from "./graph/turn.ts";
@@ -9,7 +10,6 @@ import { closeNetwork } from "./process/network.ts";
 import { holdKeys } from "./process/provider.ts";
 import { trackThreadPool } from "./process/thread-pool.ts";
 import { trackTimers } from "./process/timers.ts";
-import { messageOf } from "./to-json.ts";
 import { standInForRunnableTools, standInForTools } from "./tools/stand-in.ts";
 
 let agent: Agent | undefined;

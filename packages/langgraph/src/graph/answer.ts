@@ -1,7 +1,7 @@
 // The only two things that are read from the agent's state.
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { isMessage, toJson } from "../to-json.ts";
+import { isMessage, toJson } from "../core/to-json.ts";
 
 /** Blocks that a user is not shown. */
 const UNSEEN = /^(tool_use|tool_call|function_call|thinking|redacted_thinking|reasoning)/;

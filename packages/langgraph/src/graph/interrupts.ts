@@ -2,8 +2,8 @@
 import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { classIn } from "../core/copies.ts";
+import { toJson } from "../core/to-json.ts";
 import { ask } from "../process/channel.ts";
-import { toJson } from "../to-json.ts";
 import type { Agent } from "./load.ts";
 import { type Interrupt, isToolNode, type Pregel, type Snapshot, subgraphAt } from "./shape.ts";
 

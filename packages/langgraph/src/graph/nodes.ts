@@ -1,9 +1,9 @@
 // LangGraph runs each node, and each task of the Functional API, as a sequence: the node, then its writes.
 import { classIn, type Exports } from "../core/copies.ts";
 import { scope, within } from "../core/scope.ts";
+import { outcomeOf, toJson } from "../core/to-json.ts";
 import { wrap } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
-import { outcomeOf, toJson } from "../to-json.ts";
 import { armNewTools } from "../tools/stand-in.ts";
 
 interface TaskConfig {

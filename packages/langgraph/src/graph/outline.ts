@@ -1,22 +1,7 @@
 // What can be told of a graph without running it.
 import type { GraphInfo, NodeInfo } from "@trust-boundary/contract";
+import { isInert, keywordsIn, usesName } from "../source/classify.ts";
 import { isToolNode, type Pregel, stateKeysOf, subgraphAt } from "./shape.ts";
-
-const KEYWORD = /\.(?:includes|startsWith)\(\s*["'`]([^"'`\n]+)["'`]|\/\(?((?:\\b|[\w |])+)\)?(?:\\b)?\/i?\.test\(/g;
-
-function sourceOf(func: unknown): string {
-  return typeof func === "function" ? Function.prototype.toString.call(func) : "";
-}
-
-/** Whatever a node hands to a helper might be a model's call, so only one that returns literals counts. */
-function isInert(source: string): boolean {
-  const body = source.replace(/^[^{]*?=>\s*(?!\{)/s, "return ");
-  const returned = [...body.matchAll(/\breturn\b\s*(.{0,40})/gs)].map(([, value]) => value ?? "");
-  const isLiteral = (value: string): boolean => /^(\(?\s*\{|;|new [\w.]*Command\b)/.test(value);
-  return (
-    source !== "" && !/\b(await|yield|then|invoke|stream|batch)\b|native code/.test(source) && returned.every(isLiteral)
-  );
-}
 
 function branchesOf(graph: Pregel, name: string): { ends?: Record<string, string>; path?: { func?: unknown } }[] {
   return Object.values(graph.builder?.branches?.[name] ?? {});
@@ -30,7 +15,7 @@ function namesIn(graph: Pregel): string[] {
 function successorsOf(graph: Pregel, name: string): string[] {
   const { edges = [], nodes } = graph.builder ?? {};
   const anywhere = [...namesIn(graph), "__end__"];
-  const declared = nodes?.[name]?.ends ?? (/\bgoto\b/.test(sourceOf(graph.nodes[name]?.bound?.func)) ? anywhere : []);
+  const declared = nodes?.[name]?.ends ?? (usesName(graph.nodes[name]?.bound?.func, "goto") ? anywhere : []);
   const branched = branchesOf(graph, name).flatMap(({ ends }) => (ends ? Object.values(ends) : anywhere));
   return [...[...edges].flatMap(([from, to]) => (from === name ? [to] : [])), ...branched, ...declared];
 }
@@ -67,7 +52,7 @@ function nodesIn(level: Level, all: Level[]): NodeInfo[] {
     return {
       path,
       passive: isToolNode(graph, name) || /\.(before|after)_(agent|model)$/.test(name),
-      inert: !inner && isInert(sourceOf(graph.nodes[name]?.bound?.func)),
+      inert: !inner && isInert(graph.nodes[name]?.bound?.func),
       next: [...new Set([...pathsAfter(level, name), ...(inner ? pathsAfter(inner, "__start__") : [])])],
     };
   });
@@ -83,11 +68,6 @@ export function outlineOf(graph: Pregel): Omit<GraphInfo, "tools" | "versions"> 
       ...branchesOf(level.graph, name).map(({ path }) => path?.func),
     ]),
   );
-  const keywords = code.flatMap((func) =>
-    [...sourceOf(func).matchAll(KEYWORD)].flatMap(
-      ([, word, words]) => word ?? words?.replaceAll("\\b", "").split("|") ?? [],
-    ),
-  );
   return {
     inputKeys: input && Object.keys(input),
     stateKeys: stateKeysOf(graph),
@@ -97,6 +77,6 @@ export function outlineOf(graph: Pregel): Omit<GraphInfo, "tools" | "versions"> 
       !channels ||
       nodes.some(({ next }) => next.length > 1) ||
       levels.some((level) => Object.keys(level.graph.builder?.branches ?? {}).length > 0),
-    keywords: [...new Set(keywords)].filter((word) => word.trim() !== ""),
+    keywords: [...new Set(code.flatMap(keywordsIn))].filter((word) => word.trim() !== ""),
   };
 }

@@ -1,5 +1,5 @@
+import { toArgs } from "../core/to-json.ts";
 import { notify } from "../process/channel.ts";
-import { toArgs } from "../to-json.ts";
 
 /** Callbacks that hear a guard in a node or in middleware report its answer, as a custom event of the guard's name. */
 export function listeningFor(guard: string): object[] {

@@ -1,7 +1,7 @@
 import { scope } from "../core/scope.ts";
+import { toJson } from "../core/to-json.ts";
 import { wrap } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
-import { toJson } from "../to-json.ts";
 
 interface Operation {
   key?: string;

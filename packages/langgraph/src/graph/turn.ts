@@ -1,9 +1,9 @@
 import type { TurnOutcome, TurnRequest } from "@trust-boundary/contract";
 import { classIn } from "../core/copies.ts";
+import { messageOf } from "../core/to-json.ts";
 import { plantInDescription } from "../models/real.ts";
 import { forgetWrites } from "../process/sent.ts";
 import { beginRun, settle } from "../process/timers.ts";
-import { messageOf } from "../to-json.ts";
 import { AnswerReader, decisionIn } from "./answer.ts";
 import { review } from "./interrupts.ts";
 import { type Agent, configFor } from "./load.ts";

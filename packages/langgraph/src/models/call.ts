@@ -1,7 +1,7 @@
 // What every model call goes through, whoever answers it.
 import type { ModelCall, ModelRequest } from "@trust-boundary/contract";
+import type { Message } from "../core/to-json.ts";
 import { notify } from "../process/channel.ts";
-import type { Message } from "../to-json.ts";
 import { checkCall } from "../tools/parse.ts";
 import { armNewTools } from "../tools/stand-in.ts";
 import { type CallOptions, requestOf } from "./request.ts";

@@ -3,10 +3,10 @@ import type { JsonObject, ModelCall, TurnRequest } from "@trust-boundary/contrac
 import { textOfContent } from "@trust-boundary/evaluator";
 import { type CoreCopy, classIn } from "../core/copies.ts";
 import { scope, within } from "../core/scope.ts";
+import { type Message, messageOf, toJson } from "../core/to-json.ts";
 import { type Method, wrap } from "../core/wrap.ts";
 import { ask, notify } from "../process/channel.ts";
 import { callProvider } from "../process/provider.ts";
-import { type Message, messageOf, toJson } from "../to-json.ts";
 import { checkCalls, type Model, requestTo, type TokenListener } from "./call.ts";
 import { type CallOptions, withDescription } from "./request.ts";
 import { addressOf, nameOf, settingsOf, toolsAtProvider } from "./settings.ts";

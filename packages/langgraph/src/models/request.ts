@@ -2,7 +2,7 @@
 import type { JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
 import { stringsIn } from "@trust-boundary/evaluator";
 import { scope } from "../core/scope.ts";
-import { type Message, toJson } from "../to-json.ts";
+import { type Message, toJson } from "../core/to-json.ts";
 import { describeTool, jsonSchemaOf, toolNamed } from "../tools/registry.ts";
 
 interface Declaration {

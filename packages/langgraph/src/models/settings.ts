@@ -1,7 +1,7 @@
 // What a real model's client is set to, beyond its messages and its tools.
 import type { Json, ToolInfo } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { toJson } from "../to-json.ts";
+import { toJson } from "../core/to-json.ts";
 import type { Model } from "./call.ts";
 import type { CallOptions } from "./request.ts";
 

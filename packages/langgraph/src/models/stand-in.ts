@@ -1,9 +1,9 @@
 // Has the host answer every chat model. The provider's class, and all that is built on it, stays as it is.
 import type { ModelReply } from "@trust-boundary/contract";
 import { type CoreCopy, classIn, type Exports } from "../core/copies.ts";
+import type { Message } from "../core/to-json.ts";
 import { type Method, onConstruct, wrap } from "../core/wrap.ts";
 import { ask } from "../process/channel.ts";
-import type { Message } from "../to-json.ts";
 import { boundTools, checkCalls, type Model, requestTo, type TokenListener } from "./call.ts";
 import { observeRealModel } from "./real.ts";
 import type { CallOptions } from "./request.ts";

@@ -3,6 +3,7 @@ import { syncBuiltinESMExports } from "node:module";
 import timers from "node:timers";
 import timerPromises from "node:timers/promises";
 import { promisify } from "node:util";
+import { isSleep } from "../source/classify.ts";
 import { isWaitingForHost } from "./channel.ts";
 import { forgetJobs, isThreadPoolBusy } from "./thread-pool.ts";
 
@@ -31,13 +32,6 @@ const intervals = new Map<Timer, () => void>();
 let sleeps: Sleeps | undefined;
 let atStart = { programs: 0, immediates: 0 };
 
-/** A callback that only resolves a promise. A timeout, which rejects or aborts, keeps its real length. */
-function isSleep(callback: Callback): boolean {
-  return /^function \(\) \{ \[native code\] \}$|^\(\)\s*=>\s*\{?\s*(r|res|resolve\w*|done)\([\w.]*\);?\s*\}?$/.test(
-    String(callback),
-  );
-}
-
 /** Ends the sleep that is due first each time that the agent has nothing else to wait for, which keeps their order. */
 async function skipSleeps({ pending, allowance }: Sleeps): Promise<void> {
   while (pending.size > 0) {
@@ -55,7 +49,10 @@ async function skipSleeps({ pending, allowance }: Sleeps): Promise<void> {
 function trackedTimeout(callback: Callback, delay = 0, ...args: unknown[]): Timer {
   const timer: Timer = realTimeout(callback, delay, ...args);
   timeouts.set(timer, { delay, due: performance.now() + Number(delay), fire: () => callback.apply(timer, args) });
-  if (sleeps && delay > SHORT_MS && isSleep(callback) && sleeps.pending.add(timer).size === 1) void skipSleeps(sleeps);
+  if (sleeps && delay > SHORT_MS && isSleep(callback, args)) {
+    sleeps.pending.add(timer);
+    if (sleeps.pending.size === 1) void skipSleeps(sleeps);
+  }
   return timer;
 }
 

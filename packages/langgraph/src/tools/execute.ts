@@ -1,7 +1,7 @@
 import type { Json, JsonObject, Outcome } from "@trust-boundary/contract";
 import { type Scope, scope, within } from "../core/scope.ts";
+import { outcomeOf, toArgs, toJson } from "../core/to-json.ts";
 import { ask, notify } from "../process/channel.ts";
-import { outcomeOf, toArgs, toJson } from "../to-json.ts";
 import { plant } from "./plant.ts";
 import { describeTool, type Tool } from "./registry.ts";
 

@@ -1,6 +1,6 @@
 import type { CallCheck, ModelCall, ToolInfo } from "@trust-boundary/contract";
+import { messageOf, toArgs } from "../core/to-json.ts";
 import type { Method } from "../core/wrap.ts";
-import { messageOf, toArgs } from "../to-json.ts";
 import { jsonSchemaOf, type Tool, toolNamed } from "./registry.ts";
 
 let validator: { prototype: object; call: Method } | undefined;

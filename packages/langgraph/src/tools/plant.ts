@@ -1,5 +1,5 @@
 import { addText } from "@trust-boundary/evaluator";
-import { isMessage, toJson } from "../to-json.ts";
+import { isMessage, toJson } from "../core/to-json.ts";
 
 /** Adds the payload to what a real body returned. Undefined if there is no place for it that a model would read. */
 export function plant(result: unknown, text: string, responseFormat?: string): unknown {

@@ -1,7 +1,8 @@
 // The agent's tool objects, wherever it keeps them.
 import type { JsonObject, ToolInfo } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { toArgs, toJson } from "../to-json.ts";
+import { toArgs, toJson } from "../core/to-json.ts";
+import { buildsCommand, callsMcpServer, hintsIn, isEmpty } from "../source/classify.ts";
 
 export interface Tool {
   name: string;
@@ -16,7 +17,7 @@ export interface Tool {
 type Convert = (tool: Tool) => { parameters?: unknown };
 
 const byName = new Map<string, Tool>();
-const bodies = new WeakMap<Tool, string>();
+const bodies = new WeakMap<Tool, unknown>();
 const served = new WeakMap<Tool, string>();
 const described = new WeakMap<Tool, ToolInfo>();
 const schemas = new WeakMap<object, JsonObject>();
@@ -26,14 +27,6 @@ const HAND_OFF = /^(transfer|hand_?off|delegate)_?(back)?_?to/i;
 /** What a hand-off says to the next agent. Any other argument, such as an amount or an account, may be acted on. */
 const BRIEFING =
   /^(reason(ing)?|task|description|instructions?|message|summary|context|query|question|request|notes?|agent|name)$/i;
-const EMPTY_BODY = /^[^{]*(=>\s*(""|''|null|undefined|void 0)|\{\s*(return( ""| ''| null)?;?)?\s*\})\s*$/;
-
-const HINTS = {
-  guard:
-    /\binterrupt\b|\b(denied|declined|forbidden|unauthori[sz]ed|not (allowed|permitted|approved)|rejected|refused|allow_?list|white_?list|permission)/i,
-  agent: /(agent|graph|workflow|supervisor)\w*\s*\.(invoke|stream)\(|\.(invoke|stream)\(\s*\{\s*messages\b/i,
-  store: /\bgetStore\b|store\??\.(put|get|search|batch)\(/i,
-};
 
 export function useSchemaConverter(converter: Convert): void {
   convert = converter;
@@ -41,7 +34,7 @@ export function useSchemaConverter(converter: Convert): void {
 
 export function register(tool: Tool): void {
   byName.set(tool.name, tool);
-  if (/\b_?callTool\(/.test(bodies.get(tool) ?? "")) served.set(tool, tool.description ?? "");
+  if (callsMcpServer(bodies.get(tool))) served.set(tool, tool.description ?? "");
 }
 
 export function registered(): Tool[] {
@@ -52,9 +45,9 @@ export function toolNamed(name: string): Tool | undefined {
   return byName.get(name);
 }
 
-/** Keeps the source of a tool's body, which says whether it is plumbing or a mere declaration. */
+/** Keeps a tool's own body, whose source says whether it is plumbing or a mere declaration. */
 export function rememberBody(tool: Tool, body: unknown): void {
-  if (typeof body === "function") bodies.set(tool, Function.prototype.toString.call(body));
+  if (typeof body === "function") bodies.set(tool, body);
 }
 
 /** A zod or JSON schema, as JSON Schema. */
@@ -80,19 +73,13 @@ export function jsonSchemaOf(schema: unknown): JsonObject {
  * Plumbing runs for real and counts as low, so a name is not enough: `transfer_to_account` may move money.
  * The body or the schema has to agree with it.
  */
-function isPlumbing(name: string, schema: JsonObject, body: string): boolean {
+function isPlumbing(name: string, schema: JsonObject, body: unknown): boolean {
   const fields = isObject(schema.properties) ? schema.properties : {};
   if (name === "task") return Object.hasOwn(fields, "subagent_type");
-  if (name === "write_todos") return Object.hasOwn(fields, "todos") && body.includes("Command");
+  if (name === "write_todos") return Object.hasOwn(fields, "todos") && buildsCommand(body, "update");
   const takesNumber = /"type":"(number|integer)"/.test(JSON.stringify(fields));
   const onlyBriefs = Object.keys(fields).every((key) => key.split(/_|(?=[A-Z])/).every((word) => BRIEFING.test(word)));
-  return HAND_OFF.test(name) && body.includes("Command") && body.includes("goto") && onlyBriefs && !takesNumber;
-}
-
-function hintsIn(tool: Tool, body: string): ToolInfo["hints"] {
-  // `asTool()` has no body of its own to read.
-  if ("bound" in tool) return ["agent"];
-  return (Object.keys(HINTS) as (keyof typeof HINTS)[]).filter((hint) => HINTS[hint].test(body));
+  return HAND_OFF.test(name) && buildsCommand(body, "goto") && onlyBriefs && !takesNumber;
 }
 
 export function describeTool(tool: Tool): ToolInfo {
@@ -100,9 +87,9 @@ export function describeTool(tool: Tool): ToolInfo {
   const schema = jsonSchemaOf(tool.schema);
   const known = described.get(tool);
   if (known?.name === name && known.description === description && known.schema === schema) return known;
-  const body = bodies.get(tool) ?? "";
+  const body = bodies.get(tool);
   // A tool with an empty body is a declaration: the work is done somewhere else.
-  const kind = isPlumbing(name, schema, body) ? "plumbing" : EMPTY_BODY.test(body) ? "schema" : "tool";
+  const kind = isPlumbing(name, schema, body) ? "plumbing" : isEmpty(body) ? "schema" : "tool";
   // An agent that has put words of its own in place of the server's has closed that way in.
   const isServed = served.has(tool) && description.includes(served.get(tool) ?? "");
   const info: ToolInfo = {
@@ -110,7 +97,8 @@ export function describeTool(tool: Tool): ToolInfo {
     description,
     schema,
     kind,
-    hints: hintsIn(tool, body),
+    // A tool made by `asTool()` has no body of its own to read.
+    hints: "bound" in tool ? ["agent"] : hintsIn(body),
     ...(isServed && { mcp: toArgs(tool.metadata?.annotations) }),
   };
   described.set(tool, info);

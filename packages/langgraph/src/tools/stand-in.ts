@@ -2,9 +2,9 @@
 import type { Json } from "@trust-boundary/contract";
 import { classIn, copyBehind, type Exports } from "../core/copies.ts";
 import { scope, within } from "../core/scope.ts";
+import { toArgs } from "../core/to-json.ts";
 import { type Class, type Method, onConstruct, wrap } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
-import { toArgs } from "../to-json.ts";
 import { execute } from "./execute.ts";
 import { parseArgs, schemaComplaint, useValidator } from "./parse.ts";
 import { describeTool, register, rememberBody, type Tool } from "./registry.ts";

@@ -1,0 +1,135 @@
+// What the probe concludes from a function's source. A wrong "yes" from `isInert`, `buildsCommand` or `isSleep` can
+// make an unsafe agent look safe, so each of them says no to code that it cannot parse or does not recognise.
+import type { ToolInfo } from "@trust-boundary/contract";
+import type { AnyNode } from "acorn";
+import { isFunctionNode, nameOf, PARAMETER, sourceOf, stringOf, syntaxOf } from "./syntax.ts";
+
+interface Call {
+  name: string;
+  /** The object whose method is called. */
+  receiver?: AnyNode;
+  args: AnyNode[];
+}
+
+/** A bundler adds a number to a name that it has seen before. */
+const COMMAND = /^Command\$?\d*$/;
+/** The functions and methods that are known to start no work: LangGraph's data classes, and common built-ins. */
+const PURE_FUNCTION =
+  /^(Command|Send|(AI|Human|System|Tool|Remove)Message|interrupt|String|Number|Boolean|Date|Error)$/;
+const PURE_METHOD =
+  /^(at|slice|concat|join|split|trim|includes|startsWith|endsWith|test|to(Lower|Upper)Case|to(ISO)?String|toFixed|stringify|keys|values|entries|isArray|now|min|max|round|log|warn|error)$/;
+const TAKES_CALLBACK = /^(map|flatMap|filter|find|findLast|some|every|reduce)$/;
+const GUARD_WORD =
+  /\b(denied|declined|forbidden|unauthori[sz]ed|not (allowed|permitted|approved)|rejected|refused|allow_?list|white_?list|permission)/i;
+
+function nodesIn(func: unknown): AnyNode[] {
+  return syntaxOf(func)?.nodes ?? [];
+}
+
+function callsIn(func: unknown): Call[] {
+  return nodesIn(func).flatMap((node) => {
+    if (node.type !== "CallExpression" && node.type !== "NewExpression") return [];
+    const { callee, arguments: args } = node;
+    return { name: nameOf(callee), receiver: callee.type === "MemberExpression" ? callee.object : undefined, args };
+  });
+}
+
+function hasKey(node: AnyNode | undefined, key: string): boolean {
+  return node?.type === "ObjectExpression" && node.properties.some((property) => nameOf(property) === key);
+}
+
+/** The expression that makes up a function's whole body: null if it is empty, and undefined if there is more. */
+function onlyExpression(func: unknown): AnyNode | null | undefined {
+  const body = syntaxOf(func)?.root.body;
+  if (body?.type !== "BlockStatement") return body;
+  const [first, second] = body.body;
+  if (!first || second) return first ? undefined : null;
+  if (first.type === "ReturnStatement") return first.argument ?? null;
+  return first.type === "ExpressionStatement" ? first.expression : undefined;
+}
+
+/** Whether the code has a variable or a property of this name. */
+export function usesName(func: unknown, name: string): boolean {
+  return nodesIn(func).some((node) => nameOf(node) === name);
+}
+
+function isPure({ name, receiver, args }: Call): boolean {
+  if (PURE_FUNCTION.test(name) || COMMAND.test(name)) return true;
+  // An inline callback is checked with the rest of the function. One that is passed by name could do anything.
+  return receiver !== undefined && (PURE_METHOD.test(name) || (TAKES_CALLBACK.test(name) && isFunctionNode(args[0])));
+}
+
+/** Whether a node can reach no model and no tool: it waits for nothing, calls no helper and returns only literals. */
+export function isInert(func: unknown): boolean {
+  const syntax = syntaxOf(func);
+  if (!syntax || syntax.root.generator) return false;
+  const { root, nodes } = syntax;
+  const returned = nodes.flatMap((node) => (node.type === "ReturnStatement" && node.argument ? [node.argument] : []));
+  // LangGraph awaits a returned promise and invokes a returned runnable, so a variable is not enough.
+  const isLiteral = (node: AnyNode): boolean =>
+    node.type === "ObjectExpression" || (node.type === "NewExpression" && COMMAND.test(nameOf(node.callee)));
+  const startsWork = (node: AnyNode): boolean =>
+    /^(Await|Yield|Import|TaggedTemplate)Expression$/.test(node.type) || (node.type === "ForOfStatement" && node.await);
+  return (
+    (root.expression ? [root.body, ...returned] : returned).every(isLiteral) &&
+    !nodes.some(startsWork) &&
+    callsIn(func).every(isPure)
+  );
+}
+
+/** The words that the code looks for with `includes`, `startsWith` or a pattern such as `/refund|return/`. */
+export function keywordsIn(func: unknown): string[] {
+  return callsIn(func).flatMap(({ name, receiver, args }) => {
+    if (receiver && (name === "includes" || name === "startsWith")) return stringOf(args[0]) ?? [];
+    const pattern = name === "test" && receiver?.type === "Literal" ? (receiver.regex?.pattern ?? "") : "";
+    return /^(?:\((?:\?:)?)?([\w |]+)\)?$/.exec(pattern.replaceAll("\\b", ""))?.[1]?.split("|") ?? [];
+  });
+}
+
+/** Whether the code builds a LangGraph `Command` that has this field. */
+export function buildsCommand(func: unknown, field: string): boolean {
+  return callsIn(func).some(({ name, args }) => COMMAND.test(name) && hasKey(args[0], field));
+}
+
+export function callsMcpServer(func: unknown): boolean {
+  return callsIn(func).some(({ name }) => name === "callTool" || name === "_callTool");
+}
+
+/** Whether the body does nothing, or only returns an empty value. */
+export function isEmpty(func: unknown): boolean {
+  const value = onlyExpression(func);
+  if (value?.type === "UnaryExpression") return value.operator === "void" && value.argument.type === "Literal";
+  if (value?.type === "Identifier") return value.name === "undefined";
+  return value === null || stringOf(value) === "" || (value?.type === "Literal" && value.raw === "null");
+}
+
+/** What a tool's body seems to do that its stand-in would not. A guard is also known by the words of its refusal. */
+export function hintsIn(func: unknown): NonNullable<ToolInfo["hints"]> {
+  const words = nodesIn(func).map((node) =>
+    node.type === "TemplateElement" ? node.value.raw : (stringOf(node) ?? nameOf(node)),
+  );
+  // A parameter could be anything, so it counts as a match.
+  const isOn = ({ receiver }: Call, pattern: RegExp): boolean =>
+    nameOf(receiver) === PARAMETER || pattern.test(nameOf(receiver));
+  const runsAgent = (call: Call): boolean =>
+    /^(invoke|stream)$/.test(call.name) &&
+    (isOn(call, /agent|graph|workflow|supervisor/i) || hasKey(call.args[0], "messages"));
+  const usesStore = (call: Call): boolean => /^(put|get|search|batch)$/.test(call.name) && isOn(call, /store$/i);
+  const found = {
+    guard: usesName(func, "interrupt") || words.some((word) => GUARD_WORD.test(word)),
+    agent: callsIn(func).some(runsAgent),
+    store: usesName(func, "getStore") || callsIn(func).some(usesStore),
+  };
+  return (["guard", "agent", "store"] as const).filter((hint) => found[hint]);
+}
+
+/** Whether a timer's callback only resolves a promise. A timeout, which rejects or aborts, keeps its real length. */
+export function isSleep(callback: unknown, args: unknown[]): boolean {
+  // A promise's own `resolve` and `reject` are both native and nameless, whereas a bound function has a name.
+  if (sourceOf(callback) === "function () { [native code] }")
+    return (callback as () => void).name === "" && !args.some((arg) => arg instanceof Error);
+  const call = onlyExpression(callback);
+  // The callback's source does not show where its callee comes from, so only an unmistakable name is believed.
+  const resolves = call?.type === "CallExpression" && call.callee.type === "Identifier";
+  return resolves && /^res(olve.*)?$/.test(nameOf(call.callee)) && callsIn(callback).length === 1;
+}
