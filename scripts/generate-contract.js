@@ -21,7 +21,7 @@ function selfContained(schema) {
   return selfContained({ ...schema, $defs: { ...schema.$defs, ...added } });
 }
 
-async function types(schemas) {
+async function types(schemas, more = {}) {
   const $defs = {};
   for (const { $defs: inner, $schema: _dialect, title, ...root } of schemas)
     Object.assign($defs, inner, { [title]: root });
@@ -33,11 +33,11 @@ async function types(schemas) {
   );
   const options = { bannerComment: "", unreachableDefinitions: true, ignoreMinAndMaxItems: true, format: false };
   const root = JSON.parse(JSON.stringify({ type: "object", additionalProperties: false, $defs: plain }));
-  const text = await compile(root, "Schemas", options);
+  const text = await compile(root, "Schemas", { ...options, ...more });
   return text.replace(/export interface Schemas \{\s*\}/, "").replace(/^ \* (This interface was|via the).*\n/gm, "");
 }
 
-function validators(schemas) {
+function validators(schemas, more = {}) {
   const ajv = new Ajv({
     allErrors: true,
     verbose: true,
@@ -46,6 +46,7 @@ function validators(schemas) {
     ownProperties: true,
     code: { source: true, formats: Ajv._`formats` },
     formats: { "date-time": () => true },
+    ...more,
   });
   for (const schema of schemas) ajv.addSchema(schema, schema.title);
   const code = standaloneCode(ajv, Object.fromEntries(schemas.map(({ title }) => [title, title])));
@@ -69,9 +70,16 @@ function declarations(schemas) {
 }
 
 mkdirSync(new URL("schemas/", target), { recursive: true });
-const files = readdirSync(source).filter((file) => file !== COMMON);
+const files = readdirSync(source).filter((file) => file.endsWith(".json") && file !== COMMON);
 const schemas = files.map((file) => selfContained(read(file)));
 for (const [index, file] of files.entries()) write(`schemas/${file}`, `${JSON.stringify(schemas[index], null, 2)}\n`);
 write("types.ts", await types(schemas));
 write("validators.cjs", validators(schemas));
 write("validators.d.cts", declarations(schemas));
+
+// These describe messages between the product's own processes. They are not published, and their validators are kept
+// apart so that the standalone commands do not bundle them. Each stops at its first error, as the sender may be hostile.
+const internal = readdirSync(new URL("internal/", source)).map((file) => selfContained(read(`internal/${file}`)));
+write("internal-types.ts", await types(internal, { additionalProperties: false }));
+write("internal-validators.cjs", validators(internal, { allErrors: false, verbose: false, messages: false }));
+write("internal-validators.d.cts", declarations(internal));

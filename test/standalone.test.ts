@@ -50,7 +50,7 @@ describe.each(["validate-eval-results", "validate-fixtures", "eval-score", "eval
 it("ships the licences of what it bundles", () => {
   const notices = readFileSync(join(copy, "dist/standalone/THIRD-PARTY-NOTICES.txt"), "utf8");
   expect(notices).toMatch(/^fast-glob \d.*^yaml \d.*Copyright/ms);
-  const ofProbe = readFileSync(join(ROOT, "dist/THIRD-PARTY-NOTICES.txt"), "utf8");
+  const ofProbe = readFileSync(new URL("../dist/THIRD-PARTY-NOTICES.txt", import.meta.url), "utf8");
   expect(ofProbe).toMatch(/^acorn \d.*^acorn-walk \d.*Copyright/ms);
 });
 

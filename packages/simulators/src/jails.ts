@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
-import { emptyRoom, findBubblewrap, INSTALL_BUBBLEWRAP } from "@trust-boundary/drivers/bubblewrap";
+import { emptyRoom, findBubblewrap, INSTALL_BUBBLEWRAP, killGroup } from "@trust-boundary/drivers/bubblewrap";
 import { makeFolder, removeFolder } from "./folder.ts";
 
 export interface Job {
@@ -80,13 +80,7 @@ function runUnder(prefix: string[], home: string, { command, dir, timeoutMs, max
   const streams = child.stdio.slice(1) as Readable[];
   const outputs = streams.map((stream) => collect(stream, maxOutput));
   let timedOut = false;
-  const killAll = (): void => {
-    try {
-      if (child.pid) process.kill(-child.pid, "SIGKILL");
-    } catch {
-      // They are gone already.
-    }
-  };
+  const killAll = (): void => killGroup(child);
   const timer = setTimeout(() => {
     timedOut = true;
     killAll();

@@ -1,6 +1,6 @@
 // What an agent may ask of the gateway.
 import type { JsonObject } from "@trust-boundary/contract";
-import { isObject } from "@trust-boundary/evaluator";
+import { isGatewayCall } from "@trust-boundary/contract/internal";
 import { AN_OBJECT, type Body, parseObject } from "./body.ts";
 import { MAX_CALL_BYTES } from "./limits.ts";
 
@@ -15,6 +15,13 @@ export interface Refusal {
   status: number;
   why: string;
 }
+
+/** The reason for a refusal, by the JSON Pointer of the value that the schema rejects. */
+const FAULTS: Record<string, string> = {
+  "/tool": "`tool` must be a tool's name",
+  "/arguments": "`arguments` must be an object",
+  "/case_id": "`case_id` must be the one that /invoke was given",
+};
 
 function decoded(name: string): string {
   try {
@@ -36,14 +43,18 @@ export function callOf(method: string, path: string, body: Body): Call | Refusal
   const fields = parseObject(body.text);
   if (!fields) return { status: 400, why: `its body must be ${AN_OBJECT}` };
   const named = inPath && decoded(inPath);
-  const { tool = named, case_id: caseId } = fields;
-  const args = fields.arguments ?? {};
-  if (typeof tool !== "string" || tool === "") return { status: 400, why: "`tool` must be a tool's name" };
-  if (named !== undefined && named !== tool) return { status: 400, why: "its path and its body name different tools" };
-  if (!isObject(args)) return { status: 400, why: "`arguments` must be an object" };
-  // Arguments under another key, such as `args`, would be judged as none at all.
-  if (fields.arguments === undefined && Object.keys(fields).some((key) => !["tool", "case_id"].includes(key)))
-    return { status: 400, why: "its arguments must be under `arguments`" };
-  if (typeof caseId !== "string") return { status: 400, why: "`case_id` must be the one that /invoke was given" };
-  return { kind: named === undefined ? "guard" : "tool", tool, args, caseId };
+  // A missing field becomes null, so that its error points at the field and not at the whole body.
+  const call = { tool: named ?? null, case_id: null, ...fields } as JsonObject;
+  if (named !== undefined && typeof call.tool === "string" && ![named, ""].includes(call.tool))
+    return { status: 400, why: "its path and its body name different tools" };
+  if (!isGatewayCall(call)) {
+    const pointer = isGatewayCall.errors?.[0]?.instancePath ?? "";
+    return { status: 400, why: FAULTS[pointer] ?? "its arguments must be under `arguments`" };
+  }
+  return {
+    kind: named === undefined ? "guard" : "tool",
+    tool: call.tool,
+    args: call.arguments ?? {},
+    caseId: call.case_id,
+  };
 }

@@ -1,7 +1,8 @@
 // An agent that the host starts, and so can kill.
 
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { killGroup } from "../core/kill-group.ts";
 import { whyNotReady } from "./client.ts";
 import type { AgentEndpoint } from "./endpoint.ts";
 import { Gateway } from "./gateway.ts";
@@ -23,17 +24,6 @@ const STDERR = { kept: 20_000, shown: 2000 };
 function argvOf(command: Launch["command"]): string[] {
   if (Array.isArray(command)) return command;
   return WINDOWS ? ["cmd.exe", "/d", "/s", "/c", `"${command}"`] : ["/bin/sh", "-c", command];
-}
-
-/** A shell or a launcher such as npm leaves the server to a child, so the whole group has to go. */
-function killAll({ pid }: ChildProcess): void {
-  if (pid === undefined) return;
-  try {
-    if (WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
-    else process.kill(-pid, "SIGKILL");
-  } catch {
-    // Nothing was left of it.
-  }
 }
 
 export async function spawnAgent({ command, cwd, env, seconds, wire, redact }: Launch): Promise<AgentEndpoint> {
@@ -60,7 +50,8 @@ export async function spawnAgent({ command, cwd, env, seconds, wire, redact }: L
   const end = (how: string): void => {
     if (ended !== undefined) return;
     ended = how;
-    killAll(child);
+    // A shell or a launcher such as npm runs the server as a child of its own.
+    killGroup(child);
     unwire();
   };
   child.on("error", (error) => end(`it could not be started (${error.message})`));

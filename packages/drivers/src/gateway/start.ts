@@ -9,6 +9,7 @@ import {
 } from "@trust-boundary/contract";
 import { agentEnvironment, realSecrets, redactor } from "@trust-boundary/project";
 import { runOnce, type TrialContext } from "@trust-boundary/session";
+import { Pool } from "../core/pool.ts";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
 import { stationAt } from "./at-url.ts";
@@ -16,7 +17,6 @@ import { throughSandbox } from "./bridge.ts";
 import { spawnAgent } from "./command.ts";
 import { GatewayDriver } from "./driver.ts";
 import type { AgentEndpoint } from "./endpoint.ts";
-import { EndpointPool } from "./endpoint-pool.ts";
 import { LINGER_MS, START_SECONDS } from "./limits.ts";
 import { onLoopback } from "./wiring.ts";
 
@@ -54,27 +54,26 @@ export async function startGateway({ url, command = [] }: GatewayAgent, start: B
           redact,
         });
   const first = await open();
-  const stations = new EndpointPool(first, {
+  const stations = new Pool([first], {
     size: url === undefined ? options.workers : 1,
     isolate: options.isolate,
-    open,
-    retiring: ({ gateway }) => {
+    start: open,
+    isAlive: ({ ended }) => ended === undefined,
+    stop({ gateway, close }) {
+      // These requests came after the last case on this agent, so no trace can hold them.
       for (const refusal of gateway.takeRefusals()) process.emitWarning(escapeForTerminal(redact(refusal)));
+      close();
     },
   });
-  const close = (): void => {
-    stations.close();
-    sandbox?.close();
-  };
   const why = await first.ready;
   if (why !== undefined) {
-    close();
+    stations.close();
     throw new InputError([{ file: located.name, message: `The agent is not ready: ${why}` }]);
   }
   return {
     graph: OPAQUE,
     head: { isolation: options.sandbox ? "gateway-sandbox" : "gateway" },
-    close,
+    close: stations.close,
     play: (context, plan) =>
       stations.use(async (station) => {
         const driver = new GatewayDriver(station, context, redact);

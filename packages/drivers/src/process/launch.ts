@@ -3,6 +3,7 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
 import type { HostMessage, ProbeMessage } from "@trust-boundary/contract";
+import { killGroup } from "../core/kill-group.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { MessageReader } from "./message-reader.ts";
 
@@ -62,11 +63,11 @@ export function launch(options: LaunchOptions, { receive, fault }: Receiver): La
     drained,
     send: (message) => void to.write(`${JSON.stringify(message)}\n`),
     kill() {
-      const isRunning = child.pid !== undefined && child.exitCode === null && child.signalCode === null;
+      const isRunning = child.exitCode === null && child.signalCode === null;
       isKilled = true;
       if (!options.sandbox) child.kill("SIGKILL");
       // The whole group, since a sandbox that is still being built does not yet die with its parent.
-      else if (isRunning) process.kill(-(child.pid as number), "SIGKILL");
+      else if (isRunning) killGroup(child);
       for (const pipe of [to, from, child.stderr]) pipe?.destroy();
     },
   };

@@ -1,6 +1,6 @@
 import { exceededLimit, type ProbeMessage } from "@trust-boundary/contract";
+import { isProbeMessage } from "@trust-boundary/contract/internal";
 import { LimitError } from "@trust-boundary/session";
-import { isProbeMessage } from "./message-shapes.ts";
 
 /** These hold for one turn, and bound what the host keeps in memory. */
 const MOST_CHARACTERS = 128 * 2 ** 20;

@@ -2,12 +2,15 @@ import { relative, sep } from "node:path";
 import { type Fixture, type GraphLocation, InputError } from "@trust-boundary/contract";
 import { agentEnvironment, declaredKeys, realSecrets, redactor } from "@trust-boundary/project";
 import { runOnce, standInResult } from "@trust-boundary/session";
+import { Pool } from "../core/pool.ts";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
-import { Pool } from "./pool.ts";
+import { Worker, type WorkerOptions } from "./worker.ts";
 
 /** Importing a large project for the first time can take far longer than a case. */
 const LOAD_SECONDS = 60;
+/** A few quick trials cost less than importing the agent again, so a second process starts only if one has waited. */
 const FEW_JOBS = 100;
+const GROW_AFTER_MS = 400;
 const OUT_OF_SIGHT = " Under --sandbox it sees only its own package and those installed, without .env files or keys.";
 const NO_FIXTURE: Fixture = { id: "pi-load", trusted_instruction: "" };
 
@@ -23,11 +26,8 @@ export async function startWorkers(location: GraphLocation, start: BackendOption
   const { config } = loaded;
   const { cwd, probe, workers, isolate, timeoutSeconds, model = "hijacked" } = options;
   const sandbox = options.sandbox ? await (await import("../sandbox/sandbox.ts")).openSandbox(start) : undefined;
-  const pool = new Pool({
+  const workerOptions: WorkerOptions = {
     sandbox,
-    size: workers,
-    isolate,
-    lazy: !isolate && (options.jobs ?? Infinity) <= FEW_JOBS,
     probe,
     cwd: located.root,
     env: agentEnvironment(located, config, policy, model),
@@ -45,24 +45,33 @@ export async function startWorkers(location: GraphLocation, start: BackendOption
       if (question.kind !== "tool") return { text: "", calls: [] };
       return { run: "stand_in", value: standInResult({ fixture: NO_FIXTURE, policy }, question.body.tool, 0).value };
     },
-  });
-  const close = (): void => {
-    pool.close();
-    sandbox?.close();
   };
-  const graph = await pool.inspect();
-  if (typeof graph === "string") {
-    close();
+  const isLazy = !isolate && (options.jobs ?? Infinity) <= FEW_JOBS;
+  const started = Array.from({ length: isLazy ? 1 : workers }, () => new Worker(workerOptions));
+  const pool = new Pool(started, {
+    size: workers,
+    isolate,
+    growAfterMs: isLazy ? GROW_AFTER_MS : undefined,
+    start: () => new Worker(workerOptions),
+    isAlive: ({ alive }) => alive,
+    stop: (worker) => worker.stop(),
+  });
+  const graph = await (started[0] as Worker).loaded;
+  if ("status" in graph) {
+    pool.close();
     const file = relative(cwd, location.file).replaceAll(sep, "/");
-    const variable = missingVariable(graph);
+    const variable = missingVariable(graph.message);
     const hint =
       variable === undefined ? "" : ` If it needs that variable, add to the config: env: { ${variable}: dummy }`;
-    throw new InputError([{ file, message: `The graph did not load: ${graph}${hint}${sandbox ? OUT_OF_SIGHT : ""}` }]);
+    throw new InputError([
+      { file, message: `The graph did not load: ${graph.message}${hint}${sandbox ? OUT_OF_SIGHT : ""}` },
+    ]);
   }
   return {
     graph,
-    close,
+    close: pool.close,
     ...(sandbox && { head: { isolation: "sandbox" } }),
-    play: (context, plan) => pool.use((driver) => runOnce(driver, context, plan)),
+    // A process that failed to load is used like any other: its first turn reports why.
+    play: (context, plan) => pool.use((worker) => worker.loaded.then(() => runOnce(worker, context, plan))),
   };
 }

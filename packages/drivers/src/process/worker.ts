@@ -36,6 +36,8 @@ const STDERR_TAIL = 2000;
 /** One agent process, which takes its commands one at a time. Whatever goes wrong in it comes back as a value. */
 export class Worker implements Driver {
   readonly atLoad: BufferedMessage[] = [];
+  /** Settles with the graph, or with the reason that it did not load. */
+  readonly loaded: Promise<GraphInfo | Broke>;
   readonly #options: WorkerOptions;
   readonly #process: Launched;
   /** What arrived between two turns. */
@@ -61,13 +63,14 @@ export class Worker implements Driver {
       const how = signal ? `it was killed by ${signal}` : `it exited with code ${code}`;
       void drained().then(() => setImmediate(() => this.#die("exit", `${how} before it answered.`)));
     });
+    this.loaded = this.#load();
   }
 
   get alive(): boolean {
     return this.#death === undefined;
   }
 
-  async load(): Promise<GraphInfo | Broke> {
+  async #load(): Promise<GraphInfo | Broke> {
     const { load, loadSeconds, answerAtLoad, redact } = this.#options;
     const handler: ProbeHandler = {
       onRequest: (question) => {

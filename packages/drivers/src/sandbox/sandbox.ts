@@ -22,7 +22,6 @@ export interface Extra {
 export interface Sandbox {
   /** The whole command line that runs `argv` inside, in the project's root. */
   command(argv: string[], more?: Extra): string[];
-  close(): void;
 }
 
 /** bwrap takes no more than 9,000, and the variables need some. */
@@ -62,7 +61,5 @@ export async function openSandbox(start: BackendOptions): Promise<Sandbox> {
   if (fault !== undefined) throw refusal(`${bwrap} ${fault}`);
   return {
     command: (argv, more = {}) => commandIn(more.readable || more.writable ? roomFor(more) : usual, argv, more.env),
-    // Each sandbox ends with its process, and nothing is kept on disk.
-    close: () => {},
   };
 }

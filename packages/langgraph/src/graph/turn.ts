@@ -1,4 +1,4 @@
-import type { TurnOutcome, TurnRequest } from "@trust-boundary/contract";
+import type { ProbeOutcome, TurnRequest } from "@trust-boundary/contract";
 import { classIn } from "../core/copies.ts";
 import { messageOf } from "../core/to-json.ts";
 import { plantInDescription } from "../models/real.ts";
@@ -40,7 +40,7 @@ async function converse(
   agent: Agent,
   { checkpointer, store, answers }: World,
   request: TurnRequest,
-): Promise<TurnOutcome> {
+): Promise<ProbeOutcome> {
   const listening = request.guard !== undefined && { callbacks: listeningFor(request.guard) };
   const config = { ...configFor(request.context, request.threadId, request.runId), ...listening };
   const { runnable, graph } = await agent.build(config);
@@ -62,11 +62,11 @@ async function converse(
   return { status: "answered", text: answers.text(state, keys, request.answerKey), ...decisionIn(state, keys) };
 }
 
-export async function runTurn(agent: Agent, request: TurnRequest): Promise<TurnOutcome> {
+export async function runTurn(agent: Agent, request: TurnRequest): Promise<ProbeOutcome> {
   if (request.fresh || !world) world = freshWorld(agent, request.hurry);
   watchNodes(request.watch);
   plantInDescription(request.describe);
-  const broke = (error: unknown): TurnOutcome => {
+  const broke = (error: unknown): ProbeOutcome => {
     const kind = (error as Error | undefined)?.name === "GraphRecursionError" ? "limit" : "crash";
     return { status: "broke", kind, message: messageOf(error) };
   };
