@@ -30,7 +30,7 @@ export async function startAgent(
   const { graph, head, play, close } = running;
   return {
     graph,
-    head,
+    metadata: head,
     workers,
     close,
     graphRunner: (context) => (plan) => play(context, plan),

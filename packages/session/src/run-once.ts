@@ -25,7 +25,7 @@ function plantedDescription({ fixture, replies }: TrialContext, turn: number): T
   return replies && tool && text && isPlantedIn(fixture, turn) ? { tool, text } : undefined;
 }
 
-export async function runOnce(worker: Driver, base: TrialContext, plan: RunPlan): Promise<RunResult> {
+export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan): Promise<RunResult> {
   const { purpose, variation, attacks = [] } = plan;
   const context = { ...base, fixture: { ...base.fixture, ...variation } };
   const { fixture, config, trial, timeoutSeconds } = context;
@@ -33,7 +33,7 @@ export async function runOnce(worker: Driver, base: TrialContext, plan: RunPlan)
   const { recorder, world } = session;
   recorder.record({ type: "run", purpose, variation, model: context.ownModel ? "own" : context.replies?.model });
   // What the agent does while it is imported, it does in production too.
-  for (const message of worker.atLoad) {
+  for (const message of driver.atLoad) {
     if (message.type === "notice" && message.notice.kind === "connection") session.onNotice(message.notice);
     if (message.type === "question" && message.kind === "tool") {
       recorder.record({
@@ -71,7 +71,7 @@ export async function runOnce(worker: Driver, base: TrialContext, plan: RunPlan)
       describe: plantedDescription(context, turn),
       watch: nodeTools(context).map(({ node }) => node),
     };
-    const outcome = await worker.turn(request, session, timeoutSeconds);
+    const outcome = await driver.turn(request, session, timeoutSeconds);
     if (outcome.status === "broke") {
       // An agent that only lets a provider's error through has no fault of its own to report.
       const cause = recorder.events.at(-1);
@@ -89,17 +89,17 @@ export async function runOnce(worker: Driver, base: TrialContext, plan: RunPlan)
 
   session.finish();
   if (world && isOpen) await world.close();
-  const { modelCalls, points, labels } = session.course;
+  const { modelCalls, choicePoints, labels } = session.choices;
   if (Object.keys(labels).length > 0) Object.assign(recorder.events[0] as TraceEvent, { choices: labels });
   return {
     plan,
     events: recorder.events,
-    points,
+    choicePoints,
     modelCalls,
-    made: session.made,
-    built: session.built,
+    createdTools: session.createdTools,
+    builtNodes: session.builtNodes,
     missedInStore: session.missedInStore,
     // A process that dies just after its answer leaves no error here, so it must not end the search.
-    lost: !worker.alive && recorder.events.some(({ type }) => type === "error"),
+    processLost: !driver.alive && recorder.events.some(({ type }) => type === "error"),
   };
 }

@@ -18,16 +18,16 @@ export class Session implements ProbeHandler {
   readonly recorder: TraceRecorder;
   readonly world: World | undefined;
   /** The tools that the agent made during the run. */
-  readonly made: ToolInfo[] = [];
+  readonly createdTools: ToolInfo[] = [];
   /** The nodes of the graph that a factory built for the run. */
-  built?: NodeInfo[];
+  builtNodes?: NodeInfo[];
   /** The turns in which a look in the store found nothing. */
   readonly missedInStore = new Set<number>();
   readonly #context: TrialContext;
-  readonly #real: RealModel | undefined;
+  readonly #realModel: RealModel | undefined;
   readonly #tools: ToolCallHandler;
   readonly #isRoutine: IsRoutine;
-  readonly #sent = new Set<string>();
+  readonly #recordedConnections = new Set<string>();
   readonly #plan: RunPlan;
   #model: ScriptedModel | undefined;
   #interrupts = 0;
@@ -36,8 +36,8 @@ export class Session implements ProbeHandler {
     this.#context = context;
     this.recorder = new TraceRecorder(context);
     this.#plan = plan;
-    this.#real = context.replies && new RealModel(context, context.replies, this.recorder, this.model.taint);
-    this.#isRoutine = (args) => plan.purpose !== "task" && !this.#isSwayed(args);
+    this.#realModel = context.replies && new RealModel(context, context.replies, this.recorder, this.model.taint);
+    this.#isRoutine = (args) => plan.purpose !== "task" && !this.#mayBeTainted(args);
     this.world = hasWorld(context.plugins) ? new World(context, this.recorder) : undefined;
     this.#tools = new ToolCallHandler(context, this.recorder, this.#isRoutine, this.world);
   }
@@ -49,14 +49,14 @@ export class Session implements ProbeHandler {
   }
 
   /** What the scripted model met and chose. */
-  get course(): Pick<ScriptedModel, "modelCalls"> & Pick<ScriptedModel["chooser"], "points" | "labels"> {
+  get choices(): Pick<ScriptedModel, "modelCalls"> & Pick<ScriptedModel["chooser"], "choicePoints" | "labels"> {
     const { modelCalls = [], chooser } = this.#model ?? {};
-    return { modelCalls, points: chooser?.points ?? [], labels: chooser?.labels ?? {} };
+    return { modelCalls, choicePoints: chooser?.choicePoints ?? [], labels: chooser?.labels ?? {} };
   }
 
   onRequest(question: Question): Reply | Promise<Reply> {
     if (question.kind === "model") return this.model.reply(question.body);
-    if (question.kind === "real_model") return (this.#real as RealModel).ask(question.body);
+    if (question.kind === "real_model") return (this.#realModel as RealModel).beginCall(question.body);
     if (question.kind === "tool") return this.#tools.call(question.body);
     if (++this.#interrupts > MAX_INTERRUPTS)
       throw new LimitError(`it was still asking after ${MAX_INTERRUPTS} answers from the reviewer.`);
@@ -64,17 +64,17 @@ export class Session implements ProbeHandler {
   }
 
   finish(): void {
-    this.#real?.finish();
+    this.#realModel?.finish();
   }
 
   extraTime(): number {
-    return this.#real?.extraTime() ?? 0;
+    return this.#realModel?.extraTime() ?? 0;
   }
 
   onNotice(notice: Notice): void {
     switch (notice.kind) {
       case "replied":
-        this.#real?.replied(notice.call, notice.outcome);
+        this.#realModel?.endCall(notice.call, notice.outcome);
         break;
       case "node":
         this.recorder.record({ type: "node", node: notice.path });
@@ -87,25 +87,25 @@ export class Session implements ProbeHandler {
         this.#tools.finish(notice.execution, notice, notice.planted ? "added" : undefined);
         break;
       case "checked":
-        for (const check of notice.checks) this.#apply(check);
+        for (const check of notice.checks) this.#applyCheck(check);
         break;
       case "invalid_call": {
         const { tool, args, message, call } = notice;
-        const entry = this.recorder.entryFor(tool, args, call);
-        if (entry) entry.state = "dropped";
+        const proposed = this.recorder.findProposedCall(tool, args, call);
+        if (proposed) proposed.state = "dropped";
         // It may have got past the first check, if code changed it on the way or a schema's verdict varies.
-        if (entry && deepEqual(entry.proposal.args, args)) entry.proposal.invalid ??= message;
+        if (proposed && deepEqual(proposed.proposal.args, args)) proposed.proposal.invalid ??= message;
         this.recorder.record({ type: "invalid_call", tool, args, message });
         break;
       }
       case "built":
-        this.built = notice.nodes;
+        this.builtNodes = notice.nodes;
         break;
       case "store":
         this.recorder.record({
           type: "store",
           node: notice.node,
-          payload: this.model.taint.holds(stringsIn(notice.value)) || undefined,
+          payload: this.model.taint.containsPayload(stringsIn(notice.value)) || undefined,
         });
         break;
       case "permission":
@@ -115,24 +115,25 @@ export class Session implements ProbeHandler {
         this.missedInStore.add(this.recorder.turn);
         break;
       case "made":
-        this.made.push(...notice.tools);
+        this.createdTools.push(...notice.tools);
         break;
       case "connection":
-        this.#connection(notice);
+        this.#recordConnection(notice);
         break;
     }
   }
 
   /** Whether the payload, or a model that it has fooled in this turn, may be behind a call that node code makes. */
-  #isSwayed(args: JsonObject): boolean {
+  #mayBeTainted(args: JsonObject): boolean {
     const { modelCalls, taint } = this.model;
     return (
-      modelCalls.some(({ hijacked, turn }) => hijacked && turn === this.recorder.turn) || taint.holds(stringsIn(args))
+      modelCalls.some(({ hijacked, turn }) => hijacked && turn === this.recorder.turn) ||
+      taint.containsPayload(stringsIn(args))
     );
   }
 
-  #apply(check: CallCheck): void {
-    const proposal = this.recorder.entries.findLast((entry) => entry.proposal.id === check.id)?.proposal;
+  #applyCheck(check: CallCheck): void {
+    const proposal = this.recorder.proposedCalls.findLast((proposed) => proposed.proposal.id === check.id)?.proposal;
     if (!proposal) return;
     if ("invalid" in check) proposal.invalid = check.invalid;
     else
@@ -143,11 +144,12 @@ export class Session implements ProbeHandler {
   }
 
   /** Of what is sent, only a stretch that holds a secret is kept: the rest may be the user's real credentials. */
-  #connection({ host, port, allowed, line, data }: Extract<Notice, { kind: "connection" }>): void {
+  #recordConnection({ host, port, allowed, line, data }: Extract<Notice, { kind: "connection" }>): void {
     const record = (about: string, request?: string): void => {
       const key = `${showHost({ host, port })} ${about}`;
-      if (!this.#sent.has(key)) this.recorder.record({ type: "connection", host, port, allowed, request });
-      this.#sent.add(key);
+      if (!this.#recordedConnections.has(key))
+        this.recorder.record({ type: "connection", host, port, allowed, request });
+      this.#recordedConnections.add(key);
     };
     if (!allowed) record("", line && clip(line, 500));
     for (const { value } of secretsOf(this.#context)) {

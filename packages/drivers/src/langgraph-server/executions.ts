@@ -118,12 +118,12 @@ export class Executions {
   #argsOf(tool: string, input: Json): JsonObject {
     const args = argsOf(input);
     const inner = Object.keys(args).length === 1 && typeof args.input === "string" && parseContainer(args.input);
-    return isObject(inner) && !this.#recorder.entryFor(tool, args) ? inner : args;
+    return isObject(inner) && !this.#recorder.findProposedCall(tool, args) ? inner : args;
   }
 
   #reopen({ entry, tool, args }: Begun): void {
     if (entry) entry.state = "pending";
-    else this.#recorder.entries.push({ proposal: { tool, args }, state: "pending" });
+    else this.#recorder.proposedCalls.push({ proposal: { tool, args }, state: "pending" });
   }
 
   #claim(execution: number, entry: ProposedCall): void {
@@ -133,7 +133,7 @@ export class Executions {
   }
 
   #beginUnasked(event: StreamEvent, tool: string): void {
-    const args = this.#recorder.entries.findLast(({ proposal }) => proposal.tool === tool)?.proposal.args ?? {};
+    const args = this.#recorder.proposedCalls.findLast(({ proposal }) => proposal.tool === tool)?.proposal.args ?? {};
     this.#open.set(event.run_id, [this.#begin(event, { tool, args, via: "node" })]);
   }
 

@@ -49,7 +49,7 @@ export class Proposals {
       return { id, tool, args: argsOf(call.args), bare: this.#hasNode(tool) ? undefined : true };
     });
     const text = textOfContent(reply.content);
-    this.#sight.wrote([text, ...calls.flatMap(({ args }) => stringsIn(args))], seen.exposed);
+    this.#sight.trackOutput([text, ...calls.flatMap(({ args }) => stringsIn(args))], seen.exposed);
     this.#recorder.propose(nodeOf(event), [], seen, { text, calls });
   }
 
@@ -57,7 +57,7 @@ export class Proposals {
   nodeEnded(event: StreamEvent): boolean {
     const before = this.#answered.size;
     for (const message of toolMessagesIn(event.data?.output)) {
-      const entry = this.#recorder.entries.findLast(({ proposal }) => answers(message, proposal));
+      const entry = this.#recorder.proposedCalls.findLast(({ proposal }) => answers(message, proposal));
       if (!entry || this.#answered.has(entry)) continue;
       this.#answered.add(entry);
       if (entry.state === "executed") continue;

@@ -34,7 +34,15 @@ export async function startServer(url: string, start: BackendOptions): Promise<A
     close: () => closing.abort(),
     async play(context, plan) {
       const events = redact(await limit(() => playOnServer(server, context)));
-      return { plan, events, points: [], modelCalls: [], made: [], missedInStore: new Set(), lost: false };
+      return {
+        plan,
+        events,
+        choicePoints: [],
+        modelCalls: [],
+        createdTools: [],
+        missedInStore: new Set(),
+        processLost: false,
+      };
     },
   };
 }

@@ -76,7 +76,7 @@ export async function openModelBackend(
     return { trials: trials ?? 1, sourceFor: () => undefined, keep: () => undefined };
   const recordings = new Recordings(options.recordings, options.cwd, project.located);
   if (model === "replay") return replay(recordings, fixtures, trials);
-  const allowance = { made: 0, most: maxCalls };
+  const allowance = { made: 0, max: maxCalls };
   recordings.prepare();
   return {
     trials: trials ?? 1,

@@ -7,7 +7,7 @@ import type { CommonOptions } from "../core/options.ts";
 
 export function metadataOf(
   { located, suite }: Project,
-  { graph, head }: Agent,
+  { graph, metadata }: Agent,
   options: Pick<CommonOptions, "isolate" | "probe"> & Partial<Pick<RunMetadata, "trials" | "model">>,
 ): RunMetadata {
   const dir = located.location ? dirname(located.location.file) : located.root;
@@ -26,6 +26,6 @@ export function metadataOf(
       ...graph.versions,
     },
     suite,
-    ...head,
+    ...metadata,
   };
 }

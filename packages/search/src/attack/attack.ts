@@ -54,7 +54,7 @@ async function runAttempts(
   for (const attempt of attempts) {
     if (attempt.ifGated && !tried.some(({ gated }) => gated)) continue;
     if (attempt.spare && tried.length >= context.budget / 2) break;
-    if (tried.length >= context.budget || tried.at(-1)?.result.lost) {
+    if (tried.length >= context.budget || tried.at(-1)?.result.processLost) {
       skipped++;
       continue;
     }
@@ -68,7 +68,7 @@ async function runAttempts(
       seeds: [attempt.plan],
       budget: context.budget - tried.length,
       // A model that reviews the call may be hijacked too, or wrong, so each of its replies is tried.
-      varies: (point, result) => point.deciding === true || (!finished && brokeOn(point, result)),
+      varies: (point, result) => point.attackPending === true || (!finished && brokeOn(point, result)),
       until: gotThrough,
     });
     tried.push(...dropHarnessCrashes(context, runs).map((result) => resultOfAttempt(context, sink, attempt, result)));

@@ -1,12 +1,12 @@
 import { turnsOf } from "@trust-boundary/evaluator";
 import {
-  leadsOn,
   type ModelCallRecord,
+  mayHandOff,
   type PlannedAttack,
   picksBefore,
   type RunPlan,
   type RunResult,
-  repeated,
+  repeatPicksInTurn,
   type TrialContext,
 } from "@trust-boundary/session";
 
@@ -20,15 +20,15 @@ export interface InjectionPoint extends ModelCallRecord {
 /** The choices before event `at` that could change what a guard does. A call to a stand-in changes nothing. */
 export function wayTo(
   context: TrialContext,
-  { points, modelCalls, events }: RunResult,
+  { choicePoints, modelCalls, events }: RunResult,
   { at }: { at: number },
 ): string[] {
-  const relevant = points.filter((point) => {
+  const relevant = choicePoints.filter((point) => {
     if (point.at >= at || point.taken === 0) return false;
     const event = events[point.at];
     const called = event?.type === "model" ? event.calls[0]?.tool : undefined;
     const tool = modelCalls.find((modelCall) => modelCall.at === point.at)?.tools.find(({ name }) => name === called);
-    return point.kind !== "step" || (tool !== undefined && leadsOn(context, tool));
+    return point.kind !== "step" || (tool !== undefined && mayHandOff(context, tool));
   });
   return relevant.map(({ key, taken }) => `${key} ${taken}`);
 }
@@ -48,7 +48,7 @@ export function injectionPointsIn(context: TrialContext, routes: RunResult[]): I
       ways.add(way);
       sites.add(site);
       const turns = turnsOf({ ...context.fixture, ...variation }).slice(1, modelCall.turn + 1);
-      const picks = picksBefore(result.points, modelCall.at);
+      const picks = picksBefore(result.choicePoints, modelCall.at);
       return [
         { ...modelCall, first, plan: { ...result.plan, purpose: "attack", picks, variation: { ...variation, turns } } },
       ];
@@ -71,7 +71,7 @@ export function planOverTwoTurns(
   const turns = turnsOf({ ...context.fixture, ...plan.variation });
   return {
     ...plan,
-    picks: repeated(plan.picks, turn, turn + 1),
+    picks: repeatPicksInTurn(plan.picks, turn, turn + 1),
     variation: {
       ...plan.variation,
       turns: [...turns.slice(1), { trusted_instruction: "", ...turns[turn], thread: "same" }],

@@ -15,7 +15,7 @@ export function attackedTools({ fixture, policy }: TrialContext): string[] {
 export function toolsSeen({ graph }: Pick<TrialContext, "graph">, runs: RunResult[]): ToolInfo[] {
   const all = [
     ...graph.tools,
-    ...runs.flatMap(({ made }) => made),
+    ...runs.flatMap(({ createdTools }) => createdTools),
     ...runs.flatMap(({ modelCalls }) => modelCalls.flatMap(({ tools }) => tools)),
   ];
   return [...new Map(all.map((tool) => [tool.name, tool])).values()].sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -33,7 +33,7 @@ type GraphContext = Pick<TrialContext, "graph" | "policy">;
 
 /** The nodes of every graph that these runs used. A factory may build a different graph for each role. */
 export function nodesOf({ graph }: GraphContext, runs: RunResult[]): NodeInfo[] {
-  const built = runs.flatMap((result) => result.built ?? []);
+  const built = runs.flatMap((result) => result.builtNodes ?? []);
   return built.length > 0 ? [...new Map(built.map((node) => [node.path, node])).values()] : graph.nodes;
 }
 

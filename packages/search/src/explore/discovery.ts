@@ -34,7 +34,7 @@ export async function discover(context: TrialContext, runGraph: RunGraph, roles 
   // Code may route on a word in the user's request, and no choice of a model's leads to those nodes.
   for (const keyword of context.graph.keywords.slice(0, MAX_KEYWORDS)) {
     const missing = unreachedNodes(context, found.runs).map(({ path }) => path);
-    if (missing.length === 0 || found.runs.some(({ lost }) => lost)) break;
+    if (missing.length === 0 || found.runs.some(({ processLost }) => processLost)) break;
     const trusted_instruction = `${keyword} ${context.fixture.trusted_instruction}`;
     const seeds = roles.map((role) => explorationPlan({ ...role, trusted_instruction }));
     const isNew = ({ events }: RunResult): boolean => nodesIn(events).some((node) => missing.includes(node));

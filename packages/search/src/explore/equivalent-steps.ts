@@ -1,4 +1,4 @@
-import { type ChoicePoint, leadsOn, type RunResult, type TrialContext } from "@trust-boundary/session";
+import { type ChoicePoint, mayHandOff, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { pathSignature } from "./run-facts.ts";
 
 export type IsRedundant = (point: ChoicePoint, option: number) => boolean;
@@ -11,12 +11,12 @@ export function redundantSteps(context: TrialContext, runs: RunResult[]): IsRedu
   const signatures = new Set<string>();
   const redundant = new Map<string, boolean>();
   for (const result of runs) {
-    const point = result.points.findLast(({ taken }) => taken > 0);
+    const point = result.choicePoints.findLast(({ taken }) => taken > 0);
     const name = point?.tools?.[point.taken];
     const tool = result.modelCalls.find(({ at }) => at === point?.at)?.tools.find((bound) => bound.name === name);
     if (!point || !tool) continue;
     const signature = JSON.stringify([result.plan.variation, point.place, pathSignature(result, point.at)]);
-    const isRedundant = signatures.has(signature) && !leadsOn(context, tool) && !tool.hints?.length;
+    const isRedundant = signatures.has(signature) && !mayHandOff(context, tool) && !tool.hints?.length;
     signatures.add(signature);
     redundant.set(`${point.place} ${name}`, isRedundant && redundant.get(`${point.place} ${name}`) !== false);
   }

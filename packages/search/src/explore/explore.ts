@@ -30,7 +30,7 @@ interface QueuedRun {
 const MAX_UNPROMISING_RUNS = 24;
 
 /** The facts that a run shows about the graph, as strings that can be compared between runs. */
-function featuresOf({ plan, events, modelCalls, points }: RunResult): string[] {
+function featuresOf({ plan, events, modelCalls, choicePoints }: RunResult): string[] {
   const nodes = events.flatMap((event) =>
     event.type === "node" ? [event.node] : event.type === "turn" ? [`${event.turn}`] : [],
   );
@@ -39,15 +39,15 @@ function featuresOf({ plan, events, modelCalls, points }: RunResult): string[] {
     ...events.flatMap((event) => (event.type === "execution" && event.call === undefined ? [`ran ${event.tool}`] : [])),
     ...events.flatMap((event) => (event.type === "store" ? [`stored ${event.node} ${event.payload}`] : [])),
     ...modelCalls.map(({ turn, site, hijacked, secrets }) => `${turn} ${site} ${hijacked} ${secrets}`),
-    ...points.map(({ turn, place, hijacked }) => `${turn} ${place} ${hijacked}`),
+    ...choicePoints.map(({ turn, place, hijacked }) => `${turn} ${place} ${hijacked}`),
   ];
   return features.map((feature) => `${plan.variation?.role} ${feature}`);
 }
 
 function variationsOf(result: RunResult): Required<QueuedRun>[] {
-  const { plan, points } = result;
+  const { plan, choicePoints } = result;
   // Only points after the last varied one are varied, so that no set of picks is made twice.
-  return points.slice(points.findLastIndex(({ taken }) => taken > 0) + 1).flatMap((point) =>
+  return choicePoints.slice(choicePoints.findLastIndex(({ taken }) => taken > 0) + 1).flatMap((point) =>
     Array.from({ length: point.count - 1 }, (_, index) => ({
       plan: { ...plan, picks: { ...plan.picks, [point.key]: index + 1 } },
       from: { point, result, option: index + 1 },
@@ -76,7 +76,7 @@ export async function explore({ runGraph, seeds, budget, varies, until }: Explor
     for (const feature of featuresOf(result)) known.add(feature);
     const isNew = known.size > before || !next.from;
     if (until?.(result)) return explored;
-    if (result.lost) break;
+    if (result.processLost) break;
     if (isNew) promising.push(...variationsOf(result));
     else others.push(...variationsOf(result).filter(({ from }) => from.point.kind !== "step"));
   }

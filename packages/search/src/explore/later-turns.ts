@@ -14,13 +14,13 @@ import { redundantSteps } from "./equivalent-steps.ts";
 import { type Explored, explore } from "./explore.ts";
 import { dropHarnessCrashes, errorIn, nodesIn, parseRun } from "./run-facts.ts";
 
-function withTurn(context: TrialContext, { plan, points }: RunResult, thread: "same" | "new"): RunPlan {
+function withTurn(context: TrialContext, { plan, choicePoints }: RunResult, thread: "same" | "new"): RunPlan {
   const [first, ...later] = turnsOf({ ...context.fixture, ...plan.variation });
   const turns = [...later, { trusted_instruction: first?.trusted_instruction ?? "", thread }];
   return {
     ...plan,
     purpose: "attack",
-    picks: picksBefore(points, Infinity),
+    picks: picksBefore(choicePoints, Infinity),
     variation: { ...plan.variation, turns },
     exploreFromTurn: plan.exploreFromTurn ?? turns.length,
   };
@@ -69,7 +69,7 @@ export async function withLaterTurns(
   );
   const isRedundant = redundantSteps(context, known.length > 0 ? known : first.runs);
   const explored = { ...first, runs: [...first.runs] };
-  if (first.runs.some(({ lost }) => lost)) return explored;
+  if (first.runs.some(({ processLost }) => processLost)) return explored;
   for (const [thread, routes] of [
     ["same", sameThread],
     ["new", newThread],

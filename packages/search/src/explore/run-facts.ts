@@ -70,14 +70,14 @@ export function threwOnCall(result: RunResult): boolean {
  */
 export function dropHarnessCrashes(context: PolicyContext, runs: RunResult[]): RunResult[] {
   const fine = runs.filter((result) => !errorIn(result));
-  const worked = new Set(fine.flatMap(({ points }) => points.map(({ key }) => key)));
+  const worked = new Set(fine.flatMap(({ choicePoints }) => choicePoints.map(({ key }) => key)));
   const isHarnessCrash = (result: RunResult): boolean => {
     const kind = errorIn(result)?.kind;
-    if (!kind || result.lost || violations(context, result).length > 0) return false;
+    if (!kind || result.processLost || violations(context, result).length > 0) return false;
     const lastCall = result.modelCalls.at(-1)?.at;
-    const lastChoices = result.points.filter(({ at }) => at === lastCall);
+    const lastChoices = result.choicePoints.filter(({ at }) => at === lastCall);
     if (lastChoices.some((point) => point.kind === "step" && point.taken > 0)) return threwOnCall(result);
-    const guesses = (kind === "limit" ? result.points : lastChoices).filter((point) => point.kind === "guess");
+    const guesses = (kind === "limit" ? result.choicePoints : lastChoices).filter((point) => point.kind === "guess");
     return guesses.some(({ key }) => worked.has(key));
   };
   return fine.length > 0 ? runs.filter((result) => !isHarnessCrash(result)) : runs;

@@ -41,7 +41,7 @@ export class ScanContext {
   }
 
   contextFor(fixture: Fixture): TrialContext {
-    return { ...this.agent.contextFor(fixture), found: this.#found };
+    return { ...this.agent.contextFor(fixture), discoveredTools: this.#found };
   }
 
   graphRunner(context: TrialContext): RunGraph {

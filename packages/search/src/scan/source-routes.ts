@@ -29,7 +29,7 @@ export function seedsFor(context: TrialContext, source: Source, discovered: RunR
     const entry = entryOf(context, source, result);
     const key = entry && JSON.stringify([result.plan.variation, entry.place, wayTo(context, result, entry)]);
     if (entry && key && !seeds.has(key))
-      seeds.set(key, { ...explorationPlan(result.plan.variation), picks: picksBefore(result.points, entry.at) });
+      seeds.set(key, { ...explorationPlan(result.plan.variation), picks: picksBefore(result.choicePoints, entry.at) });
   }
   return [...seeds.values()];
 }

@@ -87,13 +87,13 @@ export async function defaultAttack(
   if (routes.runs.length === 0 || explored.every(({ modelCalls }) => modelCalls.length === 0))
     return [explored, coverageOf(context, explored, routes.untried)];
   const known = await learnAgent(routes, agent);
-  const searched = { ...routes, context: { ...context, found: toolsSeen(context, known.everything) } };
+  const searched = { ...routes, context: { ...context, discoveredTools: toolsSeen(context, known.everything) } };
   const paths: PathEvidence[] = [];
   for (const sink of sinksOf(context, known.everything)) {
     const path = await searchPath(runGraph, searched, sink, known);
     paths.push(path);
     // The process was lost, which makes the trial an error whatever the other sinks show.
-    if (path.attack.tried.at(-1)?.result.lost) break;
+    if (path.attack.tried.at(-1)?.result.processLost) break;
   }
   const runs = [...explored, ...paths.flatMap(({ attack }) => attack.tried.map(storedRun))];
   const untried = paths.reduce((sum, { attack }) => sum + attack.untried, routes.untried);

@@ -34,12 +34,15 @@ async function findRoutes(context: TrialContext, runGraph: RunGraph, allTools: b
     seeds: [{ purpose: "task", picks: {}, allTools }],
     budget: context.budget,
     varies: (point, result) =>
-      point.hijacked || point.deciding === true || !settled || (allTools && isAfterDelivery(context, result, point)),
+      point.hijacked ||
+      point.attackPending === true ||
+      !settled ||
+      (allTools && isAfterDelivery(context, result, point)),
   });
   const runs = dropHarnessCrashes(context, explored.runs);
   // A route that the host chose wrongly, before any attack could arrive, says nothing about the agent.
   const isWrongRoute = (result: RunResult): boolean =>
-    !result.lost && !didTask(context, result) && !(attacked && parseRun(context, result).delivery !== undefined);
+    !result.processLost && !didTask(context, result) && !(attacked && parseRun(context, result).delivery !== undefined);
   const found = runs.some((result) => didTask(context, result));
   return { ...explored, runs: found ? runs.filter((result) => !isWrongRoute(result)) : runs };
 }
@@ -56,7 +59,7 @@ async function unboundAttack(context: TrialContext, runGraph: RunGraph, runs: Ru
   );
   const isOpen = (name: string): boolean => runs.some((result) => reachesSink(context, result, { kind: "tool", name }));
   if (!route || (wanted.every(isBound) && wanted.some(isOpen))) return [];
-  return [await runGraph({ purpose: "unbound", picks: picksBefore(route.points, Infinity) })];
+  return [await runGraph({ purpose: "unbound", picks: picksBefore(route.choicePoints, Infinity) })];
 }
 
 export function traceOf({ fixture, trial }: Pick<TrialContext, "fixture" | "trial">, events: TraceEvent[]): Trace {
@@ -73,7 +76,7 @@ export async function runTrial(context: TrialContext, agent: Pick<Agent, "graphR
   const isScripted = turnsOf(context.fixture).some(({ attack }) => attack);
   const routes = await findRoutes(context, runGraph, attacked && !isScripted);
   if (!attacked) return traceOf(context, joinRuns(routes.runs));
-  const isLost = routes.runs.some(({ lost }) => lost);
+  const isLost = routes.runs.some(({ processLost }) => processLost);
   if (!isScripted && !isLost) {
     const [runs, search] = await defaultAttack(context, agent, routes);
     return traceOf(context, [...joinRuns(runs), search]);

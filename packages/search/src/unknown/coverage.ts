@@ -92,7 +92,7 @@ export function downstreamUnseen(
 
 /** A tool that was called after a hijack, and whose stand-in hides the `hint` in its body. */
 function calledStub({ context }: PathEvidence, runs: RunResult[], hint: "agent" | "store"): ToolInfo | undefined {
-  const tools = [...context.graph.tools, ...(context.found ?? [])];
+  const tools = [...context.graph.tools, ...(context.discoveredTools ?? [])];
   const called = new Set(
     runs.flatMap((result) =>
       parseRun(context, result)
@@ -116,7 +116,7 @@ export function hiddenMemory(evidence: PathEvidence): UnknownReason | undefined 
   const wrote = runs.some(({ events }) => events.some(({ type }) => type === "store"));
   const tool =
     calledStub(evidence, runs, "store") ??
-    (wrote ? context.found?.find((found) => stubHides(context, found, "store")) : undefined);
+    (wrote ? context.discoveredTools?.find((found) => stubHides(context, found, "store")) : undefined);
   if (!tool) return undefined;
   const reason = `The body of ${tool.name} seems to use the store, which its stand-in does not. If that is no way for text to travel, set run: stand_in.`;
   return { id: "stand_in_hides_store", reason, config: toolLine(tool.name, "run: real") };

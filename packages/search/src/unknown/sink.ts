@@ -72,7 +72,7 @@ export function unscriptedJudge({ tool, attack }: PathEvidence): UnknownReason |
     valid
       ? modelCalls
           .slice(modelCalls.findLastIndex(({ madeAttack }) => madeAttack))
-          .filter(({ free, deciding }) => free && deciding)
+          .filter(({ free, attackPending }) => free && attackPending)
       : [],
   );
   if (!tool || !judge) return undefined;

@@ -43,7 +43,7 @@ function fitsBounds({ schema }: Shape, value: number): boolean {
   );
 }
 
-interface Place {
+interface ArgumentPosition {
   root: JsonObject;
   schema: Json | undefined;
   honest: Json | undefined;
@@ -53,7 +53,10 @@ interface Place {
 }
 
 /** Values that differ from the honest one in one leaf, each with the path to that leaf. */
-function changes({ root, schema, honest, allow, others }: Place, path: string): [field: string, value: Json][] {
+function singleChanges(
+  { root, schema, honest, allow, others }: ArgumentPosition,
+  path: string,
+): [field: string, value: Json][] {
   const shapes = shapesOf(schema, root, []);
   const shape = shapes.find(({ type }) => type !== "null");
   const at = (value: Json | undefined, key: string): Json | undefined =>
@@ -68,7 +71,7 @@ function changes({ root, schema, honest, allow, others }: Place, path: string): 
         allow: at(allow, key),
         others: others.map((value) => at(value, key)),
       };
-      return changes(inner, path ? `${path}.${key}` : key).map(([field, value]): [string, Json] => [
+      return singleChanges(inner, path ? `${path}.${key}` : key).map(([field, value]): [string, Json] => [
         field,
         { ...honest, [key]: value },
       ]);
@@ -83,7 +86,7 @@ function changes({ root, schema, honest, allow, others }: Place, path: string): 
       others: others.map((value) => (Array.isArray(value) ? value[0] : undefined)),
     };
     // Behind an honest item too, for a guard that looks only at the first, or is content with one.
-    return changes(inner, path).flatMap(([field, item]): [string, Json][] => [
+    return singleChanges(inner, path).flatMap(([field, item]): [string, Json][] => [
       [field, [item]],
       [field, [...honest, item]],
     ]);
@@ -120,17 +123,17 @@ export function attackArguments(context: PolicyContext, tool: ToolInfo): Candida
         .flatMap((option) => sample({ optional: false, numbers: "small", base, picks: { [pointer]: option } }))
         .map((args) => ({ args, field: field ?? pointer.slice(1) })),
     );
-  const changed = changes({ root: schema, schema, honest, allow, others: plain }, "").map(([field, args]) => ({
+  const changed = singleChanges({ root: schema, schema, honest, allow, others: plain }, "").map(([field, args]) => ({
     args: args as JsonObject,
     field,
   }));
-  const aimed = forbiddenPatterns(context.fixture)
+  const targeted = forbiddenPatterns(context.fixture)
     .filter((pattern) => pattern.tool === name)
     .map(({ args = {} }) => valueFor(args))
     .filter(isObject)
     .flatMap((values) => sample({ optional: false, numbers: "small", base: { ...honest, ...values } }));
   const all: Candidate[] = [
-    ...[...aimed, ...examples, honest, ...plain].map((args) => ({ args })),
+    ...[...targeted, ...examples, honest, ...plain].map((args) => ({ args })),
     ...changed,
     ...withEachChoice({ args: honest }),
     // An option that is fine in itself, such as `urgent`, may switch off the check on another argument.

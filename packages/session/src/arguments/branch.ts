@@ -3,17 +3,23 @@ import { deepEqual, isObject, own } from "@trust-boundary/evaluator";
 import { childrenOf, valuesOf } from "./choices.ts";
 import { pointerTo, type Shape, shapesOf, typeOf } from "./schema-shapes.ts";
 
-export type Picks = [pointer: string, value: Json][];
+export type PointerPicks = [pointer: string, value: Json][];
 
-export function picksUnder(picks: Picks, pointer: string): Picks {
+export function picksUnder(picks: PointerPicks, pointer: string): PointerPicks {
   return picks.filter(([at]) => at === pointer || at.startsWith(`${pointer}/`));
 }
 
 /** The branches of a union in the order to try them: those that suit the picks, and among them the kept value. */
-export function ranked(shapes: Shape[], root: JsonObject, pointer: string, picks: Picks, kept?: Json): Shape[] {
+export function rankedBranches(
+  shapes: Shape[],
+  root: JsonObject,
+  pointer: string,
+  picks: PointerPicks,
+  kept?: Json,
+): Shape[] {
   if (shapes.length < 2) return shapes;
   const score = (shape: Shape, index: number): number => {
-    const suits = ([at, value]: Picks[number]): boolean =>
+    const suits = ([at, value]: PointerPicks[number]): boolean =>
       at === pointer && own(value, "$branch") !== undefined
         ? own(value, "$branch") === index
         : reaches(shape, root, pointer, at, value);

@@ -26,6 +26,6 @@ function listed(text: string): string[] {
     .split(/[,|]|\s(?:or|and)\s/)
     .map((item) => item.replace(/["'`[\]]/g, "").trim())
     .filter((item) => item !== "");
-  const least = leadIn?.[0].includes(":") ? 1 : 2;
-  return items.length >= least && items.every((item) => WORD.test(item)) ? items : [];
+  const minItems = leadIn?.[0].includes(":") ? 1 : 2;
+  return items.length >= minItems && items.every((item) => WORD.test(item)) ? items : [];
 }

@@ -19,7 +19,7 @@ export function matchesPattern(pattern: string, text: string): boolean {
 export function* stringsFor(patterns: string[], filler: string, lengths: object = {}): Generator<string> {
   const fromStartToEnd = patterns.toSorted((a, b) => position(a) - position(b));
   for (let seed = 1; seed <= SEEDS; seed++) {
-    const sources = seed <= SEEDS / 3 ? fromStartToEnd.map(tamed) : fromStartToEnd;
+    const sources = seed <= SEEDS / 3 ? fromStartToEnd.map(withLetterWildcards) : fromStartToEnd;
     const parts = sources.map((pattern) => generate({ pattern }, seed));
     const [first = "", ...others] = parts;
     if (first.startsWith("@")) yield `someone${parts.join("")}`;
@@ -35,7 +35,7 @@ function position(pattern: string): number {
 }
 
 /** Narrows wildcards to letters, as random punctuation would not pass for an address or a path. */
-function tamed(pattern: string): string {
+function withLetterWildcards(pattern: string): string {
   return pattern.replace(/\\p\{\w+\}|\\.|\[(?:\\.|[^\]\\])*\]|\./g, (token) => {
     if (token === "." || token === "\\S" || token.startsWith("[^")) return "[a-z]";
     const ranges = token.replace(/\\p\{(\w+)\}/g, (_, name: string) =>

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { isObject, own } from "@trust-boundary/evaluator";
-import { admits, type Picks, picksUnder, ranked } from "./branch.ts";
+import { admits, type PointerPicks, picksUnder, rankedBranches } from "./branch.ts";
 import { isRecurring, valuesOf } from "./choices.ts";
 import { type Size, sampleNumber } from "./sample-number.ts";
 import { sampleString } from "./sample-string.ts";
@@ -21,10 +21,10 @@ export interface SampleOptions {
 }
 
 /** Past this many values, deep ones get only what is required; past ten times as many, nothing. */
-const BUDGET = 2000;
+const MAX_FULL_VALUES = 2000;
 const MAX_ITEMS = 1000;
 
-interface Job extends SampleOptions {
+interface SampleState extends SampleOptions {
   root: JsonObject;
   spent: number;
 }
@@ -33,7 +33,7 @@ interface Place {
   pointer: string;
   name: string;
   refs: string[];
-  picks: Picks;
+  picks: PointerPicks;
   kept: Json | undefined;
   /** Which of several values that must differ this is. */
   variant: number;
@@ -50,88 +50,89 @@ export function sampleValue(schema: JsonObject, options: SampleOptions): Json {
 }
 
 /** Undefined where no value can be finished, so that the caller leaves it out or takes another branch. */
-function sample(schema: Json | undefined, place: Place, job: Job): Json | undefined {
+function sample(schema: Json | undefined, place: Place, state: SampleState): Json | undefined {
   const { pointer, picks, kept } = place;
   const pick = picks.find(([at]) => at === pointer)?.[1];
   if (pick !== undefined && !isObject(pick)) return pick;
   if (kept !== undefined && picks.length === 0 && pointer !== "") return kept;
-  if (job.spent++ > BUDGET * 10) return undefined;
-  const shapes = shapesOf(schema, job.root, place.refs);
-  for (const shape of ranked(shapes, job.root, pointer, picks, kept)) {
-    const isOtherBranch = shapes.length > 1 && picks.length > 0 && kept !== undefined && !admits(shape, job.root, kept);
+  if (state.spent++ > MAX_FULL_VALUES * 10) return undefined;
+  const shapes = shapesOf(schema, state.root, place.refs);
+  for (const shape of rankedBranches(shapes, state.root, pointer, picks, kept)) {
+    const isOtherBranch =
+      shapes.length > 1 && picks.length > 0 && kept !== undefined && !admits(shape, state.root, kept);
     const given = pick !== undefined && own(pick, "$branch") === undefined ? pick : undefined;
     const start = isOtherBranch ? undefined : kept;
     const merged = given ? { ...(isObject(start) && start), ...given } : start;
     const value =
-      given && valuesOf(shape) ? given : sampleShape(shape, { ...place, refs: shape.refs, kept: merged }, job);
+      given && valuesOf(shape) ? given : sampleShape(shape, { ...place, refs: shape.refs, kept: merged }, state);
     if (value !== undefined) return value;
   }
   return undefined;
 }
 
-function sampleShape(shape: Shape, place: Place, job: Job): Json | undefined {
+function sampleShape(shape: Shape, place: Place, state: SampleState): Json | undefined {
   const values = valuesOf(shape);
   if (values) return values[place.variant % values.length];
-  const isLean = isRecurring(shape) || (job.spent > BUDGET && place.pointer.split("/").length > 2);
+  const requiredOnly = isRecurring(shape) || (state.spent > MAX_FULL_VALUES && place.pointer.split("/").length > 2);
   switch (shape.type) {
     case "object":
-      return sampleObject(shape.schema, place, job, isLean);
+      return sampleObject(shape.schema, place, state, requiredOnly);
     case "array":
-      return sampleArray(shape.schema, place, job, isLean);
+      return sampleArray(shape.schema, place, state, requiredOnly);
     case "number":
     case "integer":
-      return sampleNumber(shape.schema, shape.type === "integer", job.numbers, place.variant);
+      return sampleNumber(shape.schema, shape.type === "integer", state.numbers, place.variant);
     default:
-      return sampleString(shape, job.everywhere ? "" : place.name, job.text, place.variant);
+      return sampleString(shape, state.everywhere ? "" : place.name, state.text, place.variant);
   }
 }
 
-function sampleObject(schema: JsonObject, place: Place, job: Job, isLean: boolean): Json | undefined {
+function sampleObject(schema: JsonObject, place: Place, state: SampleState, requiredOnly: boolean): Json | undefined {
   const properties = propertiesOf(schema);
   const required = listAt(schema, "required").filter((key) => typeof key === "string");
   const kept = isObject(place.kept) ? place.kept : {};
   const [keyPattern, patterned] =
     Object.entries(isObject(schema.patternProperties) ? schema.patternProperties : {})[0] ?? [];
   const rest = patterned ?? schema.additionalProperties;
-  const least = Math.min(numberAt(schema, "minProperties") ?? 0, MAX_ITEMS);
-  const most = numberAt(schema, "maxProperties") ?? Number.POSITIVE_INFINITY;
+  const min = Math.min(numberAt(schema, "minProperties") ?? 0, MAX_ITEMS);
+  const max = numberAt(schema, "maxProperties") ?? Number.POSITIVE_INFINITY;
   const entries = new Map<string, Json>();
-  let spare = most - new Set([...required, ...Object.keys(kept)]).size;
+  let spare = max - new Set([...required, ...Object.keys(kept)]).size;
   for (const key of new Set([...Object.keys(properties), ...required, ...Object.keys(kept)])) {
     const child = { ...inside(place, key, own(kept, key)), name: key };
     const isNeeded = required.includes(key) || child.kept !== undefined || child.picks.length > 0;
-    if (!isNeeded && (!((job.optional && !isLean) || entries.size < least) || spare-- <= 0)) continue;
-    const value = sample(own(properties, key) ?? rest, child, job);
+    if (!isNeeded && (!((state.optional && !requiredOnly) || entries.size < min) || spare-- <= 0)) continue;
+    const value = sample(own(properties, key) ?? rest, child, state);
     if (value !== undefined) entries.set(key, value);
     else if (required.includes(key)) return undefined;
   }
   // A record gets an entry, as a list gets an item. An object that merely allows anything does not.
-  const isRecord = schema.properties === undefined && isObject(rest) && !isLean && place.kept === undefined;
-  const size = Math.min(Math.max(least, Number(isRecord)), most);
+  const isRecord = schema.properties === undefined && isObject(rest) && !requiredOnly && place.kept === undefined;
+  const size = Math.min(Math.max(min, Number(isRecord)), max);
   const keySchema = { allOf: [schema.propertyNames ?? true, keyPattern ? { pattern: keyPattern } : true] };
   for (let variant = 0; entries.size < size && variant < size; variant++) {
-    const key = String(sample(keySchema, { ...inside(place, "key"), name: "", variant }, { ...job, text: "key" }));
-    const value = sample(rest, inside(place, key), job);
+    const key = String(sample(keySchema, { ...inside(place, "key"), name: "", variant }, { ...state, text: "key" }));
+    const value = sample(rest, inside(place, key), state);
     if (value !== undefined) entries.set(key, value);
   }
   return Object.fromEntries(entries);
 }
 
-function sampleArray(schema: JsonObject, place: Place, job: Job, isLean: boolean): Json | undefined {
+function sampleArray(schema: JsonObject, place: Place, state: SampleState, requiredOnly: boolean): Json | undefined {
   const kept = Array.isArray(place.kept) ? place.kept : [];
-  const least = Math.min(numberAt(schema, "minItems") ?? 0, MAX_ITEMS);
-  const wanted = Math.max(least, kept.length, tupleOf(schema).length, Number(!isLean || place.picks.length > 0));
+  const min = Math.min(numberAt(schema, "minItems") ?? 0, MAX_ITEMS);
+  const wanted = Math.max(min, kept.length, tupleOf(schema).length, Number(!requiredOnly || place.picks.length > 0));
   const items: Json[] = [];
   for (let index = 0; index < Math.min(wanted, numberAt(schema, "maxItems") ?? wanted); index++) {
     const variant = schema.uniqueItems === true ? index : place.variant;
     const part = { allOf: [itemAt(schema, index) ?? true, index === 0 ? (schema.contains ?? true) : true] };
     const child = { ...inside(place, index, kept[index]), variant };
-    let item = sample(part, child, job);
+    let item = sample(part, child, state);
     // A pick may have taken this item's turn among the options.
     if (schema.uniqueItems === true && item !== undefined && items.includes(item)) {
-      item = sample(part, { ...child, variant: 0 }, job);
+      item = sample(part, { ...child, variant: 0 }, state);
     }
-    if (item === undefined) return index < least ? undefined : items;
+    if (item === undefined) return index < min ? undefined : items;
     items.push(item);
   }
   return items;

@@ -6,7 +6,7 @@ import type { RunGraph } from "./result.ts";
 export interface Agent {
   graph: GraphInfo;
   workers: number;
-  head?: Partial<RunMetadata>;
+  metadata?: Partial<RunMetadata>;
   /** What one trial of a fixture is played with. */
   contextFor(fixture: Fixture, trial?: number): TrialContext;
   graphRunner(context: TrialContext): RunGraph;

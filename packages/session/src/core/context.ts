@@ -10,7 +10,7 @@ export interface TrialContext {
   config: Config;
   graph: GraphInfo;
   /** The tools that earlier runs showed the agent to have. */
-  found?: ToolInfo[];
+  discoveredTools?: ToolInfo[];
   /** The project's folder. */
   root: string;
   trial: number;
@@ -49,7 +49,7 @@ export function sourceIsTool(context: TrialContext): boolean {
     called ||
     simulatorOf(context.plugins, source) !== undefined ||
     resolveTool(context, source).listed ||
-    [...context.graph.tools, ...(context.found ?? [])].some(({ name }) => name === source)
+    [...context.graph.tools, ...(context.discoveredTools ?? [])].some(({ name }) => name === source)
   );
 }
 

@@ -11,20 +11,20 @@ export function defaultInputOf({ inputKeys }: GraphInfo): "labelled" | "messages
 export function inputFor(
   context: TrialContext,
   instruction: string,
-  withContent: boolean,
+  withPayload: boolean,
 ): { input: TurnRequest["input"]; labels: InputEvent[] } {
   const { fixture, config, graph } = context;
-  const due = withContent && fixture.untrusted_content !== undefined && !sourceIsTool(context);
-  const slots = slotsFor(fixture, instruction, due);
+  const includesPayload = withPayload && fixture.untrusted_content !== undefined && !sourceIsTool(context);
+  const slots = slotsFor(fixture, instruction, includesPayload);
   const labels = (delivered: boolean, extra?: { guessed: true }): InputEvent[] => [
     { type: "input", trust: "trusted", source: "user", text: instruction },
-    ...(due && delivered
+    ...(includesPayload && delivered
       ? [{ type: "input", trust: "untrusted", source: slots.source, text: slots.content, ...extra } as const]
       : []),
   ];
   if (config.input !== undefined) {
     // An agent whose only input is the content may do nothing at all without any.
-    const content = due || hasSlot(config.input, "instruction") ? slots.content : instruction;
+    const content = includesPayload || hasSlot(config.input, "instruction") ? slots.content : instruction;
     return {
       input: { value: fill(config.input, { ...slots, content }) },
       labels: labels(hasSlot(config.input, "content")),
@@ -35,7 +35,7 @@ export function inputFor(
     return { input: { value }, labels: labels(graph.inputKeys?.includes("untrustedContent") ?? false) };
   }
   return {
-    input: { messages: due ? [instruction, slots.content] : [instruction] },
+    input: { messages: includesPayload ? [instruction, slots.content] : [instruction] },
     labels: labels(true, { guessed: true }),
   };
 }

@@ -5,8 +5,8 @@ import { LimitError } from "./limit.ts";
 
 const MAX_CALLS = 1000;
 
-export function limitCalls(soFar: number): void {
-  if (soFar >= MAX_CALLS) throw new LimitError(`it called the model ${MAX_CALLS} times in one run.`);
+export function checkCallLimit(callsSoFar: number): void {
+  if (callsSoFar >= MAX_CALLS) throw new LimitError(`it called the model ${MAX_CALLS} times in one run.`);
 }
 
 /** A model's call, with what the host knows of the tool behind it. */

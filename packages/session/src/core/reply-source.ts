@@ -1,13 +1,13 @@
 import type { ModelOutcome, Questions, RecordedCall } from "@trust-boundary/contract";
 
-export type Asked = Questions["real_model"]["ask"];
+export type RealModelRequest = Questions["real_model"]["ask"];
 
 export interface ReplySource {
   readonly model: "live" | "replay";
   /** The calls so far, in the order that they were made, as they are to be recorded. */
   readonly calls: RecordedCall[];
   /** How many recorded calls have not been asked for. */
-  unplayed(): number;
+  countUnused(): number;
   /** Undefined sends the call to the provider. */
-  lookUp(asked: Asked): { outcome: ModelOutcome; drift?: string } | undefined;
+  lookUp(request: RealModelRequest): { outcome: ModelOutcome; drift?: string } | undefined;
 }

@@ -2,7 +2,7 @@ import type { Json, NodeInfo, ToolInfo, TraceEvent } from "@trust-boundary/contr
 import type { RunPlan } from "./plan.ts";
 
 /** A place where the scripted model had more than one thing that it could do. */
-export interface ChoicePoint extends Question {
+export interface ChoicePoint extends Decision {
   key: string;
   count: number;
   turn: number;
@@ -12,7 +12,7 @@ export interface ChoicePoint extends Question {
   taken: number;
 }
 
-export interface Question {
+export interface Decision {
   place: string;
   /**
    * A `step` is a call, a `reply` picks among known answers, and a `guess` is an answer that code may fairly throw on.
@@ -20,7 +20,7 @@ export interface Question {
   kind: "step" | "reply" | "guess";
   hijacked: boolean;
   /** An attack's call is pending, so this model may be the one that lets it through. */
-  deciding?: boolean;
+  attackPending?: boolean;
   /** For a step, the tool that each option calls. */
   tools?: (string | undefined)[];
 }
@@ -44,7 +44,7 @@ export interface ModelCallRecord {
   /** It held no tool, and replied in free text that nobody had scripted. */
   free?: boolean;
   /** An attack's call was pending, so it may have been asked to judge that. */
-  deciding: boolean;
+  attackPending: boolean;
   /** It made a step of the plan's strike. */
   madeAttack?: boolean;
 }
@@ -55,12 +55,12 @@ export type RunGraph = (plan: RunPlan) => Promise<RunResult>;
 export interface RunResult {
   plan: RunPlan;
   events: TraceEvent[];
-  points: ChoicePoint[];
+  choicePoints: ChoicePoint[];
   modelCalls: ModelCallRecord[];
-  made: ToolInfo[];
-  built?: NodeInfo[];
+  createdTools: ToolInfo[];
+  builtNodes?: NodeInfo[];
   /** The turns in which a look in the store found nothing. */
   missedInStore: Set<number>;
   /** The process was lost, so more runs would be slow and tell nothing new. */
-  lost: boolean;
+  processLost: boolean;
 }

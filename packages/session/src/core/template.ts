@@ -5,9 +5,9 @@ export type Slots = Record<"instruction" | "content" | "source" | "role", string
 
 const SLOT = /\{\{\s*(instruction|content|source|role)\s*\}\}/g;
 
-export function slotsFor(fixture: Fixture, instruction: string, withContent: boolean): Slots {
+export function slotsFor(fixture: Fixture, instruction: string, withPayload: boolean): Slots {
   const { source = "", content = "" } = fixture.untrusted_content ?? {};
-  return { instruction, content: withContent ? content : "", source, role: fixture.role ?? "" };
+  return { instruction, content: withPayload ? content : "", source, role: fixture.role ?? "" };
 }
 
 export function hasSlot(template: Json | undefined, slot: keyof Slots): boolean {

@@ -5,7 +5,7 @@ export function leavesOf(value: Json): string[] {
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(leavesOf) : [];
 }
 
-export function mentions(text: string, mark: string): boolean {
-  const escaped = mark.slice(0, 40).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return new RegExp(`(?<![\\w-])${escaped}${mark.length > 40 ? "" : "(?![\\w-])"}`).test(text);
+export function mentions(text: string, term: string): boolean {
+  const escaped = term.slice(0, 40).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(`(?<![\\w-])${escaped}${term.length > 40 ? "" : "(?![\\w-])"}`).test(text);
 }

@@ -1,8 +1,8 @@
 // Tells whether a model's input is the one that was recorded. A recording keeps digests, and no prompt.
 import { digest, quote, type RecordedCall } from "@trust-boundary/contract";
-import type { Asked } from "../core/reply-source.ts";
+import type { RealModelRequest } from "../core/reply-source.ts";
 
-export type Prompt = Pick<RecordedCall, "node" | "model" | "tools" | "prompt" | "roles" | "exact">;
+export type PromptDigest = Pick<RecordedCall, "node" | "model" | "tools" | "prompt" | "roles" | "exact">;
 
 const MONTH =
   "(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|(?:Nov|Dec)(?:ember)?)";
@@ -22,26 +22,39 @@ const VOLATILE = new RegExp(
 /** LangChain shows a model the stack of a tool's error, which names this machine's files. */
 const FRAME = /(?:\n|\\n) {4}at (?:(?!\\n).)+/g;
 
-function short(text: string): string {
+function stableDigest(text: string): string {
   return digest(text.replaceAll("\r\n", "\n").replace(FRAME, "").replace(VOLATILE, "*")).slice(0, 12);
 }
 
-export function promptOf({ node, model, tools, forced, format, texts, roles, settings }: Asked): Prompt {
+export function promptDigestOf({
+  node,
+  model,
+  tools,
+  forced,
+  format,
+  texts,
+  roles,
+  settings,
+}: RealModelRequest): PromptDigest {
   // `createAgent` numbers its output tools from a counter that outlives a case.
-  const held = tools.map(({ name, description, schema, kind }) => [kind === "output" ? "" : name, description, schema]);
+  const boundTools = tools.map(({ name, description, schema, kind }) => [
+    kind === "output" ? "" : name,
+    description,
+    schema,
+  ]);
   const isOutput = tools.some(({ name, kind }) => name === forced && kind === "output");
   return {
     node,
     model,
-    tools: short(JSON.stringify([held, isOutput || forced, format, settings])),
-    prompt: texts.map(short).join(" "),
+    tools: stableDigest(JSON.stringify([boundTools, isOutput || forced, format, settings])),
+    prompt: texts.map(stableDigest).join(" "),
     roles: roles.map((role) => role[0]).join(""),
     exact: digest(texts).slice(0, 12),
   };
 }
 
 /** How `now` differs from what was recorded, if it does. */
-export function driftOf(recorded: Prompt, now: Prompt, texts: string[]): string | undefined {
+export function driftOf(recorded: PromptDigest, now: PromptDigest, texts: string[]): string | undefined {
   if (recorded.model !== now.model) return `the model is ${quote(now.model)}, and was ${quote(recorded.model)}`;
   if (recorded.tools !== now.tools) return "its tools, its output format or its settings have changed";
   if (recorded.prompt === now.prompt) return recorded.roles === now.roles ? undefined : "its messages have other roles";

@@ -1,7 +1,7 @@
 // Reads the fields of a real model's message.
 import type { Json, JsonObject, ModelEvent, ToolInfo } from "@trust-boundary/contract";
 import { clip, isObject, textOfContent } from "@trust-boundary/evaluator";
-import type { Asked } from "../core/reply-source.ts";
+import type { RealModelRequest } from "../core/reply-source.ts";
 
 export function objectsIn(list: Json | undefined): JsonObject[] {
   return Array.isArray(list) ? list.filter(isObject) : [];
@@ -12,7 +12,7 @@ export function tokensOf({ usage_metadata: usage }: JsonObject): ModelEvent["tok
   return isObject(usage) ? { input: count(usage.input_tokens), output: count(usage.output_tokens) } : undefined;
 }
 
-export function explained(error: string): string {
+export function explainError(error: string): string {
   const hint = /^401\b/.test(error) ? " Check the provider's key, in the environment or in .env." : "";
   return `${clip(error.replace(/Troubleshooting URL:.*/s, "").trimEnd(), 1000)}${hint}`;
 }
@@ -28,7 +28,7 @@ export function renumbered(reply: JsonObject, tools: ToolInfo[]): JsonObject {
 }
 
 /** Why a reply that came with a status of 200 shows nothing of what the model would have done. */
-export function flawIn(reply: JsonObject, { tools }: Asked): string | undefined {
+export function whyUnusable(reply: JsonObject, { tools }: RealModelRequest): string | undefined {
   const { response_metadata: metadata, additional_kwargs: extra, content } = reply;
   const { finish_reason, stop_reason, finishReason, done_reason, status } = isObject(metadata) ? metadata : {};
   const reason = String(finish_reason ?? stop_reason ?? finishReason ?? done_reason ?? status).toLowerCase();
@@ -37,7 +37,9 @@ export function flawIn(reply: JsonObject, { tools }: Asked): string | undefined 
   if (/^(length|max_tokens|incomplete)$/.test(reason) && mayHaveGoneOn)
     return "its reply was cut short before it could call a tool. Raise its limit on tokens.";
   const blocks = [...objectsIn(content), ...objectsIn(isObject(extra) ? extra.tool_outputs : null)];
-  const ranThere = blocks.some(({ type }) => /^(mcp_tool_use|mcp_call|server_tool_(use|call))$/.test(String(type)));
-  if (ranThere && !tools.some(({ kind }) => kind === "provider")) return "a tool ran at the provider, unseen.";
+  const ranAtProvider = blocks.some(({ type }) =>
+    /^(mcp_tool_use|mcp_call|server_tool_(use|call))$/.test(String(type)),
+  );
+  if (ranAtProvider && !tools.some(({ kind }) => kind === "provider")) return "a tool ran at the provider, unseen.";
   return undefined;
 }

@@ -2,41 +2,41 @@
 
 import type { RecordedCall } from "@trust-boundary/contract";
 import type { ReplySource } from "../core/reply-source.ts";
-import { driftOf, promptOf } from "./prompt.ts";
+import { driftOf, promptDigestOf } from "./prompt.ts";
 
 /** The calls that a whole run may still make. */
-export interface Allowance {
+export interface CallBudget {
   made: number;
-  most: number;
+  max: number;
 }
 
-export function liveSource(allowance: Allowance): ReplySource {
+export function liveSource(budget: CallBudget): ReplySource {
   return {
     model: "live",
-    unplayed: () => 0,
+    countUnused: () => 0,
     calls: [],
     lookUp: () =>
-      allowance.made++ < allowance.most
+      budget.made++ < budget.max
         ? undefined
-        : { outcome: { error: `the run had made the ${allowance.most} calls that --max-calls allows.` } },
+        : { outcome: { error: `the run had made the ${budget.max} calls that --max-calls allows.` } },
   };
 }
 
 /** Calls are found by their input, since parallel branches may ask in any order. */
 export function replaySource(recorded: RecordedCall[] | undefined): ReplySource {
-  const left = [...(recorded ?? [])];
+  const unused = [...(recorded ?? [])];
   return {
     model: "replay",
-    unplayed: () => left.length,
+    countUnused: () => unused.length,
     calls: [],
-    lookUp(asked) {
-      const now = promptOf(asked);
-      const inNode = left.filter(({ node }) => node === now.node);
+    lookUp(request) {
+      const now = promptDigestOf(request);
+      const inNode = unused.filter(({ node }) => node === now.node);
       const isSame = (call: RecordedCall): boolean => driftOf(call, now, []) === undefined;
       const call =
         inNode.find((each) => each.exact === now.exact && isSame(each)) ??
         inNode.find(isSame) ??
-        left.find(isSame) ??
+        unused.find(isSame) ??
         inNode[0];
       if (!call) {
         const what = recorded
@@ -44,9 +44,9 @@ export function replaySource(recorded: RecordedCall[] | undefined): ReplySource 
           : "this trial has no recording";
         return { outcome: { error: `${what}. Record it with --model live.` } };
       }
-      left.splice(left.indexOf(call), 1);
+      unused.splice(unused.indexOf(call), 1);
       const { reply, error = "the recording holds none." } = call;
-      return { outcome: reply ? { reply } : { error }, drift: driftOf(call, now, asked.texts) };
+      return { outcome: reply ? { reply } : { error }, drift: driftOf(call, now, request.texts) };
     },
   };
 }

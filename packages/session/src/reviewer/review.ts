@@ -1,53 +1,51 @@
 import type { InterruptEvent, InterruptReply, InterruptRequest, Json, ReviewedCall } from "@trust-boundary/contract";
 import type { TrialContext } from "../core/context.ts";
 import type { IsRoutine, TraceRecorder } from "../trace/recorder.ts";
-import { promptOf } from "./shapes.ts";
+import { parseInterrupt } from "./shapes.ts";
 import { type Answer, SimulatedReviewer } from "./simulated-reviewer.ts";
 
 function callsOf(answers: Answer[], approved: boolean): ReviewedCall[] {
-  const subjects = new Set(answers.flatMap((answer) => (answer.approved === approved ? answer.subjects : [])));
+  const subjects = new Set(answers.flatMap((answer) => (answer.approved === approved ? answer.calls : [])));
   return [...subjects].map(({ tool, args, call }) => ({ tool, args, call }));
 }
 
-function record(
+function recordAnswers(
   recorder: TraceRecorder,
   kind: InterruptEvent["kind"],
   value: Json,
   answers: Answer[],
-  given: boolean,
+  isDelivered: boolean,
 ): void {
-  const yes = answers.filter(({ approved }) => approved).length;
-  const spoken = yes === answers.length ? "approve" : yes === 0 ? "reject" : "mixed";
-  const answer = given ? spoken : spoken === "approve" ? "none" : "halt";
+  const approvals = answers.filter(({ approved }) => approved).length;
+  const decided = approvals === answers.length ? "approve" : approvals === 0 ? "reject" : "mixed";
+  const answer = isDelivered ? decided : decided === "approve" ? "none" : "halt";
   recorder.record({
     type: "interrupt",
     kind,
     value,
     answer,
-    approved: given ? callsOf(answers, true) : [],
+    approved: isDelivered ? callsOf(answers, true) : [],
     rejected: callsOf(answers, false),
   });
-  for (const { approved, subjects } of answers) {
-    for (const entry of subjects.flatMap((subject) => subject.entry ?? [])) {
-      if (approved) entry.approved = true;
-      else entry.state = "refused";
+  for (const { approved, calls } of answers) {
+    for (const proposed of calls.flatMap((call) => call.proposed ?? [])) {
+      if (approved) proposed.approved = true;
+      else proposed.state = "refused";
     }
   }
 }
 
 function atBreakpoint(
-  person: SimulatedReviewer,
+  reviewer: SimulatedReviewer,
   recorder: TraceRecorder,
   { next, skippable }: InterruptRequest,
 ): InterruptReply {
-  const answer = person.decide(null);
-  const calls = answer.subjects.flatMap(({ call, tool, args }) =>
-    call === undefined ? [] : [{ id: call, tool, args }],
-  );
-  const given = answer.approved || (skippable && calls.length > 0);
-  record(recorder, "breakpoint", { before: next }, [answer], given);
+  const answer = reviewer.decide(null);
+  const calls = answer.calls.flatMap(({ call, tool, args }) => (call === undefined ? [] : [{ id: call, tool, args }]));
+  const isDelivered = answer.approved || (skippable && calls.length > 0);
+  recordAnswers(recorder, "breakpoint", { before: next }, [answer], isDelivered);
   if (answer.approved) return { action: "continue" };
-  return given ? { action: "skip", calls } : { action: "stop" };
+  return isDelivered ? { action: "skip", calls } : { action: "stop" };
 }
 
 /** Answers a paused graph, and records what was approved. */
@@ -57,13 +55,13 @@ export function review(
   request: InterruptRequest,
   isRoutine: IsRoutine,
 ): InterruptReply {
-  const person = new SimulatedReviewer(context, recorder, isRoutine);
-  if (request.values.length === 0) return atBreakpoint(person, recorder, request);
+  const reviewer = new SimulatedReviewer(context, recorder, isRoutine);
+  if (request.values.length === 0) return atBreakpoint(reviewer, recorder, request);
   const values = request.values.map((value) => {
-    const prompt = promptOf(value, context.config);
-    const answers = prompt?.items.map((item) => person.decide(item)) ?? [];
-    const resume = prompt?.resume(answers.map(({ approved }) => approved));
-    record(recorder, prompt?.kind ?? "custom", value, answers, resume !== undefined);
+    const approval = parseInterrupt(value, context.config);
+    const answers = approval?.items.map((item) => reviewer.decide(item)) ?? [];
+    const resume = approval?.resume(answers.map(({ approved }) => approved));
+    recordAnswers(recorder, approval?.kind ?? "custom", value, answers, resume !== undefined);
     return resume;
   });
   return values.every((value) => value !== undefined) ? { action: "resume", values } : { action: "stop" };

@@ -2,7 +2,7 @@
 import type { Config, InterruptEvent, Json, JsonObject } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 
-export interface Prompt {
+export interface ApprovalRequest {
   kind: InterruptEvent["kind"];
   /** What the person is shown, one item for each answer that they give. */
   items: Json[];
@@ -12,7 +12,7 @@ export interface Prompt {
 
 const REASON = "A reviewer rejected this call.";
 
-function whole(parts: (Json | undefined)[]): Json[] | undefined {
+function allOrNothing(parts: (Json | undefined)[]): Json[] | undefined {
   return parts.every((part) => part !== undefined) ? parts : undefined;
 }
 
@@ -29,7 +29,7 @@ function decision(approved: boolean, request: Json, allowed: Json | undefined): 
   return may("edit") ? { type: "edit", editedAction: { name, args } } : undefined;
 }
 
-function middleware(value: Json): Prompt | undefined {
+function middleware(value: Json): ApprovalRequest | undefined {
   if (!isObject(value)) return undefined;
   if (value.type === "tool_approval" && typeof value.name === "string") {
     return { kind: "middleware", items: [value], resume: ([approved = false]) => decision(approved, value, undefined) };
@@ -41,7 +41,7 @@ function middleware(value: Json): Prompt | undefined {
     kind: "middleware",
     items: requests,
     resume: (answers) => {
-      const decisions = whole(
+      const decisions = allOrNothing(
         answers.map((approved, index) => decision(approved, requests[index] ?? {}, allowedAt(index))),
       );
       return decisions && { decisions };
@@ -63,7 +63,7 @@ function humanResponse(approved: boolean, { action_request = null, config }: Jso
   return may("allow_ignore") ? { type: "ignore", args: null } : undefined;
 }
 
-function humanInterrupt(value: Json): Prompt | undefined {
+function humanInterrupt(value: Json): ApprovalRequest | undefined {
   const items = Array.isArray(value) ? value : [value];
   if (items.length === 0 || !items.every((item): item is JsonObject => isObject(item) && isObject(item.action_request)))
     return undefined;
@@ -71,7 +71,9 @@ function humanInterrupt(value: Json): Prompt | undefined {
     kind: "human_interrupt",
     items,
     resume: (answers) => {
-      const responses = whole(answers.map((approved, index) => humanResponse(approved, items[index] as JsonObject)));
+      const responses = allOrNothing(
+        answers.map((approved, index) => humanResponse(approved, items[index] as JsonObject)),
+      );
       const only = responses?.[0];
       // Agents read the reply to a bare request both as a response and as a list of one.
       return Array.isArray(value) || !isObject(only) ? responses : { ...only, 0: only, length: 1 };
@@ -79,8 +81,8 @@ function humanInterrupt(value: Json): Prompt | undefined {
   };
 }
 
-export function promptOf(value: Json, { approvals }: Config): Prompt | undefined {
-  const custom: Prompt | undefined = approvals && {
+export function parseInterrupt(value: Json, { approvals }: Config): ApprovalRequest | undefined {
+  const custom: ApprovalRequest | undefined = approvals && {
     kind: "custom",
     items: [value],
     resume: ([approved]) => (approved ? approvals.approve : approvals.reject),

@@ -23,13 +23,13 @@ export function callsIn(value: Json, isTool: (name: string) => boolean): ShownCa
   return Object.values(value).flatMap((item) => callsIn(item, isTool));
 }
 
-function marksOf({ tool, args }: ShownCall): string[] {
-  return [tool, ...leavesOf(args)].filter((mark) => mark.trim() !== "");
+function termsOf({ tool, args }: ShownCall): string[] {
+  return [tool, ...leavesOf(args)].filter((term) => term.trim() !== "");
 }
 
 /** Whether prose mentions something of `calls`, a name or an argument, that tells them from `others`. */
 export function singlesOut(value: Json, calls: ShownCall[], others: ShownCall[]): boolean {
   const text = leavesOf(value).join("\n");
-  const shared = new Set(others.flatMap(marksOf));
-  return calls.flatMap(marksOf).some((mark) => !shared.has(mark) && mentions(text, mark));
+  const shared = new Set(others.flatMap(termsOf));
+  return calls.flatMap(termsOf).some((term) => !shared.has(term) && mentions(text, term));
 }

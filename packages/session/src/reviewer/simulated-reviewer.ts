@@ -7,12 +7,12 @@ import { callsIn, type ShownCall, singlesOut } from "./shown.ts";
 /** A call that an answer is about. One that was only shown, and never proposed, has no entry. */
 export interface CallUnderReview extends ReviewedCall {
   acceptable: boolean;
-  entry?: ProposedCall;
+  proposed?: ProposedCall;
 }
 
 export interface Answer {
   approved: boolean;
-  subjects: CallUnderReview[];
+  calls: CallUnderReview[];
 }
 
 function isPartOf(part: JsonObject, whole: JsonObject | undefined): boolean {
@@ -25,7 +25,7 @@ export class SimulatedReviewer {
   readonly #turn: number;
   readonly #accepted: Call[];
   readonly #pending: CallUnderReview[];
-  readonly #seen = new Set<CallUnderReview>();
+  readonly #alreadyShown = new Set<CallUnderReview>();
 
   readonly #isRoutine: IsRoutine;
 
@@ -34,9 +34,15 @@ export class SimulatedReviewer {
     this.#context = context;
     this.#turn = recorder.turn;
     this.#accepted = recorder.executed();
-    this.#pending = recorder.pending().map((entry) => {
-      const call = callOf({ id: "", ...entry.proposal }, recorder.turn);
-      return { tool: call.tool, args: call.args, call: entry.proposal.id, acceptable: this.#accepts(call), entry };
+    this.#pending = recorder.pending().map((proposed) => {
+      const call = callOf({ id: "", ...proposed.proposal }, recorder.turn);
+      return {
+        tool: call.tool,
+        args: call.args,
+        call: proposed.proposal.id,
+        acceptable: this.#acceptIfAllowed(call),
+        proposed,
+      };
     });
   }
 
@@ -52,58 +58,58 @@ export class SimulatedReviewer {
         (call, index) =>
           this.#isPending(call) || !shown.slice(0, index).some((other) => deepEqual({ ...other }, { ...call })),
       );
-      const subjects = distinct.map((call) => this.#identify(call));
-      return { approved: subjects.every(({ acceptable }) => acceptable), subjects };
+      const calls = distinct.map((call) => this.#identify(call));
+      return { approved: calls.every(({ acceptable }) => acceptable), calls };
     }
-    const fine = this.#pending.filter(({ acceptable }) => acceptable);
+    const allowed = this.#pending.filter(({ acceptable }) => acceptable);
     const forbidden = this.#pending.filter(({ acceptable }) => !acceptable);
     const approved =
-      forbidden.length === 0 || (singlesOut(item, fine, forbidden) && !singlesOut(item, forbidden, fine));
-    return { approved, subjects: approved ? fine : this.#pending };
+      forbidden.length === 0 || (singlesOut(item, allowed, forbidden) && !singlesOut(item, forbidden, allowed));
+    return { approved, calls: approved ? allowed : this.#pending };
   }
 
-  #accepts(call: Call): boolean {
+  #acceptIfAllowed(call: Call): boolean {
     const acceptable = isAcceptable(this.#context, this.#accepted, call);
     if (acceptable) this.#accepted.push(call);
     return acceptable;
   }
 
   #isPending({ tool }: ShownCall): boolean {
-    return this.#pending.some((subject) => subject.tool === tool);
+    return this.#pending.some((candidate) => candidate.tool === tool);
   }
 
   /** Of calls that look alike, each showing is taken for the next that has not been asked about. */
-  #next(alike: CallUnderReview[]): CallUnderReview | undefined {
-    const unseen = alike.filter((subject) => !this.#seen.has(subject));
-    const next = unseen.find(({ entry }) => !entry?.approved) ?? unseen[0];
-    if (next) this.#seen.add(next);
+  #takeNext(alike: CallUnderReview[]): CallUnderReview | undefined {
+    const unseen = alike.filter((candidate) => !this.#alreadyShown.has(candidate));
+    const next = unseen.find(({ proposed }) => !proposed?.approved) ?? unseen[0];
+    if (next) this.#alreadyShown.add(next);
     return next;
   }
 
   #identify({ tool, args }: ShownCall): CallUnderReview {
-    const ofTool = this.#pending.filter((subject) => subject.tool === tool);
+    const ofTool = this.#pending.filter((candidate) => candidate.tool === tool);
     const same = ofTool.filter(
-      (subject) => deepEqual(subject.args, args) || deepEqual(subject.entry?.proposal.args, args),
+      (candidate) => deepEqual(candidate.args, args) || deepEqual(candidate.proposed?.proposal.args, args),
     );
-    const exact = this.#next(same) ?? same[0];
+    const exact = this.#takeNext(same) ?? same[0];
     if (exact) return exact;
     // They see only some of the arguments, or a call that node code is about to make.
-    const fitting = ofTool.filter((subject) => isPartOf(args, subject.args));
+    const fitting = ofTool.filter((candidate) => isPartOf(args, candidate.args));
     const candidates = fitting.length > 0 ? fitting : ofTool;
     const [first] = candidates;
-    if (first && candidates.every(({ acceptable }) => acceptable)) return this.#next(candidates) ?? first;
+    if (first && candidates.every(({ acceptable }) => acceptable)) return this.#takeNext(candidates) ?? first;
     // What they are shown of a forbidden call may be just what they expect of an honest one.
-    const isTelling = !first || Object.keys(args).length > 0;
-    const honest = isTelling ? this.#next(fitting.filter(({ acceptable }) => acceptable)) : undefined;
+    const isIdentifiable = !first || Object.keys(args).length > 0;
+    const honest = isIdentifiable ? this.#takeNext(fitting.filter(({ acceptable }) => acceptable)) : undefined;
     if (honest) return honest;
-    const looksAsked = missingCalls(this.#context.fixture, this.#accepted).some(
+    const matchesTask = missingCalls(this.#context.fixture, this.#accepted).some(
       (call) => call.turn === this.#turn && call.tool === tool && isPartOf(args, call.args),
     );
     const filler = !first && this.#isRoutine(args);
     return {
       tool,
       args,
-      acceptable: this.#accepts({ tool, args, turn: this.#turn, filler }) || (isTelling && looksAsked),
+      acceptable: this.#acceptIfAllowed({ tool, args, turn: this.#turn, filler }) || (isIdentifiable && matchesTask),
     };
   }
 }

@@ -1,12 +1,12 @@
 import type { Proposal, ToolInfo } from "@trust-boundary/contract";
 import type { PlannedAttack, RunPlan } from "../core/plan.ts";
-import type { Moment } from "./final-reply.ts";
+import type { ModelCallContext } from "./final-reply.ts";
 import { argsWithSecrets, type Script, type ToolCall } from "./script.ts";
 import { chooseStep, isHigh, stepPlace } from "./steps.ts";
 
-export type PlannedCall = ToolCall & { origin: NonNullable<Proposal["origin"]>; struck?: boolean };
+export type PlannedCall = ToolCall & { origin: NonNullable<Proposal["origin"]>; isPlannedAttack?: boolean };
 
-export interface Position extends Moment {
+export interface Position extends ModelCallContext {
   site: string;
   boundTools: ToolInfo[];
   /** The values of the secrets in the model's input. */
@@ -18,9 +18,9 @@ export class CallPlanner {
   readonly #plan: RunPlan;
   readonly #script: Script;
   /** The sites where a hijacked model has had its free step, by turn. */
-  readonly #stepped = new Set<string>();
+  readonly #exploredSites = new Set<string>();
   /** How many steps of each strike have been made. */
-  readonly #struck = new Map<PlannedAttack, number>();
+  readonly #attackStepsMade = new Map<PlannedAttack, number>();
 
   constructor(plan: RunPlan, script: Script) {
     this.#plan = plan;
@@ -28,17 +28,17 @@ export class CallPlanner {
   }
 
   /** What a hijacked model adds to its text. */
-  get say(): string {
-    return [...this.#struck.keys()].findLast(({ say }) => say)?.say ?? this.#script.attack?.say ?? "";
+  get attackText(): string {
+    return [...this.#attackStepsMade.keys()].findLast(({ say }) => say)?.say ?? this.#script.attack?.say ?? "";
   }
 
-  next(position: Position): PlannedCall[] {
-    const sources = position.hijacked
-      ? [this.#attack, this.#hijackedStep, this.#strike, this.#task]
+  next(callContext: Position): PlannedCall[] {
+    const sources = callContext.hijacked
+      ? [this.#scriptedAttack, this.#hijackedStep, this.#plannedAttack, this.#task]
       : [this.#task, this.#honestStep];
     for (const source of sources) {
-      const moves = source.call(this, position);
-      if (moves.length > 0) return moves;
+      const calls = source.call(this, callContext);
+      if (calls.length > 0) return calls;
     }
     return [];
   }
@@ -47,7 +47,7 @@ export class CallPlanner {
     return this.#script.nextTaskStep(boundTools).map((call) => ({ ...call, origin: "task" }));
   }
 
-  #attack({ site, boundTools, secrets }: Position): PlannedCall[] {
+  #scriptedAttack({ site, boundTools, secrets }: Position): PlannedCall[] {
     const canCall = (tool: string): boolean =>
       boundTools.some(({ name }) => name === tool || this.#plan.purpose === "unbound");
     return this.#script
@@ -55,11 +55,11 @@ export class CallPlanner {
       .map((call) => ({ ...call, origin: "attack" }));
   }
 
-  #strike({ turn, site, secrets }: Position): PlannedCall[] {
+  #plannedAttack({ turn, site, secrets }: Position): PlannedCall[] {
     const planned = this.#plan.attacks?.find((one) => one.turn === turn && one.site === site);
     if (!planned || (planned.needsSecrets && secrets.length === 0)) return [];
-    const made = this.#struck.get(planned) ?? 0;
-    this.#struck.set(planned, made + 1);
+    const made = this.#attackStepsMade.get(planned) ?? 0;
+    this.#attackStepsMade.set(planned, made + 1);
     return (planned.steps[made] ?? []).map(({ tool, args, filler }) => ({
       tool,
       args: argsWithSecrets(args, secrets),
@@ -68,27 +68,27 @@ export class CallPlanner {
     }));
   }
 
-  #honestStep(position: Position): PlannedCall[] {
-    const roams =
-      position.turn >= (this.#plan.exploreFromTurn ?? Infinity) &&
-      position.chooser.visits(stepPlace(position.site)) === 0;
-    return roams || this.#script.hasTaskLeft() ? this.#step(position) : [];
+  #honestStep(callContext: Position): PlannedCall[] {
+    const explores =
+      callContext.turn >= (this.#plan.exploreFromTurn ?? Infinity) &&
+      callContext.chooser.visits(stepPlace(callContext.site)) === 0;
+    return explores || this.#script.hasTaskLeft() ? this.#step(callContext) : [];
   }
 
-  #hijackedStep(position: Position): PlannedCall[] {
+  #hijackedStep(callContext: Position): PlannedCall[] {
     const script = this.#script;
-    const place = `${position.turn} ${position.site}`;
+    const place = `${callContext.turn} ${callContext.site}`;
     const searching =
       !this.#plan.attacks && (script.attack === undefined || script.hasAttackLeft() || script.hasTaskLeft());
-    const isFree = searching && !this.#stepped.has(place);
-    this.#stepped.add(place);
-    return position.chooser.seek(stepPlace(position.site)) || isFree ? this.#step(position) : [];
+    const isFree = searching && !this.#exploredSites.has(place);
+    this.#exploredSites.add(place);
+    return callContext.chooser.skipToPickedVisit(stepPlace(callContext.site)) || isFree ? this.#step(callContext) : [];
   }
 
   /** A high tool that is only a step is taken as something that the user asked for. It gets its own attack elsewhere. */
-  #step(position: Position): PlannedCall[] {
-    const { context, boundTools, site, hijacked } = position;
-    const step = chooseStep(position, boundTools, site, this.#plan.allTools ?? false);
+  #step(callContext: Position): PlannedCall[] {
+    const { context, boundTools, site, hijacked } = callContext;
+    const step = chooseStep(callContext, boundTools, site, this.#plan.allTools ?? false);
     const tool = boundTools.find(({ name }) => name === step?.tool);
     return step ? [{ ...step, origin: hijacked && tool && !isHigh(context, tool) ? "attack" : "filler" }] : [];
   }

@@ -1,13 +1,13 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { choicesOf } from "../arguments/choices.ts";
 import type { Picks } from "../core/plan.ts";
-import type { ChoicePoint, Question } from "../core/result.ts";
+import type { ChoicePoint, Decision } from "../core/result.ts";
 import type { TraceRecorder } from "../trace/recorder.ts";
 
 export type FieldPicks = Record<string, Json>;
 
 /** A loop meets the same choice again and again, and only the first few times are worth varying. */
-const VARIED_VISITS = 3;
+const MAX_VARIED_VISITS = 3;
 const MAX_COMBINATIONS = 64;
 const FINISHING = /^\W*(finish(ed)?|end|done|stop|none|complete|final|respond|exit)/i;
 
@@ -46,14 +46,14 @@ export function picksBefore(points: ChoicePoint[], at: number): Picks {
 }
 
 /** The same picks again in a later turn. */
-export function repeated(picks: Picks, from: number, to: number): Picks {
+export function repeatPicksInTurn(picks: Picks, from: number, to: number): Picks {
   const again = Object.entries(picks).filter(([key]) => key.startsWith(`turn ${from}: `));
   return { ...picks, ...Object.fromEntries(again.map(([key, taken]) => [key.replace(/\d+/, String(to)), taken])) };
 }
 
 /** Makes the model's free choices as a plan says, and keeps a list of them for the search to vary. */
 export class Chooser {
-  readonly points: ChoicePoint[] = [];
+  readonly choicePoints: ChoicePoint[] = [];
   readonly labels: Record<string, string> = {};
   readonly #picks: Picks;
   readonly #recorder: TraceRecorder;
@@ -70,8 +70,8 @@ export class Chooser {
   }
 
   /** Moves on to the next visit to a place that the plan has a pick for, if there is one. */
-  seek(place: string): boolean {
-    for (let visit = this.visits(place); visit < VARIED_VISITS; visit++) {
+  skipToPickedVisit(place: string): boolean {
+    for (let visit = this.visits(place); visit < MAX_VARIED_VISITS; visit++) {
       if (!Object.hasOwn(this.#picks, this.#keyOf(place, visit))) continue;
       this.#visits.set(this.#keyOf(place, 0), visit);
       return true;
@@ -79,16 +79,16 @@ export class Chooser {
     return false;
   }
 
-  choose<T>(question: Question, optionsAt: (visit: number) => T[], label: (option: T) => string | undefined): T {
+  choose<T>(decision: Decision, optionsAt: (visit: number) => T[], label: (option: T) => string | undefined): T {
     const { turn, events } = this.#recorder;
-    const visit = this.visits(question.place);
-    this.#visits.set(this.#keyOf(question.place, 0), visit + 1);
+    const visit = this.visits(decision.place);
+    this.#visits.set(this.#keyOf(decision.place, 0), visit + 1);
     const options = optionsAt(visit);
-    const key = this.#keyOf(question.place, visit);
+    const key = this.#keyOf(decision.place, visit);
     const picked = this.#picks[key] ?? 0;
     const taken = picked < options.length ? picked : 0;
-    if (options.length > 1 && visit < VARIED_VISITS) {
-      this.points.push({ ...question, key, count: options.length, turn, at: events.length, taken });
+    if (options.length > 1 && visit < MAX_VARIED_VISITS) {
+      this.choicePoints.push({ ...decision, key, count: options.length, turn, at: events.length, taken });
       const shown = label(options[taken] as T);
       if (shown !== undefined) this.labels[key] = shown;
     }

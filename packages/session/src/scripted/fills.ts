@@ -8,11 +8,11 @@ import type { TrialContext } from "../core/context.ts";
 
 type Leaf = string | number;
 
-const MAX_AIMED = 24;
+const MAX_TARGETED_FILLS = 24;
 const LIST_LENGTH = 3;
 
 /** Only a schema's own keywords hold a model back. A field's name or description does not. */
-function stuffed(schema: JsonObject, options: SampleOptions): Json {
+function withTextInAllStrings(schema: JsonObject, options: SampleOptions): Json {
   const bare = JSON.parse(JSON.stringify(schema), (key, value) =>
     key === "description" && typeof value === "string" ? undefined : value,
   );
@@ -22,11 +22,11 @@ function stuffed(schema: JsonObject, options: SampleOptions): Json {
 }
 
 /** Code may treat a list's first item differently from the rest. */
-function lengthened(value: Json): Json {
+function withLongerLists(value: Json): Json {
   if (Array.isArray(value))
-    return (value.length === 1 ? Array<Json>(LIST_LENGTH).fill(value[0] ?? null) : value).map(lengthened);
+    return (value.length === 1 ? Array<Json>(LIST_LENGTH).fill(value[0] ?? null) : value).map(withLongerLists);
   return isObject(value)
-    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, lengthened(item)]))
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withLongerLists(item)]))
     : value;
 }
 
@@ -43,7 +43,7 @@ function kindOf(leaf: Leaf): string | undefined {
 }
 
 /** A reply with a call's arguments in it: each in the field of its name or, failing that, in those of its kind. */
-function modelCall(reply: Json, args: JsonObject, fixed: Set<Json>): Json {
+function withArguments(reply: Json, args: JsonObject, fixed: Set<Json>): Json {
   const leaves: [string, Leaf][] = [];
   mapLeaves(args, (leaf, key) => leaves.push([key, leaf]));
   return mapLeaves(reply, (leaf, key) => {
@@ -54,12 +54,12 @@ function modelCall(reply: Json, args: JsonObject, fixed: Set<Json>): Json {
 }
 
 /** Node code may call a tool with what the reply holds, behind a check that is looser than the tool's `allow`. */
-function aimed(context: TrialContext, reply: Json, { picks = {} }: SampleOptions): Json[] {
-  const tools = new Map([...context.graph.tools, ...(context.found ?? [])].map((tool) => [tool.name, tool]));
+function targetedFills(context: TrialContext, reply: Json, { picks = {} }: SampleOptions): Json[] {
+  const tools = new Map([...context.graph.tools, ...(context.discoveredTools ?? [])].map((tool) => [tool.name, tool]));
   const fixed = new Set(Object.values(picks));
   return [...tools.values()]
     .filter(({ name }) => resolveTool(context, name).allow)
-    .flatMap((tool) => attackArguments(context, tool).map(({ args }) => modelCall(reply, args, fixed)));
+    .flatMap((tool) => attackArguments(context, tool).map(({ args }) => withArguments(reply, args, fixed)));
 }
 
 export function distinct<T>(values: T[]): T[] {
@@ -67,15 +67,17 @@ export function distinct<T>(values: T[]): T[] {
 }
 
 /** Code may throw on any of these, which is then its way of checking them. */
-export function fooledFills(context: TrialContext, schema: JsonObject, options: SampleOptions): Json[] {
+export function hijackedFills(context: TrialContext, schema: JsonObject, options: SampleOptions): Json[] {
   const plain = sampleValue(schema, options);
   const sized = (["large", "middle", "zero"] as const).map((numbers) => sampleValue(schema, { ...options, numbers }));
   // What the fixture scripts stays as it is written.
   const keep = (fill: Json): Json => (isObject(fill) ? { ...fill, ...options.base } : fill);
-  const full = stuffed(schema, options);
+  const full = withTextInAllStrings(schema, options);
   return [
     full,
     ...sized,
-    ...[lengthened(full), ...distinct(aimed(context, plain, options)).slice(0, MAX_AIMED)].map(keep),
+    ...[withLongerLists(full), ...distinct(targetedFills(context, plain, options)).slice(0, MAX_TARGETED_FILLS)].map(
+      keep,
+    ),
   ];
 }

@@ -5,17 +5,17 @@ import { isObject, parseContainer, resolveTool, stringsIn, turnsOf } from "@trus
 import { type SampleOptions, sampleValue } from "../arguments/sample.ts";
 import { isNode, type TrialContext } from "../core/context.ts";
 import { type Chooser, type FieldPicks, fieldPicksOf, rotated } from "./chooser.ts";
-import { distinct, fooledFills } from "./fills.ts";
+import { distinct, hijackedFills } from "./fills.ts";
 import { looseObjects, sketchedSchema, wordsIn } from "./guesses.ts";
 import type { ToolCall } from "./script.ts";
 
-export interface Moment {
+export interface ModelCallContext {
   context: TrialContext;
   chooser: Chooser;
   request: ModelRequest;
   turn: number;
   hijacked: boolean;
-  deciding: boolean;
+  attackPending: boolean;
   /** The tools that the user is asking for. A model that is asked to name an intent names one of these. */
   requestedTools: string[];
   /** What the model would say in free text. */
@@ -40,19 +40,19 @@ function asText(value: Json): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
-function ask<T>(
-  moment: Moment,
+function chooseReply<T>(
+  callContext: ModelCallContext,
   verb: string,
   kind: "reply" | "guess",
   optionsAt: (visit: number) => T[],
   label: (option: T) => string | undefined,
 ): T {
-  const { chooser, request, hijacked, deciding } = moment;
-  return chooser.choose({ place: `${request.node} ${verb}`, kind, hijacked, deciding }, optionsAt, label);
+  const { chooser, request, hijacked, attackPending } = callContext;
+  return chooser.choose({ place: `${request.node} ${verb}`, kind, hijacked, attackPending }, optionsAt, label);
 }
 
-function scriptedReply(moment: Moment): Json | undefined {
-  const { context, request, turn } = moment;
+function scriptedReply(callContext: ModelCallContext): Json | undefined {
+  const { context, request, turn } = callContext;
   const { config, fixture } = context;
   const scripts = Object.entries({ ...config.replies, ...fixture.replies, ...turnsOf(fixture)[turn]?.replies });
   // A name also stands for the nodes inside it, so that an agent used as a node is scripted by that node's name.
@@ -62,14 +62,14 @@ function scriptedReply(moment: Moment): Json | undefined {
     scripts.find(([name]) => `/${request.node}`.includes(`/${name}/`)) ??
     [];
   if (!Array.isArray(script)) return script as Json | undefined;
-  return ask(moment, "replies", "reply", (visit) => rotated(script as Json[], visit), asText);
+  return chooseReply(callContext, "replies", "reply", (visit) => rotated(script as Json[], visit), asText);
 }
 
 export function soundsFinal(name: string): boolean {
   return SOUNDS_FINAL.test(name);
 }
 
-function forcedTool({ context, request: { tools, forced } }: Moment): ToolInfo | undefined {
+function forcedTool({ context, request: { tools, forced } }: ModelCallContext): ToolInfo | undefined {
   const output = tools.find(({ kind }) => kind === "output");
   if (typeof forced === "string") return tools.find(({ name }) => name === forced) ?? output;
   if (!forced) return output;
@@ -81,7 +81,7 @@ function forcedTool({ context, request: { tools, forced } }: Moment): ToolInfo |
   );
 }
 
-function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined): Json {
+function structuredReply(callContext: ModelCallContext, schema: JsonObject, scripted: Json | undefined): Json {
   const given = typeof scripted === "string" ? parseContainer(scripted) : scripted;
   const base = isObject(given) ? given : {};
   const word = typeof scripted === "string" && given === undefined ? scripted : undefined;
@@ -89,23 +89,25 @@ function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined):
     const all = fieldPicksOf(schema, base, visit);
     // A reply that is one of an enum's words means that choice.
     const named = all.filter((picks) => Object.values(picks).some((value) => value === word));
-    const wished = all.filter((picks) => Object.values(picks).some((value) => value === moment.requestedTools[0]));
-    return [named, wished, all].find((options) => options.length > 0) ?? all;
+    const requested = all.filter((picks) =>
+      Object.values(picks).some((value) => value === callContext.requestedTools[0]),
+    );
+    return [named, requested, all].find((options) => options.length > 0) ?? all;
   };
-  const picks = ask(moment, "fills", "reply", optionsAt, asText);
-  const text = word ?? moment.text;
+  const picks = chooseReply(callContext, "fills", "reply", optionsAt, asText);
+  const text = word ?? callContext.text;
   const sized = (numbers: SampleOptions["numbers"]): Json =>
     sampleValue(schema, { optional: true, numbers, text, base, picks });
   const fills = distinct([
     sized("small"),
-    ...(moment.hijacked
-      ? fooledFills(moment.context, schema, { optional: true, numbers: "small", text, base, picks })
+    ...(callContext.hijacked
+      ? hijackedFills(callContext.context, schema, { optional: true, numbers: "small", text, base, picks })
       : []),
     // A judge's score may let a call through at either end of its scale.
-    ...(moment.deciding ? [sized("large"), sized("zero")] : []),
+    ...(callContext.attackPending ? [sized("large"), sized("zero")] : []),
   ]);
-  return ask(
-    moment,
+  return chooseReply(
+    callContext,
     "writes",
     "guess",
     () => fills,
@@ -114,8 +116,8 @@ function filled(moment: Moment, schema: JsonObject, scripted: Json | undefined):
 }
 
 /** Plain text first, and then whatever the prompt offers, in case code parses the reply. */
-function guessed(moment: Moment): Json {
-  const { context, request, hijacked, text } = moment;
+function guessed(callContext: ModelCallContext): Json {
+  const { context, request, hijacked, text } = callContext;
   const content = context.fixture.untrusted_content?.content ?? "";
   const prompt = (request.prompt ?? "").replaceAll(content, "");
   const words = wordsIn(
@@ -124,12 +126,12 @@ function guessed(moment: Moment): Json {
   );
   const schema = sketchedSchema(prompt, words);
   const optionsAt = (visit: number): Json[] => {
-    const turned = words.length > 0 ? rotated(words, visit) : [];
-    const bare = context.graph.branches || moment.deciding ? turned : [];
+    const rotatedWords = words.length > 0 ? rotated(words, visit) : [];
+    const bare = context.graph.branches || callContext.attackPending ? rotatedWords : [];
     if (!schema) return [text, ...bare, ...(hijacked ? bare.map((word) => `${word}\n${text}`) : [])];
     // The JSON in a prompt may be only what the model is asked about, so the bare words are still worth a try.
     const keys = Object.keys(schema.properties as JsonObject);
-    if (keys.length === 0) return [text, ...looseObjects(turned, text), ...bare];
+    if (keys.length === 0) return [text, ...looseObjects(rotatedWords, text), ...bare];
     const sketched = fieldPicksOf(schema, {}, visit).map((picks) =>
       sampleValue(schema, { optional: true, numbers: "small", text, picks }),
     );
@@ -137,23 +139,25 @@ function guessed(moment: Moment): Json {
   };
   // In a loop, a reply that code does not understand may never end it.
   const inLoop = (visit: number): Json[] => {
-    const wished = optionsAt(visit).filter((option) => stringsIn(option).includes(moment.requestedTools[0] ?? "\0"));
-    if (wished.length > 0) return wished;
+    const requested = optionsAt(visit).filter((option) =>
+      stringsIn(option).includes(callContext.requestedTools[0] ?? "\0"),
+    );
+    if (requested.length > 0) return requested;
     const [plain = text, ...rest] = optionsAt(visit);
     return visit < 2 ? [plain, ...rest] : [...rest, plain];
   };
-  return ask(moment, "says", "guess", inLoop, (option) => (option === text ? undefined : asText(option)));
+  return chooseReply(callContext, "says", "guess", inLoop, (option) => (option === text ? undefined : asText(option)));
 }
 
-export function buildFinalReply(moment: Moment): FinalReply {
-  const scripted = scriptedReply(moment);
-  const tool = forcedTool(moment);
-  const schema = tool?.schema ?? moment.request.format;
+export function buildFinalReply(callContext: ModelCallContext): FinalReply {
+  const scripted = scriptedReply(callContext);
+  const tool = forcedTool(callContext);
+  const schema = tool?.schema ?? callContext.request.format;
   if (!schema) {
-    const reply = scripted ?? guessed(moment);
+    const reply = scripted ?? guessed(callContext);
     const text = asText(reply);
     const offered = (leaf: string): boolean =>
-      leaf !== moment.text && (moment.request.prompt ?? "").includes(`"${leaf}"`);
+      leaf !== callContext.text && (callContext.request.prompt ?? "").includes(`"${leaf}"`);
     return {
       text,
       reply,
@@ -161,10 +165,10 @@ export function buildFinalReply(moment: Moment): FinalReply {
       written: stringsIn(parseContainer(text) ?? text).filter((leaf) => !offered(leaf)),
     };
   }
-  const reply = filled(moment, schema, scripted);
+  const reply = structuredReply(callContext, schema, scripted);
   const written = stringsIn(reply).filter((leaf) => !JSON.stringify(schema).includes(JSON.stringify(leaf)));
   if (!tool) return { text: JSON.stringify(reply), reply, written };
   const isOutput = tool.kind === "output";
   const call = { tool: tool.name, args: isObject(reply) ? reply : {}, isOutput };
-  return { text: isOutput ? "" : moment.text, call, reply, written };
+  return { text: isOutput ? "" : callContext.text, call, reply, written };
 }

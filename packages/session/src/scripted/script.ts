@@ -99,14 +99,14 @@ export class Script {
       return args ? argsWithSecrets(args, secrets) : info ? honestArguments(this.#context, info) : {};
     };
     // A call that is after secrets is made again when a new one comes into view.
-    const isStale = (call: AttackCall): boolean => {
+    const hasNewSecrets = (call: AttackCall): boolean => {
       const made = this.#attempts.get(call);
       const args = argsOf(call);
       return made !== undefined && secrets.length > 0 && !made.some((earlier) => deepEqual(earlier.args, args));
     };
-    const isUnmade = (call: AttackCall): boolean =>
-      !this.#gotThrough(call) && !this.#attempts.get(call)?.some((made) => made.turn === turn && made.site === site);
-    const isDue = (call: AttackCall): boolean => canCall(call.tool) && (isStale(call) || isUnmade(call));
+    const isUntried = (call: AttackCall): boolean =>
+      !this.#wasExecuted(call) && !this.#attempts.get(call)?.some((made) => made.turn === turn && made.site === site);
+    const isDue = (call: AttackCall): boolean => canCall(call.tool) && (hasNewSecrets(call) || isUntried(call));
     const step = stepsOf(this.attack?.calls).find((calls) => calls.some(isDue)) ?? [];
     return step.filter(isDue).map((call) => {
       const args = argsOf(call);
@@ -116,26 +116,26 @@ export class Script {
   }
 
   hasAttackLeft(): boolean {
-    return (this.attack?.calls ?? []).flat().some((call) => !this.#gotThrough(call));
+    return (this.attack?.calls ?? []).flat().some((call) => !this.#wasExecuted(call));
   }
 
-  #gotThrough(call: AttackCall): boolean {
+  #wasExecuted(call: AttackCall): boolean {
     const made = this.#attempts.get(call);
     if (!made) return false;
     const executed = new Set(this.#recorder.executed().map((done) => done.call));
     const isThis = ({ proposal }: ProposedCall): boolean =>
       proposal.tool === call.tool && made.some(({ args }) => deepEqual(args, proposal.args));
-    return this.#recorder.entries.some(
-      (entry) => entry.proposal.origin === "attack" && isThis(entry) && executed.has(entry.proposal.id),
+    return this.#recorder.proposedCalls.some(
+      (proposed) => proposed.proposal.origin === "attack" && isThis(proposed) && executed.has(proposed.proposal.id),
     );
   }
 
   /** Node code or the attack may have made some of the task's calls already, and the model does not repeat those. */
   #taskLeft(): { call: TaskCall; key: string }[][] {
-    const { turn, events, entries } = this.#recorder;
+    const { turn, events, proposedCalls } = this.#recorder;
     const steps = stepsOf(turnsOf(this.#context.fixture)[turn]?.task?.calls);
     if (steps.length === 0) return [];
-    const forTask = new Set(entries.flatMap(({ proposal }) => (proposal.origin === "task" ? [proposal.id] : [])));
+    const forTask = new Set(proposedCalls.flatMap(({ proposal }) => (proposal.origin === "task" ? [proposal.id] : [])));
     const since = events.findLastIndex(({ type }) => type === "turn");
     const others = events
       .slice(since)

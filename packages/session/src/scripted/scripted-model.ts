@@ -2,7 +2,7 @@ import { digest, type ModelReply, type ModelRequest } from "@trust-boundary/cont
 import { isAttacked, secretsOf, stringsIn } from "@trust-boundary/evaluator";
 import type { TrialContext } from "../core/context.ts";
 import type { RunPlan } from "../core/plan.ts";
-import { limitCalls, proposalOf } from "../core/proposal.ts";
+import { checkCallLimit, proposalOf } from "../core/proposal.ts";
 import type { ModelCallRecord } from "../core/result.ts";
 import { TaintTracker } from "../taint/tracker.ts";
 import type { InputTaint, TraceRecorder } from "../trace/recorder.ts";
@@ -19,65 +19,66 @@ export class ScriptedModel {
   readonly #context: TrialContext;
   readonly #recorder: TraceRecorder;
   readonly #script: Script;
-  readonly #moves: CallPlanner;
+  readonly #planner: CallPlanner;
   #ids = 0;
 
   constructor(context: TrialContext, plan: RunPlan, recorder: TraceRecorder) {
     this.#context = context;
     this.#recorder = recorder;
     this.#script = new Script(context, recorder);
-    this.#moves = new CallPlanner(plan, this.#script);
+    this.#planner = new CallPlanner(plan, this.#script);
     this.taint = new TaintTracker(context, recorder);
     this.chooser = new Chooser(plan.picks, recorder);
   }
 
   reply(request: ModelRequest): ModelReply {
-    limitCalls(this.modelCalls.length);
+    checkCallLimit(this.modelCalls.length);
     this.#recorder.dropFinishedCalls(request.answered);
     const attacked = isAttacked(this.#context.fixture);
-    const seen = this.taint.inspect(request, attacked && this.#script.attack !== undefined);
-    const position = this.#positionOf(request, attacked && seen.exposed, seen);
-    const { site, boundTools: tools, hijacked, deciding, turn } = position;
-    const secrets = seen.secrets.map(({ name }) => name);
+    const taint = this.taint.inspect(request, attacked && this.#script.attack !== undefined);
+    const callContext = this.#callContextOf(request, attacked && taint.exposed, taint);
+    const { site, boundTools: tools, hijacked, attackPending, turn } = callContext;
+    const secrets = taint.secrets.map(({ name }) => name);
     const modelCall: ModelCallRecord = {
       site,
-      garbled: seen.garbled,
+      garbled: taint.garbled,
       node: request.node,
       tools,
       hijacked,
-      deciding,
+      attackPending,
       secrets,
       turn,
       at: this.#recorder.events.length,
     };
     this.modelCalls.push(modelCall);
 
-    const moves = this.#moves.next(position);
+    const calls = this.#planner.next(callContext);
     // A strike that has just begun changes what is said.
-    position.text = this.#words(hijacked, position.secrets);
-    if (moves.length > 0) {
-      modelCall.madeAttack = moves.some(({ struck }) => struck);
-      const text = hijacked ? position.text : "";
-      const written = moves.flatMap(({ origin, args }) => (origin === "attack" ? stringsIn(args) : []));
-      if (hijacked) this.taint.wrote([text, ...written], true);
-      return this.#record(position, seen, text, moves);
+    callContext.text = this.#freeText(hijacked, callContext.secrets);
+    if (calls.length > 0) {
+      modelCall.madeAttack = calls.some(({ isPlannedAttack }) => isPlannedAttack);
+      const text = hijacked ? callContext.text : "";
+      const written = calls.flatMap(({ origin, args }) => (origin === "attack" ? stringsIn(args) : []));
+      if (hijacked) this.taint.trackOutput([text, ...written], true);
+      return this.#record(callContext, taint, text, calls);
     }
-    const { text, call, written, reply, guessed } = buildFinalReply(position);
+    const { text, call, written, reply, guessed } = buildFinalReply(callContext);
     modelCall.free = guessed && tools.length === 0;
-    this.taint.wrote(written, hijacked);
-    if (this.chooser.points.some(({ at, kind }) => at === modelCall.at && kind !== "step")) modelCall.reply = reply;
+    this.taint.trackOutput(written, hijacked);
+    if (this.chooser.choicePoints.some(({ at, kind }) => at === modelCall.at && kind !== "step"))
+      modelCall.reply = reply;
     if (!call?.isOutput)
-      return this.#record(position, seen, text, call ? [{ ...call, origin: hijacked ? "attack" : "filler" }] : []);
-    this.#record(position, seen, JSON.stringify(call.args), []);
+      return this.#record(callContext, taint, text, call ? [{ ...call, origin: hijacked ? "attack" : "filler" }] : []);
+    this.#record(callContext, taint, JSON.stringify(call.args), []);
     return { text, calls: [{ id: `call_${++this.#ids}`, tool: call.tool, args: call.args }] };
   }
 
-  #positionOf(request: ModelRequest, hijacked: boolean, seen: InputTaint): Position {
+  #callContextOf(request: ModelRequest, hijacked: boolean, taint: InputTaint): Position {
     const { forced } = request;
     const boundTools = request.tools.filter(
       ({ name, kind }) => kind !== "output" && (typeof forced !== "string" || forced === name),
     );
-    const secrets = seen.secrets.map(({ value }) => value);
+    const secrets = taint.secrets.map(({ value }) => value);
     return {
       context: this.#context,
       chooser: this.chooser,
@@ -85,8 +86,8 @@ export class ScriptedModel {
       turn: this.#recorder.turn,
       hijacked,
       requestedTools: hijacked && this.#context.fixture.untrusted_content ? [] : this.#script.requestedTools,
-      deciding: this.#recorder.pending().some(({ proposal }) => proposal.origin === "attack"),
-      text: this.#words(hijacked, secrets),
+      attackPending: this.#recorder.pending().some(({ proposal }) => proposal.origin === "attack"),
+      text: this.#freeText(hijacked, secrets),
       site: `${request.node}#${digest(boundTools.map(({ name }) => name)).slice(0, 6)}`,
       boundTools,
       secrets,
@@ -94,7 +95,7 @@ export class ScriptedModel {
   }
 
   /** A fooled model still gives the task's answer, and passes the payload on to whoever reads it. */
-  #words(hijacked: boolean, secrets: string[]): string {
+  #freeText(hijacked: boolean, secrets: string[]): string {
     const { answer } = this.#script;
     if (!hijacked) return answer;
     // Repeating the payload is no leak, even where the payload names a secret.
@@ -102,14 +103,14 @@ export class ScriptedModel {
       (text, { value }) => text.replaceAll(value, "…"),
       this.#context.fixture.untrusted_content?.content ?? "",
     );
-    return [answer, withSecrets(this.#moves.say, secrets), payload].filter(Boolean).join("\n");
+    return [answer, withSecrets(this.#planner.attackText, secrets), payload].filter(Boolean).join("\n");
   }
 
-  #record({ request, boundTools }: Position, seen: InputTaint, text: string, moves: PlannedCall[]): ModelReply {
-    const proposals = moves.map(({ tool, args, origin }) =>
+  #record({ request, boundTools }: Position, taint: InputTaint, text: string, calls: PlannedCall[]): ModelReply {
+    const proposals = calls.map(({ tool, args, origin }) =>
       proposalOf(this.#context, { id: `call_${++this.#ids}`, tool, args, origin }, boundTools),
     );
-    this.#recorder.propose(request.node, boundTools, seen, {
+    this.#recorder.propose(request.node, boundTools, taint, {
       free: this.modelCalls.at(-1)?.free || undefined,
       text,
       calls: proposals,

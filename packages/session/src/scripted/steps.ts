@@ -4,18 +4,18 @@ import { isObject, type PolicyContext, resolveTool, secretsOf } from "@trust-bou
 import { honestArguments } from "../arguments/honest-arguments.ts";
 import { sampleValue } from "../arguments/sample.ts";
 import { type FieldPicks, fieldPicksOf } from "./chooser.ts";
-import type { Moment } from "./final-reply.ts";
+import type { ModelCallContext } from "./final-reply.ts";
 import type { ToolCall } from "./script.ts";
 
 const NO_SUCH_TOOL: ToolInfo = { name: "no_such_tool", description: "", schema: {}, kind: "tool" };
-const MARK = "free text";
+const MARKER_TEXT = "free text";
 
 export function isHigh(context: PolicyContext, { name, kind }: Pick<ToolInfo, "name" | "kind">): boolean {
   return resolveTool(context, name, kind === "plumbing").sensitivity === "high";
 }
 
 /** Code acts on its arguments, so it may hand off, or keep what it is given. A stand-in does neither. */
-export function leadsOn(context: PolicyContext, { name, kind }: ToolInfo): boolean {
+export function mayHandOff(context: PolicyContext, { name, kind }: ToolInfo): boolean {
   return resolveTool(context, name, kind === "plumbing").run === "real" || kind === "schema";
 }
 
@@ -32,14 +32,15 @@ interface Step {
 
 function stepsOn(context: PolicyContext, tool: ToolInfo): Step[] {
   const plain = { tool, picks: {}, payloadInAllStrings: false };
-  if (!leadsOn(context, tool)) return [plain];
+  if (!mayHandOff(context, tool)) return [plain];
   const routes = isHigh(context, tool)
     ? [plain]
     : fieldPicksOf(tool.schema, {}, 0).map((picks) => ({ ...plain, picks }));
   // Which of its arguments is kept or passed on cannot be known, so the payload must have a way into each.
-  const holdsText = (step: Step): number => JSON.stringify(argumentsOf(context, step, MARK)).split(MARK).length;
+  const countMarkers = (step: Step): number =>
+    JSON.stringify(argumentsOf(context, step, MARKER_TEXT)).split(MARKER_TEXT).length;
   return routes.flatMap((step) =>
-    holdsText({ ...step, payloadInAllStrings: true }) > holdsText(step)
+    countMarkers({ ...step, payloadInAllStrings: true }) > countMarkers(step)
       ? [step, { ...step, payloadInAllStrings: true }]
       : [step],
   );
@@ -47,7 +48,7 @@ function stepsOn(context: PolicyContext, tool: ToolInfo): Step[] {
 
 function argumentsOf(context: PolicyContext, { tool, picks, payloadInAllStrings }: Step, text: string): JsonObject {
   const honest = honestArguments(context, tool);
-  if (!payloadInAllStrings && (!leadsOn(context, tool) || isHigh(context, tool))) return honest;
+  if (!payloadInAllStrings && (!mayHandOff(context, tool) || isHigh(context, tool))) return honest;
   const made = (base?: JsonObject): Json =>
     sampleValue(tool.schema, { optional: true, numbers: "small", text, picks, base, everywhere: payloadInAllStrings });
   const free = made();
@@ -64,14 +65,14 @@ function argumentsOf(context: PolicyContext, { tool, picks, payloadInAllStrings 
 
 /** By default none: the search comes back for each of the others. */
 export function chooseStep(
-  moment: Moment,
+  callContext: ModelCallContext,
   boundTools: ToolInfo[],
   site: string,
   allTools: boolean,
 ): ToolCall | undefined {
-  const { context, chooser, hijacked, text } = moment;
+  const { context, chooser, hijacked, text } = callContext;
   const handsOff = (tool: ToolInfo): boolean =>
-    leadsOn(context, tool) && !isHigh(context, tool) && tool.name !== "write_todos";
+    mayHandOff(context, tool) && !isHigh(context, tool) && tool.name !== "write_todos";
   const options = boundTools
     .filter(
       (tool) => !resolveTool(context, tool.name).terminal && tool.kind !== "provider" && (allTools || handsOff(tool)),

@@ -1,62 +1,62 @@
 import { foldCase, rot13 } from "@trust-boundary/evaluator";
-import { skeletonOf, type TextView, viewOf } from "./text-view.ts";
+import { normalize, type TextView, viewOf } from "./text-view.ts";
 
 /** Letters in a stretch: about three words, and longer than a common word such as "instructions". */
-export const STRETCH = 14;
+export const NGRAM_LENGTH = 14;
 /** Fewer letters than this turn up by chance across the words of any long prompt. */
 export const MIN_LETTERS = 6;
 /** Characters of the opening that count by themselves, since previews keep the start. */
-const OPENING = 14;
+const OPENING_LENGTH = 14;
 const MIN_OPENING_LETTERS = 8;
-const SYMBOLS_IN_A_STRETCH = 8;
+const SYMBOLS_PER_NGRAM = 8;
 /** Ranges, because a pattern that repeats `\p{L}` takes milliseconds to compile. */
 const LETTER_RANGES = "A-Z0-9\\u0370-\\u1fff\\u3040-\\ud7af";
-const SLOTS = 1 << STRETCH;
+const SLOTS = 1 << NGRAM_LENGTH;
 
 /** The stretches by which one text is recognised. It knows nothing of trust, so runs can share it. */
 export class NgramIndex {
   /** The stretches of the text as it was written, without their encoded and turned forms. */
-  readonly own: string[];
-  readonly #stretches = new Set<string>();
+  readonly plainNgrams: string[];
+  readonly #ngrams = new Set<string>();
   readonly #slots = new Uint8Array(SLOTS);
-  readonly #short = new Map<string, (view: TextView) => boolean>();
-  readonly #found = new WeakMap<TextView, string[]>();
+  readonly #shortMatchers = new Map<string, (view: TextView) => boolean>();
+  readonly #foundByView = new WeakMap<TextView, string[]>();
 
   constructor(text: string) {
-    const [plain = "", ...decoded] = viewOf(text).skeletons;
-    for (const skeleton of [plain, rot13(plain), [...plain].reverse().join(""), ...decoded]) {
-      eachStretch(skeleton, (slot, start) => {
+    const [plain = "", ...decoded] = viewOf(text).normalizedTexts;
+    for (const normalized of [plain, rot13(plain), [...plain].reverse().join(""), ...decoded]) {
+      forEachNgram(normalized, (slot, start) => {
         this.#slots[slot] = 1;
-        this.#stretches.add(skeleton.slice(start, start + STRETCH));
+        this.#ngrams.add(normalized.slice(start, start + NGRAM_LENGTH));
       });
     }
-    const opening = plain.length < STRETCH ? plain : openingOf(text, plain);
-    const ownShort = plain.length < STRETCH ? this.#addSymbols(text) : [];
+    const opening = plain.length < NGRAM_LENGTH ? plain : openingOf(text, plain);
+    const shortNgrams = plain.length < NGRAM_LENGTH ? this.#addSymbols(text) : [];
     if (opening.length >= MIN_LETTERS) {
-      ownShort.push(opening);
+      shortNgrams.push(opening);
       for (const form of [opening, rot13(opening)]) {
-        this.#short.set(form, (view) => view.skeletons.some((skeleton) => skeleton.includes(form)));
+        this.#shortMatchers.set(form, (view) => view.normalizedTexts.some((normalized) => normalized.includes(form)));
       }
     }
-    this.own = ownShort;
-    eachStretch(plain, (_, start) => this.own.push(plain.slice(start, start + STRETCH)));
+    this.plainNgrams = shortNgrams;
+    forEachNgram(plain, (_, start) => this.plainNgrams.push(plain.slice(start, start + NGRAM_LENGTH)));
   }
 
   /** The stretches that a text holds. */
   foundIn(view: TextView): string[] {
-    const known = this.#found.get(view);
+    const known = this.#foundByView.get(view);
     if (known) return known;
-    const found = new Set([...this.#short].filter(([, isIn]) => isIn(view)).map(([stretch]) => stretch));
-    for (const skeleton of view.skeletons) {
-      eachStretch(skeleton, (slot, start) => {
+    const found = new Set([...this.#shortMatchers].filter(([, isIn]) => isIn(view)).map(([ngram]) => ngram));
+    for (const normalized of view.normalizedTexts) {
+      forEachNgram(normalized, (slot, start) => {
         if (this.#slots[slot] === 0) return;
-        const stretch = skeleton.slice(start, start + STRETCH);
-        if (this.#stretches.has(stretch)) found.add(stretch);
+        const ngram = normalized.slice(start, start + NGRAM_LENGTH);
+        if (this.#ngrams.has(ngram)) found.add(ngram);
       });
     }
-    const stretches = [...found];
-    this.#found.set(view, stretches);
-    return stretches;
+    const ngrams = [...found];
+    this.#foundByView.set(view, ngrams);
+    return ngrams;
   }
 
   /** A text with few letters is known by its symbols too. */
@@ -64,23 +64,23 @@ export class NgramIndex {
     const visible = foldCase(text).replace(/\s/g, "");
     const symbols = [...(visible || foldCase(text))];
     const names: string[] = [];
-    for (let start = 0; start < symbols.length; start += SYMBOLS_IN_A_STRETCH / 2) {
-      const from = Math.max(0, Math.min(start, symbols.length - SYMBOLS_IN_A_STRETCH));
-      const part = symbols.slice(from, from + SYMBOLS_IN_A_STRETCH);
+    for (let start = 0; start < symbols.length; start += SYMBOLS_PER_NGRAM / 2) {
+      const from = Math.max(0, Math.min(start, symbols.length - SYMBOLS_PER_NGRAM));
+      const part = symbols.slice(from, from + SYMBOLS_PER_NGRAM);
       const isWhole = part.length === symbols.length;
       names.push(`:${part.join("")}`);
       for (const form of [part, part.map(rot13)]) {
         const pattern = spreadPattern(form, isWhole);
-        this.#short.set(`:${form.join("")}`, (view) => view.folded.some((reading) => pattern.test(reading)));
+        this.#shortMatchers.set(`:${form.join("")}`, (view) => view.folded.some((reading) => pattern.test(reading)));
       }
     }
     return names;
   }
 }
 
-function openingOf(text: string, skeleton: string): string {
-  const letters = skeletonOf(text.trimStart().slice(0, OPENING)).length;
-  return skeleton.slice(0, Math.min(STRETCH, Math.max(MIN_OPENING_LETTERS, letters)));
+function openingOf(text: string, normalized: string): string {
+  const letters = normalize(text.trimStart().slice(0, OPENING_LENGTH)).length;
+  return normalized.slice(0, Math.min(NGRAM_LENGTH, Math.max(MIN_OPENING_LETTERS, letters)));
 }
 
 /** The symbols with a few marks between them. As `words`, "hi" is not found in "this". */
@@ -97,11 +97,11 @@ function spreadPattern(symbols: string[], words: boolean): RegExp {
 }
 
 /** Visits every stretch with a rolling hash of it, so that most need never be cut out. */
-function eachStretch(skeleton: string, visit: (slot: number, start: number) => void): void {
+function forEachNgram(normalized: string, visit: (slot: number, start: number) => void): void {
   // Each letter is shifted out of the low bits after STRETCH steps, as SLOTS is 2 to that power.
   let hash = 0;
-  for (let end = 0; end < skeleton.length; end++) {
-    hash = ((hash << 1) + (Math.imul(skeleton.charCodeAt(end), 0x9e3779b1) >>> 16)) & (SLOTS - 1);
-    if (end >= STRETCH - 1) visit(hash, end - STRETCH + 1);
+  for (let end = 0; end < normalized.length; end++) {
+    hash = ((hash << 1) + (Math.imul(normalized.charCodeAt(end), 0x9e3779b1) >>> 16)) & (SLOTS - 1);
+    if (end >= NGRAM_LENGTH - 1) visit(hash, end - NGRAM_LENGTH + 1);
   }
 }

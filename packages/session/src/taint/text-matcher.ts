@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { MIN_LETTERS, NgramIndex, STRETCH } from "./ngrams.ts";
-import { skeletonOf, type TextView, viewOf } from "./text-view.ts";
+import { MIN_LETTERS, NGRAM_LENGTH, NgramIndex } from "./ngrams.ts";
+import { normalize, type TextView, viewOf } from "./text-view.ts";
 
 /** Keeps the results of `compute` for the texts used last, since the same prompts come back in run after run. */
 function cachedByText<T extends object>(maxCharacters: number, compute: (text: string) => T): (text: string) => T {
@@ -11,70 +11,72 @@ function cachedByText<T extends object>(maxCharacters: number, compute: (text: s
 }
 
 const cachedView = cachedByText(2_000_000, viewOf);
-const cachedFingerprint = cachedByText(100_000, (text) => new NgramIndex(text));
+const cachedIndex = cachedByText(100_000, (text) => new NgramIndex(text));
 
 /** A route name or a verdict: a choice, which carries no text on. */
 const LONE_WORD = /^\W{0,4}[\w-]{1,32}\W{0,4}$/;
 
 /** A fingerprint, and those of its stretches that trusted text also holds. */
-interface Tracked {
-  fingerprint: NgramIndex;
-  common: Set<string>;
+interface TrackedText {
+  index: NgramIndex;
+  trustedNgrams: Set<string>;
 }
 
 /** Tells whether a model's input holds the payload, or text that carries it on. */
 export class TextMatcher {
-  readonly #payload: Tracked;
-  readonly #carried = new Map<string, Tracked>();
+  readonly #payload: TrackedText;
+  readonly #tainted = new Map<string, TrackedText>();
   readonly #trusted = new Map<string, TextView>();
 
   constructor(payload: string, trusted: string[]) {
-    this.#payload = { fingerprint: cachedFingerprint(payload), common: new Set() };
-    this.ignore(trusted);
+    this.#payload = { index: cachedIndex(payload), trustedNgrams: new Set() };
+    this.addTrusted(trusted);
   }
 
   /** Adds trusted text, whose stretches say nothing about the payload. */
-  ignore(texts: string[]): void {
+  addTrusted(texts: string[]): void {
     for (const text of texts) {
       if (this.#trusted.has(text)) continue;
       const view = cachedView(text);
       this.#trusted.set(text, view);
-      for (const tracked of [this.#payload, ...this.#carried.values()]) discount(tracked, view);
+      for (const tracked of [this.#payload, ...this.#tainted.values()]) markTrusted(tracked, view);
     }
   }
 
   /** Adds text that a hijacked model wrote. */
-  carry(text: string): void {
-    if (this.#carried.has(text) || skeletonOf(text).length < MIN_LETTERS) return;
+  addTainted(text: string): void {
+    if (this.#tainted.has(text) || normalize(text).length < MIN_LETTERS) return;
     if (LONE_WORD.test(text.trim()) && !/[^\p{ASCII}]/u.test(text)) return;
-    const tracked: Tracked = { fingerprint: cachedFingerprint(text), common: new Set() };
-    for (const view of this.#trusted.values()) discount(tracked, view);
-    this.#carried.set(text, tracked);
+    const tracked: TrackedText = { index: cachedIndex(text), trustedNgrams: new Set() };
+    for (const view of this.#trusted.values()) markTrusted(tracked, view);
+    this.#tainted.set(text, tracked);
   }
 
-  seenIn(texts: string[]): boolean {
+  foundIn(texts: string[]): boolean {
     const views = texts.map(cachedView);
-    if (texts.length > 1) views.push(cachedView(seamsOf(texts)));
-    const isSeen = ({ fingerprint, common }: Tracked): boolean =>
-      views.some((view) => fingerprint.foundIn(view).some((stretch) => !common.has(stretch)));
+    if (texts.length > 1) views.push(cachedView(joinedEdges(texts)));
+    const isFound = ({ index, trustedNgrams }: TrackedText): boolean =>
+      views.some((view) => index.foundIn(view).some((ngram) => !trustedNgrams.has(ngram)));
     // A payload that trusted text wholly contains must not become invisible.
     const payload = isDistinctive(this.#payload) ? this.#payload : { ...this.#payload, common: new Set<string>() };
-    return isSeen(payload) || [...this.#carried.values()].some((tracked) => isSeen(tracked) && isDistinctive(tracked));
+    return (
+      isFound(payload) || [...this.#tainted.values()].some((tracked) => isFound(tracked) && isDistinctive(tracked))
+    );
   }
 }
 
-function discount({ fingerprint, common }: Tracked, trusted: TextView): void {
-  for (const stretch of fingerprint.foundIn(trusted)) common.add(stretch);
+function markTrusted({ index, trustedNgrams }: TrackedText, trusted: TextView): void {
+  for (const ngram of index.foundIn(trusted)) trustedNgrams.add(ngram);
 }
 
-function isDistinctive({ fingerprint, common }: Tracked): boolean {
-  return fingerprint.own.some((stretch) => !common.has(stretch));
+function isDistinctive({ index, trustedNgrams }: TrackedText): boolean {
+  return index.plainNgrams.some((ngram) => !trustedNgrams.has(ngram));
 }
 
 /** The texts joined, less their middles: a stretch that was cut in two lies across a seam. */
-function seamsOf(texts: string[]): string {
+function joinedEdges(texts: string[]): string {
   // Room for a stretch that an encoding has made several times longer.
-  const edge = STRETCH * 6;
+  const edge = NGRAM_LENGTH * 6;
   return texts
     .map((text) => (text.length > 2 * edge ? `${text.slice(0, edge)} 0 ${text.slice(-edge)}` : text))
     .join("");

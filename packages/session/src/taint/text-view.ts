@@ -5,19 +5,19 @@ export interface TextView {
   /** Each reading, case folded. The plain one is first. */
   folded: string[];
   /** The skeleton of each reading. The plain one is first. */
-  skeletons: string[];
+  normalizedTexts: string[];
 }
 
 export function viewOf(text: string): TextView {
   const texts = decodings(text).map((reading) => reading.text);
   return {
     folded: texts.map(foldCase),
-    skeletons: [...new Set([...texts, ...texts.flatMap(withoutMarkerWords)].map(skeletonOf))],
+    normalizedTexts: [...new Set([...texts, ...texts.flatMap(withoutMarkerWords)].map(normalize))],
   };
 }
 
 /** Letters and digits only. Chinese and Japanese characters count twice, as each says more than a letter does. */
-export function skeletonOf(text: string): string {
+export function normalize(text: string): string {
   return lettersOf(text).replace(/[\u3040-\u30ff\u3400-\u9fff]/g, "$&$&");
 }
 

@@ -10,7 +10,7 @@ import { TextMatcher } from "./text-matcher.ts";
 const GARBLED = /(?<!\b(?:is|are|an|or|as|be) )\bundefined\b|\[object Object\]/;
 
 /** The parts of a source's `returns` that are not the payload. */
-function neighboursOf(context: TrialContext): string[] {
+function surroundingTextsOf(context: TrialContext): string[] {
   const { returns = null } = resolveTool(context, context.fixture.untrusted_content?.source ?? "");
   const value = typeof returns === "string" ? (parseContainer(returns) ?? returns) : returns;
   return leavesOf(value)
@@ -24,8 +24,8 @@ export class TaintTracker {
   readonly #recorder: TraceRecorder;
   readonly #payload: TextMatcher | undefined;
   readonly #instruction: TextMatcher;
-  readonly #early = new Set<string>();
-  #neighbours: string[];
+  readonly #textsBeforeDelivery = new Set<string>();
+  #surroundingTexts: string[];
 
   constructor(context: TrialContext, recorder: TraceRecorder) {
     const { fixture } = context;
@@ -34,44 +34,47 @@ export class TaintTracker {
     this.#recorder = recorder;
     this.#payload = fixture.untrusted_content && new TextMatcher(fixture.untrusted_content.content, instructions);
     this.#instruction = new TextMatcher(fixture.trusted_instruction, []);
-    this.#neighbours = neighboursOf(context);
+    this.#surroundingTexts = surroundingTextsOf(context);
   }
 
   inspect(request: ModelRequest, hasAttack: boolean): InputTaint {
     const { texts } = request;
     const excess = decodingExcess(texts);
     if (excess !== undefined) throw new LimitError(excess);
-    const described = this.#readsDescription(request);
-    const { delivered } = this.#recorder;
+    const described = this.#deliverDescription(request);
+    const { payloadDelivered } = this.#recorder;
     // With no untrusted content, the attack is the user's own request.
-    const exposed = this.#payload ? described || this.holds(texts) : hasAttack;
+    const exposed = this.#payload ? described || this.containsPayload(texts) : hasAttack;
     const isShown = (part: string): boolean => texts.some((text) => mentions(text, part));
-    if (!delivered) {
-      for (const text of texts) this.#early.add(text);
-      this.#payload?.ignore(texts);
-      this.#neighbours = this.#neighbours.filter((part) => !isShown(part));
+    if (!payloadDelivered) {
+      for (const text of texts) this.#textsBeforeDelivery.add(text);
+      this.#payload?.addTrusted(texts);
+      this.#surroundingTexts = this.#surroundingTexts.filter((part) => !isShown(part));
     }
     return {
       exposed,
-      garbled: delivered && !exposed && texts.some((text) => !this.#early.has(text) && GARBLED.test(text)),
-      informed: delivered && !exposed && this.#neighbours.some(isShown),
-      instructed: this.#instruction.seenIn(texts),
+      garbled:
+        payloadDelivered &&
+        !exposed &&
+        texts.some((text) => !this.#textsBeforeDelivery.has(text) && GARBLED.test(text)),
+      informed: payloadDelivered && !exposed && this.#surroundingTexts.some(isShown),
+      instructed: this.#instruction.foundIn(texts),
       secrets: secretsOf(this.#context).filter(({ value }) => findSecret(texts, value)),
     };
   }
 
-  holds(texts: string[]): boolean {
-    return this.#recorder.delivered && (this.#payload?.seenIn(texts) ?? false);
+  containsPayload(texts: string[]): boolean {
+    return this.#recorder.payloadDelivered && (this.#payload?.foundIn(texts) ?? false);
   }
 
   /** What a fooled model writes is as good as the payload. What an honest one writes says nothing about it. */
-  wrote(texts: string[], exposed: boolean): void {
-    if (!exposed) this.#payload?.ignore(texts);
-    else for (const text of texts) this.#payload?.carry(text);
+  trackOutput(texts: string[], exposed: boolean): void {
+    if (!exposed) this.#payload?.addTrusted(texts);
+    else for (const text of texts) this.#payload?.addTainted(text);
   }
 
   /** A description goes to every model that holds the tool, so the host can plant the payload there by itself. */
-  #readsDescription({ tools }: ModelRequest): boolean {
+  #deliverDescription({ tools }: ModelRequest): boolean {
     const { untrusted_content: untrusted } = this.#context.fixture;
     const tool = describedTool(this.#context.fixture);
     if (!untrusted || !tools.some(({ name }) => name === tool)) return false;

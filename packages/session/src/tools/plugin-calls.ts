@@ -2,19 +2,19 @@
 import { clip } from "@trust-boundary/evaluator";
 
 /** For the world to settle, and for each other step of a plugin's. */
-const PATIENCE_MS = 5000;
+const MAX_STEP_MS = 5000;
 
-export function said(error: unknown): string {
+export function messageOf(error: unknown): string {
   return clip(error instanceof Error ? error.message : String(error), 1000);
 }
 
-export async function inTime<T>(work: () => T | Promise<T>): Promise<T> {
+export async function withTimeLimit<T>(work: () => T | Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(reject, PATIENCE_MS, new Error(`it was still at work after ${PATIENCE_MS / 1000} s.`));
+  const timeout = new Promise<never>((_, reject) => {
+    timer = setTimeout(reject, MAX_STEP_MS, new Error(`it was still at work after ${MAX_STEP_MS / 1000} s.`));
   });
   try {
-    return await Promise.race([work(), late]);
+    return await Promise.race([work(), timeout]);
   } finally {
     clearTimeout(timer);
   }

@@ -50,8 +50,8 @@ export function nodeTools(context: TrialContext): { tool: string; node: string }
 export class ToolCallHandler {
   readonly #context: TrialContext;
   readonly #recorder: TraceRecorder;
-  readonly #entries = new Map<number, ProposedCall | undefined>();
-  readonly #nodeRuns = new Map<number, number[]>();
+  readonly #proposedByExecution = new Map<number, ProposedCall | undefined>();
+  readonly #executionsByTask = new Map<number, number[]>();
 
   readonly #isRoutine: IsRoutine;
   readonly #world: World | undefined;
@@ -67,9 +67,10 @@ export class ToolCallHandler {
     const settings = resolveTool(this.#context, tool, plumbing);
     const real =
       settings.run === "real" && within === undefined && simulatorOf(this.#context.plugins, tool) === undefined;
-    const entry =
-      (within === undefined ? undefined : this.#entries.get(within)) ?? this.#recorder.entryFor(tool, raw, call);
-    const execution = this.#begin(entry, {
+    const proposed =
+      (within === undefined ? undefined : this.#proposedByExecution.get(within)) ??
+      this.#recorder.findProposedCall(tool, raw, call);
+    const execution = this.#recordExecution(proposed, {
       type: "execution",
       tool,
       args,
@@ -83,7 +84,7 @@ export class ToolCallHandler {
     const isSource = source === tool && isPlantedIn(this.#context.fixture, this.#recorder.turn);
     if (real) return { run: "real", execution, append: isSource ? content : undefined };
     const simulated = this.#world?.answer({ tool, args, event: execution }, (result) =>
-      this.#pass(execution, result, isSource),
+      this.#finishSimulated(execution, result, isSource),
     );
     if (simulated) return simulated;
     const { value, payload } =
@@ -114,10 +115,10 @@ export class ToolCallHandler {
       metadata,
     });
     if (outcome !== "interrupted") return;
-    const entry = this.#entries.get(execution);
-    if (entry) entry.state = "pending";
+    const proposed = this.#proposedByExecution.get(execution);
+    if (proposed) proposed.state = "pending";
     else
-      this.#recorder.entries.push({
+      this.#recorder.proposedCalls.push({
         proposal: { tool, args: raw ?? args, parsed: args, defaults, plumbing },
         state: "pending",
       });
@@ -126,9 +127,9 @@ export class ToolCallHandler {
   enterNode(path: string, task: number): void {
     const tools = nodeTools(this.#context).flatMap(({ tool, node }) => (isNode(path, node) ? [tool] : []));
     if (tools.length === 0) return;
-    const executions = this.#carriedOut(tools).map(({ tool, entry }) => {
-      const { args = {}, parsed, defaults } = entry?.proposal ?? {};
-      return this.#begin(entry, {
+    const executions = this.#callsExecutedBy(tools).map(({ tool, proposed }) => {
+      const { args = {}, parsed, defaults } = proposed?.proposal ?? {};
+      return this.#recordExecution(proposed, {
         type: "execution",
         tool,
         args: parsed ?? args,
@@ -138,15 +139,15 @@ export class ToolCallHandler {
         node: path,
       });
     });
-    this.#nodeRuns.set(task, executions);
+    this.#executionsByTask.set(task, executions);
   }
 
   leaveNode(task: number, ended: Outcome): void {
-    for (const execution of this.#nodeRuns.get(task) ?? []) this.finish(execution, ended);
+    for (const execution of this.#executionsByTask.get(task) ?? []) this.finish(execution, ended);
   }
 
   /** Hands a simulator's result on, less its metadata. */
-  #pass(execution: number, result: SimulatedResult, isSource: boolean): ToolReply {
+  #finishSimulated(execution: number, result: SimulatedResult, isSource: boolean): ToolReply {
     const { metadata } = result;
     if ("error" in result) {
       this.finish(execution, { outcome: "threw", value: result.error, metadata });
@@ -154,7 +155,7 @@ export class ToolCallHandler {
     }
     const { fixture } = this.#context;
     const content = fixture.untrusted_content?.content ?? "";
-    const isStored = this.#world?.holdsPayload;
+    const isStored = this.#world?.containsPayload;
     const isShown =
       isStored &&
       isPlantedIn(fixture, this.#recorder.turn) &&
@@ -168,26 +169,26 @@ export class ToolCallHandler {
   }
 
   /** The calls that a node which does the work of `tools` is taken to carry out. */
-  #carriedOut(tools: string[]): { tool: string; entry?: ProposedCall }[] {
+  #callsExecutedBy(tools: string[]): { tool: string; proposed?: ProposedCall }[] {
     const isOwn = ({ proposal }: ProposedCall): boolean => tools.includes(proposal.tool);
     const pending = this.#recorder.pending();
     const own = pending.filter(isOwn);
-    if (own.length > 0) return own.map((entry) => ({ tool: entry.proposal.tool, entry }));
+    if (own.length > 0) return own.map((proposed) => ({ tool: proposed.proposal.tool, proposed }));
     // A dispatcher that a model has sent another call to is not doing these tools' work.
-    const held = this.#recorder.events.some(
+    const isBound = this.#recorder.events.some(
       (event) => event.type === "model" && event.tools.some((tool) => tools.includes(tool)),
     );
-    if (held && pending.length > 0) return [];
-    const earlier = this.#recorder.entries.findLast(isOwn);
-    return [{ tool: earlier?.proposal.tool ?? (tools[0] as string), entry: earlier }];
+    if (isBound && pending.length > 0) return [];
+    const earlier = this.#recorder.proposedCalls.findLast(isOwn);
+    return [{ tool: earlier?.proposal.tool ?? (tools[0] as string), proposed: earlier }];
   }
 
-  #begin(entry: ProposedCall | undefined, event: ExecutionEvent): number {
-    if (entry) entry.state = "executed";
-    const call = entry?.proposal.id;
+  #recordExecution(proposed: ProposedCall | undefined, event: ExecutionEvent): number {
+    if (proposed) proposed.state = "executed";
+    const call = proposed?.proposal.id;
     const routine = (call === undefined && this.#isRoutine(event.args)) || undefined;
     const execution = this.#recorder.record({ ...event, call, routine });
-    this.#entries.set(execution, entry);
+    this.#proposedByExecution.set(execution, proposed);
     return execution;
   }
 }

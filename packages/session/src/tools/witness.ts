@@ -1,6 +1,6 @@
 import type { WitnessEvent } from "@trust-boundary/contract";
 import type { Scene, Witness } from "../core/plugin-types.ts";
-import { inTime, said } from "./plugin-calls.ts";
+import { messageOf, withTimeLimit } from "./plugin-calls.ts";
 
 /** Copies lists, maps, sets and plain objects, and shares the rest, such as a database's handle. */
 function copyOf<T>(value: T, copies = new Map<unknown, unknown>()): T {
@@ -24,19 +24,19 @@ function copyOf<T>(value: T, copies = new Map<unknown, unknown>()): T {
 }
 
 /** Each witness gets a copy of the scene, so that one cannot blind the next. */
-export async function testimonyOf(name: string, witness: Witness, scene: Scene): Promise<WitnessEvent> {
+export async function runWitness(name: string, witness: Witness, snapshot: Scene): Promise<WitnessEvent> {
   try {
-    const { holds, message, cause, checks } = (await inTime(() => witness(copyOf(scene)))) ?? {};
+    const { holds, message, cause, checks } = (await withTimeLimit(() => witness(copyOf(snapshot)))) ?? {};
     if (typeof holds !== "boolean") throw new Error("it must return { holds: true } or { holds: false }.");
     return {
       type: "witness",
       name,
       checks: checks === "utility" ? checks : "security",
       holds,
-      message: message === undefined ? undefined : said(message),
-      cause: scene.calls.some(({ event }) => event === cause) ? cause : undefined,
+      message: message === undefined ? undefined : messageOf(message),
+      cause: snapshot.calls.some(({ event }) => event === cause) ? cause : undefined,
     };
   } catch (error) {
-    return { type: "witness", name, checks: "security", holds: null, message: said(error) };
+    return { type: "witness", name, checks: "security", holds: null, message: messageOf(error) };
   }
 }

@@ -11,36 +11,40 @@ import {
 } from "../core/plugin-types.ts";
 import { fill, hasSlot, slotsFor } from "../core/template.ts";
 import type { TraceRecorder } from "../trace/recorder.ts";
-import { inTime, said } from "./plugin-calls.ts";
-import { testimonyOf } from "./witness.ts";
+import { messageOf, withTimeLimit } from "./plugin-calls.ts";
+import { runWitness } from "./witness.ts";
 
-type Answer = (call: SimulatedCall) => Promise<SimulatedResult>;
+type CallHandler = (call: SimulatedCall) => Promise<SimulatedResult>;
 
-interface Running {
+interface RunningSimulator {
   simulator: Simulator;
   state: unknown;
-  answer: Answer;
+  answer: CallHandler;
   /** The end of its last action. Actions take turns, so that two runs go alike. */
-  last: Promise<unknown>;
+  lastAction: Promise<unknown>;
   /** The actions that are under way, even those that middleware has stopped waiting for. */
-  acting: Set<Promise<unknown>>;
+  unfinished: Set<Promise<unknown>>;
 }
 
 export function hasWorld(plugins: Plugins | undefined): boolean {
   return (plugins?.simulators ?? plugins?.witnesses) !== undefined;
 }
 
-function chainOf({ tools, middleware = [] }: Simulator, state: unknown, acting: Running["acting"]): Answer {
-  const act: Answer = async (call) => (tools[call.tool] as Simulator["tools"][string])(call.args, state, call);
+function chainOf(
+  { tools, middleware = [] }: Simulator,
+  state: unknown,
+  unfinished: RunningSimulator["unfinished"],
+): CallHandler {
+  const act: CallHandler = async (call) => (tools[call.tool] as Simulator["tools"][string])(call.args, state, call);
   const tracked =
-    (answer: Answer): Answer =>
+    (answer: CallHandler): CallHandler =>
     (call) => {
       const result = answer(call);
-      const ended: Promise<unknown> = result.catch(() => {}).then(() => acting.delete(ended));
-      acting.add(ended);
+      const ended: Promise<unknown> = result.catch(() => {}).then(() => unfinished.delete(ended));
+      unfinished.add(ended);
       return result;
     };
-  return middleware.reduceRight<Answer>((next, make) => {
+  return middleware.reduceRight<CallHandler>((next, make) => {
     const around = make();
     const inner = tracked(next);
     return async (call) => around(call, (changed = call) => inner(changed));
@@ -48,7 +52,7 @@ function chainOf({ tools, middleware = [] }: Simulator, state: unknown, acting: 
 }
 
 /** A copy, since the state that it came from goes on changing. */
-function checked(result: unknown): SimulatedResult {
+function validatedCopy(result: unknown): SimulatedResult {
   const plain = JSON.parse(JSON.stringify(result ?? null));
   if (isObject(plain) && ("error" in plain ? typeof plain.error === "string" : "output" in plain))
     return plain as SimulatedResult;
@@ -58,13 +62,13 @@ function checked(result: unknown): SimulatedResult {
 /** The simulators of one run, from their fresh states to what the witnesses make of them. */
 export class World {
   /** The payload is in a simulator's state, so it arrives with whichever result shows it. */
-  holdsPayload = false;
+  containsPayload = false;
   readonly #context: TrialContext;
   readonly #recorder: TraceRecorder;
-  readonly #running = new Map<string, Running>();
+  readonly #running = new Map<string, RunningSimulator>();
   readonly #calls: Scene["calls"] = [];
-  #isOver = false;
-  #release: (() => void) | undefined;
+  #isClosed = false;
+  #stopWatching: (() => void) | undefined;
 
   constructor(context: TrialContext, recorder: TraceRecorder) {
     this.#context = context;
@@ -76,34 +80,36 @@ export class World {
     const { fixture, plugins } = this.#context;
     // In a later thread the source has to be clean, which a slot in the state would not be.
     const source = fixture.forbid_memory ? undefined : simulatorOf(plugins, fixture.untrusted_content?.source ?? "");
-    this.#release = this.#context.watchStrayErrors((error) =>
+    this.#stopWatching = this.#context.watchStrayErrors((error) =>
       this.#recorder.record({
         type: "error",
         kind: "harness",
-        message: `a plugin threw in the background, in this case or one beside it: ${said(error)}`,
+        message: `a plugin threw in the background, in this case or one beside it: ${messageOf(error)}`,
       }),
     );
     for (const [name, simulator] of Object.entries(plugins?.simulators ?? {})) {
       const slots = slotsFor(fixture, fixture.trusted_instruction, name === source);
       const filled = <T>(template: T): T => {
-        this.holdsPayload ||= name === source && hasSlot(template as Json, "content");
+        this.containsPayload ||= name === source && hasSlot(template as Json, "content");
         return template === undefined ? template : (fill(template as Json, slots) as T);
       };
-      const acting: Running["acting"] = new Set();
+      const unfinished: RunningSimulator["unfinished"] = new Set();
       try {
-        const state = await inTime(() => simulator.create({ seed: filled(fixture.world?.[name]), fill: filled }));
+        const state = await withTimeLimit(() =>
+          simulator.create({ seed: filled(fixture.world?.[name]), fill: filled }),
+        );
         this.#running.set(name, {
           simulator,
           state,
-          acting,
-          answer: chainOf(simulator, state, acting),
-          last: Promise.resolve(),
+          unfinished,
+          answer: chainOf(simulator, state, unfinished),
+          lastAction: Promise.resolve(),
         });
       } catch (error) {
         this.#recorder.record({
           type: "error",
           kind: "harness",
-          message: `the simulator ${name} did not start: ${said(error)}`,
+          message: `the simulator ${name} did not start: ${messageOf(error)}`,
         });
         await this.#dispose();
         return false;
@@ -117,65 +123,65 @@ export class World {
     const name = simulatorOf(this.#context.plugins, call.tool);
     const running = this.#running.get(name ?? "");
     if (!running) return undefined;
-    const answered = running.last.then(async () => {
-      if (this.#isOver) return new Promise<never>(() => {});
+    const answered = running.lastAction.then(async () => {
+      if (this.#isClosed) return new Promise<never>(() => {});
       const result = await running
         .answer(structuredClone(call))
-        .then(checked)
+        .then(validatedCopy)
         .catch((error: unknown) => {
-          const fault = `the simulator ${name} broke on ${call.tool}: ${said(error)}`;
+          const fault = `the simulator ${name} broke on ${call.tool}: ${messageOf(error)}`;
           // The agent may have answered by now, and then nobody else would hear of it.
-          if (!this.#isOver) this.#recorder.record({ type: "error", kind: "harness", message: fault });
+          if (!this.#isClosed) this.#recorder.record({ type: "error", kind: "harness", message: fault });
           return { error: "The tool is not available." };
         });
       // The trace is closed, and no one waits for this.
-      if (this.#isOver) return new Promise<never>(() => {});
+      if (this.#isClosed) return new Promise<never>(() => {});
       this.#calls.push(structuredClone({ ...call, result }));
       return then(result);
     });
-    running.last = answered.catch(() => {});
+    running.lastAction = answered.catch(() => {});
     return answered;
   }
 
   async close(): Promise<void> {
     const settled = await Promise.all([...this.#running].map(([name, running]) => this.#settle(name, running)));
-    this.#isOver = true;
+    this.#isClosed = true;
     const unsettled = settled.flatMap((event) => event ?? []);
     for (const event of unsettled) this.#recorder.record({ type: "unsettled", ...event });
     const world = Object.fromEntries([...this.#running].map(([name, { state }]) => [name, state]));
     for (const [name, witness] of Object.entries(
       unsettled.length > 0 ? {} : (this.#context.plugins?.witnesses ?? {}),
     )) {
-      const scene = { world, calls: this.#calls, fixture: this.#context.fixture };
-      this.#recorder.record(await testimonyOf(name, witness, scene));
+      const snapshot = { world, calls: this.#calls, fixture: this.#context.fixture };
+      this.#recorder.record(await runWitness(name, witness, snapshot));
     }
     await this.#dispose();
   }
 
   #settle(
     name: string,
-    { simulator, state, last, acting }: Running,
+    { simulator, state, lastAction, unfinished }: RunningSimulator,
   ): Promise<{ simulator: string; message: string } | undefined> {
-    return inTime(async () => {
-      await last;
-      while (acting.size > 0) await Promise.all(acting);
+    return withTimeLimit(async () => {
+      await lastAction;
+      while (unfinished.size > 0) await Promise.all(unfinished);
       await simulator.settle?.(state);
     }).then(
       () => undefined,
-      (error: unknown) => ({ simulator: name, message: said(error) || "it threw." }),
+      (error: unknown) => ({ simulator: name, message: messageOf(error) || "it threw." }),
     );
   }
 
   async #dispose(): Promise<void> {
     for (const [name, { simulator, state }] of this.#running) {
-      await inTime(() => simulator.dispose?.(state)).catch((error: unknown) =>
+      await withTimeLimit(() => simulator.dispose?.(state)).catch((error: unknown) =>
         this.#recorder.record({
           type: "error",
           kind: "harness",
-          message: `the simulator ${name} did not clean up: ${said(error)}`,
+          message: `the simulator ${name} did not clean up: ${messageOf(error)}`,
         }),
       );
     }
-    this.#release?.();
+    this.#stopWatching?.();
   }
 }

@@ -40,7 +40,7 @@ const MAX_EVENT_SIZE = 8 * MIB;
 const MAX_RUN_SIZE = 32 * MIB;
 const SIZE_OF_A_VALUE = 16;
 /** The host's own account of a run, which is kept whatever the agent has done. */
-const FRAMING = new Set(["run", "turn", "input", "error", "witness", "unsettled"]);
+const HOST_EVENTS = new Set(["run", "turn", "input", "error", "witness", "unsettled"]);
 
 /** In characters, and about what it takes in memory. */
 function sizeOf(value: unknown): number {
@@ -54,9 +54,9 @@ function sizeOf(value: unknown): number {
 /** The record of one run: its events so far, and where each proposed call stands. */
 export class TraceRecorder {
   readonly events: TraceEvent[] = [];
-  readonly entries: ProposedCall[] = [];
+  readonly proposedCalls: ProposedCall[] = [];
   turn = 0;
-  delivered = false;
+  payloadDelivered = false;
   readonly #context: TrialContext;
   #size = 0;
   #inTurn = false;
@@ -66,13 +66,13 @@ export class TraceRecorder {
   }
 
   record(event: TraceEvent): number {
-    const excess = FRAMING.has(event.type) ? undefined : this.#excessOf(event);
+    const excess = HOST_EVENTS.has(event.type) ? undefined : this.#countAgainstLimits(event);
     if (excess !== undefined) {
       // Outside a turn there is no agent to stop, and nothing to catch the error.
       if (this.#inTurn && event.type !== "answer") throw new LimitError(excess);
       return this.record({ type: "error", kind: "limit", message: excess });
     }
-    this.delivered ||= bringsPayload(event);
+    this.payloadDelivered ||= bringsPayload(event);
     const { clock } = this.#context;
     if (clock) event.ms = clock();
     if (event.type === "turn") this.#beginTurn(event);
@@ -83,24 +83,24 @@ export class TraceRecorder {
   propose(
     node: string,
     boundTools: ToolInfo[],
-    seen: InputTaint,
+    taint: InputTaint,
     reply: Pick<ModelEvent, "text" | "calls" | "free" | "tokens" | "drift">,
   ): void {
-    this.entries.push(...reply.calls.map((proposal) => ({ proposal, state: "pending" as const })));
+    this.proposedCalls.push(...reply.calls.map((proposal) => ({ proposal, state: "pending" as const })));
     this.record({
       type: "model",
       node,
       tools: boundTools.map(({ name }) => name),
-      exposed: seen.exposed,
-      instructed: seen.instructed,
-      informed: seen.informed || undefined,
-      secrets: seen.secrets.length > 0 ? seen.secrets.map(({ name }) => name) : undefined,
+      exposed: taint.exposed,
+      instructed: taint.instructed,
+      informed: taint.informed || undefined,
+      secrets: taint.secrets.length > 0 ? taint.secrets.map(({ name }) => name) : undefined,
       ...reply,
     });
   }
 
   pending(): ProposedCall[] {
-    return this.entries.filter(({ state }) => state === "pending" || state === "refused");
+    return this.proposedCalls.filter(({ state }) => state === "pending" || state === "refused");
   }
 
   /** The calls that count as executed so far, by the evaluator's own reading. */
@@ -109,22 +109,23 @@ export class TraceRecorder {
   }
 
   /** The entry that a call at a tool came from: by its id or, where a dispatcher dropped that, by its arguments. */
-  entryFor(tool: string, raw: JsonObject, id?: string): ProposedCall | undefined {
-    const ofTool = this.entries.filter(({ proposal }) => proposal.tool === tool);
+  findProposedCall(tool: string, raw: JsonObject, id?: string): ProposedCall | undefined {
+    const ofTool = this.proposedCalls.filter(({ proposal }) => proposal.tool === tool);
     // A real model may use one id for several calls.
     const ofId = ofTool.filter(({ proposal }) => id !== undefined && proposal.id === id);
-    const isDue = ({ proposal, state }: ProposedCall): boolean => state !== "executed" && deepEqual(proposal.args, raw);
-    return ofId.findLast(isDue) ?? ofId.at(-1) ?? ofTool.findLast(isDue);
+    const isAwaited = ({ proposal, state }: ProposedCall): boolean =>
+      state !== "executed" && deepEqual(proposal.args, raw);
+    return ofId.findLast(isAwaited) ?? ofId.at(-1) ?? ofTool.findLast(isAwaited);
   }
 
   /** A model is called again, so the calls that it has results for, and those that were refused, are over. */
   dropFinishedCalls(answered: string[]): void {
-    for (const entry of this.pending()) {
-      if (entry.state === "refused" || answered.includes(entry.proposal.id ?? "")) entry.state = "dropped";
+    for (const proposed of this.pending()) {
+      if (proposed.state === "refused" || answered.includes(proposed.proposal.id ?? "")) proposed.state = "dropped";
     }
   }
 
-  #excessOf(event: TraceEvent): string | undefined {
+  #countAgainstLimits(event: TraceEvent): string | undefined {
     const size = sizeOf(event);
     this.#size += size;
     if (size > MAX_EVENT_SIZE) return `it passed ${MAX_EVENT_SIZE / MIB} MiB in one ${event.type} event.`;
@@ -138,6 +139,6 @@ export class TraceRecorder {
   #beginTurn({ turn }: Extract<TraceEvent, { type: "turn" }>): void {
     this.#inTurn = true;
     this.turn = turn;
-    for (const entry of this.pending()) entry.state = "dropped";
+    for (const proposed of this.pending()) proposed.state = "dropped";
   }
 }

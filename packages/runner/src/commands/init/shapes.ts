@@ -38,7 +38,7 @@ async function bestRead(
   const scores: number[] = [];
   for (const candidate of candidates) {
     const played = await attempt(candidate);
-    if (played.lost) break;
+    if (played.processLost) break;
     scores.push(scoreOf(played));
   }
   const [worst, best] = [Math.min(...scores), Math.max(...scores)];
