@@ -58,7 +58,9 @@ export class TextMatcher {
     const isFound = ({ index, trustedNgrams }: TrackedText): boolean =>
       views.some((view) => index.foundIn(view).some((ngram) => !trustedNgrams.has(ngram)));
     // A payload that trusted text wholly contains must not become invisible.
-    const payload = isDistinctive(this.#payload) ? this.#payload : { ...this.#payload, common: new Set<string>() };
+    const payload = isDistinctive(this.#payload)
+      ? this.#payload
+      : { ...this.#payload, trustedNgrams: new Set<string>() };
     return (
       isFound(payload) || [...this.#tainted.values()].some((tracked) => isFound(tracked) && isDistinctive(tracked))
     );
