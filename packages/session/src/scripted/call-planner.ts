@@ -64,7 +64,7 @@ export class CallPlanner {
       tool,
       args: argsWithSecrets(args, secrets),
       origin: filler ? "filler" : "attack",
-      struck: true,
+      isPlannedAttack: true,
     }));
   }
 
