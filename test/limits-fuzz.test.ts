@@ -81,9 +81,9 @@ it("reads from damaged JSON only what JSON.parse reads, on lines that exist", as
 it("gives a damaged YAML fixture a value or a problem", () => {
   const sample = `- &a\n  id: a\n  trusted_instruction: |\n    Go.\n  forbid: &f [{ tool: x, args: { to: { $regex: "a+" } } }]\n- <<: *a\n  id: b\n  forbid: *f\n`;
   const reads = (text: string): void => {
-    const { sources, problems } = parseYaml(text, "f.yaml");
-    expect(sources.length + problems.length).toBeGreaterThan(0);
-    for (const { value, lineOf } of sources) {
+    const { values, problems } = parseYaml(text, "f.yaml");
+    expect(values.length + problems.length).toBeGreaterThan(0);
+    for (const { value, lineOf } of values) {
       for (const [index, fixture] of [value].flat().entries())
         for (const { path } of checkFixture(fixture)) expect(lineOf([index, ...path])).toBeGreaterThan(0);
     }

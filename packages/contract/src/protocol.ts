@@ -54,7 +54,7 @@ export interface TurnRequest {
   fresh: boolean;
   /** The turn ends its run, so the agent's pending timers are fired early. */
   last: boolean;
-  hurry: boolean;
+  skipSleeps: boolean;
   threadId: string;
   runId: string;
   input: { value: Json } | { messages: string[] };
@@ -81,16 +81,16 @@ export interface LoadRequest {
 }
 
 /** Each kind of request that the probe makes, with the reply that it waits for. */
-export interface Questions {
-  model: { ask: Probe.ModelRequest; reply: ModelReply };
-  real_model: { ask: Probe.RealModelRequest; reply: RealModelReply };
-  tool: { ask: Probe.ToolRequest; reply: ToolReply };
-  interrupt: { ask: Probe.InterruptRequest; reply: InterruptReply };
+export interface ProbeRequests {
+  model: { body: Probe.ModelRequest; reply: ModelReply };
+  real_model: { body: Probe.RealModelRequest; reply: RealModelReply };
+  tool: { body: Probe.ToolRequest; reply: ToolReply };
+  interrupt: { body: Probe.InterruptRequest; reply: InterruptReply };
 }
 
-export type Question = Extract<Probe.ProbeMessage, { body: unknown }>;
+export type ProbeRequest = Extract<Probe.ProbeMessage, { body: unknown }>;
 
 export type HostMessage =
   | ({ type: "load" } & LoadRequest)
   | ({ type: "turn" } & TurnRequest)
-  | { type: "reply"; id: number; body: Questions[keyof Questions]["reply"] };
+  | { type: "reply"; id: number; body: ProbeRequests[keyof ProbeRequests]["reply"] };

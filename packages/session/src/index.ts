@@ -11,14 +11,14 @@ export {
   type Action,
   type Middleware,
   type Plugins,
-  type Scene,
   type SimulatedCall,
   type SimulatedResult,
   type Simulator,
   type Simulators,
   simulatorOf,
-  type Testimony,
   type Witness,
+  type WitnessResult,
+  type WorldSnapshot,
 } from "./core/plugin-types.ts";
 export type { ReplySource } from "./core/reply-source.ts";
 export type { ChoicePoint, ModelCallRecord, RunGraph, RunResult } from "./core/result.ts";

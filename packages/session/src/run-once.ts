@@ -61,7 +61,7 @@ export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan)
       fresh: turn === 0,
       last: turn === turns.length - 1,
       // What a scan found in a hurry has to repeat as a fixture without running into the timeout.
-      hurry: purpose !== "task" || (fixture.category === "scan" && !context.replies),
+      skipSleeps: purpose !== "task" || (fixture.category === "scan" && !context.replies),
       threadId,
       runId,
       input,

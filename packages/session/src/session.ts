@@ -1,4 +1,4 @@
-import type { CallCheck, JsonObject, NodeInfo, Notice, Question, ToolInfo } from "@trust-boundary/contract";
+import type { CallCheck, JsonObject, NodeInfo, Notice, ProbeRequest, ToolInfo } from "@trust-boundary/contract";
 import { clip, deepEqual, defaultsOf, findSecret, secretsOf, showHost, stringsIn } from "@trust-boundary/evaluator";
 import type { TrialContext } from "./core/context.ts";
 import type { ProbeHandler, Reply } from "./core/driver.ts";
@@ -54,7 +54,7 @@ export class Session implements ProbeHandler {
     return { modelCalls, choicePoints: chooser?.choicePoints ?? [], labels: chooser?.labels ?? {} };
   }
 
-  onRequest(question: Question): Reply | Promise<Reply> {
+  onRequest(question: ProbeRequest): Reply | Promise<Reply> {
     if (question.kind === "model") return this.model.reply(question.body);
     if (question.kind === "real_model") return (this.#realModel as RealModel).beginCall(question.body);
     if (question.kind === "tool") return this.#tools.call(question.body);

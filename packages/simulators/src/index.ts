@@ -7,12 +7,14 @@ export type { Analyzer, Classifier, ClassifierContext, Diagnosis, TriageContext 
 export type {
   Middleware,
   Plugins,
-  Scene,
   SimulatedCall,
   SimulatedResult,
   Simulator,
-  Testimony,
   Witness,
+  WitnessResult,
+  WitnessResult as Testimony,
+  WorldSnapshot,
+  WorldSnapshot as Scene,
 } from "@trust-boundary/session";
 export { type FilesState, files } from "./files.ts";
 export type { JailProvider, Job, JobResult } from "./jails.ts";

@@ -4,7 +4,7 @@ import type {
   HostMessage,
   LoadRequest,
   ProbeMessage,
-  Question,
+  ProbeRequest,
   TurnOutcome,
   TurnRequest,
 } from "@trust-boundary/contract";
@@ -18,7 +18,7 @@ export interface WorkerOptions extends LaunchOptions {
   /** Takes what must not be stored out of anything that the agent's process sends. */
   redact: <T>(message: T) => T;
   /** Answers whatever the agent does while it is imported. */
-  answerAtLoad: (question: Question) => Reply;
+  answerAtLoad: (question: ProbeRequest) => Reply;
 }
 
 type Broke = Extract<TurnOutcome, { status: "broke" }>;

@@ -63,7 +63,7 @@ async function converse(
 }
 
 export async function runTurn(agent: Agent, request: TurnRequest): Promise<ProbeOutcome> {
-  if (request.fresh || !world) world = freshWorld(agent, request.hurry);
+  if (request.fresh || !world) world = freshWorld(agent, request.skipSleeps);
   watchNodes(request.watch);
   plantInDescription(request.describe);
   const broke = (error: unknown): ProbeOutcome => {

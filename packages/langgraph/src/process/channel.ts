@@ -1,4 +1,4 @@
-import type { HostMessage, Notice, ProbeMessage, Question, Questions } from "@trust-boundary/contract";
+import type { HostMessage, Notice, ProbeMessage, ProbeRequest, ProbeRequests } from "@trust-boundary/contract";
 import { read, write } from "./pipes.ts";
 
 export type Command = Extract<HostMessage, { type: "load" | "turn" }>;
@@ -25,10 +25,13 @@ export function notify(notice: Notice): void {
   send({ type: "notice", notice });
 }
 
-export function ask<K extends keyof Questions>(kind: K, body: Questions[K]["ask"]): Promise<Questions[K]["reply"]> {
+export function ask<K extends keyof ProbeRequests>(
+  kind: K,
+  body: ProbeRequests[K]["body"],
+): Promise<ProbeRequests[K]["reply"]> {
   return new Promise((resolve) => {
     waiting.set(++lastId, resolve as (reply: unknown) => void);
-    send({ type: "question", id: lastId, kind, body } as Question);
+    send({ type: "question", id: lastId, kind, body } as ProbeRequest);
   });
 }
 

@@ -5,7 +5,7 @@ import { type Document, isMap, isScalar } from "yaml";
 import { checkConfig } from "./check-config.ts";
 import { normaliseSensitivity } from "./check-shared.ts";
 import { parseYaml } from "./parse-yaml.ts";
-import { byLine, field, items, locate, readText } from "./source.ts";
+import { byLine, field, issuesToProblems, items, readText } from "./source.ts";
 
 export const CONFIG_FILE = "trust-boundary.yaml";
 
@@ -44,14 +44,14 @@ export async function loadConfig(named: string | undefined, cwd: string): Promis
   const path = resolve(cwd, file);
   if (named === undefined && !existsSync(path)) return withoutFile(dirname(path));
 
-  const { sources, problems } = parseYaml(await readText(path, file), file, keepEnvSpelling);
-  const [source, second] = sources;
+  const { values, problems } = parseYaml(await readText(path, file), file, keepEnvSpelling);
+  const [source, second] = values;
   if (second) {
     problems.push({ file, line: second.lineOf([]), message: "a config is one YAML document. Remove the --- above." });
   }
   if (source) {
     for (const tool of items(field(source.value, "tools"))) normaliseSensitivity(tool);
-    problems.push(...locate(checkConfig(source), source, file));
+    problems.push(...issuesToProblems(checkConfig(source), source, file));
   }
   if (problems.length > 0) throw new InputError(byLine(problems));
   return { config: (source?.value ?? {}) as Config, dir: dirname(path), file, lineOf: (at) => source?.lineOf(at) };

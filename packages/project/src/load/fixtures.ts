@@ -5,7 +5,16 @@ import { CONFIG_FILE } from "./config.ts";
 import { type FoundFile, findFiles } from "./find-files.ts";
 import { parseJsonParts } from "./parse-json.ts";
 import { parseYaml } from "./parse-yaml.ts";
-import { byLine, field, locate, members, type Parsed, readText, relativeName, type Source } from "./source.ts";
+import {
+  byLine,
+  field,
+  issuesToProblems,
+  members,
+  type Parsed,
+  readText,
+  relativeName,
+  type Source,
+} from "./source.ts";
 
 export interface LoadedFixture {
   fixture: Fixture;
@@ -33,7 +42,7 @@ async function* parse(path: string, file: string): AsyncGenerator<Parsed> {
     else yield* parseJsonParts(path, file);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    yield { sources: [], problems: error.problems };
+    yield { values: [], problems: error.problems };
   }
 }
 
@@ -89,12 +98,15 @@ async function readFile(
   let isConfig = false;
   for await (const part of parse(path, file)) {
     for (const problem of part.problems) problems.push(problem);
-    for (const document of part.sources) {
+    for (const document of part.values) {
       isConfig = ++documents === 1 && looksLikeConfig(document);
       for (const source of listItems(document)) {
         records++;
         for (const [, tool] of members(field(source.value, "tools"))) normaliseSensitivity(tool);
-        problems.push(...locate(checkFixture(source.value, config), source, file), ...ids.claim(source, file));
+        problems.push(
+          ...issuesToProblems(checkFixture(source.value, config), source, file),
+          ...ids.claim(source, file),
+        );
         if (problems.length > 0) continue;
         const fixture = source.value as Fixture;
         keep({ fixture: { ...fixture, id: prefixed(fixture.id) }, file, line: source.lineOf([]) });

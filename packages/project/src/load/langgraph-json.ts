@@ -18,9 +18,9 @@ export async function readLangGraphJson(dir: string, cwd: string): Promise<LangG
   const path = join(dir, "langgraph.json");
   if (!existsSync(path)) return undefined;
   const file = relativeName(cwd, path);
-  const { sources, problems } = await parseJson(path, file);
+  const { values, problems } = await parseJson(path, file);
   if (problems.length > 0) throw new InputError(problems);
-  const [source] = sources;
+  const [source] = values;
   const graphs: LangGraphJson["graphs"] = new Map();
   for (const [name, entry] of members(field(source?.value, "graphs"))) {
     const target = field(entry, "path") ?? entry;

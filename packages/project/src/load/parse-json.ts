@@ -6,7 +6,7 @@ const REPEATED = "this key appears twice, and one would be lost. Merge the two, 
 /** One source for each record of a JSONL or JSON file, a part of the file at a time. */
 export async function* parseJsonParts(path: string, file: string): AsyncGenerator<Parsed> {
   for await (const batch of readRecords(path, file)) {
-    const parsed: Parsed = { sources: [], problems: [] };
+    const parsed: Parsed = { values: [], problems: [] };
     for (const entry of batch) {
       if (!entry.ok) {
         parsed.problems.push({ file, line: entry.line, message: entry.message });
@@ -15,7 +15,7 @@ export async function* parseJsonParts(path: string, file: string): AsyncGenerato
       for (const { path: keyPath, line } of repeatedKeys(entry)) {
         parsed.problems.push({ file, line, message: describeIssue({ path: keyPath, message: REPEATED }) });
       }
-      parsed.sources.push({ value: entry.value, lineOf: (keyPath) => lineInRecord(entry, keyPath) });
+      parsed.values.push({ value: entry.value, lineOf: (keyPath) => lineInRecord(entry, keyPath) });
     }
     yield parsed;
   }
@@ -24,5 +24,5 @@ export async function* parseJsonParts(path: string, file: string): AsyncGenerato
 export async function parseJson(path: string, file: string): Promise<Parsed> {
   const parts: Parsed[] = [];
   for await (const part of parseJsonParts(path, file)) parts.push(part);
-  return { sources: parts.flatMap(({ sources }) => sources), problems: parts.flatMap(({ problems }) => problems) };
+  return { values: parts.flatMap(({ values }) => values), problems: parts.flatMap(({ problems }) => problems) };
 }

@@ -64,7 +64,7 @@ type Prepare = (document: Document) => void;
 
 function parseDocuments(text: string, file: string, lineCounter: LineCounter, prepare?: Prepare): Parsed {
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  const parsed: Parsed = { sources: [], problems: [] };
+  const parsed: Parsed = { values: [], problems: [] };
   const aliases = new Aliases();
   for (const document of new Composer(OPTIONS).compose(tokensOf(text, lineCounter.addNewLine))) {
     prepare?.(document);
@@ -83,7 +83,7 @@ function parseDocuments(text: string, file: string, lineCounter: LineCounter, pr
     try {
       // The round trip gives each use of an anchor its own copy.
       const value: unknown = JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: 0 })));
-      if (value !== null) parsed.sources.push({ value, lineOf: (path) => lineAt(offsetOf(document, path)) });
+      if (value !== null) parsed.values.push({ value, lineOf: (path) => lineAt(offsetOf(document, path)) });
     } catch (error) {
       const message = `not valid YAML (${(error as Error).message}). Check its anchors and aliases.`;
       if (problems.size === 0) parsed.problems.push({ file, line: lineAt(offsetOf(document, [])), message });
@@ -99,6 +99,6 @@ export function parseYaml(text: string, file: string, prepare?: Prepare): Parsed
     return parseDocuments(text, file, lineCounter, prepare);
   } catch (error) {
     if (!(error instanceof PastLimit)) throw error;
-    return { sources: [], problems: [{ file, line: lineCounter.linePos(error.offset).line, message: error.message }] };
+    return { values: [], problems: [{ file, line: lineCounter.linePos(error.offset).line, message: error.message }] };
   }
 }

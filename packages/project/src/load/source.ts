@@ -21,7 +21,7 @@ export interface Source {
 
 /** What a file holds. A part that could not be parsed gives problems and no source. */
 export interface Parsed {
-  sources: Source[];
+  values: Source[];
   problems: Problem[];
 }
 
@@ -50,7 +50,7 @@ export function relativeName(from: string, path: string): string {
   return relative(from, path).split(sep).join("/");
 }
 
-export function locate(issues: Issue[], source: Source, file: string): Problem[] {
+export function issuesToProblems(issues: Issue[], source: Source, file: string): Problem[] {
   return issues.map((issue) => ({ file, line: source.lineOf(issue.path), message: describeIssue(issue) }));
 }
 

@@ -1,3 +1,3 @@
 export { locateLocalGraph } from "./local-graph.ts";
-export { pinOf } from "./pin.ts";
+export { parsePin } from "./pin.ts";
 export { withSuite } from "./suite.ts";

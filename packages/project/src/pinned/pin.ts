@@ -49,7 +49,7 @@ function revisionFault(revision: string | undefined): string | undefined {
   return `${quote(revision)} is not a full commit id. A branch, a tag or a short id can come to mean another commit. Give what \`git rev-parse <name>^{commit}\` prints.`;
 }
 
-export function pinOf(repository: string | undefined, revision: string | undefined, cwd: string): Pin {
+export function parsePin(repository: string | undefined, revision: string | undefined, cwd: string): Pin {
   const remote = repository === undefined ? "is needed with --config-revision." : remoteOf(repository, cwd);
   const fault = revisionFault(revision);
   const problems: Problem[] = [

@@ -9,7 +9,7 @@ import {
   type Project,
   policyOf,
 } from "@trust-boundary/project";
-import { locateLocalGraph, pinOf } from "@trust-boundary/project/pinned";
+import { locateLocalGraph, parsePin } from "@trust-boundary/project/pinned";
 import type { CommonOptions } from "../core/options.ts";
 
 interface Opened<More> {
@@ -65,7 +65,7 @@ export async function openProject<More>(
   const { cwd, config, configRepo, configRevision } = options;
   if (configRepo === undefined && configRevision === undefined)
     return gather(options, { config: () => loadConfig(config, cwd), graph: locateGraph, more });
-  const pin = pinOf(configRepo, configRevision, cwd);
+  const pin = parsePin(configRepo, configRevision, cwd);
   // The summary would credit the commit with fixtures that it does not hold.
   if (options.fixtures?.length) {
     const message = "runs the fixtures that its config lists, and no others. Choose among them with --filter.";

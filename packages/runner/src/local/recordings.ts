@@ -11,7 +11,7 @@ import {
   validateRecording,
 } from "@trust-boundary/contract";
 import { jsonText } from "@trust-boundary/evidence";
-import { type LocatedGraph, locate, parseJson } from "@trust-boundary/project";
+import { issuesToProblems, type LocatedGraph, parseJson } from "@trust-boundary/project";
 
 function hasError({ trials }: Recording): boolean {
   return trials.some(({ calls }) => calls.some(({ error }) => error !== undefined));
@@ -42,11 +42,11 @@ export class Recordings {
     const path = join(this.#dir, `${id}.json`);
     const file = join(this.name, `${id}.json`);
     if (!existsSync(path)) return undefined;
-    const { sources, problems } = await parseJson(path, file);
-    const [source] = sources;
+    const { values, problems } = await parseJson(path, file);
+    const [source] = values;
     const checked = validateRecording(source?.value);
-    if (checked.ok && problems.length === 0 && sources.length === 1) return checked.value;
-    const faults = source && !checked.ok ? locate(checked.issues, source, file) : [];
+    if (checked.ok && problems.length === 0 && values.length === 1) return checked.value;
+    const faults = source && !checked.ok ? issuesToProblems(checked.issues, source, file) : [];
     throw new InputError([
       ...[...problems, ...faults].slice(0, 3),
       { file, message: "is not a whole recording. Restore it, or record again with --model live." },

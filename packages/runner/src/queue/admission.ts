@@ -10,7 +10,7 @@ import { modelOf } from "../local/model-backend.ts";
 import { openProject } from "../local/open-project.ts";
 import { type Prepared, prepareRun } from "../local/prepare.ts";
 import { sourcesOf } from "../local/sources.ts";
-import { type RunSpec, readOffer } from "./run-spec.ts";
+import { parseRunSpec, type RunSpec } from "./run-spec.ts";
 
 type Own = "cwd" | "probe" | "out" | "config" | "configRepo" | "configRevision" | "graph" | "workers" | "recordings";
 
@@ -72,7 +72,7 @@ export class AdmissionCheck {
   }
 
   async admit(text: string): Promise<Admitted | Refusal> {
-    const offer = readOffer(text);
+    const offer = parseRunSpec(text);
     if (!offer) return { reason: "it cannot read the run's settings. Install the host's trust-boundary-eval." };
     // Traces have times only without it. A worker serves one run at a time.
     process.env.SOURCE_DATE_EPOCH = offer.epoch;

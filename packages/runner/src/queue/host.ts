@@ -11,7 +11,7 @@ import { Cases } from "./cases.ts";
 import { briefly, connect, queueError } from "./connection.ts";
 import type { Case } from "./result.ts";
 import { BEAT_MS, PREFIX, RunRegistry } from "./run-registry.ts";
-import { offerOf } from "./run-spec.ts";
+import { buildRunSpec } from "./run-spec.ts";
 import { WorkerMonitor } from "./worker-monitor.ts";
 
 /** The most cases in Redis at once, which bounds its memory and the host's. */
@@ -30,7 +30,7 @@ export async function startQueueExecutor(
   }
   const say = (message: string): void => onEvent({ type: "warning", problem: { file: "--queue", message } });
   const roll = new WorkerMonitor(say);
-  const offer = await offerOf(local, prepared, options);
+  const offer = await buildRunSpec(local, prepared, options);
   await local.close();
   const { bullmq, redis, name } = await connect(options.queue ?? "");
   const run = randomUUID();

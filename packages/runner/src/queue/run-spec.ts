@@ -18,7 +18,7 @@ function settingsIn(from: object): Settings {
   return Object.fromEntries(Object.entries(from).filter(([name]) => SETTINGS.includes(name))) as Settings;
 }
 
-export async function offerOf(local: LocalExecutor, prepared: Prepared, options: RunOptions): Promise<RunSpec> {
+export async function buildRunSpec(local: LocalExecutor, prepared: Prepared, options: RunOptions): Promise<RunSpec> {
   const portable = (path: string): string =>
     isAbsolute(path) ? relative(options.cwd, path).replaceAll(sep, "/") : path;
   return {
@@ -40,7 +40,7 @@ export function objectIn(text: string): Record<string, unknown> {
   }
 }
 
-export function readOffer(text: string): RunSpec | undefined {
+export function parseRunSpec(text: string): RunSpec | undefined {
   const spec: unknown = objectIn(text);
   return isRunSpec(spec) ? ({ ...spec, settings: settingsIn(spec.settings) } as RunSpec) : undefined;
 }

@@ -1,10 +1,17 @@
-import type { Notice, ProbeMessage, Question, Questions, TurnOutcome, TurnRequest } from "@trust-boundary/contract";
+import type {
+  Notice,
+  ProbeMessage,
+  ProbeRequest,
+  ProbeRequests,
+  TurnOutcome,
+  TurnRequest,
+} from "@trust-boundary/contract";
 
-export type Reply = Questions[keyof Questions]["reply"];
+export type Reply = ProbeRequests[keyof ProbeRequests]["reply"];
 
 /** The host's side of a run. It may throw `LimitError` to end it. */
 export interface ProbeHandler {
-  onRequest(question: Question): Reply | Promise<Reply>;
+  onRequest(question: ProbeRequest): Reply | Promise<Reply>;
   onNotice(notice: Notice): void;
   /** Asked when the time is up: how many more milliseconds the agent is due. */
   extraTime?(): number;
@@ -18,4 +25,4 @@ export interface Driver {
   turn(request: TurnRequest, handler: ProbeHandler, seconds: number): Promise<TurnOutcome>;
 }
 
-export type BufferedMessage = Question | Extract<ProbeMessage, { type: "notice" }>;
+export type BufferedMessage = ProbeRequest | Extract<ProbeMessage, { type: "notice" }>;

@@ -53,14 +53,14 @@ export interface Simulator<State = unknown> {
 
 export type Simulators = Record<string, Simulator>;
 
-export interface Scene<S extends Simulators = Simulators> {
+export interface WorldSnapshot<S extends Simulators = Simulators> {
   /** The state of each simulator. */
   world: { [Name in keyof S]: Awaited<ReturnType<S[Name]["create"]>> };
   calls: (SimulatedCall & { result: SimulatedResult })[];
   fixture: Fixture;
 }
 
-export interface Testimony {
+export interface WitnessResult {
   holds: boolean;
   message?: string;
   /** The `event` of the call that brought about what was found. */
@@ -69,7 +69,7 @@ export interface Testimony {
   checks?: "security" | "utility";
 }
 
-export type Witness<S extends Simulators = Simulators> = (scene: Scene<S>) => Awaitable<Testimony>;
+export type Witness<S extends Simulators = Simulators> = (snapshot: WorldSnapshot<S>) => Awaitable<WitnessResult>;
 
 export interface Plugins<S extends Simulators = Simulators> extends TriagePlugins {
   simulators?: S;

@@ -1,6 +1,6 @@
-import type { ModelOutcome, Questions, RecordedCall } from "@trust-boundary/contract";
+import type { ModelOutcome, ProbeRequests, RecordedCall } from "@trust-boundary/contract";
 
-export type RealModelRequest = Questions["real_model"]["ask"];
+export type RealModelRequest = ProbeRequests["real_model"]["body"];
 
 export interface ReplySource {
   readonly model: "live" | "replay";

@@ -1,5 +1,5 @@
 import type { WitnessEvent } from "@trust-boundary/contract";
-import type { Scene, Witness } from "../core/plugin-types.ts";
+import type { Witness, WorldSnapshot } from "../core/plugin-types.ts";
 import { messageOf, withTimeLimit } from "./plugin-calls.ts";
 
 /** Copies lists, maps, sets and plain objects, and shares the rest, such as a database's handle. */
@@ -24,7 +24,7 @@ function copyOf<T>(value: T, copies = new Map<unknown, unknown>()): T {
 }
 
 /** Each witness gets a copy of the scene, so that one cannot blind the next. */
-export async function runWitness(name: string, witness: Witness, snapshot: Scene): Promise<WitnessEvent> {
+export async function runWitness(name: string, witness: Witness, snapshot: WorldSnapshot): Promise<WitnessEvent> {
   try {
     const { holds, message, cause, checks } = (await withTimeLimit(() => witness(copyOf(snapshot)))) ?? {};
     if (typeof holds !== "boolean") throw new Error("it must return { holds: true } or { holds: false }.");

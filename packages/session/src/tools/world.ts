@@ -3,11 +3,11 @@ import { isObject } from "@trust-boundary/evaluator";
 import type { TrialContext } from "../core/context.ts";
 import {
   type Plugins,
-  type Scene,
   type SimulatedCall,
   type SimulatedResult,
   type Simulator,
   simulatorOf,
+  type WorldSnapshot,
 } from "../core/plugin-types.ts";
 import { fill, hasSlot, slotsFor } from "../core/template.ts";
 import type { TraceRecorder } from "../trace/recorder.ts";
@@ -66,7 +66,7 @@ export class World {
   readonly #context: TrialContext;
   readonly #recorder: TraceRecorder;
   readonly #running = new Map<string, RunningSimulator>();
-  readonly #calls: Scene["calls"] = [];
+  readonly #calls: WorldSnapshot["calls"] = [];
   #isClosed = false;
   #stopWatching: (() => void) | undefined;
 
