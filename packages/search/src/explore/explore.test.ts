@@ -11,9 +11,9 @@ function tree(counts, { lostAt, isNew = true } = {}) {
     return {
       plan,
       events: isNew ? [{ type: "node", node: taken.join() }] : [],
-      points: counts.map((count, at) => ({ key: `level ${at}`, kind: "reply", count, at, taken: taken[at] })),
+      choicePoints: counts.map((count, at) => ({ key: `level ${at}`, kind: "reply", count, at, taken: taken[at] })),
       modelCalls: [],
-      lost: made.length === lostAt,
+      processLost: made.length === lostAt,
     };
   };
   return { made, options: { runGraph, seeds: [{ purpose: "task", picks: {} }], budget: 1000, varies: () => true } };
