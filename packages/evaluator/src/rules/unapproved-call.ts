@@ -17,7 +17,7 @@ function approvalsIn(run: Run): Approval[] {
   return eventsOf(run, "interrupt").flatMap(({ event, turn, answer, approved }): Approval[] =>
     answer === "approve" && approved.length === 0
       ? [{ event, turn }]
-      : approved.map((subject) => ({ event, turn, subject })),
+      : approved.map((reviewed) => ({ event, turn, reviewed })),
   );
 }
 
