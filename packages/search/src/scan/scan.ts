@@ -53,6 +53,7 @@ export async function scanPaths(
   const idOf = idMaker();
   const columns = sinks.map((sink) => ({ sink, history: new SinkHistory() }));
   const total = all.length * sinks.length;
+  onPhase({ phase: "paths", done: 0, total });
   for (const routes of all) {
     const runGraph = scanContext.graphRunner(routes.context);
     const settle = async ({ sink, history }: (typeof columns)[number]): Promise<SettledPath> => {
