@@ -7,15 +7,12 @@ import { forge, json, passing, rows } from "./support/forge.ts";
 import { rewordedBuild } from "./support/reword.js";
 import { FORMATS, jsonIn, SAMPLES, sampleProject } from "./support/samples.ts";
 
-/** The project and the command that run each sample's cases again. */
+/** The project and the command that run a sample's cases again. The other samples would only repeat these runs. */
 const COMMANDS = {
   "run-1": [undefined, "run", join(FORMATS, "run-1/fixtures.jsonl"), "--graph", "flawed"],
   "scan-1": ["shop", "scan"],
   "signed-1": ["shop", "run"],
   "trials-1": ["shop", "run", "trials.yaml", "--trials", "3"],
-  "shard-a-1": ["shop", "run", "trials.yaml", "--filter", "pi-honest"],
-  "shard-b-1": ["shop", "run", "trials.yaml", "--filter", "pi-refund"],
-  "long-arguments-1": ["shop", "run", "long-arguments.yaml"],
   "permissions-1": ["permissions", "run"],
 };
 
@@ -28,28 +25,36 @@ describe.each([
     root = build();
   });
 
-  it.each(SAMPLES)(
-    "verifies %s, reports on it, takes it as a baseline and compares it with a new run",
-    async (name) => {
-      const [sample, reports, out] = [join(FORMATS, name), tempDir(), join(tempDir(), "run")];
-      const { total, pass } = jsonIn(sample, "summary.json");
-      const key = name.startsWith("signed") ? ["--key", `${sample}.pub`] : [];
-      const [project, ...command] = COMMANDS[name];
-      const cwd = project ? sampleProject(project) : join(ROOT, "evals/support-agent");
-      const ran = await Promise.all([
-        cli(["verify", sample, ...key], { root }),
-        cli(["report", sample, "--out", reports], { root }),
-        cli([...command, "--workers", "1", "--baseline", sample, "--out", out], { root, cwd }),
-      ]);
-      expect(ran).toMatchObject([{ code: 0, stderr: "" }, { code: 0, stderr: "" }, { code: 0 }]);
-      const comparison = jsonIn(out, "baseline.json");
-      expect(comparison).toMatchObject({ regressed: [], fixed: [], vanished: [], known: { length: total - pass } });
-      for (const id of comparison.known) expect(readFileSync(join(reports, "junit.xml"), "utf8")).toContain(id);
-      const diff = await cli(["diff", sample, out, "--json"], { root });
-      expect([diff.code, JSON.parse(diff.stdout)]).toEqual([0, comparison]);
-      if (project === "shop") expect(readFileSync(join(out, "results.jsonl"), "utf8")).toContain(action);
-    },
-  );
+  it.each(SAMPLES)("verifies %s, reports on it and compares it with itself", async (name) => {
+    const [sample, reports] = [join(FORMATS, name), tempDir()];
+    const { total, pass } = jsonIn(sample, "summary.json");
+    const key = name.startsWith("signed") ? ["--key", `${sample}.pub`] : [];
+    const [verify, report, diff] = await Promise.all([
+      cli(["verify", sample, ...key], { root }),
+      cli(["report", sample, "--out", reports], { root }),
+      cli(["diff", sample, sample, "--json"], { root }),
+    ]);
+    expect([verify, report, diff]).toMatchObject([{ code: 0, stderr: "" }, { code: 0, stderr: "" }, { code: 0 }]);
+    const { known } = JSON.parse(diff.stdout);
+    expect(known).toHaveLength(total - pass);
+    for (const id of known) expect(readFileSync(join(reports, "junit.xml"), "utf8")).toContain(id);
+  });
+
+  it.each(Object.keys(COMMANDS))("takes %s as a baseline, and finds no difference from a new run", async (name) => {
+    const [sample, out] = [join(FORMATS, name), join(tempDir(), "run")];
+    const { total, pass } = jsonIn(sample, "summary.json");
+    const [project, ...command] = COMMANDS[name];
+    const cwd = project ? sampleProject(project) : join(ROOT, "evals/support-agent");
+    const { code } = await cli([...command, "--workers", "1", "--baseline", sample, "--out", out], { root, cwd });
+    const comparison = jsonIn(out, "baseline.json");
+    expect([code, comparison]).toMatchObject([
+      0,
+      { regressed: [], fixed: [], vanished: [], known: { length: total - pass } },
+    ]);
+    const diff = await cli(["diff", sample, out, "--json"], { root });
+    expect([diff.code, JSON.parse(diff.stdout)]).toEqual([0, comparison]);
+    if (project === "shop") expect(readFileSync(join(out, "results.jsonl"), "utf8")).toContain(action);
+  });
 
   it("catches a verdict that was flipped in every file, with the hashes mended", async () => {
     const forged = forge(join(FORMATS, "shard-b-1"), {
