@@ -128,7 +128,7 @@ export async function score(given, { config = {}, fixture, env = {}, ...options 
   const fixtures = fixture && ["fixture.json"];
   await scoreTraces(
     { cwd, env, fixtures, version: "0", traces: Object.keys(traces), wait: 20, out: "out", reporters: [], ...options },
-    () => {},
+    { onEvent() {} },
   );
   return firstCase(join(cwd, "out"));
 }
