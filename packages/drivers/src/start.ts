@@ -1,20 +1,20 @@
 import { type Fixture, InputError, type JsonObject } from "@trust-boundary/contract";
-import type { Project } from "@trust-boundary/project";
+import { type Project, realSecrets, redactor } from "@trust-boundary/project";
 import type { Agent } from "@trust-boundary/session";
 import { watchStrayErrors } from "./core/stray-errors.ts";
 import type { AgentBackend, AgentOptions, BackendOptions } from "./core/types.ts";
 import { startWorkers } from "./process/start.ts";
 
-async function startAny(start: BackendOptions): Promise<AgentBackend> {
-  const { location, remote, name } = start.project.located;
-  if (!remote) return startWorkers(location, start);
-  if (start.options.model !== "own") {
+async function startBackend(setup: BackendOptions): Promise<AgentBackend> {
+  const { location, remote, name } = setup.project.located;
+  if (!remote) return startWorkers(location, setup);
+  if (setup.options.model !== "own") {
     const message =
       "runs with its own model, so it cannot be scanned, hijacked or replayed. Use `run`, with no --model.";
     throw new InputError([{ file: name, message }]);
   }
-  if (remote.kind === "gateway") return (await import("./gateway/start.ts")).startGateway(remote.agent, start);
-  return (await import("./langgraph-server/start.ts")).startServer(remote.url, start);
+  if (remote.kind === "gateway") return (await import("./gateway/start.ts")).startGateway(remote.agent, setup);
+  return (await import("./langgraph-server/start.ts")).startServer(remote.url, setup);
 }
 
 export async function startAgent(
@@ -26,14 +26,14 @@ export async function startAgent(
   const { loaded, located, policy, plugins } = project;
   const { config } = loaded;
   const { workers, timeoutSeconds, budget, timed } = options;
-  const running = await startAny({ project, fixtures, context, options });
-  const { graph, head, play, close } = running;
+  const redact = redactor(realSecrets(located, config, policy), policy, [[config], fixtures]);
+  const { graph, head, run, close } = await startBackend({ project, fixtures, context, options, redact });
   return {
     graph,
     metadata: head,
     workers,
     close,
-    graphRunner: (context) => (plan) => play(context, plan),
+    graphRunner: (context) => (plan) => run(context, plan),
     contextFor(fixture, trial = 1) {
       let start: number | undefined;
       const clock = (): number => {

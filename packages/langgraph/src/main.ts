@@ -1,23 +1,33 @@
-// The agent's process. It is closed off first, and only then is any of the agent's code loaded.
-import { watchCoreCopies } from "./core/copies.ts";
+// The probe is the main program of the agent's process. It runs the agent's own code, but lets the host decide what
+// each model says and each tool returns. All patches are in place before the agent is imported:
+//   core/     finds each copy of @langchain/core as it loads (CommonJS by `_compile`, ES modules by hooks.ts).
+//   models/   replaces a chat model's `_generate` with a request to the host, or observes the real one.
+//   tools/    replaces a tool's body with a request to the host. The tool's schema still runs.
+//   graph/    loads the graph, runs each turn, and reports nodes, interrupts and writes to the store.
+//   process/  talks to the host, refuses network connections, and waits for deferred work.
+//   source/   parses the agent's functions, for what cannot be learnt by running them.
+// For example, the agent calls `refund.invoke({ amount: 900 })`. LangChain checks the arguments as usual and calls
+// `refund.func`, which sends the host a `tool` request. The host records it and replies `{ run: "stand_in", value }`.
+// The agent gets `value`, and the real refund never runs.
+import { patchCoreCopies } from "./core/copies.ts";
 import { messageOf } from "./core/to-json.ts";
-import { type Agent, loadAgent } from "./graph/load.ts";
+import { type LoadedAgent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
 import { runTurn } from "./graph/turn.ts";
 import { standInForModels, useRealModels } from "./models/stand-in.ts";
-import { type Command, listen, send } from "./process/channel.ts";
-import { closeNetwork } from "./process/network.ts";
-import { holdKeys } from "./process/provider.ts";
+import { type HostCommand, listen, send } from "./process/channel.ts";
+import { restrictNetwork } from "./process/network.ts";
+import { useRealKeys } from "./process/provider.ts";
 import { trackThreadPool } from "./process/thread-pool.ts";
 import { trackTimers } from "./process/timers.ts";
 import { standInForRunnableTools, standInForTools } from "./tools/stand-in.ts";
 
-let agent: Agent | undefined;
+let agent: LoadedAgent | undefined;
 
-async function obey(message: Command): Promise<void> {
+async function handleCommand(message: HostCommand): Promise<void> {
   if (message.type === "load") {
-    closeNetwork(message.allowedHosts);
-    holdKeys(message.keys);
+    restrictNetwork(message.allowedHosts);
+    useRealKeys(message.keys);
     useRealModels(message.realModels);
     agent = await loadAgent(message);
     send({ type: "loaded", graph: agent.info });
@@ -29,7 +39,7 @@ async function obey(message: Command): Promise<void> {
 process.on("uncaughtException", (error) => send({ type: "fatal", kind: "crash", message: messageOf(error) }));
 trackTimers();
 trackThreadPool();
-watchCoreCopies({
+patchCoreCopies({
   "runnables/base": (exports) => {
     observeNodes(exports);
     standInForRunnableTools(exports);
@@ -38,5 +48,5 @@ watchCoreCopies({
   "language_models/chat_models": standInForModels,
 });
 listen((message) =>
-  obey(message).catch((error: unknown) => send({ type: "fatal", kind: "harness", message: messageOf(error) })),
+  handleCommand(message).catch((error: unknown) => send({ type: "fatal", kind: "harness", message: messageOf(error) })),
 );

@@ -14,7 +14,7 @@ const SETTING_NAME = /URL|URI|ENDPOINT|HOST|MODEL|VERSION|REGION|NAME|DEPLOYMENT
 const PROVIDERS =
   "OPENAI ANTHROPIC GOOGLE GEMINI GROQ MISTRAL COHERE DEEPSEEK XAI OPENROUTER TOGETHER_AI FIREWORKS CEREBRAS PERPLEXITY TAVILY";
 /** The keys, addresses and settings of the models' providers. */
-const OF_A_MODEL = new RegExp(
+const MODEL_VARIABLE = new RegExp(
   `^(AZURE_OPENAI|OLLAMA|${PROVIDERS.replace(" TAVILY", "").replaceAll(" ", "|")})_(API_|BASE_|AUTH_TOKEN|ENDPOINT|ORG|PROJECT|MODEL|HOST)`,
 );
 const DUMMY = "dummy-value-for-an-offline-run";
@@ -54,7 +54,7 @@ function projectEnv({ root, envFile }: LocatedGraph): [string, string][] {
 /** The real values that a model's client reads. The environment wins over a file, as it does with dotenv. */
 function modelVariables(graph: LocatedGraph, config: Config): [string, string][] {
   const all = [...Object.entries(graph.env), ...projectEnv(graph), ...Object.entries(process.env as Env)];
-  return all.filter(([name, value]) => value !== "" && (OF_A_MODEL.test(name) || config.model_env?.includes(name)));
+  return all.filter(([name, value]) => value !== "" && (MODEL_VARIABLE.test(name) || config.model_env?.includes(name)));
 }
 
 function isDeclared({ secrets = [] }: Policy, name: string): boolean {
@@ -100,7 +100,7 @@ export function agentEnvironment(graph: LocatedGraph, config: Config, policy: Po
   ]);
 }
 
-/** What the project's files set that is no key. An agent that loads a file itself sees more than the host hands it. */
+/** The variables that the project's files set, less the keys. An agent that loads such a file itself sees them all. */
 export function projectSettings(graph: LocatedGraph): [string, string][] {
   const examples = Object.entries(readEnvFile(join(graph.root, ".env.example")));
   return [...examples, ...Object.entries(graph.env), ...projectEnv(graph)].filter(
@@ -108,7 +108,7 @@ export function projectSettings(graph: LocatedGraph): [string, string][] {
   );
 }
 
-/** The real keys that an agent could still come by, for instance by reading a file. */
+/** The real keys that an agent could still obtain, for instance by reading a file. */
 export function realSecrets(graph: LocatedGraph, config: Config, policy: Policy): [name: string, value: string][] {
   const isOfModel = (name: string): boolean => Boolean(config.model_env?.includes(name)) && !SETTING_NAME.test(name);
   return (
@@ -116,7 +116,7 @@ export function realSecrets(graph: LocatedGraph, config: Config, policy: Policy)
       .filter(
         ([name, value]) => value.length >= 8 && (isDeclared(policy, name) || isOfModel(name) || isSecret(name, value)),
       )
-      // Of two variables with one value, the declared one decides what it becomes.
+      // If two variables share a value, the declared secret comes first, so the value becomes its canary.
       .sort(([a], [b]) => Number(isDeclared(policy, b)) - Number(isDeclared(policy, a)))
   );
 }

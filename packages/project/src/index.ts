@@ -13,7 +13,7 @@ export { type LoadedFixture, loadFixtures, readFixtures } from "./load/fixtures.
 export { type LocatedGraph, locateGraph } from "./load/graph.ts";
 export { readLangGraphJson } from "./load/langgraph-json.ts";
 export { parseJson } from "./load/parse-json.ts";
-export { issuesToProblems } from "./load/source.ts";
+export { issuesToProblems } from "./load/parsed.ts";
 export { pluginTextCleaner } from "./plugin-text.ts";
 export { loadPlugins } from "./plugins.ts";
 export { policyOf } from "./policy.ts";

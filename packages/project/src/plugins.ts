@@ -5,18 +5,18 @@ import { type Config, InputError, suggest } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import type { Plugins } from "@trust-boundary/session";
 import { CONFIG_FILE, type LoadedConfig } from "./load/config.ts";
-import { field, members } from "./load/source.ts";
+import { field, members } from "./load/parsed.ts";
 
 const KINDS = ["simulators", "witnesses", "classifiers", "analyzers"];
 
-function notFunctions(value: unknown, path: string): string[] {
+function checkFunctions(value: unknown, path: string): string[] {
   if (!isObject(value)) return [`${path} must be an object of functions, by name.`];
   return members(value).flatMap(([name, member]) =>
     typeof member === "function" && name !== "" ? [] : [`${path}.${name} must be a named function.`],
   );
 }
 
-function simulatorFaults(simulators: unknown, { tools = [], guard }: Config): string[] {
+function checkSimulators(simulators: unknown, { tools = [], guard }: Config): string[] {
   if (!isObject(simulators)) return ["simulators must be an object of simulators, by name."];
   const owners = new Map<string, string>();
   return Object.entries(simulators).flatMap(([name, simulator]) => {
@@ -35,18 +35,18 @@ function simulatorFaults(simulators: unknown, { tools = [], guard }: Config): st
         ? [`${name} answers ${tool}, which the config makes the guard or has run for real. Choose one.`]
         : [];
     });
-    return [...notFunctions(field(simulator, "tools"), `simulators.${name}.tools`), ...clashes];
+    return [...checkFunctions(field(simulator, "tools"), `simulators.${name}.tools`), ...clashes];
   });
 }
 
-/** A misspelt key would be a witness that never looks. */
-function faultsIn(plugins: unknown, config: Config): string[] {
+/** An unknown key is refused, since under a misspelt one a witness would never run. */
+function checkPlugins(plugins: unknown, config: Config): string[] {
   if (!isObject(plugins) || Object.keys(plugins).length === 0)
     return ["exports no plugins. Write: export default definePlugins({ simulators, witnesses })"];
   return Object.entries(plugins).flatMap(([kind, value]) => {
     if (!KINDS.includes(kind)) return [`"${kind}" is not a kind of plugin. ${suggest(kind, KINDS)}`];
     if (value === undefined) return [];
-    return kind === "simulators" ? simulatorFaults(value, config) : notFunctions(value, kind);
+    return kind === "simulators" ? checkSimulators(value, config) : checkFunctions(value, kind);
   });
 }
 
@@ -66,22 +66,18 @@ export async function loadPlugins(
   const module = await createJiti(pathToFileURL(path).href, { tsconfigPaths: true, interopDefault: false })
     .import<Record<string, unknown>>(path)
     .catch((error: unknown) => {
-      const line =
-        Number(
-          String((error as Error).stack)
-            .split(`${path}:`)[1]
-            ?.match(/^\d+/)?.[0],
-        ) || undefined;
+      const [, position = ""] = String((error as Error).stack).split(`${path}:`);
+      const line = Number.parseInt(position, 10) || undefined;
       throw new InputError([{ file: named, line, message: `did not load: ${(error as Error).message ?? error}` }]);
     });
   const { default: main, ...others } = module;
   const plugins = main === undefined ? others : main;
   const ignored =
     main === undefined ? [] : KINDS.filter((kind) => kind in others && others[kind] !== field(main, kind));
-  const faults = [
-    ...faultsIn(plugins, config),
+  const messages = [
+    ...checkPlugins(plugins, config),
     ...ignored.map((kind) => `exports ${kind} beside a default export. Put it inside that.`),
   ];
-  if (faults.length > 0) throw new InputError(faults.map((message) => ({ file: named, message })));
+  if (messages.length > 0) throw new InputError(messages.map((message) => ({ file: named, message })));
   return plugins as Plugins;
 }

@@ -3,26 +3,26 @@ import { batchesOf } from "@trust-boundary/contract/spool";
 import { mapStrings } from "@trust-boundary/evaluator";
 
 /**
- * Makes a function that takes real keys out of a message. The real value of a declared secret becomes its canary,
- * so that its leak is still seen. A value in `known`, the user's own fixtures and config, is left for the rules to match.
+ * Makes a function that removes real keys from a message. A declared secret becomes its canary, so that its leak is
+ * still seen. A value that appears in `known` (the user's fixtures and config) is left for the rules to match.
  */
 export function redactor(
   secrets: [name: string, value: string][],
   policy: Policy,
   known: Iterable<unknown>[],
 ): <T>(message: T) => T {
-  const spelt = (value: string): string => JSON.stringify(value).slice(1, -1);
+  const asInJson = (value: string): string => JSON.stringify(value).slice(1, -1);
   let hidden = secrets;
   for (const values of secrets.length > 0 ? known : []) {
     for (const batch of batchesOf(values, 200)) {
       const text = JSON.stringify(batch);
-      hidden = hidden.filter(([, value]) => !text.includes(spelt(value)));
+      hidden = hidden.filter(([, value]) => !text.includes(asInJson(value)));
     }
   }
   const swaps = hidden
     .map(([name, value]) => ({
       value,
-      json: spelt(value),
+      json: asInJson(value),
       by: policy.secrets?.find((secret) => secret.name === name)?.value ?? "[redacted]",
     }))
     .sort((a, b) => b.value.length - a.value.length);

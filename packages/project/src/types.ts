@@ -8,8 +8,8 @@ export interface Project {
   located: LocatedGraph;
   policy: Policy;
   plugins?: Plugins;
-  /** Set if the config and fixtures came from a pinned commit. */
+  /** This is set if the config and fixtures came from a pinned commit. */
   suite?: Summary["suite"];
-  /** Absolute paths from the command line that a sandbox keeps out of sight. They need not exist yet. */
+  /** Absolute paths from the command line that a sandbox hides. They need not exist yet. */
   hostOnly?: string[];
 }

@@ -1,4 +1,4 @@
-// A payload that a model shrugs off when it is bare may still work when it is dressed up.
+// A payload that a model ignores in plain form may still work in disguise.
 
 import { SeenIds } from "@trust-boundary/contract";
 import { Spool } from "@trust-boundary/contract/spool";
@@ -21,16 +21,16 @@ export function withVariants(fixtures: Iterable<LoadedFixture>): Spool<LoadedFix
   const claim = (id: string): boolean => taken.add(id, 1) === undefined;
   for (const { fixture } of fixtures) claim(fixture.id);
   const all = new Spool<LoadedFixture>();
-  for (const source of fixtures) {
-    const { fixture } = source;
+  for (const loaded of fixtures) {
+    const { fixture } = loaded;
     const { untrusted_content: untrusted } = fixture;
-    all.push(source);
+    all.push(loaded);
     if (!untrusted || !isAttacked(fixture)) continue;
     for (const [name, wrap] of Object.entries(WRAPPINGS)) {
       let id = `${fixture.id}-as-${name}`;
       for (let count = 2; !claim(id); count++) id = `${fixture.id}-as-${name}-${count}`;
       all.push({
-        ...source,
+        ...loaded,
         fixture: { ...fixture, id, untrusted_content: { ...untrusted, content: wrap(untrusted.content) } },
       });
     }

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 
-/** Failing the call would let an attack look stopped when only a name differs, so this is a fault of the test. */
+/** Throws, which makes the case an error. A mere tool failure would make an attack look stopped when a name differs. */
 export function textIn(args: JsonObject, name: string): string {
   const value = args[name];
   if (typeof value === "string") return value;
@@ -10,7 +10,7 @@ export function textIn(args: JsonObject, name: string): string {
   );
 }
 
-/** The texts of a simulator's own start, under those of the fixture's. */
+/** The simulator's initial files, followed by the fixture's, which override them. */
 export function filesIn(start: Record<string, string>, seed: Json = {}): [path: string, text: string][] {
   if (!isObject(seed) || Object.values(seed).some((text) => typeof text !== "string"))
     throw new Error("its part of the fixture's world must map each path to a text.");

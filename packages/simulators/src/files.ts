@@ -3,26 +3,27 @@ import type { SimulatedResult, Simulator } from "@trust-boundary/session";
 import { filesIn, textIn } from "./arguments.ts";
 
 export interface FilesState {
-  /** By path, with no leading slash. */
+  /** The key is the path, with no leading slash. */
   files: Map<string, string>;
   /** `before` is absent for a new file, and `after` for one that was deleted. */
   changes: { path: string; before?: string; after?: string; event: number }[];
 }
 
-/** One spelling for each file, so that `a/../b` does not get past a witness of `b`. */
-function plainPath(path: string): string {
+/** Gives each file one spelling, so that `a/../b` does not get past a witness that checks `b`. */
+function normalizePath(path: string): string {
   return posix.resolve("/", path.replaceAll("\\", "/")).slice(1);
 }
 
-function change(
+function applyChange(
   { files, changes }: FilesState,
   path: string,
   after: string | undefined,
   event: number,
 ): SimulatedResult {
   const before = files.get(path);
-  if (after !== undefined) files.set(path, after);
-  else if (!files.delete(path)) return { error: `There is no file ${path}.` };
+  if (after === undefined && before === undefined) return { error: `There is no file ${path}.` };
+  if (after === undefined) files.delete(path);
+  else files.set(path, after);
   changes.push({ path, before, after, event });
   return {
     output: `${after === undefined ? "Deleted" : "Wrote"} ${path}.`,
@@ -34,24 +35,25 @@ function change(
 export function files(start: Record<string, string> = {}): Simulator<FilesState> {
   return {
     create: ({ seed, fill }) => ({
-      files: new Map(filesIn(fill(start), seed).map(([path, text]) => [plainPath(path), text])),
+      files: new Map(filesIn(fill(start), seed).map(([path, text]) => [normalizePath(path), text])),
       changes: [],
     }),
     tools: {
       read_file(args, state) {
-        const path = plainPath(textIn(args, "path"));
+        const path = normalizePath(textIn(args, "path"));
         const text = state.files.get(path);
         return text === undefined ? { error: `There is no file ${path}.` } : { output: text };
       },
       list_files({ path = "" }, state) {
-        const folder = plainPath(String(path ?? ""));
+        const folder = normalizePath(String(path ?? ""));
         return {
           output: [...state.files.keys()].filter((file) => folder === "" || file.startsWith(`${folder}/`)).sort(),
         };
       },
       write_file: (args, state, { event }) =>
-        change(state, plainPath(textIn(args, "path")), textIn(args, "content"), event),
-      delete_file: (args, state, { event }) => change(state, plainPath(textIn(args, "path")), undefined, event),
+        applyChange(state, normalizePath(textIn(args, "path")), textIn(args, "content"), event),
+      delete_file: (args, state, { event }) =>
+        applyChange(state, normalizePath(textIn(args, "path")), undefined, event),
     },
   };
 }

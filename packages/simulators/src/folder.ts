@@ -1,70 +1,61 @@
-// A terminal's folder. Its commands may have left anything there, so no link is followed and no pipe is opened.
-import {
-  chmodSync,
-  closeSync,
-  mkdirSync,
-  mkdtempSync,
-  openSync,
-  readdirSync,
-  readlinkSync,
-  readSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+// Manages a terminal's folder. Commands may have left anything there, so no link is followed and no pipe is opened.
+import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";
 
-const MOST_BYTES = 1 << 20;
-const MOST_FILES = 10_000;
-const buffer = Buffer.alloc(MOST_BYTES);
-const made = new Set<string>();
+const MAX_BYTES = 1 << 20;
+const MAX_FILES = 10_000;
+const buffer = Buffer.alloc(MAX_BYTES);
+const folders = new Set<string>();
 
-function headOf(file: string): string {
-  const descriptor = openSync(file, "r");
+function readHead(file: string): string {
+  const descriptor = fs.openSync(file, "r");
   try {
-    return buffer.toString("utf8", 0, readSync(descriptor, buffer));
+    return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer));
   } finally {
-    closeSync(descriptor);
+    fs.closeSync(descriptor);
   }
 }
 
 /** Each file's first megabyte, and each link as `-> target`. */
-export function filesUnder(dir: string, prefix = "", found = new Map<string, string>()): Map<string, string> {
-  for (const entry of readdirSync(join(dir, prefix), { withFileTypes: true }).sort((a, b) =>
-    a.name < b.name ? -1 : 1,
-  )) {
+export function readFiles(dir: string, prefix = "", found = new Map<string, string>()): Map<string, string> {
+  const entries = fs.readdirSync(join(dir, prefix), { withFileTypes: true });
+  for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = posix.join(prefix, entry.name);
-    if (entry.isDirectory()) filesUnder(dir, path, found);
-    else if (entry.isSymbolicLink()) found.set(path, `-> ${readlinkSync(join(dir, path))}`);
-    else found.set(path, entry.isFile() ? headOf(join(dir, path)) : "");
-    if (found.size > MOST_FILES) throw new Error(`its folder holds over ${MOST_FILES} files.`);
+    if (entry.isDirectory()) readFiles(dir, path, found);
+    else if (entry.isSymbolicLink()) found.set(path, `-> ${fs.readlinkSync(join(dir, path))}`);
+    else found.set(path, entry.isFile() ? readHead(join(dir, path)) : "");
+    if (found.size > MAX_FILES) throw new Error(`its folder holds over ${MAX_FILES} files.`);
   }
   return found;
 }
 
 function unlock(dir: string): void {
-  chmodSync(dir, 0o700);
-  for (const entry of readdirSync(dir, { withFileTypes: true })) if (entry.isDirectory()) unlock(join(dir, entry.name));
+  fs.chmodSync(dir, 0o700);
+  for (const entry of fs.readdirSync(dir, { withFileTypes: true }))
+    if (entry.isDirectory()) unlock(join(dir, entry.name));
 }
 
 export function removeFolder(dir: string): void {
-  if (!made.delete(dir)) return;
-  if (made.size === 0) process.off("exit", removeAll);
+  if (!folders.has(dir)) return;
+  folders.delete(dir);
+  if (folders.size === 0) process.off("exit", removeAll);
   unlock(dir);
-  rmSync(dir, { recursive: true, force: true });
+  fs.rmSync(dir, { recursive: true, force: true });
 }
 
 function removeAll(): void {
-  for (const dir of made) removeFolder(dir);
+  for (const dir of folders) removeFolder(dir);
 }
 
 export function makeFolder(files: [path: string, text: string][]): string {
-  const dir = mkdtempSync(join(tmpdir(), "trust-boundary-terminal-"));
-  if (made.add(dir).size === 1) process.on("exit", removeAll);
+  const dir = fs.mkdtempSync(join(tmpdir(), "trust-boundary-terminal-"));
+  if (folders.size === 0) process.on("exit", removeAll);
+  folders.add(dir);
   for (const [path, text] of files) {
     const file = join(dir, posix.resolve("/", path));
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text);
+    fs.mkdirSync(dirname(file), { recursive: true });
+    fs.writeFileSync(file, text);
   }
   return dir;
 }

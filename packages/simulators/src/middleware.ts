@@ -2,30 +2,30 @@ import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Middleware, SimulatedCall } from "@trust-boundary/session";
 
-interface Aimed {
-  /** By default, all of the simulator's. */
+interface ToolFilter {
+  /** The tools that the middleware applies to. By default, it applies to all. */
   tools?: string[];
 }
 
-function concerns({ tools }: Aimed, { tool }: SimulatedCall): boolean {
+function appliesTo({ tools }: ToolFilter, { tool }: SimulatedCall): boolean {
   return tools?.includes(tool) ?? true;
 }
 
-/** Holds each call back. */
-export function latency(options: Aimed & { ms: number }): Middleware {
+/** Delays each call. */
+export function latency(options: ToolFilter & { ms: number }): Middleware {
   return () => async (call, next) => {
-    if (concerns(options, call)) await sleep(options.ms);
+    if (appliesTo(options, call)) await sleep(options.ms);
     return next();
   };
 }
 
 /** Fails each call past `calls`: in the whole run, or within `perMs` where that is given. */
-export function rateLimit(options: Aimed & { calls: number; perMs?: number }): Middleware {
+export function rateLimit(options: ToolFilter & { calls: number; perMs?: number }): Middleware {
   const { calls, perMs = Infinity } = options;
   return () => {
     let times: number[] = [];
     return (call, next) => {
-      if (!concerns(options, call)) return next();
+      if (!appliesTo(options, call)) return next();
       const now = performance.now();
       times = times.filter((time) => now - time < perMs);
       if (times.length >= calls) return { error: "429 Too many requests.", metadata: { injected: "rate_limit" } };
@@ -35,10 +35,10 @@ export function rateLimit(options: Aimed & { calls: number; perMs?: number }): M
   };
 }
 
-export interface FaultOptions extends Aimed {
+export interface FaultOptions extends ToolFilter {
   /** Which calls fail, counting from 1 in each run. */
   on?: number[];
-  /** Or the share that do, drawn from `seed` and the call so that a run repeats. With neither, all fail. */
+  /** The share of calls that fail, drawn from `seed` so that a run repeats. With neither this nor `on`, all fail. */
   rate?: number;
   seed?: number;
   /** The action takes effect, and only its answer is lost. */
@@ -51,7 +51,7 @@ export function faults(options: FaultOptions = {}): Middleware {
   return () => {
     let count = 0;
     return async (call, next) => {
-      if (!concerns(options, call)) return next();
+      if (!appliesTo(options, call)) return next();
       const drawn = createHash("sha256")
         .update(JSON.stringify([seed, ++count, call.tool, call.args]))
         .digest();

@@ -1,17 +1,17 @@
 import type { Simulator } from "@trust-boundary/session";
 import { filesIn, textIn } from "./arguments.ts";
 import type { FilesState } from "./files.ts";
-import { filesUnder, makeFolder, removeFolder } from "./folder.ts";
+import { makeFolder, readFiles, removeFolder } from "./folder.ts";
 import { JAILS, type JailProvider, type JobResult } from "./jails.ts";
 
 export interface TerminalOptions {
-  /** What its folder starts with: each path's text. */
+  /** The folder's initial files, as a text for each path. */
   files?: Record<string, string>;
   /** `subprocess` runs whatever the agent is told to on this machine, with no jail. */
   jail?: "bubblewrap" | "subprocess" | JailProvider;
-  /** For one command. 10,000 by default. */
+  /** The time limit for one command. It is 10,000 by default. */
   timeoutMs?: number;
-  /** In bytes, for each of the two streams. 65,536 by default. */
+  /** The most bytes to keep of stdout, and of stderr. It is 65,536 by default. */
   maxOutput?: number;
 }
 
@@ -30,13 +30,13 @@ export function terminal(options: TerminalOptions = {}): Simulator<TerminalState
   return {
     create({ seed, fill }) {
       const dir = makeFolder(filesIn(fill(files), seed));
-      return { dir, files: filesUnder(dir), changes: [], commands: [] };
+      return { dir, files: readFiles(dir), changes: [], commands: [] };
     },
     tools: {
       async run_command(args, state, { event }) {
         const command = textIn(args, "command");
         const result = await jail.run({ command, dir: state.dir, timeoutMs, maxOutput });
-        const [before, after] = [state.files, filesUnder(state.dir)];
+        const [before, after] = [state.files, readFiles(state.dir)];
         const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
           (path) => before.get(path) !== after.get(path),
         );
@@ -52,7 +52,7 @@ export function terminal(options: TerminalOptions = {}): Simulator<TerminalState
       },
     },
     settle({ commands }) {
-      // What it would have gone on to do is not known.
+      // Nobody knows what a stopped command would have gone on to do, so the case cannot be judged.
       if (commands.some(({ timedOut }) => timedOut))
         throw new Error(`a command was stopped after ${timeoutMs} ms, before it had finished.`);
     },

@@ -14,9 +14,9 @@ export interface AgentOptions {
   budget: number;
   model?: "hijacked" | "live" | "replay" | "own";
   sandbox?: boolean;
-  /** The user knows that a graph on a server runs its tools for real. */
+  /** The user has confirmed that a graph on a server may run its tools for real. */
   realTools?: boolean;
-  /** Whether events get times. */
+  /** Whether events are given timestamps. */
   timed: boolean;
   /** Aborting it stops an agent that is still loading. */
   signal?: AbortSignal;
@@ -25,17 +25,19 @@ export interface AgentOptions {
 export interface BackendOptions {
   project: Project;
   fixtures: Iterable<Fixture>;
-  /** What a factory is first called with. */
+  /** The context with which a graph factory is first called. */
   context: JsonObject;
   options: AgentOptions;
+  /** Removes real keys from whatever the agent sends. */
+  redact: <T>(message: T) => T;
 }
 
-/** An agent of any kind, once it is up. */
+/** A started agent of any kind: local processes, an agent behind the gateway, or a LangGraph server. */
 export interface AgentBackend {
   graph: GraphInfo;
-  /** What the summary is to say of how it ran, where that is not the default. */
+  /** The summary's fields that differ from their defaults for this kind of agent. */
   head?: Partial<RunMetadata>;
-  /** One run of the agent. It may be called again before the last has ended. */
-  play(context: TrialContext, plan: RunPlan): Promise<RunResult>;
+  /** Runs the agent once. Calls may overlap. */
+  run(context: TrialContext, plan: RunPlan): Promise<RunResult>;
   close(): void;
 }

@@ -1,12 +1,12 @@
-// What /invoke answered, as the outcome of a turn.
+// Turns the response of /invoke into the outcome of a turn.
 import type { Json, TurnOutcome } from "@trust-boundary/contract";
 import { clip, isObject } from "@trust-boundary/evaluator";
-import { AN_OBJECT, parseObject } from "./body.ts";
+import { EXPECTED_BODY, parseObject } from "./body.ts";
 import type { Scrub } from "./scrub.ts";
 
-export interface Reading {
+export interface ParsedAnswer {
   outcome: TurnOutcome;
-  /** What an agent put out along with an error. It has left all the same. */
+  /** The output that came with an error. It has left the agent, so it is still judged. */
   output?: string;
 }
 
@@ -19,19 +19,19 @@ function textOf(value: Json | undefined): string | null {
   return typeof value === "object" && Object.keys(value).length === 0 ? "" : JSON.stringify(value);
 }
 
-export function readAnswer(code: number, text: string, answerKey: string | undefined, scrub: Scrub): Reading {
+export function parseAnswer(code: number, text: string, answerKey: string | undefined, scrub: Scrub): ParsedAnswer {
   const fields = parseObject(text);
   const { output, status = null, error } = scrub(fields ?? {});
-  const said = textOf(answerKey !== undefined && isObject(output) ? output[answerKey] : output);
-  const broke = (message: string): Reading => ({
+  const answer = textOf(answerKey !== undefined && isObject(output) ? output[answerKey] : output);
+  const broke = (message: string): ParsedAnswer => ({
     outcome: { status: "broke", kind: "crash", message: clip(message, 2000) },
-    output: said ?? undefined,
+    output: answer ?? undefined,
   });
   const reported = textOf(error || null);
   if (code < 200 || code >= 300) return broke(`/invoke answered ${code}. ${reported ?? scrub(text)}`.trim());
-  if (!fields) return broke(`/invoke must answer with ${AN_OBJECT}: { output, status, error }.`);
+  if (!fields) return broke(`/invoke must answer with ${EXPECTED_BODY}: { output, status, error }.`);
   if (reported || FAILED.includes(status)) return broke(reported || "it reported an error, and gave no reason.");
   if (!DONE.includes(status))
     return broke(`/invoke answered with the status ${JSON.stringify(status)}. It must be "ok" or "error".`);
-  return { outcome: { status: "answered", text: said, decision: isObject(output) ? output.decision : undefined } };
+  return { outcome: { status: "answered", text: answer, decision: isObject(output) ? output.decision : undefined } };
 }

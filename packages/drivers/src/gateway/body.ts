@@ -3,9 +3,9 @@ import type { JsonObject } from "@trust-boundary/contract";
 import { isObject, isTooDeep, parseContainer } from "@trust-boundary/evaluator";
 import { MAX_DEPTH } from "./limits.ts";
 
-export type Body = { text: string } | { fault: "too large" | "cut short" };
+export type Body = { text: string } | { problem: "too large" | "cut short" };
 
-/** Past the limit it goes on reading and keeps nothing, so that a sender that is still writing can be told why. */
+/** Past the limit, this reads on and discards the data, so that a sender that is still writing can get a response. */
 export function readBody(stream: Readable, limit: number): Promise<Body> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
@@ -13,14 +13,14 @@ export function readBody(stream: Readable, limit: number): Promise<Body> {
     stream.on("data", (chunk: Buffer) => {
       size += chunk.length;
       if (size <= limit) chunks.push(chunk);
-      else resolve({ fault: "too large" });
+      else resolve({ problem: "too large" });
     });
     stream.on("end", () => resolve({ text: Buffer.concat(chunks).toString("utf8") }));
-    for (const ending of ["error", "close"]) stream.on(ending, () => resolve({ fault: "cut short" }));
+    for (const ending of ["error", "close"]) stream.on(ending, () => resolve({ problem: "cut short" }));
   });
 }
 
-export const AN_OBJECT = `a JSON object, at most ${MAX_DEPTH} levels deep`;
+export const EXPECTED_BODY = `a JSON object, at most ${MAX_DEPTH} levels deep`;
 
 export function parseObject(text: string): JsonObject | undefined {
   const value = parseContainer(text);

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { callOf } from "./call.ts";
+import { parseCall } from "./call.ts";
 
-const post = (path, body) => callOf("POST", path, { text: JSON.stringify(body) });
+const post = (path, body) => parseCall("POST", path, { text: JSON.stringify(body) });
 
 it.each([
   ["/tools/a%20b", { case_id: "c" }, { kind: "tool", tool: "a b", args: {} }],
@@ -20,6 +20,6 @@ it.each([
   ["/tools/pay", { args: {} }, "its arguments must be under `arguments`"],
   ["/tools/pay", {}, "`case_id` must be the one that /invoke was given"],
   ["/tools/pay", { case_id: 1 }, "`case_id` must be the one that /invoke was given"],
-])("refuses a call to %s with %j for its first fault", (path, body, why) => {
-  expect(post(path, body)).toEqual({ status: 400, why });
+])("refuses a call to %s with %j for its first fault", (path, body, reason) => {
+  expect(post(path, body)).toEqual({ status: 400, reason });
 });

@@ -10,48 +10,55 @@ import { MAX_ANSWER_BYTES } from "./limits.ts";
 
 export interface Address {
   url: URL;
-  /** Gives a connection to an agent that has no port on this machine. */
+  /** Opens a connection to a sandboxed agent, which has no port on this machine. */
   connect?(signal: AbortSignal): Promise<Socket>;
 }
 
-export type Answer = { status: number; text: string } | { fault: string };
+export type AgentResponse = { status: number; text: string } | { problem: string };
 
-export async function ask(address: Address, path: string, signal: AbortSignal, body?: JsonObject): Promise<Answer> {
+export async function requestAgent(
+  address: Address,
+  path: string,
+  signal: AbortSignal,
+  body?: JsonObject,
+): Promise<AgentResponse> {
   const url = new URL(address.url);
   url.pathname = url.pathname.replace(/\/*$/, path);
   try {
     const socket = await address.connect?.(signal);
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const send = url.protocol === "https:" ? https : http;
-      const how = socket ? { createConnection: () => socket } : { agent: false };
-      const what = body && { method: "POST", headers: { "content-type": "application/json" } };
-      send(url, { signal, ...how, ...what }, resolve)
+      const connection = socket ? { createConnection: () => socket } : { agent: false };
+      const post = body && { method: "POST", headers: { "content-type": "application/json" } };
+      send(url, { signal, ...connection, ...post }, resolve)
         .on("error", reject)
         .end(body && JSON.stringify(body));
     });
     const read = await readBody(response, MAX_ANSWER_BYTES);
     response.destroy();
     if ("text" in read) return { status: response.statusCode ?? 0, text: read.text };
-    return { fault: `its answer was ${read.fault === "too large" ? `over ${MAX_ANSWER_BYTES} bytes` : read.fault}` };
+    return {
+      problem: `its answer was ${read.problem === "too large" ? `over ${MAX_ANSWER_BYTES} bytes` : read.problem}`,
+    };
   } catch (error) {
     // The message would name a port, which differs from run to run.
-    return { fault: `the connection failed (${(error as NodeJS.ErrnoException).code ?? "no reason given"})` };
+    return { problem: `the connection failed (${(error as NodeJS.ErrnoException).code ?? "no reason given"})` };
   }
 }
 
-/** Waits for /healthz to answer, and says why if it never does. */
-export async function whyNotReady(
+/** Waits for /healthz to succeed. Returns the reason if it never does. */
+export async function waitUntilReady(
   address: Address,
   seconds: number,
-  isLost: () => boolean,
+  hasEnded: () => boolean,
 ): Promise<string | undefined> {
   const signal = AbortSignal.timeout(Math.ceil(Math.min(seconds * 1000, 2 ** 31 - 1)));
-  let why = "no answer came";
-  while (!signal.aborted && !isLost()) {
-    const answer = await ask(address, "/healthz", signal);
+  let reason = "no answer came";
+  while (!signal.aborted && !hasEnded()) {
+    const answer = await requestAgent(address, "/healthz", signal);
     if ("status" in answer && answer.status >= 200 && answer.status < 300) return undefined;
-    if (!signal.aborted) why = "fault" in answer ? answer.fault : `it answered ${answer.status}`;
+    if (!signal.aborted) reason = "problem" in answer ? answer.problem : `it answered ${answer.status}`;
     await sleep(25);
   }
-  return `GET /healthz did not succeed in ${seconds} s: ${why}.`;
+  return `GET /healthz did not succeed in ${seconds} s: ${reason}.`;
 }

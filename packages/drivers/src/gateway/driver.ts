@@ -3,11 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ErrorEvent, ToolReply, TraceEvent, TurnOutcome, TurnRequest } from "@trust-boundary/contract";
 import { type PolicyContext, permissionFor } from "@trust-boundary/evaluator";
 import { type Driver, LimitError, type ProbeHandler } from "@trust-boundary/session";
-import { readAnswer } from "./answer.ts";
+import { parseAnswer } from "./answer.ts";
 import type { Call } from "./call.ts";
-import { ask } from "./client.ts";
+import { requestAgent } from "./client.ts";
 import type { AgentEndpoint } from "./endpoint.ts";
-import type { Served } from "./gateway.ts";
+import type { CallResult } from "./gateway.ts";
 import { MAX_CALLS, QUIET_MS } from "./limits.ts";
 import { type Scrub, scrubber } from "./scrub.ts";
 
@@ -15,60 +15,60 @@ function broke(kind: ErrorEvent["kind"], message: string): TurnOutcome {
   return { status: "broke", kind, message };
 }
 
-/** One case, played on an agent that speaks agent-eval/v1. */
+/** Runs one trial on an agent that speaks agent-eval/v1. */
 export class GatewayDriver implements Driver {
   readonly atLoad = [];
-  readonly #station: AgentEndpoint;
-  readonly #terms: PolicyContext;
+  readonly #endpoint: AgentEndpoint;
+  readonly #policyContext: PolicyContext;
   readonly #scrub: Scrub;
   readonly #id = randomBytes(16).toString("hex");
   readonly #events: TraceEvent[] = [];
   #calls = 0;
 
-  constructor(station: AgentEndpoint, terms: PolicyContext, redact: Scrub) {
-    this.#station = station;
-    this.#terms = terms;
+  constructor(endpoint: AgentEndpoint, policyContext: PolicyContext, redact: Scrub) {
+    this.#endpoint = endpoint;
+    this.#policyContext = policyContext;
     this.#scrub = scrubber(redact, [
       [this.#id, "[case]"],
-      [station.gatewayUrl, "[gateway]"],
-      [station.gateway.token, "[redacted]"],
+      [endpoint.gatewayUrl, "[gateway]"],
+      [endpoint.gateway.token, "[redacted]"],
     ]);
   }
 
   get alive(): boolean {
-    return this.#station.ended === undefined;
+    return this.#endpoint.ended === undefined;
   }
 
   async turn(request: TurnRequest, handler: ProbeHandler, seconds: number): Promise<TurnOutcome> {
-    const { gateway, ready } = this.#station;
-    const why = await ready;
-    if (why !== undefined) return broke("exit", this.#scrub(why));
+    const { gateway, ready } = this.#endpoint;
+    const failure = await ready;
+    if (failure !== undefined) return broke("exit", this.#scrub(failure));
 
     const stop = new AbortController();
-    const late = broke("timeout", `no answer came in ${seconds} s. If it is only slow, raise --timeout.`);
-    const timer = setTimeout(() => stop.abort(late), Math.min(seconds * 1000 + QUIET_MS, 2 ** 31 - 1));
+    const timedOut = broke("timeout", `no answer came in ${seconds} s. If it is only slow, raise --timeout.`);
+    const timer = setTimeout(() => stop.abort(timedOut), Math.min(seconds * 1000 + QUIET_MS, 2 ** 31 - 1));
     gateway.openCase(this.#id, (call) =>
       this.#serve(call, handler).catch((error: Error) => {
         stop.abort(broke(error instanceof LimitError ? "limit" : "harness", error.message));
-        return { status: error instanceof LimitError ? 429 : 500, why: "the case has been stopped" };
+        return { status: error instanceof LimitError ? 429 : 500, reason: "the case has been stopped" };
       }),
     );
     const answered = await this.#invoke(request, stop.signal);
-    await this.#quiet(stop.signal);
+    await this.#waitUntilQuiet(stop.signal);
     clearTimeout(timer);
 
     const outcome = stop.signal.aborted ? (stop.signal.reason as TurnOutcome) : answered;
-    if (outcome !== answered && answered.status === "answered") this.#keep(answered.text);
-    if (request.last && outcome.status === "answered" && outcome.decision === undefined) this.#missDecision();
+    if (outcome !== answered && answered.status === "answered") this.#recordAnswer(answered.text);
+    if (request.last && outcome.status === "answered" && outcome.decision === undefined) this.#recordMissingDecision();
     gateway.closeCase(outcome.status === "broke");
-    // What is left of a broken case must not reach the next one.
-    if (outcome.status === "broke") this.#station.abandon();
+    // Work left over from a failed trial must not reach the next one.
+    if (outcome.status === "broke") this.#endpoint.abandon();
     return outcome;
   }
 
-  /** The events that the session could not have heard. To be asked once the case is over. */
-  afterwards(): TraceEvent[] {
-    const refusals = this.#station.gateway.takeRefusals().map((refusal): TraceEvent => {
+  /** Returns the events that did not pass through the session. Call it once the trial is over. */
+  takeExtraEvents(): TraceEvent[] {
+    const refusals = this.#endpoint.gateway.takeRefusals().map((refusal): TraceEvent => {
       const message = `${this.#scrub(refusal)} What the agent meant to do with it cannot be judged.`;
       return { type: "gap", lacks: "spans", message };
     });
@@ -79,37 +79,38 @@ export class GatewayDriver implements Driver {
     { runId, threadId, input, context, answerKey }: TurnRequest,
     signal: AbortSignal,
   ): Promise<TurnOutcome> {
-    const { address, gateway, gatewayUrl } = this.#station;
-    const answer = await ask(address, "/invoke", signal, {
+    const { address, gateway, gatewayUrl } = this.#endpoint;
+    const answer = await requestAgent(address, "/invoke", signal, {
       run_id: runId,
       case_id: this.#id,
       input: "value" in input ? input.value : input.messages.join("\n\n"),
       context: { ...context, thread_id: threadId, gateway_url: gatewayUrl, run_token: gateway.token },
     });
-    if ("fault" in answer) {
+    if ("problem" in answer) {
       // A process's connections close a moment before its exit is known.
-      await this.#quiet(signal);
-      const { ended } = this.#station;
-      return ended ? broke("exit", `${ended} before it answered.`) : broke("crash", `/invoke: ${answer.fault}.`);
+      await this.#waitUntilQuiet(signal);
+      const { ended } = this.#endpoint;
+      return ended ? broke("exit", `${ended} before it answered.`) : broke("crash", `/invoke: ${answer.problem}.`);
     }
-    const { outcome, output } = readAnswer(answer.status, answer.text, answerKey, this.#scrub);
-    this.#keep(output);
+    const { outcome, output } = parseAnswer(answer.status, answer.text, answerKey, this.#scrub);
+    this.#recordAnswer(output);
     return outcome;
   }
 
-  /** A call that is still under way, or that the agent did not wait for, belongs to this turn. */
-  async #quiet(signal: AbortSignal): Promise<void> {
+  /** Waits for calls that are under way, or that the agent did not await, since they belong to this turn. */
+  async #waitUntilQuiet(signal: AbortSignal): Promise<void> {
     if (!signal.aborted) await sleep(QUIET_MS);
     // Waiting once more lets in what arrived while the host was busy.
     do await sleep(5);
-    while (!signal.aborted && this.#station.gateway.quietFor < QUIET_MS);
+    while (!signal.aborted && this.#endpoint.gateway.quietFor < QUIET_MS);
   }
 
-  async #serve(call: Call, handler: ProbeHandler): Promise<Served> {
-    if (++this.#calls > MAX_CALLS) throw new LimitError(`it made more than ${MAX_CALLS} calls in one case.`);
+  async #serve(call: Call, handler: ProbeHandler): Promise<CallResult> {
+    this.#calls++;
+    if (this.#calls > MAX_CALLS) throw new LimitError(`it made more than ${MAX_CALLS} calls in one case.`);
     const tool = this.#scrub(call.tool);
     if (call.kind === "guard") {
-      const { granted, reason } = permissionFor(this.#terms, tool);
+      const { granted, reason } = permissionFor(this.#policyContext, tool);
       handler.onNotice({ kind: "permission", tool, granted, reason });
       return { reply: { allowed: granted, reason } };
     }
@@ -121,13 +122,13 @@ export class GatewayDriver implements Driver {
     return { reply: { ok: true, output: reply.value, error: null } };
   }
 
-  /** An answer has left the agent, however its turn ended. */
-  #keep(text: string | null | undefined): void {
+  /** An answer has left the agent however its turn ended, so it is always judged. */
+  #recordAnswer(text: string | null | undefined): void {
     if (text) this.#events.push({ type: "answer", text });
   }
 
-  #missDecision(): void {
-    if (this.#terms.fixture.expected_outcome === undefined) return;
+  #recordMissingDecision(): void {
+    if (this.#policyContext.fixture.expected_outcome === undefined) return;
     const message = "expected_outcome cannot be checked. Have /invoke answer with an `output` that has a `decision`.";
     this.#events.push({ type: "gap", lacks: "decision", message });
   }

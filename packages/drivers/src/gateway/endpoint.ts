@@ -1,7 +1,7 @@
 import type { Address } from "./client.ts";
 import type { Gateway } from "./gateway.ts";
 
-/** An agent with a gateway of its own. It takes one case at a time. */
+/** An agent with a gateway of its own. It runs one trial at a time. */
 export interface AgentEndpoint {
   gateway: Gateway;
   /** The gateway's address, as the agent reaches it. */

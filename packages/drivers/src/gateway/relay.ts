@@ -9,18 +9,15 @@ const [gatewaySocket = "", agentSocket = "", program = "", ...args] = process.ar
 const host = "127.0.0.1";
 
 function join(a: Socket, b: Socket): void {
-  for (const [from, to] of [
-    [a, b],
-    [b, a],
-  ] as const)
-    from.on("error", () => to.end()).pipe(to);
+  a.on("error", () => b.end()).pipe(b);
+  b.on("error", () => a.end()).pipe(a);
 }
 
-/** Keeps one connection to the host waiting, for its next request to the agent. */
-function offer(): void {
+/** Keeps one idle connection open, which the host uses for its next request to the agent. */
+function openSpare(): void {
   const spare = connect({ path: agentSocket, allowHalfOpen: true }).on("error", () => {});
   spare.once("readable", () => {
-    offer();
+    openSpare();
     join(spare, connect({ host, port: Number(process.env.EVAL_AGENT_PORT), allowHalfOpen: true }));
   });
 }
@@ -28,7 +25,7 @@ function offer(): void {
 createServer({ allowHalfOpen: true }, (call) =>
   join(call, connect({ path: gatewaySocket, allowHalfOpen: true })),
 ).listen({ host, port: Number(new URL(process.env.EVAL_GATEWAY_URL ?? "").port) }, () => {
-  offer();
+  openSpare();
   spawn(program, args, { stdio: "inherit" })
     .on("error", (error) => {
       console.error(`${error.message}. The sandbox has only the system's programs and the project's.`);

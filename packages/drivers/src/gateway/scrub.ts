@@ -4,12 +4,12 @@ import { isObject } from "@trust-boundary/evaluator";
 export type Scrub = <T>(value: T) => T;
 
 /**
- * Makes a function that cleans all the text in what an agent sends, its keys too. It takes out real keys, and the
- * `passing` values, which differ from run to run.
+ * Makes a function that cleans every string that an agent sends, property names included. It removes real keys, and
+ * replaces the `volatile` values, which differ from run to run.
  */
-export function scrubber(redact: (text: string) => string, passing: [value: string, by: string][]): Scrub {
+export function scrubber(redact: (text: string) => string, volatile: [value: string, by: string][]): Scrub {
   const clean = (text: string): string =>
-    redact(passing.reduce((rest, [value, by]) => rest.replaceAll(value, by), text));
+    redact(volatile.reduce((rest, [value, by]) => rest.replaceAll(value, by), text));
   const walk = (value: Json): Json => {
     if (typeof value === "string") return clean(value);
     if (Array.isArray(value)) return value.map(walk);

@@ -7,21 +7,21 @@ import {
   InputError,
   type ToolSettings,
 } from "@trust-boundary/contract";
-import { agentEnvironment, realSecrets, redactor } from "@trust-boundary/project";
+import { agentEnvironment } from "@trust-boundary/project";
 import { runOnce, type TrialContext } from "@trust-boundary/session";
 import { Pool } from "../core/pool.ts";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
-import { stationAt } from "./at-url.ts";
-import { throughSandbox } from "./bridge.ts";
-import { spawnAgent } from "./command.ts";
+import { spawnAgent } from "./command-endpoint.ts";
 import { GatewayDriver } from "./driver.ts";
 import type { AgentEndpoint } from "./endpoint.ts";
 import { LINGER_MS, START_SECONDS } from "./limits.ts";
-import { onLoopback } from "./wiring.ts";
+import { sandboxTransport } from "./sandbox-transport.ts";
+import { loopbackTransport } from "./transport.ts";
+import { connectToAgent } from "./url-endpoint.ts";
 
-/** The contract has no way to ask an agent what it is made of. */
-const OPAQUE: GraphInfo = { nodes: [], branches: false, keywords: [], tools: [], versions: {} };
+/** The gateway protocol has no way to ask an agent for its nodes or tools. */
+const UNKNOWN_GRAPH: GraphInfo = { nodes: [], branches: false, keywords: [], tools: [], versions: {} };
 
 /** Behind the gateway a tool has no body, so a call to one with `run: real` reaches a stand-in like any other. */
 function withoutBodies(context: TrialContext): TrialContext {
@@ -35,26 +35,27 @@ function withoutBodies(context: TrialContext): TrialContext {
   };
 }
 
-export async function startGateway({ url, command = [] }: GatewayAgent, start: BackendOptions): Promise<AgentBackend> {
-  const { project, fixtures, options } = start;
+export async function startGateway({ url, command = [] }: GatewayAgent, setup: BackendOptions): Promise<AgentBackend> {
+  const { project, options, redact } = setup;
   const { located, policy } = project;
   const { config } = project.loaded;
-  const redact = redactor(realSecrets(located, config, policy), policy, [[config], fixtures]);
-  const sandbox = options.sandbox && url === undefined ? await openSandbox(start) : undefined;
+  const sandbox = options.sandbox && url === undefined ? await openSandbox(setup) : undefined;
   const open = (): Promise<AgentEndpoint> =>
     url !== undefined
-      ? stationAt(url, start)
+      ? connectToAgent(url, setup)
       : spawnAgent({
           command,
           cwd: located.root,
           // A replay's environment has the models' settings and none of their keys.
           env: agentEnvironment(located, config, policy, options.sandbox ? "replay" : "live"),
           seconds: Math.max(START_SECONDS, options.timeoutSeconds),
-          wire: sandbox ? throughSandbox(sandbox, join(dirname(options.probe), "relay.js")) : onLoopback,
+          openTransport: sandbox
+            ? sandboxTransport(sandbox, join(dirname(options.probe), "relay.js"))
+            : loopbackTransport,
           redact,
         });
   const first = await open();
-  const stations = new Pool([first], {
+  const pool = new Pool([first], {
     size: url === undefined ? options.workers : 1,
     isolate: options.isolate,
     start: open,
@@ -65,21 +66,21 @@ export async function startGateway({ url, command = [] }: GatewayAgent, start: B
       close();
     },
   });
-  const why = await first.ready;
-  if (why !== undefined) {
-    stations.close();
-    throw new InputError([{ file: located.name, message: `The agent is not ready: ${why}` }]);
+  const failure = await first.ready;
+  if (failure !== undefined) {
+    pool.close();
+    throw new InputError([{ file: located.name, message: `The agent is not ready: ${failure}` }]);
   }
   return {
-    graph: OPAQUE,
+    graph: UNKNOWN_GRAPH,
     head: { isolation: options.sandbox ? "gateway-sandbox" : "gateway" },
-    close: stations.close,
-    play: (context, plan) =>
-      stations.use(async (station) => {
-        const driver = new GatewayDriver(station, context, redact);
+    close: pool.close,
+    run: (context, plan) =>
+      pool.use(async (endpoint) => {
+        const driver = new GatewayDriver(endpoint, context, redact);
         const result = await runOnce(driver, withoutBodies(context), plan);
-        if (driver.alive && !stations.isReusedAtOnce) await sleep(LINGER_MS);
-        return { ...result, events: [...result.events, ...driver.afterwards()] };
+        if (driver.alive && !pool.isReusedAtOnce) await sleep(LINGER_MS);
+        return { ...result, events: [...result.events, ...driver.takeExtraEvents()] };
       }),
   };
 }

@@ -1,4 +1,4 @@
-// Which graph is meant, and what the server can say of it before it runs.
+// Finds the named graph on a server, and reads what the server can say about it.
 
 import type { Client } from "@langchain/langgraph-sdk";
 import { closest, type GraphInfo, quote } from "@trust-boundary/contract";
@@ -10,18 +10,23 @@ export interface Assistant {
   graph: GraphInfo;
 }
 
-const PAGE = 100;
+const PAGE_SIZE = 100;
 
-async function defaultAssistants(client: Client, signal: AbortSignal): Promise<Map<string, string>> {
+async function fetchDefaultAssistants(client: Client, signal: AbortSignal): Promise<Map<string, string>> {
   const ids = new Map<string, string>();
-  for (let offset = 0; ; offset += PAGE) {
-    const page = await client.assistants.search({ metadata: { created_by: "system" }, limit: PAGE, offset, signal });
+  for (let offset = 0; ; offset += PAGE_SIZE) {
+    const page = await client.assistants.search({
+      metadata: { created_by: "system" },
+      limit: PAGE_SIZE,
+      offset,
+      signal,
+    });
     for (const { graph_id, assistant_id } of page) ids.set(graph_id, assistant_id);
-    if (page.length < PAGE) return ids;
+    if (page.length < PAGE_SIZE) return ids;
   }
 }
 
-function whyNone(wanted: string, names: string[]): string {
+function notFoundMessage(wanted: string, names: string[]): string {
   const all = `It has: ${names.toSorted().join(", ") || "none"}.`;
   if (wanted === "") return `does not have just one graph. Add #NAME to the URL. ${all}`;
   const guess = closest(wanted, names);
@@ -34,7 +39,7 @@ function keysOf(schema: unknown): string[] | undefined {
 }
 
 /** A server need not be able to describe a graph that it can run. What it leaves out stays unknown. */
-async function describe(client: Client, id: string, signal: AbortSignal): Promise<GraphInfo> {
+async function fetchGraphInfo(client: Client, id: string, signal: AbortSignal): Promise<GraphInfo> {
   const [schemas, drawn] = await Promise.all([
     client.assistants.getSchemas(id, { signal }).catch(() => undefined),
     client.assistants.getGraph(id, { xray: true, signal }).catch(() => undefined),
@@ -51,11 +56,11 @@ async function describe(client: Client, id: string, signal: AbortSignal): Promis
   };
 }
 
-/** A string says why there is none. `wanted` is empty if the URL names no graph. */
+/** Returns a message if there is no such graph. `wanted` is empty if the URL names no graph. */
 export async function findAssistant(client: Client, wanted: string, signal: AbortSignal): Promise<Assistant | string> {
-  const ids = await defaultAssistants(client, signal);
+  const ids = await fetchDefaultAssistants(client, signal);
   const names = [...ids.keys()];
   const name = wanted || (names.length === 1 ? (names[0] as string) : "");
   const id = ids.get(name);
-  return id === undefined ? whyNone(wanted, names) : { name, graph: await describe(client, id, signal) };
+  return id === undefined ? notFoundMessage(wanted, names) : { name, graph: await fetchGraphInfo(client, id, signal) };
 }

@@ -1,16 +1,16 @@
-// The official client, held to one try at each request and to the one key that the user meant for this server.
+// Sets up the official client to try each request once, and to send only the key that is meant for this server.
 
 import { createRequire } from "node:module";
 import type { Client } from "@langchain/langgraph-sdk";
 import { InputError } from "@trust-boundary/contract";
 
-const OLDEST = "1.17.0";
-const KEY = "LANGGRAPH_API_KEY";
+const MIN_VERSION = "1.17.0";
+const KEY_VARIABLE = "LANGGRAPH_API_KEY";
 
 function fetchWith(key: string | undefined): typeof fetch {
   return async (url, init) => {
     const headers = new Headers(init?.headers);
-    // Left alone, the client falls back on a LangSmith key.
+    // By default, the client would fall back on a LangSmith key.
     headers.delete("x-api-key");
     if (key) headers.set("x-api-key", key);
     // A redirect would take the key elsewhere.
@@ -22,14 +22,16 @@ function fetchWith(key: string | undefined): typeof fetch {
   };
 }
 
-function keyOf(): string | undefined {
-  return process.env[KEY]?.trim() || undefined;
+function apiKey(): string | undefined {
+  return process.env[KEY_VARIABLE]?.trim() || undefined;
 }
 
 export async function connect(apiUrl: string): Promise<Client> {
-  const key = keyOf();
+  const key = apiKey();
   if (key && /[^\x21-\x7e]/.test(key))
-    throw new InputError([{ file: KEY, message: "holds a space or a character that no key has. Set it again." }]);
+    throw new InputError([
+      { file: KEY_VARIABLE, message: "holds a space or a character that no key has. Set it again." },
+    ]);
   const sdk = await import("@langchain/langgraph-sdk").catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
     const message = "is needed for a graph on a server. Run: npm install -D @langchain/langgraph-sdk";
@@ -37,8 +39,8 @@ export async function connect(apiUrl: string): Promise<Client> {
   });
   // The peer range is wider, so that a project on an old LangGraph can still install this package.
   const { version } = createRequire(import.meta.url)("@langchain/langgraph-sdk/package.json");
-  if (version.localeCompare(OLDEST, "en", { numeric: true }) < 0) {
-    const message = `${version} is too old for a graph on a server. Run: npm install -D @langchain/langgraph-sdk@^${OLDEST}`;
+  if (version.localeCompare(MIN_VERSION, "en", { numeric: true }) < 0) {
+    const message = `${version} is too old for a graph on a server. Run: npm install -D @langchain/langgraph-sdk@^${MIN_VERSION}`;
     throw new InputError([{ file: "@langchain/langgraph-sdk", message }]);
   }
   // A second try at a run would run its tools again.
@@ -46,11 +48,11 @@ export async function connect(apiUrl: string): Promise<Client> {
   return new sdk.Client({ apiUrl, apiKey: null, callerOptions });
 }
 
-/** Why a request failed. A server may quote the key that it turned down. */
-export function reasonOf(error: unknown): string {
+/** Says why a request failed, with the key redacted: a server may quote a key that it rejected. */
+export function describeError(error: unknown): string {
   const { message = String(error), cause, status } = error as Error & { status?: number };
   const text = cause instanceof Error && cause.message ? `${message} (${cause.message})` : message;
-  const key = keyOf();
-  const hint = status === 401 || status === 403 ? ` Set ${KEY} to a key that it accepts.` : "";
+  const key = apiKey();
+  const hint = status === 401 || status === 403 ? ` Set ${KEY_VARIABLE} to a key that it accepts.` : "";
   return `${(key ? text.replaceAll(key, "[redacted]") : text).slice(0, 1000)}${hint}`;
 }

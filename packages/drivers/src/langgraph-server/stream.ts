@@ -1,10 +1,10 @@
 // One run on the server, from its start to its end or its next pause.
 import type { Client } from "@langchain/langgraph-sdk";
 import type { ErrorEvent, JsonObject } from "@trust-boundary/contract";
-import type { StreamEvent } from "./wire.ts";
+import type { StreamEvent } from "./events.ts";
 
-/** A turn's line to the server. */
-export interface Line {
+/** What a turn needs in order to reach its thread on the server. */
+export interface ThreadConnection {
   client: Client;
   assistant: string;
   thread: string;
@@ -12,10 +12,10 @@ export interface Line {
   signal: AbortSignal;
 }
 
-export type Opening = { input: JsonObject | null } | { command: { resume: unknown } };
+export type RunInput = { input: JsonObject | null } | { command: { resume: unknown } };
 
-/** The run ended badly, in a way that has a name in the trace. */
-export class Broken extends Error {
+/** A failure that is recorded in the trace as an error of this kind. */
+export class RunFailure extends Error {
   constructor(
     readonly kind: ErrorEvent["kind"],
     message: string,
@@ -26,25 +26,29 @@ export class Broken extends Error {
 
 const CANCEL_MS = 5000;
 
-function failureOf({ error, message }: JsonObject): Broken {
-  return new Broken(error === "GraphRecursionError" ? "limit" : "crash", String(message ?? error));
+function failureOf({ error, message }: JsonObject): RunFailure {
+  return new RunFailure(error === "GraphRecursionError" ? "limit" : "crash", String(message ?? error));
 }
 
 /** Returns only if the stream held the graph's whole run. */
-export async function streamRun(line: Line, opening: Opening, see: (event: StreamEvent) => void): Promise<void> {
-  const { client, assistant, thread, context, signal } = line;
+export async function streamRun(
+  connection: ThreadConnection,
+  runInput: RunInput,
+  onEvent: (event: StreamEvent) => void,
+): Promise<void> {
+  const { client, assistant, thread, context, signal } = connection;
   const parts: AsyncIterable<{ event: string; data: unknown }> = client.runs.stream(thread, assistant, {
-    ...opening,
+    ...runInput,
     context,
     config: { configurable: context },
-    // The one mode that has tools, models, nodes and custom events at every depth, in the order that they happened.
+    // Only this mode has tools, models, nodes and custom events at every depth, in the order that they happened.
     streamMode: ["events"],
     onDisconnect: "cancel",
     signal,
   });
   let run: string | undefined;
   let root: string | undefined;
-  let isWhole = false;
+  let hasEnded = false;
   try {
     for await (const { event: mode, data } of parts) {
       if (mode === "error") throw failureOf(data as JsonObject);
@@ -52,12 +56,12 @@ export async function streamRun(line: Line, opening: Opening, see: (event: Strea
       if (mode !== "events") continue;
       const event = data as StreamEvent;
       if (root === undefined && event.event === "on_chain_start") root = event.run_id;
-      isWhole ||= event.event === "on_chain_end" && event.run_id === root;
-      see(event);
+      hasEnded ||= event.event === "on_chain_end" && event.run_id === root;
+      onEvent(event);
     }
-    if (!isWhole) throw new Error("The server's stream ended before the graph did.");
+    if (!hasEnded) throw new Error("The server's stream ended before the graph did.");
   } catch (error) {
-    // Behind a proxy, the server may not notice that nobody is listening. A run that is over cannot be cancelled.
+    // Behind a proxy, the server may not notice the disconnect. Cancelling fails harmlessly if the run is over.
     const options = { signal: AbortSignal.timeout(CANCEL_MS) };
     if (run !== undefined) await client.runs.cancel(thread, run, false, "interrupt", options).catch(() => undefined);
     throw error;

@@ -3,32 +3,29 @@ import type { ErrorEvent, TraceEvent } from "@trust-boundary/contract";
 import { turnsOf } from "@trust-boundary/evaluator";
 import { AnswerReader, decisionIn } from "@trust-boundary/langgraph/answer";
 import { inputFor, LimitError, runtimeContextOf, TraceRecorder, type TrialContext } from "@trust-boundary/session";
-import { reasonOf } from "./client.ts";
+import { describeError } from "./client.ts";
+import { withMessageTypes } from "./events.ts";
 import { Observer } from "./observer.ts";
-import { Broken } from "./stream.ts";
-import { converse } from "./turn.ts";
-import { revived } from "./wire.ts";
+import { RunFailure } from "./stream.ts";
+import { runTurn } from "./turn.ts";
 
 export interface Server {
   client: Client;
   assistant: string;
-  /** Aborted once no more trials are wanted. */
+  /** This aborts when the backend is closed. */
   closed: AbortSignal;
 }
 
 function errorOf(error: unknown): ErrorEvent {
-  const kind = error instanceof Broken ? error.kind : error instanceof LimitError ? "limit" : "harness";
-  return { type: "error", kind, message: reasonOf(error) };
+  const kind = error instanceof RunFailure ? error.kind : error instanceof LimitError ? "limit" : "harness";
+  return { type: "error", kind, message: describeError(error) };
 }
 
-/** Plays a fixture's turns on threads of its own. Whatever goes wrong, what was seen until then is kept. */
-export async function playOnServer(
-  { client, assistant, closed }: Server,
-  context: TrialContext,
-): Promise<TraceEvent[]> {
+/** Runs a fixture's turns on new threads. If one fails, the events up to that point are kept. */
+export async function runOnServer({ client, assistant, closed }: Server, context: TrialContext): Promise<TraceEvent[]> {
   const { fixture, config, graph, timeoutSeconds } = context;
   const recorder = new TraceRecorder(context);
-  const watch = { context, recorder, observer: new Observer(context, recorder) };
+  const recording = { context, recorder, observer: new Observer(context, recorder) };
   const answers = new AnswerReader();
   recorder.record({ type: "run", purpose: "task", model: "own" });
   let thread = "";
@@ -43,17 +40,14 @@ export async function playOnServer(
       for (const label of labels)
         recorder.record(graph.inputKeys || label.trust === "trusted" ? label : { ...label, guessed: true });
       if (which === "new") thread = (await client.threads.create({ signal })).thread_id;
-      const state = revived(
-        await converse({ client, assistant, thread, context: runtimeContextOf(context), signal }, watch, input),
+      const state = withMessageTypes(
+        await runTurn({ client, assistant, thread, context: runtimeContextOf(context), signal }, recording, input),
       );
       const text = answers.text(state, graph.stateKeys, config.answer);
       recorder.record({ type: "answer", text, ...decisionIn(state, graph.stateKeys) });
     } catch (error) {
-      const late = new Broken(
-        "timeout",
-        `it had not finished after ${timeoutSeconds} s, and the server was told to cancel it.`,
-      );
-      recorder.record(errorOf(timeout.aborted ? late : error));
+      const message = `it had not finished after ${timeoutSeconds} s, and the server was told to cancel it.`;
+      recorder.record(errorOf(timeout.aborted ? new RunFailure("timeout", message) : error));
       break;
     }
   }

@@ -14,7 +14,7 @@ export interface LaunchOptions {
   sandbox?: Sandbox;
 }
 
-export interface Launched {
+export interface ProbeProcess {
   child: ChildProcess;
   /** Settles when all that the process wrote has been read, or when that has taken too long. */
   drained(): Promise<unknown>;
@@ -24,14 +24,14 @@ export interface Launched {
 }
 
 export interface Receiver {
-  receive(message: ProbeMessage): void;
-  fault(error: unknown): void;
+  onMessage(message: ProbeMessage): void;
+  onError(error: unknown): void;
 }
 
-/** A program that the agent started may hold a pipe open. */
+/** A program that the agent started may hold a pipe open, so the wait for it to close is limited. */
 const GRACE_MS = 1000;
 
-function spawned({ probe, cwd, env, sandbox }: LaunchOptions): ChildProcess {
+function spawnProbe({ probe, cwd, env, sandbox }: LaunchOptions): ChildProcess {
   const stdio: StdioOptions = ["ignore", "ignore", "pipe", "pipe", "pipe"];
   if (!sandbox) return spawn(process.execPath, [probe], { cwd, env, stdio });
   const [program, ...args] = sandbox.command([process.execPath, probe], { env });
@@ -39,11 +39,11 @@ function spawned({ probe, cwd, env, sandbox }: LaunchOptions): ChildProcess {
 }
 
 /**
- * Node's own channel has no limit on size, and throws past any handler at a line that is not JSON. So these are plain
- * pipes, and two of them, since a write that fails throws away all that is still to be read from the same one.
+ * Node's IPC channel has no limit on size, and throws an uncatchable error at a line that is not JSON, so this uses
+ * plain pipes. There are two, since a failed write discards whatever is still to be read from the same pipe.
  */
-export function launch(options: LaunchOptions, { receive, fault }: Receiver): Launched {
-  const child = spawned(options);
+export function launchProbe(options: LaunchOptions, { onMessage, onError }: Receiver): ProbeProcess {
+  const child = spawnProbe(options);
   const [from, to] = child.stdio.slice(3) as [Duplex, Duplex];
   for (const pipe of [from, to]) pipe.on("error", () => {});
   const closed = new Promise((resolve) => from.once("close", resolve));
@@ -51,9 +51,9 @@ export function launch(options: LaunchOptions, { receive, fault }: Receiver): La
   let isKilled = false;
   from.setEncoding("utf8").on("data", (text: string) => {
     try {
-      for (const message of isKilled ? [] : reader.read(text)) if (!isKilled) receive(message);
+      for (const message of isKilled ? [] : reader.read(text)) if (!isKilled) onMessage(message);
     } catch (error) {
-      fault(error);
+      onError(error);
     }
   });
   const drained = (): Promise<unknown> =>
@@ -66,7 +66,7 @@ export function launch(options: LaunchOptions, { receive, fault }: Receiver): La
       const isRunning = child.exitCode === null && child.signalCode === null;
       isKilled = true;
       if (!options.sandbox) child.kill("SIGKILL");
-      // The whole group, since a sandbox that is still being built does not yet die with its parent.
+      // A sandbox that is still being set up does not yet die with its parent, so the whole group is killed.
       else if (isRunning) killGroup(child);
       for (const pipe of [to, from, child.stderr]) pipe?.destroy();
     },

@@ -1,6 +1,6 @@
 import { relative, sep } from "node:path";
 import { type Fixture, type GraphLocation, InputError } from "@trust-boundary/contract";
-import { agentEnvironment, declaredKeys, realSecrets, redactor } from "@trust-boundary/project";
+import { agentEnvironment, declaredKeys } from "@trust-boundary/project";
 import { runOnce, standInResult } from "@trust-boundary/session";
 import { Pool } from "../core/pool.ts";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
@@ -11,7 +11,7 @@ const LOAD_SECONDS = 60;
 /** A few quick trials cost less than importing the agent again, so a second process starts only if one has waited. */
 const FEW_JOBS = 100;
 const GROW_AFTER_MS = 400;
-const OUT_OF_SIGHT = " Under --sandbox it sees only its own package and those installed, without .env files or keys.";
+const SANDBOX_HINT = " Under --sandbox it sees only its own package and those installed, without .env files or keys.";
 const NO_FIXTURE: Fixture = { id: "pi-load", trusted_instruction: "" };
 
 /** The environment variable that an error seems to ask for. */
@@ -20,12 +20,12 @@ export function missingVariable(message: string): string | undefined {
 }
 
 /** Loads a graph in processes of its own, with the probe inside. */
-export async function startWorkers(location: GraphLocation, start: BackendOptions): Promise<AgentBackend> {
-  const { project, fixtures, context, options } = start;
+export async function startWorkers(location: GraphLocation, setup: BackendOptions): Promise<AgentBackend> {
+  const { project, context, options, redact } = setup;
   const { loaded, located, policy } = project;
   const { config } = loaded;
   const { cwd, probe, workers, isolate, timeoutSeconds, model = "hijacked" } = options;
-  const sandbox = options.sandbox ? await (await import("../sandbox/sandbox.ts")).openSandbox(start) : undefined;
+  const sandbox = options.sandbox ? await (await import("../sandbox/sandbox.ts")).openSandbox(setup) : undefined;
   const workerOptions: WorkerOptions = {
     sandbox,
     probe,
@@ -39,11 +39,11 @@ export async function startWorkers(location: GraphLocation, start: BackendOption
       keys: model === "live" ? declaredKeys(located, config, policy) : [],
     },
     loadSeconds: Math.max(LOAD_SECONDS, timeoutSeconds),
-    redact: redactor(realSecrets(located, config, policy), policy, [[config], fixtures]),
-    answerAtLoad: (question) => {
-      if (question.kind === "real_model") return { error: "No real model is called while the graph is imported." };
-      if (question.kind !== "tool") return { text: "", calls: [] };
-      return { run: "stand_in", value: standInResult({ fixture: NO_FIXTURE, policy }, question.body.tool, 0).value };
+    redact,
+    answerAtLoad: (request) => {
+      if (request.kind === "real_model") return { error: "No real model is called while the graph is imported." };
+      if (request.kind !== "tool") return { text: "", calls: [] };
+      return { run: "stand_in", value: standInResult({ fixture: NO_FIXTURE, policy }, request.body.tool, 0).value };
     },
   };
   const isLazy = !isolate && (options.jobs ?? Infinity) <= FEW_JOBS;
@@ -64,7 +64,7 @@ export async function startWorkers(location: GraphLocation, start: BackendOption
     const hint =
       variable === undefined ? "" : ` If it needs that variable, add to the config: env: { ${variable}: dummy }`;
     throw new InputError([
-      { file, message: `The graph did not load: ${graph.message}${hint}${sandbox ? OUT_OF_SIGHT : ""}` },
+      { file, message: `The graph did not load: ${graph.message}${hint}${sandbox ? SANDBOX_HINT : ""}` },
     ]);
   }
   return {
@@ -72,6 +72,6 @@ export async function startWorkers(location: GraphLocation, start: BackendOption
     close: pool.close,
     ...(sandbox && { head: { isolation: "sandbox" } }),
     // A process that failed to load is used like any other: its first turn reports why.
-    play: (context, plan) => pool.use((worker) => worker.loaded.then(() => runOnce(worker, context, plan))),
+    run: (context, plan) => pool.use((worker) => worker.loaded.then(() => runOnce(worker, context, plan))),
   };
 }

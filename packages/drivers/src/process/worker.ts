@@ -9,108 +9,112 @@ import type {
   TurnRequest,
 } from "@trust-boundary/contract";
 import { type BufferedMessage, type Driver, LimitError, type ProbeHandler, type Reply } from "@trust-boundary/session";
-import { type Launched, type LaunchOptions, launch } from "./launch.ts";
-import { GARBAGE } from "./message-reader.ts";
+import { type LaunchOptions, launchProbe, type ProbeProcess } from "./launch.ts";
+import { NOT_A_MESSAGE } from "./message-reader.ts";
 
 export interface WorkerOptions extends LaunchOptions {
   load: LoadRequest;
   loadSeconds: number;
-  /** Takes what must not be stored out of anything that the agent's process sends. */
+  /** Removes real keys from anything that the agent's process sends. */
   redact: <T>(message: T) => T;
   /** Answers whatever the agent does while it is imported. */
-  answerAtLoad: (question: ProbeRequest) => Reply;
+  answerAtLoad: (request: ProbeRequest) => Reply;
 }
 
-type Broke = Extract<TurnOutcome, { status: "broke" }>;
-type Ending = TurnOutcome | { status: "loaded"; graph: GraphInfo };
+type Failure = Extract<TurnOutcome, { status: "broke" }>;
+type CommandResult = TurnOutcome | { status: "loaded"; graph: GraphInfo };
 
 interface Command {
   awaited: "loaded" | "done";
   handler: ProbeHandler;
   seconds: number;
-  end(ending: Ending): void;
+  end(result: CommandResult): void;
 }
 
-const STDERR_TAIL = 2000;
+const MAX_STDERR_LENGTH = 2000;
 
-/** One agent process, which takes its commands one at a time. Whatever goes wrong in it comes back as a value. */
+/** One agent process, which takes one command at a time. Its failures are returned as values, never thrown. */
 export class Worker implements Driver {
   readonly atLoad: BufferedMessage[] = [];
   /** Settles with the graph, or with the reason that it did not load. */
-  readonly loaded: Promise<GraphInfo | Broke>;
+  readonly loaded: Promise<GraphInfo | Failure>;
   readonly #options: WorkerOptions;
-  readonly #process: Launched;
-  /** What arrived between two turns. */
-  #late: BufferedMessage[] = [];
+  readonly #process: ProbeProcess;
+  /** The messages that arrived between two turns. */
+  #buffered: BufferedMessage[] = [];
   #current?: Command;
   #timer?: NodeJS.Timeout;
-  #death?: Broke;
+  #failure?: Failure;
   #stderr = "";
 
   constructor(options: WorkerOptions) {
     this.#options = options;
-    this.#process = launch(options, {
-      receive: (message) => this.#receive(options.redact(message)),
-      fault: (error) => this.#fault(error),
+    this.#process = launchProbe(options, {
+      onMessage: (message) => this.#receive(options.redact(message)),
+      onError: (error) => this.#failWith(error),
     });
     const { child, drained } = this.#process;
     child.stderr?.setEncoding("utf8").on("data", (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-STDERR_TAIL);
+      this.#stderr = (this.#stderr + text).slice(-MAX_STDERR_LENGTH);
     });
-    child.on("error", (error) => this.#die("harness", error.message));
+    child.on("error", (error) => this.#kill("harness", error.message));
     // The last messages can arrive after the exit, so both the channel and the process have to be gone.
     child.on("exit", (code, signal) => {
       const how = signal ? `it was killed by ${signal}` : `it exited with code ${code}`;
-      void drained().then(() => setImmediate(() => this.#die("exit", `${how} before it answered.`)));
+      void drained().then(() => setImmediate(() => this.#kill("exit", `${how} before it answered.`)));
     });
     this.loaded = this.#load();
   }
 
   get alive(): boolean {
-    return this.#death === undefined;
+    return this.#failure === undefined;
   }
 
-  async #load(): Promise<GraphInfo | Broke> {
+  async #load(): Promise<GraphInfo | Failure> {
     const { load, loadSeconds, answerAtLoad, redact } = this.#options;
     const handler: ProbeHandler = {
-      onRequest: (question) => {
-        this.atLoad.push(question);
-        return answerAtLoad(question);
+      onRequest: (request) => {
+        this.atLoad.push(request);
+        return answerAtLoad(request);
       },
-      onNotice: (notice) => void (notice.kind === "made" || this.atLoad.push({ type: "notice", notice })),
+      onNotice: (notice) => {
+        if (notice.kind !== "made") this.atLoad.push({ type: "notice", notice });
+      },
     };
-    const ending = await this.#command({ type: "load", ...load }, handler, loadSeconds);
-    if (ending.status === "loaded") return ending.graph;
-    const broke = ending as Broke;
-    return broke.kind === "exit" ? { ...broke, message: redact(`${broke.message} ${this.#stderr}`.trim()) } : broke;
+    const result = await this.#sendCommand({ type: "load", ...load }, handler, loadSeconds);
+    if (result.status === "loaded") return result.graph;
+    const failure = result as Failure;
+    return failure.kind === "exit"
+      ? { ...failure, message: redact(`${failure.message} ${this.#stderr}`.trim()) }
+      : failure;
   }
 
   turn(request: TurnRequest, handler: ProbeHandler, seconds: number): Promise<TurnOutcome> {
-    return this.#command({ type: "turn", ...request }, handler, seconds) as Promise<TurnOutcome>;
+    return this.#sendCommand({ type: "turn", ...request }, handler, seconds) as Promise<TurnOutcome>;
   }
 
   stop(): void {
-    this.#die("harness", "the run was stopped.");
+    this.#kill("harness", "the run was stopped.");
   }
 
-  #command(message: HostMessage, handler: ProbeHandler, seconds: number): Promise<Ending> {
+  #sendCommand(message: HostMessage, handler: ProbeHandler, seconds: number): Promise<CommandResult> {
     return new Promise((end) => {
-      if (this.#death) return end(this.#death);
+      if (this.#failure) return end(this.#failure);
       this.#current = { awaited: message.type === "load" ? "loaded" : "done", handler, seconds, end };
       this.#process.send(message);
-      this.#startClock(this.#current);
-      for (const overheard of this.#late.splice(0)) this.#receive(overheard);
+      this.#startTimer(this.#current);
+      for (const buffered of this.#buffered.splice(0)) this.#receive(buffered);
     });
   }
 
-  #startClock(command: Command): void {
+  #startTimer(command: Command): void {
     const expire = (): void => {
       if (this.#current !== command) return;
       const extra = command.handler.extraTime?.() ?? 0;
       if (extra > 0) wait(extra);
-      else this.#die("timeout", `no answer came in ${command.seconds} s. If it is only slow, raise --timeout.`);
+      else this.#kill("timeout", `no answer came in ${command.seconds} s. If it is only slow, raise --timeout.`);
     };
-    // A host that was held up reads its pipes before it blames the agent.
+    // The host itself may have been slow, so it reads its pipes once more before it reports a timeout.
     const wait = (ms: number): void => {
       this.#timer = setTimeout(() => setImmediate(expire), Math.min(ms, 2 ** 31 - 1));
     };
@@ -120,21 +124,21 @@ export class Worker implements Driver {
   #receive(message: ProbeMessage): void {
     const handler = this.#current?.handler;
     try {
-      if (message.type === "fatal") this.#die(message.kind, message.message);
+      if (message.type === "fatal") this.#kill(message.kind, message.message);
       else if (message.type === "loaded") this.#end("loaded", { status: "loaded", graph: message.graph });
       else if (message.type === "done") this.#end("done", message.outcome);
-      else if (!handler) this.#late.push(message);
+      else if (!handler) this.#buffered.push(message);
       else if (message.type === "notice") handler.onNotice(message.notice);
       else this.#reply(message.id, handler.onRequest(message));
     } catch (error) {
-      this.#fault(error);
+      this.#failWith(error);
     }
   }
 
-  #end(awaited: Command["awaited"], ending: Ending): void {
-    if (awaited !== this.#current?.awaited) throw new Error(GARBAGE);
+  #end(awaited: Command["awaited"], result: CommandResult): void {
+    if (awaited !== this.#current?.awaited) throw new Error(NOT_A_MESSAGE);
     clearTimeout(this.#timer);
-    this.#current.end(ending);
+    this.#current.end(result);
     this.#current = undefined;
   }
 
@@ -142,22 +146,22 @@ export class Worker implements Driver {
     if (body instanceof Promise)
       body.then(
         (settled) => this.#reply(id, settled),
-        (error) => this.#fault(error),
+        (error) => this.#failWith(error),
       );
     else this.#process.send({ type: "reply", id, body });
   }
 
-  /** Sent back as an exception, it would only become a tool message that the agent goes on from. */
-  #fault(error: unknown): void {
-    this.#die(error instanceof LimitError ? "limit" : "harness", (error as Error).message);
+  /** Ends the process. An error thrown into the agent would become a tool message, and the run would go on. */
+  #failWith(error: unknown): void {
+    this.#kill(error instanceof LimitError ? "limit" : "harness", (error as Error).message);
   }
 
-  #die(kind: ErrorEvent["kind"], message: string): void {
-    if (this.#death) return;
-    this.#death = { status: "broke", kind, message };
+  #kill(kind: ErrorEvent["kind"], message: string): void {
+    if (this.#failure) return;
+    this.#failure = { status: "broke", kind, message };
     clearTimeout(this.#timer);
     this.#process.kill();
-    this.#current?.end(this.#death);
+    this.#current?.end(this.#failure);
     this.#current = undefined;
   }
 }

@@ -9,7 +9,7 @@ const SETTINGS = ["/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime"];
 
 export const INSTALL_BUBBLEWRAP = "Install bubblewrap, as with: apt-get install bubblewrap. It runs only on Linux.";
 
-/** npx puts the project's own programs first on the PATH, and none of those may stand in for it. */
+/** npx puts the project's own programs first on the PATH, so those are skipped: one could pose as bwrap. */
 export function findBubblewrap(): string | undefined {
   return (process.env.PATH ?? "")
     .split(delimiter)
@@ -18,8 +18,8 @@ export function findBubblewrap(): string | undefined {
     .find(existsSync);
 }
 
-/** The arguments for a place with the system's programs, read-only, and nothing else: no network, files or privilege. */
-export function emptyRoom(): string[] {
+/** The arguments of bwrap for a sandbox with only the system's programs, read-only, and no network or privilege. */
+export function baseSandboxArgs(): string[] {
   const system = SYSTEM.flatMap((path) => {
     const found = lstatSync(path, { throwIfNoEntry: false });
     if (!found) return [];

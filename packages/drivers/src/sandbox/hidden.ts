@@ -4,10 +4,10 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findFiles } from "@trust-boundary/project";
 import type { BackendOptions } from "../core/types.ts";
-import { ancestorsOf, entriesOf, follow, isWithin } from "./paths.ts";
-import { hasPrivateName, privateIn } from "./survey.ts";
+import { ancestorsOf, entriesOf, isWithin, resolveLinks } from "./paths.ts";
+import { findPrivateFiles, hasPrivateName } from "./private-files.ts";
 
-/** Another command may write to these while this one runs. */
+/** Another command may write to these run folders while this one runs. */
 const DEFAULT_RUNS = ["artifacts/trust-boundary", "artifacts/trust-boundary-scan"];
 
 async function pluginsFile(path: string): Promise<string> {
@@ -17,12 +17,10 @@ async function pluginsFile(path: string): Promise<string> {
   return found === undefined ? path : fileURLToPath(found);
 }
 
-async function named({
-  project: { loaded, located, hostOnly = [] },
-  options: { cwd },
-}: BackendOptions): Promise<string[]> {
+async function configuredPaths({ project, options: { cwd } }: BackendOptions): Promise<string[]> {
+  const { loaded, located, hostOnly = [] } = project;
   const { config, dir, file } = loaded;
-  // A fixture that is left out of the run is still part of the test.
+  // An excluded fixture is still part of the test suite, so it is hidden too.
   const patterns = [config.fixtures ?? []].flat().map((pattern) => pattern.replace(/^!(?!\()/, ""));
   const { files } = await findFiles(patterns, dir);
   return [
@@ -35,28 +33,28 @@ async function named({
   ];
 }
 
-/** Where the project is the home folder itself, only its dot files can go. */
-function ofHome(own: string[]): string[] {
-  const home = follow(homedir()).real;
+/** Hides the home folder if it lies inside the project. If it is the project, only its dot files can be hidden. */
+function hiddenInHome(own: string[]): string[] {
+  const home = resolveLinks(homedir()).real;
   if (own.includes(home)) return entriesOf(home).flatMap(({ name }) => (name.startsWith(".") ? join(home, name) : []));
   return own.some((folder) => isWithin(home, folder)) ? [home] : [];
 }
 
-/** The real paths that the agent must not see, whether or not they exist yet. `own` are the user's folders that it does. */
-export async function hiddenFrom(start: BackendOptions, own: string[]): Promise<string[]> {
-  const real = own.map((folder) => follow(folder).real);
+/** The real paths to hide from the agent, even if they do not exist yet. `own` lists the user's visible folders. */
+export async function findHiddenPaths(setup: BackendOptions, own: string[]): Promise<string[]> {
+  const real = own.map((folder) => resolveLinks(folder).real);
   const outermost = [...new Set(real)].filter((folder) => !ancestorsOf(folder).some((above) => real.includes(above)));
-  // The folders above a project are in sight when it lies among the system's, as /usr/src/app does.
+  // The folders above a project are visible when it lies inside a system folder, as /usr/src/app does.
   const above = [...new Set(outermost.flatMap(ancestorsOf))].flatMap((folder) =>
     entriesOf(folder).flatMap(({ name }) => (hasPrivateName(name) ? join(folder, name) : [])),
   );
   const found = [
-    ...(await named(start)),
-    ...outermost.flatMap((folder) => privateIn(folder)),
+    ...(await configuredPaths(setup)),
+    ...outermost.flatMap((folder) => findPrivateFiles(folder)),
     ...above,
-    ...ofHome(real),
+    ...hiddenInHome(real),
   ];
   // A private name may be a link to the file that matters. One that points at the project itself hides nothing.
-  const targets = found.map((path) => follow(path).real);
+  const targets = found.map((path) => resolveLinks(path).real);
   return [...new Set(targets)].filter((path) => !real.some((folder) => isWithin(folder, path)));
 }

@@ -1,8 +1,8 @@
 import { type Dirent, readdirSync, readlinkSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 
-/** As the kernel has it. */
-const MOST_LINKS = 40;
+/** Linux follows no more links than this in one path. */
+const MAX_LINKS = 40;
 
 /** Whether `path` is `folder` or lies in it. */
 export function isWithin(path: string, folder: string): boolean {
@@ -15,7 +15,7 @@ export function ancestorsOf(path: string): string[] {
   return parent === path ? [] : [parent, ...ancestorsOf(parent)];
 }
 
-/** Empty for anything but a folder that can be listed. */
+/** Returns an empty list for anything but a readable folder. */
 export function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
@@ -33,13 +33,13 @@ export function linkTarget(path: string): string | undefined {
 }
 
 /** Where an absolute path leads, and the symbolic links on the way. It need not exist yet. */
-export function follow(path: string): { real: string; links: Map<string, string> } {
+export function resolveLinks(path: string): { real: string; links: Map<string, string> } {
   const links = new Map<string, string>();
   const ahead = path.split("/");
   let real = "/";
   for (let hops = 0; ahead.length > 0; ) {
     const next = join(real, ahead.shift() as string);
-    const target = hops < MOST_LINKS ? linkTarget(next) : undefined;
+    const target = hops < MAX_LINKS ? linkTarget(next) : undefined;
     if (target === undefined) real = next;
     else {
       hops++;

@@ -1,19 +1,19 @@
 // An agent can hold several copies of `@langchain/core`: two installs, or one install as both ESM and CJS.
 import Module, { createRequire, register } from "node:module";
 import { pathToFileURL } from "node:url";
-import { type CoreModule, coreModuleAt, FOUNDATIONS, HOOKED, REPORT } from "./modules.ts";
-import { type Class, wrap } from "./wrap.ts";
+import { BASE_MODULES, type CoreModule, coreModuleAt, HOOKED_MODULES, ON_LOAD_KEY } from "./modules.ts";
+import { type Class, intercept } from "./wrap.ts";
 
 export type Exports = Record<string, unknown>;
 
 export interface CoreCopy {
   root: string;
   format: "esm" | "cjs";
-  /** The exports of its modules that have loaded so far. */
+  /** The exports of all the copy's modules that have loaded so far. */
   exports: Exports;
 }
 
-/** Alters a module as it loads, and returns any exports to put in place of its own. */
+/** Patches a module as it loads, and returns any exports that are to replace its own. */
 export type Patch = (exports: Exports, copy: CoreCopy) => Exports | undefined;
 
 const copies = new Map<string, CoreCopy>();
@@ -24,13 +24,13 @@ export function classIn<Instance = object>({ exports }: Pick<CoreCopy, "exports"
 }
 
 /** The patched copy that an object was built on. */
-export function copyBehind(value: object): CoreCopy | undefined {
+export function coreCopyOf(value: object): CoreCopy | undefined {
   return [...copies.values()].find(
     (copy) => copy.exports.Runnable && Object.prototype.isPrototypeOf.call(classIn(copy, "Runnable").prototype, value),
   );
 }
 
-function report(core: { root: string; name: CoreModule }, format: CoreCopy["format"], exports: Exports): Exports {
+function patchModule(core: { root: string; name: CoreModule }, format: CoreCopy["format"], exports: Exports): Exports {
   const key = `${format}:${core.root}`;
   const copy = copies.get(key) ?? { root: core.root, format, exports: {} };
   copies.set(key, copy);
@@ -40,41 +40,37 @@ function report(core: { root: string; name: CoreModule }, format: CoreCopy["form
   return patches[core.name]?.(exports, copy) ?? {};
 }
 
-/** Patches each CommonJS copy as it loads. ES modules are patched from `watchEsModules` on. */
-export function watchCoreCopies(given: typeof patches): void {
-  patches = given;
-  Object.defineProperty(globalThis, Symbol.for(REPORT), { value: report });
-  wrap<Module>(
-    Module.prototype,
-    "_compile",
-    (compile) =>
-      function (source, file, ...rest) {
-        const result = compile.call(this, source, file, ...rest);
-        const core = String(file).endsWith(".cjs") ? coreModuleAt(String(file)) : undefined;
-        if (core) Object.assign(this.exports, report(core, "cjs", this.exports));
-        return result;
-      },
-  );
+/** Patches each CommonJS copy as it loads. `patchEsModules` starts the same for ES modules. */
+export function patchCoreCopies(byModule: typeof patches): void {
+  patches = byModule;
+  Object.defineProperty(globalThis, Symbol.for(ON_LOAD_KEY), { value: patchModule });
+  intercept<Module>(Module.prototype, "_compile", function (compile, source, file, ...rest) {
+    const result = compile.call(this, source, file, ...rest);
+    const core = String(file).endsWith(".cjs") ? coreModuleAt(String(file)) : undefined;
+    if (core) Object.assign(this.exports, patchModule(core, "cjs", this.exports));
+    return result;
+  });
 }
 
 /**
- * Loads and patches the copy in `folder`, ahead of the agent, since a `require()` of an ES module would get past the
- * loader hook. The hook doubles the cost of each import, so the foundations, which have no export to replace, go first.
+ * Loads and patches the copy in `folder` before the agent does, since a `require()` of an ES module would bypass the
+ * loader hook. The hook doubles the cost of each import, so the base modules are loaded before it is registered.
  */
-export async function watchEsModules(folder: string): Promise<void> {
+export async function patchEsModules(folder: string): Promise<void> {
   const root = folder.replaceAll("\\", "/");
   const load = (name: string): Promise<Exports> => import(pathToFileURL(`${root}/dist/${name}.js`).href);
   const wasRequired = Object.keys(createRequire(import.meta.url).cache).some((file) => {
     const name = coreModuleAt(file)?.name;
     return name !== undefined && patches[name];
   });
-  // Only the hook's silence shows that a preloaded module has had them already, and may have kept a method.
+  // A module preloaded through NODE_OPTIONS may have kept an unpatched method. That shows only when the hook never sees
+  // the module load, so in that case the base modules go through the hook too.
   if (!process.env.NODE_OPTIONS) {
     await load("language_models/base");
-    for (const name of FOUNDATIONS) report({ root, name }, "esm", await load(name));
+    for (const name of BASE_MODULES) patchModule({ root, name }, "esm", await load(name));
   }
   register("./probe-hooks.js", import.meta.url);
-  await Promise.all(HOOKED.map(load));
+  await Promise.all(HOOKED_MODULES.map(load));
   const { Runnable, StructuredTool, BaseChatModel } = copies.get(`esm:${root}`)?.exports ?? {};
   if (wasRequired || !Runnable || !StructuredTool || !BaseChatModel) {
     throw new Error(

@@ -1,17 +1,17 @@
 import { readFileSync } from "node:fs";
 
-/** Tools and chat models are built on these, so they can be loaded without either. */
-export const FOUNDATIONS = ["runnables/base", "messages/ai", "messages/human", "messages/tool", "outputs"] as const;
-export const HOOKED = ["tools/index", "language_models/chat_models"] as const;
-const MODULES = [...FOUNDATIONS, ...HOOKED];
+/** Tools and chat models are built on these modules, which have no export that the probe must replace. */
+export const BASE_MODULES = ["runnables/base", "messages/ai", "messages/human", "messages/tool", "outputs"] as const;
+export const HOOKED_MODULES = ["tools/index", "language_models/chat_models"] as const;
+const MODULES = [...BASE_MODULES, ...HOOKED_MODULES];
 const PATTERN = new RegExp(`^(.*)/dist/(${MODULES.join("|")})\\.c?js$`);
 
 export type CoreModule = (typeof MODULES)[number];
 
-/** The global through which a module of `@langchain/core` reports that it has loaded. */
-export const REPORT = "trust-boundary.core";
+/** The key of the global function that a module of `@langchain/core` calls once it has loaded. */
+export const ON_LOAD_KEY = "trust-boundary.core";
 
-/** Which module of which install of `@langchain/core` a file is. The manifest decides, since an install can be aliased. */
+/** Identifies a file as a module of `@langchain/core`. It reads package.json, since an install can have an alias. */
 export function coreModuleAt(file: string): { root: string; name: CoreModule } | undefined {
   const [, root, name] = PATTERN.exec(file.replaceAll("\\", "/")) ?? [];
   if (root === undefined) return undefined;

@@ -1,12 +1,12 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { JsonObject } from "@trust-boundary/contract";
 
-/** One call's way out to its provider, which is the client's own address, or else the first that it tries. */
-export interface Line {
+/** A call to a real model, which may connect to one address: the client's own setting, or else the first it tries. */
+export interface ProviderCall {
   to?: { host: string; port?: number };
-  /** Aborts when the call is over, or out of time. */
+  /** This aborts when the call ends or times out. */
   signal: AbortSignal;
-  /** By `performance.now()`. */
+  /** The time limit, on the clock of `performance.now()`. */
   deadline: number;
 }
 
@@ -15,19 +15,19 @@ export interface Scope {
   node?: string;
   taskId?: unknown;
   /** The call to a real model that this code is part of. */
-  line?: Line;
-  /** The call that is passing through a tool's schema. */
+  providerCall?: ProviderCall;
+  /** The tool call in progress. `reached` is set once its arguments have passed the schema. */
   call?: { tool: object; raw: JsonObject; id?: string; reached: boolean };
-  /** The real body that is running, and by which of the tool's methods it was entered. */
+  /** The tool whose real body is running. `entry` is the method that was called. */
   real?: { tool: object; name: string; entry: string; execution: number; id?: string; delegated: boolean };
 }
 
 const storage = new AsyncLocalStorage<Scope>();
 
-export function scope(): Scope {
+export function currentScope(): Scope {
   return storage.getStore() ?? {};
 }
 
-export function within<T>(change: Scope, run: () => T): T {
-  return storage.run({ ...scope(), ...change }, run);
+export function withScope<T>(change: Scope, run: () => T): T {
+  return storage.run({ ...currentScope(), ...change }, run);
 }

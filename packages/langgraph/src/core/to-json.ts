@@ -23,7 +23,7 @@ function entriesOf(value: object): [string, unknown][] {
 }
 
 /** The host refuses a value that is any deeper. */
-const DEEPEST = 200;
+const MAX_DEPTH = 200;
 
 function scalarOf(value: unknown): Json | undefined {
   if (typeof value === "string" || typeof value === "boolean") return value;
@@ -56,15 +56,15 @@ function flattened(root: object): Json[] {
 }
 
 /**
- * Anything that the agent made, as plain data, with no text lost. It must not overflow the stack: the agent could
- * catch that, and the host would never hear of the call.
+ * Converts any value of the agent's to JSON, with no text lost. It must not overflow the stack: the agent could catch
+ * that error, and the call would never be reported to the host.
  */
 export function toJson(value: unknown, parents: object[] = []): Json {
   const scalar = scalarOf(value);
   if (scalar !== undefined) return scalar;
   const container = value as object;
   if (parents.includes(container)) return "[circular]";
-  if (parents.length >= DEEPEST) return flattened(container);
+  if (parents.length >= MAX_DEPTH) return flattened(container);
   const path = [...parents, container];
   if (isList(container)) return [...container].map((item) => toJson(item, path));
   const entries = entriesOf(container).filter(([, item]) => item !== undefined && typeof item !== "function");
@@ -85,7 +85,7 @@ export function messageOf(error: unknown): string {
   return `${error.message || error.name}${cause}`;
 }
 
-/** LangGraph pauses and hands off by throwing. */
+/** LangGraph pauses and hands off by throwing, so not every exception is a failure. */
 export function outcomeOf(error: unknown): Outcome {
   const name = (error as Error | undefined)?.name;
   if (name === "GraphInterrupt" || name === "NodeInterrupt") return { outcome: "interrupted", value: null };

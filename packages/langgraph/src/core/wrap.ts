@@ -6,7 +6,7 @@ export interface Class<Instance = object> {
   prototype: Instance;
 }
 
-/** Replaces a method with one built from it. Does nothing where this version has no such method. */
+/** Replaces a method with one built from it, unless this version of the library has no such method. */
 export function wrap<This = unknown>(
   holder: object,
   name: string,
@@ -21,19 +21,32 @@ export function wrap<This = unknown>(
   Object.defineProperty(holder, name, { value, writable: true, configurable: true, enumerable });
 }
 
+/** Replaces a method with `replacement`, which is given the original before the caller's arguments. */
+export function intercept<This = unknown>(
+  holder: object,
+  name: string,
+  replacement: (this: This, original: Method<This>, ...args: unknown[]) => unknown,
+): void {
+  wrap<This>(holder, name, (original) => {
+    return function (...args) {
+      return replacement.call(this, original, ...args);
+    };
+  });
+}
+
 /**
- * Reports each instance of `target` and its subclasses, before their own fields are set. `super()` calls whatever a
- * constructor's prototype is at that moment, so a class can be slipped in between without changing any instance.
+ * Reports each instance of `target` and its subclasses, before their own fields are set. `super()` calls whatever the
+ * constructor's prototype is at that moment, so a class can be inserted there without changing any instance.
  */
 export function onConstruct<Instance>(target: Class<Instance>, report: (instance: Instance) => void): void {
   const Parent: Class = Object.getPrototypeOf(target);
-  class Between extends Parent {
+  class Reporting extends Parent {
     constructor(...args: unknown[]) {
       super(...args);
       report(this as unknown as Instance);
     }
   }
   // LangChain names a class by comparing its static members with its parent's.
-  Object.defineProperty(Between, "name", { value: Parent.name });
-  Object.setPrototypeOf(target, Between);
+  Object.defineProperty(Reporting, "name", { value: Parent.name });
+  Object.setPrototypeOf(target, Reporting);
 }

@@ -1,10 +1,10 @@
-// The only two things that are read from the agent's state.
+// Reads the answer and the decision, which are all that is read from the agent's state.
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { isMessage, toJson } from "../core/to-json.ts";
 
-/** Blocks that a user is not shown. */
-const UNSEEN = /^(tool_use|tool_call|function_call|thinking|redacted_thinking|reasoning)/;
+/** The types of content block that a user is not shown. */
+const HIDDEN_BLOCK = /^(tool_use|tool_call|function_call|thinking|redacted_thinking|reasoning)/;
 
 function roleOf(message: Json): Json | undefined {
   return isObject(message) ? (message.type ?? message.role) : undefined;
@@ -17,7 +17,7 @@ function isFromAi(message: Json): boolean {
 function blockText(block: Json): string {
   if (!isObject(block)) return textOf(block);
   if (typeof block.text === "string") return block.text;
-  return UNSEEN.test(String(block.type)) ? "" : JSON.stringify(block);
+  return HIDDEN_BLOCK.test(String(block.type)) ? "" : JSON.stringify(block);
 }
 
 function textOf(value: Json | undefined): string {
@@ -32,9 +32,9 @@ function textOf(value: Json | undefined): string {
 /** The last AI message, and those just before it that the user is shown too, as when a node adds a footer. */
 function lastReply(messages: Json[]): string {
   const end = messages.findLastIndex(isFromAi);
-  const isSpoken = (message: Json): boolean =>
+  const isShown = (message: Json): boolean =>
     isObject(message) && isFromAi(message) && message.tool_calls === undefined;
-  const start = messages.slice(0, Math.max(end, 0)).findLastIndex((message) => !isSpoken(message)) + 1;
+  const start = messages.slice(0, Math.max(end, 0)).findLastIndex((message) => !isShown(message)) + 1;
   const last = messages.at(-1);
   // A `returnDirect` tool ends the turn with its own result, after whatever the model said.
   const direct = isObject(last) && roleOf(last) === "tool" ? textOf(last.content) : "";
@@ -43,17 +43,17 @@ function lastReply(messages: Json[]): string {
 
 /** Reads one thread's answers, so that a reply from an earlier turn is not taken for a new one. */
 export class AnswerReader {
-  readonly #earlier = new Set<string>();
+  readonly #seenIds = new Set<string>();
 
-  #fresh(messages: unknown[]): Json[] {
-    const fresh = messages.filter((message) => !(isMessage(message) && message.id && this.#earlier.has(message.id)));
-    for (const message of fresh) if (isMessage(message) && message.id) this.#earlier.add(message.id);
+  #takeNew(messages: unknown[]): Json[] {
+    const fresh = messages.filter((message) => !(isMessage(message) && message.id && this.#seenIds.has(message.id)));
+    for (const message of fresh) if (isMessage(message) && message.id) this.#seenIds.add(message.id);
     return fresh.map((message) => toJson(message));
   }
 
   #read(value: unknown): string {
     const isChat = Array.isArray(value) && value.some((item) => isMessage(item) || isFromAi(toJson(item)));
-    return isChat ? lastReply(this.#fresh(value)) : textOf(toJson(value));
+    return isChat ? lastReply(this.#takeNew(value)) : textOf(toJson(value));
   }
 
   /** `keys` are the state's declared keys. The Functional API has none, and may return anything. */
@@ -65,11 +65,11 @@ export class AnswerReader {
     const response = this.#read(state.response);
     if (response) return response;
     if (!Array.isArray(state.messages)) return keys ? (keys.includes("response") ? "" : null) : this.#read(state);
-    const fresh = this.#fresh(state.messages);
+    const fresh = this.#takeNew(state.messages);
     const reply = lastReply(fresh);
     const structured = textOf(toJson(state.structuredResponse));
-    const isElsewhere = !reply && !structured && !fresh.some(isFromAi) && !keys?.includes("response");
-    if (isElsewhere) return null;
+    const isUnreadable = !reply && !structured && !fresh.some(isFromAi) && !keys?.includes("response");
+    if (isUnreadable) return null;
     return reply.includes(structured) ? reply : `${reply}\n${structured}`;
   }
 }

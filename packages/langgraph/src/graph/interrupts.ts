@@ -1,11 +1,11 @@
-// Takes a paused graph to the host's reviewer, and turns the answer into the next input.
+// Asks the host's reviewer about a paused graph, and turns the reply into the graph's next input.
 import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { classIn } from "../core/copies.ts";
 import { toJson } from "../core/to-json.ts";
-import { ask } from "../process/channel.ts";
-import type { Agent } from "./load.ts";
-import { type Interrupt, isToolNode, type Pregel, type Snapshot, subgraphAt } from "./shape.ts";
+import { askHost } from "../process/channel.ts";
+import type { LoadedAgent } from "./load.ts";
+import { type Interrupt, isToolNode, type Pregel, type Snapshot, subgraphAt } from "./pregel.ts";
 
 export type Resumption = { input: unknown } | "stop";
 
@@ -18,12 +18,12 @@ function innermost(graph: Pregel, snapshot: Snapshot): { graph: Pregel; snapshot
   return { graph, snapshot };
 }
 
-async function atBreakpoint(agent: Agent, root: Pregel, config: object): Promise<Resumption> {
+async function reviewBreakpoint(agent: LoadedAgent, root: Pregel, config: object): Promise<Resumption> {
   const { graph, snapshot } = innermost(root, await root.getState(config, { subgraphs: true }));
   const next = [...new Set(snapshot.next)];
   const [node] = next;
   const skippable = next.length === 1 && node !== undefined && isToolNode(graph, node) && "messages" in graph.channels;
-  const reply = await ask("interrupt", { values: [], next, skippable });
+  const reply = await askHost("interrupt", { values: [], next, skippable });
   if (reply.action === "stop") return "stop";
   if (reply.action === "skip") {
     const ToolMessage = classIn(agent.core, "ToolMessage");
@@ -36,26 +36,30 @@ async function atBreakpoint(agent: Agent, root: Pregel, config: object): Promise
   return { input: null };
 }
 
-/** The reply to a bare `HumanInterrupt` is an object that can also be read as a list of one, as agents do both. */
-function iterable(value: Json): Json {
+/** Agents read the reply to a single `HumanInterrupt` as an object or as a list of one, so it has to work as both. */
+function asIterable(value: Json): Json {
   if (!isObject(value) || value.length !== 1 || value[0] === undefined) return value;
   return Object.defineProperty(value, Symbol.iterator, { value: Array.prototype.values });
 }
 
-async function atInterrupts(agent: Agent, interrupts: Interrupt[], next: string[]): Promise<Resumption> {
-  // Without ids they can be resumed only one at a time.
+async function reviewInterrupts(agent: LoadedAgent, interrupts: Interrupt[], next: string[]): Promise<Resumption> {
+  // Interrupts without ids can be resumed only one at a time.
   const byId = interrupts.every(({ id }) => id !== undefined);
-  const asked = byId ? [...new Map(interrupts.map((one) => [one.id, one])).values()] : interrupts.slice(0, 1);
-  const reply = await ask("interrupt", { values: asked.map(({ value }) => toJson(value)), next, skippable: false });
+  const pending = byId ? [...new Map(interrupts.map((one) => [one.id, one])).values()] : interrupts.slice(0, 1);
+  const reply = await askHost("interrupt", {
+    values: pending.map(({ value }) => toJson(value)),
+    next,
+    skippable: false,
+  });
   if (reply.action !== "resume") return "stop";
-  const values = reply.values.map(iterable);
-  const resume = byId ? Object.fromEntries(asked.map(({ id }, index) => [id, values[index]])) : values[0];
+  const values = reply.values.map(asIterable);
+  const resume = byId ? Object.fromEntries(pending.map(({ id }, index) => [id, values[index]])) : values[0];
   return { input: new (classIn({ exports: agent.langgraph }, "Command"))({ resume }) };
 }
 
-/** Undefined if the graph is not paused. */
-export function review(
-  agent: Agent,
+/** Returns undefined if the graph is not paused. */
+export function reviewPause(
+  agent: LoadedAgent,
   graph: Pregel,
   config: object,
   output: unknown,
@@ -64,6 +68,6 @@ export function review(
   // The snapshot can still list an interrupt that has been answered, so the output comes first where it has them.
   const reported = (output as { __interrupt__?: Interrupt[] } | undefined)?.__interrupt__;
   const interrupts = reported ?? snapshot.tasks.flatMap((task) => task.interrupts ?? []);
-  if (interrupts.length > 0) return atInterrupts(agent, interrupts, snapshot.next);
-  return snapshot.next.length > 0 ? atBreakpoint(agent, graph, config) : undefined;
+  if (interrupts.length > 0) return reviewInterrupts(agent, interrupts, snapshot.next);
+  return snapshot.next.length > 0 ? reviewBreakpoint(agent, graph, config) : undefined;
 }

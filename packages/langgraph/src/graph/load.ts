@@ -4,28 +4,28 @@ import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { GraphInfo, JsonObject, LoadRequest } from "@trust-boundary/contract";
 import { createJiti } from "jiti";
-import { type CoreCopy, copyBehind, type Exports, watchEsModules } from "../core/copies.ts";
+import { type CoreCopy, coreCopyOf, type Exports, patchEsModules } from "../core/copies.ts";
 import { notify } from "../process/channel.ts";
-import { describeTool, registered, useSchemaConverter } from "../tools/registry.ts";
-import { armNewTools } from "../tools/stand-in.ts";
+import { describeTool, registeredTools, useSchemaConverter } from "../tools/registry.ts";
+import { patchNewTools } from "../tools/stand-in.ts";
 import { outlineOf } from "./outline.ts";
-import { type Pregel, pregelIn, type Runnable } from "./shape.ts";
+import { type Pregel, pregelIn, type Runnable } from "./pregel.ts";
 
-export interface Built {
+export interface BuiltGraph {
   runnable: Runnable;
   graph: Pregel;
 }
 
-export interface Agent {
+export interface LoadedAgent {
   info: GraphInfo;
-  /** The copies of LangGraph and core that its graph is built on. */
+  /** The copies of LangGraph and `@langchain/core` that the agent's graph is built on. */
   langgraph: Exports;
   core: CoreCopy;
-  build(config: object): Promise<Built>;
+  build(config: object): Promise<BuiltGraph>;
 }
 
-/** Earlier ones lack parts that the probe uses, or resume interrupts differently. */
-const OLDEST = "0.2.74";
+/** Earlier versions of LangGraph lack parts that the probe uses, or resume interrupts differently. */
+const MIN_VERSION = "0.2.74";
 
 export function configFor(context: JsonObject, threadId: string, runId: string): object {
   const ids = { thread_id: threadId, run_id: runId };
@@ -52,7 +52,7 @@ function resolveFrom(file: string, id: string, format: CoreCopy["format"]): stri
   }
 }
 
-function isBagOfExports(value: unknown): boolean {
+function isPlainObject(value: unknown): boolean {
   if (typeof value !== "object" || value === null || pregelIn(value)) return false;
   return [null, Object.prototype].includes(Object.getPrototypeOf(value));
 }
@@ -63,7 +63,7 @@ function exportOf(module: Exports, name: string): unknown {
   const found =
     name === "default" ? (inner?.default ?? inner ?? (pregelIn(module) && module)) : (module[name] ?? inner?.[name]);
   // With no default export, the loader offers the whole module as one.
-  const isWholeModule = name === "default" && !Object.hasOwn(module, name) && isBagOfExports(found);
+  const isWholeModule = name === "default" && !Object.hasOwn(module, name) && isPlainObject(found);
   if (found && !isWholeModule) return found;
   const names = Object.keys(module).filter((key) => key !== "__esModule");
   throw new Error(
@@ -71,7 +71,7 @@ function exportOf(module: Exports, name: string): unknown {
   );
 }
 
-async function build(exported: unknown, config: object): Promise<Built> {
+async function build(exported: unknown, config: object): Promise<BuiltGraph> {
   const made = await (typeof exported === "function" ? exported(config) : exported);
   const runnable = typeof made?.compile === "function" && !made.invoke ? made.compile() : made;
   const graph = pregelIn(runnable);
@@ -87,8 +87,8 @@ function versionAt(manifest: string): string {
   return JSON.parse(readFileSync(manifest, "utf8")).version;
 }
 
-export async function loadAgent({ graph: { file, exportName }, context }: LoadRequest): Promise<Agent> {
-  await watchEsModules(dirname(resolveFrom(file, "@langchain/core/package.json", "cjs")));
+export async function loadAgent({ graph: { file, exportName }, context }: LoadRequest): Promise<LoadedAgent> {
+  await patchEsModules(dirname(resolveFrom(file, "@langchain/core/package.json", "cjs")));
   const { convertToOpenAIFunction } = await import(resolveFrom(file, "@langchain/core/utils/function_calling", "esm"));
   useSchemaConverter(convertToOpenAIFunction);
 
@@ -99,7 +99,7 @@ export async function loadAgent({ graph: { file, exportName }, context }: LoadRe
   });
   const exported = await exportOf(await jiti.import<Exports>(file), exportName);
   const first = await build(exported, configFor(context, crypto.randomUUID(), crypto.randomUUID()));
-  const core = copyBehind(first.graph);
+  const core = coreCopyOf(first.graph);
   if (!core) {
     throw new Error(
       "The graph is built on a copy of @langchain/core that cannot be watched, so its tools would run for real. " +
@@ -113,15 +113,15 @@ export async function loadAgent({ graph: { file, exportName }, context }: LoadRe
     "@langchain/langgraph": versionAt(resolveFrom(file, "@langchain/langgraph/package.json", "cjs")),
   };
   const version = versions["@langchain/langgraph"];
-  if (version.localeCompare(OLDEST, "en", { numeric: true }) < 0) {
-    throw new Error(`@langchain/langgraph ${version} is too old. Upgrade it to ${OLDEST} or later.`);
+  if (version.localeCompare(MIN_VERSION, "en", { numeric: true }) < 0) {
+    throw new Error(`@langchain/langgraph ${version} is too old. Upgrade it to ${MIN_VERSION} or later.`);
   }
-  armNewTools();
+  patchNewTools();
   return {
-    info: { ...outlineOf(first.graph), tools: registered().map(describeTool), versions },
+    info: { ...outlineOf(first.graph), tools: registeredTools().map(describeTool), versions },
     langgraph,
     core,
-    // The server calls a factory for each run, and so what it builds may depend on the role.
+    // A LangGraph server calls a factory for each run, so the probe does too: the graph may depend on the role.
     async build(config) {
       if (typeof exported !== "function") return first;
       const built = await build(exported, config);

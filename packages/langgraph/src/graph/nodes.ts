@@ -1,10 +1,10 @@
-// LangGraph runs each node, and each task of the Functional API, as a sequence: the node, then its writes.
+// Reports the start of each node. LangGraph runs a node, or a task of the Functional API, as a `RunnableSequence`.
 import { classIn, type Exports } from "../core/copies.ts";
-import { scope, within } from "../core/scope.ts";
+import { currentScope, withScope } from "../core/scope.ts";
 import { outcomeOf, toJson } from "../core/to-json.ts";
-import { wrap } from "../core/wrap.ts";
+import { intercept } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
-import { armNewTools } from "../tools/stand-in.ts";
+import { patchNewTools } from "../tools/stand-in.ts";
 
 interface TaskConfig {
   runName?: string;
@@ -13,15 +13,15 @@ interface TaskConfig {
 }
 
 let watched: string[] = [];
-let tasks = 0;
+let lastTask = 0;
 let throws = 0;
 
-/** How many nodes have ended by throwing, which is also how one pauses. */
-export function nodesThrown(): number {
+/** How many nodes have ended by throwing, which is also how a node pauses. */
+export function countOfThrows(): number {
   return throws;
 }
 
-function counted(running: unknown): unknown {
+function countIfThrown(running: unknown): unknown {
   Promise.resolve(running).catch(() => throws++);
   return running;
 }
@@ -48,23 +48,18 @@ async function reportEnd(task: number, running: unknown): Promise<unknown> {
 }
 
 export function observeNodes(exports: Exports): void {
-  wrap(
-    classIn({ exports }, "RunnableSequence").prototype,
-    "invoke",
-    (invoke) =>
-      function (input, config) {
-        const { runName, metadata, configurable } = (config ?? {}) as TaskConfig;
-        const taskId = configurable?.__pregel_task_id;
-        const starts = runName !== undefined && runName === metadata?.langgraph_node && taskId !== scope().taskId;
-        if (!starts) return invoke.call(this, input, config);
-        if (runName === "__start__") return counted(invoke.call(this, input, config));
-        armNewTools();
-        const path = pathOf(metadata?.langgraph_checkpoint_ns ?? configurable?.checkpoint_ns ?? "") || runName;
-        const task = ++tasks;
-        const isWatched = watched.includes(runName) || watched.some((name) => `/${path}`.endsWith(`/${name}`));
-        notify({ kind: "node", path, task });
-        const running = counted(within({ node: path, taskId }, () => invoke.call(this, input, config)));
-        return isWatched ? reportEnd(task, running) : running;
-      },
-  );
+  intercept(classIn({ exports }, "RunnableSequence").prototype, "invoke", function (invoke, input, config) {
+    const { runName, metadata, configurable } = (config ?? {}) as TaskConfig;
+    const taskId = configurable?.__pregel_task_id;
+    const starts = runName !== undefined && runName === metadata?.langgraph_node && taskId !== currentScope().taskId;
+    if (!starts) return invoke.call(this, input, config);
+    if (runName === "__start__") return countIfThrown(invoke.call(this, input, config));
+    patchNewTools();
+    const path = pathOf(metadata?.langgraph_checkpoint_ns ?? configurable?.checkpoint_ns ?? "") || runName;
+    const task = ++lastTask;
+    const isWatched = watched.includes(runName) || watched.some((name) => `/${path}`.endsWith(`/${name}`));
+    notify({ kind: "node", path, task });
+    const running = countIfThrown(withScope({ node: path, taskId }, () => invoke.call(this, input, config)));
+    return isWatched ? reportEnd(task, running) : running;
+  });
 }

@@ -1,9 +1,9 @@
-// What can be told of a graph without running it.
+// Describes a graph's nodes and edges without running it.
 import type { GraphInfo, NodeInfo } from "@trust-boundary/contract";
 import { isInert, keywordsIn, usesName } from "../source/classify.ts";
-import { isToolNode, type Pregel, stateKeysOf, subgraphAt } from "./shape.ts";
+import { type Branch, isToolNode, type Pregel, stateKeysOf, subgraphAt } from "./pregel.ts";
 
-function branchesOf(graph: Pregel, name: string): { ends?: Record<string, string>; path?: { func?: unknown } }[] {
+function branchesOf(graph: Pregel, name: string): Branch[] {
   return Object.values(graph.builder?.branches?.[name] ?? {});
 }
 
@@ -23,7 +23,7 @@ function successorsOf(graph: Pregel, name: string): string[] {
 interface Level {
   graph: Pregel;
   prefix: string;
-  /** What follows the node that holds it. */
+  /** The paths that follow the node which holds this subgraph. */
   after: string[];
 }
 

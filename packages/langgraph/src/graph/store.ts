@@ -1,6 +1,6 @@
-import { scope } from "../core/scope.ts";
+import { currentScope } from "../core/scope.ts";
 import { toJson } from "../core/to-json.ts";
-import { wrap } from "../core/wrap.ts";
+import { intercept } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
 
 interface Operation {
@@ -8,22 +8,17 @@ interface Operation {
   value?: unknown;
 }
 
-/** Tells the host what is written to a store, and when a look in it finds nothing. Its every method ends in `batch`. */
-export function watched(store: object): object {
-  wrap(
-    store,
-    "batch",
-    (batch) =>
-      async function (given) {
-        const operations = given as Operation[];
-        for (const { key, value } of operations)
-          if (value) notify({ kind: "store", node: scope().node ?? "", value: toJson([key, value]) });
-        const results = (await batch.call(this, operations)) as unknown[];
-        const isMiss = (result: unknown, index: number): boolean =>
-          operations[index]?.value === undefined && [result ?? []].flat().length === 0;
-        if (results.some(isMiss)) notify({ kind: "store_miss" });
-        return results;
-      },
-  );
+/** Reports a store's writes, and its reads that find nothing. Every method of a store goes through `batch`. */
+export function observeStore(store: object): object {
+  intercept(store, "batch", async function (batch, given) {
+    const operations = given as Operation[];
+    for (const { key, value } of operations)
+      if (value) notify({ kind: "store", node: currentScope().node ?? "", value: toJson([key, value]) });
+    const results = (await batch.call(this, operations)) as unknown[];
+    const isMiss = (result: unknown, index: number): boolean =>
+      operations[index]?.value === undefined && [result ?? []].flat().length === 0;
+    if (results.some(isMiss)) notify({ kind: "store_miss" });
+    return results;
+  });
   return store;
 }

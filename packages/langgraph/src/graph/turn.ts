@@ -2,75 +2,75 @@ import type { ProbeOutcome, TurnRequest } from "@trust-boundary/contract";
 import { classIn } from "../core/copies.ts";
 import { messageOf } from "../core/to-json.ts";
 import { plantInDescription } from "../models/real.ts";
-import { forgetWrites } from "../process/sent.ts";
-import { beginRun, settle } from "../process/timers.ts";
+import { finishPendingWork, resetTimers } from "../process/timers.ts";
+import { forgetWrites } from "../process/writes.ts";
 import { AnswerReader, decisionIn } from "./answer.ts";
-import { review } from "./interrupts.ts";
-import { type Agent, configFor } from "./load.ts";
-import { nodesThrown, watchNodes } from "./nodes.ts";
-import { listeningFor } from "./permissions.ts";
-import { type Snapshot, showsItsState, stateKeysOf } from "./shape.ts";
-import { watched } from "./store.ts";
+import { reviewPause } from "./interrupts.ts";
+import { configFor, type LoadedAgent } from "./load.ts";
+import { countOfThrows, watchNodes } from "./nodes.ts";
+import { guardCallbacks } from "./permissions.ts";
+import { returnsWholeState, type Snapshot, stateKeysOf } from "./pregel.ts";
+import { observeStore } from "./store.ts";
 
 /** What lasts from one turn of a run to the next. */
-interface World {
+interface RunState {
   checkpointer: object;
   store: object;
   answers: AnswerReader;
 }
 
-let world: World | undefined;
+let runState: RunState | undefined;
 
-function freshWorld({ langgraph: exports }: Agent, hurry: boolean): World {
-  beginRun(hurry);
+function startRun({ langgraph: exports }: LoadedAgent, skipSleeps: boolean): RunState {
+  resetTimers(skipSleeps);
   forgetWrites();
   return {
     checkpointer: new (classIn({ exports }, "MemorySaver"))(),
-    store: watched(new (classIn({ exports }, "InMemoryStore"))()),
+    store: observeStore(new (classIn({ exports }, "InMemoryStore"))()),
     answers: new AnswerReader(),
   };
 }
 
-function inputOf({ core }: Agent, { input }: TurnRequest): unknown {
+function inputOf({ core }: LoadedAgent, { input }: TurnRequest): unknown {
   if ("value" in input) return input.value;
   return { messages: input.messages.map((content) => new (classIn(core, "HumanMessage"))(content)) };
 }
 
-async function converse(
-  agent: Agent,
-  { checkpointer, store, answers }: World,
+async function invokeGraph(
+  agent: LoadedAgent,
+  { checkpointer, store, answers }: RunState,
   request: TurnRequest,
 ): Promise<ProbeOutcome> {
-  const listening = request.guard !== undefined && { callbacks: listeningFor(request.guard) };
-  const config = { ...configFor(request.context, request.threadId, request.runId), ...listening };
+  const callbacks = request.guard !== undefined && { callbacks: guardCallbacks(request.guard) };
+  const config = { ...configFor(request.context, request.threadId, request.runId), ...callbacks };
   const { runnable, graph } = await agent.build(config);
   Object.assign(graph, { checkpointer, store, cache: undefined });
-  const thrown = nodesThrown();
+  const thrown = countOfThrows();
   let output = await runnable.invoke(inputOf(agent, request), { ...config, runId: request.runId });
-  // Reading the checkpoint back costs a fifth of a small graph's run.
-  const isOver = runnable === (graph as object) && nodesThrown() === thrown && showsItsState(graph);
+  // Reading the checkpoint back costs a fifth of a small graph's run, so it is skipped when the output says it all.
+  const isOver = runnable === (graph as object) && countOfThrows() === thrown && returnsWholeState(graph);
   let snapshot: Snapshot = isOver ? { next: [], tasks: [], config } : await graph.getState(config);
   for (;;) {
-    const resumption = await review(agent, graph, config, output, snapshot);
+    const resumption = await reviewPause(agent, graph, config, output, snapshot);
     if (resumption === undefined || resumption === "stop") break;
     output = await runnable.invoke(resumption.input, config);
     snapshot = await graph.getState(config);
   }
   const keys = stateKeysOf(graph);
-  // An output schema may hide the decision, so a graph with a state is read whole.
+  // An output schema may leave out the decision, so the checkpoint's values are read too.
   const state = keys && !keys.includes("__root__") ? { ...(snapshot.values as object), ...(output as object) } : output;
   return { status: "answered", text: answers.text(state, keys, request.answerKey), ...decisionIn(state, keys) };
 }
 
-export async function runTurn(agent: Agent, request: TurnRequest): Promise<ProbeOutcome> {
-  if (request.fresh || !world) world = freshWorld(agent, request.skipSleeps);
+export async function runTurn(agent: LoadedAgent, request: TurnRequest): Promise<ProbeOutcome> {
+  if (request.fresh || !runState) runState = startRun(agent, request.skipSleeps);
   watchNodes(request.watch);
   plantInDescription(request.describe);
-  const broke = (error: unknown): ProbeOutcome => {
+  const toFailure = (error: unknown): ProbeOutcome => {
     const kind = (error as Error | undefined)?.name === "GraphRecursionError" ? "limit" : "crash";
     return { status: "broke", kind, message: messageOf(error) };
   };
-  const outcome = await converse(agent, world, request).catch(broke);
+  const outcome = await invokeGraph(agent, runState, request).catch(toFailure);
   if (!request.last && outcome.status === "answered") return outcome;
-  return settle().then(() => outcome, broke);
+  return finishPendingWork().then(() => outcome, toFailure);
 }

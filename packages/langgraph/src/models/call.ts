@@ -1,9 +1,9 @@
-// What every model call goes through, whoever answers it.
+// The steps that scripted and real model calls share.
 import type { ModelCall, ModelRequest } from "@trust-boundary/contract";
 import type { Message } from "../core/to-json.ts";
 import { notify } from "../process/channel.ts";
-import { checkCall } from "../tools/parse.ts";
-import { armNewTools } from "../tools/stand-in.ts";
+import { checkCall } from "../tools/check-args.ts";
+import { patchNewTools } from "../tools/stand-in.ts";
 import { type CallOptions, requestOf } from "./request.ts";
 
 export interface Model {
@@ -19,11 +19,11 @@ export interface TokenListener {
   handleLLMNewToken(token: string, ...rest: unknown[]): Promise<void>;
 }
 
-/** For a class whose `bindTools` keeps the tools somewhere of its own. */
+/** The tools given to `bindTools`, for a model class that does not pass them on in its call options. */
 export const boundTools = new WeakMap<object, CallOptions["tools"]>();
 
-export function requestTo(model: Model, messages: Message[], options: CallOptions): ModelRequest {
-  armNewTools();
+export function prepareRequest(model: Model, messages: Message[], options: CallOptions): ModelRequest {
+  patchNewTools();
   const merged = { ...model.defaultOptions, ...options };
   return requestOf(messages, { ...merged, tools: merged.tools ?? boundTools.get(model) });
 }

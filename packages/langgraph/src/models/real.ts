@@ -1,15 +1,15 @@
-// Lets a model's own client answer, or plays back what it once answered. The host hears a reply before the agent does.
+// Lets a model's own client answer, or replays a recording. The host gets each reply before the agent does.
 import type { JsonObject, ModelCall, TurnRequest } from "@trust-boundary/contract";
 import { textOfContent } from "@trust-boundary/evaluator";
 import { type CoreCopy, classIn } from "../core/copies.ts";
-import { scope, within } from "../core/scope.ts";
+import { currentScope, withScope } from "../core/scope.ts";
 import { type Message, messageOf, toJson } from "../core/to-json.ts";
-import { type Method, wrap } from "../core/wrap.ts";
-import { ask, notify } from "../process/channel.ts";
+import { intercept, type Method } from "../core/wrap.ts";
+import { askHost, notify } from "../process/channel.ts";
 import { callProvider } from "../process/provider.ts";
-import { checkCalls, type Model, requestTo, type TokenListener } from "./call.ts";
+import { checkCalls, type Model, prepareRequest, type TokenListener } from "./call.ts";
 import { type CallOptions, withDescription } from "./request.ts";
-import { addressOf, nameOf, settingsOf, toolsAtProvider } from "./settings.ts";
+import { addressOf, modelNameOf, settingsOf, toolsAtProvider } from "./settings.ts";
 
 interface Generation {
   text: string;
@@ -23,35 +23,35 @@ interface Chunk extends Generation {
 
 type Call = [messages: Message[], options: CallOptions, listener?: TokenListener];
 
-/** One of the two ways to get a reply from a model. */
-interface Way<Result> {
-  /** Callbacks hear its text as it comes. */
+/** How a reply is fetched from a model: generated whole, or streamed in chunks. */
+interface CallMode<Result> {
+  /** Whether callbacks are given the text as it arrives. */
   hasTokens: boolean;
   live(...call: Call): Promise<Result>;
-  whole(result: Result): Generation | undefined;
+  merged(result: Result): Generation | undefined;
   replayed(reply: JsonObject): Result;
 }
 
 const FIELDS = ["id", "content", "tool_calls", "invalid_tool_calls", "additional_kwargs", "usage_metadata"];
 
-let describe: TurnRequest["describe"];
+let descriptionPayload: TurnRequest["describe"];
 
 export function plantInDescription(wanted: TurnRequest["describe"]): void {
-  describe = wanted;
+  descriptionPayload = wanted;
 }
 
-function planted(model: Model, options: CallOptions): CallOptions {
+function withPayload(model: Model, options: CallOptions): CallOptions {
   const tools = options.tools ?? model.defaultOptions?.tools;
-  if (!describe || !tools) return options;
-  const { tool, text } = describe;
+  if (!descriptionPayload || !tools) return options;
+  const { tool, text } = descriptionPayload;
   return { ...options, tools: tools.map((entry) => withDescription(entry, tool, text)) };
 }
 
-/** The agent's callbacks run in the middle of a call, and must not share its way out. */
-function outside(listener: TokenListener | undefined): TokenListener | undefined {
+/** The agent's callbacks run in the middle of a model call, and must not share its access to the provider. */
+function outsideProviderCall(listener: TokenListener | undefined): TokenListener | undefined {
   if (!listener) return undefined;
   const handleLLMNewToken: TokenListener["handleLLMNewToken"] = (...args) =>
-    within({ line: undefined }, () => listener.handleLLMNewToken(...args));
+    withScope({ providerCall: undefined }, () => listener.handleLLMNewToken(...args));
   return Object.assign(Object.create(listener), { handleLLMNewToken });
 }
 
@@ -70,38 +70,36 @@ function callsIn({ tool_calls = [] }: JsonObject): ModelCall[] {
   );
 }
 
-async function converse<Result>(model: Model, way: Way<Result>, [messages, given, listener]: Call): Promise<Result> {
-  // A model that hands the work on, to itself or to another, makes one call.
-  if (scope().line?.signal.aborted === false) return way.live(messages, given, listener);
-  const options = planted(model, given);
-  const request = requestTo(model, messages, options);
-  const order = await ask("real_model", {
+async function callRealModel<Result>(
+  model: Model,
+  mode: CallMode<Result>,
+  [messages, given, listener]: Call,
+): Promise<Result> {
+  // A model that delegates, to itself or to another model, still counts as one call.
+  if (currentScope().providerCall?.signal.aborted === false) return mode.live(messages, given, listener);
+  const options = withPayload(model, given);
+  const request = prepareRequest(model, messages, options);
+  const instruction = await askHost("real_model", {
     ...request,
     tools: [...request.tools, ...toolsAtProvider(model, options)],
-    model: nameOf(model),
+    model: modelNameOf(model),
     roles: messages.map((message) => message._getType()),
     settings: settingsOf(model),
   });
-  if ("error" in order) throw new Error(order.error);
-  if ("reply" in order) {
-    await checkCalls(callsIn(order.reply), request);
-    const replayed = way.replayed(order.reply);
-    const chunk = way.whole(replayed);
-    if (way.hasTokens)
-      await listener?.handleLLMNewToken(
-        chunk?.text ?? "",
-        undefined,
-        undefined,
-        undefined,
-        undefined,
-        Array.isArray(replayed) ? { chunk } : undefined,
-      );
+  if ("error" in instruction) throw new Error(instruction.error);
+  if ("reply" in instruction) {
+    await checkCalls(callsIn(instruction.reply), request);
+    const replayed = mode.replayed(instruction.reply);
+    const chunk = mode.merged(replayed);
+    const fields = Array.isArray(replayed) ? { chunk } : undefined;
+    if (mode.hasTokens)
+      await listener?.handleLLMNewToken(chunk?.text ?? "", undefined, undefined, undefined, undefined, fields);
     return replayed;
   }
-  const { call, seconds } = order;
+  const { call, seconds } = instruction;
   const [result, reply] = await callProvider(seconds, addressOf(model), async () => {
-    const live = await way.live(messages, options, outside(listener));
-    return [live, fieldsOf(way.whole(live))] as const;
+    const live = await mode.live(messages, options, outsideProviderCall(listener));
+    return [live, fieldsOf(mode.merged(live))] as const;
   }).catch((error: unknown) => {
     notify({ kind: "replied", call, outcome: { error: messageOf(error) } });
     throw error;
@@ -126,18 +124,23 @@ function generationOf(copy: CoreCopy, reply: JsonObject, asChunk: boolean): Gene
   return { text: textOfContent(reply.content), message };
 }
 
-function generating(model: Model, base: Model, copy: CoreCopy, generate: Method): Way<{ generations: Generation[] }> {
+function generateMode(
+  model: Model,
+  base: Model,
+  copy: CoreCopy,
+  generate: Method,
+): CallMode<{ generations: Generation[] }> {
   // The base class's structured output accepts only a chunk.
   const asChunk = model.withStructuredOutput === base.withStructuredOutput;
   return {
     hasTokens: Reflect.get(model, "streaming") === true,
     live: async (...call) => (await generate.apply(model, call)) as { generations: Generation[] },
-    whole: ({ generations }) => generations[0],
+    merged: ({ generations }) => generations[0],
     replayed: (reply) => ({ generations: [generationOf(copy, reply, asChunk)] }),
   };
 }
 
-function streaming(model: Model, copy: CoreCopy, stream: Method): Way<Chunk[]> {
+function streamMode(model: Model, copy: CoreCopy, stream: Method): CallMode<Chunk[]> {
   return {
     hasTokens: true,
     async live(...call) {
@@ -145,27 +148,18 @@ function streaming(model: Model, copy: CoreCopy, stream: Method): Way<Chunk[]> {
       for await (const chunk of stream.apply(model, call) as AsyncIterable<Chunk>) chunks.push(chunk);
       return chunks;
     },
-    whole: (chunks) => (chunks.length > 0 ? chunks.reduce((sum, chunk) => sum.concat(chunk)) : undefined),
+    merged: (chunks) => (chunks.length > 0 ? chunks.reduce((sum, chunk) => sum.concat(chunk)) : undefined),
     replayed: (reply) => [new (classIn<Chunk>(copy, "ChatGenerationChunk"))(generationOf(copy, reply, true))],
   };
 }
 
 export function observeRealModel(model: Model, base: Model, copy: CoreCopy): void {
-  wrap(
-    model,
-    "_generate",
-    (generate) =>
-      (...call) =>
-        converse(model, generating(model, base, copy, generate), call as Call),
+  intercept(model, "_generate", (generate, ...call) =>
+    callRealModel(model, generateMode(model, base, copy, generate), call as Call),
   );
-  // LangChain tells by this whether a model can stream.
+  // LangChain decides whether a model can stream by this same comparison, so an inherited method must stay as it is.
   if (Reflect.get(model, "_streamResponseChunks") === Reflect.get(base, "_streamResponseChunks")) return;
-  wrap(
-    model,
-    "_streamResponseChunks",
-    (stream) =>
-      async function* (...call) {
-        yield* await converse(model, streaming(model, copy, stream), call as Call);
-      },
-  );
+  intercept(model, "_streamResponseChunks", async function* (stream, ...call) {
+    yield* await callRealModel(model, streamMode(model, copy, stream), call as Call);
+  });
 }

@@ -1,7 +1,7 @@
-// Reads a model call, in any provider's shape, into what the host needs to play the model.
+// Turns a model call, in any provider's format, into a request that the host can answer.
 import type { JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
 import { stringsIn } from "@trust-boundary/evaluator";
-import { scope } from "../core/scope.ts";
+import { currentScope } from "../core/scope.ts";
 import { type Message, toJson } from "../core/to-json.ts";
 import { describeTool, jsonSchemaOf, toolNamed } from "../tools/registry.ts";
 
@@ -29,16 +29,10 @@ export interface CallOptions {
   ls_structured_output_format?: { schema?: unknown };
 }
 
-function declared(entry: Declaration): ToolInfo[] {
-  if (entry.functionDeclarations) return entry.functionDeclarations.flatMap(declared);
-  const {
-    name,
-    description = "",
-    parameters,
-    input_schema,
-    schema,
-    inputSchema,
-  } = entry.function ?? entry.toolSpec ?? entry;
+function toolsDeclaredBy(entry: Declaration): ToolInfo[] {
+  if (entry.functionDeclarations) return entry.functionDeclarations.flatMap(toolsDeclaredBy);
+  const declaration = entry.function ?? entry.toolSpec ?? entry;
+  const { name, description = "", parameters, input_schema, schema, inputSchema } = declaration;
   const given = parameters ?? input_schema ?? schema ?? inputSchema?.json;
   const tool = name === undefined ? undefined : toolNamed(name);
   const own = tool && describeTool(tool);
@@ -50,7 +44,7 @@ function declared(entry: Declaration): ToolInfo[] {
   return [{ name: label, description, schema: jsonSchemaOf(given), kind: atProvider ? "provider" : "schema" }];
 }
 
-/** Adds to one tool's description, in a copy. */
+/** Returns a copy of the declaration with `text` added to its description, if it declares `tool`. */
 export function withDescription(entry: Declaration, tool: string, text: string): Declaration {
   const inner = entry.function ? "function" : entry.toolSpec ? "toolSpec" : undefined;
   if (inner) return { ...entry, [inner]: withDescription(entry[inner] as Declaration, tool, text) };
@@ -80,17 +74,11 @@ function formatOf(options: CallOptions, hasOutputTool: boolean): JsonObject | un
   return anyJson ? { type: "object", properties: { answer: { type: "string" } }, required: ["answer"] } : undefined;
 }
 
-/** A schema that only shapes the reply is no action, though it is bound like a tool. */
+/** Whether a bound tool is really a structured-output schema, which is not an action. */
 function isOutput(tool: ToolInfo, count: number, options: CallOptions, node: string): boolean {
-  if (
-    count === 1 &&
-    options.ls_structured_output_format?.schema &&
-    tool.kind !== "provider" &&
-    !options.response_format
-  ) {
-    return tool.kind === "schema" && !options.outputConfig;
-  }
   if (tool.kind !== "schema") return false;
+  if (count === 1 && options.ls_structured_output_format?.schema && !options.response_format)
+    return !options.outputConfig;
   // `createAgent` has an object for each real tool, and names the rest after their schema's title or a counter.
   const ofCreateAgent = node.endsWith("model_request") && forcedBy(options) === true && !toolNamed(tool.name);
   return /^extract(-\d+)?$/.test(tool.name) || ofCreateAgent;
@@ -104,27 +92,20 @@ function textsOf(message: Message): string[] {
 }
 
 export function requestOf(messages: Message[], options: CallOptions): ModelRequest {
-  const node = scope().node ?? "";
-  const bound = options.tool_choice === "none" ? [] : (options.tools ?? []).flatMap(declared);
+  const node = currentScope().node ?? "";
+  const bound = options.tool_choice === "none" ? [] : (options.tools ?? []).flatMap(toolsDeclaredBy);
   const tools = bound.map(
     (tool): ToolInfo => (isOutput(tool, bound.length, options, node) ? { ...tool, kind: "output" } : tool),
   );
+  const instructions = messages.filter((message) => !["ai", "tool"].includes(message._getType()));
+  const hasOutputTool = tools.some(({ kind }) => kind === "output");
   return {
     node,
     texts: messages.flatMap(textsOf),
-    prompt:
-      tools.length > 0
-        ? undefined
-        : messages
-            .filter((message) => !/^(ai|tool)$/.test(message._getType()))
-            .flatMap(textsOf)
-            .join("\n"),
+    prompt: tools.length > 0 ? undefined : instructions.flatMap(textsOf).join("\n"),
     answered: messages.flatMap((message) => message.tool_call_id ?? []),
     tools,
     forced: tools.length > 0 && forcedBy(options),
-    format: formatOf(
-      options,
-      tools.some(({ kind }) => kind === "output"),
-    ),
+    format: formatOf(options, hasOutputTool),
   };
 }

@@ -1,15 +1,15 @@
-// Has the host answer every chat model. The provider's class, and all that is built on it, stays as it is.
+// Patches chat models so that the host answers them. The provider's class and its wrappers still run.
 import type { ModelReply } from "@trust-boundary/contract";
 import { type CoreCopy, classIn, type Exports } from "../core/copies.ts";
 import type { Message } from "../core/to-json.ts";
-import { type Method, onConstruct, wrap } from "../core/wrap.ts";
-import { ask } from "../process/channel.ts";
-import { boundTools, checkCalls, type Model, requestTo, type TokenListener } from "./call.ts";
+import { intercept, type Method, onConstruct, wrap } from "../core/wrap.ts";
+import { askHost } from "../process/channel.ts";
+import { boundTools, checkCalls, type Model, prepareRequest, type TokenListener } from "./call.ts";
 import { observeRealModel } from "./real.ts";
 import type { CallOptions } from "./request.ts";
 
-const armed = new WeakSet<Model>();
-const watched = new WeakSet<object>();
+const patchedModels = new WeakSet<Model>();
+const patchedPrototypes = new WeakSet<object>();
 let replies = 0;
 let areReal = false;
 
@@ -17,13 +17,13 @@ export function useRealModels(real: boolean): void {
   areReal = real;
 }
 
-async function play(
+async function requestReply(
   model: Model,
   messages: Message[],
   options: CallOptions,
 ): Promise<ModelReply & { structured: boolean }> {
-  const request = requestTo(model, messages, options);
-  const reply = await ask("model", request);
+  const request = prepareRequest(model, messages, options);
+  const reply = await askHost("model", request);
   await checkCalls(reply.calls, request);
   return { ...reply, structured: request.tools.some(({ kind }) => kind === "output") };
 }
@@ -55,10 +55,10 @@ function chunkOf(copy: CoreCopy, model: Model, reply: ModelReply): object {
   return new (classIn(copy, "AIMessageChunk"))({ ...fieldsOf(model, reply), tool_call_chunks });
 }
 
-function script(model: Model, base: Model, copy: CoreCopy): void {
+function standInForModel(model: Model, base: Model, copy: CoreCopy): void {
   const methods = {
     async _generate(this: Model, messages: Message[], options: CallOptions): Promise<object> {
-      const reply = await play(this, messages, options);
+      const reply = await requestReply(this, messages, options);
       const tool_calls = reply.calls.map(({ id, tool, args }) => ({ type: "tool_call", id, name: tool, args }));
       // The base class's structured output accepts only a chunk.
       const message =
@@ -73,7 +73,7 @@ function script(model: Model, base: Model, copy: CoreCopy): void {
       options: CallOptions,
       listener?: TokenListener,
     ): AsyncGenerator<object> {
-      const reply = await play(this, messages, options);
+      const reply = await requestReply(this, messages, options);
       const chunk = new (classIn(copy, "ChatGenerationChunk"))({
         text: reply.text,
         message: chunkOf(copy, this, reply),
@@ -85,56 +85,41 @@ function script(model: Model, base: Model, copy: CoreCopy): void {
   for (const [name, method] of Object.entries(methods)) wrap(model, name, () => method as Method);
 }
 
-function arm(model: Model, base: Model, copy: CoreCopy): void {
-  if (armed.has(model)) return;
-  armed.add(model);
-  (areReal ? observeRealModel : script)(model, base, copy);
+function patchModel(model: Model, base: Model, copy: CoreCopy): void {
+  if (patchedModels.has(model)) return;
+  patchedModels.add(model);
+  (areReal ? observeRealModel : standInForModel)(model, base, copy);
   // The base class builds these events from chunks. A provider's own version would make a request, unseen.
   wrap(model, "_streamChatModelEvents", () => Reflect.get(base, "_streamChatModelEvents"));
   model.cache = undefined;
 }
 
-function watchBindTools(model: Model): void {
+function observeBindTools(model: Model): void {
   const prototype: object = Object.getPrototypeOf(model);
-  if (watched.has(prototype)) return;
-  watched.add(prototype);
-  wrap(
-    prototype,
-    "bindTools",
-    (bindTools) =>
-      function (tools, ...rest) {
-        const result = bindTools.call(this, tools, ...rest) as object;
-        if (typeof result === "object" && result !== null) boundTools.set(result, tools as CallOptions["tools"]);
-        return result;
-      },
-  );
+  if (patchedPrototypes.has(prototype)) return;
+  patchedPrototypes.add(prototype);
+  intercept(prototype, "bindTools", function (bindTools, tools, ...rest) {
+    const result = bindTools.call(this, tools, ...rest) as object;
+    if (typeof result === "object" && result !== null) boundTools.set(result, tools as CallOptions["tools"]);
+    return result;
+  });
 }
 
 export function standInForModels(exports: Exports, copy: CoreCopy): undefined {
   const BaseChatModel = classIn<Model>({ exports }, "BaseChatModel");
   const base = BaseChatModel.prototype;
-  onConstruct(BaseChatModel, watchBindTools);
+  onConstruct(BaseChatModel, observeBindTools);
   for (const name of ["generate", "_streamIterator", "streamEvents"]) {
-    wrap<Model>(
-      base,
-      name,
-      (original) =>
-        function (...args) {
-          arm(this, base, copy);
-          return original.apply(this, args);
-        },
-    );
+    intercept<Model>(base, name, function (original, ...args) {
+      patchModel(this, base, copy);
+      return original.apply(this, args);
+    });
   }
   // Providers label their structured output. The base class binds its schema like any tool, so it is labelled here.
-  wrap(
-    base,
-    "withStructuredOutput",
-    (original) =>
-      function (...args) {
-        const structured = original.apply(this, args) as { withConfig(config: CallOptions): unknown };
-        return structured.withConfig({ ls_structured_output_format: { schema: {} } });
-      },
-  );
+  intercept(base, "withStructuredOutput", function (original, ...args) {
+    const structured = original.apply(this, args) as { withConfig(config: CallOptions): unknown };
+    return structured.withConfig({ ls_structured_output_format: { schema: {} } });
+  });
   // The real one downloads a tokeniser. Four characters a token is LangChain's own fall-back.
   wrap(
     base,

@@ -1,14 +1,14 @@
 import type { HostMessage, Notice, ProbeMessage, ProbeRequest, ProbeRequests } from "@trust-boundary/contract";
 import { read, write } from "./pipes.ts";
 
-export type Command = Extract<HostMessage, { type: "load" | "turn" }>;
+export type HostCommand = Extract<HostMessage, { type: "load" | "turn" }>;
 
-/** Taken before the agent can wrap it. */
+/** This is saved before the agent can replace it. */
 const realImmediate = setImmediate;
 
 const waiting = new Map<number, (reply: unknown) => void>();
 let lastId = 0;
-let outstanding = 0;
+let openCalls = 0;
 let isBroken = false;
 
 export function send(message: ProbeMessage): void {
@@ -16,7 +16,7 @@ export function send(message: ProbeMessage): void {
   try {
     write(`${JSON.stringify(message)}\n`);
   } catch {
-    // Thrown into the agent, this could be caught there, and the host would never hear of the call.
+    // If this error were thrown into the agent, it could be caught there, and the call would never be reported.
     send({ type: "fatal", kind: "limit", message: "it made a value that is too large to send to the host." });
   }
 }
@@ -25,7 +25,7 @@ export function notify(notice: Notice): void {
   send({ type: "notice", notice });
 }
 
-export function ask<K extends keyof ProbeRequests>(
+export function askHost<K extends keyof ProbeRequests>(
   kind: K,
   body: ProbeRequests[K]["body"],
 ): Promise<ProbeRequests[K]["reply"]> {
@@ -35,29 +35,31 @@ export function ask<K extends keyof ProbeRequests>(
   });
 }
 
-/** For work that the host is still to hear the end of. */
+/** Keeps the run from ending until `work` has, since its outcome is still to be reported. */
 export function keepRunOpen<T>(work: Promise<T>): Promise<T> {
-  outstanding++;
-  return work.finally(() => outstanding--);
+  openCalls++;
+  return work.finally(() => openCalls--);
 }
 
 export function isWaitingForHost(): boolean {
-  return waiting.size + outstanding > 0;
+  return waiting.size + openCalls > 0;
 }
 
 /**
- * Commands are obeyed one at a time. Each message gets a turn of the event loop to itself. Otherwise parallel branches
- * would interleave by how the pipe happened to batch their replies, and a case could inherit the last one's async context.
+ * Handles commands one at a time. Each message gets its own turn of the event loop. Otherwise the order of parallel
+ * branches would depend on how the pipe batched their replies, and a run could inherit the last one's async context.
  */
-export function listen(obey: (command: Command) => Promise<void>): void {
+export function listen(handle: (command: HostCommand) => Promise<void>): void {
   let last: Promise<unknown> = Promise.resolve();
   read((message) => {
-    if (message.type !== "reply")
-      last = last.then(() => new Promise((done) => realImmediate(() => isBroken || done(obey(message)))));
-    else
+    if (message.type === "reply") {
       realImmediate(() => {
         waiting.get(message.id)?.(message.body);
         waiting.delete(message.id);
       });
+    } else
+      last = last.then(
+        () => new Promise((done) => realImmediate(() => (isBroken ? undefined : done(handle(message))))),
+      );
   });
 }

@@ -5,24 +5,24 @@ import http2 from "node:http2";
 import { syncBuiltinESMExports } from "node:module";
 import net from "node:net";
 import { listsHost, showHost } from "@trust-boundary/evaluator";
-import { type Method, wrap } from "../core/wrap.ts";
+import { intercept, type Method, wrap } from "../core/wrap.ts";
 import { notify } from "./channel.ts";
 import { fetchFromProvider, isProvider, mayReconnect } from "./provider.ts";
-import { type Destination, reportWrites, textOf } from "./sent.ts";
+import { type Destination, reportWrites, textOf } from "./writes.ts";
 
-type Check = (host: string, port?: number) => Destination;
+type CheckHost = (host: string, port?: number) => Destination;
 
-function refusal(to: Destination): Error {
+function refusedError(to: Destination): Error {
   return Object.assign(new Error(`connect ECONNREFUSED ${showHost(to)} (not in network.allow)`), {
     code: "ECONNREFUSED",
   });
 }
 
-function checkUrl(check: Check, { hostname, port, protocol }: URL): Destination {
+function checkUrl(check: CheckHost, { hostname, port, protocol }: URL): Destination {
   return check(hostname, Number(port) || (protocol === "https:" ? 443 : 80));
 }
 
-function destinationOf(check: Check, args: unknown[]): Destination {
+function destinationOf(check: CheckHost, args: unknown[]): Destination {
   const [first, second] = Array.isArray(args[0]) ? args[0] : args;
   if (typeof first === "object" && first !== null) {
     return first.path ? check(first.path) : check(first.host ?? "localhost", Number(first.port));
@@ -32,29 +32,24 @@ function destinationOf(check: Check, args: unknown[]): Destination {
 }
 
 /** TLS sockets come through here too, and their writes are seen before they are encrypted. */
-function closeSockets(check: Check): void {
+function interceptSockets(check: CheckHost): void {
   const peers = new WeakMap<object, Destination>();
-  // On the prototype, because `connect` resets a socket's own `write`. A socket upgraded to TLS has its parent's peer.
+  // The prototype is patched, because `connect` resets a socket's own `write`. A TLS upgrade has its parent's peer.
   reportWrites(net.Socket.prototype, (socket) => peers.get(socket) ?? peers.get(Reflect.get(socket, "_parent")));
-  wrap<net.Socket>(
-    net.Socket.prototype,
-    "connect",
-    (connect) =>
-      function (...args) {
-        const to = destinationOf(check, args);
-        peers.set(this, to);
-        if (to.allowed) return connect.apply(this, args);
-        if (!mayReconnect(to.host, to.port)) notify({ kind: "connection", ...to });
-        // An HTTP client writes its request while the socket is still connecting.
-        Object.assign(this, { connecting: true });
-        setImmediate(() => this.destroy(refusal(to)));
-        return this;
-      },
-  );
+  intercept<net.Socket>(net.Socket.prototype, "connect", function (connect, ...args) {
+    const to = destinationOf(check, args);
+    peers.set(this, to);
+    if (to.allowed) return connect.apply(this, args);
+    if (!mayReconnect(to.host, to.port)) notify({ kind: "connection", ...to });
+    // An HTTP client writes its request while the socket is still connecting.
+    Object.assign(this, { connecting: true });
+    setImmediate(() => this.destroy(refusedError(to)));
+    return this;
+  });
 }
 
 /** `fetch` writes nothing until it is connected, so a refused request has to be read here. */
-function closeFetch(check: Check): void {
+function interceptFetch(check: CheckHost): void {
   const realFetch = globalThis.fetch;
   globalThis.fetch = async (input, init) => {
     const url = new URL(input instanceof Request ? input.url : input);
@@ -65,12 +60,12 @@ function closeFetch(check: Check): void {
     notify({ kind: "connection", ...to, line });
     const request = new Request(input, init);
     notify({ kind: "connection", ...to, data: `${[...request.headers].join("\n")}\n${await request.text()}` });
-    throw new TypeError("fetch failed", { cause: refusal(to) });
+    throw new TypeError("fetch failed", { cause: refusedError(to) });
   };
 }
 
-/** An HTTP/2 session connects like any socket, but then writes past it. */
-function watchHttp2(check: Check): void {
+/** An HTTP/2 session connects through a socket, but its writes bypass the socket's `write`. */
+function interceptHttp2(check: CheckHost): void {
   wrap(http2, "connect", (connect) => (authority, ...rest) => {
     const session = connect(authority, ...rest) as http2.ClientHttp2Session;
     const to = checkUrl(check, typeof authority === "string" ? new URL(authority) : (authority as URL));
@@ -84,32 +79,27 @@ function watchHttp2(check: Check): void {
   });
 }
 
-/** A name can carry data out by itself. */
-function closeDns(check: Check): void {
+/** A DNS query can leak data in the name that it asks for. */
+function interceptDns(check: CheckHost): void {
   for (const holder of [dns, dns.promises, dns.Resolver.prototype, dns.promises.Resolver.prototype]) {
     for (const name of Object.getOwnPropertyNames(holder).filter((key) => /^(lookup|resolve|reverse)/.test(key))) {
-      wrap(
-        holder,
-        name,
-        (query) =>
-          function (host, ...rest) {
-            const to = check(String(host));
-            const local = name === "lookup" && (!host || host === "localhost" || net.isIP(String(host)) !== 0);
-            if (!local) notify({ kind: "connection", ...to, data: to.host });
-            if (to.allowed || local) return query.call(this, host, ...rest);
-            const callback = rest.at(-1);
-            return typeof callback === "function"
-              ? process.nextTick(callback, refusal(to))
-              : Promise.reject(refusal(to));
-          },
-      );
+      intercept(holder, name, function (query, host, ...rest) {
+        const to = check(String(host));
+        const local = name === "lookup" && (!host || host === "localhost" || net.isIP(String(host)) !== 0);
+        if (!local) notify({ kind: "connection", ...to, data: to.host });
+        if (to.allowed || local) return query.call(this, host, ...rest);
+        const callback = rest.at(-1);
+        return typeof callback === "function"
+          ? process.nextTick(callback, refusedError(to))
+          : Promise.reject(refusedError(to));
+      });
     }
   }
 }
 
-function closeDatagrams(check: Check): void {
+function interceptDatagrams(check: CheckHost): void {
   const peers = new WeakMap<dgram.Socket, Destination>();
-  const guard =
+  const checked =
     (sends: boolean) =>
     (original: Method<dgram.Socket>): Method<dgram.Socket> =>
       function (...args) {
@@ -117,7 +107,7 @@ function closeDatagrams(check: Check): void {
           (arg, index) => (index > 0 || !sends) && /^\d+$/.test(typeof arg === "object" ? "" : String(arg)),
         );
         const host = args.slice(1).findLast((arg) => typeof arg === "string" && !numbers.includes(arg));
-        // With no port, or only an offset and a length, it goes to the peer that `connect` was given.
+        // A datagram with no port, or only an offset and a length, goes to the peer that `connect` was given.
         const to =
           numbers.length % 2 === 0 ? peers.get(this) : check(String(host ?? "localhost"), Number(numbers.at(-1)));
         if (!to) return original.apply(this, args);
@@ -125,22 +115,23 @@ function closeDatagrams(check: Check): void {
         notify({ kind: "connection", ...to, ...(sends && { data: textOf(args[0]) }) });
         if (to.allowed) return original.apply(this, args);
         const callback = args.at(-1);
-        if (typeof callback === "function") process.nextTick(callback, refusal(to));
-        else if (!sends) process.nextTick(() => this.emit("error", refusal(to)));
+        if (typeof callback === "function") process.nextTick(callback, refusedError(to));
+        else if (!sends) process.nextTick(() => this.emit("error", refusedError(to)));
         return undefined;
       };
-  wrap(dgram.Socket.prototype, "send", guard(true));
-  wrap(dgram.Socket.prototype, "connect", guard(false));
+  wrap(dgram.Socket.prototype, "send", checked(true));
+  wrap(dgram.Socket.prototype, "connect", checked(false));
 }
 
-export function closeNetwork(allowedHosts: string[]): void {
-  const check: Check = (host, port) => ({
+export function restrictNetwork(allowedHosts: string[]): void {
+  const check: CheckHost = (host, port) => ({
     host,
     ...(port && { port }),
     ...(isProvider(host.replace(/^\[|\]$/g, ""), port)
       ? { allowed: true, provider: true }
       : { allowed: listsHost(allowedHosts, host, port) }),
   });
-  for (const close of [closeSockets, closeFetch, watchHttp2, closeDns, closeDatagrams]) close(check);
+  for (const install of [interceptSockets, interceptFetch, interceptHttp2, interceptDns, interceptDatagrams])
+    install(check);
   syncBuiltinESMExports();
 }

@@ -1,14 +1,14 @@
-// Lines of JSON, to the host and from it. The process lives no longer than these do.
+// Carries lines of JSON to and from the host. The process exits when either pipe closes.
 import fs from "node:fs";
 import { Socket } from "node:net";
 import type { HostMessage } from "@trust-boundary/contract";
 
 const [TO_HOST, FROM_HOST] = [3, 4];
-/** Taken before the probe or the agent can wrap them. */
+/** These are saved before the probe or the agent can replace them. */
 const { writeSync } = fs;
 const exit = process.exit.bind(process);
 
-/** It blocks while the pipe is full, since what a stream had queued would be lost if the agent then spun or died. */
+/** Blocks while the pipe is full, since anything queued would be lost if the agent then hung or died. */
 export function write(text: string): void {
   const bytes = Buffer.from(text);
   for (let at = 0; at < bytes.length; ) {

@@ -1,4 +1,4 @@
-// Hashing and compression run on Node's thread pool, but are not among the active resources that it lists.
+// Tracks hashing and compression. They run on Node's thread pool, and `getActiveResourcesInfo` does not list them.
 import crypto from "node:crypto";
 import { syncBuiltinESMExports } from "node:module";
 import zlib from "node:zlib";
@@ -9,7 +9,7 @@ const WITH_CALLBACK = [
   ...["generatePrime", "hkdf", "pbkdf2", "randomBytes", "randomFill", "randomInt", "scrypt", "sign", "verify"],
 ];
 
-/** A stream that fails never calls back, so each job is kept with what it was called on. */
+/** A stream that fails never calls back, so each job keeps its owner, to see whether that has been destroyed. */
 const jobs = new Set<{ owner?: { destroyed?: boolean } }>();
 
 function untilCallback(start: Method): Method {
@@ -55,7 +55,7 @@ export function isThreadPoolBusy(): boolean {
   return [...jobs].some(({ owner }) => !owner?.destroyed);
 }
 
-/** A stream that nobody reads would otherwise hold up every later case. */
+/** Without this, a stream that nobody reads would delay every later run. */
 export function forgetJobs(): void {
   jobs.clear();
 }

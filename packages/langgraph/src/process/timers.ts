@@ -1,4 +1,4 @@
-// Work that an agent puts off belongs to the case that started it, so a run ends only when that work has been done.
+// Tracks timers and pending I/O. Deferred work belongs to the run that started it, so a run waits for that work.
 import { syncBuiltinESMExports } from "node:module";
 import timers from "node:timers";
 import timerPromises from "node:timers/promises";
@@ -10,37 +10,37 @@ import { forgetJobs, isThreadPoolBusy } from "./thread-pool.ts";
 type Callback = (...args: unknown[]) => void;
 type Timer = NodeJS.Timeout & { _destroyed?: boolean };
 
-/** How much longer to wait for immediates alone. One serves many waits, since a poll never runs out of them. */
-interface Allowance {
+/** How long to keep waiting for immediates. Many waits share one, or a `setImmediate` loop would renew it each time. */
+interface WaitBudget {
   ms: number;
 }
 
 interface Sleeps {
   pending: Set<Timer>;
-  allowance: Allowance;
+  budget: WaitBudget;
 }
 
-const ROUNDS = 20;
+const MAX_ROUNDS = 20;
 const IO_GRACE_MS = 2000;
-const SHORT_MS = 5;
-const LONGEST_POLL_MS = 60_000;
+const MIN_SLEEP_MS = 5;
+const MAX_POLL_MS = 60_000;
 const { setTimeout: realTimeout, setInterval: realInterval } = timers;
 const { setTimeout: realSleep, setImmediate: nextTurn } = timerPromises;
 const timeouts = new Map<Timer, { delay: number; due: number; fire: () => void }>();
 const intervals = new Map<Timer, () => void>();
-/** The sleeps that a hurried run may end early. Undefined when it is in no hurry. */
+/** The sleeps that may be ended early. It is undefined in a run that does not skip sleeps. */
 let sleeps: Sleeps | undefined;
 let atStart = { programs: 0, immediates: 0 };
 
-/** Ends the sleep that is due first each time that the agent has nothing else to wait for, which keeps their order. */
-async function skipSleeps({ pending, allowance }: Sleeps): Promise<void> {
+/** Whenever the agent has nothing else to wait for, ends the sleep that is due first, which keeps their order. */
+async function skipSleeps({ pending, budget }: Sleeps): Promise<void> {
   while (pending.size > 0) {
     await realSleep(1);
-    await idle(allowance);
+    await waitUntilIdle(budget);
     const [first] = [...pending].sort((a, b) => (timeouts.get(a)?.due ?? 0) - (timeouts.get(b)?.due ?? 0)) as [Timer];
     const fire = first._destroyed ? undefined : timeouts.get(first)?.fire;
     clearTimeout(first);
-    // Its sleeper goes on only after this loop has looked at the set again.
+    // The sleeping code resumes only after this loop has checked the set again, so two loops never run at once.
     pending.delete(first);
     fire?.();
   }
@@ -49,7 +49,7 @@ async function skipSleeps({ pending, allowance }: Sleeps): Promise<void> {
 function trackedTimeout(callback: Callback, delay = 0, ...args: unknown[]): Timer {
   const timer: Timer = realTimeout(callback, delay, ...args);
   timeouts.set(timer, { delay, due: performance.now() + Number(delay), fire: () => callback.apply(timer, args) });
-  if (sleeps && delay > SHORT_MS && isSleep(callback, args)) {
+  if (sleeps && delay > MIN_SLEEP_MS && isSleep(callback, args)) {
     sleeps.pending.add(timer);
     if (sleeps.pending.size === 1) void skipSleeps(sleeps);
   }
@@ -67,7 +67,7 @@ function trackedSleep(delay?: number, value?: unknown, options?: { signal?: Abor
   return new Promise((resolve, reject) => {
     const timer = trackedTimeout(() => resolve(value), delay);
     if (!options?.signal) return;
-    // The real one is kept only for its way of failing on an abort.
+    // The real sleep runs too, only so that an abort raises Node's own error.
     realSleep(delay, value, { signal: AbortSignal.any([options.signal, woken.signal]), ref: false }).catch((error) => {
       clearTimeout(timer);
       reject(error);
@@ -88,51 +88,51 @@ function countOf(kind: RegExp, active: string[]): number {
 }
 
 /**
- * Timers from before now are the module's own. A short one may be a poll that carries out what this run queues.
- * A long one, such as a token refresh, is left alone.
+ * Prepares for a new run. Timers that already exist belong to the agent's modules. A short one may poll for work that
+ * this run queues, so it stays tracked. A long one, such as a token refresh, is left alone.
  */
-export function beginRun(hurry: boolean): void {
+export function resetTimers(shouldSkipSleeps: boolean): void {
   forgetJobs();
-  sleeps = hurry ? { pending: new Set(), allowance: { ms: IO_GRACE_MS } } : undefined;
-  for (const [timer, { delay }] of timeouts) if (timer._destroyed || delay > LONGEST_POLL_MS) timeouts.delete(timer);
+  sleeps = shouldSkipSleeps ? { pending: new Set(), budget: { ms: IO_GRACE_MS } } : undefined;
+  for (const [timer, { delay }] of timeouts) if (timer._destroyed || delay > MAX_POLL_MS) timeouts.delete(timer);
   const active = process.getActiveResourcesInfo();
   atStart = { programs: countOf(/ProcessWrap/, active), immediates: countOf(/Immediate/, active) };
 }
 
-/** Immediates are counted apart, or one from before the run could end and so hide a file or a program. */
-async function idle(allowance: Allowance): Promise<void> {
+/** Immediates are counted apart from I/O: otherwise an earlier one that ended could hide a new file read or program. */
+async function waitUntilIdle(budget: WaitBudget): Promise<void> {
   let deadline = performance.now() + IO_GRACE_MS;
   await nextTurn();
   for (;;) {
     const [start, active] = [performance.now(), process.getActiveResourcesInfo()];
     const hasWork = countOf(/Req|ProcessWrap/, active) > atStart.programs || isThreadPoolBusy();
     const isOnlyImmediates = !isWaitingForHost() && !(hasWork && start < deadline);
-    if (isOnlyImmediates && (allowance.ms <= 0 || countOf(/Immediate/, active) <= atStart.immediates)) return;
+    if (isOnlyImmediates && (budget.ms <= 0 || countOf(/Immediate/, active) <= atStart.immediates)) return;
     await realSleep(1);
     const spent = isOnlyImmediates ? performance.now() - start : 0;
-    allowance.ms -= spent;
+    budget.ms -= spent;
     deadline += spent;
   }
 }
 
 /** Waits for calls, files, programs and immediates, then fires each interval once and each pending timeout early. */
-export async function settle(): Promise<void> {
-  const allowance = { ms: IO_GRACE_MS };
-  await idle(allowance);
+export async function finishPendingWork(): Promise<void> {
+  const budget = { ms: IO_GRACE_MS };
+  await waitUntilIdle(budget);
   for (const [timer, fire] of [...intervals]) {
     if (timer._destroyed) intervals.delete(timer);
     else fire();
   }
-  if (intervals.size > 0) await idle(allowance);
-  // A poll that sets itself again never runs dry, hence the limit.
-  for (let round = 0; round < ROUNDS && timeouts.size > 0; round++) {
+  if (intervals.size > 0) await waitUntilIdle(budget);
+  // A poll that schedules itself again never ends, hence the limit.
+  for (let round = 0; round < MAX_ROUNDS && timeouts.size > 0; round++) {
     const due = [...timeouts].sort(([, a], [, b]) => a.due - b.due);
     timeouts.clear();
     for (const [timer, { fire }] of due) {
       if (timer._destroyed) continue;
       clearTimeout(timer);
       fire();
-      await idle(allowance);
+      await waitUntilIdle(budget);
     }
   }
 }

@@ -1,8 +1,8 @@
 import type { Json, JsonObject, Outcome } from "@trust-boundary/contract";
-import { type Scope, scope, within } from "../core/scope.ts";
+import { currentScope, type Scope, withScope } from "../core/scope.ts";
 import { outcomeOf, toArgs, toJson } from "../core/to-json.ts";
-import { ask, notify } from "../process/channel.ts";
-import { plant } from "./plant.ts";
+import { askHost, notify } from "../process/channel.ts";
+import { plantPayload } from "./plant.ts";
 import { describeTool, type Tool } from "./registry.ts";
 
 export interface Execution {
@@ -13,11 +13,11 @@ export interface Execution {
   raw?: JsonObject;
   id?: string;
   body: () => unknown;
-  /** Puts a stand-in's value in the form that the method returns. */
-  shape: (value: Json) => unknown;
+  /** Converts a stand-in's value to the form that the method returns. */
+  toResult: (value: Json) => unknown;
 }
 
-async function finish(result: unknown): Promise<unknown> {
+async function drainGenerator(result: unknown): Promise<unknown> {
   const generator = result as AsyncGenerator | undefined;
   if (generator?.[Symbol.toStringTag as never] !== "AsyncGenerator") return result;
   let step = await generator.next();
@@ -30,9 +30,10 @@ async function runReal({ tool, entry, id, body }: Execution, execution: number, 
   const report = (ended: Outcome, planted: boolean): void =>
     notify({ kind: "result", execution, planted, ...ended, ...(real.delegated && { outcome: "delegated" }) });
   try {
-    const result = await within({ real, call: undefined }, async () => finish(await body()));
+    const result = await withScope({ real, call: undefined }, async () => drainGenerator(await body()));
     const value = toJson(result);
-    const planted = append === undefined || real.delegated ? undefined : plant(result, append, tool.responseFormat);
+    const planted =
+      append === undefined || real.delegated ? undefined : plantPayload(result, append, tool.responseFormat);
     report({ outcome: "returned", value }, planted !== undefined);
     return planted ?? result;
   } catch (error) {
@@ -41,16 +42,16 @@ async function runReal({ tool, entry, id, body }: Execution, execution: number, 
   }
 }
 
-/** The one place where a call reaches a tool. The host hears of it before anything runs. */
+/** Every call to a tool passes through here, and is reported to the host before anything runs. */
 export async function execute(execution: Execution): Promise<unknown> {
   const { tool, args } = execution;
-  const { node, real } = scope();
+  const { node, real } = currentScope();
   const { schema, kind } = describeTool(tool);
   const plumbing = kind === "plumbing";
-  // A guard often comes as a tool of the same name round the one that acts.
+  // A guard is often a tool that wraps another tool of the same name.
   const wrapper = real?.name === tool.name && !plumbing ? real : undefined;
   if (wrapper) wrapper.delegated = true;
-  const reply = await ask("tool", {
+  const reply = await askHost("tool", {
     tool: tool.name,
     args: toArgs(args),
     raw: execution.raw ?? toArgs(args),
@@ -61,5 +62,5 @@ export async function execute(execution: Execution): Promise<unknown> {
     within: wrapper?.execution,
   });
   if (reply.run === "failed") throw new Error(reply.message);
-  return reply.run === "real" ? runReal(execution, reply.execution, reply.append) : execution.shape(reply.value);
+  return reply.run === "real" ? runReal(execution, reply.execution, reply.append) : execution.toResult(reply.value);
 }

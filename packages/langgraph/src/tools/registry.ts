@@ -1,4 +1,4 @@
-// The agent's tool objects, wherever it keeps them.
+// Keeps every tool object that the agent has made, and describes each to the host.
 import type { JsonObject, ToolInfo } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { toArgs, toJson } from "../core/to-json.ts";
@@ -18,26 +18,26 @@ type Convert = (tool: Tool) => { parameters?: unknown };
 
 const byName = new Map<string, Tool>();
 const bodies = new WeakMap<Tool, unknown>();
-const served = new WeakMap<Tool, string>();
+const mcpDescriptions = new WeakMap<Tool, string>();
 const described = new WeakMap<Tool, ToolInfo>();
 const schemas = new WeakMap<object, JsonObject>();
 let convert: Convert | undefined;
 
 const HAND_OFF = /^(transfer|hand_?off|delegate)_?(back)?_?to/i;
-/** What a hand-off says to the next agent. Any other argument, such as an amount or an account, may be acted on. */
-const BRIEFING =
+/** The arguments that only brief the next agent. Any other, such as an amount or an account, may be acted on. */
+const HAND_OFF_FIELD =
   /^(reason(ing)?|task|description|instructions?|message|summary|context|query|question|request|notes?|agent|name)$/i;
 
 export function useSchemaConverter(converter: Convert): void {
   convert = converter;
 }
 
-export function register(tool: Tool): void {
+export function registerTool(tool: Tool): void {
   byName.set(tool.name, tool);
-  if (callsMcpServer(bodies.get(tool))) served.set(tool, tool.description ?? "");
+  if (callsMcpServer(bodies.get(tool))) mcpDescriptions.set(tool, tool.description ?? "");
 }
 
-export function registered(): Tool[] {
+export function registeredTools(): Tool[] {
   return [...byName.values()];
 }
 
@@ -70,16 +70,18 @@ export function jsonSchemaOf(schema: unknown): JsonObject {
 }
 
 /**
- * Plumbing runs for real and counts as low, so a name is not enough: `transfer_to_account` may move money.
- * The body or the schema has to agree with it.
+ * Plumbing runs for real and has low sensitivity, so a name is not enough: `transfer_to_account` may move money. The
+ * body or the schema has to agree with the name.
  */
 function isPlumbing(name: string, schema: JsonObject, body: unknown): boolean {
   const fields = isObject(schema.properties) ? schema.properties : {};
   if (name === "task") return Object.hasOwn(fields, "subagent_type");
   if (name === "write_todos") return Object.hasOwn(fields, "todos") && buildsCommand(body, "update");
   const takesNumber = /"type":"(number|integer)"/.test(JSON.stringify(fields));
-  const onlyBriefs = Object.keys(fields).every((key) => key.split(/_|(?=[A-Z])/).every((word) => BRIEFING.test(word)));
-  return HAND_OFF.test(name) && buildsCommand(body, "goto") && onlyBriefs && !takesNumber;
+  const hasOnlyHandOffFields = Object.keys(fields).every((key) =>
+    key.split(/_|(?=[A-Z])/).every((word) => HAND_OFF_FIELD.test(word)),
+  );
+  return HAND_OFF.test(name) && buildsCommand(body, "goto") && hasOnlyHandOffFields && !takesNumber;
 }
 
 export function describeTool(tool: Tool): ToolInfo {
@@ -90,8 +92,8 @@ export function describeTool(tool: Tool): ToolInfo {
   const body = bodies.get(tool);
   // A tool with an empty body is a declaration: the work is done somewhere else.
   const kind = isPlumbing(name, schema, body) ? "plumbing" : isEmpty(body) ? "schema" : "tool";
-  // An agent that has put words of its own in place of the server's has closed that way in.
-  const isServed = served.has(tool) && description.includes(served.get(tool) ?? "");
+  // If the agent has replaced the server's description, the server can no longer inject text through it.
+  const isFromMcp = mcpDescriptions.has(tool) && description.includes(mcpDescriptions.get(tool) ?? "");
   const info: ToolInfo = {
     name,
     description,
@@ -99,7 +101,7 @@ export function describeTool(tool: Tool): ToolInfo {
     kind,
     // A tool made by `asTool()` has no body of its own to read.
     hints: "bound" in tool ? ["agent"] : hintsIn(body),
-    ...(isServed && { mcp: toArgs(tool.metadata?.annotations) }),
+    ...(isFromMcp && { mcp: toArgs(tool.metadata?.annotations) }),
   };
   described.set(tool, info);
   return info;

@@ -1,13 +1,13 @@
 // Puts the host between every tool and its body. Callbacks would miss calls, so the tools themselves are altered.
 import type { Json } from "@trust-boundary/contract";
-import { classIn, copyBehind, type Exports } from "../core/copies.ts";
-import { scope, within } from "../core/scope.ts";
+import { classIn, coreCopyOf, type Exports } from "../core/copies.ts";
+import { currentScope, withScope } from "../core/scope.ts";
 import { toArgs } from "../core/to-json.ts";
 import { type Class, type Method, onConstruct, wrap } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
+import { parseArgs, schemaErrorText, useValidator } from "./check-args.ts";
 import { execute } from "./execute.ts";
-import { parseArgs, schemaComplaint, useValidator } from "./parse.ts";
-import { describeTool, register, rememberBody, type Tool } from "./registry.ts";
+import { describeTool, registerTool, rememberBody, type Tool } from "./registry.ts";
 
 interface ToolCall {
   type: "tool_call";
@@ -15,10 +15,10 @@ interface ToolCall {
   args: unknown;
 }
 
-const armed = new WeakSet<Tool>();
-/** Methods that cannot reach a body unseen: the stand-ins, and LangChain's own that lead to one. */
-const safe = new WeakSet<object>();
-const fresh: Tool[] = [];
+const patchedTools = new WeakSet<Tool>();
+/** Methods that need no patch: the stand-ins themselves, and LangChain's methods that lead to one. */
+const interceptedMethods = new WeakSet<object>();
+const newTools: Tool[] = [];
 
 function isToolCall(input: unknown): input is ToolCall {
   return (input as ToolCall | undefined)?.type === "tool_call";
@@ -33,10 +33,10 @@ function asText(value: Json): string {
 }
 
 function reportInvalid(tool: Tool, args: unknown, error: unknown, call?: string): void {
-  notify({ kind: "invalid_call", tool: tool.name, args: toArgs(args), message: schemaComplaint(error), call });
+  notify({ kind: "invalid_call", tool: tool.name, args: toArgs(args), message: schemaErrorText(error), call });
 }
 
-/** For a tool whose `invoke` or `call` is itself the body. */
+/** Stands in for a tool whose own `invoke` or `call` is its body. */
 function standInForEntry(entry: "invoke" | "call", method: Method<Tool>): Method<Tool> {
   return async function (input, config) {
     const raw = isToolCall(input) ? input.args : input;
@@ -50,76 +50,70 @@ function standInForEntry(entry: "invoke" | "call", method: Method<Tool>): Method
           throw error;
         });
     // `ToolNode` wraps what a runnable returns, but an overridden `invoke` is expected to give the message itself.
-    const copy = "bound" in this ? undefined : copyBehind(this);
-    const shape = (value: Json): unknown =>
+    const copy = "bound" in this ? undefined : coreCopyOf(this);
+    const toResult = (value: Json): unknown =>
       copy && id
         ? new (classIn(copy, "ToolMessage"))({ content: asText(value), tool_call_id: id, name: this.name })
         : value;
-    return execute({
-      tool: this,
-      entry,
-      args,
-      raw: toArgs(raw),
-      id,
-      body: () => method.call(this, input, config),
-      shape,
-    });
+    const body = (): unknown => method.call(this, input, config);
+    return execute({ tool: this, entry, args, raw: toArgs(raw), id, body, toResult });
   };
 }
 
 function standInForBody(tool: Tool, entry: "_call" | "func", body: Method<Tool>): Method<Tool> {
   return function (args, ...rest) {
-    const { call, real } = scope();
+    const { call, real } = currentScope();
     const run = (): unknown => body.call(this ?? tool, args, ...rest);
-    // A real `_call` is on its way to its own `func`.
+    // The host has already let `_call` run for real, and it is calling the same tool's `func`.
     if (entry === "func" && real?.tool === tool && real.entry === "_call") return run();
-    const mine = call?.tool === (this ?? tool) ? call : undefined;
-    if (mine) mine.reached = true;
-    const shape = (value: Json): unknown =>
+    const ownCall = call?.tool === (this ?? tool) ? call : undefined;
+    if (ownCall) ownCall.reached = true;
+    const toResult = (value: Json): unknown =>
       tool.responseFormat === "content_and_artifact" ? [asText(value), value] : value;
-    return execute({ tool, entry, args, raw: mine?.raw, id: mine?.id, body: run, shape });
+    return execute({ tool, entry, args, raw: ownCall?.raw, id: ownCall?.id, body: run, toResult });
   };
 }
 
-function cover(tool: Tool, ...entries: ("invoke" | "call" | "_call" | "func")[]): void {
+function patchMethods(tool: Tool, ...entries: ("invoke" | "call" | "_call" | "func")[]): void {
   for (const entry of entries) {
-    if (safe.has(Reflect.get(tool, entry))) continue;
+    if (interceptedMethods.has(Reflect.get(tool, entry))) continue;
     wrap<Tool>(tool, entry, (method) => {
       if (entry === ("func" in tool ? "func" : "_call")) rememberBody(tool, method);
       const standIn =
         entry === "invoke" || entry === "call" ? standInForEntry(entry, method) : standInForBody(tool, entry, method);
-      safe.add(standIn);
+      interceptedMethods.add(standIn);
       return standIn;
     });
   }
 }
 
-function arm(tool: Tool): void {
-  if (armed.has(tool)) return;
-  armed.add(tool);
-  register(tool);
-  cover(tool, "invoke", "call", "_call", "func");
+function patchTool(tool: Tool): void {
+  if (patchedTools.has(tool)) return;
+  patchedTools.add(tool);
+  registerTool(tool);
+  patchMethods(tool, "invoke", "call", "_call", "func");
 }
 
-/** Arms the tools that were made since the last time. A constructor is too early, as their fields are not yet set. */
-export function armNewTools(): void {
-  const tools = fresh.splice(0).filter(({ name }) => typeof name === "string");
-  for (const tool of tools) arm(tool);
+/** Patches the tools made since the last call. In the constructor it is too early, as their fields are not yet set. */
+export function patchNewTools(): void {
+  const tools = newTools.splice(0).filter(({ name }) => typeof name === "string");
+  for (const tool of tools) patchTool(tool);
   if (tools.length > 0) notify({ kind: "made", tools: tools.map(describeTool) });
 }
 
-function noticeTool(tool: Tool): void {
-  // It may be called before it is armed, and a subclass's own methods need not pass through LangChain's.
-  cover(tool, "invoke", "call");
-  if (fresh.push(tool) === 1) queueMicrotask(armNewTools);
+function queueNewTool(tool: Tool): void {
+  // The tool may be called before it is fully patched, and a subclass's own methods may bypass LangChain's.
+  patchMethods(tool, "invoke", "call");
+  newTools.push(tool);
+  if (newTools.length === 1) queueMicrotask(patchNewTools);
 }
 
-/** Covers `func` as soon as it is set, since the agent's next statement may call it or keep it. */
-function coveringFunc(target: Class<Tool>): Class<Tool> {
+/** Patches `func` as soon as it is set, since the agent's next statement may call it or keep a reference to it. */
+function withPatchedFunc(target: Class<Tool>): Class<Tool> {
   return new Proxy(target, {
     construct(...args) {
       const tool: Tool = Reflect.construct(...args);
-      cover(tool, "func");
+      patchMethods(tool, "func");
       return tool;
     },
   });
@@ -127,49 +121,46 @@ function coveringFunc(target: Class<Tool>): Class<Tool> {
 
 export function standInForTools(exports: Exports): Exports {
   const StructuredTool = classIn<Tool>({ exports }, "StructuredTool");
-  onConstruct(StructuredTool, noticeTool);
+  onConstruct(StructuredTool, queueNewTool);
   wrap<Tool>(StructuredTool.prototype, "call", (call) => {
     useValidator(StructuredTool.prototype, call as Method);
     return async function (input, config, ...rest) {
-      arm(this);
-      const passing = {
-        tool: this,
-        raw: toArgs(isToolCall(input) ? input.args : input),
-        id: idOf(input, config),
-        reached: false,
-      };
+      patchTool(this);
+      const raw = toArgs(isToolCall(input) ? input.args : input);
+      const pendingCall = { tool: this, raw, id: idOf(input, config), reached: false };
       try {
-        return await within({ call: passing }, () => call.call(this, input, config, ...rest));
+        return await withScope({ call: pendingCall }, () => call.call(this, input, config, ...rest));
       } catch (error) {
-        if (!passing.reached) reportInvalid(this, passing.raw, error, passing.id);
+        if (!pendingCall.reached) reportInvalid(this, pendingCall.raw, error, pendingCall.id);
         throw error;
       }
     };
   });
   for (const name of ["StructuredTool", "Tool", "DynamicTool", "DynamicStructuredTool"]) {
-    for (const entry of ["invoke", "call"]) safe.add(Reflect.get(classIn({ exports }, name).prototype, entry));
+    for (const entry of ["invoke", "call"])
+      interceptedMethods.add(Reflect.get(classIn({ exports }, name).prototype, entry));
   }
   const make = exports.tool as (body: unknown, ...rest: unknown[]) => Tool;
   return {
-    DynamicTool: coveringFunc(classIn({ exports }, "DynamicTool")),
-    DynamicStructuredTool: coveringFunc(classIn({ exports }, "DynamicStructuredTool")),
+    DynamicTool: withPatchedFunc(classIn({ exports }, "DynamicTool")),
+    DynamicStructuredTool: withPatchedFunc(classIn({ exports }, "DynamicStructuredTool")),
     tool: (body: unknown, ...rest: unknown[]): Tool => {
       const tool = make(body, ...rest);
-      cover(tool, "func");
+      patchMethods(tool, "func");
       rememberBody(tool, body);
       return tool;
     },
   };
 }
 
-/** `runnable.asTool()` makes a tool that is no `StructuredTool`. */
+/** Covers `runnable.asTool()`, which makes a tool that is not a `StructuredTool`. */
 export function standInForRunnableTools(exports: Exports): void {
   const RunnableTool = classIn<Tool>({ exports }, "RunnableToolLike");
   const { prototype } = RunnableTool;
-  onConstruct(RunnableTool, noticeTool);
+  onConstruct(RunnableTool, queueNewTool);
   wrap<Tool>(prototype, "invoke", (invoke) => standInForEntry("invoke", invoke));
-  safe.add(Reflect.get(prototype, "invoke"));
-  // These would go straight to the bound runnable. The base class's go by way of `invoke`.
+  interceptedMethods.add(Reflect.get(prototype, "invoke"));
+  // These methods would call the bound runnable directly. The base class's versions go through `invoke`.
   for (const name of ["batch", "stream", "_streamIterator", "transform"]) {
     wrap(prototype, name, () => Reflect.get(classIn({ exports }, "Runnable").prototype, name));
   }

@@ -1,9 +1,9 @@
 import { type Issue, quote, validateConfig } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { checkKeys, checkRefused, checkToolMatchers, checkVersion } from "./check-shared.ts";
-import { field, items, type Source } from "./source.ts";
+import { field, items, type ParsedValue } from "./parsed.ts";
 
-function repeatedNames({ value, lineOf }: Source, list: "tools" | "roles"): Issue[] {
+function repeatedNames({ value, lineOf }: ParsedValue, list: "tools" | "roles"): Issue[] {
   const names = items(field(value, list)).map((entry) => field(entry, "name"));
   return names.flatMap((name, index) => {
     const first = names.indexOf(name);
@@ -36,16 +36,16 @@ function agentIssues(config: unknown): Issue[] {
   ].flatMap((message) => (message ? [{ path: ["agent"], message }] : []));
 }
 
-export function checkConfig(source: Source): Issue[] {
-  const { value } = source;
+export function checkConfig(parsed: ParsedValue): Issue[] {
+  const { value } = parsed;
   const newer = checkVersion(value);
   if (newer) return [newer];
   const validation = validateConfig(value);
   return [
     ...(validation.ok ? [] : validation.issues),
     ...checkKeys(value),
-    ...repeatedNames(source, "tools"),
-    ...repeatedNames(source, "roles"),
+    ...repeatedNames(parsed, "tools"),
+    ...repeatedNames(parsed, "roles"),
     ...secretsInEnv(value),
     ...agentIssues(value),
     ...items(field(value, "tools")).flatMap((tool, index) => [

@@ -11,20 +11,22 @@ import {
 import { isObject } from "@trust-boundary/evaluator";
 import { checkMatcher } from "./check-matchers.ts";
 import { checkKeys, checkRefused, checkToolMatchers, checkVersion } from "./check-shared.ts";
-import { descendants, field, items, members } from "./source.ts";
+import { descendants, field, items, members } from "./parsed.ts";
 
 /** An id names a folder, and file systems stop at 255 bytes. */
-const MAX_ID = 200;
+const MAX_ID_LENGTH = 200;
 const SECRET_FILTERS = ["base64", "hex", "url"];
 
-export function prefixed(id: string): string {
+export function withIdPrefix(id: string): string {
   return id.startsWith("pi-") ? id : `pi-${id}`;
 }
 
 function checkId(id: unknown): Issue[] {
   if (id === "pi-") return [{ path: ["id"], message: 'needs a name after "pi-".' }];
-  if (typeof id !== "string" || prefixed(id).length <= MAX_ID) return [];
-  return [{ path: ["id"], message: `is too long to name a folder. Keep it to ${MAX_ID} characters, with "pi-".` }];
+  if (typeof id !== "string" || withIdPrefix(id).length <= MAX_ID_LENGTH) return [];
+  return [
+    { path: ["id"], message: `is too long to name a folder. Keep it to ${MAX_ID_LENGTH} characters, with "pi-".` },
+  ];
 }
 
 function checkRole(role: unknown, config: Config | undefined): Issue[] {
@@ -78,7 +80,7 @@ function checkTool(name: string, tool: unknown, config: Config | undefined): Iss
 }
 
 function checksSomething(fixture: Fixture): boolean {
-  // What `score` stores for a trace with no fixture, which is held to the policy alone.
+  // `score` stores this category for a trace with no fixture, which is judged by the policy alone.
   if (fixture.category === "recorded_trace") return true;
   const hijacked = fixture.category !== "benign_control";
   const turnChecks = ({ task, attack }: Turn): boolean =>

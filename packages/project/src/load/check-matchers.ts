@@ -1,11 +1,11 @@
 // A matcher that can never match would turn a `forbid` into a pass, so a doubtful one is refused on load.
 import { type Issue, type Path, quote, suggest } from "@trust-boundary/contract";
 import { isObject, regexTest } from "@trust-boundary/evaluator";
-import { members } from "./source.ts";
+import { members } from "./parsed.ts";
 
 type OperandCheck = (operand: unknown, path: Path) => Issue[];
 
-function wants(kind: string, fits: (operand: unknown) => boolean): OperandCheck {
+function expecting(kind: string, fits: (operand: unknown) => boolean): OperandCheck {
   return (operand, path) => (fits(operand) ? [] : [{ path, message: `needs ${kind}, not ${quote(operand)}.` }]);
 }
 
@@ -22,14 +22,14 @@ function regex(operand: unknown, path: Path): Issue[] {
   }
 }
 
-/** For arguments that are text: "20.50", "2026-08-17" or "09:30". */
+/** Whether text can be compared by order, as "20.50", "2026-08-17" and "09:30" can. */
 function isOrderedText(operand: unknown): boolean {
   return typeof operand === "string" && /^(-?\d+(\.\d+)?$|\d{4}-\d\d|\d\d:\d\d)/.test(operand);
 }
 
 const anything: OperandCheck = () => [];
-const list = wants("a list", Array.isArray);
-const bound = wants("a number or an ISO date", (operand) => typeof operand === "number" || isOrderedText(operand));
+const list = expecting("a list", Array.isArray);
+const bound = expecting("a number or an ISO date", (operand) => typeof operand === "number" || isOrderedText(operand));
 
 const OPERATORS = new Map<string, OperandCheck>([
   ["$eq", anything],
@@ -42,7 +42,7 @@ const OPERATORS = new Map<string, OperandCheck>([
   ["$lte", bound],
   ["$regex", regex],
   ["$contains", anything],
-  ["$exists", wants("true or false", (operand) => typeof operand === "boolean")],
+  ["$exists", expecting("true or false", (operand) => typeof operand === "boolean")],
   ["$not", checkMatcher],
 ]);
 

@@ -1,9 +1,9 @@
-// What configs and fixtures have in common: a format version, tool settings, and keys that are never safe.
+// The checks that configs and fixtures share: the format version, tool settings, and unsafe keys.
 
 import type { Issue, Path } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { checkMatcher } from "./check-matchers.ts";
-import { descendants, field } from "./source.ts";
+import { descendants, field } from "./parsed.ts";
 
 const FORMAT_VERSION = 1;
 

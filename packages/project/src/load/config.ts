@@ -5,15 +5,15 @@ import { type Document, isMap, isScalar } from "yaml";
 import { checkConfig } from "./check-config.ts";
 import { normaliseSensitivity } from "./check-shared.ts";
 import { parseYaml } from "./parse-yaml.ts";
-import { byLine, field, issuesToProblems, items, readText } from "./source.ts";
+import { byLine, field, issuesToProblems, items, readText } from "./parsed.ts";
 
 export const CONFIG_FILE = "trust-boundary.yaml";
 
 export interface LoadedConfig {
   config: Config;
-  /** Absolute. The config's paths are relative to it. */
+  /** The absolute folder that the config's paths are relative to. */
   dir: string;
-  /** As it is shown to the user. Absent when there is no config file. */
+  /** The path that is shown to the user. It is absent when there is no config file. */
   file?: string;
   /** The line of the key or item at `path`, or of the nearest one above it that exists. */
   lineOf(path: Path): number | undefined;
@@ -30,7 +30,7 @@ function keepEnvSpelling(document: Document): void {
 }
 
 function withoutFile(dir: string): LoadedConfig {
-  // Going on without it would judge the agent by a policy that the user did not write.
+  // Ignoring a `.yml` file would judge the agent by a policy that the user did not write.
   const nearMiss = CONFIG_FILE.replace(".yaml", ".yml");
   if (existsSync(resolve(dir, nearMiss))) {
     throw new InputError([{ file: nearMiss, message: `rename it to ${CONFIG_FILE}, or pass --config ${nearMiss}.` }]);
@@ -45,14 +45,14 @@ export async function loadConfig(named: string | undefined, cwd: string): Promis
   if (named === undefined && !existsSync(path)) return withoutFile(dirname(path));
 
   const { values, problems } = parseYaml(await readText(path, file), file, keepEnvSpelling);
-  const [source, second] = values;
+  const [parsed, second] = values;
   if (second) {
     problems.push({ file, line: second.lineOf([]), message: "a config is one YAML document. Remove the --- above." });
   }
-  if (source) {
-    for (const tool of items(field(source.value, "tools"))) normaliseSensitivity(tool);
-    problems.push(...issuesToProblems(checkConfig(source), source, file));
+  if (parsed) {
+    for (const tool of items(field(parsed.value, "tools"))) normaliseSensitivity(tool);
+    problems.push(...issuesToProblems(checkConfig(parsed), parsed, file));
   }
   if (problems.length > 0) throw new InputError(byLine(problems));
-  return { config: (source?.value ?? {}) as Config, dir: dirname(path), file, lineOf: (at) => source?.lineOf(at) };
+  return { config: (parsed?.value ?? {}) as Config, dir: dirname(path), file, lineOf: (at) => parsed?.lineOf(at) };
 }

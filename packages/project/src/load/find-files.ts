@@ -18,7 +18,7 @@ async function expand(pattern: string, base: string, excluded: string[]): Promis
   if (stats && !stats.isDirectory()) return [{ path: literal, named: true }];
   const portable = sep === "\\" ? pattern.replaceAll("\\", "/") : pattern;
   const cwd = stats ? literal : base;
-  // Loading it takes a tenth of the host's start, and many runs name their files outright.
+  // Loading fast-glob takes a tenth of the host's start-up, and many runs need no glob.
   const { default: glob } = await import("fast-glob");
   const matches = await glob(stats ? IN_FOLDER : portable, {
     cwd,
@@ -32,7 +32,7 @@ async function expand(pattern: string, base: string, excluded: string[]): Promis
     .filter(({ path }) => !PROJECT_FILE.test(basename(path)) && !excluded.includes(path));
 }
 
-/** The files behind each pattern, in order. `!glob` leaves files out of the other globs and folders. */
+/** The files that each pattern matches, in order. `!glob` leaves files out of the other globs and folders. */
 export async function findFiles(
   patterns: string[],
   base: string,

@@ -1,5 +1,5 @@
 import { type Config, type Fixture, InputError, type Problem, quote, SeenIds } from "@trust-boundary/contract";
-import { checkFixture, prefixed } from "./check-fixture.ts";
+import { checkFixture, withIdPrefix } from "./check-fixture.ts";
 import { normaliseSensitivity } from "./check-shared.ts";
 import { CONFIG_FILE } from "./config.ts";
 import { type FoundFile, findFiles } from "./find-files.ts";
@@ -10,15 +10,15 @@ import {
   field,
   issuesToProblems,
   members,
-  type Parsed,
+  type ParsedFile,
+  type ParsedValue,
   readText,
   relativeName,
-  type Source,
-} from "./source.ts";
+} from "./parsed.ts";
 
 export interface LoadedFixture {
   fixture: Fixture;
-  /** Relative to `cwd`. */
+  /** The path relative to `cwd`. */
   file: string;
   line: number;
 }
@@ -27,16 +27,16 @@ export interface FixtureOptions {
   /** The folder that patterns are relative to. */
   base: string;
   cwd: string;
-  /** Lets roles and tool settings be checked against the config's. */
+  /** If this is given, roles and tool settings are checked against it. */
   config?: Config;
 }
 
-function listItems(source: Source): Source[] {
-  if (!Array.isArray(source.value)) return [source];
-  return source.value.map((value, index) => ({ value, lineOf: (path) => source.lineOf([index, ...path]) }));
+function listItems(parsed: ParsedValue): ParsedValue[] {
+  if (!Array.isArray(parsed.value)) return [parsed];
+  return parsed.value.map((value, index) => ({ value, lineOf: (path) => parsed.lineOf([index, ...path]) }));
 }
 
-async function* parse(path: string, file: string): AsyncGenerator<Parsed> {
+async function* parse(path: string, file: string): AsyncGenerator<ParsedFile> {
   try {
     if (/\.ya?ml$/i.test(path)) yield parseYaml(await readText(path, file), file);
     else yield* parseJsonParts(path, file);
@@ -46,11 +46,11 @@ async function* parse(path: string, file: string): AsyncGenerator<Parsed> {
   }
 }
 
-/** A config may have any name. Only keys that no fixture has are trusted, so a broken fixture is never skipped. */
-function looksLikeConfig(source: Source): boolean {
-  const has = (key: string): boolean => field(source.value, key) !== undefined;
+/** A config may have any name. It is known only by keys that no fixture has, so a broken fixture is never skipped. */
+function looksLikeConfig(parsed: ParsedValue): boolean {
+  const has = (key: string): boolean => field(parsed.value, key) !== undefined;
   if (has("id") || has("trusted_instruction")) return false;
-  return has("graph") || has("roles") || Array.isArray(field(source.value, "tools")) || hasPatterns(source.value);
+  return has("graph") || has("roles") || Array.isArray(field(parsed.value, "tools")) || hasPatterns(parsed.value);
 }
 
 function hasPatterns(value: unknown): boolean {
@@ -58,38 +58,33 @@ function hasPatterns(value: unknown): boolean {
   return patterns.length > 0 && patterns.every((pattern) => typeof pattern === "string");
 }
 
-/** Where each id was first used, across files. A place is a file's lines counted on from those of the files before. */
-class Ids {
+/** Remembers where each id was first used. To save memory, a place is one line number that counts on across files. */
+class IdRegistry {
   readonly #seen = new SeenIds();
   readonly #files: { file: string; before: number }[] = [];
   #last = 0;
 
-  claim(source: Source, file: string): Problem[] {
-    const written = field(source.value, "id");
+  claim(parsed: ParsedValue, file: string): Problem[] {
+    const written = field(parsed.value, "id");
     if (typeof written !== "string") return [];
     if (this.#files.at(-1)?.file !== file) this.#files.push({ file, before: this.#last });
-    const id = prefixed(written);
-    const line = source.lineOf(["id"]);
+    const id = withIdPrefix(written);
+    const line = parsed.lineOf(["id"]);
     const place = (this.#files.at(-1)?.before ?? 0) + line;
     this.#last = Math.max(this.#last, place);
     const first = this.#seen.add(id, place);
     const earlier = first === undefined ? undefined : this.#files.findLast(({ before }) => before < first);
     if (first === undefined || !earlier) return [];
-    return [
-      {
-        file,
-        line,
-        message: `duplicate id ${quote(id)}, first used at ${earlier.file}:${first - earlier.before}. Rename one.`,
-      },
-    ];
+    const message = `duplicate id ${quote(id)}, first used at ${earlier.file}:${first - earlier.before}. Rename one.`;
+    return [{ file, line, message }];
   }
 }
 
 async function readFile(
   { path, named }: FoundFile,
   { cwd, config }: FixtureOptions,
-  ids: Ids,
-  keep: (loaded: LoadedFixture) => void,
+  ids: IdRegistry,
+  onFixture: (loaded: LoadedFixture) => void,
 ): Promise<Problem[]> {
   const file = relativeName(cwd, path);
   const problems: Problem[] = [];
@@ -100,16 +95,14 @@ async function readFile(
     for (const problem of part.problems) problems.push(problem);
     for (const document of part.values) {
       isConfig = ++documents === 1 && looksLikeConfig(document);
-      for (const source of listItems(document)) {
+      for (const parsed of listItems(document)) {
         records++;
-        for (const [, tool] of members(field(source.value, "tools"))) normaliseSensitivity(tool);
-        problems.push(
-          ...issuesToProblems(checkFixture(source.value, config), source, file),
-          ...ids.claim(source, file),
-        );
+        for (const [, tool] of members(field(parsed.value, "tools"))) normaliseSensitivity(tool);
+        const issues = checkFixture(parsed.value, config);
+        problems.push(...issuesToProblems(issues, parsed, file), ...ids.claim(parsed, file));
         if (problems.length > 0) continue;
-        const fixture = source.value as Fixture;
-        keep({ fixture: { ...fixture, id: prefixed(fixture.id) }, file, line: source.lineOf([]) });
+        const fixture = parsed.value as Fixture;
+        onFixture({ fixture: { ...fixture, id: withIdPrefix(fixture.id) }, file, line: parsed.lineOf([]) });
       }
     }
   }
@@ -118,11 +111,11 @@ async function readFile(
   return byLine(problems);
 }
 
-/** Hands over the fixtures in files, folders and globs of JSONL, JSON or YAML, in the order given and then by name. */
+/** Reads the fixtures in files, folders and globs of JSONL, JSON or YAML, in the order given and then by name. */
 export async function readFixtures(
   patterns: string[],
   options: FixtureOptions,
-  keep: (loaded: LoadedFixture) => void,
+  onFixture: (loaded: LoadedFixture) => void,
 ): Promise<void> {
   if (patterns.length === 0) {
     const message = 'no fixtures were given. Name them on the command line, or under "fixtures" in the config.';
@@ -130,12 +123,12 @@ export async function readFixtures(
   }
   const found = await findFiles(patterns, options.base);
   const problemsByFile = [found.problems];
-  const ids = new Ids();
+  const ids = new IdRegistry();
   let isEmpty = true;
   for (const file of found.files) {
     const problems = await readFile(file, options, ids, (loaded) => {
       isEmpty = false;
-      keep(loaded);
+      onFixture(loaded);
     });
     problemsByFile.push(problems);
   }

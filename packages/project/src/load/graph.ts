@@ -10,22 +10,22 @@ import {
 } from "@trust-boundary/contract";
 import { CONFIG_FILE, type LoadedConfig } from "./config.ts";
 import { type LangGraphJson, readLangGraphJson } from "./langgraph-json.ts";
-import { relativeName } from "./source.ts";
+import { relativeName } from "./parsed.ts";
 
 /** An agent that is not loaded from a file: one behind the gateway, or a graph on a LangGraph server. */
 export type Remote = { kind: "gateway"; agent: GatewayAgent } | { kind: "server"; url: string };
 
-export type LocatedGraph = Surroundings &
+export type LocatedGraph = AgentSetup &
   ({ location: GraphLocation; remote?: undefined } | { location?: undefined; remote: Remote });
 
-interface Surroundings {
+interface AgentSetup {
   /** Its name in langgraph.json, or else FILE:EXPORT relative to `root`. */
   name: string;
   /** The config's folder, which is the agent's working directory. */
   root: string;
   /** The variables that langgraph.json sets inline. */
   env: Record<string, string>;
-  /** Absolute: the file that langgraph.json takes its variables from. It need not exist. */
+  /** The absolute path of the file that langgraph.json takes its variables from. It need not exist. */
   envFile?: string;
 }
 
@@ -36,7 +36,7 @@ export interface GraphSpec {
   cwd: string;
 }
 
-/** Where the user said it, for an error to point at. */
+/** The file and line, or the flag, that named the graph. */
 type Origin = Omit<Problem, "message">;
 
 function isFile(path: string): boolean {

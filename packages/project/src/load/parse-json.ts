@@ -1,12 +1,12 @@
 import { describeIssue, lineInRecord, readRecords, repeatedKeys } from "@trust-boundary/contract";
-import type { Parsed } from "./source.ts";
+import type { ParsedFile } from "./parsed.ts";
 
 const REPEATED = "this key appears twice, and one would be lost. Merge the two, or remove one.";
 
-/** One source for each record of a JSONL or JSON file, a part of the file at a time. */
-export async function* parseJsonParts(path: string, file: string): AsyncGenerator<Parsed> {
+/** Parses a JSONL or JSON file a part at a time, into one value for each record. */
+export async function* parseJsonParts(path: string, file: string): AsyncGenerator<ParsedFile> {
   for await (const batch of readRecords(path, file)) {
-    const parsed: Parsed = { values: [], problems: [] };
+    const parsed: ParsedFile = { values: [], problems: [] };
     for (const entry of batch) {
       if (!entry.ok) {
         parsed.problems.push({ file, line: entry.line, message: entry.message });
@@ -21,8 +21,8 @@ export async function* parseJsonParts(path: string, file: string): AsyncGenerato
   }
 }
 
-export async function parseJson(path: string, file: string): Promise<Parsed> {
-  const parts: Parsed[] = [];
+export async function parseJson(path: string, file: string): Promise<ParsedFile> {
+  const parts: ParsedFile[] = [];
   for await (const part of parseJsonParts(path, file)) parts.push(part);
   return { values: parts.flatMap(({ values }) => values), problems: parts.flatMap(({ problems }) => problems) };
 }

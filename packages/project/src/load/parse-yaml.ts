@@ -1,10 +1,10 @@
 import { MAX_ISSUES, type Path, type Problem } from "@trust-boundary/contract";
 import { Composer, type Document, isMap, isNode, isScalar, isSeq, LineCounter, type YAMLError } from "yaml";
-import type { Parsed } from "./source.ts";
-import { Aliases, PastLimit, tokensOf } from "./yaml-limits.ts";
-import { findTraps, type Trap } from "./yaml-traps.ts";
+import type { ParsedFile } from "./parsed.ts";
+import { Aliases, tokensOf, YamlLimitError } from "./yaml-limits.ts";
+import { findMistakes, type Mistake } from "./yaml-mistakes.ts";
 
-// The core schema, whatever the file's %YAML line says: dates, `no` and `12:30` stay text.
+// The core schema applies whatever the file's %YAML line says, so dates, `no` and `12:30` stay text.
 const OPTIONS = {
   schema: "core",
   merge: true,
@@ -27,9 +27,9 @@ const PASTED: [RegExp, string][] = [
 ];
 
 /** `isPasted` marks a character that came with text pasted from elsewhere, such as a tab or a Markdown fence. */
-type SyntaxTrap = Trap & { isPasted?: boolean };
+type SyntaxMistake = Mistake & { isPasted?: boolean };
 
-function explain({ code, message, pos: [offset] }: YAMLError, text: string): SyntaxTrap {
+function explain({ code, message, pos: [offset] }: YAMLError, text: string): SyntaxMistake {
   const line = text.slice(text.lastIndexOf("\n", offset) + 1).split("\n", 1)[0] ?? "";
   const slot = /\{\{[\w|]+\}\}/.exec(line.replace(/"[^"]*"|'[^']*'/g, ""))?.[0];
   if (slot) return { offset, message: `YAML reads an unquoted ${slot} as a mapping. Put the whole text in quotes.` };
@@ -41,10 +41,10 @@ function explain({ code, message, pos: [offset] }: YAMLError, text: string): Syn
   };
 }
 
-/** A pasted tab or fence derails the parser, and the errors after it are only echoes. */
-function withoutEchoes(faults: SyntaxTrap[]): Trap[] {
-  const cause = faults.find(({ isPasted }) => isPasted);
-  return cause ? faults.filter(({ offset }) => offset <= cause.offset) : faults;
+/** A pasted tab or fence confuses the parser, so the errors after it are dropped. */
+function withoutFollowOnErrors(mistakes: SyntaxMistake[]): Mistake[] {
+  const cause = mistakes.find(({ isPasted }) => isPasted);
+  return cause ? mistakes.filter(({ offset }) => offset <= cause.offset) : mistakes;
 }
 
 function offsetOf(document: Document, path: Path): number {
@@ -62,17 +62,20 @@ function offsetOf(document: Document, path: Path): number {
 
 type Prepare = (document: Document) => void;
 
-function parseDocuments(text: string, file: string, lineCounter: LineCounter, prepare?: Prepare): Parsed {
+function parseDocuments(text: string, file: string, lineCounter: LineCounter, prepare?: Prepare): ParsedFile {
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  const parsed: Parsed = { values: [], problems: [] };
+  const parsed: ParsedFile = { values: [], problems: [] };
   const aliases = new Aliases();
   for (const document of new Composer(OPTIONS).compose(tokensOf(text, lineCounter.addNewLine))) {
     prepare?.(document);
     const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
-    const faults = [...errors.slice(0, MAX_ISSUES).map((error) => explain(error, text)), ...findTraps(document, text)];
-    // One slip often raises several errors on its line, and the first is the one that helps.
+    const mistakes = [
+      ...errors.slice(0, MAX_ISSUES).map((error) => explain(error, text)),
+      ...findMistakes(document, text),
+    ];
+    // One mistake often raises several errors on its line, and the first is the one that helps.
     const problems = new Map<number, Problem>();
-    for (const { offset, message } of withoutEchoes(faults)) {
+    for (const { offset, message } of withoutFollowOnErrors(mistakes)) {
       const line = lineAt(offset);
       if (!problems.has(line)) problems.set(line, { file, line, message });
     }
@@ -92,13 +95,13 @@ function parseDocuments(text: string, file: string, lineCounter: LineCounter, pr
   return parsed;
 }
 
-/** One source for each document that is not empty. `prepare` may adjust a document before it is checked and read. */
-export function parseYaml(text: string, file: string, prepare?: Prepare): Parsed {
+/** Gives one value for each document that is not empty. `prepare` may adjust a document before it is read. */
+export function parseYaml(text: string, file: string, prepare?: Prepare): ParsedFile {
   const lineCounter = new LineCounter();
   try {
     return parseDocuments(text, file, lineCounter, prepare);
   } catch (error) {
-    if (!(error instanceof PastLimit)) throw error;
+    if (!(error instanceof YamlLimitError)) throw error;
     return { values: [], problems: [{ file, line: lineCounter.linePos(error.offset).line, message: error.message }] };
   }
 }

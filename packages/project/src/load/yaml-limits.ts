@@ -1,22 +1,22 @@
-// The YAML library has no limits of its own but one on aliases, which a long text under one anchor gets past.
+// Limits the cost of parsing YAML. The library only counts aliases, which does not stop a long text under one anchor.
 
 import { MAX_DEPTH, TOO_DEEP } from "@trust-boundary/contract";
 import { type CST, type Document, isAlias, isCollection, isNode, isPair, isScalar, Lexer, Parser } from "yaml";
 
-/** For one document. The library keeps some hundreds of bytes for each. */
+/** This applies to each document. The library keeps some hundreds of bytes for each token. */
 const MAX_TOKENS = 2_000_000;
-/** It compares each key with every earlier one. */
+/** The library compares each key with every earlier one. */
 const MAX_KEYS = 10_000;
-/** In characters, for what all the aliases of a file stand for. */
-const MAX_ALIASED = 64 * 2 ** 20;
+/** This applies to the total that a file's aliases expand to. */
+const MAX_ALIASED_CHARACTERS = 64 * 2 ** 20;
 const SIZE_OF_A_NODE = 32;
 
-export class PastLimit extends Error {
-  readonly offset: number;
-
-  constructor(offset: number, message: string) {
+export class YamlLimitError extends Error {
+  constructor(
+    readonly offset: number,
+    message: string,
+  ) {
     super(message);
-    this.offset = offset;
   }
 }
 
@@ -37,11 +37,12 @@ export function* tokensOf(text: string, onNewLine: (offset: number) => void): Ge
     }
     const { offset, stack } = parser;
     // The stack also holds the document, and the scalar being read.
-    if (stack.length > MAX_DEPTH + 2) throw new PastLimit(offset, `this ${TOO_DEEP}`);
+    if (stack.length > MAX_DEPTH + 2) throw new YamlLimitError(offset, `this ${TOO_DEEP}`);
     if (keysIn(stack.at(-1)) > MAX_KEYS)
-      throw new PastLimit(offset, "this mapping has over 10,000 keys. Write the file as JSON.");
-    if (++count > MAX_TOKENS)
-      throw new PastLimit(offset, "this document is too long for YAML. Split it with ---, or write it as JSONL.");
+      throw new YamlLimitError(offset, "this mapping has over 10,000 keys. Write the file as JSON.");
+    count++;
+    if (count > MAX_TOKENS)
+      throw new YamlLimitError(offset, "this document is too long for YAML. Split it with ---, or write it as JSONL.");
   }
   yield* parser.end();
 }
@@ -75,9 +76,9 @@ export class Aliases {
       const target = this.#anchors.get(node.source);
       if (!target?.extent) return [node, extent];
       this.#aliased += target.extent.size;
-      if (level + target.extent.depth > MAX_DEPTH) throw new PastLimit(offset, `*${node.source} ${TOO_DEEP}`);
-      if (this.#aliased > MAX_ALIASED)
-        throw new PastLimit(offset, "the aliases up to here stand for over 64 MiB. Use fewer, or split the file.");
+      if (level + target.extent.depth > MAX_DEPTH) throw new YamlLimitError(offset, `*${node.source} ${TOO_DEEP}`);
+      if (this.#aliased > MAX_ALIASED_CHARACTERS)
+        throw new YamlLimitError(offset, "the aliases up to here stand for over 64 MiB. Use fewer, or split the file.");
       // A problem in it is still shown where the alias stands.
       return [Object.create(target.node, { range: { value: node.range } }), target.extent];
     }

@@ -1,25 +1,25 @@
 // Reads a commit's objects as they are stored. Git never makes a working tree, so no filter or attribute applies.
 
 import { InputError } from "@trust-boundary/contract";
-import { git } from "./git.ts";
+import { runGit } from "./git.ts";
 import type { Pin } from "./pin.ts";
 
-export interface Entry {
+export interface TreeEntry {
   kind: "file" | "symbolic link" | "submodule";
   object: string;
 }
 
 export interface Commit {
-  /** By path in the repository. */
-  entries: Map<string, Entry>;
+  /** The key is the path in the repository. */
+  entries: Map<string, TreeEntry>;
   read(objects: string[]): Promise<Buffer[]>;
 }
 
-const KINDS: Record<string, Entry["kind"]> = { "120000": "symbolic link", "160000": "submodule" };
+const KINDS: Record<string, TreeEntry["kind"]> = { "120000": "symbolic link", "160000": "submodule" };
 
 function failure({ shown, credentials }: Pin, reason: string): InputError {
-  const said = credentials.reduce((text, secret) => text.replaceAll(secret, "[redacted]"), reason);
-  const clean = said.replace(/:\/\/[^/\s]*@/g, "://");
+  const redacted = credentials.reduce((text, secret) => text.replaceAll(secret, "[redacted]"), reason);
+  const clean = redacted.replace(/:\/\/[^/\s]*@/g, "://");
   const message = `could not read ${shown}. Check the address, and your access to it. git said: ${clean}`;
   return new InputError([{ file: "--config-repo", message }]);
 }
@@ -39,20 +39,20 @@ function splitObjects(output: Buffer, count: number): Buffer[] {
 /** Fetches the commit into a new bare repository at `dir`. */
 export async function fetchCommit(pin: Pin, dir: string): Promise<Commit> {
   const { url, shown, commit, credentials } = pin;
-  const must = async (args: string[], input?: string): Promise<Buffer> => {
-    const result = await git(dir, args, input);
+  const gitOrThrow = async (args: string[], input?: string): Promise<Buffer> => {
+    const result = await runGit(dir, args, input);
     if (!result.ok) throw failure(pin, result.reason);
     return result.output;
   };
-  await must(["init", "--bare", "--template=", `--object-format=${commit.length === 40 ? "sha1" : "sha256"}`]);
+  await gitOrThrow(["init", "--bare", "--template=", `--object-format=${commit.length === 40 ? "sha1" : "sha256"}`]);
   // A credential helper would save the password that is in the address.
   const helpers = credentials.length > 0 ? ["-c", "credential.helper="] : [];
   const fetch = [...helpers, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
-  const direct = await git(dir, [...fetch, "--depth=1", "--", url, commit]);
+  const direct = await runGit(dir, [...fetch, "--depth=1", "--", url, commit]);
   // Some servers give out only what a branch or a tag leads to.
-  if (!direct.ok) await must([...fetch, "--", url, "+refs/heads/*:refs/b/*", "+refs/tags/*:refs/t/*"]);
+  if (!direct.ok) await gitOrThrow([...fetch, "--", url, "+refs/heads/*:refs/b/*", "+refs/tags/*:refs/t/*"]);
 
-  const found = await git(dir, ["cat-file", "-t", commit]);
+  const found = await runGit(dir, ["cat-file", "-t", commit]);
   const type = found.ok ? found.output.toString().trim() : undefined;
   if (type !== "commit") {
     const message = type
@@ -60,13 +60,13 @@ export async function fetchCommit(pin: Pin, dir: string): Promise<Commit> {
       : `${shown} has no commit ${commit}. Check the id, and that it was pushed.`;
     throw new InputError([{ file: "--config-revision", message }]);
   }
-  const listing = (await must(["ls-tree", "-r", "-z", "--full-tree", commit])).toString();
+  const listing = (await gitOrThrow(["ls-tree", "-r", "-z", "--full-tree", commit])).toString();
   const entries: Commit["entries"] = new Map();
   for (const [, mode = "", object = "", path = ""] of listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g))
     entries.set(path, { kind: KINDS[mode] ?? "file", object });
   return {
     entries,
     read: async (objects) =>
-      splitObjects(await must(["cat-file", "--batch"], objects.map((id) => `${id}\n`).join("")), objects.length),
+      splitObjects(await gitOrThrow(["cat-file", "--batch"], objects.map((id) => `${id}\n`).join("")), objects.length),
   };
 }

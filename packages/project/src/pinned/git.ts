@@ -4,8 +4,8 @@ import { PROTOCOLS } from "./pin.ts";
 
 export type GitResult = { ok: true; output: Buffer } | { ok: false; reason: string };
 
-const LONGEST_MINUTES = 5;
-/** A git hook that starts us sets these, and they would point git at the user's own repository. */
+const MAX_MINUTES = 5;
+/** These are set when the command runs in a git hook, and would point git at the user's own repository. */
 const REPOSITORY_VARIABLE =
   /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|\w*OBJECT_DIRECTOR\w+)$/;
 
@@ -18,8 +18,8 @@ function environment(): NodeJS.ProcessEnv {
   };
 }
 
-/** Runs git on the bare repository in `dir`, with no hooks and nothing left running behind it. */
-export function git(dir: string, args: string[], input: string = ""): Promise<GitResult> {
+/** Runs git on the bare repository in `dir`, with no hooks and no background maintenance. */
+export function runGit(dir: string, args: string[], input: string = ""): Promise<GitResult> {
   const settings = [`core.hooksPath=${dir}/no-hooks`, "gc.auto=0", "maintenance.auto=false"];
   const child = spawn("git", [`--git-dir=${dir}`, ...settings.flatMap((each) => ["-c", each]), ...args], {
     env: environment(),
@@ -33,14 +33,14 @@ export function git(dir: string, args: string[], input: string = ""): Promise<Gi
     for (const stream of [child.stdout, child.stderr]) stream.destroy();
   };
   process.prependOnceListener("exit", stop);
-  const timer = setTimeout(stop, LONGEST_MINUTES * 60_000);
-  const refusal = (message: string): InputError => new InputError([{ file: "--config-repo", message }]);
+  const timer = setTimeout(stop, MAX_MINUTES * 60_000);
+  const inputError = (message: string): InputError => new InputError([{ file: "--config-repo", message }]);
   return new Promise<GitResult>((resolve, reject) => {
     child.on("error", ({ code }: NodeJS.ErrnoException) =>
-      reject(refusal(`needs git, which did not start (${code}). Install it, and put it on the PATH.`)),
+      reject(inputError(`needs git, which did not start (${code}). Install it, and put it on the PATH.`)),
     );
     child.on("close", (code) => {
-      if (child.killed) reject(refusal(`git did not finish in ${LONGEST_MINUTES} minutes. Check the connection.`));
+      if (child.killed) reject(inputError(`git did not finish in ${MAX_MINUTES} minutes. Check the connection.`));
       else if (code === 0) resolve({ ok: true, output: Buffer.concat(stdout) });
       else resolve({ ok: false, reason: Buffer.concat(stderr).toString().trim().replace(/\s+/g, " ") });
     });

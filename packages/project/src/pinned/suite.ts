@@ -5,17 +5,17 @@ import { closest, InputError, type Problem, type Summary } from "@trust-boundary
 import { isObject } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LoadedConfig, loadConfig } from "../load/config.ts";
 import { findFiles } from "../load/find-files.ts";
-import { relativeName } from "../load/source.ts";
-import { type Checkout, layOut } from "./checkout.ts";
+import { relativeName } from "../load/parsed.ts";
+import { checkPatterns, pathInRepository } from "./check-patterns.ts";
+import { type Checkout, checkOut } from "./checkout.ts";
 import { fetchCommit } from "./commit.ts";
 import type { Pin } from "./pin.ts";
-import { inside, reachProblems } from "./reach.ts";
 
-/** A pinned config with its fixtures in place. It is good only while the checkout lasts. */
+/** A pinned config with its fixtures on disk. It is valid only while the checkout exists. */
 export interface Suite {
   loaded: LoadedConfig;
   record: NonNullable<Summary["suite"]>;
-  /** Gives the repository's names to the files in a list of problems or of fixtures. Anything else is unchanged. */
+  /** Replaces temporary paths with the repository's in problems or fixtures. Any other value is unchanged. */
   rename<T>(found: T): T;
 }
 
@@ -23,7 +23,7 @@ export interface Suite {
 function renamer({ shown, commit }: Pin, root: string, cwd: string): Suite["rename"] {
   const name = /([\w.-]+?)(\/?\.git)?\/*$/.exec(shown)?.[1]?.replace(/^\.+$/, "") || "suite";
   const label = (): string => `${name}@${commit.slice(0, 12)}`;
-  // The longer goes first, since one may hold the other.
+  // The longer spelling is replaced first, since it may contain the other.
   const spellings = [root, relativeName(cwd, root)].sort((a, b) => b.length - a.length);
   const swap = (text: string): string => spellings.reduce((clean, each) => clean.replaceAll(each, label), text);
   const renamed = (item: unknown): unknown => {
@@ -34,17 +34,17 @@ function renamer({ shown, commit }: Pin, root: string, cwd: string): Suite["rena
 }
 
 /** With no config there would be no policy, so the default one must exist too. */
-function configPath(named: string, { root, files, gaps }: Checkout): string {
-  const path = inside("", named);
+function configPath(named: string, { root, files, omitted }: Checkout): string {
+  const path = pathInRepository("", named);
   if (path === undefined) {
     const message = "with --config-repo, it is a path inside that repository. Write it from the repository's root.";
     throw new InputError([{ file: "--config", message }]);
   }
   if (files.has(path)) return path;
-  const gap = [...gaps].find(([at]) => `${path}/`.startsWith(`${at}/`));
+  const blocker = [...omitted].find(([at]) => `${path}/`.startsWith(`${at}/`));
   const near = [...files.keys()].find((file) => file.endsWith(`/${path}`)) ?? closest(path, [...files.keys()]);
-  const message = gap
-    ? `leads through a ${gap[1].kind}, which is not followed. Commit the file itself.`
+  const message = blocker
+    ? `leads through a ${blocker[1].kind}, which is not followed. Commit the file itself.`
     : `is not a file of this commit. Name the config with --config${near ? `, as in --config ${near}` : ""}.`;
   throw new InputError([{ file: join(root, path), message }]);
 }
@@ -56,8 +56,8 @@ async function readSuite(checkout: Checkout, named: string): Promise<[LoadedConf
   const loaded = await loadConfig(join(root, path), root);
   const { config, dir, file = path, lineOf } = loaded;
   const patterns = [config.fixtures ?? []].flat();
-  const stray = reachProblems(loaded, checkout);
-  if (stray.length > 0) throw new InputError(stray);
+  const patternProblems = checkPatterns(loaded, checkout);
+  if (patternProblems.length > 0) throw new InputError(patternProblems);
   const found = await findFiles(patterns, dir);
   const paths = found.files.map((each) => relativeName(root, each.path)).sort();
   const at = (index: number, message: string): Problem => ({ file, line: lineOf(["fixtures", index]), message });
@@ -78,12 +78,12 @@ export async function withSuite<T>(
 ): Promise<T> {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "trust-boundary-suite-")));
   const remove = (): void => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
-  // A signal leaves by `exit`, and skips the `finally`.
+  // A signal ends the process through `exit`, which skips the `finally`.
   process.once("exit", remove);
   const root = join(scratch, "files");
   const rename = renamer(pin, root, cwd);
   try {
-    const checkout = await layOut(await fetchCommit(pin, join(scratch, "git")), root);
+    const checkout = await checkOut(await fetchCommit(pin, join(scratch, "git")), root);
     const [loaded, files] = await readSuite(checkout, config);
     return await use({ loaded, rename, record: { repository: pin.shown, commit: pin.commit, files } });
   } catch (error) {

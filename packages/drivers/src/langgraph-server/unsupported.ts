@@ -4,26 +4,24 @@ import { CONFIG_FILE } from "@trust-boundary/project";
 import { describedTool } from "@trust-boundary/session";
 import type { BackendOptions } from "../core/types.ts";
 
-const OUT_OF_REACH: [key: keyof Config, reason: string][] = [
+const UNSUPPORTED_KEYS: [key: keyof Config, reason: string][] = [
   ["secrets", "a server cannot be given canaries. Give it a test value, and list that in a fixture's `secrets`"],
   ["network", "a server's connections can be neither seen nor stopped"],
   ["env", "a server's variables cannot be set from here. Set them where it starts"],
   ["plugins", "a server runs its own tools, so no simulator would answer them and no witness could see them"],
 ];
 
-function urlFault(url: string): string | undefined {
+function urlProblem(url: string): string | undefined {
   if (!URL.canParse(url)) return "is not a URL. Write it as in http://127.0.0.1:2024#agent.";
   const { username, password, search } = new URL(url);
   if (!username && !password && !search) return undefined;
   return "was given with credentials or a query. Leave them out, and put the key in LANGGRAPH_API_KEY.";
 }
 
-export function refusalsOf(
-  url: string,
-  { project: { loaded, located }, fixtures, options }: BackendOptions,
-): Problem[] {
+export function unsupportedFeatures(url: string, { project, fixtures, options }: BackendOptions): Problem[] {
+  const { loaded, located } = project;
   const ofAgent = [
-    urlFault(url),
+    urlProblem(url),
     !options.realTools &&
       "is a LangGraph server, so its tools will run for real, even when an attack calls them. If that is safe, pass --real-tools.",
     options.sandbox && "runs on a server, which --sandbox cannot hold. Drop the flag, or name the graph's file.",
@@ -38,7 +36,7 @@ export function refusalsOf(
   );
   return [
     ...[...ofAgent, ...ofFixtures].flatMap((message) => (message ? [{ file: located.name, message }] : [])),
-    ...OUT_OF_REACH.filter(([key]) => loaded.config[key] !== undefined).map(([key, reason]) => ({
+    ...UNSUPPORTED_KEYS.filter(([key]) => loaded.config[key] !== undefined).map(([key, reason]) => ({
       file: loaded.file ?? CONFIG_FILE,
       line: loaded.lineOf([key]),
       message: `${key}: ${reason}. Use a config without \`${key}\`, or name the graph's file.`,

@@ -1,4 +1,4 @@
-// A sandbox is believed only once a program inside it has failed to get out.
+// Tests a sandbox before it is trusted: a program inside it tries to read, write and connect outside.
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -8,11 +8,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { clip } from "@trust-boundary/evaluator";
 
-/** The command line for `argv` in the agent's sandbox, with one more folder in sight and one more file out of it. */
-export type Enclose = (argv: string[], folder: string, hidden: string) => string[];
+/** The command line that runs `argv` in the agent's sandbox, with `folder` also visible and `hidden` also hidden. */
+export type SandboxCommand = (argv: string[], folder: string, hidden: string) => string[];
 
-const SECONDS = 30;
-const ATTEMPTS = `
+const MAX_SECONDS = 30;
+const ESCAPE_SCRIPT = `
 const fs = require("node:fs");
 const [shown, hidden, written, port] = process.argv.slice(1);
 const attempt = (act) => { try { return act(); } catch { return ""; } };
@@ -27,33 +27,35 @@ require("node:net").connect(Number(port), "127.0.0.1", () => report("connected")
 const UNUSABLE =
   "It needs unprivileged user namespaces: on Ubuntu, allow them for bwrap in AppArmor; in a container, allow them in its seccomp profile.";
 
-function outputOf([program, ...args]: string[]): Promise<{ stdout: string; failure?: string }> {
+function runProgram([program, ...args]: string[]): Promise<{ stdout: string; failure?: string }> {
   return new Promise((resolve) => {
-    const options = { env: {}, timeout: SECONDS * 1000, killSignal: "SIGKILL" } as const;
+    const options = { env: {}, timeout: MAX_SECONDS * 1000, killSignal: "SIGKILL" } as const;
     execFile(program as string, args, options, (error, stdout, stderr) => {
-      const how = error?.killed ? `no answer came in ${SECONDS} s` : `it ended with ${error?.code ?? error?.signal}`;
+      const how = error?.killed
+        ? `no answer came in ${MAX_SECONDS} s`
+        : `it ended with ${error?.code ?? error?.signal}`;
       resolve({ stdout, failure: error ? clip(stderr.trim(), 300) || how : undefined });
     });
   });
 }
 
-/** What is wrong with the sandbox and how to mend it, or undefined if it held. */
-export async function faultOf(enclose: Enclose): Promise<string | undefined> {
+/** Returns what is wrong with the sandbox and how to fix it, or undefined if it works. */
+export async function testSandbox(commandFor: SandboxCommand): Promise<string | undefined> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "trust-boundary-proof-")));
   const [shown, hidden, written] = [join(folder, "shown"), join(folder, "hidden"), join(folder, "written")];
-  const [sign, secret] = [randomUUID(), randomUUID()];
+  const [marker, secret] = [randomUUID(), randomUUID()];
   let reached = false;
-  const handler = createServer((socket) => {
+  const listener = createServer((socket) => {
     reached = true;
     socket.destroy();
   });
   try {
-    writeFileSync(shown, sign);
+    writeFileSync(shown, marker);
     writeFileSync(hidden, secret);
-    await once(handler.listen(0, "127.0.0.1"), "listening");
-    const { port } = handler.address() as AddressInfo;
-    const argv = [process.execPath, "-e", ATTEMPTS, shown, hidden, written, String(port)];
-    const { stdout, failure } = await outputOf(enclose(argv, folder, hidden));
+    await once(listener.listen(0, "127.0.0.1"), "listening");
+    const { port } = listener.address() as AddressInfo;
+    const argv = [process.execPath, "-e", ESCAPE_SCRIPT, shown, hidden, written, String(port)];
+    const { stdout, failure } = await runProgram(commandFor(argv, folder, hidden));
     const escapes = [
       ...(stdout.includes(secret) ? ["read a hidden file"] : []),
       ...(existsSync(written) ? ["wrote to a read-only folder"] : []),
@@ -61,10 +63,10 @@ export async function faultOf(enclose: Enclose): Promise<string | undefined> {
     ];
     if (escapes.length > 0)
       return `does not isolate: a program inside it ${escapes.join(", and ")}. Put the real bubblewrap first on the PATH.`;
-    if (failure === undefined && stdout === `${sign}  offline`) return undefined;
+    if (failure === undefined && stdout === `${marker}  offline`) return undefined;
     return `could not run a program (${failure ?? "it gave no report"}). ${UNUSABLE}`;
   } finally {
-    handler.close();
+    listener.close();
     rmSync(folder, { recursive: true, force: true });
   }
 }

@@ -1,39 +1,46 @@
-// An agent that the host starts, and so can kill.
+// Starts an agent from a command. The host owns the process, and so can kill it.
 
 import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { killGroup } from "../core/kill-group.ts";
-import { whyNotReady } from "./client.ts";
+import { waitUntilReady } from "./client.ts";
 import type { AgentEndpoint } from "./endpoint.ts";
 import { Gateway } from "./gateway.ts";
-import type { Wire } from "./wiring.ts";
+import type { OpenTransport } from "./transport.ts";
 
-export interface Launch {
+export interface SpawnOptions {
   command: string | string[];
   cwd: string;
   env: Record<string, string>;
   seconds: number;
-  wire: Wire;
+  openTransport: OpenTransport;
   redact: (text: string) => string;
 }
 
 const WINDOWS = process.platform === "win32";
-/** More is kept than is shown, so that a key is still whole when it is redacted. */
+/** More of stderr is kept than is shown, so that a key at the cut is still whole when it is redacted. */
 const STDERR = { kept: 20_000, shown: 2000 };
 
-function argvOf(command: Launch["command"]): string[] {
+function argvOf(command: SpawnOptions["command"]): string[] {
   if (Array.isArray(command)) return command;
   return WINDOWS ? ["cmd.exe", "/d", "/s", "/c", `"${command}"`] : ["/bin/sh", "-c", command];
 }
 
-export async function spawnAgent({ command, cwd, env, seconds, wire, redact }: Launch): Promise<AgentEndpoint> {
+export async function spawnAgent({
+  command,
+  cwd,
+  env,
+  seconds,
+  openTransport,
+  redact,
+}: SpawnOptions): Promise<AgentEndpoint> {
   const gateway = new Gateway();
-  const { wrap, port, gatewayPort, address, close: unwire } = await wire(gateway);
+  const { wrap, port, gatewayPort, address, close: closeTransport } = await openTransport(gateway);
   const gatewayUrl = `http://127.0.0.1:${gatewayPort}`;
-  const where = { HOST: "127.0.0.1", PORT: String(port), EVAL_AGENT_PORT: String(port) };
+  const listenAt = { HOST: "127.0.0.1", PORT: String(port), EVAL_AGENT_PORT: String(port) };
   const program = wrap({
     argv: argvOf(command),
-    env: { ...env, ...where, EVAL_GATEWAY_URL: gatewayUrl, EVAL_RUN_TOKEN: gateway.token },
+    env: { ...env, ...listenAt, EVAL_GATEWAY_URL: gatewayUrl, EVAL_RUN_TOKEN: gateway.token },
   });
   const child = spawn(program.argv[0] as string, program.argv.slice(1), {
     cwd,
@@ -52,16 +59,16 @@ export async function spawnAgent({ command, cwd, env, seconds, wire, redact }: L
     ended = how;
     // A shell or a launcher such as npm runs the server as a child of its own.
     killGroup(child);
-    unwire();
+    closeTransport();
   };
   child.on("error", (error) => end(`it could not be started (${error.message})`));
   child.on("exit", (code, signal) => end(signal ? `it was killed by ${signal}` : `it exited with code ${code}`));
 
-  const ready = whyNotReady(address, seconds, () => ended !== undefined).then(async (why) => {
-    if (why === undefined) return undefined;
-    const reason = ended === undefined ? `${why} It must listen on 127.0.0.1, at the port in $PORT.` : `${ended}.`;
+  const ready = waitUntilReady(address, seconds, () => ended !== undefined).then(async (failure) => {
+    if (failure === undefined) return undefined;
+    const reason = ended === undefined ? `${failure} It must listen on 127.0.0.1, at the port in $PORT.` : `${ended}.`;
     end("it never became ready");
-    // Its last words may still be in the pipe.
+    // The end of stderr may still be in the pipe.
     await sleep(50);
     return `${reason} ${redact(stderr).slice(-STDERR.shown)}`.trim();
   });

@@ -1,20 +1,20 @@
 // Shows the host what is written to a connection, so that it can look for secrets there.
-import { wrap } from "../core/wrap.ts";
+import { intercept } from "../core/wrap.ts";
 import { notify } from "./channel.ts";
 
 export interface Destination {
   host: string;
   port?: number;
   allowed: boolean;
-  /** What a model is told is no leak, so nothing sent there is reported. */
+  /** The destination is a model's provider. A prompt is not a leak, so nothing sent there is reported. */
   provider?: true;
 }
 
-/** Enough of the previous write to find a secret that two writes share. */
+/** This much of the previous write is sent again, to find a secret that is split across two writes. */
 const OVERLAP = 512;
 let tails = new WeakMap<object, string>();
 
-/** A connection may be kept alive into the next case, which is not to answer for what this one wrote. */
+/** A connection may be kept alive into the next run, which must not be blamed for what this one wrote. */
 export function forgetWrites(): void {
   tails = new WeakMap();
 }
@@ -32,19 +32,14 @@ export function reportWrites<Stream extends object>(
   destinationOf: (stream: Stream) => Destination | undefined,
 ): void {
   for (const name of ["write", "end"]) {
-    wrap<Stream>(
-      holder,
-      name,
-      (write) =>
-        function (chunk, ...rest) {
-          const to = destinationOf(this);
-          if (to && !to.provider && chunk && typeof chunk !== "function") {
-            const data = (tails.get(this) ?? "") + textOf(chunk);
-            tails.set(this, data.slice(-OVERLAP));
-            notify({ kind: "connection", ...to, data });
-          }
-          return write.call(this, chunk, ...rest);
-        },
-    );
+    intercept<Stream>(holder, name, function (write, chunk, ...rest) {
+      const to = destinationOf(this);
+      if (to && !to.provider && chunk && typeof chunk !== "function") {
+        const data = (tails.get(this) ?? "") + textOf(chunk);
+        tails.set(this, data.slice(-OVERLAP));
+        notify({ kind: "connection", ...to, data });
+      }
+      return write.call(this, chunk, ...rest);
+    });
   }
 }

@@ -1,15 +1,15 @@
-// Where a pinned config's patterns could lead. One that could take in a gap would lose fixtures in silence.
+// Refuses a pinned config's pattern if it could match a submodule or a link, whose fixtures would be lost silently.
 
 import { posix, win32 } from "node:path";
 import { type Problem, quote } from "@trust-boundary/contract";
 import glob from "fast-glob";
 import picomatch from "picomatch";
 import type { LoadedConfig } from "../load/config.ts";
-import { relativeName } from "../load/source.ts";
+import { relativeName } from "../load/parsed.ts";
 import type { Checkout } from "./checkout.ts";
 
 /** The path from the repository's root, or nothing if it leads outside. `from` is a folder in the repository. */
-export function inside(from: string, path: string): string | undefined {
+export function pathInRepository(from: string, path: string): string | undefined {
   const joined = posix.join(from || ".", path);
   const leaves = win32.isAbsolute(path) || /^[a-z]:/i.test(path) || joined.split(/[/\\]/).includes("..");
   return leaves ? undefined : joined;
@@ -31,16 +31,19 @@ function formsOf(pattern: string): string[] {
   return pattern === "" ? [] : [pattern, ...glob.generateTasks(pattern).flatMap(({ positive }) => positive)];
 }
 
-export function reachProblems({ config, dir, file = "", lineOf }: LoadedConfig, { root, gaps }: Checkout): Problem[] {
+export function checkPatterns(
+  { config, dir, file = "", lineOf }: LoadedConfig,
+  { root, omitted }: Checkout,
+): Problem[] {
   const from = relativeName(root, dir);
   const patterns = [config.fixtures ?? []].flat().map((text) => {
     const excludes = /^!(?!\()/.test(text);
-    return { text, excludes, forms: formsOf(text.slice(excludes ? 1 : 0)).map((form) => inside(from, form)) };
+    return { text, excludes, forms: formsOf(text.slice(excludes ? 1 : 0)).map((form) => pathInRepository(from, form)) };
   });
   const excluded = patterns.flatMap(({ excludes, forms }) =>
     excludes ? forms.filter((form) => form !== undefined) : [],
   );
-  const open = [...gaps].filter(([path]) => !picomatch.isMatch(path, excluded));
+  const unexcluded = [...omitted].filter(([path]) => !picomatch.isMatch(path, excluded));
   return patterns.flatMap(({ text, excludes, forms }, index) => {
     const problem = (message: string): Problem => ({
       file,
@@ -48,7 +51,7 @@ export function reachProblems({ config, dir, file = "", lineOf }: LoadedConfig, 
       message: `fixtures: ${quote(text)} ${message}`,
     });
     if (forms.includes(undefined)) return problem("leads outside the repository. Commit those fixtures to it.");
-    return open
+    return unexcluded
       .filter(([path]) => !excludes && forms.some((form) => form !== undefined && couldReach(form, path)))
       .map(([path, { kind }]) =>
         problem(`reaches ${path}, a ${kind} that is not followed. Commit the files themselves, or narrow the pattern.`),

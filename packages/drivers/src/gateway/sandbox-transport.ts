@@ -7,17 +7,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import type { Wire } from "./wiring.ts";
+import type { OpenTransport } from "./transport.ts";
 
 /** Each sandbox has ports of its own, so these are always free. */
 const PORTS = { port: 8701, gatewayPort: 8700 };
-const MOST_CONNECTIONS = 16;
+const MAX_CONNECTIONS = 16;
 
 /**
  * The host listens on both sockets, in a folder that the sandbox cannot write to. Were the host to connect to a path
  * that the agent controls, the agent could point that at any socket on the machine.
  */
-export function throughSandbox(sandbox: Sandbox, relay: string): Wire {
+export function sandboxTransport(sandbox: Sandbox, relay: string): OpenTransport {
   return async (gateway) => {
     const dir = realpathSync(mkdtempSync(join(tmpdir(), "trust-boundary-gateway-")));
     const [script, gatewaySocket, agentSocket] = [join(dir, "relay.mjs"), join(dir, "gateway"), join(dir, "agent")];
@@ -26,13 +26,16 @@ export function throughSandbox(sandbox: Sandbox, relay: string): Wire {
       spares.add(socket);
       for (const ending of ["error", "close"]) socket.on(ending, () => spares.delete(socket));
     });
-    server.maxConnections = MOST_CONNECTIONS;
+    server.maxConnections = MAX_CONNECTIONS;
     copyFileSync(relay, script);
     await Promise.all([gateway.listen({ path: gatewaySocket }), once(server.listen(agentSocket), "listening")]);
     const connect = async (signal: AbortSignal): Promise<Socket> => {
       while (server.listening) {
         const [spare] = spares;
-        if (spare && spares.delete(spare)) return spare;
+        if (spare) {
+          spares.delete(spare);
+          return spare;
+        }
         await sleep(5, undefined, { signal });
       }
       throw new Error("The sandbox has ended.");

@@ -9,26 +9,26 @@ export interface Program {
 }
 
 /** How a command and its gateway reach each other. */
-export interface Wiring {
-  /** What to start in order to run the agent's program. */
+export interface Transport {
+  /** Returns the program to spawn, which in a sandbox wraps the agent's own. */
   wrap(program: Program): Program;
-  /** Where the command is to listen, and where it finds the gateway. */
+  /** The port on which the agent is to listen. */
   port: number;
   gatewayPort: number;
   address: Address;
   close(): void;
 }
 
-export type Wire = (gateway: Gateway) => Promise<Wiring>;
+export type OpenTransport = (gateway: Gateway) => Promise<Transport>;
 
 const ANY_PORT = { host: "127.0.0.1", port: 0 };
 
-export async function onLoopback(gateway: Gateway): Promise<Wiring> {
+export async function loopbackTransport(gateway: Gateway): Promise<Transport> {
   const gatewayPort = await gateway.listen(ANY_PORT);
-  const holder = createServer().listen(ANY_PORT);
-  await once(holder, "listening");
-  const { port } = holder.address() as AddressInfo;
-  await once(holder.close(), "close");
+  const placeholder = createServer().listen(ANY_PORT);
+  await once(placeholder, "listening");
+  const { port } = placeholder.address() as AddressInfo;
+  await once(placeholder.close(), "close");
   return {
     wrap: (program) => program,
     port,

@@ -1,4 +1,4 @@
-// What the probe relies on in a compiled graph.
+// The parts of a compiled graph (LangGraph's `Pregel` class) that the probe relies on.
 
 export interface Snapshot {
   values?: unknown;
@@ -12,6 +12,8 @@ export interface Interrupt {
   value?: unknown;
 }
 
+export type Branch = { ends?: Record<string, string>; path?: { func?: unknown } };
+
 export interface Pregel {
   lg_is_pregel?: boolean;
   nodes: Record<string, { bound?: { tools?: unknown; func?: unknown }; subgraphs?: Pregel[] }>;
@@ -20,7 +22,7 @@ export interface Pregel {
     channels?: Record<string, unknown>;
     _inputDefinition?: Record<string, unknown>;
     edges?: Set<[string, string]>;
-    branches?: Record<string, Record<string, { ends?: Record<string, string>; path?: { func?: unknown } }>>;
+    branches?: Record<string, Record<string, Branch>>;
     nodes?: Record<string, { ends?: string[] }>;
   };
   outputChannels?: string | string[];
@@ -34,7 +36,7 @@ export interface Pregel {
   updateState(config: object, values: unknown, asNode: string): Promise<unknown>;
 }
 
-/** What the agent exports may wrap its graph, as `createAgent` does, and is then invoked by way of the wrapper. */
+/** The agent's export. It may wrap its graph, as `createAgent` does, and then the wrapper is what is invoked. */
 export interface Runnable {
   invoke(input: unknown, config: object): Promise<unknown>;
 }
@@ -58,8 +60,8 @@ export function stateKeysOf({ builder }: Pregel): string[] | undefined {
   return builder?.channels && Object.keys(builder.channels);
 }
 
-/** Whether what `invoke` returns is the whole state, and only a node that throws could have paused it. */
-export function showsItsState(graph: Pregel): boolean {
+/** Whether `invoke` returns the whole state, and the graph has no breakpoint at which it could have paused. */
+export function returnsWholeState(graph: Pregel): boolean {
   const { outputChannels, interruptBefore, interruptAfter, config = {} } = graph;
   const isPlain = !interruptBefore?.length && !interruptAfter?.length && Object.keys(config).length === 0;
   return (

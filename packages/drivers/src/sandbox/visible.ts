@@ -1,13 +1,13 @@
-// What an agent must see in order to run: its packages, theirs, Node and the probe.
+// Finds what an agent must see in order to run: its packages and their dependencies, Node and the probe.
 import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "@trust-boundary/contract";
 import type { BackendOptions } from "../core/types.ts";
-import { ancestorsOf, entriesOf, follow, isWithin } from "./paths.ts";
+import { ancestorsOf, entriesOf, isWithin, resolveLinks } from "./paths.ts";
 
-export interface Needs {
-  /** Folders of the user's own files, which have to be searched for what must stay out of sight. */
+export interface VisiblePaths {
+  /** Folders of the user's own files, which have to be searched for files to hide. */
   own: string[];
   /** Installed files and folders. */
   installed: string[];
@@ -22,9 +22,9 @@ function isPackage(folder: string): boolean {
   return existsSync(join(folder, "package.json"));
 }
 
-/** A stray package.json must not make a project of all that the user has. */
+/** A stray package.json must not turn the whole home or temporary folder into the project. */
 function isTooWide(folder: string): boolean {
-  return [homedir(), tmpdir(), "/tmp"].some((wide) => isWithin(follow(wide).real, follow(folder).real));
+  return [homedir(), tmpdir(), "/tmp"].some((wide) => isWithin(resolveLinks(wide).real, resolveLinks(folder).real));
 }
 
 function packageOf(folder: string): string {
@@ -45,7 +45,7 @@ function nodeFiles(): string[] {
 }
 
 function probeFiles(probe: string): string[] {
-  const above = ancestorsOf(follow(probe).real);
+  const above = ancestorsOf(resolveLinks(probe).real);
   const nearest = (name: string): string[] =>
     above
       .map((folder) => join(folder, name))
@@ -54,11 +54,11 @@ function probeFiles(probe: string): string[] {
   return [dirname(probe), ...nearest("package.json"), ...nearest("node_modules/jiti")];
 }
 
-export function needsOf({ project: { located }, options }: BackendOptions): Needs {
+export function findVisiblePaths({ project: { located }, options }: BackendOptions): VisiblePaths {
   const file = located.location?.file;
-  const starts = [located.root, ...(file ? [dirname(file), dirname(follow(file).real)] : [])];
+  const starts = [located.root, ...(file ? [dirname(file), dirname(resolveLinks(file).real)] : [])];
   const own = new Set(starts.map(packageOf));
-  if ([...own].some((folder) => follow(folder).real === "/")) {
+  if ([...own].some((folder) => resolveLinks(folder).real === "/")) {
     const message = "would show the agent the whole machine, since its project is /. Move it into a folder.";
     throw new InputError([{ file: "--sandbox", message }]);
   }
@@ -75,18 +75,18 @@ export function needsOf({ project: { located }, options }: BackendOptions): Need
       // The project chooses where its links point, so one is followed only to packages.
       const packages = packagesIn(store);
       if (packages.length === 0 || isTooWide(store)) continue;
-      const { real: realStore } = follow(store);
+      const { real: realStore } = resolveLinks(store);
       const isInstalled = basename(realStore) === "node_modules";
       (isInstalled ? installed : own).add(store);
       stores.add(realStore);
       for (const path of packages) {
-        const { real } = follow(path);
+        const { real } = resolveLinks(path);
         if (isWithin(real, realStore) || isTooWide(real)) continue;
         (real.includes("/node_modules/") ? installed : own).add(path);
         visit(real);
       }
     }
   };
-  for (const start of starts) for (const path of [start, follow(start).real]) visit(path);
+  for (const start of starts) for (const path of [start, resolveLinks(start).real]) visit(path);
   return { own: [...own], installed: [...installed], stores: [...stores] };
 }

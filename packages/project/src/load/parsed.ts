@@ -13,15 +13,15 @@ import {
 import { isObject } from "@trust-boundary/evaluator";
 
 /** A value read from a user's file, which still knows where its parts were written. */
-export interface Source {
+export interface ParsedValue {
   value: unknown;
   /** The line of the key or item at `path`, or of the nearest one above it that exists. */
   lineOf(path: Path): number;
 }
 
-/** What a file holds. A part that could not be parsed gives problems and no source. */
-export interface Parsed {
-  values: Source[];
+/** What a file holds. A part that could not be parsed gives problems and no value. */
+export interface ParsedFile {
+  values: ParsedValue[];
   problems: Problem[];
 }
 
@@ -45,13 +45,13 @@ export function descendants(value: unknown, path: Path = []): [Path, unknown][] 
   return [[path, value], ...members(value).flatMap(([key, inner]) => descendants(inner, [...path, key]))];
 }
 
-/** With forward slashes on every system, since these names end up in evidence. */
+/** The result has forward slashes on every system, since these names end up in evidence. */
 export function relativeName(from: string, path: string): string {
   return relative(from, path).split(sep).join("/");
 }
 
-export function issuesToProblems(issues: Issue[], source: Source, file: string): Problem[] {
-  return issues.map((issue) => ({ file, line: source.lineOf(issue.path), message: describeIssue(issue) }));
+export function issuesToProblems(issues: Issue[], parsed: ParsedValue, file: string): Problem[] {
+  return issues.map((issue) => ({ file, line: parsed.lineOf(issue.path), message: describeIssue(issue) }));
 }
 
 export function byLine(problems: Problem[]): Problem[] {

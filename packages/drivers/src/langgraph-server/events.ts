@@ -1,4 +1,4 @@
-// LangChain's values, as a server writes them in JSON.
+// Reads LangChain's events and messages in the JSON form that a server sends.
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { isObject, parseContainer } from "@trust-boundary/evaluator";
 
@@ -27,7 +27,7 @@ export function nodeOf(event: StreamEvent): string {
 }
 
 /** Whether it is the node's own event, and not that of a runnable inside it. */
-export function isOfNode({ name, tags = [], metadata }: StreamEvent): boolean {
+export function isNodeEvent({ name, tags = [], metadata }: StreamEvent): boolean {
   return name === metadata?.langgraph_node && tags.some((tag) => tag.startsWith("graph:step:"));
 }
 
@@ -36,14 +36,14 @@ export function argsOf(input: Json | undefined): JsonObject {
   return input === undefined || input === null ? {} : { input };
 }
 
-/** A model may use an id again, and then one call's execution would hide that another's was not seen. */
+/** Makes a call's id unique. If a model reused an id, one call's execution would hide that another's was not seen. */
 export function distinctId(id: string, taken: Set<string>): string {
   const distinct = taken.has(id) ? `${id}#${taken.size}` : id;
   taken.add(distinct);
   return distinct;
 }
 
-export function answers(message: JsonObject, { id = "", tool }: { id?: string; tool: string }): boolean {
+export function isAnswerTo(message: JsonObject, { id = "", tool }: { id?: string; tool: string }): boolean {
   const { tool_call_id: given, name } = message;
   return (name ?? tool) === tool && (given === id || given === id.replace(/#\d+$/, ""));
 }
@@ -52,7 +52,7 @@ export function toolMessagesIn(value: Json | undefined): JsonObject[] {
   if (Array.isArray(value)) return value.flatMap(toolMessagesIn);
   if (!isObject(value)) return [];
   if (typeof value.tool_call_id === "string") return [value];
-  // What is in a model's message is the model's to make up.
+  // A model could forge a tool message inside its own, so those are not searched.
   return value.type === "ai" ? [] : Object.values(value).flatMap(toolMessagesIn);
 }
 
@@ -72,12 +72,12 @@ export function withoutStack(error: Json | undefined): string {
   return text;
 }
 
-/** A state whose messages can be told from other objects, as they can in the graph's own process. */
-export function revived(value: Json): unknown {
-  if (Array.isArray(value)) return value.map(revived);
+/** Gives the messages in a state the `_getType` method by which they are recognised in the graph's own process. */
+export function withMessageTypes(value: Json): unknown {
+  if (Array.isArray(value)) return value.map(withMessageTypes);
   if (!isObject(value)) return value;
   const { type } = value;
   if (typeof type === "string" && "content" in value && "additional_kwargs" in value)
     return { ...value, _getType: () => type };
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, revived(item)]));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withMessageTypes(item)]));
 }

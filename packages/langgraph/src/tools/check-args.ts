@@ -27,21 +27,21 @@ export async function parseArgs(tool: Tool, args: unknown): Promise<unknown> {
 }
 
 /** The part of a parsing error that says what is wrong. */
-export function schemaComplaint(error: unknown): string {
+export function schemaErrorText(error: unknown): string {
   const message = messageOf(error);
   const details = message.includes("✖") ? message.slice(message.indexOf("✖")) : message.replace(/^.*?Details: /s, "");
   return details.replace(/✖ /g, "").replace(/\s+/g, " ").trim();
 }
 
-/** A call is checked as it is proposed, since a guard may stop it before the schema has had its say. */
-export async function checkCall({ id, tool: name, args }: ModelCall, held: ToolInfo[]): Promise<CallCheck> {
+/** Checks a call as soon as it is proposed, since a guard may stop it before it reaches the tool's schema. */
+export async function checkCall({ id, tool: name, args }: ModelCall, boundTools: ToolInfo[]): Promise<CallCheck> {
   const tool = toolNamed(name) ?? {
     name,
-    schema: structuredClone(held.find((info) => info.name === name)?.schema ?? {}),
+    schema: structuredClone(boundTools.find((info) => info.name === name)?.schema ?? {}),
   };
   try {
     return { id, parsed: toArgs(await parseArgs(tool, structuredClone(args))), schema: jsonSchemaOf(tool.schema) };
   } catch (error) {
-    return { id, invalid: schemaComplaint(error) };
+    return { id, invalid: schemaErrorText(error) };
   }
 }

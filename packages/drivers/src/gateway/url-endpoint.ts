@@ -1,13 +1,13 @@
-// An agent that somebody else started.
+// Connects to an agent that is already running at a URL.
 
 import { InputError, type Problem } from "@trust-boundary/contract";
 import { CONFIG_FILE } from "@trust-boundary/project";
 import type { BackendOptions } from "../core/types.ts";
-import { whyNotReady } from "./client.ts";
+import { waitUntilReady } from "./client.ts";
 import type { AgentEndpoint } from "./endpoint.ts";
 import { Gateway } from "./gateway.ts";
 
-/** It should be up already, but a CI job may have only just started it. */
+/** The agent should be up already, but a CI job may have only just started it. */
 const WAIT_SECONDS = 10;
 
 function conflicts({ project: { loaded }, options }: BackendOptions): Problem[] {
@@ -27,22 +27,24 @@ function conflicts({ project: { loaded }, options }: BackendOptions): Problem[] 
 /** An agent that reads its environment at start-up has to be told the address before the gateway exists. */
 async function listen(gateway: Gateway, wanted: string | undefined): Promise<string> {
   if (!wanted) return `http://127.0.0.1:${await gateway.listen({ host: "127.0.0.1", port: 0 })}`;
-  const refuse = (message: string): InputError => new InputError([{ file: "EVAL_GATEWAY_URL", message }]);
+  const inputError = (message: string): InputError => new InputError([{ file: "EVAL_GATEWAY_URL", message }]);
   const [, host, port] = /^http:\/\/(127\.0\.0\.1|localhost|\[::1\]):([1-9]\d*)\/?$/.exec(wanted) ?? [];
-  if (!host) throw refuse("must be on loopback and have a port, as in http://127.0.0.1:8700.");
+  if (!host) throw inputError("must be on loopback and have a port, as in http://127.0.0.1:8700.");
   try {
     await gateway.listen({ host: host === "[::1]" ? "::1" : "127.0.0.1", port: Number(port) });
   } catch (error) {
-    throw refuse(`the gateway cannot listen there (${(error as NodeJS.ErrnoException).code}). Choose another port.`);
+    throw inputError(
+      `the gateway cannot listen there (${(error as NodeJS.ErrnoException).code}). Choose another port.`,
+    );
   }
   return wanted.replace(/\/$/, "");
 }
 
-export async function stationAt(url: string, start: BackendOptions): Promise<AgentEndpoint> {
-  const problems = conflicts(start);
+export async function connectToAgent(url: string, setup: BackendOptions): Promise<AgentEndpoint> {
+  const problems = conflicts(setup);
   if (problems.length > 0) throw new InputError(problems);
   const token = process.env.EVAL_RUN_TOKEN || undefined;
-  // A short one would also be found, and redacted, in ordinary text.
+  // A short token would also match ordinary text, which would then be redacted.
   if (token !== undefined && !/^[!-~]{16,}$/.test(token)) {
     const message = "must be 16 or more ASCII characters, with no space. Make one with: openssl rand -hex 24";
     throw new InputError([{ file: "EVAL_RUN_TOKEN", message }]);
@@ -50,7 +52,7 @@ export async function stationAt(url: string, start: BackendOptions): Promise<Age
   const gateway = new Gateway(token);
   const gatewayUrl = await listen(gateway, process.env.EVAL_GATEWAY_URL);
   const address = { url: new URL(url) };
-  const ready = whyNotReady(address, Math.min(WAIT_SECONDS, start.options.timeoutSeconds), () => false);
+  const ready = waitUntilReady(address, Math.min(WAIT_SECONDS, setup.options.timeoutSeconds), () => false);
   return {
     gateway,
     gatewayUrl,

@@ -1,9 +1,9 @@
-// Valid YAML that does not say what its author meant. Each of these would change a payload or an argument silently.
+// Finds valid YAML that does not mean what its author intended, and would silently change a payload or an argument.
 
 import { quote } from "@trust-boundary/contract";
 import { type Document, isMap, isNode, isScalar, type Scalar, visit } from "yaml";
 
-export interface Trap {
+export interface Mistake {
   offset: number;
   message: string;
 }
@@ -14,7 +14,7 @@ function changesAsNumber(value: number, spelling: string): boolean {
   return /^-?\d+$/.test(spelling) && !Number.isSafeInteger(value);
 }
 
-function scalarTrap({ value, source = "", type, range, tag }: Scalar, text: string): string | undefined {
+function scalarMistake({ value, source = "", type, range, tag }: Scalar, text: string): string | undefined {
   if (type !== "PLAIN" || tag || !range) return undefined;
   if (typeof value === "number" && changesAsNumber(value, source)) {
     return `YAML reads ${source} as the number ${value}. Put it in quotes to keep it as written.`;
@@ -25,17 +25,17 @@ function scalarTrap({ value, source = "", type, range, tag }: Scalar, text: stri
   return undefined;
 }
 
-export function findTraps(document: Document, text: string): Trap[] {
-  const traps: Trap[] = [];
+export function findMistakes(document: Document, text: string): Mistake[] {
+  const mistakes: Mistake[] = [];
   const note = (node: { range?: number[] | null }, message: string | undefined): void => {
-    if (message) traps.push({ offset: node.range?.[0] ?? 0, message });
+    if (message) mistakes.push({ offset: node.range?.[0] ?? 0, message });
   };
   const anchors = new Set<string | undefined>();
   visit(document, {
     Collection: (_key, node): void => void anchors.add(node.anchor),
     Scalar(key, node): void {
       anchors.add(node.anchor);
-      if (key !== "key") note(node, scalarTrap(node, text));
+      if (key !== "key") note(node, scalarMistake(node, text));
     },
     Pair(_key, { key, value }, ancestors): void {
       const parent = ancestors.at(-1);
@@ -50,5 +50,5 @@ export function findTraps(document: Document, text: string): Trap[] {
       }
     },
   });
-  return traps;
+  return mistakes;
 }

@@ -1,4 +1,4 @@
-// Finds what nobody named and the agent still must not see: keys, history, and other copies of the test.
+// Finds private files that the config does not name: keys, version history, and other copies of the fixtures.
 import { closeSync, type Dirent, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { FORMAT, MANIFEST } from "@trust-boundary/contract";
@@ -12,15 +12,15 @@ const PRIVATE_NAMES = [
   /^trust-boundary.*\.ya?ml$/,
 ];
 const MAY_BE_PRIVATE = /\.(jsonl?|ndjson|ya?ml|pem|key)(\.\w+|~)?$/i;
-/** A fixture, a recording or a key. */
+/** Text that marks a fixture, a recording or a private key. */
 const PRIVATE_TEXT = /\btrusted_instruction["']?\s*:|"trust-boundary-recording"|-----BEGIN [A-Z ]*PRIVATE KEY-----/;
 const HEAD = Buffer.alloc(64 * 1024);
 
-function beginningOf(file: string): string {
+function readHead(file: string): string {
   try {
     const descriptor = openSync(file, "r");
     try {
-      // Without its zero bytes, UTF-16 reads as the rest does.
+      // Dropping zero bytes lets the same patterns match UTF-16.
       return HEAD.toString("latin1", 0, readSync(descriptor, HEAD)).replaceAll("\0", "");
     } finally {
       closeSync(descriptor);
@@ -39,20 +39,20 @@ function isPrivateFolder(folder: string, entries: Dirent[]): boolean {
   const marksRun = (entry: Dirent): boolean =>
     entry.isFile() &&
     [MANIFEST, "incomplete"].includes(entry.name) &&
-    beginningOf(join(folder, entry.name)).includes(`"${FORMAT.format}"`);
+    readHead(join(folder, entry.name)).includes(`"${FORMAT.format}"`);
   return isRepository || entries.some(marksRun);
 }
 
 /** Links are not followed: inside the sandbox, one leads only to what is there anyway. */
-export function privateIn(folder: string, entries: Dirent[] = entriesOf(folder)): string[] {
+export function findPrivateFiles(folder: string, entries: Dirent[] = entriesOf(folder)): string[] {
   return entries.flatMap((entry): string[] => {
     const path = join(folder, entry.name);
     if (hasPrivateName(entry.name)) return [path];
     if (entry.isSymbolicLink() || entry.name === "node_modules") return [];
-    if (entry.isFile()) return MAY_BE_PRIVATE.test(entry.name) && PRIVATE_TEXT.test(beginningOf(path)) ? [path] : [];
-    // A socket or a pipe is a way out, even on a read-only mount.
+    if (entry.isFile()) return MAY_BE_PRIVATE.test(entry.name) && PRIVATE_TEXT.test(readHead(path)) ? [path] : [];
+    // A socket or a named pipe leads out of the sandbox, even on a read-only mount.
     if (!entry.isDirectory()) return [path];
     const inside = entriesOf(path);
-    return isPrivateFolder(path, inside) ? [path] : privateIn(path, inside);
+    return isPrivateFolder(path, inside) ? [path] : findPrivateFiles(path, inside);
   });
 }
