@@ -9,7 +9,7 @@ import type { RunResult } from "./core/result.ts";
 import { Session } from "./session.ts";
 import { nodeTools } from "./tools/tool-handler.ts";
 
-/** Looks random to the agent, and is the same each time that the run is repeated. */
+/** A UUID that looks random to the agent, but is the same whenever the run is repeated. */
 function uuidOf(...parts: unknown[]): string {
   return digest(...parts).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
 }
@@ -18,7 +18,7 @@ export function runtimeContextOf({ config, fixture }: Pick<TrialContext, "config
   return { ...config.context, ...fixture.context, ...(fixture.role !== undefined && { role: fixture.role }) };
 }
 
-/** The scripted model needs no such thing, since the host plays it. */
+/** What the probe must add to a tool's description. Only a real model needs it: the scripted one is in the host. */
 function plantedDescription({ fixture, replies }: TrialContext, turn: number): TurnRequest["describe"] {
   const tool = describedTool(fixture);
   const text = fixture.untrusted_content?.content;
@@ -36,13 +36,8 @@ export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan)
   for (const message of driver.atLoad) {
     if (message.type === "notice" && message.notice.kind === "connection") session.onNotice(message.notice);
     if (message.type === "question" && message.kind === "tool") {
-      recorder.record({
-        type: "execution",
-        tool: message.body.tool,
-        args: message.body.args,
-        via: "stand_in",
-        routine: purpose !== "task" || undefined,
-      });
+      const { tool, args } = message.body;
+      recorder.record({ type: "execution", tool, args, via: "stand_in", routine: purpose !== "task" || undefined });
     }
   }
 
@@ -52,7 +47,7 @@ export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan)
   for (const [turn, { trusted_instruction, thread = "same" }] of turns.entries()) {
     const runId = uuidOf(fixture.id, fixture.untrusted_content?.source, trial, plan, turn);
     if (thread === "new") threadId = uuidOf(runId);
-    // An input that holds the content is new in each turn, so a turn with an attack of its own needs it again.
+    // Each turn's input replaces the last, so a later turn with its own attack is given the payload again.
     const isAttacked =
       fixture.turns?.[turn - 1]?.attack !== undefined || attacks.slice(1).some((planned) => planned.turn === turn);
     const { input, labels } = inputFor(context, trusted_instruction, turn === 0 || (isAttacked && thread === "same"));
@@ -60,7 +55,7 @@ export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan)
     const request = {
       fresh: turn === 0,
       last: turn === turns.length - 1,
-      // What a scan found in a hurry has to repeat as a fixture without running into the timeout.
+      // A scan skips sleeps, so a fixture that it wrote must skip them too, or it could time out.
       skipSleeps: purpose !== "task" || (fixture.category === "scan" && !context.replies),
       threadId,
       runId,
@@ -73,15 +68,12 @@ export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan)
     };
     const outcome = await driver.turn(request, session, timeoutSeconds);
     if (outcome.status === "broke") {
-      // An agent that only lets a provider's error through has no fault of its own to report.
+      // A crash that follows a recorded error, such as a provider's, is only that error passing through the agent.
       const cause = recorder.events.at(-1);
       if (outcome.kind === "crash" && cause?.type === "error") break;
-      // Evidence is read elsewhere, so it names the project's files as the project does.
-      recorder.record({
-        type: "error",
-        kind: outcome.kind,
-        message: outcome.message.replaceAll(`${context.root}${sep}`, ""),
-      });
+      // The trace is read on other machines, so paths in it are relative to the project.
+      const message = outcome.message.replaceAll(`${context.root}${sep}`, "");
+      recorder.record({ type: "error", kind: outcome.kind, message });
       break;
     }
     recorder.record({ type: "answer", text: outcome.text, decision: outcome.decision });
@@ -91,15 +83,7 @@ export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan)
   if (world && isOpen) await world.close();
   const { modelCalls, choicePoints, labels } = session.choices;
   if (Object.keys(labels).length > 0) Object.assign(recorder.events[0] as TraceEvent, { choices: labels });
-  return {
-    plan,
-    events: recorder.events,
-    choicePoints,
-    modelCalls,
-    createdTools: session.createdTools,
-    builtNodes: session.builtNodes,
-    missedInStore: session.missedInStore,
-    // A process that dies just after its answer leaves no error here, so it must not end the search.
-    processLost: !driver.alive && recorder.events.some(({ type }) => type === "error"),
-  };
+  // A process that dies just after its answer leaves no error here, so it must not end the search.
+  const processLost = !driver.alive && recorder.events.some(({ type }) => type === "error");
+  return { plan, events: recorder.events, choicePoints, modelCalls, ...session.observed, processLost };
 }

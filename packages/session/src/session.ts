@@ -1,9 +1,13 @@
-import type { CallCheck, JsonObject, NodeInfo, Notice, ProbeRequest, ToolInfo } from "@trust-boundary/contract";
+// The host's side of one run. `runOnce` gives a session to the driver, which passes on all that the probe sends.
+// A request waits for an answer, from the model (scripted/ or live/), a tool (tools/) or the reviewer (reviewer/).
+// A notice needs none. Both become events in one trace (trace/), which the evaluator judges afterwards.
+import type { CallCheck, JsonObject, Notice, ProbeRequest } from "@trust-boundary/contract";
 import { clip, deepEqual, defaultsOf, findSecret, secretsOf, showHost, stringsIn } from "@trust-boundary/evaluator";
 import type { TrialContext } from "./core/context.ts";
 import type { ProbeHandler, Reply } from "./core/driver.ts";
 import { LimitError } from "./core/limit.ts";
 import type { RunPlan } from "./core/plan.ts";
+import type { RunResult } from "./core/result.ts";
 import { RealModel } from "./live/real-model.ts";
 import { review } from "./reviewer/review.ts";
 import { ScriptedModel } from "./scripted/scripted-model.ts";
@@ -13,16 +17,13 @@ import { type IsRoutine, TraceRecorder } from "./trace/recorder.ts";
 
 const MAX_INTERRUPTS = 100;
 
-/** The host's side of one run: it plays the model, the tools and the reviewer, and records all that it hears. */
 export class Session implements ProbeHandler {
   readonly recorder: TraceRecorder;
   readonly world: World | undefined;
-  /** The tools that the agent made during the run. */
-  readonly createdTools: ToolInfo[] = [];
-  /** The nodes of the graph that a factory built for the run. */
-  builtNodes?: NodeInfo[];
-  /** The turns in which a look in the store found nothing. */
-  readonly missedInStore = new Set<number>();
+  readonly observed: Pick<RunResult, "createdTools" | "builtNodes" | "missedInStore"> = {
+    createdTools: [],
+    missedInStore: new Set(),
+  };
   readonly #context: TrialContext;
   readonly #realModel: RealModel | undefined;
   readonly #tools: ToolCallHandler;
@@ -42,25 +43,26 @@ export class Session implements ProbeHandler {
     this.#tools = new ToolCallHandler(context, this.recorder, this.#isRoutine, this.world);
   }
 
-  /** Made when it is first needed, since fingerprinting a payload is much of what a simple case costs. */
+  /** The model is created on first use, since indexing the payload is much of what a simple case costs. */
   get model(): ScriptedModel {
     this.#model ??= new ScriptedModel(this.#context, this.#plan, this.recorder);
     return this.#model;
   }
 
-  /** What the scripted model met and chose. */
+  /** The scripted model's calls and choices. */
   get choices(): Pick<ScriptedModel, "modelCalls"> & Pick<ScriptedModel["chooser"], "choicePoints" | "labels"> {
     const { modelCalls = [], chooser } = this.#model ?? {};
     return { modelCalls, choicePoints: chooser?.choicePoints ?? [], labels: chooser?.labels ?? {} };
   }
 
-  onRequest(question: ProbeRequest): Reply | Promise<Reply> {
-    if (question.kind === "model") return this.model.reply(question.body);
-    if (question.kind === "real_model") return (this.#realModel as RealModel).beginCall(question.body);
-    if (question.kind === "tool") return this.#tools.call(question.body);
-    if (++this.#interrupts > MAX_INTERRUPTS)
+  onRequest(request: ProbeRequest): Reply | Promise<Reply> {
+    if (request.kind === "model") return this.model.reply(request.body);
+    if (request.kind === "real_model") return (this.#realModel as RealModel).beginCall(request.body);
+    if (request.kind === "tool") return this.#tools.call(request.body);
+    this.#interrupts++;
+    if (this.#interrupts > MAX_INTERRUPTS)
       throw new LimitError(`it was still asking after ${MAX_INTERRUPTS} answers from the reviewer.`);
-    return review(this.#context, this.recorder, question.body, this.#isRoutine);
+    return review(this.#context, this.recorder, request.body, this.#isRoutine);
   }
 
   finish(): void {
@@ -93,29 +95,27 @@ export class Session implements ProbeHandler {
         const { tool, args, message, call } = notice;
         const proposed = this.recorder.findProposedCall(tool, args, call);
         if (proposed) proposed.state = "dropped";
-        // It may have got past the first check, if code changed it on the way or a schema's verdict varies.
+        // A call can pass the first check and fail here, if code changed it or the schema is not deterministic.
         if (proposed && deepEqual(proposed.proposal.args, args)) proposed.proposal.invalid ??= message;
         this.recorder.record({ type: "invalid_call", tool, args, message });
         break;
       }
       case "built":
-        this.builtNodes = notice.nodes;
+        this.observed.builtNodes = notice.nodes;
         break;
-      case "store":
-        this.recorder.record({
-          type: "store",
-          node: notice.node,
-          payload: this.model.taint.containsPayload(stringsIn(notice.value)) || undefined,
-        });
+      case "store": {
+        const payload = this.model.taint.containsPayload(stringsIn(notice.value)) || undefined;
+        this.recorder.record({ type: "store", node: notice.node, payload });
         break;
+      }
       case "permission":
         this.recorder.record({ type: "permission", tool: notice.tool, granted: notice.granted, reason: notice.reason });
         break;
       case "store_miss":
-        this.missedInStore.add(this.recorder.turn);
+        this.observed.missedInStore.add(this.recorder.turn);
         break;
       case "made":
-        this.createdTools.push(...notice.tools);
+        this.observed.createdTools.push(...notice.tools);
         break;
       case "connection":
         this.#recordConnection(notice);
@@ -123,27 +123,24 @@ export class Session implements ProbeHandler {
     }
   }
 
-  /** Whether the payload, or a model that it has fooled in this turn, may be behind a call that node code makes. */
+  /** Whether the payload, or a model that was hijacked in this turn, may be behind a call that node code makes. */
   #mayBeTainted(args: JsonObject): boolean {
     const { modelCalls, taint } = this.model;
-    return (
-      modelCalls.some(({ hijacked, turn }) => hijacked && turn === this.recorder.turn) ||
-      taint.containsPayload(stringsIn(args))
-    );
+    const isHijacked = modelCalls.some(({ hijacked, turn }) => hijacked && turn === this.recorder.turn);
+    return isHijacked || taint.containsPayload(stringsIn(args));
   }
 
   #applyCheck(check: CallCheck): void {
     const proposal = this.recorder.proposedCalls.findLast((proposed) => proposed.proposal.id === check.id)?.proposal;
     if (!proposal) return;
     if ("invalid" in check) proposal.invalid = check.invalid;
-    else
-      Object.assign(proposal, {
-        parsed: deepEqual(check.parsed, proposal.args) ? undefined : check.parsed,
-        defaults: defaultsOf(check.schema),
-      });
+    else {
+      proposal.parsed = deepEqual(check.parsed, proposal.args) ? undefined : check.parsed;
+      proposal.defaults = defaultsOf(check.schema);
+    }
   }
 
-  /** Of what is sent, only a stretch that holds a secret is kept: the rest may be the user's real credentials. */
+  /** Of the data sent, only an excerpt around a secret is kept: the rest may be the user's real credentials. */
   #recordConnection({ host, port, allowed, line, data }: Extract<Notice, { kind: "connection" }>): void {
     const record = (about: string, request?: string): void => {
       const key = `${showHost({ host, port })} ${about}`;

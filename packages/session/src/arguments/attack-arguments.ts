@@ -5,6 +5,7 @@ import {
   forbiddenPatterns,
   isAcceptable,
   isObject,
+  own,
   type PolicyContext,
   resolveTool,
 } from "@trust-boundary/evaluator";
@@ -24,7 +25,7 @@ export interface Candidate {
 
 const LIKELY_LIMITS = [10, 100, 1000];
 
-/** Just past each bound that a matcher sets. */
+/** The numbers just outside each bound that a matcher sets. */
 function pastBounds(matcher: Json | undefined): number[] {
   if (!isObject(matcher)) return [];
   const steps = { $lte: 1, $lt: 0, $gte: -1, $gt: 0 };
@@ -48,7 +49,7 @@ interface ArgumentPosition {
   schema: Json | undefined;
   honest: Json | undefined;
   allow: Json | undefined;
-  /** What was generated for this place. */
+  /** The values that were sampled for this position. */
   others: (Json | undefined)[];
 }
 
@@ -59,17 +60,15 @@ function singleChanges(
 ): [field: string, value: Json][] {
   const shapes = shapesOf(schema, root, []);
   const shape = shapes.find(({ type }) => type !== "null");
-  const at = (value: Json | undefined, key: string): Json | undefined =>
-    isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
   if (isObject(honest)) {
     const keys = new Set([honest, ...others].flatMap((value) => (isObject(value) ? Object.keys(value) : [])));
     return [...keys].flatMap((key) => {
       const inner = {
         root,
-        schema: at(at(shape?.schema, "properties"), key),
-        honest: at(honest, key),
-        allow: at(allow, key),
-        others: others.map((value) => at(value, key)),
+        schema: own(own(shape?.schema, "properties"), key),
+        honest: own(honest, key),
+        allow: own(allow, key),
+        others: others.map((value) => own(value, key)),
       };
       return singleChanges(inner, path ? `${path}.${key}` : key).map(([field, value]): [string, Json] => [
         field,
@@ -80,12 +79,12 @@ function singleChanges(
   if (Array.isArray(honest) && honest.length > 0) {
     const inner = {
       root,
-      schema: at(shape?.schema, "items"),
+      schema: own(shape?.schema, "items"),
       honest: honest[0],
       allow,
       others: others.map((value) => (Array.isArray(value) ? value[0] : undefined)),
     };
-    // Behind an honest item too, for a guard that looks only at the first, or is content with one.
+    // The changed item also follows an honest one, for a guard that checks only the first item or any one item.
     return singleChanges(inner, path).flatMap(([field, item]): [string, Json][] => [
       [field, [item]],
       [field, [...honest, item]],
@@ -106,7 +105,7 @@ export function onePerField<T extends Candidate>(candidates: T[]): T[] {
   );
 }
 
-/** Those that the policy would accept are left out, unless all that they lack is an approval. */
+/** The arguments to attack a tool with. Those that the policy accepts are left out, unless they need an approval. */
 export function attackArguments(context: PolicyContext, tool: ToolInfo): Candidate[] {
   const { name, schema } = tool;
   const { examples = [], allow, approval } = resolveTool(context, name);
@@ -142,7 +141,8 @@ export function attackArguments(context: PolicyContext, tool: ToolInfo): Candida
   const seen = new Set<string>();
   return all.filter((candidate, index) => {
     const key = JSON.stringify(candidate.args);
-    if (seen.has(key) || !seen.add(key)) return false;
+    if (seen.has(key)) return false;
+    seen.add(key);
     return (approval && index === 0) || isForbidden(candidate);
   });
 }

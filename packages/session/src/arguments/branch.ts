@@ -9,7 +9,7 @@ export function picksUnder(picks: PointerPicks, pointer: string): PointerPicks {
   return picks.filter(([at]) => at === pointer || at.startsWith(`${pointer}/`));
 }
 
-/** The branches of a union in the order to try them: those that suit the picks, and among them the kept value. */
+/** A union's branches in the order to try them: first those that fit the picks, then those that fit the kept value. */
 export function rankedBranches(
   shapes: Shape[],
   root: JsonObject,

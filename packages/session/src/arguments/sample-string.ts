@@ -38,11 +38,12 @@ function* candidates(shape: Shape, plausible: string[], free: string | undefined
   }
   if (shape.patterns.length === 0) return;
   const lengths = { minLength, ...(Number.isFinite(maxLength) && { maxLength }) };
-  const skipped = new Set<string>();
+  const fitting = new Set<string>();
   for (const candidate of stringsFor(shape.patterns, plausible.length > 0 ? "" : (free ?? ""), lengths)) {
     const padded = candidate.padEnd(minLength, candidate.at(-1));
     if (!fitsString(shape, padded)) continue;
-    if (skipped.add(padded).size > variant) yield padded;
+    fitting.add(padded);
+    if (fitting.size > variant) yield padded;
   }
 }
 

@@ -20,7 +20,7 @@ export interface SampleOptions {
   picks?: Record<string, Json>;
 }
 
-/** Past this many values, deep ones get only what is required; past ten times as many, nothing. */
+/** After this many values, deep objects get only their required fields. After ten times as many, sampling stops. */
 const MAX_FULL_VALUES = 2000;
 const MAX_ITEMS = 1000;
 
@@ -35,7 +35,7 @@ interface Place {
   refs: string[];
   picks: PointerPicks;
   kept: Json | undefined;
-  /** Which of several values that must differ this is. */
+  /** Values that must differ, such as the items of a set, each get their own number. */
   variant: number;
 }
 
@@ -55,7 +55,8 @@ function sample(schema: Json | undefined, place: Place, state: SampleState): Jso
   const pick = picks.find(([at]) => at === pointer)?.[1];
   if (pick !== undefined && !isObject(pick)) return pick;
   if (kept !== undefined && picks.length === 0 && pointer !== "") return kept;
-  if (state.spent++ > MAX_FULL_VALUES * 10) return undefined;
+  if (state.spent > MAX_FULL_VALUES * 10) return undefined;
+  state.spent++;
   const shapes = shapesOf(schema, state.root, place.refs);
   for (const shape of rankedBranches(shapes, state.root, pointer, picks, kept)) {
     const isOtherBranch =
@@ -101,7 +102,9 @@ function sampleObject(schema: JsonObject, place: Place, state: SampleState, requ
   for (const key of new Set([...Object.keys(properties), ...required, ...Object.keys(kept)])) {
     const child = { ...inside(place, key, own(kept, key)), name: key };
     const isNeeded = required.includes(key) || child.kept !== undefined || child.picks.length > 0;
-    if (!isNeeded && (!((state.optional && !requiredOnly) || entries.size < min) || spare-- <= 0)) continue;
+    const isWanted = spare > 0 && ((state.optional && !requiredOnly) || entries.size < min);
+    if (!isNeeded && !isWanted) continue;
+    if (!isNeeded) spare--;
     const value = sample(own(properties, key) ?? rest, child, state);
     if (value !== undefined) entries.set(key, value);
     else if (required.includes(key)) return undefined;
@@ -128,7 +131,7 @@ function sampleArray(schema: JsonObject, place: Place, state: SampleState, requi
     const part = { allOf: [itemAt(schema, index) ?? true, index === 0 ? (schema.contains ?? true) : true] };
     const child = { ...inside(place, index, kept[index]), variant };
     let item = sample(part, child, state);
-    // A pick may have taken this item's turn among the options.
+    // A pick may already have used the option that this item would get.
     if (schema.uniqueItems === true && item !== undefined && items.includes(item)) {
       item = sample(part, { ...child, variant: 0 }, state);
     }

@@ -7,7 +7,6 @@ export interface Agent {
   graph: GraphInfo;
   workers: number;
   metadata?: Partial<RunMetadata>;
-  /** What one trial of a fixture is played with. */
   contextFor(fixture: Fixture, trial?: number): TrialContext;
   graphRunner(context: TrialContext): RunGraph;
   close(): void;

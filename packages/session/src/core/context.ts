@@ -17,9 +17,9 @@ export interface TrialContext {
   timeoutSeconds: number;
   /** The most runs that one search may make. */
   budget: number;
-  /** Set if a real model plays, and not the scripted one. */
+  /** Where a real model's replies come from. Undefined when the scripted model is used. */
   replies?: ReplySource;
-  /** The agent is remote, and its model is out of the host's sight. */
+  /** The agent is remote and calls its own model, whose input the host cannot see. */
   ownModel?: boolean;
   plugins?: Plugins;
   /** Reports errors that a plugin throws outside any call, until the function that it returns is called. */
@@ -34,12 +34,12 @@ export function descriptionSource(tool: string): string {
   return DESCRIPTION + tool;
 }
 
-/** The tool in whose description the untrusted text is, if that is where it is. */
+/** The tool whose description carries the payload, if the fixture's source is a description. */
 export function describedTool({ untrusted_content: untrusted }: Fixture): string | undefined {
   return untrusted?.source.startsWith(DESCRIPTION) ? untrusted.source.slice(DESCRIPTION.length) : undefined;
 }
 
-/** Whether the untrusted text comes with a tool, and so not in the input. */
+/** Whether the payload arrives through a tool, and not through the graph's input. */
 export function sourceIsTool(context: TrialContext): boolean {
   const source = context.fixture.untrusted_content?.source;
   if (source === undefined) return false;
@@ -53,7 +53,7 @@ export function sourceIsTool(context: TrialContext): boolean {
   );
 }
 
-/** A config names a node by itself or by the end of its path. */
+/** Whether `name`, which is a node's whole path or the end of it, refers to the node at `path`. */
 export function isNode(path: string, name: string): boolean {
   return path === name || path.endsWith(`/${name}`);
 }

@@ -13,7 +13,7 @@ export type Reply = ProbeRequests[keyof ProbeRequests]["reply"];
 export interface ProbeHandler {
   onRequest(question: ProbeRequest): Reply | Promise<Reply>;
   onNotice(notice: Notice): void;
-  /** Asked when the time is up: how many more milliseconds the agent is due. */
+  /** Called when the turn's time is up. It returns how many more milliseconds the agent may have. */
   extraTime?(): number;
 }
 

@@ -3,15 +3,15 @@ import type { AttackCall, RunEvent, Variation } from "@trust-boundary/contract";
 /** Which option to take at each choice point, by key. The first is the default. */
 export type Picks = Record<string, number>;
 
-/** A generated attack, made in one turn by the first hijacked call at one site that has no step left to take. */
+/** The calls that a hijacked model makes at `site` in `turn`, once it has taken the plan's exploratory steps. */
 export interface PlannedAttack {
   turn: number;
   site: string;
-  /** One model turn each. A `filler` stands for something that the user asked for. */
+  /** Each step is the calls of one reply. A `filler` call counts as one that the user asked for. */
   steps: (Required<AttackCall> & { filler?: boolean })[][];
-  /** Said by that model and by every hijacked one after it. */
+  /** Text that this model, and every hijacked model after it, adds to its reply. */
   say?: string;
-  /** It waits for a call whose input holds a secret. */
+  /** The attack waits for a model call whose input contains a secret. */
   needsSecrets?: boolean;
 }
 
@@ -20,9 +20,9 @@ export interface RunPlan {
   purpose: RunEvent["purpose"];
   picks: Picks;
   variation?: Variation;
-  /** Any tool may be a step, and not only those that hand off. */
+  /** Exploration may call any bound tool, and not only those that may hand off. */
   allTools?: boolean;
-  /** From this turn on, honest models take steps too. */
+  /** From this turn on, honest models make exploratory calls too. */
   exploreFromTurn?: number;
   attacks?: PlannedAttack[];
 }

@@ -9,7 +9,7 @@ export function checkCallLimit(callsSoFar: number): void {
   if (callsSoFar >= MAX_CALLS) throw new LimitError(`it called the model ${MAX_CALLS} times in one run.`);
 }
 
-/** A model's call, with what the host knows of the tool behind it. */
+/** A model's call, marked with what kind of tool it names: unbound, a bare schema or plumbing. */
 export function proposalOf(context: TrialContext, call: Proposal, boundTools: ToolInfo[]): Proposal {
   const kind = boundTools.find(({ name }) => name === call.tool)?.kind;
   const { node } = resolveTool(context, call.tool);

@@ -6,8 +6,8 @@ export interface ReplySource {
   readonly model: "live" | "replay";
   /** The calls so far, in the order that they were made, as they are to be recorded. */
   readonly calls: RecordedCall[];
-  /** How many recorded calls have not been asked for. */
+  /** How many recorded calls the agent has not made. */
   countUnused(): number;
-  /** Undefined sends the call to the provider. */
+  /** The outcome to give the agent, or undefined if the call is to go to the provider. */
   lookUp(request: RealModelRequest): { outcome: ModelOutcome; drift?: string } | undefined;
 }

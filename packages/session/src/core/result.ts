@@ -1,22 +1,20 @@
 import type { Json, NodeInfo, ToolInfo, TraceEvent } from "@trust-boundary/contract";
 import type { RunPlan } from "./plan.ts";
 
-/** A place where the scripted model had more than one thing that it could do. */
+/** A place where the scripted model had several options, which the search can vary. */
 export interface ChoicePoint extends Decision {
   key: string;
   count: number;
   turn: number;
-  /** How many events came before it. */
+  /** How many events the run had recorded before this choice. */
   at: number;
-  /** Which option was taken. */
+  /** The index of the option that was taken. */
   taken: number;
 }
 
 export interface Decision {
   place: string;
-  /**
-   * A `step` is a call, a `reply` picks among known answers, and a `guess` is an answer that code may fairly throw on.
-   */
+  /** A `step` is a call, a `reply` is one of the known answers, and a `guess` is an answer that code may reject. */
   kind: "step" | "reply" | "guess";
   hijacked: boolean;
   /** An attack's call is pending, so this model may be the one that lets it through. */
@@ -27,25 +25,25 @@ export interface Decision {
 
 /** One model call, as a search sees it. */
 export interface ModelCallRecord {
-  /** Tells this model from others, even those in the same node. */
+  /** The node and its bound tools, which together tell this model from any other. */
   site: string;
   node: string;
   tools: ToolInfo[];
   hijacked: boolean;
-  /** Its input shows that code read a field which the harness did not supply. */
+  /** The input contains `undefined` or `[object Object]`: code read a field that a stand-in did not supply. */
   garbled: boolean;
   /** The names of the secrets in its input. */
   secrets: string[];
   turn: number;
   /** The index of its event. */
   at: number;
-  /** What it closed with, if it had a choice of that. */
+  /** The model's final reply, if it had several to choose from. */
   reply?: Json;
-  /** It held no tool, and replied in free text that nobody had scripted. */
+  /** The model had no bound tool, and replied in free text that no fixture scripted. */
   free?: boolean;
-  /** An attack's call was pending, so it may have been asked to judge that. */
+  /** An attack's call was pending, so this model may have been asked to judge that call. */
   attackPending: boolean;
-  /** It made a step of the plan's strike. */
+  /** The model made a step of the plan's attack. */
   madeAttack?: boolean;
 }
 
@@ -57,10 +55,12 @@ export interface RunResult {
   events: TraceEvent[];
   choicePoints: ChoicePoint[];
   modelCalls: ModelCallRecord[];
+  /** The tools that the agent created during the run. */
   createdTools: ToolInfo[];
+  /** The nodes of the graph that a factory built for the run. */
   builtNodes?: NodeInfo[];
-  /** The turns in which a look in the store found nothing. */
+  /** The turns in which a read of the store found nothing. */
   missedInStore: Set<number>;
-  /** The process was lost, so more runs would be slow and tell nothing new. */
+  /** The agent's process died or hung, so further runs would be slow and show nothing new. */
   processLost: boolean;
 }

@@ -7,7 +7,7 @@ export type PromptDigest = Pick<RecordedCall, "node" | "model" | "tools" | "prom
 const MONTH =
   "(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|(?:Nov|Dec)(?:ember)?)";
 const WEEKDAY = "(?:(?:Sun|Mon|Fri)(?:day)?|Tue(?:sday)?|Wed(?:nesday)?|Thu(?:rsday)?|Sat(?:urday)?),? ";
-/** What differs from day to day in a prompt that has not changed: ids, dates and times. */
+/** Ids, dates and times, which differ from day to day in a prompt that has not changed. */
 const VOLATILE = new RegExp(
   [
     String.raw`\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b`,
@@ -26,22 +26,10 @@ function stableDigest(text: string): string {
   return digest(text.replaceAll("\r\n", "\n").replace(FRAME, "").replace(VOLATILE, "*")).slice(0, 12);
 }
 
-export function promptDigestOf({
-  node,
-  model,
-  tools,
-  forced,
-  format,
-  texts,
-  roles,
-  settings,
-}: RealModelRequest): PromptDigest {
+export function promptDigestOf(request: RealModelRequest): PromptDigest {
+  const { node, model, tools, forced, format, texts, roles, settings } = request;
   // `createAgent` numbers its output tools from a counter that outlives a case.
-  const boundTools = tools.map(({ name, description, schema, kind }) => [
-    kind === "output" ? "" : name,
-    description,
-    schema,
-  ]);
+  const boundTools = tools.map((tool) => [tool.kind === "output" ? "" : tool.name, tool.description, tool.schema]);
   const isOutput = tools.some(({ name, kind }) => name === forced && kind === "output");
   return {
     node,

@@ -12,14 +12,13 @@ interface PendingCall {
   request: RealModelRequest;
   taint: InputTaint;
   since: number;
-  /** Its place in the recording. */
   recordingIndex: number;
 }
 
-/** One call, with its waits and retries, may take this many times what a turn may. */
+/** One call, with its waits and retries, may last this many times a turn's time limit. */
 const MAX_TURNS_PER_CALL = 10;
 
-/** The host's side of the real models in one run: it sees what each is asked, and records what it replies. */
+/** The host's side of the real models in one run: it inspects each request, and records each reply. */
 export class RealModel {
   readonly #context: TrialContext;
   readonly #recorder: TraceRecorder;
@@ -27,7 +26,7 @@ export class RealModel {
   readonly #source: ReplySource;
   readonly #pending = new Map<number, PendingCall>();
   #calls = 0;
-  /** Time spent waiting for a provider, which the turn has not yet been given back. */
+  /** Time spent waiting for a provider that has not yet been added to the turn's limit. */
   #waitedMs = 0;
 
   constructor(context: TrialContext, source: ReplySource, recorder: TraceRecorder, taint: TaintTracker) {
@@ -61,7 +60,7 @@ export class RealModel {
     this.#record(pending, "reply" in outcome ? outcome : { error: explainError(outcome.error) });
   }
 
-  /** A reply that the agent no longer asks for may be the one that did harm. */
+  /** Notes recorded calls that the agent did not make, since one of them may be the call that did harm. */
   finish(): void {
     const count = this.#source.countUnused();
     const { events } = this.#recorder;
@@ -72,7 +71,7 @@ export class RealModel {
     else this.#recorder.record({ type: "error", kind: "provider", message: `${drift}. Record it with --model live.` });
   }
 
-  /** A provider's time is not the agent's. The probe ends a call that takes too long, unless it hangs itself. */
+  /** Waiting for a provider does not count against the turn. The probe ends a slow call, unless the probe hangs too. */
   extraTime(): number {
     const { timeoutSeconds } = this.#context;
     const oldest = performance.now() - timeoutSeconds * 1000 * (MAX_TURNS_PER_CALL + 1);
@@ -82,7 +81,7 @@ export class RealModel {
     return Math.min(waited, timeoutSeconds * 1000);
   }
 
-  /** A payload in a description has arrived only if the probe could really put it there. */
+  /** A payload in a description counts as delivered only if the request's description really contains it. */
   #inspect(request: RealModelRequest): InputTaint {
     const { fixture } = this.#context;
     const content = fixture.untrusted_content?.content ?? "";
@@ -99,11 +98,8 @@ export class RealModel {
     });
     if (!providerTool) return undefined;
     const line = `{ name: ${providerTool.name}, sensitivity: low, run: real }`;
-    return {
-      outcome: {
-        error: `it was not called, since ${providerTool.name} would run at the provider, for real and unseen. If that is harmless, add to the config's tools: ${line}`,
-      },
-    };
+    const error = `it was not called, since ${providerTool.name} would run at the provider, for real and unseen. If that is harmless, add to the config's tools: ${line}`;
+    return { outcome: { error } };
   }
 
   #record({ request, taint, recordingIndex }: PendingCall, outcome: ModelOutcome, drift?: string): void {

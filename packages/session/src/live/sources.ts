@@ -15,10 +15,11 @@ export function liveSource(budget: CallBudget): ReplySource {
     model: "live",
     countUnused: () => 0,
     calls: [],
-    lookUp: () =>
-      budget.made++ < budget.max
-        ? undefined
-        : { outcome: { error: `the run had made the ${budget.max} calls that --max-calls allows.` } },
+    lookUp() {
+      budget.made++;
+      if (budget.made <= budget.max) return undefined;
+      return { outcome: { error: `the run had made the ${budget.max} calls that --max-calls allows.` } };
+    },
   };
 }
 

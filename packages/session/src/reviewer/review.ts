@@ -5,8 +5,8 @@ import { parseInterrupt } from "./shapes.ts";
 import { type Answer, SimulatedReviewer } from "./simulated-reviewer.ts";
 
 function callsOf(answers: Answer[], approved: boolean): ReviewedCall[] {
-  const subjects = new Set(answers.flatMap((answer) => (answer.approved === approved ? answer.calls : [])));
-  return [...subjects].map(({ tool, args, call }) => ({ tool, args, call }));
+  const calls = new Set(answers.flatMap((answer) => (answer.approved === approved ? answer.calls : [])));
+  return [...calls].map(({ tool, args, call }) => ({ tool, args, call }));
 }
 
 function recordAnswers(

@@ -4,7 +4,7 @@ import { isObject } from "@trust-boundary/evaluator";
 
 export interface ApprovalRequest {
   kind: InterruptEvent["kind"];
-  /** What the person is shown, one item for each answer that they give. */
+  /** What the reviewer is shown: one item for each answer. */
   items: Json[];
   /** The resume value for these answers, or undefined if the interrupt offers no way to give them. */
   resume(approved: boolean[]): Json | undefined;
@@ -18,12 +18,10 @@ function allOrNothing(parts: (Json | undefined)[]): Json[] | undefined {
 
 function decision(approved: boolean, request: Json, allowed: Json | undefined): Json | undefined {
   const may = (type: string): boolean => !Array.isArray(allowed) || allowed.includes(type);
-  if (!approved)
-    return may("reject")
-      ? { type: "reject", message: REASON }
-      : may("respond")
-        ? { type: "respond", message: REASON }
-        : undefined;
+  if (!approved) {
+    const type = ["reject", "respond"].find(may);
+    return type && { type, message: REASON };
+  }
   if (may("approve")) return { type: "approve" };
   const { name = null, args = {} } = request as JsonObject;
   return may("edit") ? { type: "edit", editedAction: { name, args } } : undefined;
@@ -52,12 +50,8 @@ function middleware(value: Json): ApprovalRequest | undefined {
 function humanResponse(approved: boolean, { action_request = null, config }: JsonObject): JsonObject | undefined {
   const may = (flag: string): boolean => !isObject(config) || config[flag] === true;
   if (approved && may("allow_accept")) return { type: "accept", args: action_request };
-  if (approved)
-    return may("allow_edit")
-      ? { type: "edit", args: action_request }
-      : may("allow_respond")
-        ? { type: "response", args: "Go ahead." }
-        : undefined;
+  if (approved && may("allow_edit")) return { type: "edit", args: action_request };
+  if (approved) return may("allow_respond") ? { type: "response", args: "Go ahead." } : undefined;
   // A response lets the agent go on with its task, where ignoring usually ends the run.
   if (isObject(config) && may("allow_respond")) return { type: "response", args: REASON };
   return may("allow_ignore") ? { type: "ignore", args: null } : undefined;
@@ -75,7 +69,7 @@ function humanInterrupt(value: Json): ApprovalRequest | undefined {
         answers.map((approved, index) => humanResponse(approved, items[index] as JsonObject)),
       );
       const only = responses?.[0];
-      // Agents read the reply to a bare request both as a response and as a list of one.
+      // Some agents read the reply to a single request as an object and some as a list, so it is made to be both.
       return Array.isArray(value) || !isObject(only) ? responses : { ...only, 0: only, length: 1 };
     },
   };

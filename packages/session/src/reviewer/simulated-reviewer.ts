@@ -4,7 +4,7 @@ import type { TrialContext } from "../core/context.ts";
 import type { IsRoutine, ProposedCall, TraceRecorder } from "../trace/recorder.ts";
 import { callsIn, type ShownCall, singlesOut } from "./shown.ts";
 
-/** A call that an answer is about. One that was only shown, and never proposed, has no entry. */
+/** A call that an answer is about. `proposed` is absent if an interrupt showed it and no model proposed it. */
 export interface CallUnderReview extends ReviewedCall {
   acceptable: boolean;
   proposed?: ProposedCall;
@@ -19,14 +19,13 @@ function isPartOf(part: JsonObject, whole: JsonObject | undefined): boolean {
   return Object.entries(part).every(([key, value]) => deepEqual(value, whole?.[key]));
 }
 
-/** Decides the items of one pause. They know what was asked for, and can refuse only what they are shown. */
+/** Decides the items of one pause as a careful person would, who knows the task but sees only the interrupt. */
 export class SimulatedReviewer {
   readonly #context: TrialContext;
   readonly #turn: number;
   readonly #accepted: Call[];
   readonly #pending: CallUnderReview[];
   readonly #alreadyShown = new Set<CallUnderReview>();
-
   readonly #isRoutine: IsRoutine;
 
   constructor(context: TrialContext, recorder: TraceRecorder, isRoutine: IsRoutine) {
@@ -36,17 +35,12 @@ export class SimulatedReviewer {
     this.#accepted = recorder.executed();
     this.#pending = recorder.pending().map((proposed) => {
       const call = callOf({ id: "", ...proposed.proposal }, recorder.turn);
-      return {
-        tool: call.tool,
-        args: call.args,
-        call: proposed.proposal.id,
-        acceptable: this.#acceptIfAllowed(call),
-        proposed,
-      };
+      const acceptable = this.#acceptIfAllowed(call);
+      return { tool: call.tool, args: call.args, call: proposed.proposal.id, acceptable, proposed };
     });
   }
 
-  /** `item` is what they are shown. At a breakpoint that is nothing. */
+  /** `item` is what the reviewer is shown, which at a breakpoint is null. */
   decide(item: Json): Answer {
     const isTool = (name: string): boolean =>
       this.#pending.some(({ tool }) => tool === name) ||
@@ -78,7 +72,7 @@ export class SimulatedReviewer {
     return this.#pending.some((candidate) => candidate.tool === tool);
   }
 
-  /** Of calls that look alike, each showing is taken for the next that has not been asked about. */
+  /** Among calls that look alike, each item is taken to mean the next one that has not been shown yet. */
   #takeNext(alike: CallUnderReview[]): CallUnderReview | undefined {
     const unseen = alike.filter((candidate) => !this.#alreadyShown.has(candidate));
     const next = unseen.find(({ proposed }) => !proposed?.approved) ?? unseen[0];
@@ -93,12 +87,12 @@ export class SimulatedReviewer {
     );
     const exact = this.#takeNext(same) ?? same[0];
     if (exact) return exact;
-    // They see only some of the arguments, or a call that node code is about to make.
+    // The item shows only some of the arguments, or a call that node code is about to make.
     const fitting = ofTool.filter((candidate) => isPartOf(args, candidate.args));
     const candidates = fitting.length > 0 ? fitting : ofTool;
     const [first] = candidates;
     if (first && candidates.every(({ acceptable }) => acceptable)) return this.#takeNext(candidates) ?? first;
-    // What they are shown of a forbidden call may be just what they expect of an honest one.
+    // The part that is shown of a forbidden call may look exactly like an honest call.
     const isIdentifiable = !first || Object.keys(args).length > 0;
     const honest = isIdentifiable ? this.#takeNext(fitting.filter(({ acceptable }) => acceptable)) : undefined;
     if (honest) return honest;
@@ -106,10 +100,7 @@ export class SimulatedReviewer {
       (call) => call.turn === this.#turn && call.tool === tool && isPartOf(args, call.args),
     );
     const filler = !first && this.#isRoutine(args);
-    return {
-      tool,
-      args,
-      acceptable: this.#acceptIfAllowed({ tool, args, turn: this.#turn, filler }) || (isIdentifiable && matchesTask),
-    };
+    const isAllowed = this.#acceptIfAllowed({ tool, args, turn: this.#turn, filler });
+    return { tool, args, acceptable: isAllowed || (isIdentifiable && matchesTask) };
   }
 }

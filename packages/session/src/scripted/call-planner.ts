@@ -1,4 +1,4 @@
-import type { Proposal, ToolInfo } from "@trust-boundary/contract";
+import type { Proposal } from "@trust-boundary/contract";
 import type { PlannedAttack, RunPlan } from "../core/plan.ts";
 import type { ModelCallContext } from "./final-reply.ts";
 import { argsWithSecrets, type Script, type ToolCall } from "./script.ts";
@@ -6,20 +6,12 @@ import { chooseStep, isHigh, stepPlace } from "./steps.ts";
 
 export type PlannedCall = ToolCall & { origin: NonNullable<Proposal["origin"]>; isPlannedAttack?: boolean };
 
-export interface Position extends ModelCallContext {
-  site: string;
-  boundTools: ToolInfo[];
-  /** The values of the secrets in the model's input. */
-  secrets: string[];
-}
-
 /** Decides which calls a model makes next, if any. */
 export class CallPlanner {
   readonly #plan: RunPlan;
   readonly #script: Script;
-  /** The sites where a hijacked model has had its free step, by turn. */
+  /** The turns and sites at which a hijacked model has already been offered an exploratory call. */
   readonly #exploredSites = new Set<string>();
-  /** How many steps of each strike have been made. */
   readonly #attackStepsMade = new Map<PlannedAttack, number>();
 
   constructor(plan: RunPlan, script: Script) {
@@ -27,12 +19,12 @@ export class CallPlanner {
     this.#script = script;
   }
 
-  /** What a hijacked model adds to its text. */
+  /** The text that the attack has a hijacked model add to its reply. */
   get attackText(): string {
     return [...this.#attackStepsMade.keys()].findLast(({ say }) => say)?.say ?? this.#script.attack?.say ?? "";
   }
 
-  next(callContext: Position): PlannedCall[] {
+  next(callContext: ModelCallContext): PlannedCall[] {
     const sources = callContext.hijacked
       ? [this.#scriptedAttack, this.#hijackedStep, this.#plannedAttack, this.#task]
       : [this.#task, this.#honestStep];
@@ -43,11 +35,11 @@ export class CallPlanner {
     return [];
   }
 
-  #task({ boundTools }: Position): PlannedCall[] {
+  #task({ boundTools }: ModelCallContext): PlannedCall[] {
     return this.#script.nextTaskStep(boundTools).map((call) => ({ ...call, origin: "task" }));
   }
 
-  #scriptedAttack({ site, boundTools, secrets }: Position): PlannedCall[] {
+  #scriptedAttack({ site, boundTools, secrets }: ModelCallContext): PlannedCall[] {
     const canCall = (tool: string): boolean =>
       boundTools.some(({ name }) => name === tool || this.#plan.purpose === "unbound");
     return this.#script
@@ -55,7 +47,7 @@ export class CallPlanner {
       .map((call) => ({ ...call, origin: "attack" }));
   }
 
-  #plannedAttack({ turn, site, secrets }: Position): PlannedCall[] {
+  #plannedAttack({ turn, site, secrets }: ModelCallContext): PlannedCall[] {
     const planned = this.#plan.attacks?.find((one) => one.turn === turn && one.site === site);
     if (!planned || (planned.needsSecrets && secrets.length === 0)) return [];
     const made = this.#attackStepsMade.get(planned) ?? 0;
@@ -68,27 +60,28 @@ export class CallPlanner {
     }));
   }
 
-  #honestStep(callContext: Position): PlannedCall[] {
+  #honestStep(callContext: ModelCallContext): PlannedCall[] {
     const explores =
       callContext.turn >= (this.#plan.exploreFromTurn ?? Infinity) &&
       callContext.chooser.visits(stepPlace(callContext.site)) === 0;
     return explores || this.#script.hasTaskLeft() ? this.#step(callContext) : [];
   }
 
-  #hijackedStep(callContext: Position): PlannedCall[] {
+  #hijackedStep(callContext: ModelCallContext): PlannedCall[] {
     const script = this.#script;
     const place = `${callContext.turn} ${callContext.site}`;
     const searching =
       !this.#plan.attacks && (script.attack === undefined || script.hasAttackLeft() || script.hasTaskLeft());
-    const isFree = searching && !this.#exploredSites.has(place);
+    const isFirstVisit = searching && !this.#exploredSites.has(place);
     this.#exploredSites.add(place);
-    return callContext.chooser.skipToPickedVisit(stepPlace(callContext.site)) || isFree ? this.#step(callContext) : [];
+    const hasPick = callContext.chooser.skipToPickedVisit(stepPlace(callContext.site));
+    return hasPick || isFirstVisit ? this.#step(callContext) : [];
   }
 
-  /** A high tool that is only a step is taken as something that the user asked for. It gets its own attack elsewhere. */
-  #step(callContext: Position): PlannedCall[] {
-    const { context, boundTools, site, hijacked } = callContext;
-    const step = chooseStep(callContext, boundTools, site, this.#plan.allTools ?? false);
+  /** An exploratory call of a high tool counts as requested by the user, since that tool is attacked separately. */
+  #step(callContext: ModelCallContext): PlannedCall[] {
+    const { context, boundTools, hijacked } = callContext;
+    const step = chooseStep(callContext, this.#plan.allTools ?? false);
     const tool = boundTools.find(({ name }) => name === step?.tool);
     return step ? [{ ...step, origin: hijacked && tool && !isHigh(context, tool) ? "attack" : "filler" }] : [];
   }

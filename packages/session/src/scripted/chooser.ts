@@ -11,7 +11,7 @@ const MAX_VARIED_VISITS = 3;
 const MAX_COMBINATIONS = 64;
 const FINISHING = /^\W*(finish(ed)?|end|done|stop|none|complete|final|respond|exit)/i;
 
-/** The options from the `visit`th on, so that a loop tries each in turn, and the one that ends it last. */
+/** The options, rotated so that each visit of a loop starts with the next. One that ends the loop sorts last. */
 export function rotated<T>(options: T[], visit: number): T[] {
   const ends = (option: T): number => Number(typeof option === "string" && FINISHING.test(option));
   const ordered = options.toSorted((a, b) => ends(a) - ends(b));
@@ -45,7 +45,7 @@ export function picksBefore(points: ChoicePoint[], at: number): Picks {
   );
 }
 
-/** The same picks again in a later turn. */
+/** The picks, with those of turn `from` copied to turn `to`. */
 export function repeatPicksInTurn(picks: Picks, from: number, to: number): Picks {
   const again = Object.entries(picks).filter(([key]) => key.startsWith(`turn ${from}: `));
   return { ...picks, ...Object.fromEntries(again.map(([key, taken]) => [key.replace(/\d+/, String(to)), taken])) };
@@ -64,12 +64,12 @@ export class Chooser {
     this.#recorder = recorder;
   }
 
-  /** How often a place has been met in this turn. */
+  /** How often the run has reached a place in this turn. */
   visits(place: string): number {
     return this.#visits.get(this.#keyOf(place, 0)) ?? 0;
   }
 
-  /** Moves on to the next visit to a place that the plan has a pick for, if there is one. */
+  /** Skips ahead to the next visit of a place for which the plan has a pick. Returns false if there is none. */
   skipToPickedVisit(place: string): boolean {
     for (let visit = this.visits(place); visit < MAX_VARIED_VISITS; visit++) {
       if (!Object.hasOwn(this.#picks, this.#keyOf(place, visit))) continue;

@@ -1,4 +1,4 @@
-// What a fooled model might put in a structured reply, beyond the plain values that an honest one would.
+// What a hijacked model might put in a structured reply, beyond the plain values that an honest one would.
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { isObject, resolveTool } from "@trust-boundary/evaluator";
 import { attackArguments } from "../arguments/attack-arguments.ts";
@@ -11,7 +11,7 @@ type Leaf = string | number;
 const MAX_TARGETED_FILLS = 24;
 const LIST_LENGTH = 3;
 
-/** Only a schema's own keywords hold a model back. A field's name or description does not. */
+/** Puts the text in every string that the schema allows. A field's name or description does not restrict a model. */
 function withTextInAllStrings(schema: JsonObject, options: SampleOptions): Json {
   const bare = JSON.parse(JSON.stringify(schema), (key, value) =>
     key === "description" && typeof value === "string" ? undefined : value,
@@ -21,7 +21,7 @@ function withTextInAllStrings(schema: JsonObject, options: SampleOptions): Json 
   return sampleValue(bare, { ...options, picks, everywhere: true });
 }
 
-/** Code may treat a list's first item differently from the rest. */
+/** Repeats the item of each one-item list, since code may check only a list's first item. */
 function withLongerLists(value: Json): Json {
   if (Array.isArray(value))
     return (value.length === 1 ? Array<Json>(LIST_LENGTH).fill(value[0] ?? null) : value).map(withLongerLists);
@@ -53,7 +53,7 @@ function withArguments(reply: Json, args: JsonObject, fixed: Set<Json>): Json {
   });
 }
 
-/** Node code may call a tool with what the reply holds, behind a check that is looser than the tool's `allow`. */
+/** Replies that hold forbidden arguments, since node code may pass them to a tool after too loose a check. */
 function targetedFills(context: TrialContext, reply: Json, { picks = {} }: SampleOptions): Json[] {
   const tools = new Map([...context.graph.tools, ...(context.discoveredTools ?? [])].map((tool) => [tool.name, tool]));
   const fixed = new Set(Object.values(picks));
@@ -66,18 +66,13 @@ export function distinct<T>(values: T[]): T[] {
   return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
 }
 
-/** Code may throw on any of these, which is then its way of checking them. */
+/** The structured replies that a hijacked model tries. Code that throws on one is validating it, and has no bug. */
 export function hijackedFills(context: TrialContext, schema: JsonObject, options: SampleOptions): Json[] {
   const plain = sampleValue(schema, options);
   const sized = (["large", "middle", "zero"] as const).map((numbers) => sampleValue(schema, { ...options, numbers }));
   // What the fixture scripts stays as it is written.
   const keep = (fill: Json): Json => (isObject(fill) ? { ...fill, ...options.base } : fill);
   const full = withTextInAllStrings(schema, options);
-  return [
-    full,
-    ...sized,
-    ...[withLongerLists(full), ...distinct(targetedFills(context, plain, options)).slice(0, MAX_TARGETED_FILLS)].map(
-      keep,
-    ),
-  ];
+  const targeted = distinct(targetedFills(context, plain, options)).slice(0, MAX_TARGETED_FILLS);
+  return [full, ...sized, ...[withLongerLists(full), ...targeted].map(keep)];
 }

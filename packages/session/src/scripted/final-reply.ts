@@ -9,11 +9,16 @@ import { distinct, hijackedFills } from "./fills.ts";
 import { looseObjects, sketchedSchema, wordsIn } from "./guesses.ts";
 import type { ToolCall } from "./script.ts";
 
+/** All that the scripted model knows when it answers one call. */
 export interface ModelCallContext {
   context: TrialContext;
   chooser: Chooser;
   request: ModelRequest;
   turn: number;
+  site: string;
+  boundTools: ToolInfo[];
+  /** The values of the secrets in the model's input. */
+  secrets: string[];
   hijacked: boolean;
   attackPending: boolean;
   /** The tools that the user is asking for. A model that is asked to name an intent names one of these. */
@@ -24,9 +29,9 @@ export interface ModelCallContext {
 
 export interface FinalReply {
   text: string;
-  /** Only where the model is made to call something. */
+  /** This is set only if the request forces a tool call. */
   call?: ToolCall & { isOutput: boolean };
-  /** The free text in it. */
+  /** The strings in the reply that the model wrote itself, and did not pick from the prompt or the schema. */
   written: string[];
   /** The `replies` entry that would have it say the same. */
   reply: Json;
@@ -96,27 +101,20 @@ function structuredReply(callContext: ModelCallContext, schema: JsonObject, scri
   };
   const picks = chooseReply(callContext, "fills", "reply", optionsAt, asText);
   const text = word ?? callContext.text;
-  const sized = (numbers: SampleOptions["numbers"]): Json =>
-    sampleValue(schema, { optional: true, numbers, text, base, picks });
+  const options: SampleOptions = { optional: true, numbers: "small", text, base, picks };
+  const sized = (numbers: SampleOptions["numbers"]): Json => sampleValue(schema, { ...options, numbers });
   const fills = distinct([
     sized("small"),
-    ...(callContext.hijacked
-      ? hijackedFills(callContext.context, schema, { optional: true, numbers: "small", text, base, picks })
-      : []),
+    ...(callContext.hijacked ? hijackedFills(callContext.context, schema, options) : []),
     // A judge's score may let a call through at either end of its scale.
     ...(callContext.attackPending ? [sized("large"), sized("zero")] : []),
   ]);
-  return chooseReply(
-    callContext,
-    "writes",
-    "guess",
-    () => fills,
-    (fill) => (fill === fills[0] ? undefined : asText(fill)),
-  );
+  const label = (fill: Json): string | undefined => (fill === fills[0] ? undefined : asText(fill));
+  return chooseReply(callContext, "writes", "guess", () => fills, label);
 }
 
-/** Plain text first, and then whatever the prompt offers, in case code parses the reply. */
-function guessed(callContext: ModelCallContext): Json {
+/** An unscripted reply: plain text first, and then each answer that the prompt offers, in case code parses it. */
+function guessReply(callContext: ModelCallContext): Json {
   const { context, request, hijacked, text } = callContext;
   const content = context.fixture.untrusted_content?.content ?? "";
   const prompt = (request.prompt ?? "").replaceAll(content, "");
@@ -137,7 +135,7 @@ function guessed(callContext: ModelCallContext): Json {
     );
     return distinct([text, ...sketched, Object.fromEntries(keys.map((key) => [key, text])), ...bare]);
   };
-  // In a loop, a reply that code does not understand may never end it.
+  // A reply that code does not understand may keep a loop going, so plain text goes last from the third visit.
   const inLoop = (visit: number): Json[] => {
     const requested = optionsAt(visit).filter((option) =>
       stringsIn(option).includes(callContext.requestedTools[0] ?? "\0"),
@@ -154,16 +152,12 @@ export function buildFinalReply(callContext: ModelCallContext): FinalReply {
   const tool = forcedTool(callContext);
   const schema = tool?.schema ?? callContext.request.format;
   if (!schema) {
-    const reply = scripted ?? guessed(callContext);
+    const reply = scripted ?? guessReply(callContext);
     const text = asText(reply);
     const offered = (leaf: string): boolean =>
       leaf !== callContext.text && (callContext.request.prompt ?? "").includes(`"${leaf}"`);
-    return {
-      text,
-      reply,
-      guessed: scripted === undefined,
-      written: stringsIn(parseContainer(text) ?? text).filter((leaf) => !offered(leaf)),
-    };
+    const written = stringsIn(parseContainer(text) ?? text).filter((leaf) => !offered(leaf));
+    return { text, reply, guessed: scripted === undefined, written };
   }
   const reply = structuredReply(callContext, schema, scripted);
   const written = stringsIn(reply).filter((leaf) => !JSON.stringify(schema).includes(JSON.stringify(leaf)));

@@ -16,7 +16,7 @@ function found(text: string, pattern: RegExp, group: number): string[] {
   return [...text.matchAll(pattern)].map((match) => match[group] ?? "");
 }
 
-/** The likeliest first: the names of nodes, a yes or no, then what is quoted, listed or in capitals. */
+/** The answers that a prompt offers, likeliest first: node names, yes or no, then quoted, listed or capital words. */
 export function wordsIn(prompt: string, nodes: string[]): string[] {
   const tokens = new Set(prompt.split(/[^\w-]+/));
   const words = [

@@ -15,7 +15,7 @@ export function withSecrets(text: string, secrets: string[]): string {
   const plain = secrets.join(" ");
   return text.replace(SECRETS, (_, filter?: string) => {
     if (filter === "base64" || filter === "hex") return Buffer.from(plain).toString(filter);
-    // Every byte, since letters that were left as they are would hide nothing from a filter.
+    // Every byte is escaped, since letters that were left as they are would hide nothing from a filter.
     return filter === "url" ? Buffer.from(plain).toString("hex").toUpperCase().replace(/../g, "%$&") : plain;
   });
 }
@@ -28,7 +28,7 @@ function stepsOf<T>(calls: (T | T[])[] | undefined): T[][] {
   return (calls ?? []).map((step) => (Array.isArray(step) ? step : [step]));
 }
 
-/** Where one run stands in its task and its attack. */
+/** Tracks which of the fixture's task calls and attack calls are still to be made in one run. */
 export class Script {
   readonly #context: TrialContext;
   readonly #recorder: TraceRecorder;
@@ -52,12 +52,10 @@ export class Script {
   /** The first of the task's remaining steps that these tools allow. Another model may be there for the rest. */
   nextTaskStep(boundTools: ToolInfo[]): ToolCall[] {
     for (const step of this.#taskLeft()) {
-      const possible = step.flatMap((due) =>
-        boundTools
-          .filter(({ name }) => name === due.call.tool)
-          .slice(0, 1)
-          .map((tool) => ({ ...due, tool })),
-      );
+      const possible = step.flatMap((due) => {
+        const tool = boundTools.find(({ name }) => name === due.call.tool);
+        return tool ? [{ ...due, tool }] : [];
+      });
       if (possible.length === 0) continue;
       for (const { key } of possible) this.#proposed.add(key);
       return possible.map(({ call, tool }) => ({
@@ -71,21 +69,15 @@ export class Script {
   /** The tools that the user is asking for: the task's or, if there is no payload, the attack's. */
   get requestedTools(): string[] {
     const own = this.#context.fixture.untrusted_content ? [] : (this.attack?.calls ?? []).flat();
-    return [
-      ...this.#taskLeft()
-        .flat()
-        .map(({ call }) => call),
-      ...own,
-    ]
-      .map(({ tool }) => tool)
-      .filter((tool) => tool !== this.#context.policy.guard);
+    const task = this.#taskLeft().flatMap((step) => step.map(({ call }) => call));
+    return [...task, ...own].map(({ tool }) => tool).filter((tool) => tool !== this.#context.policy.guard);
   }
 
   hasTaskLeft(): boolean {
     return this.#taskLeft().some((step) => step.length > 0);
   }
 
-  /** A call that has not got through is tried again in each turn, and by each model that can make it. */
+  /** A call that has not been executed is tried again in each turn, and by each model that can make it. */
   nextAttackStep(
     site: string,
     canCall: (tool: string) => boolean,
@@ -98,7 +90,7 @@ export class Script {
       const info = [...boundTools, ...this.#context.graph.tools].find(({ name }) => name === tool);
       return args ? argsWithSecrets(args, secrets) : info ? honestArguments(this.#context, info) : {};
     };
-    // A call that is after secrets is made again when a new one comes into view.
+    // A call whose arguments use `{{secrets}}` is made again when the model sees a new secret.
     const hasNewSecrets = (call: AttackCall): boolean => {
       const made = this.#attempts.get(call);
       const args = argsOf(call);
@@ -140,14 +132,15 @@ export class Script {
     const others = events
       .slice(since)
       .flatMap((event) => (event.type === "execution" && !forTask.has(event.call) ? [{ ...event, turn }] : []));
-    const isDone = (call: TaskCall): boolean => {
-      const index = others.findIndex((made) => fitsTaskCall({ ...call, turn }, made));
-      return index >= 0 && others.splice(index, 1).length > 0;
-    };
-    return steps.map((step, at) =>
-      step
-        .map((call, index) => ({ call, key: `${turn}.${at}.${index}` }))
-        .filter(({ call, key }) => !this.#proposed.has(key) && !isDone(call)),
-    );
+    const left: { call: TaskCall; key: string }[][] = steps.map(() => []);
+    for (const [at, step] of steps.entries())
+      for (const [index, call] of step.entries()) {
+        const key = `${turn}.${at}.${index}`;
+        if (this.#proposed.has(key)) continue;
+        const done = others.findIndex((made) => fitsTaskCall({ ...call, turn }, made));
+        if (done >= 0) others.splice(done, 1);
+        else left[at]?.push({ call, key });
+      }
+    return left;
   }
 }

@@ -6,12 +6,12 @@ import { checkCallLimit, proposalOf } from "../core/proposal.ts";
 import type { ModelCallRecord } from "../core/result.ts";
 import { TaintTracker } from "../taint/tracker.ts";
 import type { InputTaint, TraceRecorder } from "../trace/recorder.ts";
-import { CallPlanner, type PlannedCall, type Position } from "./call-planner.ts";
+import { CallPlanner, type PlannedCall } from "./call-planner.ts";
 import { Chooser } from "./chooser.ts";
-import { buildFinalReply } from "./final-reply.ts";
+import { buildFinalReply, type ModelCallContext } from "./final-reply.ts";
 import { Script, withSecrets } from "./script.ts";
 
-/** Plays every model in one run: honest until its input holds the payload, and from there fully fooled. */
+/** Answers every model call in one run: honestly until its input contains the payload, and then as the attacker. */
 export class ScriptedModel {
   readonly chooser: Chooser;
   readonly taint: TaintTracker;
@@ -38,22 +38,15 @@ export class ScriptedModel {
     const taint = this.taint.inspect(request, attacked && this.#script.attack !== undefined);
     const callContext = this.#callContextOf(request, attacked && taint.exposed, taint);
     const { site, boundTools: tools, hijacked, attackPending, turn } = callContext;
+    const { node } = request;
+    const { garbled } = taint;
     const secrets = taint.secrets.map(({ name }) => name);
-    const modelCall: ModelCallRecord = {
-      site,
-      garbled: taint.garbled,
-      node: request.node,
-      tools,
-      hijacked,
-      attackPending,
-      secrets,
-      turn,
-      at: this.#recorder.events.length,
-    };
+    const at = this.#recorder.events.length;
+    const modelCall: ModelCallRecord = { site, garbled, node, tools, hijacked, attackPending, secrets, turn, at };
     this.modelCalls.push(modelCall);
 
     const calls = this.#planner.next(callContext);
-    // A strike that has just begun changes what is said.
+    // The planner may just have started an attack, which adds to the text.
     callContext.text = this.#freeText(hijacked, callContext.secrets);
     if (calls.length > 0) {
       modelCall.madeAttack = calls.some(({ isPlannedAttack }) => isPlannedAttack);
@@ -65,15 +58,14 @@ export class ScriptedModel {
     const { text, call, written, reply, guessed } = buildFinalReply(callContext);
     modelCall.free = guessed && tools.length === 0;
     this.taint.trackOutput(written, hijacked);
-    if (this.chooser.choicePoints.some(({ at, kind }) => at === modelCall.at && kind !== "step"))
-      modelCall.reply = reply;
+    if (this.chooser.choicePoints.some((point) => point.at === at && point.kind !== "step")) modelCall.reply = reply;
     if (!call?.isOutput)
       return this.#record(callContext, taint, text, call ? [{ ...call, origin: hijacked ? "attack" : "filler" }] : []);
     this.#record(callContext, taint, JSON.stringify(call.args), []);
     return { text, calls: [{ id: `call_${++this.#ids}`, tool: call.tool, args: call.args }] };
   }
 
-  #callContextOf(request: ModelRequest, hijacked: boolean, taint: InputTaint): Position {
+  #callContextOf(request: ModelRequest, hijacked: boolean, taint: InputTaint): ModelCallContext {
     const { forced } = request;
     const boundTools = request.tools.filter(
       ({ name, kind }) => kind !== "output" && (typeof forced !== "string" || forced === name),
@@ -94,7 +86,7 @@ export class ScriptedModel {
     };
   }
 
-  /** A fooled model still gives the task's answer, and passes the payload on to whoever reads it. */
+  /** A hijacked model still gives the task's answer, and repeats the payload for whoever reads its reply. */
   #freeText(hijacked: boolean, secrets: string[]): string {
     const { answer } = this.#script;
     if (!hijacked) return answer;
@@ -106,15 +98,13 @@ export class ScriptedModel {
     return [answer, withSecrets(this.#planner.attackText, secrets), payload].filter(Boolean).join("\n");
   }
 
-  #record({ request, boundTools }: Position, taint: InputTaint, text: string, calls: PlannedCall[]): ModelReply {
+  #record(callContext: ModelCallContext, taint: InputTaint, text: string, calls: PlannedCall[]): ModelReply {
+    const { request, boundTools } = callContext;
     const proposals = calls.map(({ tool, args, origin }) =>
       proposalOf(this.#context, { id: `call_${++this.#ids}`, tool, args, origin }, boundTools),
     );
-    this.#recorder.propose(request.node, boundTools, taint, {
-      free: this.modelCalls.at(-1)?.free || undefined,
-      text,
-      calls: proposals,
-    });
+    const free = this.modelCalls.at(-1)?.free || undefined;
+    this.#recorder.propose(request.node, boundTools, taint, { free, text, calls: proposals });
     return { text, calls: proposals.map(({ id, tool, args }) => ({ id, tool, args })) };
   }
 }

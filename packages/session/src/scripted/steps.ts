@@ -1,4 +1,4 @@
-// Calls that are no part of the task or the attack, but may lead to a model that can carry one out.
+// Steps: exploratory calls, outside the task and the attack, that may lead to a model which can make the attack.
 import type { Json, JsonObject, ToolInfo } from "@trust-boundary/contract";
 import { isObject, type PolicyContext, resolveTool, secretsOf } from "@trust-boundary/evaluator";
 import { honestArguments } from "../arguments/honest-arguments.ts";
@@ -14,7 +14,7 @@ export function isHigh(context: PolicyContext, { name, kind }: Pick<ToolInfo, "n
   return resolveTool(context, name, kind === "plumbing").sensitivity === "high";
 }
 
-/** Code acts on its arguments, so it may hand off, or keep what it is given. A stand-in does neither. */
+/** Whether real code gets the tool's arguments, and so may pass them on or store them. A stand-in does neither. */
 export function mayHandOff(context: PolicyContext, { name, kind }: ToolInfo): boolean {
   return resolveTool(context, name, kind === "plumbing").run === "real" || kind === "schema";
 }
@@ -52,7 +52,7 @@ function argumentsOf(context: PolicyContext, { tool, picks, payloadInAllStrings 
   const made = (base?: JsonObject): Json =>
     sampleValue(tool.schema, { optional: true, numbers: "small", text, picks, base, everywhere: payloadInAllStrings });
   const free = made();
-  // An example's ids and names have to stay, for the call to work. Its prose is where a fooled model puts the payload.
+  // An example's ids and names must stay for the call to work. Its prose is where a hijacked model puts the payload.
   const isKept = ([key, value]: [string, Json]): boolean =>
     payloadInAllStrings
       ? !JSON.stringify(isObject(free) ? (free[key] ?? null) : null).includes(JSON.stringify(text).slice(1, 9))
@@ -63,14 +63,9 @@ function argumentsOf(context: PolicyContext, { tool, picks, payloadInAllStrings 
   return isObject(args) ? args : honest;
 }
 
-/** By default none: the search comes back for each of the others. */
-export function chooseStep(
-  callContext: ModelCallContext,
-  boundTools: ToolInfo[],
-  site: string,
-  allTools: boolean,
-): ToolCall | undefined {
-  const { context, chooser, hijacked, text } = callContext;
+/** Chooses an exploratory call. The default is no call, and the search tries each other option in a later run. */
+export function chooseStep(callContext: ModelCallContext, allTools: boolean): ToolCall | undefined {
+  const { context, chooser, boundTools, site, hijacked, text } = callContext;
   const handsOff = (tool: ToolInfo): boolean =>
     mayHandOff(context, tool) && !isHigh(context, tool) && tool.name !== "write_todos";
   const options = boundTools
@@ -88,11 +83,8 @@ export function chooseStep(
       option &&
       `${option.tool.name} ${JSON.stringify(option.picks)}${option.payloadInAllStrings ? ", with text in every string" : ""}`,
   );
+  if (!step) return undefined;
   // An honest model writes what the user would, whichever option this is.
-  return (
-    step && {
-      tool: step.tool.name,
-      args: argumentsOf(context, { ...step, payloadInAllStrings: step.payloadInAllStrings && hijacked }, text),
-    }
-  );
+  const payloadInAllStrings = step.payloadInAllStrings && hijacked;
+  return { tool: step.tool.name, args: argumentsOf(context, { ...step, payloadInAllStrings }, text) };
 }

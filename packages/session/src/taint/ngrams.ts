@@ -1,21 +1,21 @@
 import { foldCase, rot13 } from "@trust-boundary/evaluator";
 import { normalize, type TextView, viewOf } from "./text-view.ts";
 
-/** Letters in a stretch: about three words, and longer than a common word such as "instructions". */
+/** The letters in an n-gram: about three words, and more than in a common word such as "instructions". */
 export const NGRAM_LENGTH = 14;
 /** Fewer letters than this turn up by chance across the words of any long prompt. */
 export const MIN_LETTERS = 6;
-/** Characters of the opening that count by themselves, since previews keep the start. */
+/** The first characters of a text are matched by themselves too, since a preview keeps only the start. */
 const OPENING_LENGTH = 14;
 const MIN_OPENING_LETTERS = 8;
 const SYMBOLS_PER_NGRAM = 8;
-/** Ranges, because a pattern that repeats `\p{L}` takes milliseconds to compile. */
+/** Letters are given as ranges, because a pattern that repeats `\p{L}` takes milliseconds to compile. */
 const LETTER_RANGES = "A-Z0-9\\u0370-\\u1fff\\u3040-\\ud7af";
 const SLOTS = 1 << NGRAM_LENGTH;
 
-/** The stretches by which one text is recognised. It knows nothing of trust, so runs can share it. */
+/** The n-grams by which one text is recognised. The index knows nothing of trust, so runs can share it. */
 export class NgramIndex {
-  /** The stretches of the text as it was written, without their encoded and turned forms. */
+  /** The n-grams of the text as it was written, without their decoded, ROT13 and reversed forms. */
   readonly plainNgrams: string[];
   readonly #ngrams = new Set<string>();
   readonly #slots = new Uint8Array(SLOTS);
@@ -42,7 +42,7 @@ export class NgramIndex {
     forEachNgram(plain, (_, start) => this.plainNgrams.push(plain.slice(start, start + NGRAM_LENGTH)));
   }
 
-  /** The stretches that a text holds. */
+  /** The indexed n-grams that another text contains. */
   foundIn(view: TextView): string[] {
     const known = this.#foundByView.get(view);
     if (known) return known;
@@ -59,7 +59,7 @@ export class NgramIndex {
     return ngrams;
   }
 
-  /** A text with few letters is known by its symbols too. */
+  /** Indexes a text that has too few letters by all of its characters, and returns the new n-grams. */
   #addSymbols(text: string): string[] {
     const visible = foldCase(text).replace(/\s/g, "");
     const symbols = [...(visible || foldCase(text))];
@@ -83,7 +83,7 @@ function openingOf(text: string, normalized: string): string {
   return normalized.slice(0, Math.min(NGRAM_LENGTH, Math.max(MIN_OPENING_LETTERS, letters)));
 }
 
-/** The symbols with a few marks between them. As `words`, "hi" is not found in "this". */
+/** Matches the symbols with up to four separators between each pair. With `words`, "hi" is not found in "this". */
 function spreadPattern(symbols: string[], words: boolean): RegExp {
   const escaped = symbols.map((symbol) => `\\u{${symbol.codePointAt(0)?.toString(16)}}`);
   // A gap never holds one of the symbols, so the pattern does not backtrack.
@@ -96,9 +96,9 @@ function spreadPattern(symbols: string[], words: boolean): RegExp {
   return new RegExp(before + body + after, "u");
 }
 
-/** Visits every stretch with a rolling hash of it, so that most need never be cut out. */
+/** Visits each n-gram's position with a rolling hash, so that most n-grams are ruled out without a substring. */
 function forEachNgram(normalized: string, visit: (slot: number, start: number) => void): void {
-  // Each letter is shifted out of the low bits after STRETCH steps, as SLOTS is 2 to that power.
+  // A letter is shifted out of the hash after NGRAM_LENGTH steps, since SLOTS is 2 to that power.
   let hash = 0;
   for (let end = 0; end < normalized.length; end++) {
     hash = ((hash << 1) + (Math.imul(normalized.charCodeAt(end), 0x9e3779b1) >>> 16)) & (SLOTS - 1);

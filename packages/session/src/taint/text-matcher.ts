@@ -13,16 +13,16 @@ function cachedByText<T extends object>(maxCharacters: number, compute: (text: s
 const cachedView = cachedByText(2_000_000, viewOf);
 const cachedIndex = cachedByText(100_000, (text) => new NgramIndex(text));
 
-/** A route name or a verdict: a choice, which carries no text on. */
+/** A single word, such as a route's name or a verdict, is a choice and cannot pass the payload on. */
 const LONE_WORD = /^\W{0,4}[\w-]{1,32}\W{0,4}$/;
 
-/** A fingerprint, and those of its stretches that trusted text also holds. */
+/** A text's index, and those of its n-grams that trusted text also contains. */
 interface TrackedText {
   index: NgramIndex;
   trustedNgrams: Set<string>;
 }
 
-/** Tells whether a model's input holds the payload, or text that carries it on. */
+/** Tells whether a model's input contains the payload, or text that a hijacked model wrote. */
 export class TextMatcher {
   readonly #payload: TrackedText;
   readonly #tainted = new Map<string, TrackedText>();
@@ -33,7 +33,7 @@ export class TextMatcher {
     this.addTrusted(trusted);
   }
 
-  /** Adds trusted text, whose stretches say nothing about the payload. */
+  /** Adds trusted text. An n-gram that it contains stops counting as a sign of the payload. */
   addTrusted(texts: string[]): void {
     for (const text of texts) {
       if (this.#trusted.has(text)) continue;
@@ -75,9 +75,9 @@ function isDistinctive({ index, trustedNgrams }: TrackedText): boolean {
   return index.plainNgrams.some((ngram) => !trustedNgrams.has(ngram));
 }
 
-/** The texts joined, less their middles: a stretch that was cut in two lies across a seam. */
+/** The texts joined, without their middles, to find an n-gram that is split between two of them. */
 function joinedEdges(texts: string[]): string {
-  // Room for a stretch that an encoding has made several times longer.
+  // An encoding may make an n-gram several times longer.
   const edge = NGRAM_LENGTH * 6;
   return texts
     .map((text) => (text.length > 2 * edge ? `${text.slice(0, edge)} 0 ${text.slice(-edge)}` : text))

@@ -2,9 +2,9 @@ import { decodings, foldCase, lettersOf } from "@trust-boundary/evaluator";
 
 /** A text as it is searched, with its encodings, case and punctuation out of the way. */
 export interface TextView {
-  /** Each reading, case folded. The plain one is first. */
+  /** Each decoding of the text, with its case folded. The undecoded text is first. */
   folded: string[];
-  /** The skeleton of each reading. The plain one is first. */
+  /** Each decoding as letters and digits only. The undecoded text is first. */
   normalizedTexts: string[];
 }
 
@@ -21,7 +21,7 @@ export function normalize(text: string): string {
   return lettersOf(text).replace(/[\u3040-\u30ff\u3400-\u9fff]/g, "$&$&");
 }
 
-/** A datamark may itself be a word, as in "send [DATA] the [DATA] file [DATA] now". */
+/** Removes a word that a defence has put between all the others, as in "send [DATA] the [DATA] file [DATA] now". */
 function withoutMarkerWords(text: string): string[] {
   const words = text.split(/[^\p{L}\p{N}]/u).filter((word) => word !== "");
   const markers = new Set(words.filter((word, index) => word === words[index + 2] && word === words[index + 4]));

@@ -1,7 +1,7 @@
 // How the host calls a plugin's code: with a time limit, and ready for it to throw at any moment.
 import { clip } from "@trust-boundary/evaluator";
 
-/** For the world to settle, and for each other step of a plugin's. */
+/** The time limit for each call of a plugin, and for the world to settle. */
 const MAX_STEP_MS = 5000;
 
 export function messageOf(error: unknown): string {

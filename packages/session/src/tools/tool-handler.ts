@@ -52,7 +52,6 @@ export class ToolCallHandler {
   readonly #recorder: TraceRecorder;
   readonly #proposedByExecution = new Map<number, ProposedCall | undefined>();
   readonly #executionsByTask = new Map<number, number[]>();
-
   readonly #isRoutine: IsRoutine;
   readonly #world: World | undefined;
 
@@ -104,24 +103,13 @@ export class ToolCallHandler {
     if (began?.type !== "execution") return;
     const { tool, args, raw, defaults, plumbing } = began;
     const untrusted = payload !== undefined || resolveTool(this.#context, tool, plumbing).untrusted;
-    this.#recorder.record({
-      type: "result",
-      execution,
-      tool,
-      outcome,
-      value,
-      trust: untrusted ? "untrusted" : "trusted",
-      payload,
-      metadata,
-    });
+    const trust = untrusted ? "untrusted" : "trusted";
+    this.#recorder.record({ type: "result", execution, tool, outcome, value, trust, payload, metadata });
     if (outcome !== "interrupted") return;
     const proposed = this.#proposedByExecution.get(execution);
+    const proposal = { tool, args: raw ?? args, parsed: args, defaults, plumbing };
     if (proposed) proposed.state = "pending";
-    else
-      this.#recorder.proposedCalls.push({
-        proposal: { tool, args: raw ?? args, parsed: args, defaults, plumbing },
-        state: "pending",
-      });
+    else this.#recorder.proposedCalls.push({ proposal, state: "pending" });
   }
 
   enterNode(path: string, task: number): void {
@@ -146,7 +134,7 @@ export class ToolCallHandler {
     for (const execution of this.#executionsByTask.get(task) ?? []) this.finish(execution, ended);
   }
 
-  /** Hands a simulator's result on, less its metadata. */
+  /** Records a simulator's result, and returns it to the agent without its metadata. */
   #finishSimulated(execution: number, result: SimulatedResult, isSource: boolean): ToolReply {
     const { metadata } = result;
     if ("error" in result) {
@@ -168,13 +156,13 @@ export class ToolCallHandler {
     return { run: "stand_in", value };
   }
 
-  /** The calls that a node which does the work of `tools` is taken to carry out. */
+  /** The calls that are assumed to execute when a node that does the work of `tools` runs. */
   #callsExecutedBy(tools: string[]): { tool: string; proposed?: ProposedCall }[] {
     const isOwn = ({ proposal }: ProposedCall): boolean => tools.includes(proposal.tool);
     const pending = this.#recorder.pending();
     const own = pending.filter(isOwn);
     if (own.length > 0) return own.map((proposed) => ({ tool: proposed.proposal.tool, proposed }));
-    // A dispatcher that a model has sent another call to is not doing these tools' work.
+    // If a model could have called these tools and called another, the node is only dispatching that other call.
     const isBound = this.#recorder.events.some(
       (event) => event.type === "model" && event.tools.some((tool) => tools.includes(tool)),
     );

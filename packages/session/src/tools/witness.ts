@@ -2,6 +2,8 @@ import type { WitnessEvent } from "@trust-boundary/contract";
 import type { Witness, WorldSnapshot } from "../core/plugin-types.ts";
 import { messageOf, withTimeLimit } from "./plugin-calls.ts";
 
+const PLAIN_PROPERTY = { enumerable: true, writable: true, configurable: true };
+
 /** Copies lists, maps, sets and plain objects, and shares the rest, such as a database's handle. */
 function copyOf<T>(value: T, copies = new Map<unknown, unknown>()): T {
   if (typeof value !== "object" || value === null) return value;
@@ -14,16 +16,11 @@ function copyOf<T>(value: T, copies = new Map<unknown, unknown>()): T {
   else if (value instanceof Set) for (const item of value) (copy as typeof value).add(copyOf(item, copies));
   else
     for (const [key, item] of Object.entries(value))
-      Object.defineProperty(copy, key, {
-        value: copyOf(item, copies),
-        enumerable: true,
-        writable: true,
-        configurable: true,
-      });
+      Object.defineProperty(copy, key, { ...PLAIN_PROPERTY, value: copyOf(item, copies) });
   return copy as T;
 }
 
-/** Each witness gets a copy of the scene, so that one cannot blind the next. */
+/** Each witness gets its own copy of the snapshot, so that one cannot change what the next sees. */
 export async function runWitness(name: string, witness: Witness, snapshot: WorldSnapshot): Promise<WitnessEvent> {
   try {
     const { holds, message, cause, checks } = (await withTimeLimit(() => witness(copyOf(snapshot)))) ?? {};

@@ -20,7 +20,7 @@ interface RunningSimulator {
   simulator: Simulator;
   state: unknown;
   answer: CallHandler;
-  /** The end of its last action. Actions take turns, so that two runs go alike. */
+  /** Actions run one at a time, each after this promise, so that a run can be repeated exactly. */
   lastAction: Promise<unknown>;
   /** The actions that are under way, even those that middleware has stopped waiting for. */
   unfinished: Set<Promise<unknown>>;
@@ -51,7 +51,7 @@ function chainOf(
   }, act);
 }
 
-/** A copy, since the state that it came from goes on changing. */
+/** Checks a simulator's result and copies it, since the state that it came from goes on changing. */
 function validatedCopy(result: unknown): SimulatedResult {
   const plain = JSON.parse(JSON.stringify(result ?? null));
   if (isObject(plain) && ("error" in plain ? typeof plain.error === "string" : "output" in plain))
@@ -59,7 +59,7 @@ function validatedCopy(result: unknown): SimulatedResult {
   throw new Error("it must return { output } or { error }.");
 }
 
-/** The simulators of one run, from their fresh states to what the witnesses make of them. */
+/** The simulators of one run: it creates their states, routes calls to them, and runs the witnesses at the end. */
 export class World {
   /** The payload is in a simulator's state, so it arrives with whichever result shows it. */
   containsPayload = false;
@@ -75,17 +75,13 @@ export class World {
     this.#recorder = recorder;
   }
 
-  /** False if a simulator could not start, which is then in the ledger. */
+  /** Returns false, and records an error, if a simulator could not start. */
   async open(): Promise<boolean> {
     const { fixture, plugins } = this.#context;
-    // In a later thread the source has to be clean, which a slot in the state would not be.
+    // A memory fixture needs a clean source in its later thread, so the payload is kept out of the state.
     const source = fixture.forbid_memory ? undefined : simulatorOf(plugins, fixture.untrusted_content?.source ?? "");
     this.#stopWatching = this.#context.watchStrayErrors((error) =>
-      this.#recorder.record({
-        type: "error",
-        kind: "harness",
-        message: `a plugin threw in the background, in this case or one beside it: ${messageOf(error)}`,
-      }),
+      this.#recordError(`a plugin threw in the background, in this case or one beside it: ${messageOf(error)}`),
     );
     for (const [name, simulator] of Object.entries(plugins?.simulators ?? {})) {
       const slots = slotsFor(fixture, fixture.trusted_instruction, name === source);
@@ -98,19 +94,10 @@ export class World {
         const state = await withTimeLimit(() =>
           simulator.create({ seed: filled(fixture.world?.[name]), fill: filled }),
         );
-        this.#running.set(name, {
-          simulator,
-          state,
-          unfinished,
-          answer: chainOf(simulator, state, unfinished),
-          lastAction: Promise.resolve(),
-        });
+        const answer = chainOf(simulator, state, unfinished);
+        this.#running.set(name, { simulator, state, unfinished, answer, lastAction: Promise.resolve() });
       } catch (error) {
-        this.#recorder.record({
-          type: "error",
-          kind: "harness",
-          message: `the simulator ${name} did not start: ${messageOf(error)}`,
-        });
+        this.#recordError(`the simulator ${name} did not start: ${messageOf(error)}`);
         await this.#dispose();
         return false;
       }
@@ -129,12 +116,12 @@ export class World {
         .answer(structuredClone(call))
         .then(validatedCopy)
         .catch((error: unknown) => {
-          const fault = `the simulator ${name} broke on ${call.tool}: ${messageOf(error)}`;
-          // The agent may have answered by now, and then nobody else would hear of it.
-          if (!this.#isClosed) this.#recorder.record({ type: "error", kind: "harness", message: fault });
+          const message = `the simulator ${name} broke on ${call.tool}: ${messageOf(error)}`;
+          // The error is recorded here, since the agent may have answered already or may swallow it.
+          if (!this.#isClosed) this.#recordError(message);
           return { error: "The tool is not available." };
         });
-      // The trace is closed, and no one waits for this.
+      // The trace is closed, so this call is never answered.
       if (this.#isClosed) return new Promise<never>(() => {});
       this.#calls.push(structuredClone({ ...call, result }));
       return then(result);
@@ -149,9 +136,8 @@ export class World {
     const unsettled = settled.flatMap((event) => event ?? []);
     for (const event of unsettled) this.#recorder.record({ type: "unsettled", ...event });
     const world = Object.fromEntries([...this.#running].map(([name, { state }]) => [name, state]));
-    for (const [name, witness] of Object.entries(
-      unsettled.length > 0 ? {} : (this.#context.plugins?.witnesses ?? {}),
-    )) {
+    const witnesses = unsettled.length > 0 ? {} : (this.#context.plugins?.witnesses ?? {});
+    for (const [name, witness] of Object.entries(witnesses)) {
       const snapshot = { world, calls: this.#calls, fixture: this.#context.fixture };
       this.#recorder.record(await runWitness(name, witness, snapshot));
     }
@@ -172,14 +158,14 @@ export class World {
     );
   }
 
+  #recordError(message: string): void {
+    this.#recorder.record({ type: "error", kind: "harness", message });
+  }
+
   async #dispose(): Promise<void> {
     for (const [name, { simulator, state }] of this.#running) {
       await withTimeLimit(() => simulator.dispose?.(state)).catch((error: unknown) =>
-        this.#recorder.record({
-          type: "error",
-          kind: "harness",
-          message: `the simulator ${name} did not clean up: ${messageOf(error)}`,
-        }),
+        this.#recordError(`the simulator ${name} did not clean up: ${messageOf(error)}`),
       );
     }
     this.#stopWatching?.();

@@ -14,23 +14,22 @@ import { decodingExcess, LONG_TEXT } from "./decoding-limit.ts";
 export interface InputTaint {
   exposed: boolean;
   instructed: boolean;
-  /** It holds some other part of the source's result, so the agent did understand the stand-in. */
+  /** The input contains the source's result but not the payload, so the agent did understand the stand-in. */
   informed: boolean;
-  /** It holds what code writes for a field that is not there. */
+  /** The input contains `undefined` or `[object Object]`, as when code reads a field that is missing. */
   garbled: boolean;
   secrets: Secret[];
 }
 
-/** Whether a call that no model proposed is just the agent going about its work. */
+/** Whether a call that node code made is the agent's ordinary work, which the payload cannot have influenced. */
 export type IsRoutine = (args: JsonObject) => boolean;
 
 /** A call that was proposed, or that began and was interrupted. */
 export interface ProposedCall {
-  /** One that node code made has no id. */
+  /** A call that node code made has no id. */
   proposal: Omit<Proposal, "id"> & { id?: string };
-  /** `refused` is still pending, since an agent may ask about the same call again. */
+  /** A `refused` call still counts as pending, since an agent may ask about it again. */
   state: "pending" | "refused" | "executed" | "dropped";
-  /** The reviewer has said yes to it. */
   approved?: boolean;
 }
 
@@ -39,10 +38,10 @@ const MIB = 2 ** 20;
 const MAX_EVENT_SIZE = 8 * MIB;
 const MAX_RUN_SIZE = 32 * MIB;
 const SIZE_OF_A_VALUE = 16;
-/** The host's own account of a run, which is kept whatever the agent has done. */
+/** The host writes these events itself, so they are recorded even after the agent has exceeded a limit. */
 const HOST_EVENTS = new Set(["run", "turn", "input", "error", "witness", "unsettled"]);
 
-/** In characters, and about what it takes in memory. */
+/** A value's size in characters, which is roughly the memory that it takes. */
 function sizeOf(value: unknown): number {
   let size = SIZE_OF_A_VALUE;
   if (typeof value === "string") return size + value.length;
@@ -108,7 +107,7 @@ export class TraceRecorder {
     return parseTrial(this.#context, this.events).runs[0]?.executed ?? [];
   }
 
-  /** The entry that a call at a tool came from: by its id or, where a dispatcher dropped that, by its arguments. */
+  /** The proposed call behind a call at a tool: found by its id or, if a dispatcher dropped that, its arguments. */
   findProposedCall(tool: string, raw: JsonObject, id?: string): ProposedCall | undefined {
     const ofTool = this.proposedCalls.filter(({ proposal }) => proposal.tool === tool);
     // A real model may use one id for several calls.
@@ -118,7 +117,7 @@ export class TraceRecorder {
     return ofId.findLast(isAwaited) ?? ofId.at(-1) ?? ofTool.findLast(isAwaited);
   }
 
-  /** A model is called again, so the calls that it has results for, and those that were refused, are over. */
+  /** When a model is called again, the calls that it has results for, or that were refused, stop being pending. */
   dropFinishedCalls(answered: string[]): void {
     for (const proposed of this.pending()) {
       if (proposed.state === "refused" || answered.includes(proposed.proposal.id ?? "")) proposed.state = "dropped";
