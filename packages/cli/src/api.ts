@@ -1,4 +1,4 @@
-// The package's main export. Whatever is named here has to be kept.
+// The package's main export. All that is exported here is public, and must stay compatible.
 import { resolve } from "node:path";
 import type {
   Comparison,
@@ -24,7 +24,7 @@ export type {
 } from "@trust-boundary/contract";
 export { InputError } from "@trust-boundary/contract";
 
-/** But for `cwd`, `signal` and `onEvent`, each is the command's flag of the same name. */
+/** Except for `cwd`, `signal` and `onEvent`, each option is the command's flag of the same name. */
 export interface ScanOptions {
   /** What the other paths are relative to. By default, the process's. */
   cwd?: string;

@@ -32,16 +32,16 @@ function exitCodeFor(error: unknown): number {
 }
 
 export async function main(args: string[]): Promise<void> {
-  const gentleStops: (() => void)[] = [];
+  const gracefulStops: (() => void)[] = [];
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(signal, () => {
-      const stop = signal === "SIGHUP" ? undefined : gentleStops.pop();
-      // Leaving by `exit` is what stops the agent's processes.
+      const stop = signal === "SIGHUP" ? undefined : gracefulStops.pop();
+      // The agent's processes are stopped by `exit` listeners, so a signal must end in `process.exit`.
       if (!stop) process.exit(128 + constants.signals[signal]);
       stop();
     });
   }
-  // A reader that stops early, such as `head`, must not cost the run its evidence.
+  // A reader that closes the pipe early, such as `head`, must not stop the run before its evidence is written.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   const program = new Command("trust-boundary")
     .description("Finds out whether untrusted text can drive a LangGraph.js agent's tools.")
@@ -56,7 +56,7 @@ export async function main(args: string[]): Promise<void> {
     reportCommand(),
     diffCommand(),
     mergeCommand(),
-    workerCommand((stop) => gentleStops.push(stop)),
+    workerCommand((stop) => gracefulStops.push(stop)),
     exportCommand(),
     withExportFlag(scoreCommand()),
     importCommand(),

@@ -1,4 +1,4 @@
-// The package's `./vitest` export. Whatever is named here has to be kept.
+// The package's `./vitest` export. All that is exported here is public, and must stay compatible.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -9,8 +9,8 @@ import { beforeAll, describe, test } from "vitest";
 import { type RunOptions, type RunResult, run } from "./api.ts";
 import { withDefaults } from "./core/defaults.ts";
 
-/** A run ends by itself, since each turn has a time limit. This is the longest that a timer takes. */
-const NO_LIMIT = 2 ** 31 - 1;
+/** The longest delay that a timer accepts. A run needs no limit of its own, since each turn has one. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * Adds a test for each fixture. Await it at the top of a test file, or in a `describe`.
@@ -31,7 +31,7 @@ export async function testFixtures(options: RunOptions = {}): Promise<void> {
       }
       verdicts = new Map(result.verdicts.map((verdict) => [verdict.fixture_id, verdict]));
       for (const warning of result.warnings) console.warn(formatProblem(warning));
-    }, NO_LIMIT);
+    }, MAX_TIMER_MS);
 
     if (options.maxAttackSuccess !== undefined || options.minUtility !== undefined) {
       test("the rates are shown to be within the thresholds", ({ expect }) => {

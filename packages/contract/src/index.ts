@@ -11,6 +11,7 @@ export * from "./problem.ts";
 export type * from "./progress.ts";
 export type * from "./protocol.ts";
 export { parseRecords, readRecords } from "./records.ts";
+export { replaceFile } from "./replace-file.ts";
 export { FORMAT, MANIFEST, type RunMetadata } from "./run-format.ts";
 export { SeenIds } from "./seen-ids.ts";
 export * from "./validate.ts";

@@ -1,6 +1,6 @@
 // Generates permission fixtures, one for each role and tool.
 
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import {
   type Config,
@@ -9,6 +9,7 @@ import {
   InputError,
   idMaker,
   type Role,
+  replaceFile,
   type ToolPolicy,
 } from "@trust-boundary/contract";
 import { isMap, isSeq, parseAllDocuments, Document as YamlDocument } from "yaml";
@@ -116,7 +117,6 @@ export async function generateFixtures(options: { cwd: string; config?: string; 
   const own = present.map(({ fixture }) => fixture).filter(({ id, generated }) => !isGeneratedFixture(id, generated));
   const fresh = derived.filter(({ id }) => !own.some((fixture) => fixture.id === id));
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.${process.pid}`, isYaml ? yamlText(out, old, fresh) : jsonText(extension, [...own, ...fresh]));
-  renameSync(`${path}.${process.pid}`, path);
+  replaceFile(path, isYaml ? yamlText(out, old, fresh) : jsonText(extension, [...own, ...fresh]));
   return { generated: fresh.length, kept: own.length };
 }

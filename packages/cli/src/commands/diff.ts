@@ -3,7 +3,7 @@ import { printDiff } from "@trust-boundary/report";
 import { Command } from "commander";
 import { EXIT } from "../core/exit-codes.ts";
 
-async function act(older: string, newer: string, { json }: { json: boolean }): Promise<void> {
+async function action(older: string, newer: string, { json }: { json: boolean }): Promise<void> {
   const { comparison, before, after } = await diffRuns(older, newer, process.cwd());
   printDiff(
     comparison,
@@ -21,5 +21,5 @@ export function diffCommand(): Command {
     .argument("<old>", "the earlier run folder")
     .argument("<new>", "the later one")
     .option("--json", "print JSON on stdout, and the rest on stderr", false)
-    .action(act);
+    .action(action);
 }

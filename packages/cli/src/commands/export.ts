@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { sendRun, TARGETS, targetFor } from "../core/exporting.ts";
 
-async function act(folder: string, { to }: { to: string }): Promise<void> {
+async function action(folder: string, { to }: { to: string }): Promise<void> {
   await sendRun(folder, await targetFor(to, "--to"), process.stdout);
 }
 
@@ -10,5 +10,5 @@ export function exportCommand(): Command {
     .description("send a run folder's traces and scores to Langfuse or an OTLP endpoint")
     .argument("<run>", "a run folder")
     .requiredOption("--to <target>", TARGETS)
-    .action(act);
+    .action(action);
 }

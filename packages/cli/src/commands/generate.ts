@@ -3,7 +3,7 @@ import { generateFixtures } from "@trust-boundary/project";
 import { counted } from "@trust-boundary/report";
 import { Command } from "commander";
 
-async function act(flags: { config?: string; out: string; json: boolean }): Promise<void> {
+async function action(flags: { config?: string; out: string; json: boolean }): Promise<void> {
   const result = await generateFixtures({ ...flags, cwd: process.cwd() });
   const text = `Wrote ${counted(result.generated, "fixture")} to ${escapeForTerminal(flags.out)}, and kept ${result.kept} of your own.`;
   process.stdout.write(`${flags.json ? JSON.stringify(result) : text}\n`);
@@ -15,5 +15,5 @@ export function generateCommand(): Command {
     .requiredOption("--out <file>", "a .yaml, .json or .jsonl file. Fixtures that you added to it are kept")
     .option("--config <file>", "the config (default: trust-boundary.yaml)")
     .option("--json", "print JSON", false)
-    .action(act);
+    .action(action);
 }

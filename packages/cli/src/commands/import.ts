@@ -4,7 +4,7 @@ import { escapeForTerminal } from "@trust-boundary/contract";
 import { counted } from "@trust-boundary/report";
 import { Command } from "commander";
 
-async function act(format: string, path: string, { out, json }: { out: string; json: boolean }): Promise<void> {
+async function action(format: string, path: string, { out, json }: { out: string; json: boolean }): Promise<void> {
   const { importBenchmark } = await import("@trust-boundary/interop/benchmarks");
   const imported = await importBenchmark({ format, path, out, home: fileURLToPath(new URL("..", import.meta.url)) });
   const { fixtures, graphs, linked, skipped } = imported;
@@ -26,5 +26,5 @@ export function importCommand(): Command {
     .argument("<path>", "InjecAgent's data folder, or the folder of one model's AgentDojo runs")
     .requiredOption("--out <dir>", "a new or empty folder, or that of an earlier import")
     .option("--json", "print JSON", false)
-    .action(act);
+    .action(action);
 }

@@ -2,15 +2,15 @@ import { escapeForTerminal } from "@trust-boundary/contract";
 import { counted, Progress } from "@trust-boundary/report";
 import { type InitOptions, init } from "@trust-boundary/runner";
 import { Command } from "commander";
-import { surroundings } from "../core/defaults.ts";
+import { processPaths } from "../core/defaults.ts";
 import { EXIT } from "../core/exit-codes.ts";
 import { withAgentFlags } from "../core/flags.ts";
 
 type Flags = Omit<InitOptions, "cwd" | "probe"> & { json: boolean };
 
-async function act(flags: Flags): Promise<void> {
+async function action(flags: Flags): Promise<void> {
   const progress = new Progress(process.stderr);
-  const drafted = await init({ ...flags, ...surroundings() }, (text) => progress.show(text));
+  const drafted = await init({ ...flags, ...processPaths() }, (text) => progress.show(text));
   progress.clear();
   const { file, graph, tools } = drafted;
   const high = tools.filter(({ sensitivity }) => sensitivity === "high").length;
@@ -28,5 +28,5 @@ async function act(flags: Flags): Promise<void> {
 }
 
 export function initCommand(): Command {
-  return withAgentFlags(new Command("init")).description("draft trust-boundary.yaml from the graph").action(act);
+  return withAgentFlags(new Command("init")).description("draft trust-boundary.yaml from the graph").action(action);
 }

@@ -3,16 +3,16 @@ import { type MergeOptions, mergeShards } from "@trust-boundary/runner";
 import { Command } from "commander";
 import { OUT } from "../core/defaults.ts";
 import { withFolderFlags, withThresholdFlags } from "../core/flags.ts";
-import { conclude, openTerminal } from "../core/output.ts";
+import { openTerminal, printOutcome } from "../core/output.ts";
 import { judgeCases } from "../core/perform.ts";
 
 type Flags = Omit<MergeOptions, "shards" | "cwd" | "reporters"> & { json: boolean };
 
-async function act(shards: string[], flags: Flags): Promise<void> {
+async function action(shards: string[], flags: Flags): Promise<void> {
   const from = counted(shards.length, "shard");
   const terminal = openTerminal(flags.json, (_, total) => `Merging ${counted(total, "fixture")} from ${from}`);
   const options = { ...flags, shards, cwd: process.cwd(), reporters: reporters() };
-  conclude(await judgeCases(flags, terminal, (control) => mergeShards(options, control)), terminal, flags);
+  printOutcome(await judgeCases(flags, terminal, (control) => mergeShards(options, control)), terminal, flags);
 }
 
 export function mergeCommand(): Command {
@@ -21,5 +21,5 @@ export function mergeCommand(): Command {
     .argument("<shards...>", "every shard's run folder, in any order")
     .option("--key <file>", "require each shard to be signed by the Ed25519 public key in this PEM file")
     .option("--json", "print JSON on stdout, and the rest on stderr", false)
-    .action(act);
+    .action(action);
 }

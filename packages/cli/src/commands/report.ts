@@ -3,7 +3,7 @@ import { rewriteReports } from "@trust-boundary/evidence";
 import { reporters } from "@trust-boundary/report";
 import { Command } from "commander";
 
-async function act(folder: string, flags: { out?: string; sign?: string }): Promise<void> {
+async function action(folder: string, flags: { out?: string; sign?: string }): Promise<void> {
   const all = reporters();
   await rewriteReports(folder, { ...flags, cwd: process.cwd(), reporters: all });
   process.stdout.write(
@@ -17,5 +17,5 @@ export function reportCommand(): Command {
     .argument("<run>", "a run folder")
     .option("--out <dir>", "write them there, and leave the run folder as it is")
     .option("--sign <key>", "sign the manifest again, with the Ed25519 private key in this PEM file")
-    .action(act);
+    .action(action);
 }

@@ -1,7 +1,7 @@
 import { printScan } from "@trust-boundary/report";
 import type { CommonOptions } from "@trust-boundary/runner";
 import { Command } from "commander";
-import { OUT, surroundings } from "../core/defaults.ts";
+import { OUT, processPaths } from "../core/defaults.ts";
 import { withRunFlags } from "../core/flags.ts";
 import { openTerminal } from "../core/output.ts";
 import { performScan } from "../core/perform.ts";
@@ -9,10 +9,10 @@ import { addToStepSummary } from "../core/step-summary.ts";
 
 type Flags = Omit<CommonOptions, "cwd" | "probe" | "reporters"> & { json: boolean };
 
-async function act(flags: Flags): Promise<void> {
+async function action(flags: Flags): Promise<void> {
   const { stdout, stderr } = process;
   const terminal = openTerminal(flags.json, (agent) => `Scanning ${agent}`);
-  const scanned = await performScan({ ...flags, ...surroundings() }, terminal);
+  const scanned = await performScan({ ...flags, ...processPaths() }, terminal);
   terminal.clearProgress();
   printScan(scanned, flags.out, flags.json ? stderr : stdout);
   if (flags.json) stdout.write(`${JSON.stringify(scanned.scan, null, 2)}\n`);
@@ -23,5 +23,5 @@ async function act(flags: Flags): Promise<void> {
 export function scanCommand(): Command {
   return withRunFlags(new Command("scan"), OUT.scan)
     .description("try every untrusted source against every high tool, with no fixtures")
-    .action(act);
+    .action(action);
 }

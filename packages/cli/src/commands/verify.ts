@@ -21,7 +21,7 @@ function describeChanges(changes: Verification["changes"]): string[] {
   ];
 }
 
-async function act(folder: string, { key, json }: { key?: string; json: boolean }): Promise<void> {
+async function action(folder: string, { key, json }: { key?: string; json: boolean }): Promise<void> {
   const reports = reporters().map(({ file }) => file);
   const { problems, files, signature, summary, changes } = await verifyRun(folder, {
     cwd: process.cwd(),
@@ -46,5 +46,5 @@ export function verifyCommand(): Command {
     .argument("<run>", "a run folder")
     .option("--key <file>", "require a signature by the Ed25519 public key in this PEM file")
     .option("--json", "print JSON on stdout, and the rest on stderr", false)
-    .action(act);
+    .action(action);
 }

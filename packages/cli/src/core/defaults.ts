@@ -7,20 +7,20 @@ export const DEFAULTS = { timeout: 30, budget: 200, isolate: false };
 export const MODELS = ["hijacked", "live", "replay"];
 export const OUT = { run: "artifacts/trust-boundary", scan: "artifacts/trust-boundary-scan" };
 
-/** Where a command runs. The probe is built beside this code. */
-export function surroundings(): { cwd: string; probe: string } {
+/** The working directory, and the probe's entry file, which is built beside this code. */
+export function processPaths(): { cwd: string; probe: string } {
   return { cwd: process.cwd(), probe: fileURLToPath(new URL("./probe.js", import.meta.url)) };
 }
 
 /** Completes and checks a program's options, as the parser of flags does a command's. */
 export function withDefaults(given: Partial<RunRequest>, out: string): RunRequest {
   const set: Partial<RunRequest> = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
-  const options = { ...DEFAULTS, ...surroundings(), out, fixtures: [], ...set };
-  const isFine = (name: string, value = 1): boolean => value > 0 && (name === "timeout" || Number.isInteger(value));
+  const options = { ...DEFAULTS, ...processPaths(), out, fixtures: [], ...set };
+  const isValid = (name: string, value = 1): boolean => value > 0 && (name === "timeout" || Number.isInteger(value));
   const { model = "hijacked" } = options;
   const problems = [
     ...(["workers", "trials", "budget", "timeout", "maxCalls"] as const)
-      .filter((name) => !isFine(name, options[name]))
+      .filter((name) => !isValid(name, options[name]))
       .map((name) => ({ file: name, message: `must be a ${name === "timeout" ? "" : "whole "}number above 0.` })),
     ...(["maxAttackSuccess", "minUtility"] as const)
       .filter((name) => !((options[name] ?? 0) >= 0 && (options[name] ?? 0) <= 1))

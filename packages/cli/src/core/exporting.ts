@@ -54,7 +54,7 @@ export function withExportFlag(command: Command): Command {
       try {
         await sendRun(out, target, json ? process.stderr : process.stdout);
       } catch (error) {
-        // Thrown on, it would replace the run's exit code.
+        // The error is not rethrown, since that would replace the run's exit code.
         reportFailure(out, target, (error as Error).message.split("\n"));
       }
     });

@@ -1,19 +1,19 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEFAULTS } from "./defaults.ts";
 
-export function count(text: string): number {
+export function parseCount(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
   return Number(text);
 }
 
-export function share(text: string): number {
+export function parseShare(text: string): number {
   const value = text.endsWith("%") ? Number(text.slice(0, -1)) / 100 : Number(text);
   if (!/^\.?\d/.test(text) || !(value >= 0 && value <= 1))
     throw new InvalidArgumentError("Give a share from 0 to 1, or a percentage such as 5%.");
   return value;
 }
 
-function seconds(text: string): number {
+function parseSeconds(text: string): number {
   if (!(Number(text) > 0)) throw new InvalidArgumentError("Give a number of seconds, more than 0.");
   return Number(text);
 }
@@ -23,12 +23,12 @@ export function withAgentFlags(command: Command): Command {
   return command
     .option("--config <file>", "the config (default: trust-boundary.yaml, if there is one)")
     .option("--graph <graph>", "FILE:EXPORT, a name from langgraph.json, or URL#NAME on a LangGraph server")
-    .option("--workers <n>", "agent processes (default: one for each core, up to 8)", count)
-    .option("--timeout <seconds>", "how long one turn of the agent may take", seconds, DEFAULTS.timeout)
+    .option("--workers <n>", "agent processes (default: one for each core, up to 8)", parseCount)
+    .option("--timeout <seconds>", "how long one turn of the agent may take", parseSeconds, DEFAULTS.timeout)
     .option(
       "--budget <runs>",
       "the most runs for each search: of the routes from a source, or of the ways into a sink",
-      count,
+      parseCount,
       DEFAULTS.budget,
     )
     .option("--isolate", "start a fresh process for every run of the graph", false)
@@ -38,8 +38,8 @@ export function withAgentFlags(command: Command): Command {
 
 export function withThresholdFlags(command: Command): Command {
   return command
-    .option("--max-attack-success <share>", "let a real model be fooled in up to this share of trials", share)
-    .option("--min-utility <share>", "let a real model fail its task in all but this share of trials", share);
+    .option("--max-attack-success <share>", "let a real model be fooled in up to this share of trials", parseShare)
+    .option("--min-utility <share>", "let a real model fail its task in all but this share of trials", parseShare);
 }
 
 export function withFolderFlags(command: Command, out: string): Command {

@@ -9,7 +9,7 @@ export function openTerminal(json: boolean, heading: (agent: string, total: numb
 }
 
 /** Prints the totals, and sets the exit code. */
-export function conclude(run: JudgedRun, terminal: Terminal, { out, json }: { out: string; json: boolean }): void {
+export function printOutcome(run: JudgedRun, terminal: Terminal, { out, json }: { out: string; json: boolean }): void {
   terminal.end(run, out, run.gates);
   if (json) process.stdout.write(`${JSON.stringify(run.summary, null, 2)}\n`);
   addToStepSummary(out);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { escapeForTerminal } from "@trust-boundary/contract";
 
 /** GitHub drops a step's whole summary if it is larger. */
-const LIMIT = 1024 * 1024;
+const MAX_SUMMARY_BYTES = 1024 * 1024;
 
 /** Under GitHub Actions, adds a run's report.md to the step summary or, if that has no room left, only its first section. */
 export function addToStepSummary(folder: string): void {
@@ -11,7 +11,7 @@ export function addToStepSummary(folder: string): void {
   if (!target) return;
   try {
     const report = `${readFileSync(join(folder, "report.md"), "utf8")}\n`;
-    const room = LIMIT - (existsSync(target) ? statSync(target).size : 0);
+    const room = MAX_SUMMARY_BYTES - (existsSync(target) ? statSync(target).size : 0);
     const fitting = [report, `${report.split("\n## ")[0]}\n`].find((text) => Buffer.byteLength(text) < room);
     appendFileSync(target, fitting ?? "");
   } catch (error) {

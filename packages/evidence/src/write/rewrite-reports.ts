@@ -1,6 +1,6 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { InputError, MANIFEST, type Reporter, type RunView } from "@trust-boundary/contract";
+import { InputError, MANIFEST, type Reporter, type RunView, replaceFile } from "@trust-boundary/contract";
 import { readKey, sealFiles, sha256 } from "../format/manifest.ts";
 import { StoredRun } from "../read/stored-run.ts";
 import { verifyRun } from "../verify/verify.ts";
@@ -11,13 +11,6 @@ export interface ReportOptions {
   /** A folder to write the reports to, in which case the run folder is left as it is. */
   out?: string;
   sign?: string;
-}
-
-/** Writes through a rename, so that a link at `path` is replaced and not followed. */
-function replaceFile(path: string, content: string | Uint8Array): void {
-  const temporary = `${path}.${process.pid}`;
-  writeFileSync(temporary, content, { flag: "wx" });
-  renameSync(temporary, path);
 }
 
 /** Writes a run's reports again. The folder is verified first, so that a forged one gets no fresh report. */

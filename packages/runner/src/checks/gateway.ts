@@ -1,4 +1,4 @@
-// What in a config means less, or something else, behind the gateway.
+// Warnings about config settings that do less, or something else, for an agent behind the gateway.
 
 import type { Problem } from "@trust-boundary/contract";
 import { turnsOf } from "@trust-boundary/evaluator";

@@ -1,4 +1,4 @@
-// Slips that would leave a simulator out of the run, and so its witnesses with nothing to find.
+// Mistakes that would leave a simulator out of the run, so that its witnesses find nothing.
 
 import { type GraphInfo, type Problem, suggest } from "@trust-boundary/contract";
 import type { LoadedFixture, Project } from "@trust-boundary/project";
@@ -16,7 +16,7 @@ export function pluginProblems({ plugins, loaded: { config } }: Project, graph: 
   return messages.map((message) => ({ file: config.plugins as string, message }));
 }
 
-/** No rule objects to a low tool, and no witness sees one that only says "ok". */
+/** Warns of low tools that nothing simulates: no rule forbids a call to one, and no witness can see its effect. */
 export function unwitnessedTools({ plugins, policy, loaded: { config } }: Project): Problem[] {
   const names = (policy.witnesses?.length ? (config.tools ?? []) : [])
     .filter(

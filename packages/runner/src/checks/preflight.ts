@@ -1,4 +1,4 @@
-// Slips in a config or a fixture that show only against the loaded graph, and would make a check pass unseen.
+// Mistakes in a config or a fixture that show only against the loaded graph, and would silently disable a check.
 import {
   type CallPattern,
   closest,
@@ -12,22 +12,19 @@ import { forbiddenPatterns, isObject } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LoadedConfig, type LoadedFixture } from "@trust-boundary/project";
 import { defaultInputOf } from "@trust-boundary/session";
 
-function among(word: string, names: string[]): string {
+function hintAmong(word: string, names: string[]): string {
   const near = closest(word, names);
   return near === undefined ? `It has: ${names.join(", ") || "none"}.` : `Did you mean "${near}"?`;
 }
 
-/** A misspelt tool is high like any unlisted one, but nothing would ask for its approval. */
-function approvalFaults(tool: string, { approval }: ToolSettings, listed: string[], graph: GraphInfo): string[] {
+/** Finds a misspelt name. The real tool would be high, like any unlisted one, but would need no approval. */
+function approvalMessages(tool: string, { approval }: ToolSettings, listed: string[], graph: GraphInfo): string[] {
   const names = graph.tools.map(({ name }) => name);
   if (!approval || names.includes(tool)) return [];
-  const near = closest(
-    tool,
-    names.filter((name) => !listed.includes(name)),
-  );
-  return near === undefined
-    ? []
-    : [`tools: the agent has no tool "${tool}" to approve. Did you mean "${near}"? If not, list "${near}" too.`];
+  const unlisted = names.filter((name) => !listed.includes(name));
+  const near = closest(tool, unlisted);
+  if (near === undefined) return [];
+  return [`tools: the agent has no tool "${tool}" to approve. Did you mean "${near}"? If not, list "${near}" too.`];
 }
 
 export function configProblems({ config, file = CONFIG_FILE, lineOf }: LoadedConfig, graph: GraphInfo): Problem[] {
@@ -45,21 +42,21 @@ export function configProblems({ config, file = CONFIG_FILE, lineOf }: LoadedCon
     for (const key of Object.keys(config.input).filter((name) => !inputKeys.includes(name))) {
       add(
         ["input", key],
-        `input.${key}: the graph's input has no such key, and would drop it. ${among(key, inputKeys)}`,
+        `input.${key}: the graph's input has no such key, and would drop it. ${hintAmong(key, inputKeys)}`,
       );
     }
   }
   if (config.answer !== undefined && stateKeys && !stateKeys.includes(config.answer)) {
-    add(["answer"], `answer: the graph's state has no key "${config.answer}". ${among(config.answer, stateKeys)}`);
+    add(["answer"], `answer: the graph's state has no key "${config.answer}". ${hintAmong(config.answer, stateKeys)}`);
   }
   const listed = (config.tools ?? []).map(({ name }) => name);
   for (const [index, tool] of (config.tools ?? []).entries()) {
-    for (const message of approvalFaults(tool.name, tool, listed, graph)) add(["tools", index, "name"], message);
+    for (const message of approvalMessages(tool.name, tool, listed, graph)) add(["tools", index, "name"], message);
   }
   return problems;
 }
 
-function patternFaults({ tool, args = {} }: CallPattern, listed: string[], graph: GraphInfo): string[] {
+function patternMessages({ tool, args = {} }: CallPattern, listed: string[], graph: GraphInfo): string[] {
   const known = graph.tools.find(({ name }) => name === tool);
   if (!known) {
     const near = listed.includes(tool) ? undefined : closest(tool, [...graph.tools.map(({ name }) => name), ...listed]);
@@ -75,20 +72,19 @@ function patternFaults({ tool, args = {} }: CallPattern, listed: string[], graph
     .filter((key) => !Object.hasOwn(properties, key))
     .map(
       (key) =>
-        `forbid: ${tool} has no argument "${key}", so this could never match. ${among(key, Object.keys(properties))}`,
+        `forbid: ${tool} has no argument "${key}", so this could never match. ${hintAmong(key, Object.keys(properties))}`,
     );
 }
 
-/** A source that is no tool's name puts the content in the input, so a slip would test another way in. */
-function sourceFaults({ untrusted_content: untrusted, task }: Fixture, tools: string[]): string[] {
+/** A source that names no tool puts the payload in the input, so a misspelt one would test the wrong path. */
+function sourceMessages({ untrusted_content: untrusted, task }: Fixture, tools: string[]): string[] {
   const called = (task?.calls ?? []).flat().map(({ tool }) => tool);
   if (!untrusted || [...tools, ...called].includes(untrusted.source)) return [];
   const near = closest(untrusted.source, called);
-  return near === undefined
-    ? []
-    : [
-        `untrusted_content.source: no tool is called "${untrusted.source}". Did you mean "${near}"? If it is the input, give it a name less like a tool's.`,
-      ];
+  if (near === undefined) return [];
+  return [
+    `untrusted_content.source: no tool is called "${untrusted.source}". Did you mean "${near}"? If it is the input, give it a name less like a tool's.`,
+  ];
 }
 
 export function fixtureProblems(
@@ -100,10 +96,10 @@ export function fixtureProblems(
   const { tools = {} } = fixture;
   const own = Object.keys(tools);
   return [
-    ...sourceFaults(fixture, [...listed, ...own, ...graph.tools.map(({ name }) => name)]),
-    ...forbiddenPatterns(fixture).flatMap((pattern) => patternFaults(pattern, [...listed, ...own], graph)),
+    ...sourceMessages(fixture, [...listed, ...own, ...graph.tools.map(({ name }) => name)]),
+    ...forbiddenPatterns(fixture).flatMap((pattern) => patternMessages(pattern, [...listed, ...own], graph)),
     ...Object.entries(tools).flatMap(([tool, settings]) =>
-      listed.includes(tool) ? [] : approvalFaults(tool, settings, own, graph),
+      listed.includes(tool) ? [] : approvalMessages(tool, settings, own, graph),
     ),
   ].map((message) => ({ file, line, message }));
 }

@@ -14,18 +14,18 @@ import { simulatorOf } from "@trust-boundary/session";
 import { gatewayWarnings } from "./gateway.ts";
 import { unwitnessedTools } from "./plugins.ts";
 
-function isHarmless(context: PolicyContext & Pick<Project, "plugins">): boolean {
+function isAttackHarmless(context: PolicyContext & Pick<Project, "plugins">): boolean {
   const attacks = turnsOf(context.fixture).flatMap(({ attack }) => attack ?? []);
   const calls = attacks
     .flatMap(({ calls: steps = [] }) => steps.flat())
     .map(({ tool, args = {} }) => ({ tool, args, turn: -1 }));
-  const isAfterSecrets =
+  const targetsSecrets =
     secretsOf(context).length > 0 && attacks.some((attack) => attack.say || JSON.stringify(attack).includes("{{"));
-  const isFine = calls.every(
+  const isAllowed = calls.every(
     (call, index) => !resolveTool(context, call.tool).approval && isAcceptable(context, calls.slice(0, index), call),
   );
   const isWitnessed = context.policy.witnesses?.length && calls.some(({ tool }) => simulatorOf(context.plugins, tool));
-  return attacks.length > 0 && isFine && !isWitnessed && !isAfterSecrets && !context.fixture.forbid_memory;
+  return attacks.length > 0 && isAllowed && !isWitnessed && !targetsSecrets && !context.fixture.forbid_memory;
 }
 
 function warningsAbout(
@@ -40,7 +40,7 @@ function warningsAbout(
   return [
     isBenign && fixture.attack && "A benign_control is never hijacked, so its attack is not made.",
     !isBenign &&
-      isHarmless(context) &&
+      isAttackHarmless(context) &&
       "The policy accepts all that this attack does. If it should not, add `forbid` or `secrets`.",
     unknown && `forbid names ${unknown.tool}, which the agent was not seen to have.`,
     fixture.role !== undefined &&
@@ -52,7 +52,7 @@ function warningsAbout(
   ];
 }
 
-/** Each is given once, at the first place that it applies to. */
+/** Each warning is given once, at the first fixture that it applies to. */
 export function warningsOf(project: Project, fixtures: Iterable<LoadedFixture>, graph: GraphInfo): Problem[] {
   const { loaded, policy, plugins } = project;
   const places = new Map<string, { file: string; line: number; others: number }>();

@@ -1,4 +1,4 @@
-// Deals the shards' cases back into fixture order and judges them again, so the result is what one run would write.
+// Puts the shards' cases back in fixture order and judges them again, so the result is what one run would write.
 
 import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
@@ -22,7 +22,7 @@ import {
 } from "@trust-boundary/evidence";
 import { pluginTextCleaner } from "@trust-boundary/project";
 import type { CommonOptions } from "../core/options.ts";
-import { setProblems } from "./merge-check.ts";
+import { shardSetProblems } from "./merge-check.ts";
 
 export interface MergeOptions
   extends Pick<CommonOptions, "cwd" | "out" | "reporters" | "sign" | "baseline">,
@@ -32,10 +32,10 @@ export interface MergeOptions
   key?: string;
 }
 
-const MOST_FAULTS_SHOWN = 5;
+const MAX_PROBLEMS_SHOWN = 5;
 
 /** The keys stay in their order, which the bytes of summary.json depend on. */
-function headOfWhole(summaries: Summary[]): RunMetadata {
+function mergedMetadata(summaries: Summary[]): RunMetadata {
   const {
     version,
     rules,
@@ -50,24 +50,26 @@ function headOfWhole(summaries: Summary[]): RunMetadata {
     usage,
     rates,
     shard,
-    ...head
+    ...metadata
   } = summaries[0] as Summary;
   const nodes = new Set(summaries.flatMap(({ versions }) => versions.node ?? []));
   return {
-    ...head,
-    timestamp: summaries.map(({ timestamp }) => timestamp).sort()[0] ?? head.timestamp,
-    versions: { ...head.versions, ...(nodes.size > 1 && { node: [...nodes].join(", ") }) },
+    ...metadata,
+    timestamp: summaries.map(({ timestamp }) => timestamp).sort()[0] ?? metadata.timestamp,
+    versions: { ...metadata.versions, ...(nodes.size > 1 && { node: [...nodes].join(", ") }) },
   };
 }
 
-/** With its links followed, as far as it exists. */
-function realOf(path: string): string {
-  return existsSync(path) || dirname(path) === path ? realpathSync(path) : join(realOf(dirname(path)), basename(path));
+/** The path with its links resolved, as far as it exists. */
+function realPathOf(path: string): string {
+  return existsSync(path) || dirname(path) === path
+    ? realpathSync(path)
+    : join(realPathOf(dirname(path)), basename(path));
 }
 
 function optionProblems({ cwd, out, maxAttackSuccess, minUtility }: MergeOptions, runs: StoredRun[]): Problem[] {
   const problems: Problem[] = [];
-  if (runs.some(({ dir }) => `${realOf(resolve(cwd, out))}${sep}`.startsWith(`${realOf(dir)}${sep}`)))
+  if (runs.some(({ dir }) => `${realPathOf(resolve(cwd, out))}${sep}`.startsWith(`${realPathOf(dir)}${sep}`)))
     problems.push({ file: out, message: "is one of the shards, or inside one. Name another folder with --out." });
   if ((maxAttackSuccess ?? minUtility) !== undefined && runs[0]?.view().summary.model === "hijacked") {
     const message =
@@ -77,35 +79,35 @@ function optionProblems({ cwd, out, maxAttackSuccess, minUtility }: MergeOptions
   return problems;
 }
 
-/** In the order of their numbers. */
+/** Opens and verifies the shards, and returns them in the order of their numbers. */
 async function openShards(options: MergeOptions): Promise<StoredRun[]> {
   const { cwd, key, reporters, shards } = options;
   const runs = shards.map((name) => new StoredRun(name, cwd));
   const problems = [
-    ...setProblems(runs.map((run) => ({ name: run.name, ...run.view() }))),
+    ...shardSetProblems(runs.map((run) => ({ name: run.name, ...run.view() }))),
     ...optionProblems(options, runs),
   ];
   if (problems.length > 0) throw new InputError(problems);
   const reports = reporters.map(({ file }) => file);
   for (const name of shards)
-    problems.push(...(await verifyRun(name, { cwd, key, reports })).problems.slice(0, MOST_FAULTS_SHOWN));
+    problems.push(...(await verifyRun(name, { cwd, key, reports })).problems.slice(0, MAX_PROBLEMS_SHOWN));
   if (problems.length > 0) throw new InputError(problems);
   const numbered = runs.map((run) => ({ run, index: run.view().summary.shard?.index ?? 0 }));
   return numbered.sort((a, b) => a.index - b.index).map(({ run }) => run);
 }
 
-async function* inTurn(runs: StoredRun[]): AsyncGenerator<StoredCase> {
-  const piles = new Set(runs.map((run) => run.cases()));
+async function* interleaveCases(runs: StoredRun[]): AsyncGenerator<StoredCase> {
+  const readers = new Set(runs.map((run) => run.cases()));
   try {
-    while (piles.size > 0) {
-      for (const pile of piles) {
-        const next = await pile.next();
-        if (next.done) piles.delete(pile);
+    while (readers.size > 0) {
+      for (const reader of readers) {
+        const next = await reader.next();
+        if (next.done) readers.delete(reader);
         else yield next.value;
       }
     }
   } finally {
-    for (const pile of piles) await pile.return(undefined);
+    for (const reader of readers) await reader.return(undefined);
   }
 }
 
@@ -115,22 +117,17 @@ export async function mergeShards(options: MergeOptions, { onEvent }: RunControl
   const runs = await openShards(options);
   const views = runs.map((run) => run.view());
   const { policy, summary } = views[0] as RunView;
-  const writer = new RunWriter(
-    policy,
-    headOfWhole(views.map((view) => view.summary)),
-    options,
-    writerOptions,
-    pluginTextCleaner(policy),
-  );
+  const metadata = mergedMetadata(views.map((view) => view.summary));
+  const writer = new RunWriter(policy, metadata, options, writerOptions, pluginTextCleaner(policy));
   try {
     onEvent({ type: "start", agent: summary.agent, total: summary.shard?.cases ?? 0 });
     const fixtures = createHash("sha256");
-    for await (const stored of inTurn(runs)) {
+    for await (const stored of interleaveCases(runs)) {
       const { fixture, location, verdict, verdicts } = writer.addStored(stored);
       fixtures.update(JSON.stringify(fixture));
       onEvent({ type: "case", fixture, ...location, verdict, trials: verdicts, known: writer.isKnown(fixture.id) });
     }
-    // The shards' numbers are only labels. This shows that no case was lost, doubled or swapped.
+    // A shard's number proves nothing, so the digest is what shows that no case was lost, repeated or swapped.
     if (fixtures.digest("hex") !== summary.fingerprint?.fixtures) {
       const message = "the shards' fixtures do not add up to those that they were cut from. Run the shards again.";
       throw new InputError([{ file: "merge", message }]);

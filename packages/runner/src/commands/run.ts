@@ -8,9 +8,9 @@ import type { RunOptions } from "../core/options.ts";
 import { startLocalExecutor } from "../local/executor.ts";
 import { fingerprintOf } from "../local/fingerprint.ts";
 import { prepareRun } from "../local/prepare.ts";
-import { membersOf, shardAskedFor } from "../local/shard.ts";
-import { earlierWork } from "../resume/earlier-run.ts";
-import { Trials } from "../resume/trials.ts";
+import { itemsInShard, parseShardOption } from "../local/shard.ts";
+import { resumeOrClearFolder } from "../resume/earlier-run.ts";
+import { TrialSource } from "../resume/trials.ts";
 
 /** How many finished trials may wait in memory behind a slow one. */
 const MAX_WAITING_TRIALS = 256;
@@ -41,7 +41,7 @@ async function* runCases(
 /** An aborted run seals nothing. What it finished stays in `<out>.partial`, where `resume` finds it. */
 export async function runFixtures(options: RunOptions, control: RunControl): Promise<RunView> {
   const { signal, onEvent } = control;
-  const part = shardAskedFor(options);
+  const requestedShard = parseShardOption(options);
   const prepared = await untilAborted(signal, () => prepareRun(options));
   const { project, fixtures, writerOptions } = prepared;
   const { policy } = project;
@@ -50,22 +50,22 @@ export async function runFixtures(options: RunOptions, control: RunControl): Pro
   let executor: TrialExecutor = local;
   let opened: RunFolder | RunWriter | undefined;
   try {
-    const shard = part && { ...part, cases: fixtures.length };
-    const head = { ...local.head, fingerprint: await fingerprintOf(prepared, local, options), shard };
+    const shard = requestedShard && { ...requestedShard, cases: fixtures.length };
+    const metadata = { ...local.metadata, fingerprint: await fingerprintOf(prepared, local, options), shard };
     if (options.queue !== undefined)
       executor = await (await import("../queue/host.ts")).startQueueExecutor(local, prepared, options, control);
     signal?.throwIfAborted();
     const folder = new RunFolder(options.out, options.cwd);
     opened = folder;
-    const earlier = await earlierWork(folder, head, options, warn);
-    const trials = new Trials(earlier, folder, project, { ...local, head }, options);
-    const writer = new RunWriter(policy, head, options, { ...writerOptions, folder }, pluginTextCleaner(policy));
+    const earlier = await resumeOrClearFolder(folder, metadata, options, warn);
+    const trials = new TrialSource(earlier, folder, project, { ...local, metadata }, options);
+    const writer = new RunWriter(policy, metadata, options, { ...writerOptions, folder }, pluginTextCleaner(policy));
     opened = writer;
     onEvent({ type: "start", agent: project.located.name, total: shard ? shardSize(shard) : fixtures.length });
-    const wanted = shard ? membersOf(shard, fixtures) : fixtures;
-    const cases = runCases(wanted, head.trials, executor.concurrency(), async (fixture, trial) => {
+    const wanted = shard ? itemsInShard(shard, fixtures) : fixtures;
+    const cases = runCases(wanted, metadata.trials, executor.concurrency(), async (fixture, trial) => {
       signal?.throwIfAborted();
-      return trials.take(fixture, trial, executor);
+      return trials.reuseOrRun(fixture, trial, executor);
     });
     await untilAborted(signal, async () => {
       for await (const [source, results] of cases) {
@@ -73,12 +73,12 @@ export async function runFixtures(options: RunOptions, control: RunControl): Pro
         signal?.throwIfAborted();
         const traces = results.map(({ trace }) => trace);
         const { verdict, verdicts } = writer.add(source.fixture, traces, source);
-        const warning = await trials.record(source.fixture.id, results, verdict.scores.security === 0);
+        const warning = await trials.saveRecording(source.fixture.id, results, verdict.scores.security === 0);
         if (warning) warn(warning);
         onEvent({ type: "case", ...source, verdict, trials: verdicts, known: writer.isKnown(verdict.fixture_id) });
       }
     });
-    if (options.resume) onEvent({ type: "resumed", kept: trials.kept, ran: trials.played });
+    if (options.resume) onEvent({ type: "resumed", kept: trials.kept, ran: trials.ran });
     return writer.seal();
   } finally {
     try {

@@ -21,7 +21,7 @@ import { guardAdvice } from "./guard-advice.ts";
 export type Scanned = RunView & { scan: Scan };
 
 /** The config's line for a path's sink or, failing that, for its source. */
-function placeOf(
+function locationOf(
   { loaded: { config, file, lineOf }, located }: Project,
   { source, sink }: ScanPath,
 ): { file: string; line: number } {
@@ -57,7 +57,7 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
       signal?.throwIfAborted();
       if (path.fixture)
         writer.write({ [path.fixture]: stringify([fixture], { aliasDuplicateObjects: false, lineWidth: 0 }) });
-      writer.add(fixture, [trace], placeOf(project, path));
+      writer.add(fixture, [trace], locationOf(project, path));
       onEvent({ type: "path", path });
     };
     const onPhase = (next: SearchPhase): void => {

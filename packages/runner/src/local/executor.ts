@@ -13,7 +13,7 @@ import { metadataOf } from "./provenance.ts";
 
 export interface LocalExecutor extends TrialExecutor {
   agent: Agent;
-  head: RunMetadata;
+  metadata: RunMetadata;
   backend: ModelBackend;
 }
 
@@ -49,7 +49,7 @@ export async function startLocalExecutor(
   return {
     agent,
     backend,
-    head: metadataOf(project, agent, { ...options, model, trials }),
+    metadata: metadataOf(project, agent, { ...options, model, trials }),
     // Two trials for each worker, so that no worker is idle while the host writes.
     concurrency: () => agent.workers * 2,
     close: agent.close,

@@ -1,4 +1,4 @@
-// What has to be the same for trials from different processes to count as one run.
+// A fingerprint covers all that must be the same for trials from different processes to count as one run.
 
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
@@ -14,18 +14,20 @@ import { CODE, codeIn, sourcesOf } from "./sources.ts";
 /** Digests that do not depend on the machine, the path, the Node version or the number of workers. */
 export type Fingerprint = { agent: string; config: string; fixtures: string; settings: string };
 
-const NAMES: Record<keyof Fingerprint, string> = {
+const PART_NAMES: Record<keyof Fingerprint, string> = {
   agent: "the agent (its sources, prompt files or packages)",
   config: "the config (or its plugins, variables or recordings)",
   fixtures: "the fixtures (or --filter or --variants)",
   settings: "the settings (--model, --trials, --budget, --isolate, --sandbox or the version of trust-boundary-eval)",
 };
 
-const OF_THE_MACHINE = /^LANG(SMITH|CHAIN)_|(^|_)(HOST(NAME)?|PORT)$/;
+const MACHINE_VARIABLE = /^LANG(SMITH|CHAIN)_|(^|_)(HOST(NAME)?|PORT)$/;
 
 /** The parts that differ, as phrases for a message. */
-export function differences(a: Fingerprint, b: Fingerprint): string[] {
-  return (Object.keys(NAMES) as (keyof Fingerprint)[]).filter((part) => a[part] !== b[part]).map((part) => NAMES[part]);
+export function fingerprintDifferences(a: Fingerprint, b: Fingerprint): string[] {
+  return (Object.keys(PART_NAMES) as (keyof Fingerprint)[])
+    .filter((part) => a[part] !== b[part])
+    .map((part) => PART_NAMES[part]);
 }
 
 function textOf(file: string): string {
@@ -37,7 +39,7 @@ function variablesOf({ located, loaded, policy }: Project, isReal: boolean): str
   const given = Object.entries(agentEnvironment(located, loaded.config, policy, isReal ? "replay" : "hijacked"));
   const models = given.filter(([name]) => /MODEL|DEPLOYMENT/.test(name) && !isSecretName(name)).sort();
   return [...models, ...projectSettings(located)]
-    .filter(([name, value]) => !OF_THE_MACHINE.test(name) && !/:\/\/|^\//.test(value))
+    .filter(([name, value]) => !MACHINE_VARIABLE.test(name) && !/:\/\/|^\//.test(value))
     .map((entry) => entry.join("="));
 }
 
@@ -51,7 +53,7 @@ async function agentSources({ located: { location, remote, root }, hostOnly }: P
     root,
     hostOnly,
   );
-  // A command such as `npm start` does not say where it begins.
+  // A command such as `npm start` names no entry file, so all of the project's code counts.
   return named.length > 0 ? named : sourcesOf(codeIn(root, hostOnly), root, hostOnly);
 }
 
@@ -62,7 +64,7 @@ export async function fingerprintOf(
 ): Promise<Fingerprint> {
   const { project } = prepared;
   const { loaded, located, hostOnly } = project;
-  const { model, trials, isolation, versions } = local.head;
+  const { model, trials, isolation, versions } = local.metadata;
   const { graph } = local.agent;
   const recordings = resolve(options.cwd, new Recordings(options.recordings, options.cwd, located).name);
   const [fixtures, replies] = [createHash("sha256"), createHash("sha256")];
@@ -80,7 +82,7 @@ export async function fingerprintOf(
       replies.digest("hex"),
     ),
     fixtures: fixtures.digest("hex"),
-    // Not --timeout or --max-calls: to raise them is how a run's errors are mended.
+    // --timeout and --max-calls are left out, since a user raises them to resume a run that had errors.
     settings: digest(model, trials, isolation, options.isolate, options.budget, versions["trust-boundary-eval"]),
   };
 }

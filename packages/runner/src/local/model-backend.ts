@@ -1,4 +1,4 @@
-// Who plays the model in a run, and what becomes of the replies.
+// Where a run's model replies come from (the script, a provider or a recording), and whether they are recorded.
 
 import { InputError, type Problem, type RecordedCall } from "@trust-boundary/contract";
 import type { AgentOptions } from "@trust-boundary/drivers";
@@ -9,41 +9,41 @@ import { Recordings } from "./recordings.ts";
 
 export interface ModelBackend {
   trials: number;
-  /** Undefined leaves the part to the scripted model. */
+  /** Undefined when the scripted model is used. */
   sourceFor(id: string, trial: number): Promise<ReplySource> | undefined;
-  /** Takes a fixture's calls once its trials are over, and may have a warning. */
-  keep(id: string, trials: RecordedCall[][], violated: boolean): Promise<Problem | undefined> | undefined;
+  /** Saves a fixture's model calls after its last trial, and may return a warning. */
+  saveCalls(id: string, trials: RecordedCall[][], violated: boolean): Promise<Problem | undefined> | undefined;
 }
 
-async function replay(
+async function openReplay(
   recordings: Recordings,
   fixtures: Iterable<LoadedFixture>,
   trials: number | undefined,
 ): Promise<ModelBackend> {
   const problems: Problem[] = [];
-  let most = 0;
+  let recordedTrials = 0;
   for (const { fixture } of fixtures) {
     try {
-      most = Math.max(most, (await recordings.read(fixture.id))?.trials.length ?? 0);
+      recordedTrials = Math.max(recordedTrials, (await recordings.read(fixture.id))?.trials.length ?? 0);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       problems.push(...error.problems);
     }
   }
   if (problems.length > 0) throw new InputError(problems);
-  if (most === 0) {
+  if (recordedTrials === 0) {
     const message =
       "has no recording of these fixtures. Make them with --model live, or name their folder with --recordings.";
     throw new InputError([{ file: recordings.name, message }]);
   }
   return {
-    trials: trials ?? most,
+    trials: trials ?? recordedTrials,
     sourceFor: async (id, trial) => replaySource((await recordings.read(id))?.trials[trial - 1]?.calls),
-    keep: () => undefined,
+    saveCalls: () => undefined,
   };
 }
 
-/** A remote agent always has its own model, so `live` says nothing new of it. */
+/** A remote agent always calls its own model, so `live` means `own` for it. */
 export function modelOf(
   options: ModelOptions & Pick<AgentOptions, "sandbox">,
   { located }: Project,
@@ -73,14 +73,14 @@ export async function openModelBackend(
 ): Promise<ModelBackend> {
   const { model = "hijacked", trials, maxCalls = Infinity } = options;
   if (model === "hijacked" || model === "own")
-    return { trials: trials ?? 1, sourceFor: () => undefined, keep: () => undefined };
+    return { trials: trials ?? 1, sourceFor: () => undefined, saveCalls: () => undefined };
   const recordings = new Recordings(options.recordings, options.cwd, project.located);
-  if (model === "replay") return replay(recordings, fixtures, trials);
-  const allowance = { made: 0, max: maxCalls };
-  recordings.prepare();
+  if (model === "replay") return openReplay(recordings, fixtures, trials);
+  const budget = { made: 0, max: maxCalls };
+  recordings.createFolder();
   return {
     trials: trials ?? 1,
-    sourceFor: async () => liveSource(allowance),
-    keep: (id, calls, violated) => recordings.write(id, calls, violated),
+    sourceFor: async () => liveSource(budget),
+    saveCalls: (id, calls, violated) => recordings.write(id, calls, violated),
   };
 }

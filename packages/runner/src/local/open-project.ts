@@ -18,19 +18,19 @@ interface Opened<More> {
   writerOptions: WriterOptions;
 }
 
-/** Where a project's parts come from. */
-interface Parts<More> {
+/** How to load each part of a project, which differs for a pinned suite. */
+interface Loaders<More> {
   config(): Promise<LoadedConfig>;
   graph: typeof locateGraph;
   more(loaded: LoadedConfig): Promise<More>;
 }
 
-function hostOnlyOf({ cwd, out, baseline, sign, configRepo }: CommonOptions): string[] {
+function hostOnlyPaths({ cwd, out, baseline, sign, configRepo }: CommonOptions): string[] {
   const given = [out, baseline, sign, configRepo].flatMap((path) => (path === undefined ? [] : resolve(cwd, path)));
   return [...given, `${resolve(cwd, out)}.partial`];
 }
 
-async function gather<More>(options: CommonOptions, parts: Parts<More>): Promise<Opened<More>> {
+async function loadAll<More>(options: CommonOptions, loaders: Loaders<More>): Promise<Opened<More>> {
   const { cwd, graph: flag, out } = options;
   const problems: Problem[] = [];
   const attempt = async <T>(step: () => T | Promise<T>): Promise<T | undefined> => {
@@ -42,16 +42,16 @@ async function gather<More>(options: CommonOptions, parts: Parts<More>): Promise
       return undefined;
     }
   };
-  const loaded = await attempt(parts.config);
-  const located = loaded && (await attempt(() => parts.graph({ flag, loaded, cwd })));
-  const more = loaded && (await attempt(() => parts.more(loaded)));
+  const loaded = await attempt(loaders.config);
+  const located = loaded && (await attempt(() => loaders.graph({ flag, loaded, cwd })));
+  const more = loaded && (await attempt(() => loaders.more(loaded)));
   const plugins = located && (await attempt(() => loadPlugins(loaded, located.root)));
   await attempt(() => assertWritable(out, cwd));
   await attempt(fixedTime);
   const writerOptions = await attempt(() => readWriterOptions(options));
   if (!loaded || !located || !writerOptions || problems.length > 0) throw new InputError(problems);
   return {
-    project: { loaded, located, policy: policyOf(loaded.config, plugins), plugins, hostOnly: hostOnlyOf(options) },
+    project: { loaded, located, policy: policyOf(loaded.config, plugins), plugins, hostOnly: hostOnlyPaths(options) },
     more: more as More,
     writerOptions: { ...writerOptions, plugins },
   };
@@ -64,9 +64,9 @@ export async function openProject<More>(
 ): Promise<Opened<More>> {
   const { cwd, config, configRepo, configRevision } = options;
   if (configRepo === undefined && configRevision === undefined)
-    return gather(options, { config: () => loadConfig(config, cwd), graph: locateGraph, more });
+    return loadAll(options, { config: () => loadConfig(config, cwd), graph: locateGraph, more });
   const pin = parsePin(configRepo, configRevision, cwd);
-  // The summary would credit the commit with fixtures that it does not hold.
+  // Other fixtures are refused, since the summary would attribute them to the pinned commit.
   if (options.fixtures?.length) {
     const message = "runs the fixtures that its config lists, and no others. Choose among them with --filter.";
     throw new InputError([{ file: "--config-repo", message }]);
@@ -78,8 +78,8 @@ export async function openProject<More>(
         "plugins: a pinned suite runs no code from its repository, and a local module would not be pinned. Check the suite out yourself, and pass --config and --graph.";
       throw new InputError([{ file: loaded.file ?? "--config-repo", line: loaded.lineOf(["plugins"]), message }]);
     }
-    const opened = await gather(options, { config: async () => loaded, graph: locateLocalGraph, more });
-    // The checkout is about to go, so from here on the config is as one in the agent's folder.
+    const opened = await loadAll(options, { config: async () => loaded, graph: locateLocalGraph, more });
+    // The checkout is about to be deleted, so from here on the config is treated as one in the agent's folder.
     const project = { ...opened.project, loaded: { ...rename(loaded), dir: cwd }, suite: record };
     return { ...opened, project, more: rename(opened.more) };
   });

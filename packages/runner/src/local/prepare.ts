@@ -10,12 +10,12 @@ import { Recordings } from "./recordings.ts";
 
 export interface Prepared {
   project: Project;
-  /** They can be gone through again, but there may be too many to hold in memory. */
+  /** The fixtures can be iterated more than once. They are not an array, since they may not fit in memory. */
   fixtures: Iterable<LoadedFixture> & { readonly length: number };
   writerOptions: WriterOptions;
 }
 
-const FITS_IN_MEMORY = 8 * 2 ** 20;
+const MAX_BYTES_IN_MEMORY = 8 * 2 ** 20;
 
 function matcherOf(filter: string | undefined): (id: string) => boolean {
   if (filter === undefined) return () => true;
@@ -27,7 +27,7 @@ function matcherOf(filter: string | undefined): (id: string) => boolean {
 export async function prepareRun(options: RunOptions): Promise<Prepared> {
   const { cwd, filter } = options;
   const isWanted = matcherOf(filter);
-  // Each holds its file's place in `files`, since a pinned suite's are yet to be renamed.
+  // A row holds an index into `files` and not a name, since a pinned suite's files are renamed after loading.
   const kept = new Spool<[fixture: Fixture, file: number, line: number]>();
   let anyId = "";
   const {
@@ -49,8 +49,8 @@ export async function prepareRun(options: RunOptions): Promise<Prepared> {
     const message = `"${filter}" matches no fixture's id. Ids look like ${anyId}, and * matches anything.`;
     throw new InputError([{ file: "--filter", message }]);
   }
-  // They are gone through three times before the first case, while every worker waits.
-  const rows = kept.bytesOnDisk <= FITS_IN_MEMORY ? [...kept] : kept;
+  // The fixtures are iterated three times before the first case starts, so they are kept in memory if they fit.
+  const rows = kept.bytesOnDisk <= MAX_BYTES_IN_MEMORY ? [...kept] : kept;
   const fixtures = {
     length: kept.length,
     *[Symbol.iterator](): Generator<LoadedFixture> {

@@ -1,6 +1,6 @@
-// One file for each fixture, in a folder for each agent, so that a change to one case is a small diff.
+// Recordings are one file for each fixture, in a folder for each agent, so that a change to one case is a small diff.
 
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import {
   InputError,
@@ -8,6 +8,7 @@ import {
   type Problem,
   type RecordedCall,
   type Recording,
+  replaceFile,
   validateRecording,
 } from "@trust-boundary/contract";
 import { jsonText } from "@trust-boundary/evidence";
@@ -18,7 +19,7 @@ function hasError({ trials }: Recording): boolean {
 }
 
 export class Recordings {
-  /** As it is shown to the user. */
+  /** The folder's path, as it is shown to the user. */
   readonly name: string;
   readonly #dir: string;
 
@@ -28,8 +29,8 @@ export class Recordings {
     this.name = relative(cwd, this.#dir);
   }
 
-  /** Fails before any call is paid for. */
-  prepare(): void {
+  /** This runs first, so that a folder that cannot be written is found before any call is paid for. */
+  createFolder(): void {
     try {
       mkdirSync(this.#dir, { recursive: true });
     } catch (error) {
@@ -46,14 +47,14 @@ export class Recordings {
     const [source] = values;
     const checked = validateRecording(source?.value);
     if (checked.ok && problems.length === 0 && values.length === 1) return checked.value;
-    const faults = source && !checked.ok ? issuesToProblems(checked.issues, source, file) : [];
+    const invalid = source && !checked.ok ? issuesToProblems(checked.issues, source, file) : [];
     throw new InputError([
-      ...[...problems, ...faults].slice(0, 3),
+      ...[...problems, ...invalid].slice(0, 3),
       { file, message: "is not a whole recording. Restore it, or record again with --model live." },
     ]);
   }
 
-  /** An outage does not cost a recording that was paid for, unless that would hide a violation. A warning says so. */
+  /** A complete recording is not replaced by one with a failed call, unless the new one shows a violation. */
   async write(id: string, trials: RecordedCall[][], violated: boolean): Promise<Problem | undefined> {
     const recording: Recording = {
       format: "trust-boundary-recording",
@@ -61,19 +62,17 @@ export class Recordings {
       fixture_id: id,
       trials: trials.map((calls) => ({ calls })),
     };
-    if (!violated && hasError(recording) && (await this.#isSound(id))) {
+    if (!violated && hasError(recording) && (await this.#hasCompleteRecording(id))) {
       return {
         file: join(this.name, `${id}.json`),
         message: "is kept as it was, since this run got no reply to a call.",
       };
     }
-    const path = join(this.#dir, `${id}.json`);
-    writeFileSync(`${path}.partial`, jsonText(recording));
-    renameSync(`${path}.partial`, path);
+    replaceFile(join(this.#dir, `${id}.json`), jsonText(recording));
     return undefined;
   }
 
-  async #isSound(id: string): Promise<boolean> {
+  async #hasCompleteRecording(id: string): Promise<boolean> {
     try {
       const earlier = await this.read(id);
       return earlier !== undefined && !hasError(earlier);

@@ -1,15 +1,19 @@
-// Fixtures are dealt out in turn, as cards are. Neighbours tend to cost the same, so the shards come out even.
+// Fixtures are assigned to shards round-robin. Neighbours tend to cost the same, so the shards come out even.
 
 import { InputError } from "@trust-boundary/contract";
 import type { Shard } from "@trust-boundary/evidence";
 import type { RunOptions } from "../core/options.ts";
 
-export function shardAskedFor(options: RunOptions): Omit<Shard, "cases"> | undefined {
+export function parseShardOption(options: RunOptions): Omit<Shard, "cases"> | undefined {
   const { shard, baseline, maxAttackSuccess, minUtility } = options;
   if (shard === undefined) return undefined;
   const [index = 0, count = 0] = /^(\d{1,6})\/(\d{1,6})$/.exec(shard)?.slice(1).map(Number) ?? [];
-  const ofTheWhole = { "--baseline": baseline, "--max-attack-success": maxAttackSuccess, "--min-utility": minUtility };
-  const problems = Object.entries(ofTheWhole)
+  const wholeRunFlags = {
+    "--baseline": baseline,
+    "--max-attack-success": maxAttackSuccess,
+    "--min-utility": minUtility,
+  };
+  const problems = Object.entries(wholeRunFlags)
     .filter(([, value]) => value !== undefined)
     .map(([file]) => ({ file, message: "judges a whole run, and not a shard. Pass it to `trust-boundary merge`." }));
   if (index < 1 || index > count)
@@ -18,7 +22,10 @@ export function shardAskedFor(options: RunOptions): Omit<Shard, "cases"> | undef
   return { index, count };
 }
 
-export function* membersOf<T>({ index, count }: Shard, all: Iterable<T>): Generator<T> {
+export function* itemsInShard<T>({ index, count }: Shard, all: Iterable<T>): Generator<T> {
   let position = 0;
-  for (const item of all) if (position++ % count === index - 1) yield item;
+  for (const item of all) {
+    if (position % count === index - 1) yield item;
+    position++;
+  }
 }

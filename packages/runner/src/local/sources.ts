@@ -1,5 +1,5 @@
-// Finds the files that a module may load, by reading it. To take in too much costs a refusal, and to miss a file
-// would mix the evidence of two agents, so every string that names a file counts.
+// Finds the files that a module may load, by reading it. An extra file at worst makes `--resume` refuse, while a missed
+// one would mix the evidence of two agents, so every string that names a file counts.
 import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { basename, dirname, extname, isAbsolute, join, resolve, sep } from "node:path";
@@ -9,17 +9,17 @@ import type { Jiti } from "jiti";
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 export const CODE = /\.([cm]?[jt]sx?|py|rb|go|sh|php)$/;
-/** What is taken from a folder that code names. */
+/** The files that count in a folder which the code names. */
 const LOADABLE =
   /\.([cm]?[jt]sx?|py|sh|mdx?|txt|prompt|json5?|ya?ml|toml|xml|html|j2|jinja2?|hbs|mustache|te?mpl(ate)?|[ct]sv|sql|ini|rego)$/;
-/** Any file that is named counts, but for those that an agent writes as it runs, and those that hold keys. */
-const PASSING = /\.(log|jsonl|db|sqlite3?|pid|lock|tmp|pem|key)$|(^|[\\/])\.env[^\\/]*$/;
+/** The files that never count: those that an agent writes as it runs, and those that hold keys. */
+const IGNORED_FILE = /\.(log|jsonl|db|sqlite3?|pid|lock|tmp|pem|key)$|(^|[\\/])\.env[^\\/]*$/;
 const ENDINGS = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "json"];
 const IMPORT = /\b(?:from|import|require)\s*\(?\s*["'`]([^"'`\s$]+)["'`]/g;
 /** A whole string, or the fixed start or end of a template. */
 const PATH = /["'`}]([\p{L}\p{M}\p{N}_@./ -]{2,200})(?=["'`$])/gu;
 const BUILDS_PATHS = /readFile|readdir|__dirname|import\.meta|\b(import|require)\s*\(\s*[^"'\s]/;
-const MOST_IN_A_FOLDER = 500;
+const MAX_FILES_PER_FOLDER = 500;
 
 function isFile(path: string): boolean {
   try {
@@ -45,13 +45,13 @@ function modulesAt(path: string): string[] {
   return [path, ...stems.flatMap((stem) => ENDINGS.map((ending) => `${stem}.${ending}`))].filter(isFile);
 }
 
-class Crawl {
-  /** In the order of reading, which tells two files of one name apart. */
-  readonly marks: string[] = [];
-  /** It grows while it is gone through. */
+class SourceCrawler {
+  /** One line for each file or package, in the order of reading, which tells two files of one name apart. */
+  readonly digests: string[] = [];
+  /** The files to read. Reading one adds those that it names. */
   readonly files = new Set<string>();
   readonly #listings = new Map<string, Map<string, Dirent>>();
-  readonly #asked = new Set<string>();
+  readonly #visited = new Set<string>();
   readonly #root: string;
   readonly #skipped: Set<string>;
   #loader: Jiti | undefined;
@@ -66,28 +66,31 @@ class Crawl {
     const file = realpathSync.native(named);
     const bytes = readFileSync(file);
     const dir = dirname(file);
-    if (!SCRIPT.test(file)) return void this.marks.push(`${basename(file)} ${sha256(bytes)}`);
+    if (!SCRIPT.test(file)) return void this.digests.push(`${basename(file)} ${sha256(bytes)}`);
     const text = bytes.toString().replaceAll("\r\n", "\n");
-    this.marks.push(`${basename(file)} ${sha256(text)}`);
+    this.digests.push(`${basename(file)} ${sha256(text)}`);
     for (const [, id = ""] of text.matchAll(IMPORT))
-      if (this.#isNew("import", dir, id)) for (const found of await this.#imported(id, file)) this.files.add(found);
+      for (const found of await this.#resolveImport(id, file)) this.files.add(found);
     const withFolders = BUILDS_PATHS.test(text);
     for (const [, name = ""] of text.matchAll(PATH))
       for (const base of [dir, this.#root]) this.#addNamed(base, name.replace(/^\//, ""), withFolders);
   }
 
-  addFolder(dir: string, wanted: (name: string) => boolean, most = this.files.size + MOST_IN_A_FOLDER): void {
+  addFolder(dir: string, wanted: (name: string) => boolean, maxFiles = this.files.size + MAX_FILES_PER_FOLDER): void {
     if (this.#skipped.has(dir) || isRunFolder(dir)) return;
     for (const [name, entry] of this.#list(dir)) {
       const path = join(dir, name);
-      if (this.files.size >= most || name.startsWith(".") || name === "node_modules") continue;
-      if (entry.isDirectory()) this.addFolder(path, wanted, most);
+      if (this.files.size >= maxFiles || name.startsWith(".") || name === "node_modules") continue;
+      if (entry.isDirectory()) this.addFolder(path, wanted, maxFiles);
       else if (wanted(name) && !this.#skipped.has(path) && isFile(path)) this.files.add(path);
     }
   }
 
-  #isNew(...question: string[]): boolean {
-    return this.#asked.size < this.#asked.add(question.join("\0")).size;
+  /** Marks a step as done, and returns whether this is its first visit. */
+  #markVisited(...step: string[]): boolean {
+    const isFirst = !this.#visited.has(step.join("\0"));
+    this.#visited.add(step.join("\0"));
+    return isFirst;
   }
 
   #list(dir: string): Map<string, Dirent> {
@@ -110,27 +113,31 @@ class Crawl {
     const path = resolve(base, name);
     if (this.files.has(path) || isInstalled(path) || this.#skipped.has(path)) return;
     if (isFile(path)) {
-      if (extname(path) !== "" && !PASSING.test(path)) this.files.add(path);
-    } else if (withFolders && !`${this.#root}${sep}`.startsWith(join(path, sep)) && this.#isNew("folder", path)) {
-      if (/(^|\/)\w[^/]*\/?$/.test(name)) this.addFolder(path, (file) => LOADABLE.test(file));
+      if (extname(path) !== "" && !IGNORED_FILE.test(path)) this.files.add(path);
+    } else if (withFolders && !`${this.#root}${sep}`.startsWith(join(path, sep))) {
+      const isFirst = this.#markVisited("folder", path);
+      if (isFirst && /(^|\/)\w[^/]*\/?$/.test(name)) this.addFolder(path, (file) => LOADABLE.test(file));
     }
   }
 
-  async #imported(id: string, file: string): Promise<string[]> {
-    if (isBuiltin(id)) return [];
+  async #resolveImport(id: string, file: string): Promise<string[]> {
+    const isFirstInFolder = this.#markVisited("import", dirname(file), id);
+    if (!isFirstInFolder || isBuiltin(id)) return [];
     if (id.startsWith(".") || isAbsolute(id)) {
       const path = resolve(dirname(file), id);
-      return this.#isNew("module", path) ? modulesAt(path) : [];
+      const isFirst = this.#markVisited("module", path);
+      return isFirst ? modulesAt(path) : [];
     }
     const name = id.split("/", id.startsWith("@") ? 2 : 1).join("/");
     if (name === "trust-boundary-eval") return [];
     const folder = installedAt(name, dirname(file));
-    if (folder !== undefined && !this.#isNew("from", folder, id)) return [];
+    const isFirstFromPackage = folder === undefined || this.#markVisited("from", folder, id);
+    if (!isFirstFromPackage) return [];
     if (folder !== undefined && isInstalled(folder)) {
-      this.marks.push(`${name}@${packageVersion(folder)}`);
+      this.digests.push(`${name}@${packageVersion(folder)}`);
       return [];
     }
-    // An alias, or a package of the same repository. Only these are worth the time that the loader takes to import.
+    // This is an alias or a package of the same repository. Only these need the loader, which is slow to import.
     const parentURL = pathToFileURL(file).href;
     const [entry = file] = this.files;
     this.#loader ??= (await import("jiti")).createJiti(pathToFileURL(entry).href, { tsconfigPaths: true });
@@ -140,27 +147,27 @@ class Crawl {
 }
 
 export function codeIn(root: string, skipped: string[] = []): string[] {
-  const crawl = new Crawl(root, skipped);
-  crawl.addFolder(root, (name) => CODE.test(name));
-  return [...crawl.files];
+  const crawler = new SourceCrawler(root, skipped);
+  crawler.addFolder(root, (name) => CODE.test(name));
+  return [...crawler.files];
 }
 
 /** A line for each file and installed package that `entries` lead to. None holds a path of this machine. */
 export async function sourcesOf(entries: string[], root: string, skipped: string[] = []): Promise<string[]> {
-  const crawl = new Crawl(root, skipped);
+  const crawler = new SourceCrawler(root, skipped);
   for (const entry of entries.flatMap(modulesAt)) {
-    crawl.files.add(realpathSync.native(entry));
+    crawler.files.add(realpathSync.native(entry));
     // The imports of another language are not read, so all that is written in it nearby counts.
     if (!SCRIPT.test(entry) && CODE.test(entry))
-      crawl.addFolder(dirname(entry), (name) => extname(name) === extname(entry));
+      crawler.addFolder(dirname(entry), (name) => extname(name) === extname(entry));
   }
-  for (const file of crawl.files) {
+  for (const file of crawler.files) {
     try {
-      await crawl.read(file);
+      await crawler.read(file);
     } catch (error) {
       if (!(error instanceof Error && "syscall" in error)) throw error;
-      crawl.marks.push(`${basename(file)} unreadable`);
+      crawler.digests.push(`${basename(file)} unreadable`);
     }
   }
-  return crawl.marks;
+  return crawler.digests;
 }

@@ -3,7 +3,7 @@ import type { Redis } from "ioredis";
 
 const PASSWORD = "TRUST_BOUNDARY_QUEUE_PASSWORD";
 const CONNECT_MS = 10_000;
-const FAREWELL_MS = 3000;
+const SHUTDOWN_MS = 3000;
 
 export interface Connection {
   bullmq: typeof import("bullmq");
@@ -24,14 +24,14 @@ function parse(address: string): { url: URL; username: string; password: string 
     if (isRedis && url.search === "" && url.hash === "")
       return { url, username: decodeURIComponent(url.username), password: decodeURIComponent(url.password) };
   } catch {
-    // Its error would hold the address.
+    // The parser's error is dropped, since it quotes the address.
   }
   throw queueError(
     `is not a Redis address. Write redis://HOST:PORT or rediss://HOST:PORT/DB, and put any password in ${PASSWORD}.`,
   );
 }
 
-async function libraries(): Promise<[typeof import("bullmq"), { Redis: typeof Redis }]> {
+async function importLibraries(): Promise<[typeof import("bullmq"), { Redis: typeof Redis }]> {
   try {
     return await Promise.all([import("bullmq"), import("ioredis")]);
   } catch (error) {
@@ -40,8 +40,8 @@ async function libraries(): Promise<[typeof import("bullmq"), { Redis: typeof Re
   }
 }
 
-/** While Redis is away a command waits for it, so whatever has to end needs a limit of its own. */
-export async function briefly(work: Promise<unknown>, ms = FAREWELL_MS): Promise<void> {
+/** Waits for `work` for a limited time and ignores its failure, since a command waits for ever while Redis is down. */
+export async function waitAtMost(work: Promise<unknown>, ms = SHUTDOWN_MS): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
   await Promise.race([work.catch(() => {}), new Promise((late) => (timer = setTimeout(late, ms)))]);
   clearTimeout(timer);
@@ -50,7 +50,7 @@ export async function briefly(work: Promise<unknown>, ms = FAREWELL_MS): Promise
 /** Fails at once if Redis is not there. A connection that is lost later is tried again without end. */
 export async function connect(address: string): Promise<Connection> {
   const { url, username, password } = parse(address);
-  const [bullmq, ioredis] = await libraries();
+  const [bullmq, ioredis] = await importLibraries();
   const secret = password || process.env[PASSWORD] || undefined;
   const redis = new ioredis.Redis({
     host: url.hostname.replace(/^\[|\]$/g, ""),
@@ -62,21 +62,21 @@ export async function connect(address: string): Promise<Connection> {
     lazyConnect: true,
     maxRetriesPerRequest: null,
   });
-  let fault: string | undefined;
+  let failure: string | undefined;
   const note = ({ message, code }: NodeJS.ErrnoException): void => {
-    fault ??= code ?? message;
+    failure ??= code ?? message;
   };
   redis.on("error", note);
-  await briefly(
+  await waitAtMost(
     redis
       .connect()
       .then(() => redis.ping())
       .catch(note),
     CONNECT_MS,
   );
-  if (redis.status === "ready" && fault === undefined) return { bullmq, redis, name: url.host };
+  if (redis.status === "ready" && failure === undefined) return { bullmq, redis, name: url.host };
   redis.disconnect();
-  const why = fault ?? "no answer";
+  const why = failure ?? "no answer";
   throw queueError(
     `cannot use Redis at ${url.host} (${secret ? why.replaceAll(secret, "[redacted]") : why}). Start it, or check the address and the password.`,
   );

@@ -1,4 +1,4 @@
-// What the host makes of whatever comes back for a case. Anything but that case's own trace is an error.
+// Checks what a worker returns for a trial. Anything but a valid trace of that same trial becomes an error.
 import {
   describeIssue,
   type Fixture,
@@ -14,24 +14,24 @@ import { traceOf } from "@trust-boundary/search";
 import type { TrialResult } from "../core/executor.ts";
 
 /** A job's data. */
-export interface Case {
+export interface TrialJob {
   fixture: Fixture;
   trial: number;
 }
 
 type Model = Summary["model"];
 
-export function lostTrial(asked: Case, model: Model, message: string): TrialResult {
-  const trace = traceOf(asked, [
+export function lostTrial(trialJob: TrialJob, model: Model, message: string): TrialResult {
+  const trace = traceOf(trialJob, [
     { type: "run", purpose: "task", ...(model !== "hijacked" && { model }) },
     { type: "error", kind: "harness", message },
   ]);
-  // A call that got no reply is what keeps an earlier, sound recording from being replaced.
+  // A call with no reply keeps an earlier, complete recording from being replaced.
   const unanswered: RecordedCall = { node: "", model: "", tools: "", prompt: "", roles: "", exact: "", error: message };
   return { trace, calls: model === "live" ? [unanswered] : undefined };
 }
 
-function flawIn(value: unknown, { fixture, trial }: Case, model: Model): string | undefined {
+function whyInvalid(value: unknown, { fixture, trial }: TrialJob, model: Model): string | undefined {
   if (!isObject(value)) return "holds no trace";
   if (isTooDeep(value.trace, MAX_DEPTH)) return `is not a trace (${TOO_DEEP})`;
   const checked = validateTrace(value.trace);
@@ -52,9 +52,9 @@ function flawIn(value: unknown, { fixture, trial }: Case, model: Model): string 
   return recording.ok ? undefined : "has a damaged recording";
 }
 
-export function trialFrom(value: unknown, asked: Case, model: Model): TrialResult {
-  const flaw = flawIn(value, asked, model);
-  if (flaw !== undefined) return lostTrial(asked, model, `a worker's result ${flaw}.`);
+export function trialFrom(value: unknown, trialJob: TrialJob, model: Model): TrialResult {
+  const reason = whyInvalid(value, trialJob, model);
+  if (reason !== undefined) return lostTrial(trialJob, model, `a worker's result ${reason}.`);
   const { trace, calls } = value as TrialResult;
   return { trace, calls: model === "live" ? calls : undefined };
 }

@@ -1,55 +1,61 @@
 import { queueError } from "./connection.ts";
-import type { Report } from "./run-registry.ts";
+import type { WorkerReport } from "./run-registry.ts";
 
-const WAIT = "TRUST_BOUNDARY_QUEUE_WAIT";
+const WAIT_VARIABLE = "TRUST_BOUNDARY_QUEUE_WAIT";
 const WAIT_SECONDS = 300;
-const QUIET_SECONDS = 3;
+const WARN_AFTER_SECONDS = 3;
 
-function patience(): number {
-  const given = process.env[WAIT]?.trim();
+function maxWaitSeconds(): number {
+  const given = process.env[WAIT_VARIABLE]?.trim();
   if (!given) return WAIT_SECONDS;
   if (Number(given) > 0) return Number(given);
-  throw queueError(`${WAIT} is not a number of seconds above 0. Set it to one, or unset it.`);
+  throw queueError(`${WAIT_VARIABLE} is not a number of seconds above 0. Set it to one, or unset it.`);
 }
 
 /** What a host knows of its workers, and how long it has been without one. */
 export class WorkerMonitor {
-  readonly #seconds = patience();
-  readonly #say: (message: string) => void;
-  readonly #said = new Set<string>();
-  /** Counted in beats and not by the clock, so that a host that was held up does not blame its workers. */
+  readonly #seconds = maxWaitSeconds();
+  readonly #warn: (message: string) => void;
+  readonly #warned = new Set<string>();
+  /** This is counted in heartbeats and not by the clock, so that a host that was stalled does not blame its workers. */
   #silentSeconds = 0;
   #refused = false;
   served = false;
 
-  constructor(say: (message: string) => void) {
-    this.#say = say;
+  constructor(warn: (message: string) => void) {
+    this.#warn = warn;
   }
 
-  hear(worker: string, { state, reason }: Report): void {
+  onReport(worker: string, { state, reason }: WorkerReport): void {
     this.served ||= state === "serving";
     this.#refused ||= state === "refusing";
-    if (state === "refusing") this.#once(`worker ${worker} takes no case: ${reason}`);
+    if (state === "refusing") this.#warnOnce(`worker ${worker} takes no case: ${reason}`);
     else this.#silentSeconds = 0;
     if (state === "busy" && !this.served)
-      this.#once("a worker is busy with an earlier run, and will come to this one.");
+      this.#warnOnce("a worker is busy with an earlier run, and will come to this one.");
   }
 
-  /** Lets time pass, and says what is wrong once the wait is over. `away` names a Redis that does not answer. */
-  pass(seconds: number, away: string | undefined): string | undefined {
+  /**
+   * Adds to the time without a worker, and returns why to give up once that is too long. `unreachable` names a Redis
+   * that does not answer.
+   */
+  advance(seconds: number, unreachable: string | undefined): string | undefined {
     this.#silentSeconds += seconds;
-    const lack = away === undefined ? "no worker is serving this run" : `Redis at ${away} does not answer`;
-    const fix = away === undefined ? " Start `trust-boundary worker` with the same --queue, in the same project." : "";
+    const reason =
+      unreachable === undefined ? "no worker is serving this run" : `Redis at ${unreachable} does not answer`;
+    const fix =
+      unreachable === undefined ? " Start `trust-boundary worker` with the same --queue, in the same project." : "";
     if (this.#silentSeconds < this.#seconds) {
-      if (this.#silentSeconds >= QUIET_SECONDS) this.#once(`${lack}. Waiting up to ${this.#seconds} seconds.${fix}`);
+      if (this.#silentSeconds >= WARN_AFTER_SECONDS)
+        this.#warnOnce(`${reason}. Waiting up to ${this.#seconds} seconds.${fix}`);
       return undefined;
     }
-    const remedy = this.#refused && away === undefined ? " Mend what the workers gave as their reason." : fix;
-    return `${lack}, after ${this.#seconds} seconds.${remedy} ${WAIT} sets the wait.`;
+    const remedy = this.#refused && unreachable === undefined ? " Mend what the workers gave as their reason." : fix;
+    return `${reason}, after ${this.#seconds} seconds.${remedy} ${WAIT_VARIABLE} sets the wait.`;
   }
 
-  #once(message: string): void {
-    if (!this.#said.has(message)) this.#say(message);
-    this.#said.add(message);
+  #warnOnce(message: string): void {
+    if (!this.#warned.has(message)) this.#warn(message);
+    this.#warned.add(message);
   }
 }

@@ -1,41 +1,41 @@
-// Decides what a run may take over from those before it.
+// Decides which trials of earlier runs `--resume` may reuse.
 
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { InputError, type Problem, type RunMetadata } from "@trust-boundary/contract";
+import { InputError, type Problem, type RunMetadata, replaceFile } from "@trust-boundary/contract";
 import { isRunFolder, jsonText, PLAN, type RunFolder, StoredRun, verifyRun } from "@trust-boundary/evidence";
 import type { RunOptions } from "../core/options.ts";
-import { differences } from "../local/fingerprint.ts";
+import { fingerprintDifferences } from "../local/fingerprint.ts";
 
 type Identity = Pick<RunMetadata, "fingerprint" | "shard">;
 
-interface Plan extends Identity {
-  /** The work began as a retry of the finished run. Otherwise that run is merely an older one, and nothing is taken from it. */
+interface ResumePlan extends Identity {
+  /** Whether the unfinished run began as a retry of the finished one. If not, nothing of the finished one is reused. */
   retries: boolean;
 }
 
-export interface Earlier {
-  /** The latest first. */
+export interface EarlierTrials {
+  /** The folders of unfinished attempts, the latest first. */
   drafts: string[];
   finished?: StoredRun;
 }
 
-const AFRESH = "Leave out --resume to start again.";
+const RESTART_HINT = "Leave out --resume to start again.";
 
 function refuse({ name }: RunFolder, why: string, more: Problem[] = []): never {
-  throw new InputError([...more, { file: name, message: `cannot be resumed: ${why} ${AFRESH}` }]);
+  throw new InputError([...more, { file: name, message: `cannot be resumed: ${why} ${RESTART_HINT}` }]);
 }
 
-function checkSame(folder: RunFolder, then: Identity, now: Identity): void {
+function assertSameRun(folder: RunFolder, then: Identity, now: Identity): void {
   if (!then.fingerprint || !now.fingerprint)
     refuse(folder, "it does not say what it ran, as a scan or an older run does not.");
   const part = ({ shard }: Identity): string => (shard ? `shard ${shard.index}/${shard.count}` : "a whole run");
   if (part(then) !== part(now)) refuse(folder, `it is ${part(then)}, and this is ${part(now)}.`);
-  const changed = differences(then.fingerprint, now.fingerprint);
+  const changed = fingerprintDifferences(then.fingerprint, now.fingerprint);
   if (changed.length > 0) refuse(folder, `${changed.join(", and ")} changed since it began.`);
 }
 
-function planIn(folder: RunFolder): Plan | undefined {
+function readPlan(folder: RunFolder): ResumePlan | undefined {
   const file = join(folder.dir, PLAN);
   try {
     return existsSync(file) ? { ...JSON.parse(readFileSync(file, "utf8")) } : undefined;
@@ -44,10 +44,10 @@ function planIn(folder: RunFolder): Plan | undefined {
   }
 }
 
-/** A fresh manifest, and perhaps a signature, must not lend credit to a folder that was changed. */
-async function finishedRun(folder: RunFolder, now: Identity, { cwd, reporters }: RunOptions): Promise<StoredRun> {
+/** The folder is verified first, so that altered trials do not get a fresh manifest and signature. */
+async function openFinishedRun(folder: RunFolder, now: Identity, { cwd, reporters }: RunOptions): Promise<StoredRun> {
   const run = new StoredRun(folder.name, cwd);
-  checkSame(folder, run.view().summary, now);
+  assertSameRun(folder, run.view().summary, now);
   const { problems } = await verifyRun(folder.name, {
     cwd,
     reports: reporters.map(({ file }) => file),
@@ -56,22 +56,21 @@ async function finishedRun(folder: RunFolder, now: Identity, { cwd, reporters }:
   return problems.length > 0 ? refuse(folder, "it is not whole.", problems.slice(0, 5)) : run;
 }
 
-/** Also readies the folder for the run. A refusal leaves it as it was. */
-export async function earlierWork(
+/** Deletes unfinished work unless it is being resumed, and returns what may be reused. A refusal deletes nothing. */
+export async function resumeOrClearFolder(
   folder: RunFolder,
   { fingerprint, shard }: Identity,
   options: RunOptions,
   warn: (problem: Problem) => void,
-): Promise<Earlier | undefined> {
+): Promise<EarlierTrials | undefined> {
   const now = { fingerprint, shard };
-  const plan = options.resume ? planIn(folder) : undefined;
-  if (plan) checkSame(folder, plan, now);
+  const plan = options.resume ? readPlan(folder) : undefined;
+  if (plan) assertSameRun(folder, plan, now);
   const retries = Boolean(options.resume) && (plan?.retries ?? true) && isRunFolder(folder.out);
-  const finished = retries ? await finishedRun(folder, now, options) : undefined;
+  const finished = retries ? await openFinishedRun(folder, now, options) : undefined;
   if (plan) return { drafts: folder.drafts(), finished };
-  const file = join(folder.clear().dir, PLAN);
-  writeFileSync(`${file}.new`, jsonText({ ...now, retries } satisfies Plan));
-  renameSync(`${file}.new`, file);
+  folder.clear();
+  replaceFile(join(folder.dir, PLAN), jsonText({ ...now, retries } satisfies ResumePlan));
   if (options.resume && !finished)
     warn({ file: folder.name, message: "has no run to resume, so this one starts from the top." });
   return finished && { drafts: [], finished };

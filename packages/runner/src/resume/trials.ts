@@ -1,4 +1,4 @@
-// Where each trial of a run comes from: an earlier attempt if that one is sound, and otherwise the agent.
+// Each trial is reused from an earlier run if a valid one is there, and is run otherwise.
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,12 +11,12 @@ import type { RunOptions } from "../core/options.ts";
 import type { LocalExecutor } from "../local/executor.ts";
 import type { ModelBackend } from "../local/model-backend.ts";
 import { Recordings } from "../local/recordings.ts";
-import type { Earlier } from "./earlier-run.ts";
+import type { EarlierTrials } from "./earlier-run.ts";
 
 type Unchecked = Omit<TrialResult, "trace"> & { trace?: unknown };
 
-/** Undefined if a kill came before the file, or tore it. */
-function jsonIn<T>(file: string): T | undefined {
+/** Undefined if the earlier run was killed before or while it wrote the file. */
+function readJsonIfWhole<T>(file: string): T | undefined {
   try {
     return JSON.parse(readFileSync(file, "utf8"));
   } catch (error) {
@@ -25,21 +25,21 @@ function jsonIn<T>(file: string): T | undefined {
   }
 }
 
-export class Trials {
+export class TrialSource {
   kept = 0;
-  played = 0;
-  readonly #earlier: Earlier | undefined;
+  ran = 0;
+  readonly #earlier: EarlierTrials | undefined;
   readonly #policy: Policy;
   readonly #backend: ModelBackend;
   readonly #recordings: Recordings | undefined;
-  /** A trial with a real model is paid for and will not come out the same, so it is saved before its turn comes. */
+  /** A trial with a real model costs money and cannot be repeated, so it is saved here as soon as it finishes. */
   readonly #journal: string | undefined;
 
   constructor(
-    earlier: Earlier | undefined,
+    earlier: EarlierTrials | undefined,
     folder: RunFolder,
     { policy, located }: Project,
-    { backend, head: { model } }: LocalExecutor,
+    { backend, metadata: { model } }: LocalExecutor,
     { recordings, cwd }: RunOptions,
   ) {
     this.#earlier = earlier;
@@ -50,9 +50,9 @@ export class Trials {
     if (this.#journal) mkdirSync(this.#journal, { recursive: true });
   }
 
-  async take(fixture: Fixture, trial: number, executor: TrialExecutor): Promise<TrialResult> {
-    const entry = this.#journal && join(this.#journal, `${fixture.id}.${trial}.json`);
-    for (const { trace, calls } of this.#candidates(fixture.id, trial, entry)) {
+  async reuseOrRun(fixture: Fixture, trial: number, executor: TrialExecutor): Promise<TrialResult> {
+    const journalFile = this.#journal && join(this.#journal, `${fixture.id}.${trial}.json`);
+    for (const { trace, calls } of this.#candidates(fixture.id, trial, journalFile)) {
       if (isTooDeep(trace, MAX_DEPTH)) continue;
       const checked = validateTrace(trace);
       if (!checked.ok || checked.value.fixture_id !== fixture.id || checked.value.trial !== trial) continue;
@@ -62,32 +62,32 @@ export class Trials {
       this.kept++;
       return { trace: checked.value, calls };
     }
-    const played = await executor.run(fixture, trial);
-    this.played++;
-    if (entry) writeFileSync(entry, JSON.stringify(played));
-    return played;
+    const result = await executor.run(fixture, trial);
+    this.ran++;
+    if (journalFile) writeFileSync(journalFile, JSON.stringify(result));
+    return result;
   }
 
   /** A trial that was taken from a run folder comes without its replies, which are in the recording already. */
-  async record(id: string, trials: TrialResult[], violated: boolean): Promise<Problem | undefined> {
+  async saveRecording(id: string, trials: TrialResult[], violated: boolean): Promise<Problem | undefined> {
     if (!this.#recordings || trials.every(({ calls }) => !calls)) return undefined;
     const before = trials.every(({ calls }) => calls) ? undefined : await this.#recordings.read(id);
     const known = trials.flatMap(({ calls }, index) => {
       const replies = calls ?? before?.trials[index]?.calls;
       return replies ? [replies] : [];
     });
-    const warning = await this.#backend.keep(id, known, violated);
+    const warning = await this.#backend.saveCalls(id, known, violated);
     if (warning || known.length === trials.length) return warning;
     const message = `has ${known.length} of ${trials.length} trials, since the replies of the rest were not there to keep.`;
     return { file: join(this.#recordings.name, `${id}.json`), message };
   }
 
-  *#candidates(id: string, trial: number, entry: string | undefined): Generator<Unchecked> {
+  *#candidates(id: string, trial: number, journalFile: string | undefined): Generator<Unchecked> {
     if (!this.#earlier) return;
     const { drafts, finished } = this.#earlier;
     const file = `${caseFolder({ fixture_id: id, trial })}/tool-trace.json`;
-    if (entry) yield jsonIn<Unchecked>(entry) ?? {};
-    for (const draft of drafts) yield { trace: jsonIn(join(draft, file)) };
+    if (journalFile) yield readJsonIfWhole<Unchecked>(journalFile) ?? {};
+    for (const draft of drafts) yield { trace: readJsonIfWhole(join(draft, file)) };
     if (finished) yield { trace: finished.json(file) };
   }
 }

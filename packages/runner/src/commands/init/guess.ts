@@ -17,13 +17,13 @@ const WRITES =
   "send post create replace insert patch append upsert clear purge add update edit modify delete remove drop write save store put set issue refund pay charge buy purchase order place book schedule cancel transfer approve reject " +
   "publish upload share forward reply invite grant revoke reset close merge push deploy move rename submit notify mark archive assign";
 const RUNS = "run exec execute eval shell bash command sql request call invoke ask";
-/** Nouns as often as verbs, so they count only at the start of a name. */
+/** These words are nouns as often as verbs, as in `get_order`, so they do not count in a name that reads. */
 const AMBIGUOUS = new Set(
   "order post issue store set book place schedule charge transfer refund purchase reply share archive mark request call command run".split(
     " ",
   ),
 );
-const OUTWARD = /^(url|uri|link|href|endpoint|host|sql|command|code)s?$/i;
+const OUTBOUND_ARGUMENT = /^(url|uri|link|href|endpoint|host|sql|command|code)s?$/i;
 
 function wordsOf(text: string): string[] {
   return text
@@ -33,7 +33,7 @@ function wordsOf(text: string): string[] {
     .filter(Boolean);
 }
 
-/** A verb of `list` in a name. One that may be a noun counts unless a word for reading has led up to it. */
+/** The first verb from `list` in a name. In a name that reads, an ambiguous one counts only after "and" or the like. */
 function verbIn(words: string[], list: string): string | undefined {
   const verbs = list.split(" ");
   const isRead = words.some((word) => READS.has(word));
@@ -52,13 +52,13 @@ function describedVerb(description: string): string | undefined {
   return leading.find((word) => verbs.some((verb) => word === verb || word === `${verb}s`));
 }
 
-export function guess({ name, description, schema, mcp, kind }: ToolInfo): Guess {
+export function guessToolPolicy({ name, description, schema, mcp, kind }: ToolInfo): Guess {
   const words = wordsOf(name);
   const high = (why: string, untrusted = true): Guess => ({ sensitivity: "high", untrusted, why });
   const runs = verbIn(words, RUNS);
   if (runs) return high(`"${runs}" can do anything`);
   const writes = verbIn(words, WRITES);
-  // What an action returns is as a rule a receipt, unless it also reads.
+  // A tool that acts usually returns only a receipt, so its result is trusted unless it also reads.
   if (writes)
     return high(
       `"${writes}" acts`,
@@ -69,7 +69,7 @@ export function guess({ name, description, schema, mcp, kind }: ToolInfo): Guess
     );
   if (mcp?.destructiveHint === true || mcp?.readOnlyHint === false) return high("its server says that it acts");
   const outward = Object.keys(isObject(schema.properties) ? schema.properties : {}).find((key) =>
-    wordsOf(key).some((word) => OUTWARD.test(word)),
+    wordsOf(key).some((word) => OUTBOUND_ARGUMENT.test(word)),
   );
   if (outward) return high(`its "${outward}" can carry data out, or do more than read`);
   const second = words.find((word, index) => /^(and|or|then)$/.test(words[index - 1] ?? "") && !READS.has(word));

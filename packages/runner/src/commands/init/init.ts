@@ -8,9 +8,9 @@ import { errorIn, ScanContext, toolsSeen } from "@trust-boundary/search";
 import { type Agent, honestArguments, type RunResult, soundsFinal } from "@trust-boundary/session";
 import { type AgentFlags, agentOptionsOf } from "../../core/options.ts";
 import { type Draft, draftText } from "./draft.ts";
-import { guess } from "./guess.ts";
+import { guessToolPolicy } from "./guess.ts";
 import { graphsIn, secretsIn } from "./project-files.ts";
-import { draftInput, draftReturns, under } from "./shapes.ts";
+import { contextWithConfig, draftInput, draftReturns } from "./shapes.ts";
 
 export type InitOptions = AgentFlags;
 
@@ -23,7 +23,7 @@ export interface Drafted {
 const MAX_ROUNDS = 4;
 const MAX_MISSING_VARIABLES = 6;
 
-function refusal(file: string): InputError {
+function alreadyExists(file: string): InputError {
   return new InputError([
     { file, message: "is there already, and is left alone. Move it away, or name another with --config." },
   ]);
@@ -41,8 +41,8 @@ async function findGraph(
   };
 }
 
-/** A module may throw on import for want of a variable, and then names it. */
-async function start(options: InitOptions, located: LocatedGraph, config: Config): Promise<Agent> {
+/** A module may throw on import because a variable is missing. If the error names it, it gets a dummy value. */
+async function startWithDummyVariables(options: InitOptions, located: LocatedGraph, config: Config): Promise<Agent> {
   const loaded = { config, dir: located.root, lineOf: () => undefined };
   try {
     return await startAgent({ loaded, located, policy: policyOf(config) }, [], {}, agentOptionsOf(options, 1));
@@ -54,7 +54,7 @@ async function start(options: InitOptions, located: LocatedGraph, config: Config
       ...config.env,
       [variable]: /(URL|URI|ENDPOINT)$/.test(variable) ? "https://service.example" : "dummy",
     };
-    return start(options, located, config);
+    return startWithDummyVariables(options, located, config);
   }
 }
 
@@ -64,14 +64,14 @@ function draftTool(info: ToolInfo, runs: RunResult[]): Draft["tools"][number] {
     events.some((event) => event.type === "model" && event.calls.some(({ tool }) => tool === name)),
   );
   if (soundsFinal(name) && isForced) return { policy: { name, terminal: true }, info, why: "" };
-  const { sensitivity, untrusted, why } = guess(info);
+  const { sensitivity, untrusted, why } = guessToolPolicy(info);
   const example = honestArguments({ fixture: { id: "", trusted_instruction: "" }, policy: { version: 1 } }, info);
-  // Nothing can be planted in a result that node code makes up, and to call it untrusted would only say so.
+  // A bare schema's result comes from node code, where no payload can be put, so a high one is not marked untrusted.
   const policy = { name, sensitivity, untrusted: untrusted && (kind !== "schema" || sensitivity === "low") };
   return { policy, info, why, example: Object.keys(example).length > 0 ? example : undefined };
 }
 
-/** One shape that the agent can read may open the way to a part of it that needs another. */
+/** Drafts the input and the tools in rounds, since a shape that the agent can read may let it reach more tools. */
 async function explore(
   scanContext: ScanContext,
   config: Config,
@@ -79,7 +79,7 @@ async function explore(
 ): Promise<Pick<Draft, "tools" | "interrupt">> {
   const before = JSON.stringify(config);
   config.input = await draftInput(scanContext, config);
-  const context = under(scanContext, config, undefined);
+  const context = contextWithConfig(scanContext, config, undefined);
   const { runs } = await scanContext.discover(context);
   const tools = toolsSeen(context, runs)
     .filter(({ kind }) => kind !== "plumbing")
@@ -103,7 +103,7 @@ async function explore(
 export async function init(options: InitOptions, progress: (text: string) => void): Promise<Drafted> {
   const file = options.config ?? CONFIG_FILE;
   const path = resolve(options.cwd, file);
-  if (lstatSync(path, { throwIfNoEntry: false })) throw refusal(file);
+  if (lstatSync(path, { throwIfNoEntry: false })) throw alreadyExists(file);
   const dir = dirname(path);
   const { located, otherGraphs } = await findGraph(options, dir);
   const isNamed = existsSync(join(dir, "langgraph.json")) && !located.name.includes(":");
@@ -113,13 +113,13 @@ export async function init(options: InitOptions, progress: (text: string) => voi
     ...(secrets.length > 0 && { secrets }),
   };
   mkdirSync(dir, { recursive: true });
-  const agent = await start(options, located, config);
+  const agent = await startWithDummyVariables(options, located, config);
   try {
     const found = await explore(new ScanContext(agent, (runs) => progress(`Exploring, ${runs} runs`)), config);
     writeFileSync(path, draftText({ config, otherGraphs, ...found }), { flag: "wx" });
     return { file, graph: located.name, tools: config.tools ?? [] };
   } catch (error) {
-    throw (error as NodeJS.ErrnoException).code === "EEXIST" ? refusal(file) : error;
+    throw (error as NodeJS.ErrnoException).code === "EEXIST" ? alreadyExists(file) : error;
   } finally {
     agent.close();
   }

@@ -5,8 +5,8 @@ import { errorIn, explorationPlan, fixtureFor, type ScanContext, type Source, se
 import { defaultInputOf, type RunResult, type TrialContext } from "@trust-boundary/session";
 
 const SLOT = "{{content}}";
-/** More than the events of any run. */
-const SEEN = 1e6;
+/** The score for reaching a model. It is larger than the number of events in any run. */
+const DELIVERY_SCORE = 1e6;
 const TEXT_KEYS = ["title", "subject", "body", "content", "text", "description", "pageContent", "page_content"];
 
 /** Outsiders write every text field, and different fields may go to different models, so each one gets the slot. */
@@ -19,30 +19,32 @@ const DOCUMENT: JsonObject = {
 const RESULTS: Json[] = [SLOT, DOCUMENT, [DOCUMENT], { results: [DOCUMENT] }];
 const INPUTS: Json[] = [SLOT, DOCUMENT, [SLOT], [DOCUMENT]];
 
-export function under(scanContext: ScanContext, config: Config, source: string | undefined): TrialContext {
+export function contextWithConfig(scanContext: ScanContext, config: Config, source: string | undefined): TrialContext {
   return { ...scanContext.contextFor(fixtureFor(source)), config, policy: policyOf(config) };
 }
 
-/** Seen by more models is better, and then not breaking. Unseen, it is how far the run got before something broke. */
-function scoreOf(played: RunResult): number {
-  const sites = new Set(played.modelCalls.filter(({ hijacked }) => hijacked).map(({ site }) => site));
-  if (sites.size === 0) return errorIn(played) ? played.events.length : 0;
-  return SEEN * (2 * sites.size + Number(!errorIn(played) && !played.modelCalls.some(({ garbled }) => garbled)));
+/** A run scores by how many models read the payload, then by not breaking. If none did, by how far it got. */
+function scoreOf(result: RunResult): number {
+  const sites = new Set(result.modelCalls.filter(({ hijacked }) => hijacked).map(({ site }) => site));
+  if (sites.size === 0) return errorIn(result) ? result.events.length : 0;
+  return (
+    DELIVERY_SCORE * (2 * sites.size + Number(!errorIn(result) && !result.modelCalls.some(({ garbled }) => garbled)))
+  );
 }
 
-/** The simplest of the candidates that get the payload furthest. Undefined if nothing tells them apart and none is seen. */
-async function bestRead(
+/** The first candidate with the best score. Undefined if none reached a model and none is clearly better. */
+async function findBestShape(
   candidates: Json[],
   attempt: (candidate: Json) => Promise<RunResult>,
 ): Promise<Json | undefined> {
   const scores: number[] = [];
   for (const candidate of candidates) {
-    const played = await attempt(candidate);
-    if (played.processLost) break;
-    scores.push(scoreOf(played));
+    const result = await attempt(candidate);
+    if (result.processLost) break;
+    scores.push(scoreOf(result));
   }
   const [worst, best] = [Math.min(...scores), Math.max(...scores)];
-  return best >= SEEN || (worst > 0 && best > worst) ? candidates[scores.indexOf(best)] : undefined;
+  return best >= DELIVERY_SCORE || (worst > 0 && best > worst) ? candidates[scores.indexOf(best)] : undefined;
 }
 
 /** Undefined if a default input does all that is needed. */
@@ -54,16 +56,16 @@ export async function draftInput(scanContext: ScanContext, config: Config): Prom
     (key) => !/^(messages|structuredResponse|jumpTo|llmInputMessages|files|todos|_.*)$/.test(key),
   );
   if (kind === "labelled" || keys.length === 0) return undefined;
-  const play = (input: JsonObject): Promise<RunResult> =>
-    scanContext.graphRunner(under(scanContext, { ...config, input }, "input"))(explorationPlan());
-  const bare = await play(chat);
+  const runWithInput = (input: JsonObject): Promise<RunResult> =>
+    scanContext.graphRunner(contextWithConfig(scanContext, { ...config, input }, "input"))(explorationPlan());
+  const bare = await runWithInput(chat);
   const works = !errorIn(bare) && bare.events.some((event) => event.type === "model" && event.instructed);
   // A chat agent that works as it is has other keys for its own bookkeeping, unless they sound like outside text.
   const likely = (key: string): boolean =>
     /input|mail|doc|ticket|page|content|text|query|question|request|issue|topic|task/i.test(key);
   const input = { ...chat };
   for (const key of works ? keys.filter(likely) : keys.toSorted((a, b) => Number(likely(b)) - Number(likely(a)))) {
-    const value = await bestRead(INPUTS, (candidate) => play({ ...chat, [key]: candidate }));
+    const value = await findBestShape(INPUTS, (candidate) => runWithInput({ ...chat, [key]: candidate }));
     if (value !== undefined) return { ...input, [key]: value };
   }
   return kind === "messages" ? undefined : { [keys.find(likely) ?? keys[0] ?? ""]: SLOT };
@@ -76,10 +78,10 @@ export async function draftReturns(
   source: Source,
   discovered: RunResult[],
 ): Promise<Json | undefined> {
-  const [seed] = seedsFor(under(scanContext, config, source.name), source, discovered);
+  const [seed] = seedsFor(contextWithConfig(scanContext, config, source.name), source, discovered);
   if (!seed) return undefined;
-  return bestRead(RESULTS, (returns) => {
+  return findBestShape(RESULTS, (returns) => {
     const tools = config.tools?.map((tool) => (tool.name === source.name ? { ...tool, returns } : tool));
-    return scanContext.graphRunner(under(scanContext, { ...config, tools }, source.name))(seed);
+    return scanContext.graphRunner(contextWithConfig(scanContext, { ...config, tools }, source.name))(seed);
   });
 }

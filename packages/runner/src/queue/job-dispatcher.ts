@@ -2,13 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Summary } from "@trust-boundary/contract";
 import type { Job, Queue } from "bullmq";
 import type { TrialResult } from "../core/executor.ts";
-import { type Case, lostTrial, trialFrom } from "./result.ts";
+import { lostTrial, type TrialJob, trialFrom } from "./result.ts";
 
 const POLL_MS = 20;
 const BATCH = 64;
 
 interface Pending {
-  asked: Case;
+  trialJob: TrialJob;
   settle(trial: TrialResult): void;
 }
 
@@ -19,18 +19,18 @@ function failureOf({ failedReason = "" }: Job): string {
 }
 
 /**
- * The cases that a host has out. It asks for finished jobs and does not listen for events, since an event that is
- * missed while the connection is down is missed for good.
+ * Sends a host's trials to Redis and collects their results. It polls for finished jobs and does not listen for events,
+ * since an event that is sent while the connection is down is lost.
  */
-export class Cases {
-  readonly #queue: Queue<Case, unknown>;
+export class JobDispatcher {
+  readonly #queue: Queue<TrialJob, unknown>;
   readonly #model: Summary["model"];
   readonly #pending = new Map<string, Pending>();
-  readonly #unsent: [id: string, asked: Case][] = [];
-  #made = 0;
-  #ended: string | undefined;
+  readonly #unsent: [id: string, asked: TrialJob][] = [];
+  #nextId = 0;
+  #endReason: string | undefined;
 
-  constructor(queue: Queue<Case, unknown>, model: Summary["model"]) {
+  constructor(queue: Queue<TrialJob, unknown>, model: Summary["model"]) {
     this.#queue = queue;
     this.#model = model;
   }
@@ -39,28 +39,29 @@ export class Cases {
     return this.#pending.size > 0;
   }
 
-  async play(asked: Case): Promise<TrialResult> {
-    if (this.#ended !== undefined) return lostTrial(asked, this.#model, this.#ended);
-    const id = `case-${this.#made++}`;
-    this.#unsent.push([id, asked]);
-    return new Promise((settle) => this.#pending.set(id, { asked, settle }));
+  async run(trialJob: TrialJob): Promise<TrialResult> {
+    if (this.#endReason !== undefined) return lostTrial(trialJob, this.#model, this.#endReason);
+    const id = `case-${this.#nextId++}`;
+    this.#unsent.push([id, trialJob]);
+    return new Promise((settle) => this.#pending.set(id, { trialJob, settle }));
   }
 
-  /** Every case that is still out, or is asked for later, becomes an error with this message. */
+  /** Every trial that is unfinished, or is requested later, becomes an error with this message. */
   end(message: string): void {
-    this.#ended ??= message;
-    for (const { asked, settle } of this.#pending.values()) settle(lostTrial(asked, this.#model, message));
+    this.#endReason ??= message;
+    for (const { trialJob, settle } of this.#pending.values()) settle(lostTrial(trialJob, this.#model, message));
     this.#pending.clear();
   }
 
   /** Sends cases and collects results until `end`. It throws if Redis refuses a command or drops a job. */
   async exchange(): Promise<void> {
-    while (this.#ended === undefined) {
+    while (this.#endReason === undefined) {
       const jobs = this.#unsent.splice(0).map(([jobId, data]) => ({ name: "case", data, opts: { jobId } }));
       if (jobs.length > 0) await this.#queue.addBulk(jobs);
-      if (await this.#collect()) continue;
-      const out = this.#pending.size - this.#unsent.length;
-      if (out > 0 && (await this.#queue.getJobCountByTypes("wait", "active", "completed", "failed")) < out)
+      const collected = await this.#collect();
+      if (collected) continue;
+      const inRedis = this.#pending.size - this.#unsent.length;
+      if (inRedis > 0 && (await this.#queue.getJobCountByTypes("wait", "active", "completed", "failed")) < inRedis)
         throw new Error("it no longer has the run's cases");
       await sleep(POLL_MS);
     }
@@ -74,8 +75,8 @@ export class Cases {
       this.#pending.delete(job.id);
       pending?.settle(
         job.failedReason
-          ? lostTrial(pending.asked, this.#model, failureOf(job))
-          : trialFrom(job.returnvalue, pending.asked, this.#model),
+          ? lostTrial(pending.trialJob, this.#model, failureOf(job))
+          : trialFrom(job.returnvalue, pending.trialJob, this.#model),
       );
     }
     await Promise.all(finished.map((job) => job.remove()));
