@@ -54,7 +54,7 @@ it("stops at a lost process, and reports what it did not try", async () => {
 
 it("stops once it has found what it looks for", async () => {
   const { made, options } = tree([4]);
-  await explore({ ...options, until: ({ points }) => points[0].taken === 2 });
+  await explore({ ...options, until: ({ choicePoints }) => choicePoints[0].taken === 2 });
   expect(made).toEqual(["0", "1", "2"]);
 });
 
