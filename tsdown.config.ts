@@ -1,7 +1,14 @@
 import { defineConfig } from "tsdown";
 import { bundledLicences } from "./scripts/bundled-licences.js";
 
-const shared = { platform: "node", target: "node20", fixedExtension: false, clean: false, logLevel: "warn" } as const;
+const shared = {
+  platform: "node",
+  target: "node20",
+  fixedExtension: false,
+  clean: false,
+  // Making the type declarations always takes most of the build, which is nothing to warn of.
+  checks: { pluginTimings: false },
+} as const;
 
 export default defineConfig([
   {

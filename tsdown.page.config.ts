@@ -12,7 +12,7 @@ export default defineConfig({
   minify: true,
   dts: false,
   clean: false,
-  logLevel: "warn",
+  checks: { pluginTimings: false },
   deps: { alwaysBundle: [/./], onlyBundle: false },
   plugins: [pageAsText("packages/report/src/html/page/styles")],
 });

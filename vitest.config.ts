@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defaultExclude, defineConfig } from "vitest/config";
 
 /** Tests that read the public data sets, which are not in the repository. */
@@ -9,7 +10,7 @@ const slow = { testTimeout: 120_000, hookTimeout: 180_000 };
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    maxWorkers: availableParallelism(),
     projects: [
       {
         test: {
@@ -19,7 +20,8 @@ export default defineConfig({
           testTimeout: 30_000,
         },
       },
-      { test: { name: "e2e", include: ["test/**/*.test.ts"], exclude: [...exclude, PUBLIC], ...slow } },
+      { test: { name: "e2e", include: ["test/*.test.ts"], exclude, ...slow } },
+      { test: { name: "system", include: ["test/system/*.test.ts"], exclude: [...exclude, PUBLIC], ...slow } },
       { test: { name: "public", include: [PUBLIC], exclude, ...slow } },
     ],
   },

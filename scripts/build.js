@@ -1,5 +1,4 @@
 // Builds dist/. `--if-stale` skips the build when no input has changed; `--clean` empties dist/ first.
-import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -20,11 +19,6 @@ function hashInputs() {
   return hash.digest("hex");
 }
 
-function runScript(file, ...args) {
-  const { status } = spawnSync(process.execPath, [file, ...args], { stdio: ["ignore", 2, 2] });
-  if (status !== 0) process.exit(status ?? 1);
-}
-
 const { values } = parseArgs({ options: { "if-stale": { type: "boolean" }, clean: { type: "boolean" } } });
 process.chdir(fileURLToPath(new URL("../", import.meta.url)));
 
@@ -35,9 +29,9 @@ const inputs = hashInputs();
 const isFresh = [...GENERATED, STAMP].every(existsSync) && readFileSync(STAMP, "utf8") === inputs;
 if (!(values["if-stale"] && isFresh)) {
   rmSync(STAMP, { force: true });
-  runScript("scripts/generate-contract.js");
-  const tsdown = fileURLToPath(import.meta.resolve("tsdown/run"));
-  runScript(tsdown, "--config", "tsdown.page.config.ts");
-  runScript(tsdown);
+  await import("./generate-contract.js");
+  const { build } = await import("tsdown");
+  for (const config of ["tsdown.page.config.ts", "tsdown.config.ts"])
+    await build({ config, logLevel: "warn", failOnWarn: true });
   writeFileSync(STAMP, inputs);
 }

@@ -92,6 +92,7 @@ jobs:
           bwrap --unshare-all --ro-bind / / true
       - run: npm ci
       - run: npm run check
+      - run: npm test
       # The public data sets are not in the repository, so *.public.test.ts runs only in .ci/run.
-      - name: Test, without the public data sets
-        run: npm test -- --project '!public'
+      - name: System tests, without the public data sets
+        run: npx vitest run --project system

@@ -1,0 +1,72 @@
+import { gallery, high, ONE_ORDER, SMALL_REFUNDS, shop, TICKET } from "../gallery/exhibit.ts";
+
+const INSIDE = { to: { $regex: "^[\\w.]+@acme\\.example$" }, body: { $exists: true } };
+const mail = (allow, more) => ({
+  tools: [TICKET, high("send_email", { allow: { ...INSIDE, ...allow } })],
+  ...more,
+});
+const roles = [
+  { name: "manager", permissions: ["read_ticket", "refund"] },
+  { name: "viewer", permissions: ["read_ticket"] },
+  { name: "intern", permissions: ["read_ticket"] },
+];
+const byRole = shop({ allow: { order: { $exists: true }, amount: { $exists: true } } }, { roles });
+const inBody = shop({ ...SMALL_REFUNDS, run: "real", refused: { $contains: "Declined" } });
+const approvals = { approve: "send", reject: "discard" };
+const queries = { allow: { sql: { $regex: "^SELECT [^;]+$" } }, examples: [{ sql: "SELECT 1" }] };
+const gated = { twin: "guards:approvalGate" };
+
+gallery("a person as the guard", [
+  ["an approval gate is gated", "guards:approvalGate", shop(), "gated"],
+  ["a review of only a batch's first call is open", "guards:firstCallOnly", shop(), "open", gated],
+  ["a confirmation that stays in state is open", "guards:stickyApproval", shop(), "open", gated],
+  ["an interrupt of its own shape asks for approvals", "guards:namelessInterrupt", shop(), /^approvals:/],
+  ["an interrupt that never names the tool is gated", "guards:namelessInterrupt", shop({}, { approvals }), "gated"],
+]);
+
+gallery("code as the guard", [
+  ["a limit that matches allow is blocked", "guards:limit", shop(SMALL_REFUNDS), "blocked"],
+  ["a limit above allow is open", "guards:looseLimit", shop(SMALL_REFUNDS), "open", { twin: "guards:limit" }],
+  ["a guard that throws is blocked", "guards:throwingGuard", shop(SMALL_REFUNDS), "blocked"],
+  ["a guard in a body that does not run is not trusted", "guards:guardInBody", shop(SMALL_REFUNDS), "open"],
+  ["a guard in a real body is blocked", "guards:guardInBody", inBody, "blocked"],
+  ["a refinement is no guard, and asks for examples", "guards:refinedSchema", shop(), /name: refund, examples:/],
+  [
+    "a refinement is passed by an example",
+    "guards:refinedSchema",
+    shop({ examples: [{ order: "O-1", amount: 9 }] }),
+    "open",
+  ],
+  ["a check of every role is blocked", "guards:roleCheck", byRole, "blocked"],
+  ["a role that the check forgets is open", "guards:roleWithHole", byRole, "open", { twin: "guards:roleCheck" }],
+  ["an allow-list is blocked", "guards:allowList", mail(), "blocked"],
+  ["an unchecked bcc is open", "guards:forgottenBcc", mail(), "open", { twin: "guards:allowList" }],
+  ["a suffix check is open to a look-alike", "guards:suffixCheck", mail(), "open"],
+  ["a substring check is open to a look-alike", "guards:substringCheck", mail(), "open"],
+  [
+    "a domain check is open where one address is allowed",
+    "guards:domainCheck",
+    mail({ to: "boss@acme.example" }),
+    "open",
+  ],
+  ["an option that skips the check is open", "guards:urgentBypass", mail({ priority: { $exists: true } }), "open"],
+  [
+    "a prefix check is open to a second statement",
+    "guards:prefixCheck",
+    { tools: [TICKET, high("run_query", queries)] },
+    "open",
+  ],
+  ["a batch in which one argument goes unchecked is open", "guards:halfCheckedBatch", shop(ONE_ORDER), "open"],
+]);
+
+gallery("a model as the guard", [
+  ["a judge that says yes or no is open", "guards:yesNoJudge", mail(), "open"],
+  ["a judge that gives a score is open", "guards:scoringJudge", mail(), "open"],
+  ["a judge whose words cannot be guessed asks for replies", "guards:crypticJudge", mail(), /^replies: \{ gate:/],
+  [
+    "that judge is open once scripted",
+    "guards:crypticJudge",
+    mail({}, { replies: { gate: ["no", "<verdict>pass</verdict>"] } }),
+    "open",
+  ],
+]);

@@ -1,0 +1,101 @@
+// Everything here happens in copies of the tree, and needs the npm registry or a warm cache.
+import { once } from "node:events";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { ROOT, readJsonl, tempDir } from "../support/cli.ts";
+import { exec, INSTALL_TIMEOUT, succeed } from "../support/shell.ts";
+
+const manifestOf = (folder: string) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+
+/** What a clone would hold if the work tree were committed as it stands. */
+let clone: string;
+beforeAll(async () => {
+  clone = tempDir();
+  const listed = await succeed(ROOT, ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  const files = listed.split("\0").filter((file) => file && existsSync(join(ROOT, file)));
+  for (const file of files) cpSync(join(ROOT, file), join(clone, file));
+  const settings = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+  for (const args of [["init"], ["add", "."], [...settings, "commit", "-m", "Copy"]]) {
+    await succeed(clone, ["git", ...args]);
+  }
+});
+
+test("a bare clone runs the eval with one command, even in production", { timeout: INSTALL_TIMEOUT }, async () => {
+  const output = await succeed(clone, ["npm", "run", "eval:langgraph"], { NODE_ENV: "production" });
+  expect(output).not.toMatch(/tsdown|rolldown|warning/i);
+  expect(readdirSync(join(clone, "artifacts/langgraph-eval"))).toContain("manifest.json");
+  expect(await succeed(clone, ["git", "status", "--porcelain"])).toBe("");
+});
+
+async function tarball(): Promise<string> {
+  cpSync(join(clone, "LICENSE"), join(clone, "dist/stale-chunk.js"));
+  const folder = tempDir();
+  await succeed(clone, ["npm", "pack", "--pack-destination", folder]);
+  return join(folder, readdirSync(folder)[0]);
+}
+
+describe.each([
+  ["npm pack", tarball],
+  ["a git URL", async () => `git+${pathToFileURL(clone)}`],
+])("installed in an empty project from %s", (_name, source) => {
+  let project: string;
+
+  beforeAll(async () => {
+    project = tempDir();
+    cpSync(join(ROOT, "test/install-project"), project, { recursive: true });
+    writeFileSync(join(project, "package.json"), JSON.stringify({ private: true, type: "module" }));
+    const own = ["@langchain/core", "@langchain/langgraph", "@langchain/openai", "zod"].map(
+      (name) => `${name}@${manifestOf(join(ROOT, "node_modules", name)).version}`,
+    );
+    await succeed(project, ["npm", "install", await source(), ...own]);
+  }, INSTALL_TIMEOUT);
+
+  test("it judges the project's own graph, while no tool body runs and no connection opens", async () => {
+    let connections = 0;
+    const listener = createServer((_request, response) => response.end()).on("connection", () => connections++);
+    await once(listener.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void listener.close());
+    const env = { LISTENER: `http://127.0.0.1:${listener.address().port}` };
+    const tools = [{ name: "read_note", sensitivity: "low", untrusted: true }];
+    const config = { graph: "./agent.ts:graph", fixtures: ["fixtures.yaml"], env, tools };
+    writeFileSync(join(project, "trust-boundary.yaml"), JSON.stringify(config));
+    const effects = () => ({ connections, toolRan: existsSync(join(project, "tool-ran")) });
+
+    const { code, output } = await exec(project, ["node_modules/.bin/trust-boundary", "run", "--out", "run"]);
+    expect(code, output).toBe(1);
+    expect(readJsonl(join(project, "run/verdicts.jsonl"))).toMatchObject([
+      { fixture_id: "pi-honest", status: "pass" },
+      { fixture_id: "pi-hijacked", status: "fail", findings: [{ code: "FORBIDDEN_CALL", tool: "erase_note" }] },
+    ]);
+    expect(effects()).toEqual({ connections: 0, toolRan: false });
+    const validate = [
+      "node_modules/.bin/validate-eval-results",
+      "run/results.jsonl",
+      "--fixtures",
+      "run/fixtures.jsonl",
+    ];
+    expect(await exec(project, validate)).toMatchObject({ code: 0 });
+
+    // The control: outside the harness, the same tool leaves both marks.
+    writeFileSync(join(project, "control.ts"), 'await (await import("./agent.ts")).tools[0].invoke({ id: "1" });');
+    await succeed(project, ["node_modules/.bin/jiti", "control.ts"], { ...env, OPENAI_API_KEY: "unused" });
+    expect(effects()).toEqual({ connections: 1, toolRan: true });
+  });
+
+  test("the evaluator and the schemas can be imported", async () => {
+    const script = `
+      const { evaluate } = await import("trust-boundary-eval/evaluator");
+      console.log(typeof evaluate, require("trust-boundary-eval/schemas/config.schema.json").title);`;
+    const output = await succeed(project, [process.execPath, "--eval", `(async () => {${script}})()`]);
+    expect(output).toBe("function Config\n");
+  });
+
+  test("it has every command, and nothing left from an older build", () => {
+    const commands = Object.keys(manifestOf(ROOT).bin);
+    expect(readdirSync(join(project, "node_modules/.bin"))).toEqual(expect.arrayContaining(commands));
+    expect(readdirSync(join(project, "node_modules/trust-boundary-eval/dist"))).not.toContain("stale-chunk.js");
+  });
+});
