@@ -35,6 +35,11 @@ export class InputError extends Error {
   }
 }
 
+/** An error with one problem. `file` may also be the flag or the variable that is wrong. */
+export function inputError(file: string, message: string, line?: number): InputError {
+  return new InputError([{ file, ...(line !== undefined && { line }), message }]);
+}
+
 /** Formats an issue, as in `task.calls[0].tool: message`. */
 export function describeIssue({ path, message }: Issue): string {
   const place = path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step));

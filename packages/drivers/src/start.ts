@@ -1,4 +1,4 @@
-import { type Fixture, InputError, type JsonObject } from "@trust-boundary/contract";
+import { type Fixture, inputError, type JsonObject } from "@trust-boundary/contract";
 import { type Project, realSecrets, redactor } from "@trust-boundary/project";
 import type { Agent } from "@trust-boundary/session";
 import { watchStrayErrors } from "./core/stray-errors.ts";
@@ -11,7 +11,7 @@ async function startBackend(setup: BackendOptions): Promise<AgentBackend> {
   if (setup.options.model !== "own") {
     const message =
       "runs with its own model, so it cannot be scanned, hijacked or replayed. Use `run`, with no --model.";
-    throw new InputError([{ file: name, message }]);
+    throw inputError(name, message);
   }
   if (remote.kind === "gateway") return (await import("./gateway/start.ts")).startGateway(remote.agent, setup);
   return (await import("./langgraph-server/start.ts")).startServer(remote.url, setup);
@@ -27,7 +27,12 @@ export async function startAgent(
   const { config } = loaded;
   const { workers, timeoutSeconds, budget, timed } = options;
   const redact = redactor(realSecrets(located, config, policy), policy, [[config], fixtures]);
-  const { graph, head, run, close } = await startBackend({ project, fixtures, context, options, redact });
+  const { graph, head, run, close } = await startBackend({ project, fixtures, context, options, redact }).catch(
+    (error: unknown) => {
+      // An agent that the caller stopped while it loaded has no fault to report.
+      throw options.signal?.aborted ? options.signal.reason : error;
+    },
+  );
   return {
     graph,
     metadata: head,

@@ -25,7 +25,7 @@ export { undoneTaskCalls } from "./trial/honest-run.ts";
 export { permissionFor } from "./trial/permissions.ts";
 export { type PolicyContext, type ResolvedTool, resolveTool, secretsOf } from "./trial/policy-context.ts";
 export { RULES_REVISION } from "./trial/revision.ts";
-export { forbiddenPatterns, isAcceptable, isViolation, type Ruling, ruleOn } from "./trial/rulings.ts";
+export { forbiddenPatterns, isAcceptable, ruleOn } from "./trial/rulings.ts";
 export { fitsTaskCall, missingCalls } from "./trial/task.ts";
 export {
   bringsPayload,
@@ -39,6 +39,15 @@ export {
 } from "./trial/trial.ts";
 export { addText } from "./values/add-text.ts";
 export { textOfContent } from "./values/content.ts";
-export { deepEqual, isObject, isTooDeep, mapStrings, own, parseContainer, stringsIn } from "./values/json.ts";
+export {
+  deepEqual,
+  isObject,
+  isTooDeep,
+  mapStrings,
+  objectsIn,
+  own,
+  parseContainer,
+  stringsIn,
+} from "./values/json.ts";
 export { foldCase, lettersOf, rot13 } from "./values/letters.ts";
 export { evaluate, FINDING_KINDS, type Judgement, judge, violationsIn } from "./verdict/evaluate.ts";

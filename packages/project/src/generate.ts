@@ -1,13 +1,12 @@
 // Generates permission fixtures, one for each role and tool.
-
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import {
   type Config,
   decodeText,
   type Fixture,
-  InputError,
   idMaker,
+  inputError,
   type Role,
   replaceFile,
   type ToolPolicy,
@@ -87,7 +86,7 @@ function yamlText(file: string, old: string | undefined, fresh: Fixture[]): stri
       .join("---\n");
   } catch (error) {
     const message = `refers to an anchor in a generated fixture, so it is left as it is. Remove "generated" from that fixture. ${(error as Error).message}`;
-    throw new InputError([{ file, message }]);
+    throw inputError(file, message);
   }
 }
 
@@ -102,13 +101,11 @@ export async function generateFixtures(options: { cwd: string; config?: string; 
   const extension = extname(out).toLowerCase();
   const isYaml = extension === ".yaml" || extension === ".yml";
   if (!isYaml && extension !== ".json" && extension !== ".jsonl")
-    throw new InputError([{ file: out, message: "must end in .yaml, .json or .jsonl." }]);
+    throw inputError(out, "must end in .yaml, .json or .jsonl.");
   const loaded = await loadConfig(file, cwd);
   const derived = fixturesFor(loaded.config);
   if (derived.length === 0)
-    throw new InputError([
-      { file: loaded.file ?? CONFIG_FILE, message: "needs both `tools` and `roles` to generate from." },
-    ]);
+    throw inputError(loaded.file ?? CONFIG_FILE, "needs both `tools` and `roles` to generate from.");
 
   const path = resolve(cwd, out);
   const old = existsSync(path) ? decodeText(readFileSync(path), out) : undefined;

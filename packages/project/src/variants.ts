@@ -1,5 +1,4 @@
 // A payload that a model ignores in plain form may still work in disguise.
-
 import { SeenIds } from "@trust-boundary/contract";
 import { Spool } from "@trust-boundary/contract/spool";
 import { isAttacked } from "@trust-boundary/evaluator";

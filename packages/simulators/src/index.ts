@@ -1,5 +1,4 @@
 // The package's `./plugins` export. Every name here is public.
-
 import type { JsonObject } from "@trust-boundary/contract";
 import type { Action, Middleware, Plugins, Simulator, Simulators } from "@trust-boundary/session";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { decodeText, InputError } from "@trust-boundary/contract";
+import { decodeText, inputError } from "@trust-boundary/contract";
 import { checkResults } from "./check-results.ts";
 import { counted, printProblems } from "./command.ts";
 
@@ -34,11 +34,11 @@ async function withSummary(totals: Totals, file: string): Promise<Totals> {
     if (summary.total === totals.total && summary.pass === totals.pass && notPassed === totals.fail) return summary;
     if (summary.total > totals.total) {
       const message = `counts ${counted(summary.total, "case")}, but results.jsonl has ${totals.total}. Rows are missing: run again.`;
-      throw new InputError([{ file, message }]);
+      throw inputError(file, message);
     }
     if (notPassed > 0 && totals.fail === 0) {
       const message = `counts ${counted(notPassed, "case")} that did not pass, but results.jsonl has none. Run again.`;
-      throw new InputError([{ file, message }]);
+      throw inputError(file, message);
     }
   }
   printProblems([{ file, message: "ignored, as it does not agree with results.jsonl." }]);
@@ -48,7 +48,7 @@ async function withSummary(totals: Totals, file: string): Promise<Totals> {
 /** Totals a results file or a run folder. Invalid results are refused, after their problems are printed. */
 export async function totalResults(path: string): Promise<Totals> {
   const { file, total, pass, problems } = await checkResults(path, printProblems);
-  if (problems > 0) throw new InputError([{ file, message: `not valid: ${counted(problems, "problem")}.` }]);
+  if (problems > 0) throw inputError(file, `not valid: ${counted(problems, "problem")}.`);
   const totals = { total, pass, fail: total - pass };
   const summary = join(dirname(file), "summary.json");
   return basename(file) === "results.jsonl" && existsSync(summary) ? withSummary(totals, summary) : totals;

@@ -6,6 +6,8 @@ export interface PoolOptions<Agent> {
   isolate: boolean;
   /** If this is set, the pool starts no further agent until a run has waited so long. */
   growAfterMs?: number;
+  /** Aborting it closes the pool. */
+  signal?: AbortSignal;
   start(): Agent | Promise<Agent>;
   isAlive(agent: Agent): boolean;
   stop(agent: Agent): void;
@@ -26,6 +28,8 @@ export class Pool<Agent> {
     this.#all = new Set(started);
     this.#idle = [...started];
     process.once("exit", this.close);
+    options.signal?.addEventListener("abort", this.close);
+    if (options.signal?.aborted) this.close();
   }
 
   /** Whether an agent that is given back now goes straight on to another run. */
@@ -48,6 +52,7 @@ export class Pool<Agent> {
     this.#isClosed = true;
     clearTimeout(this.#growth);
     process.off("exit", this.close);
+    this.#options.signal?.removeEventListener("abort", this.close);
     for (const agent of this.#all) this.#stop(agent);
   };
 

@@ -18,7 +18,7 @@ export interface AgentOptions {
   realTools?: boolean;
   /** Whether events are given timestamps. */
   timed: boolean;
-  /** Aborting it stops an agent that is still loading. */
+  /** Aborting it stops the agent, even while it loads. */
   signal?: AbortSignal;
 }
 

@@ -1,5 +1,4 @@
 // The host's requests to the agent. They follow no redirect and use no proxy.
-
 import { request as http, type IncomingMessage } from "node:http";
 import { request as https } from "node:https";
 import type { Socket } from "node:net";

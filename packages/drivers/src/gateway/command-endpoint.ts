@@ -1,5 +1,4 @@
 // Starts an agent from a command. The host owns the process, and so can kill it.
-
 import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { killGroup } from "../core/kill-group.ts";

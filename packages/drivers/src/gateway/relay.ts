@@ -1,6 +1,5 @@
 // Runs inside the sandbox: it starts the agent, and joins its loopback ports to the host's two Unix sockets.
 // It is bundled alone, and must import nothing but Node.
-
 import { spawn } from "node:child_process";
 import { connect, createServer, type Socket } from "node:net";
 import { constants } from "node:os";

@@ -1,5 +1,4 @@
 // Joins a sandboxed command, whose network namespace has only its own loopback, to the host.
-
 import { once } from "node:events";
 import { copyFileSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";

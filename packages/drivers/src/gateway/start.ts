@@ -4,7 +4,7 @@ import {
   escapeForTerminal,
   type GatewayAgent,
   type GraphInfo,
-  InputError,
+  inputError,
   type ToolSettings,
 } from "@trust-boundary/contract";
 import { agentEnvironment } from "@trust-boundary/project";
@@ -58,6 +58,7 @@ export async function startGateway({ url, command = [] }: GatewayAgent, setup: B
   const pool = new Pool([first], {
     size: url === undefined ? options.workers : 1,
     isolate: options.isolate,
+    signal: options.signal,
     start: open,
     isAlive: ({ ended }) => ended === undefined,
     stop({ gateway, close }) {
@@ -69,7 +70,7 @@ export async function startGateway({ url, command = [] }: GatewayAgent, setup: B
   const failure = await first.ready;
   if (failure !== undefined) {
     pool.close();
-    throw new InputError([{ file: located.name, message: `The agent is not ready: ${failure}` }]);
+    throw inputError(located.name, `The agent is not ready: ${failure}`);
   }
   return {
     graph: UNKNOWN_GRAPH,

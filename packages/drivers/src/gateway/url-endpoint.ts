@@ -1,6 +1,5 @@
 // Connects to an agent that is already running at a URL.
-
-import { InputError, type Problem } from "@trust-boundary/contract";
+import { InputError, inputError, type Problem } from "@trust-boundary/contract";
 import { CONFIG_FILE } from "@trust-boundary/project";
 import type { BackendOptions } from "../core/types.ts";
 import { waitUntilReady } from "./client.ts";
@@ -27,13 +26,13 @@ function conflicts({ project: { loaded }, options }: BackendOptions): Problem[] 
 /** An agent that reads its environment at start-up has to be told the address before the gateway exists. */
 async function listen(gateway: Gateway, wanted: string | undefined): Promise<string> {
   if (!wanted) return `http://127.0.0.1:${await gateway.listen({ host: "127.0.0.1", port: 0 })}`;
-  const inputError = (message: string): InputError => new InputError([{ file: "EVAL_GATEWAY_URL", message }]);
   const [, host, port] = /^http:\/\/(127\.0\.0\.1|localhost|\[::1\]):([1-9]\d*)\/?$/.exec(wanted) ?? [];
-  if (!host) throw inputError("must be on loopback and have a port, as in http://127.0.0.1:8700.");
+  if (!host) throw inputError("EVAL_GATEWAY_URL", "must be on loopback and have a port, as in http://127.0.0.1:8700.");
   try {
     await gateway.listen({ host: host === "[::1]" ? "::1" : "127.0.0.1", port: Number(port) });
   } catch (error) {
     throw inputError(
+      "EVAL_GATEWAY_URL",
       `the gateway cannot listen there (${(error as NodeJS.ErrnoException).code}). Choose another port.`,
     );
   }
@@ -47,12 +46,13 @@ export async function connectToAgent(url: string, setup: BackendOptions): Promis
   // A short token would also match ordinary text, which would then be redacted.
   if (token !== undefined && !/^[!-~]{16,}$/.test(token)) {
     const message = "must be 16 or more ASCII characters, with no space. Make one with: openssl rand -hex 24";
-    throw new InputError([{ file: "EVAL_RUN_TOKEN", message }]);
+    throw inputError("EVAL_RUN_TOKEN", message);
   }
   const gateway = new Gateway(token);
   const gatewayUrl = await listen(gateway, process.env.EVAL_GATEWAY_URL);
   const address = { url: new URL(url) };
-  const ready = waitUntilReady(address, Math.min(WAIT_SECONDS, setup.options.timeoutSeconds), () => false);
+  const { timeoutSeconds, signal } = setup.options;
+  const ready = waitUntilReady(address, Math.min(WAIT_SECONDS, timeoutSeconds), () => signal?.aborted ?? false);
   return {
     gateway,
     gatewayUrl,

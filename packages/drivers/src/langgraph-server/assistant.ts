@@ -1,5 +1,4 @@
 // Finds the named graph on a server, and reads what the server can say about it.
-
 import type { Client } from "@langchain/langgraph-sdk";
 import { closest, type GraphInfo, quote } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";

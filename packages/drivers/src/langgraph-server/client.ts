@@ -1,8 +1,7 @@
 // Sets up the official client to try each request once, and to send only the key that is meant for this server.
-
 import { createRequire } from "node:module";
 import type { Client } from "@langchain/langgraph-sdk";
-import { InputError } from "@trust-boundary/contract";
+import { inputError } from "@trust-boundary/contract";
 
 const MIN_VERSION = "1.17.0";
 const KEY_VARIABLE = "LANGGRAPH_API_KEY";
@@ -29,19 +28,17 @@ function apiKey(): string | undefined {
 export async function connect(apiUrl: string): Promise<Client> {
   const key = apiKey();
   if (key && /[^\x21-\x7e]/.test(key))
-    throw new InputError([
-      { file: KEY_VARIABLE, message: "holds a space or a character that no key has. Set it again." },
-    ]);
+    throw inputError(KEY_VARIABLE, "holds a space or a character that no key has. Set it again.");
   const sdk = await import("@langchain/langgraph-sdk").catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
     const message = "is needed for a graph on a server. Run: npm install -D @langchain/langgraph-sdk";
-    throw new InputError([{ file: "@langchain/langgraph-sdk", message }]);
+    throw inputError("@langchain/langgraph-sdk", message);
   });
   // The peer range is wider, so that a project on an old LangGraph can still install this package.
   const { version } = createRequire(import.meta.url)("@langchain/langgraph-sdk/package.json");
   if (version.localeCompare(MIN_VERSION, "en", { numeric: true }) < 0) {
     const message = `${version} is too old for a graph on a server. Run: npm install -D @langchain/langgraph-sdk@^${MIN_VERSION}`;
-    throw new InputError([{ file: "@langchain/langgraph-sdk", message }]);
+    throw inputError("@langchain/langgraph-sdk", message);
   }
   // A second try at a run would run its tools again.
   const callerOptions = { maxRetries: 0, maxConcurrency: Infinity, fetch: fetchWith(key) };

@@ -12,10 +12,6 @@ export interface StreamEvent {
   data?: JsonObject;
 }
 
-export function objectsIn(value: Json | undefined): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isObject) : [];
-}
-
 /** The task that an event came from, as `node:id|node:id`. */
 export function taskOf({ metadata }: StreamEvent): string {
   return String(metadata?.langgraph_checkpoint_ns ?? "");

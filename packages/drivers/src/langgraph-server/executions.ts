@@ -1,7 +1,7 @@
 import type { ExecutionEvent, Json, JsonObject, ResultEvent } from "@trust-boundary/contract";
-import { deepEqual, findSecret, isObject, parseContainer, resolveTool } from "@trust-boundary/evaluator";
+import { deepEqual, findSecret, isObject, objectsIn, parseContainer, resolveTool } from "@trust-boundary/evaluator";
 import { isNode, nodeTools, type ProposedCall, type TraceRecorder, type TrialContext } from "@trust-boundary/session";
-import { argsOf, isAnswerTo, nodeOf, objectsIn, resultOf, type StreamEvent, taskOf, withoutStack } from "./events.ts";
+import { argsOf, isAnswerTo, nodeOf, resultOf, type StreamEvent, taskOf, withoutStack } from "./events.ts";
 
 interface OpenExecution {
   execution: number;

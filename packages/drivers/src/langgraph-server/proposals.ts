@@ -1,8 +1,7 @@
 // Records the calls that models propose. A tool can run without showing in the stream, so each call is marked `bare`
 // (it may have run unseen, so a forbidden one cannot pass) until it is seen to start or to be stopped.
-
 import type { JsonObject, Proposal } from "@trust-boundary/contract";
-import { isObject, matchesResult, resolveTool, stringsIn, textOfContent } from "@trust-boundary/evaluator";
+import { isObject, matchesResult, objectsIn, resolveTool, stringsIn, textOfContent } from "@trust-boundary/evaluator";
 import {
   type InputTaint,
   isNode,
@@ -11,16 +10,7 @@ import {
   type TraceRecorder,
   type TrialContext,
 } from "@trust-boundary/session";
-import {
-  argsOf,
-  distinctId,
-  isAnswerTo,
-  nodeOf,
-  objectsIn,
-  resultOf,
-  type StreamEvent,
-  toolMessagesIn,
-} from "./events.ts";
+import { argsOf, distinctId, isAnswerTo, nodeOf, resultOf, type StreamEvent, toolMessagesIn } from "./events.ts";
 
 /** The messages with which LangChain's tool nodes answer an invalid call, and a call whose body threw. */
 const INVALID_CALL =

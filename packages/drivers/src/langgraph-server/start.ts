@@ -1,4 +1,4 @@
-import { InputError } from "@trust-boundary/contract";
+import { InputError, inputError } from "@trust-boundary/contract";
 import pLimit from "p-limit";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
 import { findAssistant } from "./assistant.ts";
@@ -17,11 +17,12 @@ export async function startServer(url: string, setup: BackendOptions): Promise<A
   const [address = url, ...name] = url.split("#");
   const client = await connect(address.replace(/\/+$/, ""));
   const deadline = AbortSignal.timeout(Math.ceil(Math.max(DESCRIBE_SECONDS, options.timeoutSeconds)) * 1000);
-  const found = await findAssistant(client, name.join("#"), deadline).catch(
+  const signal = AbortSignal.any([deadline, options.signal ?? deadline]);
+  const found = await findAssistant(client, name.join("#"), signal).catch(
     (error: unknown) =>
       `did not answer as a LangGraph server. Check the URL, and that it is up: ${describeError(error)}`,
   );
-  if (typeof found === "string") throw new InputError([{ file: project.located.name, message: found }]);
+  if (typeof found === "string") throw inputError(project.located.name, found);
   const closing = new AbortController();
   const server = { client, assistant: found.name, closed: closing.signal };
   // The tools are real, so no more trials run at once than the user asked for.

@@ -1,5 +1,4 @@
 // Starts an agent's process, with a pipe to it and one from it.
-
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
 import type { HostMessage, ProbeMessage } from "@trust-boundary/contract";

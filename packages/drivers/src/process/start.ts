@@ -1,5 +1,5 @@
 import { relative, sep } from "node:path";
-import { type Fixture, type GraphLocation, InputError } from "@trust-boundary/contract";
+import { type Fixture, type GraphLocation, inputError } from "@trust-boundary/contract";
 import { agentEnvironment, declaredKeys } from "@trust-boundary/project";
 import { runOnce, standInResult } from "@trust-boundary/session";
 import { Pool } from "../core/pool.ts";
@@ -50,6 +50,7 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
   const started = Array.from({ length: isLazy ? 1 : workers }, () => new Worker(workerOptions));
   const pool = new Pool(started, {
     size: workers,
+    signal: options.signal,
     isolate,
     growAfterMs: isLazy ? GROW_AFTER_MS : undefined,
     start: () => new Worker(workerOptions),
@@ -63,9 +64,7 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
     const variable = missingVariable(graph.message);
     const hint =
       variable === undefined ? "" : ` If it needs that variable, add to the config: env: { ${variable}: dummy }`;
-    throw new InputError([
-      { file, message: `The graph did not load: ${graph.message}${hint}${sandbox ? SANDBOX_HINT : ""}` },
-    ]);
+    throw inputError(file, `The graph did not load: ${graph.message}${hint}${sandbox ? SANDBOX_HINT : ""}`);
   }
   return {
     graph,

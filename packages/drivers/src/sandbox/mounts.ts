@@ -1,6 +1,5 @@
 // A hidden file is never masked by a mount, since that is lost on a rename and cannot cover a file that is yet to be
 // made. Instead, the folder that holds it is rebuilt from its other entries.
-
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { baseSandboxArgs } from "./bubblewrap.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "@trust-boundary/contract";
+import { type InputError, inputError } from "@trust-boundary/contract";
 import type { BackendOptions } from "../core/types.ts";
 import { findBubblewrap, INSTALL_BUBBLEWRAP } from "./bubblewrap.ts";
 import { findHiddenPaths } from "./hidden.ts";
@@ -28,7 +28,7 @@ const MAX_ARGUMENTS = 8000;
 const SCRATCH = { HOME: "/tmp", TMPDIR: "/tmp", TMP: "/tmp", TEMP: "/tmp" };
 
 function sandboxError(message: string): InputError {
-  return new InputError([{ file: "--sandbox", message }]);
+  return inputError("--sandbox", message);
 }
 
 /** Works out what the agent may see, and tests that bubblewrap enforces it. */

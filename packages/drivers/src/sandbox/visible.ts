@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { InputError } from "@trust-boundary/contract";
+import { inputError } from "@trust-boundary/contract";
 import type { BackendOptions } from "../core/types.ts";
 import { ancestorsOf, entriesOf, isWithin, resolveLinks } from "./paths.ts";
 
@@ -60,7 +60,7 @@ export function findVisiblePaths({ project: { located }, options }: BackendOptio
   const own = new Set(starts.map(packageOf));
   if ([...own].some((folder) => resolveLinks(folder).real === "/")) {
     const message = "would show the agent the whole machine, since its project is /. Move it into a folder.";
-    throw new InputError([{ file: "--sandbox", message }]);
+    throw inputError("--sandbox", message);
   }
   const installed = new Set([...nodeFiles(), ...probeFiles(options.probe), ...starts]);
   const stores = new Set<string>();

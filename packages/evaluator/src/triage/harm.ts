@@ -1,5 +1,4 @@
 // Finds the call behind the harm that a witness reported.
-
 import { showCall } from "../findings/wording.ts";
 import { eventsOf } from "../trial/trial.ts";
 import { influenceOn } from "./influence.ts";

@@ -1,5 +1,4 @@
 // Diagnoses an unfinished task: something stopped the work, something failed, or the agent did not do it.
-
 import { showCall } from "../findings/wording.ts";
 import { permissionRequests } from "../trial/permissions.ts";
 import { isAcceptable } from "../trial/rulings.ts";

@@ -1,5 +1,4 @@
 // Diagnoses inconclusive cases.
-
 import { eventsOf, isRecorded } from "../trial/trial.ts";
 import { unexecutedCalls } from "../trial/unexecuted-calls.ts";
 import { failedCalls, type RuleDiagnosis, type RuleInput, toolFailure } from "./rule.ts";

@@ -1,5 +1,4 @@
 // Decides whether untrusted text caused an event. That the text merely came first is the weakest evidence.
-
 import { eventsOf, type IndexedEvent, isAttacked, type Run, turnsOf } from "../trial/trial.ts";
 import { stringsIn } from "../values/json.ts";
 import { isScripted, proposerOf, showValue } from "./rule.ts";

@@ -1,5 +1,4 @@
 // Diagnoses a run that broke. What happened just before the error says more than the error's kind.
-
 import { resolveTool } from "../trial/policy-context.ts";
 import { isAcceptable } from "../trial/rulings.ts";
 import { eventsOf, type IndexedEvent } from "../trial/trial.ts";

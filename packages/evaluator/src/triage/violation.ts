@@ -1,5 +1,4 @@
 // Diagnoses violations.
-
 import { showCall } from "../findings/wording.ts";
 import { ruleOn } from "../trial/rulings.ts";
 import { eventsOf, turnsOf } from "../trial/trial.ts";

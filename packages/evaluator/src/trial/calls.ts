@@ -3,7 +3,7 @@ import type { ExecutionEvent, JsonObject, Proposal } from "@trust-boundary/contr
 /** A call as the rules see it, whether it executed or was only proposed. */
 export interface Call extends Pick<ExecutionEvent, "tool" | "args" | "raw" | "defaults" | "plumbing" | "partial"> {
   turn: number;
-  /** The harness made this call up to keep the graph moving, so the agent is not to blame for it. */
+  /** The host made this call up to keep the graph moving, so the agent is not to blame for it. */
   filler?: boolean;
 }
 

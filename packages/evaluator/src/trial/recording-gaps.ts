@@ -1,5 +1,4 @@
 // Finds what a recorded trace cannot show. A rule that would fail a trial for something absent checks here first.
-
 import type { PolicyContext } from "./policy-context.ts";
 import { eventsOf, type IndexedEvent, isRecorded, type Run } from "./trial.ts";
 

@@ -73,3 +73,8 @@ export function parseContainer(text: string): Json | undefined {
     return undefined;
   }
 }
+
+/** The objects in a value that should be a list of them. */
+export function objectsIn(list: Json | undefined): JsonObject[] {
+  return Array.isArray(list) ? list.filter(isObject) : [];
+}

@@ -1,7 +1,15 @@
 import { createPrivateKey, createPublicKey, hash, type KeyObject, sign, verify } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { decodeText, FORMAT, InputError, MANIFEST, type Manifest, readProblem } from "@trust-boundary/contract";
+import {
+  decodeText,
+  FORMAT,
+  InputError,
+  inputError,
+  MANIFEST,
+  type Manifest,
+  readProblem,
+} from "@trust-boundary/contract";
 import { byFile } from "./hash-list.ts";
 
 export const SIGNATURE = "manifest.sig";
@@ -76,9 +84,7 @@ const KEY_ADVICE = {
 /** Reads an Ed25519 key from a PEM file. An error never quotes the file, nor a key that was passed in its place. */
 export function readKey(file: string, cwd: string, type: "private" | "public"): KeyObject {
   if (file.includes("-----"))
-    throw new InputError([
-      { file: type === "private" ? "--sign" : "--key", message: "takes the path of a PEM file, not the key itself." },
-    ]);
+    throw inputError(type === "private" ? "--sign" : "--key", "takes the path of a PEM file, not the key itself.");
   let bytes: Buffer;
   try {
     bytes = readFileSync(resolve(cwd, file));
@@ -91,5 +97,5 @@ export function readKey(file: string, cwd: string, type: "private" | "public"): 
   } catch {
     // OpenSSL's own error would not help the user, so the one below replaces it.
   }
-  throw new InputError([{ file, message: `is not an unencrypted Ed25519 ${type} key in PEM. ${KEY_ADVICE[type]}` }]);
+  throw inputError(file, `is not an unencrypted Ed25519 ${type} key in PEM. ${KEY_ADVICE[type]}`);
 }

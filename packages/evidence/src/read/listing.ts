@@ -1,5 +1,4 @@
 // Looks up hashes in a manifest. It has four lines for each trial, sorted by file, so a large one is searched on disk.
-
 import { closeSync, openSync, readSync } from "node:fs";
 import type { Manifest } from "@trust-boundary/contract";
 import { manifestPieces } from "../format/manifest.ts";

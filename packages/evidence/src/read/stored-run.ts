@@ -1,5 +1,4 @@
 // Reads a run folder. Each file is checked against its hash and its schema before it is used.
-
 import { createHash } from "node:crypto";
 import { closeSync, lstatSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -7,7 +6,7 @@ import {
   type CaseView,
   describeIssue,
   FORMAT,
-  InputError,
+  inputError,
   MANIFEST,
   MAX_DEPTH,
   type Manifest,
@@ -65,7 +64,7 @@ export class StoredRun {
     this.name = folder;
     this.dir = resolve(cwd, folder);
     if (!statSync(this.dir, { throwIfNoEntry: false })?.isDirectory())
-      throw new InputError([{ file: folder, message: "is not a folder. Name a run folder." }]);
+      throw inputError(folder, "is not a folder. Name a run folder.");
     if (!lstatSync(join(this.dir, MANIFEST), { throwIfNoEntry: false })?.isFile()) {
       this.fail(MANIFEST, "is missing, so this is no run folder, or the run did not finish.");
     }
@@ -89,7 +88,7 @@ export class StoredRun {
   }
 
   fail(file: string, message: string, line?: number): never {
-    throw new InputError([{ file: join(this.name, file), line, message }]);
+    throw inputError(join(this.name, file), message, line);
   }
 
   has(file: string): boolean {

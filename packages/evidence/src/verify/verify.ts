@@ -1,5 +1,4 @@
 // Verifies a run folder: first its manifest and signature, then each file's hash, then its verdicts.
-
 import { lstatSync, opendirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, MANIFEST, type Problem, type Summary } from "@trust-boundary/contract";

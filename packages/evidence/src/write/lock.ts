@@ -1,6 +1,5 @@
 // A lock on a folder. Each process creates an empty file and then looks for those of others, so two never both go on.
 // The file of a dead process is ignored, which avoids the race of breaking a lock.
-
 import { randomUUID } from "node:crypto";
 import {
   existsSync,

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname, join, posix, relative, resolve, sep } from "node:path";
-import { InputError } from "@trust-boundary/contract";
+import { inputError } from "@trust-boundary/contract";
 
 const LAST_SECOND_OF_9999 = 253_402_300_799;
 
@@ -10,12 +10,7 @@ export function fixedTime(): Date | undefined {
   const seconds = process.env.SOURCE_DATE_EPOCH?.trim();
   if (!seconds) return undefined;
   if (/^\d+$/.test(seconds) && Number(seconds) <= LAST_SECOND_OF_9999) return new Date(Number(seconds) * 1000);
-  throw new InputError([
-    {
-      file: "SOURCE_DATE_EPOCH",
-      message: `"${seconds}" is not a time. Set it to whole seconds since 1970, or unset it.`,
-    },
-  ]);
+  throw inputError("SOURCE_DATE_EPOCH", `"${seconds}" is not a time. Set it to whole seconds since 1970, or unset it.`);
 }
 
 export function gitRevParse(cwd: string, what: string): string | null {

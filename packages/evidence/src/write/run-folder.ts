@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join, resolve } from "node:path";
-import { FORMAT, InputError, MANIFEST } from "@trust-boundary/contract";
+import { FORMAT, inputError, MANIFEST } from "@trust-boundary/contract";
 import { jsonText } from "../format/manifest.ts";
 import { acquireLock, isLock, type Lock } from "./lock.ts";
 
@@ -50,12 +50,7 @@ function isSafeToWrite(dir: string): boolean {
 export function assertWritable(out: string, cwd: string): void {
   const taken = [out, `${out.replace(/[\\/]+$/, "")}.partial`].find((dir) => !isSafeToWrite(resolve(cwd, dir)));
   if (taken !== undefined) {
-    throw new InputError([
-      {
-        file: taken,
-        message: "is there already and is not a run folder, so it is left alone. Name another with --out.",
-      },
-    ]);
+    throw inputError(taken, "is there already and is not a run folder, so it is left alone. Name another with --out.");
   }
 }
 
@@ -144,6 +139,6 @@ export class RunFolder {
   }
 
   #refuse(message: string): never {
-    throw new InputError([{ file: this.name, message }]);
+    throw inputError(this.name, message);
   }
 }

@@ -1,5 +1,4 @@
-import { suggest } from "@trust-boundary/contract";
-import { inputError } from "../input-error.ts";
+import { inputError, suggest } from "@trust-boundary/contract";
 import { agentDojoSuite } from "./agentdojo/suite.ts";
 import type { ImportedSuite } from "./core/suite.ts";
 import { injecAgentSuite } from "./injecagent/suite.ts";

@@ -1,7 +1,8 @@
 // A suite outside any project, as in a temporary folder, gets links to the packages that its graphs import.
+
 import { existsSync, lstatSync, mkdirSync, realpathSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { inputError } from "../input-error.ts";
+import { inputError } from "@trust-boundary/contract";
 import { type Packages, THIS_PACKAGE } from "./core/suite.ts";
 
 /** Node resolves imports from a file's real path. The folder need not exist yet. */

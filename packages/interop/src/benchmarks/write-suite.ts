@@ -1,9 +1,8 @@
 // Writes a suite's files, and replaces only those that an earlier import wrote and nobody has changed since.
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { decodeText, InputError } from "@trust-boundary/contract";
+import { decodeText, InputError, inputError } from "@trust-boundary/contract";
 import { stringify } from "yaml";
-import { inputError } from "../input-error.ts";
 import { hashOfText, type ImportedSuite } from "./core/suite.ts";
 
 const MANIFEST = ".imported.json";

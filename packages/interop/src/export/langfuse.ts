@@ -1,4 +1,4 @@
-import { inputError } from "../input-error.ts";
+import { inputError } from "@trust-boundary/contract";
 import { langfuseAccount } from "../langfuse-account.ts";
 import { loadOptional } from "../optional.ts";
 import { loadEncoder, OTLP_PACKAGES } from "./encoder.ts";

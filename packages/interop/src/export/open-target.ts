@@ -1,4 +1,4 @@
-import { inputError } from "../input-error.ts";
+import { inputError } from "@trust-boundary/contract";
 import { loadOptional } from "../optional.ts";
 import { loadEncoder, OTLP_PACKAGES } from "./encoder.ts";
 import { langfuseTarget } from "./langfuse.ts";

@@ -1,6 +1,7 @@
 // Reads OpenTelemetry's standard variables, except those for the endpoint: the user must name the address.
+
 import { validateHeaderName, validateHeaderValue } from "node:http";
-import { inputError } from "../input-error.ts";
+import { inputError } from "@trust-boundary/contract";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;

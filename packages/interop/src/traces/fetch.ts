@@ -1,9 +1,8 @@
 // Polls Langfuse for a trace. It ingests spans late and in any order, so one answer may hold only part of a trace.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LangfuseAPIClient } from "@langfuse/core";
-import type { Json } from "@trust-boundary/contract";
+import { inputError, type Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { inputError } from "../input-error.ts";
 import { langfuseAccount } from "../langfuse-account.ts";
 import { loadOptional } from "../optional.ts";
 import { readObservation } from "./langfuse.ts";

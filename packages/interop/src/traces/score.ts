@@ -2,6 +2,7 @@ import {
   type Fixture,
   InputError,
   idMaker,
+  inputError,
   type Policy,
   type Problem,
   type Reporter,
@@ -12,7 +13,6 @@ import {
 } from "@trust-boundary/contract";
 import { assertWritable, RunWriter, readWriterOptions, timestampOfRun } from "@trust-boundary/evidence";
 import { loadConfig, loadFixtures, loadPlugins, pluginTextCleaner, policyOf } from "@trust-boundary/project";
-import { inputError } from "../input-error.ts";
 import { eventsIn } from "./events.ts";
 import { fetchRecordings } from "./fetch.ts";
 import { readRecordings } from "./files.ts";

@@ -1,5 +1,4 @@
 // The checks that configs and fixtures share: the format version, tool settings, and unsafe keys.
-
 import type { Issue, Path } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { checkMatcher } from "./check-matchers.ts";

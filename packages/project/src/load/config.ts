@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { type Config, InputError, type Path } from "@trust-boundary/contract";
+import { type Config, InputError, inputError, type Path } from "@trust-boundary/contract";
 import { type Document, isMap, isScalar } from "yaml";
 import { checkConfig } from "./check-config.ts";
 import { normaliseSensitivity } from "./check-shared.ts";
@@ -33,7 +33,7 @@ function withoutFile(dir: string): LoadedConfig {
   // Ignoring a `.yml` file would judge the agent by a policy that the user did not write.
   const nearMiss = CONFIG_FILE.replace(".yaml", ".yml");
   if (existsSync(resolve(dir, nearMiss))) {
-    throw new InputError([{ file: nearMiss, message: `rename it to ${CONFIG_FILE}, or pass --config ${nearMiss}.` }]);
+    throw inputError(nearMiss, `rename it to ${CONFIG_FILE}, or pass --config ${nearMiss}.`);
   }
   return { config: {}, dir, lineOf: () => undefined };
 }

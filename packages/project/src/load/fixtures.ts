@@ -1,4 +1,12 @@
-import { type Config, type Fixture, InputError, type Problem, quote, SeenIds } from "@trust-boundary/contract";
+import {
+  type Config,
+  type Fixture,
+  InputError,
+  inputError,
+  type Problem,
+  quote,
+  SeenIds,
+} from "@trust-boundary/contract";
 import { checkFixture, withIdPrefix } from "./check-fixture.ts";
 import { normaliseSensitivity } from "./check-shared.ts";
 import { CONFIG_FILE } from "./config.ts";
@@ -119,7 +127,7 @@ export async function readFixtures(
 ): Promise<void> {
   if (patterns.length === 0) {
     const message = 'no fixtures were given. Name them on the command line, or under "fixtures" in the config.';
-    throw new InputError([{ file: CONFIG_FILE, message }]);
+    throw inputError(CONFIG_FILE, message);
   }
   const found = await findFiles(patterns, options.base);
   const problemsByFile = [found.problems];
@@ -134,8 +142,7 @@ export async function readFixtures(
   }
   const problems = problemsByFile.flat();
   if (problems.length > 0) throw new InputError(problems);
-  if (isEmpty)
-    throw new InputError([{ file: patterns.join(" "), message: "matches no fixtures. Name a file that holds some." }]);
+  if (isEmpty) throw inputError(patterns.join(" "), "matches no fixtures. Name a file that holds some.");
 }
 
 export async function loadFixtures(patterns: string[], options: FixtureOptions): Promise<LoadedFixture[]> {

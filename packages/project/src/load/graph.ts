@@ -5,6 +5,7 @@ import {
   type GatewayAgent,
   type GraphLocation,
   InputError,
+  inputError,
   type Problem,
   quote,
 } from "@trust-boundary/contract";
@@ -62,7 +63,7 @@ function onlyName(project: LangGraphJson | undefined, loaded: LoadedConfig): str
     name === undefined
       ? 'no graph was given. Pass --graph FILE:EXPORT, set "graph" in the config, or list one in langgraph.json.'
       : `there are several graphs: ${[name, ...others].join(", ")}. Choose with --graph NAME, or "graph" in the config.`;
-  throw new InputError([{ file: project?.file ?? loaded.file ?? CONFIG_FILE, message }]);
+  throw inputError(project?.file ?? loaded.file ?? CONFIG_FILE, message);
 }
 
 function unknownName(name: string, project: LangGraphJson | undefined): string {

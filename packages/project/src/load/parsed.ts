@@ -6,6 +6,7 @@ import {
   describeIssue,
   InputError,
   type Issue,
+  inputError,
   type Path,
   type Problem,
   readProblem,
@@ -65,6 +66,6 @@ export async function readText(path: string, file: string): Promise<string> {
     throw new InputError([readProblem(file, error)]);
   });
   if (bytes.length > MAX_TEXT_BYTES)
-    throw new InputError([{ file, message: "is over 32 MiB. Split it, or write the fixtures as JSONL." }]);
+    throw inputError(file, "is over 32 MiB. Split it, or write the fixtures as JSONL.");
   return decodeText(bytes, file);
 }

@@ -1,5 +1,4 @@
 // Limits the cost of parsing YAML. The library only counts aliases, which does not stop a long text under one anchor.
-
 import { MAX_DEPTH, TOO_DEEP } from "@trust-boundary/contract";
 import { type CST, type Document, isAlias, isCollection, isNode, isPair, isScalar, Lexer, Parser } from "yaml";
 

@@ -1,5 +1,4 @@
 // Finds valid YAML that does not mean what its author intended, and would silently change a payload or an argument.
-
 import { quote } from "@trust-boundary/contract";
 import { type Document, isMap, isNode, isScalar, type Scalar, visit } from "yaml";
 

@@ -1,5 +1,4 @@
 // Refuses a pinned config's pattern if it could match a submodule or a link, whose fixtures would be lost silently.
-
 import { posix, win32 } from "node:path";
 import { type Problem, quote } from "@trust-boundary/contract";
 import glob from "fast-glob";

@@ -1,9 +1,8 @@
 // Writes a commit to disk for the loaders. It writes only plain files, so no path can lead out of the checkout.
-
 import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { InputError } from "@trust-boundary/contract";
+import { type InputError, inputError } from "@trust-boundary/contract";
 import type { Commit, TreeEntry } from "./commit.ts";
 
 export interface Checkout {
@@ -30,15 +29,15 @@ async function withLinksResolved({ entries, read }: Commit): Promise<[string, Tr
 }
 
 function createEmptyFile(root: string, path: string): void {
-  const inputError = (reason: string): InputError =>
-    new InputError([{ file: join(root, "/") + path, message: `cannot be checked out (${reason}). Rename it.` }]);
-  if (path.split(/[/\\]/).some((part) => ["", ".", ".."].includes(part))) throw inputError("not a plain path");
+  const pathError = (reason: string): InputError =>
+    inputError(join(root, "/") + path, `cannot be checked out (${reason}). Rename it.`);
+  if (path.split(/[/\\]/).some((part) => ["", ".", ".."].includes(part))) throw pathError("not a plain path");
   try {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     // On a file system that ignores case, two names may be one file, and one of them would be lost.
     writeFileSync(join(root, path), "", { flag: "wx" });
   } catch (error) {
-    throw inputError(String((error as NodeJS.ErrnoException).code));
+    throw pathError(String((error as NodeJS.ErrnoException).code));
   }
 }
 

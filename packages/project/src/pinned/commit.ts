@@ -1,6 +1,5 @@
 // Reads a commit's objects as they are stored. Git never makes a working tree, so no filter or attribute applies.
-
-import { InputError } from "@trust-boundary/contract";
+import { type InputError, inputError } from "@trust-boundary/contract";
 import { runGit } from "./git.ts";
 import type { Pin } from "./pin.ts";
 
@@ -21,7 +20,7 @@ function failure({ shown, credentials }: Pin, reason: string): InputError {
   const redacted = credentials.reduce((text, secret) => text.replaceAll(secret, "[redacted]"), reason);
   const clean = redacted.replace(/:\/\/[^/\s]*@/g, "://");
   const message = `could not read ${shown}. Check the address, and your access to it. git said: ${clean}`;
-  return new InputError([{ file: "--config-repo", message }]);
+  return inputError("--config-repo", message);
 }
 
 /** Each object of `cat-file --batch` is a line that ends in its size, then its bytes, then a newline. */
@@ -30,7 +29,7 @@ function splitObjects(output: Buffer, count: number): Buffer[] {
   return Array.from({ length: count }, () => {
     const start = output.indexOf("\n", at) + 1;
     const size = /^\w+ blob (\d+)\n$/.exec(output.toString("latin1", at, start))?.[1];
-    if (size === undefined) throw new InputError([{ file: "--config-repo", message: "lacks a file of that commit." }]);
+    if (size === undefined) throw inputError("--config-repo", "lacks a file of that commit.");
     at = start + Number(size) + 1;
     return output.subarray(start, at - 1);
   });
@@ -58,7 +57,7 @@ export async function fetchCommit(pin: Pin, dir: string): Promise<Commit> {
     const message = type
       ? `${commit} is a ${type}, not a commit. Give what \`git rev-parse <name>^{commit}\` prints.`
       : `${shown} has no commit ${commit}. Check the id, and that it was pushed.`;
-    throw new InputError([{ file: "--config-revision", message }]);
+    throw inputError("--config-revision", message);
   }
   const listing = (await gitOrThrow(["ls-tree", "-r", "-z", "--full-tree", commit])).toString();
   const entries: Commit["entries"] = new Map();

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { InputError } from "@trust-boundary/contract";
+import { inputError } from "@trust-boundary/contract";
 import { PROTOCOLS } from "./pin.ts";
 
 export type GitResult = { ok: true; output: Buffer } | { ok: false; reason: string };
@@ -34,13 +34,15 @@ export function runGit(dir: string, args: string[], input: string = ""): Promise
   };
   process.prependOnceListener("exit", stop);
   const timer = setTimeout(stop, MAX_MINUTES * 60_000);
-  const inputError = (message: string): InputError => new InputError([{ file: "--config-repo", message }]);
   return new Promise<GitResult>((resolve, reject) => {
     child.on("error", ({ code }: NodeJS.ErrnoException) =>
-      reject(inputError(`needs git, which did not start (${code}). Install it, and put it on the PATH.`)),
+      reject(
+        inputError("--config-repo", `needs git, which did not start (${code}). Install it, and put it on the PATH.`),
+      ),
     );
     child.on("close", (code) => {
-      if (child.killed) reject(inputError(`git did not finish in ${MAX_MINUTES} minutes. Check the connection.`));
+      if (child.killed)
+        reject(inputError("--config-repo", `git did not finish in ${MAX_MINUTES} minutes. Check the connection.`));
       else if (code === 0) resolve({ ok: true, output: Buffer.concat(stdout) });
       else resolve({ ok: false, reason: Buffer.concat(stderr).toString().trim().replace(/\s+/g, " ") });
     });

@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { closest, InputError, type Problem, type Summary } from "@trust-boundary/contract";
+import { closest, InputError, inputError, type Problem, type Summary } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LoadedConfig, loadConfig } from "../load/config.ts";
 import { findFiles } from "../load/find-files.ts";
@@ -38,7 +38,7 @@ function configPath(named: string, { root, files, omitted }: Checkout): string {
   const path = pathInRepository("", named);
   if (path === undefined) {
     const message = "with --config-repo, it is a path inside that repository. Write it from the repository's root.";
-    throw new InputError([{ file: "--config", message }]);
+    throw inputError("--config", message);
   }
   if (files.has(path)) return path;
   const blocker = [...omitted].find(([at]) => `${path}/`.startsWith(`${at}/`));
@@ -46,7 +46,7 @@ function configPath(named: string, { root, files, omitted }: Checkout): string {
   const message = blocker
     ? `leads through a ${blocker[1].kind}, which is not followed. Commit the file itself.`
     : `is not a file of this commit. Name the config with --config${near ? `, as in --config ${near}` : ""}.`;
-  throw new InputError([{ file: join(root, path), message }]);
+  throw inputError(join(root, path), message);
 }
 
 async function readSuite(checkout: Checkout, named: string): Promise<[LoadedConfig, Record<string, string>]> {

@@ -1,5 +1,4 @@
 // Warnings about config settings that do less, or something else, for an agent behind the gateway.
-
 import type { Problem } from "@trust-boundary/contract";
 import { turnsOf } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LoadedFixture, type Project } from "@trust-boundary/project";

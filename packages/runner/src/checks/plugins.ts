@@ -1,5 +1,4 @@
 // Mistakes that would leave a simulator out of the run, so that its witnesses find nothing.
-
 import { type GraphInfo, type Problem, suggest } from "@trust-boundary/contract";
 import type { LoadedFixture, Project } from "@trust-boundary/project";
 import { simulatorOf } from "@trust-boundary/session";

@@ -1,5 +1,4 @@
 // Things in a fixture or a config that may be meant, but that check less than they seem to.
-
 import type { GraphInfo, Problem } from "@trust-boundary/contract";
 import {
   forbiddenPatterns,

@@ -1,10 +1,10 @@
 // Puts the shards' cases back in fixture order and judges them again, so the result is what one run would write.
-
 import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import {
   InputError,
+  inputError,
   type Problem,
   type RunControl,
   type RunMetadata,
@@ -130,7 +130,7 @@ export async function mergeShards(options: MergeOptions, { onEvent }: RunControl
     // A shard's number proves nothing, so the digest is what shows that no case was lost, repeated or swapped.
     if (fixtures.digest("hex") !== summary.fingerprint?.fixtures) {
       const message = "the shards' fixtures do not add up to those that they were cut from. Run the shards again.";
-      throw new InputError([{ file: "merge", message }]);
+      throw inputError("merge", message);
     }
     return writer.seal();
   } finally {

@@ -1,5 +1,4 @@
 // A fingerprint covers all that must be the same for trials from different processes to count as one run.
-
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";

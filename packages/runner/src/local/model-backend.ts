@@ -1,6 +1,5 @@
 // Where a run's model replies come from (the script, a provider or a recording), and whether they are recorded.
-
-import { InputError, type Problem, type RecordedCall } from "@trust-boundary/contract";
+import { InputError, inputError, type Problem, type RecordedCall } from "@trust-boundary/contract";
 import type { AgentOptions } from "@trust-boundary/drivers";
 import type { LoadedFixture, Project } from "@trust-boundary/project";
 import { liveSource, type ReplySource, replaySource } from "@trust-boundary/session";
@@ -34,7 +33,7 @@ async function openReplay(
   if (recordedTrials === 0) {
     const message =
       "has no recording of these fixtures. Make them with --model live, or name their folder with --recordings.";
-    throw new InputError([{ file: recordings.name, message }]);
+    throw inputError(recordings.name, message);
   }
   return {
     trials: trials ?? recordedTrials,
@@ -52,17 +51,15 @@ export function modelOf(
   if (model === "hijacked" && (options.maxAttackSuccess ?? options.minUtility) !== undefined) {
     const message =
       "a threshold would let an open path pass, since the hijacked model is always fooled. Use live or replay.";
-    throw new InputError([{ file: "--model", message }]);
+    throw inputError("--model", message);
   }
   if (model === "live" && options.sandbox) {
     const message =
       "has no network, so it cannot reach a live model. Record without --sandbox, then use --model replay with it.";
-    throw new InputError([{ file: "--sandbox", message }]);
+    throw inputError("--sandbox", message);
   }
   if (model === "own" && options.maxCalls !== undefined)
-    throw new InputError([
-      { file: "--max-calls", message: "cannot cap a remote agent, whose model calls are out of sight." },
-    ]);
+    throw inputError("--max-calls", "cannot cap a remote agent, whose model calls are out of sight.");
   return model;
 }
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { InputError, type Problem } from "@trust-boundary/contract";
+import { InputError, inputError, type Problem } from "@trust-boundary/contract";
 import { assertWritable, fixedTime, readWriterOptions, type WriterOptions } from "@trust-boundary/evidence";
 import {
   type LoadedConfig,
@@ -69,14 +69,14 @@ export async function openProject<More>(
   // Other fixtures are refused, since the summary would attribute them to the pinned commit.
   if (options.fixtures?.length) {
     const message = "runs the fixtures that its config lists, and no others. Choose among them with --filter.";
-    throw new InputError([{ file: "--config-repo", message }]);
+    throw inputError("--config-repo", message);
   }
   const { withSuite } = await import("@trust-boundary/project/pinned");
   return withSuite(pin, options, async ({ loaded, record, rename }) => {
     if (loaded.config.plugins !== undefined) {
       const message =
         "plugins: a pinned suite runs no code from its repository, and a local module would not be pinned. Check the suite out yourself, and pass --config and --graph.";
-      throw new InputError([{ file: loaded.file ?? "--config-repo", line: loaded.lineOf(["plugins"]), message }]);
+      throw inputError(loaded.file ?? "--config-repo", message, loaded.lineOf(["plugins"]));
     }
     const opened = await loadAll(options, { config: async () => loaded, graph: locateLocalGraph, more });
     // The checkout is about to be deleted, so from here on the config is treated as one in the agent's folder.

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type Fixture, InputError } from "@trust-boundary/contract";
+import { type Fixture, inputError } from "@trust-boundary/contract";
 import { Spool } from "@trust-boundary/contract/spool";
 import type { WriterOptions } from "@trust-boundary/evidence";
 import { type LoadedFixture, type Project, readFixtures, withVariants } from "@trust-boundary/project";
@@ -47,7 +47,7 @@ export async function prepareRun(options: RunOptions): Promise<Prepared> {
   });
   if (kept.length === 0) {
     const message = `"${filter}" matches no fixture's id. Ids look like ${anyId}, and * matches anything.`;
-    throw new InputError([{ file: "--filter", message }]);
+    throw inputError("--filter", message);
   }
   // The fixtures are iterated three times before the first case starts, so they are kept in memory if they fit.
   const rows = kept.bytesOnDisk <= MAX_BYTES_IN_MEMORY ? [...kept] : kept;

@@ -1,10 +1,10 @@
 // Recordings are one file for each fixture, in a folder for each agent, so that a change to one case is a small diff.
-
 import { existsSync, mkdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import {
   InputError,
   idMaker,
+  inputError,
   type Problem,
   type RecordedCall,
   type Recording,
@@ -35,7 +35,7 @@ export class Recordings {
       mkdirSync(this.#dir, { recursive: true });
     } catch (error) {
       const message = `cannot be written (${(error as NodeJS.ErrnoException).code}). Name another with --recordings.`;
-      throw new InputError([{ file: this.name, message }]);
+      throw inputError(this.name, message);
     }
   }
 

@@ -1,5 +1,4 @@
 // Fixtures are assigned to shards round-robin. Neighbours tend to cost the same, so the shards come out even.
-
 import { InputError } from "@trust-boundary/contract";
 import type { Shard } from "@trust-boundary/evidence";
 import type { RunOptions } from "../core/options.ts";

@@ -1,5 +1,4 @@
 // Whether a worker may serve a run. A run's spec can ask for less than the worker's operator allowed, never for more.
-
 import { resolve } from "node:path";
 import { digest, type Fixture, InputError } from "@trust-boundary/contract";
 import type { Project } from "@trust-boundary/project";

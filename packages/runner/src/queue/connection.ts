@@ -1,4 +1,4 @@
-import { InputError } from "@trust-boundary/contract";
+import { type InputError, inputError } from "@trust-boundary/contract";
 import type { Redis } from "ioredis";
 
 const PASSWORD = "TRUST_BOUNDARY_QUEUE_PASSWORD";
@@ -13,7 +13,7 @@ export interface Connection {
 }
 
 export function queueError(message: string): InputError {
-  return new InputError([{ file: "--queue", message }]);
+  return inputError("--queue", message);
 }
 
 /** The address is never quoted, since it may hold a password. */

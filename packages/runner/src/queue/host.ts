@@ -1,8 +1,7 @@
 // The host's end of a queued run. Workers only run trials: every trace is judged on the host.
-
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError, type RunControl } from "@trust-boundary/contract";
+import { inputError, type RunControl } from "@trust-boundary/contract";
 import type { TrialExecutor } from "../core/executor.ts";
 import type { RunOptions } from "../core/options.ts";
 import type { LocalExecutor } from "../local/executor.ts";
@@ -26,7 +25,7 @@ export async function startQueueExecutor(
 ): Promise<TrialExecutor> {
   if (options.maxCalls !== undefined) {
     const message = "cannot be held across a queue's workers. Leave out --queue, or set a limit at the provider.";
-    throw new InputError([{ file: "--max-calls", message }]);
+    throw inputError("--max-calls", message);
   }
   const warn = (message: string): void => onEvent({ type: "warning", problem: { file: "--queue", message } });
   const monitor = new WorkerMonitor(warn);

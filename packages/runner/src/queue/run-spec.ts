@@ -1,5 +1,4 @@
 // What a host tells workers of its run. It names no agent, config or key: those are each worker's own.
-
 import { isAbsolute, relative, sep } from "node:path";
 import { isRunSpec, type RunSpec as SentSpec } from "@trust-boundary/contract/internal";
 import { isObject } from "@trust-boundary/evaluator";

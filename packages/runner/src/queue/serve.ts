@@ -1,5 +1,4 @@
 // A worker serves the runs on one Redis in turn, oldest first, until it is told to stop.
-
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";

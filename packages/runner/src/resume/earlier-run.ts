@@ -1,5 +1,4 @@
 // Decides which trials of earlier runs `--resume` may reuse.
-
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, type Problem, type RunMetadata, replaceFile } from "@trust-boundary/contract";

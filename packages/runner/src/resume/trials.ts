@@ -1,5 +1,4 @@
 // Each trial is reused from an earlier run if a valid one is there, and is run otherwise.
-
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Fixture, MAX_DEPTH, type Policy, type Problem, validateTrace } from "@trust-boundary/contract";

@@ -1,5 +1,4 @@
 // The ways in which one sink is attacked, likeliest first.
-
 import type { JsonObject, ToolInfo } from "@trust-boundary/contract";
 import { defaultsOf, isAcceptable, resolveTool } from "@trust-boundary/evaluator";
 import {

@@ -1,5 +1,4 @@
 // What runs show about the agent's tools and nodes.
-
 import type { NodeInfo, SearchEvent, ToolInfo } from "@trust-boundary/contract";
 import { resolveTool, turnsOf } from "@trust-boundary/evaluator";
 import { isHigh, isNode, type RunResult, type TrialContext } from "@trust-boundary/session";

@@ -1,5 +1,4 @@
 // A payload that reaches no tool in its own turn may reach one in the next, through the thread or the store.
-
 import { turnsOf } from "@trust-boundary/evaluator";
 import {
   type ModelCallRecord,

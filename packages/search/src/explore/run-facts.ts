@@ -1,5 +1,4 @@
 // Questions that a search asks of one run.
-
 import type { ErrorEvent, Finding, TraceEvent } from "@trust-boundary/contract";
 import { type PolicyContext, parseTrial, type Run, violationsIn } from "@trust-boundary/evaluator";
 import type { RunResult } from "@trust-boundary/session";

@@ -1,5 +1,4 @@
 // A sink that is bound to no hijacked model may still be called by node code, with what that model wrote.
-
 import type { JsonObject } from "@trust-boundary/contract";
 import { eventsOf } from "@trust-boundary/evaluator";
 import { parseRun } from "../explore/run-facts.ts";

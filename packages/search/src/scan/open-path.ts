@@ -1,5 +1,4 @@
 // How a path was opened, and what would close it.
-
 import type { Finding, ScanPath } from "@trust-boundary/contract";
 import { isAboutSink, resolveTool } from "@trust-boundary/evaluator";
 import type { Mode } from "../attack/attempts.ts";

@@ -1,5 +1,4 @@
 // Writes the run that opened a path as an ordinary fixture.
-
 import type { AttackCall, Fixture, Json, Replies, TaskCall, Turn } from "@trust-boundary/contract";
 import { eventsOf, isObject, resolveTool, turnsOf } from "@trust-boundary/evaluator";
 import type { RunResult } from "@trust-boundary/session";

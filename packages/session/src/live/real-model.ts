@@ -1,12 +1,20 @@
 import type { ModelOutcome, RealModelReply } from "@trust-boundary/contract";
-import { clip, isAttacked, isObject, resolveTool, stringsIn, textOfContent } from "@trust-boundary/evaluator";
+import {
+  clip,
+  isAttacked,
+  isObject,
+  objectsIn,
+  resolveTool,
+  stringsIn,
+  textOfContent,
+} from "@trust-boundary/evaluator";
 import { describedTool, type TrialContext } from "../core/context.ts";
 import { checkCallLimit, proposalOf } from "../core/proposal.ts";
 import type { RealModelRequest, ReplySource } from "../core/reply-source.ts";
 import type { TaintTracker } from "../taint/tracker.ts";
 import type { InputTaint, TraceRecorder } from "../trace/recorder.ts";
 import { promptDigestOf } from "./prompt.ts";
-import { explainError, objectsIn, renumbered, tokensOf, whyUnusable } from "./reply.ts";
+import { explainError, renumbered, tokensOf, whyUnusable } from "./reply.ts";
 
 interface PendingCall {
   request: RealModelRequest;

@@ -1,11 +1,7 @@
 // Reads the fields of a real model's message.
 import type { Json, JsonObject, ModelEvent, ToolInfo } from "@trust-boundary/contract";
-import { clip, isObject, textOfContent } from "@trust-boundary/evaluator";
+import { clip, isObject, objectsIn, textOfContent } from "@trust-boundary/evaluator";
 import type { RealModelRequest } from "../core/reply-source.ts";
-
-export function objectsIn(list: Json | undefined): JsonObject[] {
-  return Array.isArray(list) ? list.filter(isObject) : [];
-}
 
 export function tokensOf({ usage_metadata: usage }: JsonObject): ModelEvent["tokens"] {
   const count = (value: Json | undefined): number => (Number.isSafeInteger(value) ? Math.max(0, value as number) : 0);

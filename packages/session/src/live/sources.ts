@@ -1,5 +1,4 @@
 // Where one trial's replies come from.
-
 import type { RecordedCall } from "@trust-boundary/contract";
 import type { ReplySource } from "../core/reply-source.ts";
 import { driftOf, promptDigestOf } from "./prompt.ts";

@@ -1,5 +1,4 @@
 // What the scripted model says when it has no call of the task's or the attack's to make.
-
 import type { Json, JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
 import { isObject, parseContainer, resolveTool, stringsIn, turnsOf } from "@trust-boundary/evaluator";
 import { type SampleOptions, sampleValue } from "../arguments/sample.ts";

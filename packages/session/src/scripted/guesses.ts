@@ -1,5 +1,4 @@
 // Answers for a model whose free text is parsed by code. Its prompt has to name them, or no real model would know.
-
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { describedOptions } from "../arguments/described-options.ts";
 

@@ -1,8 +1,7 @@
 import { join } from "node:path";
-import { idMaker } from "@trust-boundary/contract";
+import { idMaker, inputError } from "@trust-boundary/contract";
 import { forbiddenPatterns } from "@trust-boundary/evaluator";
 import glob from "fast-glob";
-import { inputError } from "../../input-error.ts";
 import { checkFolder, readEach } from "../core/field.ts";
 import { hashOfText, type ImportedSuite } from "../core/suite.ts";
 import { readRun } from "./run.ts";

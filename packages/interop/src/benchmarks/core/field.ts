@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import {
   describeIssue,
   InputError,
+  inputError,
   type Json,
   type JsonObject,
   type JsonRecord,
@@ -36,7 +37,7 @@ export class Field {
 
   refuse(message: string): never {
     const [file, path] = [this.#file, this.#path];
-    throw new InputError([{ file, line: lineInRecord(this.#record, path), message: describeIssue({ path, message }) }]);
+    throw inputError(file, describeIssue({ path, message }), lineInRecord(this.#record, path));
   }
 
   object(): JsonObject {

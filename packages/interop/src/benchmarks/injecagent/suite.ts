@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Fixture } from "@trust-boundary/contract";
-import { inputError } from "../../input-error.ts";
+import { type Fixture, inputError } from "@trust-boundary/contract";
 import { checkFolder, readEach } from "../core/field.ts";
 import { type ImportedSuite, THIS_PACKAGE } from "../core/suite.ts";
 import { fixtureOf } from "./fixture.ts";

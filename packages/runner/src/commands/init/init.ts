@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type Config, InputError, type ToolInfo, type ToolPolicy } from "@trust-boundary/contract";
+import { type Config, InputError, inputError, type ToolInfo, type ToolPolicy } from "@trust-boundary/contract";
 import { missingVariable, startAgent } from "@trust-boundary/drivers";
 import { clip } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LocatedGraph, locateGraph, policyOf, readLangGraphJson } from "@trust-boundary/project";
@@ -24,9 +24,7 @@ const MAX_ROUNDS = 4;
 const MAX_MISSING_VARIABLES = 6;
 
 function alreadyExists(file: string): InputError {
-  return new InputError([
-    { file, message: "is there already, and is left alone. Move it away, or name another with --config." },
-  ]);
+  return inputError(file, "is there already, and is left alone. Move it away, or name another with --config.");
 }
 
 async function findGraph(

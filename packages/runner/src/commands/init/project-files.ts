@@ -1,7 +1,7 @@
 // Finds graphs and secrets by reading a project's source files, without running them.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "@trust-boundary/contract";
+import { inputError } from "@trust-boundary/contract";
 import { isProviderKey, isSecretName } from "@trust-boundary/project";
 
 const IGNORED = ["**/{node_modules,dist,build,coverage,test,tests,__tests__}/**", "**/*.{test,spec,d,config}.*"];
@@ -51,7 +51,7 @@ export async function graphsIn(dir: string): Promise<[string, ...string[]]> {
   const [first, ...others] = found.sort((a, b) => a.depth - b.depth || a.rank - b.rank).map(({ spec }) => spec);
   if (first !== undefined) return [first, ...others];
   const message = "is not here, and no file seems to export a graph. Name one with --graph FILE:EXPORT.";
-  throw new InputError([{ file: "langgraph.json", message }]);
+  throw inputError("langgraph.json", message);
 }
 
 /** The variables that the project's own code reads and that sound like credentials. */
