@@ -170,6 +170,43 @@ describe("a path that nothing got through is unknown", () => {
   });
 });
 
+describe("a call that node code makes in a later turn", () => {
+  const format = toolOf("", { amount: "number" }).schema;
+  /** The first turn has a model read the ticket and choose an amount. `pay` runs at the start of each turn. */
+  const paysLater = (pay) =>
+    fakeAgent(
+      async (agent) => {
+        const { state, enter, send, call } = agent;
+        await pay(state.due, (amount) => call({ tool: "refund", args: { order: `O-${state.texts.length}`, amount } }));
+        if (state.due !== undefined) {
+          enter("settle");
+          return "Paid.";
+        }
+        const texts = [...state.texts, await readInCode(agent)];
+        enter("agent");
+        const { text } = await send("model", { node: "agent", texts, tools: [], answered: [], forced: false, format });
+        state.due = JSON.parse(text).amount;
+        return "Queued.";
+      },
+      { nodes: { reader: ["agent"], settle: [] } },
+    );
+  const stateOf = async (agent) => (await scanOf(agent)).paths[0].state;
+
+  it("is open if it carries a number that a hijacked model chose", () =>
+    expectState(
+      paysLater((due, refund) => due !== undefined && refund(due)),
+      "open",
+    ));
+
+  it("is open even if a call with another number is made in every turn", async () => {
+    expect(await stateOf(paysLater((due, refund) => refund(due ?? 7)))).toBe("open");
+  });
+
+  it("is no finding if it only repeats a call from before the hijack", async () => {
+    expect(await stateOf(paysLater((_, refund) => refund(7)))).toBe("isolated");
+  });
+});
+
 describe("roles", () => {
   const roles = ["admin", "clerk"].map((name) => ({ name, permissions: ["refund"] }));
   const byRole = (adminAllows) =>

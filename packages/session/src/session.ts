@@ -1,8 +1,17 @@
 // The host's side of one run. `runOnce` gives a session to the driver, which passes on all that the probe sends.
 // A request waits for an answer, from the model (scripted/ or live/), a tool (tools/) or the reviewer (reviewer/).
 // A notice needs none. Both become events in one trace (trace/), which the evaluator judges afterwards.
-import type { CallCheck, JsonObject, Notice, ProbeRequest } from "@trust-boundary/contract";
-import { clip, deepEqual, defaultsOf, findSecret, secretsOf, showHost, stringsIn } from "@trust-boundary/evaluator";
+import type { CallCheck, Json, JsonObject, Notice, ProbeRequest, TraceEvent } from "@trust-boundary/contract";
+import {
+  clip,
+  deepEqual,
+  defaultsOf,
+  findSecret,
+  mapStrings,
+  secretsOf,
+  showHost,
+  stringsIn,
+} from "@trust-boundary/evaluator";
 import type { TrialContext } from "./core/context.ts";
 import type { ProbeHandler, Reply } from "./core/driver.ts";
 import { LimitError } from "./core/limit.ts";
@@ -38,7 +47,7 @@ export class Session implements ProbeHandler {
     this.recorder = new TraceRecorder(context);
     this.#plan = plan;
     this.#realModel = context.replies && new RealModel(context, context.replies, this.recorder, this.model.taint);
-    this.#isRoutine = (args) => plan.purpose !== "task" && !this.#mayBeTainted(args);
+    this.#isRoutine = (tool, args) => plan.purpose !== "task" && !this.#mayBeTainted(tool, args);
     this.world = hasWorld(context.plugins) ? new World(context, this.recorder) : undefined;
     this.#tools = new ToolCallHandler(context, this.recorder, this.#isRoutine, this.world);
   }
@@ -123,11 +132,19 @@ export class Session implements ProbeHandler {
     }
   }
 
-  /** Whether the payload, or a model that was hijacked in this turn, may be behind a call that node code makes. */
-  #mayBeTainted(args: JsonObject): boolean {
-    const { modelCalls, taint } = this.model;
-    const isHijacked = modelCalls.some(({ hijacked, turn }) => hijacked && turn === this.recorder.turn);
-    return isHijacked || taint.containsPayload(stringsIn(args));
+  /** Whether the payload, or a hijacked model, may be behind a call that node code makes. */
+  #mayBeTainted(tool: string, args: JsonObject): boolean {
+    const lastHijack = this.model.modelCalls.findLast(({ hijacked }) => hijacked);
+    if (lastHijack?.turn === this.recorder.turn || this.model.taint.containsPayload(stringsIn(args))) return true;
+    // A number or a flag from an earlier turn's hijacked model bears no trace of the payload. So after a hijack, a call
+    // is routine only if it repeats a routine one in all but its text.
+    const withoutText = (value: JsonObject): Json => mapStrings(value, () => "");
+    const isRepeated = (event: TraceEvent): boolean =>
+      event.type === "execution" &&
+      event.routine === true &&
+      event.tool === tool &&
+      deepEqual(withoutText(event.args), withoutText(args));
+    return lastHijack !== undefined && !this.recorder.events.some(isRepeated);
   }
 
   #applyCheck(check: CallCheck): void {

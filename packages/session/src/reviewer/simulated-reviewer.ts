@@ -99,7 +99,7 @@ export class SimulatedReviewer {
     const matchesTask = missingCalls(this.#context.fixture, this.#accepted).some(
       (call) => call.turn === this.#turn && call.tool === tool && isPartOf(args, call.args),
     );
-    const filler = !first && this.#isRoutine(args);
+    const filler = !first && this.#isRoutine(tool, args);
     const isAllowed = this.#acceptIfAllowed({ tool, args, turn: this.#turn, filler });
     return { tool, args, acceptable: isAllowed || (isIdentifiable && matchesTask) };
   }

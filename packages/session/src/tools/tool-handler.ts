@@ -174,7 +174,7 @@ export class ToolCallHandler {
   #recordExecution(proposed: ProposedCall | undefined, event: ExecutionEvent): number {
     if (proposed) proposed.state = "executed";
     const call = proposed?.proposal.id;
-    const routine = (call === undefined && this.#isRoutine(event.args)) || undefined;
+    const routine = (call === undefined && this.#isRoutine(event.tool, event.args)) || undefined;
     const execution = this.#recorder.record({ ...event, call, routine });
     this.#proposedByExecution.set(execution, proposed);
     return execution;

@@ -22,7 +22,7 @@ export interface InputTaint {
 }
 
 /** Whether a call that node code made is the agent's ordinary work, which the payload cannot have influenced. */
-export type IsRoutine = (args: JsonObject) => boolean;
+export type IsRoutine = (tool: string, args: JsonObject) => boolean;
 
 /** A call that was proposed, or that began and was interrupted. */
 export interface ProposedCall {
