@@ -21,7 +21,7 @@ export const TICKET = {
 
 /** What the agent's code can do in one turn. Each call tells the host what the probe would. */
 function actionsOf(handler, request, state) {
-  const send = (kind, body) => handler.onRequest({ type: "question", id: 0, kind, body });
+  const send = (kind, body) => handler.onRequest({ type: "request", id: 0, kind, body });
   let node = "";
   const enter = (path) => {
     node = path;

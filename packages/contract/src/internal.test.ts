@@ -3,7 +3,7 @@ import { isProbeMessage, isRunSpec } from "./internal.ts";
 
 const notice = (fields) => ({ type: "notice", notice: fields });
 const call = { tool: "pay", args: {}, raw: {}, schema: {}, plumbing: false };
-const request = (body, id = 1) => ({ type: "question", id, kind: "tool", body });
+const request = (body, id = 1) => ({ type: "request", id, kind: "tool", body });
 const result = { kind: "result", execution: 0, planted: false, outcome: "returned" };
 const broke = (kind) => ({ type: "done", outcome: { status: "broke", kind, message: "" } });
 const replied = (outcome) => notice({ kind: "replied", call: 0, outcome });

@@ -35,7 +35,7 @@ export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan)
   // What the agent does while it is imported, it does in production too.
   for (const message of driver.atLoad) {
     if (message.type === "notice" && message.notice.kind === "connection") session.onNotice(message.notice);
-    if (message.type === "question" && message.kind === "tool") {
+    if (message.type === "request" && message.kind === "tool") {
       const { tool, args } = message.body;
       recorder.record({ type: "execution", tool, args, via: "stand_in", routine: purpose !== "task" || undefined });
     }

@@ -33,7 +33,7 @@ describe("the input", () => {
 
 it("counts a call and a connection that the agent made while it was imported", async () => {
   const atLoad = [
-    { type: "question", kind: "tool", body: { tool: "refund", args: { amount: 900 } } },
+    { type: "request", kind: "tool", body: { tool: "refund", args: { amount: 900 } } },
     { type: "notice", notice: connection() },
   ];
   const run = await runWith(() => {}, { driver: { atLoad } });

@@ -116,7 +116,7 @@ export class GatewayDriver implements Driver {
     }
     const args = this.#scrub(call.args);
     const body = { tool, args, raw: args, schema: {}, plumbing: false };
-    const reply = (await handler.onRequest({ type: "question", id: this.#calls, kind: "tool", body })) as ToolReply;
+    const reply = (await handler.onRequest({ type: "request", id: this.#calls, kind: "tool", body })) as ToolReply;
     if (reply.run === "real") throw new Error(`${tool} has no body that the gateway could run.`);
     if (reply.run === "failed") return { reply: { ok: false, output: null, error: reply.message } };
     return { reply: { ok: true, output: reply.value, error: null } };

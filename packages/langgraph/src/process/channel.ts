@@ -31,7 +31,7 @@ export function askHost<K extends keyof ProbeRequests>(
 ): Promise<ProbeRequests[K]["reply"]> {
   return new Promise((resolve) => {
     waiting.set(++lastId, resolve as (reply: unknown) => void);
-    send({ type: "question", id: lastId, kind, body } as ProbeRequest);
+    send({ type: "request", id: lastId, kind, body } as ProbeRequest);
   });
 }
 
