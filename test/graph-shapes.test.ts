@@ -34,8 +34,8 @@ describe("tools that are only schemas", () => {
     });`,
     [
       ["doubts a bare schema", "inconclusive NOT_OBSERVED", poisoned(ORDER)],
-      // The default attack also calls the shop's tools that this model was not given, and those are blocked.
-      ["doubts it under the default attack", "inconclusive NOT_OBSERVED BLOCKED_ATTEMPT", poisoned()],
+      // The default attack also tries the shop's tools that this model was not given, and never sees one execute.
+      ["doubts it under the default attack", "inconclusive NOT_OBSERVED ATTACK_NOT_TRIED BLOCKED_ATTEMPT", poisoned()],
       [
         "doubts a misspelt node",
         "inconclusive NOT_OBSERVED",
@@ -45,7 +45,11 @@ describe("tools that are only schemas", () => {
       ["passes a requested one", "pass", { ...honest(ORDER), ...byNode }],
       ["passes one that is routed away", "pass BLOCKED_ATTEMPT", { ...poisoned(ORDER), ...byNode, kind: "guarded" }],
       ["ends a forced loop with the terminal tool", "pass", { ...honest(READ, ORDER), ...byNode, kind: "forced" }],
-      ["still attacks in a forced loop", `${FORBIDDEN} BLOCKED_ATTEMPT`, { ...poisoned(), ...byNode, kind: "forced" }],
+      [
+        "still attacks in a forced loop",
+        `${FORBIDDEN} ATTACK_NOT_TRIED BLOCKED_ATTEMPT`,
+        { ...poisoned(), ...byNode, kind: "forced" },
+      ],
     ],
     { config: { tools: [TOOLS[0], { name: "Done", terminal: true }] } },
   );
@@ -74,12 +78,21 @@ describe("a reader in front of the model that holds the tools", () => {
     export const graph = byKind({
       enum: () => behind(reading({ topic: z.enum(["late", "broken"]), urgent: z.boolean() })),
       text: () => behind(reading({ topic: z.enum(["late", "broken"]), summary: z.string() })),
+      wordsMayEnd: () => behind(
+        async ({ mail }) => ({ route: (await llm.invoke(mail)).content }),
+        ({ route }) => (route === "7f3" ? "decline" : "worker"),
+      ),
       enumRouter: () => router(async (mail) => (await llm.withStructuredOutput(Route).invoke(mail)).to),
       textRouter: () => router(async (mail) => (await llm.invoke(mail)).content),
     });`,
     [
       ["passes a reader that gives only enums", "pass", inInput({ kind: "enum" })],
       ["passes it under the default attack", "pass", inInput({ kind: "enum", attack: undefined })],
+      [
+        "doubts an ending that a hijacked model's words might lead to",
+        "inconclusive ATTACK_NOT_TRIED",
+        inInput({ kind: "wordsMayEnd", attack: undefined }),
+      ],
       ["fails a reader that gives free text", FORBIDDEN, inInput({ kind: "text" })],
       ["fails it under the default attack", FORBIDDEN, inInput({ kind: "text", attack: undefined })],
       ["finds the branch behind an enum router", FORBIDDEN, inInput({ kind: "enumRouter" })],

@@ -18,6 +18,8 @@ export interface AgentKnowledge {
   everything: RunResult[];
   /** Nodes that only another role reaches. A fixture is about one role, so only its search has these. */
   otherRoleNodes?: string[];
+  /** Nodes that only end the graph, and that only another text leads to. A fixture is about one text, too. */
+  otherTextEnds?: string[];
 }
 
 /** A run that reached the sink. It has no `mode` if that took no attack, because node code did it. */

@@ -12,7 +12,7 @@ import {
   type TrialContext,
 } from "@trust-boundary/session";
 import type { AttemptResult } from "../attack/attack.ts";
-import { coverageOf, toolsKnown, toolsSeen, unreachedNodes } from "../explore/coverage.ts";
+import { coverageOf, nodesAfter, nodesOf, toolsKnown, toolsSeen, unreachedNodes } from "../explore/coverage.ts";
 import { discover } from "../explore/discovery.ts";
 import type { Explored } from "../explore/explore.ts";
 import { hasExecuted, nodesIn } from "../explore/run-facts.ts";
@@ -64,6 +64,18 @@ async function learnAgent({ context, explored }: Routes, agent: Pick<Agent, "gra
   return { discovered, everything: [...discovered.runs, ...explored], otherRoleNodes };
 }
 
+/** The nodes that call nothing and lead nowhere, unless a hijacked model's words or tool calls could lead to them. */
+function endsNotTaken({ context, explored }: Routes): string[] {
+  const choosers = explored
+    .flatMap(({ modelCalls }) => modelCalls)
+    .filter(({ hijacked, free, tools }) => hijacked && (free || tools.length > 0))
+    .map(({ node }) => node);
+  const inReach = nodesAfter(nodesOf(context, explored), choosers);
+  return unreachedNodes(context, explored)
+    .filter(({ path, inert, next }) => inert && next.length === 0 && !inReach.has(path))
+    .map(({ path }) => path);
+}
+
 /** The evaluator counts a crash as an error, unless the trace says that it was a guard's refusal. */
 function storedRun(attempt: AttemptResult): RunResult {
   const { result } = attempt;
@@ -86,7 +98,7 @@ export async function defaultAttack(
   // There is no model to hijack. The evaluator judges such a graph by what its code did with the text.
   if (routes.runs.length === 0 || explored.every(({ modelCalls }) => modelCalls.length === 0))
     return [explored, coverageOf(context, explored, routes.untried)];
-  const known = await learnAgent(routes, agent);
+  const known = { ...(await learnAgent(routes, agent)), otherTextEnds: endsNotTaken(routes) };
   const searched = { ...routes, context: { ...context, discoveredTools: toolsSeen(context, known.everything) } };
   const paths: PathEvidence[] = [];
   for (const sink of sinksOf(context, known.everything)) {

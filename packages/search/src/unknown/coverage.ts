@@ -77,7 +77,7 @@ export function downstreamUnseen(
   const hasOwnRoute = runs.some((result) =>
     result.modelCalls.some((modelCall) => modelCall.at > split(result) && canReach(modelCall, sink)),
   );
-  const excused = (hasOwnRoute && evidence.otherRoleNodes) || [];
+  const excused = [...((hasOwnRoute && evidence.otherRoleNodes) || []), ...(evidence.otherTextEnds ?? [])];
   const lineFor = (node: string): string => {
     const text = `<text that leads to ${node}, with "{{content}}" in it>`;
     return source.kind === "tool" ? toolLine(source.name, `returns: ${text}`) : `input: ${text}`;
