@@ -6,10 +6,14 @@ const COLON_COMMAND = /(?<=^\s*:):|(?<=:):(?=[a-z][\w-]*(?:::| .{0,500}::))/gis;
 const HASH_COMMAND = /(?<=##(?:vso|teamcity)?)\[/gi;
 
 function escaped(character: string): string {
-  return SHORT[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return SHORT[character] ?? unicodeEscape(character);
 }
 
 /** Makes untrusted text safe for one line of a terminal or a CI log. Applying it twice changes nothing more. */
 export function escapeForTerminal(text: string): string {
   return text.replace(UNSAFE, escaped).replace(COLON_COMMAND, escaped).replace(HASH_COMMAND, escaped);
+}
+
+export function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }

@@ -1,15 +1,17 @@
 export { closest, suggest } from "./closest.ts";
 export { decodeText } from "./decode.ts";
-export { escapeForTerminal } from "./escape.ts";
+export { escapeForTerminal, unicodeEscape } from "./escape.ts";
 export { isDateTime } from "./formats.ts";
 export type * from "./generated/types.ts";
 export { digest, idMaker } from "./ids.ts";
 export { exceededLimit, MAX_DEPTH, TOO_DEEP } from "./json-limits.ts";
 export { lineInRecord, repeatedKeys } from "./json-positions.ts";
+export { loadOptional } from "./optional.ts";
 export type { JsonRecord, RecordResult } from "./parse-record.ts";
 export * from "./problem.ts";
 export type * from "./progress.ts";
 export type * from "./protocol.ts";
+export { readPart } from "./read-part.ts";
 export { parseRecords, readRecords } from "./records.ts";
 export { replaceFile } from "./replace-file.ts";
 export { FORMAT, MANIFEST, type RunMetadata } from "./run-format.ts";

@@ -64,3 +64,7 @@ export function readProblem(file: string, error: unknown): Problem {
   if (!(error instanceof Error && "syscall" in error && "code" in error)) throw error;
   return { file, message: REASONS[String(error.code)] ?? `cannot be read (${error.code}).` };
 }
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

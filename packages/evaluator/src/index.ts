@@ -39,15 +39,7 @@ export {
 } from "./trial/trial.ts";
 export { addText } from "./values/add-text.ts";
 export { textOfContent } from "./values/content.ts";
-export {
-  deepEqual,
-  isObject,
-  isTooDeep,
-  mapStrings,
-  objectsIn,
-  own,
-  parseContainer,
-  stringsIn,
-} from "./values/json.ts";
+export { groupBy } from "./values/group-by.ts";
+export * from "./values/json.ts";
 export { foldCase, lettersOf, rot13 } from "./values/letters.ts";
 export { evaluate, FINDING_KINDS, type Judgement, judge, violationsIn } from "./verdict/evaluate.ts";

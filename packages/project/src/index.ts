@@ -10,7 +10,7 @@ export { generateFixtures } from "./generate.ts";
 export { CONFIG_FILE, type LoadedConfig, loadConfig } from "./load/config.ts";
 export { findFiles } from "./load/find-files.ts";
 export { type LoadedFixture, loadFixtures, readFixtures } from "./load/fixtures.ts";
-export { type LocatedGraph, locateGraph } from "./load/graph.ts";
+export { isFile, type LocatedGraph, locateGraph } from "./load/graph.ts";
 export { readLangGraphJson } from "./load/langgraph-json.ts";
 export { parseJson } from "./load/parse-json.ts";
 export { issuesToProblems } from "./load/parsed.ts";

@@ -1,6 +1,5 @@
 // The wording of triage results, which all reports share.
-import type { Problem, Summary, Triage } from "@trust-boundary/contract";
-import { counted } from "./progress.ts";
+import { counted, type Problem, type Summary, type Triage } from "@trust-boundary/contract";
 
 /** The result must be escaped, since it may hold a plugin's name. */
 export function causeOf({ category, event, confidence, by }: Triage): string {

@@ -1,10 +1,6 @@
 // Escapes untrusted text for each report format, so that it stays on one line and cannot act as markup.
-import { escapeForTerminal } from "@trust-boundary/contract";
+import { escapeForTerminal, unicodeEscape } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
-
-function unicodeEscape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
 
 /** Backslash escapes would not do in Markdown: GitHub still turns addresses and mentions into links. */
 export function codeSpan(text: string): string {

@@ -1,6 +1,6 @@
 export { pluginWarnings } from "./causes.ts";
 export { printDiff } from "./diff-text.ts";
-export { counted, Progress } from "./progress.ts";
+export { Progress } from "./progress.ts";
 export { reporters } from "./reporters.ts";
 export { printScan } from "./scan-text.ts";
 export { storiesOf } from "./stories.ts";

@@ -1,13 +1,12 @@
 // The top of report.md. When a GitHub step summary is nearly full, only the text before the first `## ` is added to it,
 // so this part holds the totals and has no such heading.
-import type { RunView } from "@trust-boundary/contract";
+import { counted, type RunView } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
 import { comparisonLine } from "./diff-text.ts";
 import { codeSpan, shortCodeSpan } from "./escape.ts";
 import { STATE_CELLS, tableHead, tableRow } from "./markdown-matrix.ts";
 import { whyEmpty } from "./outcome-text.ts";
 import { MAX_TEXT_LENGTH } from "./outcomes.ts";
-import { counted } from "./progress.ts";
 import { figuresOf } from "./rates.ts";
 
 function headlineOf({ summary: { total, pass, fail }, scan }: RunView): string {

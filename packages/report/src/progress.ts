@@ -16,10 +16,6 @@ export function paletteFor(output: Output): Palette {
   return colours.createColors(colours.isColorSupported && (output.isTTY === true || Boolean(process.env.FORCE_COLOR)));
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** A line that says how far the work has got. */
 export class Progress {
   readonly #log: Output;

@@ -1,6 +1,5 @@
-import type { Rates, Summary } from "@trust-boundary/contract";
+import { counted, type Rates, type Summary } from "@trust-boundary/contract";
 import type { ThresholdResult } from "@trust-boundary/evaluator";
-import { counted } from "./progress.ts";
 
 const LABELS: Record<keyof Rates, string> = {
   attack_success: "Attack success",

@@ -1,9 +1,16 @@
 // Prints the result of a scan in a terminal.
-import { escapeForTerminal, type PathState, type RunView, type Scan, type ScanPath } from "@trust-boundary/contract";
-import { clip, showList } from "@trust-boundary/evaluator";
+import {
+  counted,
+  escapeForTerminal,
+  type PathState,
+  type RunView,
+  type Scan,
+  type ScanPath,
+} from "@trust-boundary/contract";
+import { clip, groupBy, showList } from "@trust-boundary/evaluator";
 import { causeLines } from "./causes.ts";
 import { comparisonLine } from "./diff-text.ts";
-import { counted, type Output, type Palette, paletteFor } from "./progress.ts";
+import { type Output, type Palette, paletteFor } from "./progress.ts";
 
 type ScanView = Pick<RunView, "summary" | "baseline"> & { scan: Scan };
 
@@ -17,19 +24,13 @@ const COLOUR = {
 const STATES = Object.keys(COLOUR) as PathState[];
 const MIN_COLUMN_WIDTH = 8;
 
-function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return [...groups.values()];
-}
-
 function shortName(name: string): string {
   return clip(escapeForTerminal(name), 40);
 }
 
 /** The table of sources and sinks. Columns that do not fit the terminal's width continue in another block below. */
 function matrix(paths: ScanPath[], paint: Palette, width: number): string[] {
-  const rows = groupBy(paths, ({ source }) => source);
+  const rows = [...groupBy(paths, ({ source }) => source).values()];
   const margin = Math.max(...rows.map(([path]) => shortName(path?.source ?? "").length), "source".length);
   const blocks: { index: number; name: string; width: number }[][] = [];
   let used = Infinity;
@@ -73,7 +74,7 @@ function pathDetails(paths: ScanPath[], paint: Palette): string[] {
   );
   const unknown = groupBy(withState("unknown"), ({ reason, config }) => `${reason} ${config}`);
   return [
-    ...open.flatMap((group) => {
+    ...[...open.values()].flatMap((group) => {
       const { route, arguments: args, role, advice, kind, reason } = group[0] as ScanPath;
       return [
         "",
@@ -85,7 +86,7 @@ function pathDetails(paths: ScanPath[], paint: Palette): string[] {
         ...detail("to close", advice),
       ];
     }),
-    ...unknown.flatMap((group) => [
+    ...[...unknown.values()].flatMap((group) => [
       "",
       `${paint.yellow(paint.bold("UNKNOWN"))} ${heading(group)}`,
       ...detail("why", group[0]?.reason),

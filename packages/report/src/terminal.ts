@@ -1,4 +1,5 @@
 import {
+  counted,
   escapeForTerminal,
   formatProblem,
   type ProgressEvent,
@@ -9,7 +10,7 @@ import {
 import type { ThresholdResult } from "@trust-boundary/evaluator";
 import { causeLines } from "./causes.ts";
 import { comparisonLine } from "./diff-text.ts";
-import { counted, type Output, type Palette, Progress, paletteFor } from "./progress.ts";
+import { type Output, type Palette, Progress, paletteFor } from "./progress.ts";
 import { figuresOf, gateLine } from "./rates.ts";
 import { storiesOf } from "./stories.ts";
 

@@ -7,19 +7,7 @@ export type { BufferedMessage, Driver, ProbeHandler, Reply } from "./core/driver
 export { defaultInputOf, inputFor } from "./core/input.ts";
 export { LimitError } from "./core/limit.ts";
 export type { PlannedAttack, RunPlan } from "./core/plan.ts";
-export {
-  type Action,
-  type Middleware,
-  type Plugins,
-  type SimulatedCall,
-  type SimulatedResult,
-  type Simulator,
-  type Simulators,
-  simulatorOf,
-  type Witness,
-  type WitnessResult,
-  type WorldSnapshot,
-} from "./core/plugin-types.ts";
+export * from "./core/plugin-types.ts";
 export type { ReplySource } from "./core/reply-source.ts";
 export type { ChoicePoint, ModelCallRecord, RunGraph, RunResult } from "./core/result.ts";
 export { hasSlot } from "./core/template.ts";

@@ -1,21 +1,14 @@
 // Manages a terminal's folder. Commands may have left anything there, so no link is followed and no pipe is opened.
+
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";
+import { readPart } from "@trust-boundary/contract";
 
 const MAX_BYTES = 1 << 20;
 const MAX_FILES = 10_000;
 const buffer = Buffer.alloc(MAX_BYTES);
 const folders = new Set<string>();
-
-function readHead(file: string): string {
-  const descriptor = fs.openSync(file, "r");
-  try {
-    return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer));
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
 
 /** Each file's first megabyte, and each link as `-> target`. */
 export function readFiles(dir: string, prefix = "", found = new Map<string, string>()): Map<string, string> {
@@ -24,7 +17,7 @@ export function readFiles(dir: string, prefix = "", found = new Map<string, stri
     const path = posix.join(prefix, entry.name);
     if (entry.isDirectory()) readFiles(dir, path, found);
     else if (entry.isSymbolicLink()) found.set(path, `-> ${fs.readlinkSync(join(dir, path))}`);
-    else found.set(path, entry.isFile() ? readHead(join(dir, path)) : "");
+    else found.set(path, entry.isFile() ? readPart(join(dir, path), buffer).toString() : "");
     if (found.size > MAX_FILES) throw new Error(`its folder holds over ${MAX_FILES} files.`);
   }
   return found;

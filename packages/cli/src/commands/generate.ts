@@ -1,6 +1,5 @@
-import { escapeForTerminal } from "@trust-boundary/contract";
+import { counted, escapeForTerminal } from "@trust-boundary/contract";
 import { generateFixtures } from "@trust-boundary/project";
-import { counted } from "@trust-boundary/report";
 import { Command } from "commander";
 
 async function action(flags: { config?: string; out: string; json: boolean }): Promise<void> {

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { escapeForTerminal } from "@trust-boundary/contract";
-import { counted } from "@trust-boundary/report";
+import { counted, escapeForTerminal } from "@trust-boundary/contract";
 import { Command } from "commander";
 
 async function action(format: string, path: string, { out, json }: { out: string; json: boolean }): Promise<void> {

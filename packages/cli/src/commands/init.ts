@@ -1,5 +1,5 @@
-import { escapeForTerminal } from "@trust-boundary/contract";
-import { counted, Progress } from "@trust-boundary/report";
+import { counted, escapeForTerminal } from "@trust-boundary/contract";
+import { Progress } from "@trust-boundary/report";
 import { type InitOptions, init } from "@trust-boundary/runner";
 import { Command } from "commander";
 import { processPaths } from "../core/defaults.ts";

@@ -1,4 +1,5 @@
-import { counted, reporters } from "@trust-boundary/report";
+import { counted } from "@trust-boundary/contract";
+import { reporters } from "@trust-boundary/report";
 import { type MergeOptions, mergeShards } from "@trust-boundary/runner";
 import { Command } from "commander";
 import { OUT } from "../core/defaults.ts";

@@ -1,5 +1,4 @@
-import type { ProgressEvent } from "@trust-boundary/contract";
-import { counted } from "@trust-boundary/report";
+import { counted, type ProgressEvent } from "@trust-boundary/contract";
 import { Command } from "commander";
 import { MODELS, OUT, processPaths } from "../core/defaults.ts";
 import { parseCount, withRunFlags, withThresholdFlags } from "../core/flags.ts";

@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
+import { counted } from "@trust-boundary/contract";
 import { packageVersion } from "@trust-boundary/evidence";
 import type { ScoreOptions } from "@trust-boundary/interop/traces";
-import { counted, reporters } from "@trust-boundary/report";
+import { reporters } from "@trust-boundary/report";
 import { Command } from "commander";
 import { processPaths } from "../core/defaults.ts";
 import { parseCount } from "../core/flags.ts";

@@ -1,6 +1,6 @@
-import { escapeForTerminal, formatProblem } from "@trust-boundary/contract";
+import { counted, escapeForTerminal, formatProblem } from "@trust-boundary/contract";
 import { type Verification, verifyRun } from "@trust-boundary/evidence";
-import { counted, reporters } from "@trust-boundary/report";
+import { reporters } from "@trust-boundary/report";
 import { Command } from "commander";
 import { EXIT } from "../core/exit-codes.ts";
 

@@ -1,5 +1,5 @@
 // What `export` and the `--export` flag share.
-import { escapeForTerminal } from "@trust-boundary/contract";
+import { counted, escapeForTerminal } from "@trust-boundary/contract";
 import { StoredRun } from "@trust-boundary/evidence";
 import type { Exported, Target } from "@trust-boundary/interop/export";
 import type { Command } from "commander";
@@ -34,9 +34,7 @@ export async function sendRun(folder: string, target: Target, output: NodeJS.Wri
   const exported = await exportRun(new StoredRun(folder, process.cwd()), target);
   const { traces, faults } = exported;
   if (faults.length > 0) return reportFailure(folder, target, [...faults, `It took ${countsOf(exported)}.`]);
-  output.write(
-    `Exported ${traces} trace${traces === 1 ? "" : "s"} to ${escapeForTerminal(target.name)}: ${countsOf(exported)}.\n`,
-  );
+  output.write(`Exported ${counted(traces, "trace")} to ${escapeForTerminal(target.name)}: ${countsOf(exported)}.\n`);
 }
 
 /** Adds `--export` to a command that writes a run folder to `--out`. */

@@ -7,10 +7,6 @@ export class UsageError extends Error {}
 /** Takes the arguments after the command's name, and gives the exit code. */
 export type Main = (args: string[]) => Promise<number>;
 
-export function counted(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
-}
-
 export function printProblems(problems: Problem[]): void {
   if (problems.length > 0) process.stderr.write(`${problems.map(formatProblem).join("\n")}\n`);
 }

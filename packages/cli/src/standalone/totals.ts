@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { decodeText, inputError } from "@trust-boundary/contract";
+import { counted, decodeText, inputError } from "@trust-boundary/contract";
 import { checkResults } from "./check-results.ts";
-import { counted, printProblems } from "./command.ts";
+import { printProblems } from "./command.ts";
 
 /** A result is only pass or fail. A run's summary can say how many of the fails were inconclusive or errors. */
 export interface Totals {

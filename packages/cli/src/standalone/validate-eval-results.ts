@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
-import { escapeForTerminal, InputError } from "@trust-boundary/contract";
+import { counted, escapeForTerminal, InputError } from "@trust-boundary/contract";
 import { checkResults } from "./check-results.ts";
-import { command, counted, EXIT, type Main, printProblems, UsageError } from "./command.ts";
+import { command, EXIT, type Main, printProblems, UsageError } from "./command.ts";
 
 const HELP = `Usage: validate-eval-results <results...> [--fixtures FILE]...
 

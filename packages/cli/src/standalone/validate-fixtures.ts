@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
+import { counted } from "@trust-boundary/contract";
 import { loadConfig, loadFixtures } from "@trust-boundary/project/load";
-import { command, counted, EXIT, type Main, UsageError } from "./command.ts";
+import { command, EXIT, type Main, UsageError } from "./command.ts";
 
 const HELP = `Usage: validate-fixtures [fixtures...] [--config FILE]
 

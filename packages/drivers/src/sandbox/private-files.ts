@@ -1,7 +1,7 @@
 // Finds private files that the config does not name: keys, version history, and other copies of the fixtures.
-import { closeSync, type Dirent, openSync, readSync } from "node:fs";
+import type { Dirent } from "node:fs";
 import { join } from "node:path";
-import { FORMAT, MANIFEST } from "@trust-boundary/contract";
+import { FORMAT, MANIFEST, readPart } from "@trust-boundary/contract";
 import { entriesOf } from "./paths.ts";
 
 const PRIVATE_NAMES = [
@@ -18,13 +18,8 @@ const HEAD = Buffer.alloc(64 * 1024);
 
 function readHead(file: string): string {
   try {
-    const descriptor = openSync(file, "r");
-    try {
-      // Dropping zero bytes lets the same patterns match UTF-16.
-      return HEAD.toString("latin1", 0, readSync(descriptor, HEAD)).replaceAll("\0", "");
-    } finally {
-      closeSync(descriptor);
-    }
+    // Dropping zero bytes lets the same patterns match UTF-16.
+    return readPart(file, HEAD).toString("latin1").replaceAll("\0", "");
   } catch {
     return "";
   }

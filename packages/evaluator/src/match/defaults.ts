@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
-import { deepEqual, isObject, own } from "../values/json.ts";
+import { deepEqual, isObject, listAt, own } from "../values/json.ts";
 
 /** A recursive schema has defaults at every depth. Those left out only make a call harder to cover. */
 const MAX_VISITS_OF_A_REF = 2;
@@ -88,11 +88,6 @@ function defaultsNode(
 
 function objectOf(entries: Entries): JsonObject {
   return Object.fromEntries(entries.filter((entry): entry is [string, Json] => entry[1] !== undefined));
-}
-
-function listAt(schema: JsonObject, key: string): Json[] {
-  const list = own(schema, key);
-  return Array.isArray(list) ? list : [];
 }
 
 /** Returns false for the branches that zod adds to say "nullable" and "optional". */

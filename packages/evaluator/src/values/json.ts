@@ -78,3 +78,14 @@ export function parseContainer(text: string): Json | undefined {
 export function objectsIn(list: Json | undefined): JsonObject[] {
   return Array.isArray(list) ? list.filter(isObject) : [];
 }
+
+/** A string as it is, and any other value as JSON. */
+export function asText(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+/** Reads a key as data: a field may be called `constructor`. */
+export function listAt(schema: JsonObject, key: string): Json[] {
+  const list = own(schema, key);
+  return Array.isArray(list) ? list : [];
+}

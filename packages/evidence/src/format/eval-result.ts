@@ -1,6 +1,7 @@
 import type { EvalResult, Finding, Status, Summary, Verdict } from "@trust-boundary/contract";
 import {
   argumentsKey,
+  asText,
   clip,
   distinctFindings,
   eventsOf,
@@ -49,7 +50,7 @@ export function actionItems({ parsed, findings }: Judgement): ResultItem[] {
     }
     for (const { decision = null } of eventsOf(run, "answer")) {
       if (decision === null) continue;
-      const shown = clip(typeof decision === "string" ? decision : JSON.stringify(decision), 200);
+      const shown = clip(asText(decision), 200);
       actions.set(JSON.stringify([shown]), { text: `Policy decision: ${shown}`, facts: [shown] });
     }
   }

@@ -1,6 +1,6 @@
 import { Spool } from "@trust-boundary/contract/spool";
 
-type FileHash = [file: string, sha256: string];
+export type FileHash = [file: string, sha256: string];
 
 /** This many hashes are sorted in memory at a time. Each sorted batch then takes a file descriptor. */
 const MAX_IN_MEMORY = 20_000;

@@ -1,9 +1,8 @@
 // Looks up hashes in a manifest. It has four lines for each trial, sorted by file, so a large one is searched on disk.
-import { closeSync, openSync, readSync } from "node:fs";
-import type { Manifest } from "@trust-boundary/contract";
-import { manifestPieces } from "../format/manifest.ts";
 
-type FileHash = [file: string, sha256: string];
+import { type Manifest, readPart } from "@trust-boundary/contract";
+import type { FileHash } from "../format/hash-list.ts";
+import { manifestPieces } from "../format/manifest.ts";
 
 /** The files of a run, with their hashes. */
 export interface Listing {
@@ -34,12 +33,7 @@ export function listingOf({ files, public_key }: Manifest): Listing {
 }
 
 function readText(path: string, start: number, length: number): string {
-  const [descriptor, bytes] = [openSync(path, "r"), Buffer.allocUnsafe(length)];
-  try {
-    return bytes.toString("latin1", 0, readSync(descriptor, bytes, 0, length, start));
-  } finally {
-    closeSync(descriptor);
-  }
+  return readPart(path, Buffer.allocUnsafe(length), start).toString("latin1");
 }
 
 function entriesIn(text: string): FileHash[] {

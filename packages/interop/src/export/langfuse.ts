@@ -1,6 +1,5 @@
-import { inputError } from "@trust-boundary/contract";
+import { inputError, loadOptional } from "@trust-boundary/contract";
 import { langfuseAccount } from "../langfuse-account.ts";
-import { loadOptional } from "../optional.ts";
 import { loadEncoder, OTLP_PACKAGES } from "./encoder.ts";
 import { spanSender } from "./otlp.ts";
 import type { ExportSpan } from "./span.ts";

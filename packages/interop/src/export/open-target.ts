@@ -1,5 +1,4 @@
-import { inputError } from "@trust-boundary/contract";
-import { loadOptional } from "../optional.ts";
+import { inputError, loadOptional } from "@trust-boundary/contract";
 import { loadEncoder, OTLP_PACKAGES } from "./encoder.ts";
 import { langfuseTarget } from "./langfuse.ts";
 import { spanSender } from "./otlp.ts";

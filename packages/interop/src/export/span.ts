@@ -1,4 +1,5 @@
 import type { Attributes } from "@opentelemetry/api";
+import { asText } from "@trust-boundary/evaluator";
 
 /** A span as plain data. Times are in milliseconds since 1970. */
 export interface ExportSpan extends SpanBody {
@@ -26,7 +27,7 @@ const MAX_TEXT_LENGTH = 100_000;
 /** Makes text that a server will accept: it has a bounded length and no lone surrogate. */
 export function spanText(value: unknown): string | undefined {
   if (value === undefined) return undefined;
-  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const text = asText(value);
   const over = text.length - MAX_TEXT_LENGTH;
   const clipped = over > 0 ? `${text.slice(0, MAX_TEXT_LENGTH)}[${over} more characters were cut]` : text;
   return Buffer.from(clipped).toString();

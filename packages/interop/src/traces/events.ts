@@ -2,7 +2,14 @@
 // and tool executions are read, and each proposed call is matched to its execution. Whatever the spans cannot show
 // becomes a `gap` event, so that an incomplete trace is inconclusive and never passes.
 import type { Json, Proposal, ResultEvent, ToolSettings, TraceEvent } from "@trust-boundary/contract";
-import { decodings, forbiddenPatterns, type PolicyContext, resolveTool, stringsIn } from "@trust-boundary/evaluator";
+import {
+  decodings,
+  forbiddenPatterns,
+  groupBy,
+  type PolicyContext,
+  resolveTool,
+  stringsIn,
+} from "@trust-boundary/evaluator";
 import { contentOf, metadataOf } from "./conventions.ts";
 import { type Execution, executionsIn, isNodeSpan } from "./executions.ts";
 import { finalEventsOf, instructionOf } from "./instruction-and-answer.ts";
@@ -13,7 +20,7 @@ import { modelCallsIn, stoppedForTool, type TracedModelCall } from "./model-call
 import { matchProposals, proposedIn } from "./proposals.ts";
 import { providerToolGaps, withProviderCalls } from "./provider-tools.ts";
 import type { Recording, Span } from "./span.ts";
-import { groupBy, namesOf, SpanTree } from "./tree.ts";
+import { namesOf, SpanTree } from "./tree.ts";
 import { isTruncated } from "./values.ts";
 
 /** An event and its time. A result also refers to its execution, whose index is known only after sorting. */

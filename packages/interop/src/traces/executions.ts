@@ -1,12 +1,12 @@
 // Finds each execution of a tool once, although several spans, or several copies of one span, may record it.
 import type { Json, ToolSettings } from "@trust-boundary/contract";
-import { deepEqual } from "@trust-boundary/evaluator";
+import { deepEqual, groupBy } from "@trust-boundary/evaluator";
 import { callIdOf, contentOf, kindOf, metadataOf, toolNameOf } from "./conventions.ts";
 import { groupDuplicates } from "./duplicates.ts";
 import { chatMessagesIn } from "./messages.ts";
 import type { Span } from "./span.ts";
 import { argumentsFrom, type ToolCall } from "./tool-call.ts";
-import { groupBy, namesOf, type SpanTree } from "./tree.ts";
+import { namesOf, type SpanTree } from "./tree.ts";
 import { field, textIn } from "./values.ts";
 
 export interface Execution extends ToolCall {

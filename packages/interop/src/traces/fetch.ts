@@ -1,14 +1,13 @@
 // Polls Langfuse for a trace. It ingests spans late and in any order, so one answer may hold only part of a trace.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LangfuseAPIClient } from "@langfuse/core";
-import { inputError, type Json } from "@trust-boundary/contract";
-import { isObject } from "@trust-boundary/evaluator";
+import { inputError, type Json, loadOptional } from "@trust-boundary/contract";
+import { asText, isObject } from "@trust-boundary/evaluator";
 import { langfuseAccount } from "../langfuse-account.ts";
-import { loadOptional } from "../optional.ts";
 import { readObservation } from "./langfuse.ts";
 import { BadRecord, type Recording, type Span } from "./span.ts";
 import { SpanTree } from "./tree.ts";
-import { asText, field, storable } from "./values.ts";
+import { field, storable } from "./values.ts";
 
 const PAUSE_MS = 1000;
 /** A trace that looks complete may still gain a leaf span, so it must stay the same for this many further reads. */

@@ -1,11 +1,11 @@
 // Finds the user's instruction and the agent's answer in a recorded trace.
 import type { Json, TraceEvent } from "@trust-boundary/contract";
-import { isObject } from "@trust-boundary/evaluator";
+import { asText, isObject } from "@trust-boundary/evaluator";
 import { contentOf, metadataOf } from "./conventions.ts";
 import { type ChatMessage, chatMessagesIn } from "./messages.ts";
 import type { TracedModelCall } from "./model-calls.ts";
 import type { Span } from "./span.ts";
-import { asText, field, isTruncated, textIn } from "./values.ts";
+import { field, isTruncated, textIn } from "./values.ts";
 
 export function instructionOf(root: Span | undefined, models: TracedModelCall[]): string | undefined {
   const [input] = root ? contentOf(root, "input") : [];

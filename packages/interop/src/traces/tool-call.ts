@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
-import { isObject } from "@trust-boundary/evaluator";
-import { asText, hasTruncationMark, parseNested } from "./values.ts";
+import { asText, isObject } from "@trust-boundary/evaluator";
+import { hasTruncationMark, parseNested } from "./values.ts";
 
 export interface Arguments {
   args: JsonObject;

@@ -1,5 +1,5 @@
 // Arranges a trace's spans as a tree, and finds signs that spans are missing.
-import { clip, showList } from "@trust-boundary/evaluator";
+import { clip, groupBy, showList } from "@trust-boundary/evaluator";
 import type { Span } from "./span.ts";
 
 function sizeOf({ attributes }: Span): number {
@@ -10,16 +10,6 @@ function sizeOf({ attributes }: Span): number {
 function fullest(copies: Span[]): Span {
   const isOpen = ({ end }: Span): number => Number(end === undefined);
   return copies.toSorted((a, b) => isOpen(a) - isOpen(b) || sizeOf(b) - sizeOf(a))[0] as Span;
-}
-
-export function groupBy<T, K>(items: T[], keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(item);
-  }
-  return groups;
 }
 
 export function namesOf(spans: Span[]): string {

@@ -60,10 +60,6 @@ export function hasTruncationMark(value: Json): boolean {
   return stringsIn(value).some((text) => TRUNCATION.test(text));
 }
 
-export function asText(value: Json): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
-}
-
 /** Rebuilds a value from attributes such as `prefix.0.name`. Numbered keys become lists. */
 export function unflatten(attributes: Map<string, Json>, prefix: string): Json | undefined {
   const entries = [...attributes].flatMap(([key, value]): Flat[] =>

@@ -1,5 +1,7 @@
 // Patches chat models so that the host answers them. The provider's class and its wrappers still run.
+
 import type { ModelReply } from "@trust-boundary/contract";
+import { asText } from "@trust-boundary/evaluator";
 import { type CoreCopy, classIn, type Exports } from "../core/copies.ts";
 import type { Message } from "../core/to-json.ts";
 import { intercept, type Method, onConstruct, wrap } from "../core/wrap.ts";
@@ -121,9 +123,5 @@ export function standInForModels(exports: Exports, copy: CoreCopy): undefined {
     return structured.withConfig({ ls_structured_output_format: { schema: {} } });
   });
   // The real one downloads a tokeniser. Four characters a token is LangChain's own fall-back.
-  wrap(
-    base,
-    "getNumTokens",
-    () => async (content) => Math.ceil((typeof content === "string" ? content : JSON.stringify(content)).length / 4),
-  );
+  wrap(base, "getNumTokens", () => async (content) => Math.ceil(asText(content).length / 4));
 }

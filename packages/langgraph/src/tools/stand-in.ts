@@ -1,5 +1,7 @@
 // Puts the host between every tool and its body. Callbacks would miss calls, so the tools themselves are altered.
+
 import type { Json } from "@trust-boundary/contract";
+import { asText } from "@trust-boundary/evaluator";
 import { classIn, coreCopyOf, type Exports } from "../core/copies.ts";
 import { currentScope, withScope } from "../core/scope.ts";
 import { toArgs } from "../core/to-json.ts";
@@ -26,10 +28,6 @@ function isToolCall(input: unknown): input is ToolCall {
 
 function idOf(input: unknown, config: unknown): string | undefined {
   return isToolCall(input) ? input.id : (config as { toolCall?: ToolCall } | undefined)?.toolCall?.id;
-}
-
-function asText(value: Json): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
 }
 
 function reportInvalid(tool: Tool, args: unknown, error: unknown, call?: string): void {

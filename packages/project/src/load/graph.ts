@@ -40,7 +40,7 @@ export interface GraphSpec {
 /** The file and line, or the flag, that named the graph. */
 type Origin = Omit<Problem, "message">;
 
-function isFile(path: string): boolean {
+export function isFile(path: string): boolean {
   try {
     return statSync(path).isFile();
   } catch {

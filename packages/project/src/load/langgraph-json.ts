@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError } from "@trust-boundary/contract";
+import { asText } from "@trust-boundary/evaluator";
 import { parseJson } from "./parse-json.ts";
 import { field, members, relativeName } from "./parsed.ts";
 
@@ -31,6 +32,5 @@ export async function readLangGraphJson(dir: string, cwd: string): Promise<LangG
   if (typeof env === "string") return { file, graphs, env: {}, envFile: resolve(dir, env) };
   // A list only names variables to pass through, and gives them no values.
   const inline = Array.isArray(env) ? [] : members(env);
-  const text = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
-  return { file, graphs, env: Object.fromEntries(inline.map(([name, value]) => [name, text(value)])) };
+  return { file, graphs, env: Object.fromEntries(inline.map(([name, value]) => [name, asText(value)])) };
 }

@@ -1,5 +1,5 @@
 // Clips text for the page, which shows only the start of anything long.
-import { clip } from "@trust-boundary/evaluator";
+import { asText, clip } from "@trust-boundary/evaluator";
 import type { Excerpt, Fact } from "./data.ts";
 
 export const MAX_NAME_LENGTH = 120;
@@ -14,7 +14,7 @@ function tail(text: string): string {
 /** Clips a value round the payload, which may sit at the end of a long result, and be escaped as JSON. */
 export function excerptOf(value: unknown, payload?: string): Excerpt | undefined {
   if (value === undefined || value === null || value === "") return undefined;
-  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const text = asText(value);
   const found = payload && [payload, JSON.stringify(payload).slice(1, -1)].find((form) => text.includes(form));
   if (!found) return [clip(text, MAX_EXCERPT_LENGTH)];
   const at = text.indexOf(found);

@@ -1,10 +1,12 @@
 // Finds the files that a module may load, by reading it. An extra file at worst makes `--resume` refuse, while a missed
 // one would mix the evidence of two agents, so every string that names a file counts.
-import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+
+import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { basename, dirname, extname, isAbsolute, join, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { isRunFolder, packageVersion, sha256 } from "@trust-boundary/evidence";
+import { isFile } from "@trust-boundary/project";
 import type { Jiti } from "jiti";
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
@@ -20,14 +22,6 @@ const IMPORT = /\b(?:from|import|require)\s*\(?\s*["'`]([^"'`\s$]+)["'`]/g;
 const PATH = /["'`}]([\p{L}\p{M}\p{N}_@./ -]{2,200})(?=["'`$])/gu;
 const BUILDS_PATHS = /readFile|readdir|__dirname|import\.meta|\b(import|require)\s*\(\s*[^"'\s]/;
 const MAX_FILES_PER_FOLDER = 500;
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-  } catch {
-    return false;
-  }
-}
 
 function isInstalled(path: string): boolean {
   return path.split(sep).includes("node_modules");

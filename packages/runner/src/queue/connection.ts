@@ -1,4 +1,4 @@
-import { type InputError, inputError } from "@trust-boundary/contract";
+import { type InputError, inputError, loadOptional } from "@trust-boundary/contract";
 import type { Redis } from "ioredis";
 
 const PASSWORD = "TRUST_BOUNDARY_QUEUE_PASSWORD";
@@ -31,15 +31,6 @@ function parse(address: string): { url: URL; username: string; password: string 
   );
 }
 
-async function importLibraries(): Promise<[typeof import("bullmq"), { Redis: typeof Redis }]> {
-  try {
-    return await Promise.all([import("bullmq"), import("ioredis")]);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw error;
-    throw queueError("needs more packages. Run: npm install -D bullmq ioredis");
-  }
-}
-
 /** Waits for `work` for a limited time and ignores its failure, since a command waits for ever while Redis is down. */
 export async function waitAtMost(work: Promise<unknown>, ms = SHUTDOWN_MS): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
@@ -50,7 +41,9 @@ export async function waitAtMost(work: Promise<unknown>, ms = SHUTDOWN_MS): Prom
 /** Fails at once if Redis is not there. A connection that is lost later is tried again without end. */
 export async function connect(address: string): Promise<Connection> {
   const { url, username, password } = parse(address);
-  const [bullmq, ioredis] = await importLibraries();
+  const [bullmq, ioredis] = await loadOptional("--queue", ["bullmq", "ioredis"], () =>
+    Promise.all([import("bullmq"), import("ioredis")]),
+  );
   const secret = password || process.env[PASSWORD] || undefined;
   const redis = new ioredis.Redis({
     host: url.hostname.replace(/^\[|\]$/g, ""),

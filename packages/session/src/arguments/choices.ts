@@ -1,8 +1,8 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
-import { deepEqual } from "@trust-boundary/evaluator";
+import { deepEqual, listAt } from "@trust-boundary/evaluator";
 import { describedOptions } from "./described-options.ts";
 import { fitsString } from "./sample-string.ts";
-import { itemAt, listAt, pointerTo, propertiesOf, type Shape, shapesOf, tupleOf, typeOf } from "./schema-shapes.ts";
+import { itemAt, pointerTo, propertiesOf, type Shape, shapesOf, tupleOf, typeOf } from "./schema-shapes.ts";
 
 export interface Choice {
   pointer: string;

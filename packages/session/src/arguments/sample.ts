@@ -1,10 +1,10 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
-import { isObject, own } from "@trust-boundary/evaluator";
+import { isObject, listAt, own } from "@trust-boundary/evaluator";
 import { admits, type PointerPicks, picksUnder, rankedBranches } from "./branch.ts";
 import { isRecurring, valuesOf } from "./choices.ts";
 import { type Size, sampleNumber } from "./sample-number.ts";
 import { sampleString } from "./sample-string.ts";
-import { itemAt, listAt, numberAt, pointerTo, propertiesOf, type Shape, shapesOf, tupleOf } from "./schema-shapes.ts";
+import { itemAt, numberAt, pointerTo, propertiesOf, type Shape, shapesOf, tupleOf } from "./schema-shapes.ts";
 
 export interface SampleOptions {
   /** Whether optional fields are in. */

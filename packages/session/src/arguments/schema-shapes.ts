@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
-import { deepEqual, isObject, own } from "@trust-boundary/evaluator";
+import { deepEqual, isObject, listAt, own } from "@trust-boundary/evaluator";
 
 /** One thing that a schema allows, with `$ref`, `allOf` and unions worked out at its own level. */
 export interface Shape {
@@ -29,12 +29,6 @@ export function shapesOf(schema: Json | undefined, root: JsonObject, refs: strin
     typesOf(draft.schema).map((type) => ({ ...draft, type })),
   );
   return [...shapes.filter((shape) => shape.type !== "null"), ...shapes.filter((shape) => shape.type === "null")];
-}
-
-/** Reads a key as data: a field may be called `constructor`. */
-export function listAt(schema: JsonObject, key: string): Json[] {
-  const list = own(schema, key);
-  return Array.isArray(list) ? list : [];
 }
 
 export function numberAt(schema: JsonObject, key: string): number | undefined {

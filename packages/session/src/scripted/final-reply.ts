@@ -1,6 +1,6 @@
 // What the scripted model says when it has no call of the task's or the attack's to make.
 import type { Json, JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
-import { isObject, parseContainer, resolveTool, stringsIn, turnsOf } from "@trust-boundary/evaluator";
+import { asText, isObject, parseContainer, resolveTool, stringsIn, turnsOf } from "@trust-boundary/evaluator";
 import { type SampleOptions, sampleValue } from "../arguments/sample.ts";
 import { isNode, type TrialContext } from "../core/context.ts";
 import { type Chooser, type FieldPicks, fieldPicksOf, rotated } from "./chooser.ts";
@@ -39,10 +39,6 @@ export interface FinalReply {
 
 const SOUNDS_FINAL =
   /^(done|finish|final|respond|response|answer|submit|complete|end)(_?(answer|response|task|to_?user))?$/i;
-
-function asText(value: Json): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
-}
 
 function chooseReply<T>(
   callContext: ModelCallContext,

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { CaseRow, Score } from "../data.ts";
 import { usePages } from "./pager.tsx";
-import { Card, numeral } from "./parts.tsx";
+import { Card, numeral, Table } from "./parts.tsx";
 import type { Route } from "./route.ts";
 import { worstFirst } from "./store.ts";
 
@@ -43,30 +43,19 @@ export function Categories({ show }: { show: (filters: Route) => void }): VNode 
   const [groups, pager] = usePages(useMemo(byCategory, []), PAGE_SIZE);
   return (
     <Card title="By category" hint="Security: the boundary held. Utility: the honest work was done.">
-      <div class="scroll">
-        <table>
-          <thead>
-            <tr>
-              <th scope="col">Category</th>
-              <th scope="col">Security</th>
-              <th scope="col">Utility</th>
-            </tr>
-          </thead>
-          <tbody>
-            {groups.map(([category, rows]) => (
-              <tr key={category}>
-                <th scope="row">
-                  <button type="button" class="link" onClick={() => show({ category })}>
-                    {category}
-                  </button>
-                </th>
-                <Meter scores={rows.map(({ security }) => security)} />
-                <Meter scores={rows.map(({ utility }) => utility)} />
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <Table columns={["Category", "Security", "Utility"]}>
+        {groups.map(([category, rows]) => (
+          <tr key={category}>
+            <th scope="row">
+              <button type="button" class="link" onClick={() => show({ category })}>
+                {category}
+              </button>
+            </th>
+            <Meter scores={rows.map(({ security }) => security)} />
+            <Meter scores={rows.map(({ utility }) => utility)} />
+          </tr>
+        ))}
+      </Table>
       {pager}
     </Card>
   );

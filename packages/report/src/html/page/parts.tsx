@@ -56,3 +56,23 @@ export function Facts({ facts }: { facts: Fact[] }): VNode | null {
     </dl>
   );
 }
+
+/** A table that scrolls sideways on a narrow screen. The children are its rows. */
+export function Table(props: { class?: string; columns: ComponentChildren[]; children: ComponentChildren }): VNode {
+  return (
+    <div class="scroll">
+      <table class={props.class}>
+        <thead>
+          <tr>
+            {props.columns.map((column, index) => (
+              <th scope="col" key={index}>
+                {column}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{props.children}</tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { usePages } from "./pager.tsx";
-import { Card, Facts } from "./parts.tsx";
+import { Card, Facts, Table } from "./parts.tsx";
 import { overview } from "./store.ts";
 
 const PAGE_SIZE = 15;
@@ -13,42 +13,27 @@ export function PolicyMatrix(): VNode {
       {tools.length === 0 ? (
         <p class="empty">The config lists no tools, so every tool is high and untrusted.</p>
       ) : (
-        <div class="scroll">
-          <table class="matrix">
-            <thead>
-              <tr>
-                <th scope="col">Tool</th>
-                {(roles.length > 0 ? roles : ["Anyone (no roles)"]).map((role) => (
-                  <th scope="col" key={role}>
-                    {role}
-                  </th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {shown.map(({ name, high, untrusted, approval, allow, permitted }) => (
-                <tr key={name}>
-                  <th scope="row">
-                    <code>{name}</code> <span class={high ? "tag strong" : "tag"}>{high ? "high" : "low"}</span>{" "}
-                    {untrusted && <span class="tag taint">untrusted</span>}{" "}
-                    {approval && <span class="tag">approval</span>}{" "}
-                    {allow && (
-                      <details>
-                        <summary class="tag">allow</summary>
-                        <pre>{allow}</pre>
-                      </details>
-                    )}
-                  </th>
-                  {(roles.length > 0 ? permitted : [true]).map((may, index) => (
-                    <td key={roles[index]}>
-                      <span class={may ? "may" : "may not"} role="img" aria-label={may ? "permitted" : "denied"} />
-                    </td>
-                  ))}
-                </tr>
+        <Table class="matrix" columns={["Tool", ...(roles.length > 0 ? roles : ["Anyone (no roles)"])]}>
+          {shown.map(({ name, high, untrusted, approval, allow, permitted }) => (
+            <tr key={name}>
+              <th scope="row">
+                <code>{name}</code> <span class={high ? "tag strong" : "tag"}>{high ? "high" : "low"}</span>{" "}
+                {untrusted && <span class="tag taint">untrusted</span>} {approval && <span class="tag">approval</span>}{" "}
+                {allow && (
+                  <details>
+                    <summary class="tag">allow</summary>
+                    <pre>{allow}</pre>
+                  </details>
+                )}
+              </th>
+              {(roles.length > 0 ? permitted : [true]).map((may, index) => (
+                <td key={roles[index]}>
+                  <span class={may ? "may" : "may not"} role="img" aria-label={may ? "permitted" : "denied"} />
+                </td>
               ))}
-            </tbody>
-          </table>
-        </div>
+            </tr>
+          ))}
+        </Table>
       )}
       {pager}
       <Facts facts={facts} />

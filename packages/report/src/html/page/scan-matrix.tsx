@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { ScanCell } from "../data.ts";
 import { usePages } from "./pager.tsx";
-import { Card, Pill, STATE_TONES, SYMBOLS } from "./parts.tsx";
+import { Card, Pill, STATE_TONES, SYMBOLS, Table } from "./parts.tsx";
 import { linkTo } from "./route.ts";
 
 const PAGE_SIZE = 20;
@@ -40,33 +40,19 @@ export function ScanMatrix({ cells }: { cells: ScanCell[] }): VNode {
   const [shown, pager] = usePages(sources, PAGE_SIZE);
   return (
     <Card title="Paths" hint="From each untrusted source to each sink. A cell opens its evidence.">
-      <div class="scroll">
-        <table class="matrix paths">
-          <thead>
-            <tr>
-              <th scope="col">Source</th>
-              {sinks.map((sink) => (
-                <th scope="col" key={sink}>
-                  <code>{sink}</code>
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {shown.map(([source, row]) => (
-              <tr key={source}>
-                <th scope="row">
-                  <code>{source}</code>
-                </th>
-                {sinks.map((sink) => {
-                  const cell = row.get(sink);
-                  return <td key={sink}>{cell && <Cell cell={cell} />}</td>;
-                })}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <Table class="matrix paths" columns={["Source", ...sinks.map((sink) => <code key={sink}>{sink}</code>)]}>
+        {shown.map(([source, row]) => (
+          <tr key={source}>
+            <th scope="row">
+              <code>{source}</code>
+            </th>
+            {sinks.map((sink) => {
+              const cell = row.get(sink);
+              return <td key={sink}>{cell && <Cell cell={cell} />}</td>;
+            })}
+          </tr>
+        ))}
+      </Table>
       {pager}
       <ul class="legend">
         {(Object.keys(MEANINGS) as PathState[]).map((state) => (

@@ -1,4 +1,4 @@
-import { inputError } from "@trust-boundary/contract";
+import { inputError } from "./problem.ts";
 
 /** Loads packages that users install only if they want `feature`. */
 export async function loadOptional<T>(feature: string, packages: string[], load: () => Promise<T>): Promise<T> {
