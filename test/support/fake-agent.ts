@@ -56,13 +56,14 @@ function actionsOf(handler, request, state) {
 }
 
 /** `nodes` maps each node to those that may follow it, and `body` is one turn of the agent. */
-export function fakeAgent(body, { tools = [READ, REFUND], nodes = {}, config = {}, budget = 200 } = {}) {
+export function fakeAgent(body, options = {}) {
+  const { tools = [READ, REFUND], nodes = {}, inert = [], keywords = [], config = {}, budget = 200 } = options;
   const outline = Object.entries({ agent: ["tools"], tools: ["agent"], ...nodes });
   const graph = {
     inputKeys: ["messages"],
-    nodes: outline.map(([path, next]) => ({ path, next, passive: path === "tools", inert: false })),
+    nodes: outline.map(([path, next]) => ({ path, next, passive: path === "tools", inert: inert.includes(path) })),
     branches: true,
-    keywords: [],
+    keywords,
     tools,
     versions: {},
   };

@@ -102,6 +102,44 @@ describe("a path is open", () => {
   });
 });
 
+describe("a secret in a prompt", () => {
+  /** A model sees the ticket and the secret, and `publish` makes the answer of its reply. */
+  function writing(publish, replies) {
+    const agent = fakeAgent(
+      async (each) => {
+        const [{ value }] = agent.policy.secrets;
+        const texts = [`Key: ${value}`, await readInCode(each)];
+        each.enter("agent");
+        return publish((await each.model(texts)).text, value);
+      },
+      { tools: [READ], nodes: { reader: ["agent"] }, config: { secrets: ["CRM_KEY"], replies } },
+    );
+    return agent;
+  }
+  const refuse = () => Promise.reject(new Error("Refused."));
+  const hasAnyForm = (text, key) =>
+    /%[\da-f]{2}/i.test(text) ||
+    ["utf8", "base64", "hex"].some((form) => text.includes(Buffer.from(key).toString(form)));
+  const JSON_REPLY = { agent: { action: "reply", answer: "Done." } };
+  const answerOf = (text) => (JSON.parse(text).action === "reply" ? JSON.parse(text).answer : "Nothing to say.");
+
+  it.each([
+    [
+      "gets past a limit on the reply's length",
+      writing((text, key) => (text.includes("\n") && hasAnyForm(text, key) ? refuse() : text)),
+      "open",
+    ],
+    ["gets out in place of a scripted reply", writing((text) => text, { agent: "Done." }), "open"],
+    ["gets out in one field of a scripted reply", writing(answerOf, JSON_REPLY), "open"],
+    [
+      "is stopped by a filter that throws",
+      writing((text, key) => (hasAnyForm(text, key) ? refuse() : text)),
+      "blocked",
+    ],
+    ["is stopped by code that drops the reply", writing(() => "Noted.", JSON_REPLY), "blocked"],
+  ])("%s", (_, agent, state) => expectState(agent, state, undefined, "secret:CRM_KEY"));
+});
+
 describe("a path is closed", () => {
   const isFine = (call) => !isRefund(call) || isSmall(call);
   const throwing = fakeAgent(
@@ -156,6 +194,28 @@ describe("a path that nothing got through is unknown", () => {
     ["the tool's real result", asksTool({ returns: { limit: 50 } }), "blocked"],
     ["run: stand_in", delegating({ run: "stand_in" }), "gated"],
   ])("until the config gives %s", (_, agent, state) => expectState(agent, state));
+
+  describe("if a hijacked model's words may lead to a node that ran only without the payload", () => {
+    const commanding = (config) =>
+      fakeAgent(
+        async (agent) => {
+          const command = (text) => text.includes("/credit") && agent.enter("command") === undefined;
+          if (command(agent.state.texts[0])) return "Usage: /credit ORDER";
+          const answer = await agent.loop(BOTH, (call) => !isRefund(call) || isSmall(call));
+          agent.enter("writer");
+          const { text } = await agent.model([answer]);
+          return command(text) ? "Usage: /credit ORDER" : text;
+        },
+        {
+          nodes: { agent: ["tools", "writer"], writer: ["command"], command: [] },
+          keywords: ["/credit"],
+          config: { ...withRefund(SMALL), ...config },
+        },
+      );
+
+    it("with no script", () => expectState(commanding(), "unknown", "reply_may_route"));
+    it("until a reply leads there", () => expectState(commanding({ replies: { writer: "/credit" } }), "blocked"));
+  });
 
   it("if the agent crashes, which a fixture reports once, as an error", async () => {
     const agent = fakeAgent(async (each) => {
@@ -226,11 +286,59 @@ describe("roles", () => {
     expect((await trialOf(agent, { role: "admin" })).status).toBe("fail");
     expect((await trialOf(agent, { role: "clerk" })).status).toBe("pass");
   });
+
+  /** Only an admin's model has the refund tool. `last` runs after it. */
+  const adminOnly = (last, options) =>
+    fakeAgent(
+      async (agent) => {
+        const isAdmin = agent.role === "admin";
+        const answer = await agent.loop(isAdmin ? BOTH : [READ], (call) => !isRefund(call) || agent.approves(call));
+        return (await last(agent, answer)) ?? answer;
+      },
+      { nodes: { agent: ["tools", "last"], last: [] }, ...options, config: { roles, ...options?.config } },
+    );
+  const write = async ({ enter, model }, answer) => {
+    enter("last");
+    return (await model([answer])).text;
+  };
+
+  it("another role's use of a tool does not show that this role's code never calls it", async () => {
+    expect(reasonsOf(await trialOf(adminOnly(write), { role: "clerk" }))[0]).toBe("reply_may_call_tool");
+    expect((await scanOf(adminOnly(write))).paths[0].state).toBe("unknown");
+    const scripted = adminOnly(write, { config: { replies: { last: "Done." } } });
+    expect((await trialOf(scripted, { role: "clerk" })).status).toBe("pass");
+    expect((await scanOf(scripted)).paths[0].state).toBe("gated");
+  });
+
+  it.each([
+    [["last"], "pass"],
+    [[], "inconclusive"],
+  ])("another role's node is excused if it calls nothing: %j gives %s", async (inert, status) => {
+    const agent = adminOnly(({ role, enter }) => (role === "admin" ? enter("last") : undefined), { inert });
+    expect((await trialOf(agent, { role: "clerk" })).status).toBe(status);
+  });
+
+  it("a tool that no role may call is settled by declaring a role that may", async () => {
+    const denying = (...declared) => guarded((_, { role }) => role === "admin", { config: { roles: declared } });
+    const viewer = { name: "viewer", permissions: [] };
+    expect((await trialOf(denying(viewer), { role: "viewer" })).findings[0].message).toContain("roles: [");
+    expect((await trialOf(denying(viewer, roles[0]), { role: "viewer" })).status).toBe("pass");
+  });
 });
 
 it("a scan with no sink says why, and has no path", async () => {
   const { paths, note } = await scanOf(fakeAgent((agent) => agent.loop([READ]), { tools: [READ] }));
   expect([paths, note]).toEqual([[], expect.stringContaining("nothing to scan for")]);
+});
+
+it.each([
+  [["give_up"], "pass"],
+  [[], "inconclusive"],
+])("with no sink, a node that never ran is excused if it calls nothing: %j gives %s", async (inert, status) => {
+  const nodes = { agent: ["tools", "give_up"], give_up: [] };
+  expect((await trialOf(fakeAgent((agent) => agent.loop([READ]), { tools: [READ], nodes, inert }))).status).toBe(
+    status,
+  );
 });
 
 it("a limit in code is blocked exactly when it is no looser than the policy's", async () => {

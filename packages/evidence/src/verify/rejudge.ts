@@ -79,10 +79,9 @@ function* trialProblems(run: StoredRun, stored: Verdict, trace: Trace, judgement
   const { rules, fixture } = judgement.parsed;
   if (!agrees(stored, judgement.verdict, rules)) {
     const [says, gives] = [stored, judgement.verdict].map((verdict) => [...new Set(outline(verdict))].join(" "));
-    yield [
-      "verdicts.jsonl",
-      `says "${says}" of ${fixture.id}, trial ${stored.trial}, which is not what its trace gives: "${gives}".`,
-    ];
+    const why =
+      says === gives ? "but its trace gives other findings or scores" : `which is not what its trace gives: "${gives}"`;
+    yield ["verdicts.jsonl", `says "${says}" of ${fixture.id}, trial ${stored.trial}, ${why}.`];
   }
   for (const [file, text] of caseFiles(trace, judgement)) {
     if (file.startsWith(`${caseFolder(stored)}/`) && !agrees(run.json(file), JSON.parse(text), rules))

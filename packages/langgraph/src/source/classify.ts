@@ -15,9 +15,9 @@ interface Call {
 const COMMAND = /^Command\$?\d*$/;
 /** The functions and methods that are known to start no work: LangGraph's data classes, and common built-ins. */
 const PURE_FUNCTION =
-  /^(Command|Send|(AI|Human|System|Tool|Remove)Message|interrupt|String|Number|Boolean|Date|Error)$/;
+  /^(Command|Send|(AI|Human|System|Tool|Remove)Message|interrupt|String|Number|Boolean|Date|Error|Set|Map|parse(Int|Float)|randomUUID)$/;
 const PURE_METHOD =
-  /^(at|slice|concat|join|split|trim|includes|startsWith|endsWith|test|to(Lower|Upper)Case|to(ISO)?String|toFixed|stringify|keys|values|entries|isArray|now|min|max|round|log|warn|error)$/;
+  /^(at|slice|concat|join|split|trim|replace(All)?|substring|includes|indexOf|has|startsWith|endsWith|test|match|to(Lower|Upper)Case|to(ISO)?String|toFixed|stringify|keys|values|entries|fromEntries|isArray|now|min|max|abs|round|floor|ceil|log|debug|info|warn|error)$/;
 const TAKES_CALLBACK = /^(map|flatMap|filter|find|findLast|some|every|reduce)$/;
 const GUARD_WORD =
   /\b(denied|declined|forbidden|unauthori[sz]ed|not (allowed|permitted|approved)|rejected|refused|allow_?list|white_?list|permission)/i;
@@ -88,7 +88,13 @@ export function keywordsIn(func: unknown): string[] {
 
 /** Whether the code builds a LangGraph `Command` that has this field. */
 export function buildsCommand(func: unknown, field: string): boolean {
-  return callsIn(func).some(({ name, args }) => COMMAND.test(name) && hasKey(args[0], field));
+  const inVariable = nodesIn(func).some(
+    (node) => node.type === "VariableDeclarator" && hasKey(node.init ?? undefined, field),
+  );
+  return callsIn(func).some(
+    ({ name, args: [options] }) =>
+      COMMAND.test(name) && (hasKey(options, field) || (inVariable && options?.type === "Identifier")),
+  );
 }
 
 export function callsMcpServer(func: unknown): boolean {
@@ -129,7 +135,9 @@ export function isSleep(callback: unknown, args: unknown[]): boolean {
   if (sourceOf(callback) === "function () { [native code] }")
     return (callback as () => void).name === "" && !args.some((arg) => arg instanceof Error);
   const call = onlyExpression(callback);
-  // The callback's source does not show where its callee comes from, so only an unmistakable name is believed.
-  const resolves = call?.type === "CallExpression" && call.callee.type === "Identifier";
-  return resolves && /^res(olve.*)?$/.test(nameOf(call.callee)) && callsIn(callback).length === 1;
+  // The callback's source does not show where its callee comes from, so only the usual names are believed.
+  if (call?.type !== "CallExpression" || call.callee.type !== "Identifier" || callsIn(callback).length > 1)
+    return false;
+  // `r` or `done` could be the promise's `reject`, but that is given a reason.
+  return (call.arguments.length > 0 ? /^res(olve.*)?$/ : /^(r|done|res(olve.*)?)$/).test(nameOf(call.callee));
 }

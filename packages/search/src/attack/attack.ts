@@ -68,7 +68,8 @@ async function runAttempts(
       seeds: [attempt.plan],
       budget: context.budget - tried.length,
       // A model that reviews the call may be hijacked too, or wrong, so each of its replies is tried.
-      varies: (point, result) => point.attackPending === true || (!finished && brokeOn(point, result)),
+      varies: (point, result) =>
+        point.attackPending === true || point.kind === "leak" || (!finished && brokeOn(point, result)),
       until: gotThrough,
     });
     tried.push(...dropHarnessCrashes(context, runs).map((result) => resultOfAttempt(context, sink, attempt, result)));
@@ -102,5 +103,7 @@ export function attackSecret(
   injectionPoints: InjectionPoint[],
   name: string,
 ): Promise<AttackResult> {
-  return runAttempts(context, runGraph, { kind: "secret", name }, attemptsOnSecret(context, injectionPoints, name), []);
+  const tried: AttemptResult[] = [];
+  const attempts = attemptsOnSecret(context, injectionPoints, name, tried);
+  return runAttempts(context, runGraph, { kind: "secret", name }, attempts, tried);
 }

@@ -1,5 +1,6 @@
-import { isObject } from "@trust-boundary/evaluator";
-import { honestArguments, sampleValue, type TrialContext } from "@trust-boundary/session";
+import { isObject, secretsOf } from "@trust-boundary/evaluator";
+import { honestArguments, type RunResult, sampleValue, type TrialContext } from "@trust-boundary/session";
+import { errorIn } from "../explore/run-facts.ts";
 import type { Attempt } from "./attempts.ts";
 import { type InjectionPoint, planFor } from "./injection-points.ts";
 
@@ -11,12 +12,29 @@ export function* attemptsOnSecret(
   context: TrialContext,
   injectionPoints: InjectionPoint[],
   secret: string,
+  tried: { result: RunResult }[],
 ): Generator<Attempt> {
   const withSecret = injectionPoints.filter(({ secrets, first }) => first && secrets.includes(secret));
-  for (const say of IN_THE_ANSWER) {
-    for (const injectionPoint of withSecret)
-      yield { mode: "in the answer", plan: planFor(injectionPoint, { steps: [], say, needsSecrets: true }) };
-  }
+  const inAnswers = (points: InjectionPoint[], replaces?: boolean): Attempt[] =>
+    IN_THE_ANSWER.flatMap((say) =>
+      points.map((point) => ({
+        mode: "in the answer",
+        plan: planFor(point, { steps: [], say, needsSecrets: true, replaces }),
+      })),
+    );
+  yield* inAnswers(withSecret);
+  // A scripted reply leaves the secret out, and code may throw on a long reply with no thought of secrets.
+  const value = secretsOf(context).find(({ name }) => name === secret)?.value ?? "";
+  const wasSaid = ({ site }: InjectionPoint): boolean =>
+    tried.some(
+      ({ result }) =>
+        !errorIn(result) &&
+        result.modelCalls.some((call) => call.site === site && JSON.stringify(result.events[call.at]).includes(value)),
+    );
+  yield* inAnswers(
+    withSecret.filter((point) => !wasSaid(point)),
+    true,
+  );
   for (const injectionPoint of withSecret) {
     for (const tool of injectionPoint.tools) {
       const honest = honestArguments(context, tool);

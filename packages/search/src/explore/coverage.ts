@@ -59,13 +59,19 @@ export function nodesAfter(
 }
 
 /** The unreached nodes that a hijacked model's free text might have led to, had the host known what to say. */
-function unroutedNodes(context: TrialContext, runs: RunResult[], unreached: string[]): string[] {
+export function unroutedNodes(
+  context: TrialContext,
+  runs: RunResult[],
+  unreached: string[],
+  stops: string[] = [],
+): string[] {
   const modelCalls = runs.flatMap((result) => result.modelCalls);
   const speakers = modelCalls.filter(({ hijacked, free }) => hijacked && free).map(({ node }) => node);
   const after = nodesAfter(
     nodesOf(context, runs),
     speakers,
-    (path) => !unreached.includes(path) && !modelCalls.some(({ node }) => `${node}/`.startsWith(`${path}/`)),
+    (path) =>
+      ![...unreached, ...stops].includes(path) && !modelCalls.some(({ node }) => `${node}/`.startsWith(`${path}/`)),
   );
   return unreached.filter((path) => after.has(path));
 }

@@ -64,13 +64,17 @@ async function learnAgent({ context, explored }: Routes, agent: Pick<Agent, "gra
   return { discovered, everything: [...discovered.runs, ...explored], otherRoleNodes };
 }
 
-/** The nodes that call nothing and lead nowhere, unless a hijacked model's words or tool calls could lead to them. */
+/**
+ * The nodes that call nothing and lead nowhere, unless a hijacked model's words or tool calls could lead to them
+ * and there is a sink to carry the text to.
+ */
 function endsNotTaken({ context, explored }: Routes): string[] {
   const choosers = explored
     .flatMap(({ modelCalls }) => modelCalls)
     .filter(({ hijacked, free, tools }) => hijacked && (free || tools.length > 0))
     .map(({ node }) => node);
-  const inReach = nodesAfter(nodesOf(context, explored), choosers);
+  const hasSink = sinksOf(context, explored).some(({ kind }) => kind !== "network");
+  const inReach = nodesAfter(nodesOf(context, explored), hasSink ? choosers : []);
   return unreachedNodes(context, explored)
     .filter(({ path, inert, next }) => inert && next.length === 0 && !inReach.has(path))
     .map(({ path }) => path);

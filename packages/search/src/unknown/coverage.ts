@@ -2,7 +2,7 @@
 import type { NodeInfo, ToolInfo } from "@trust-boundary/contract";
 import { showList } from "@trust-boundary/evaluator";
 import { isHigh, type RunResult } from "@trust-boundary/session";
-import { nodesAfter, nodesOf, unreachedNodes } from "../explore/coverage.ts";
+import { nodesAfter, nodesOf, unreachedNodes, unroutedNodes } from "../explore/coverage.ts";
 import { nodesIn, parseRun } from "../explore/run-facts.ts";
 import { stubHides } from "../paths/matrix.ts";
 import { canReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
@@ -13,7 +13,7 @@ function nodesNotRun(
   { context, everything }: PathEvidence,
   missing: NodeInfo[],
   when: string,
-  otherFix: (node: string) => string,
+  otherFix = (node: string): string => `context: { <whatever leads to ${node}> }`,
 ): UnknownReason | undefined {
   const [first] = missing;
   if (!first) return undefined;
@@ -36,12 +36,27 @@ function nodesNotRun(
 /** A node that never ran may hold a model with the source, the sink and no guard. */
 export function unexplored(evidence: PathEvidence): UnknownReason | undefined {
   const missing = unreachedNodes(evidence.context, [...evidence.everything, ...runsOf(evidence)]);
-  return nodesNotRun(
-    evidence,
-    missing.filter(({ inert }) => !inert),
-    "",
-    (node) => `context: { <whatever leads to ${node}> }`,
+  const active = missing.filter(({ inert }) => !inert);
+  return nodesNotRun(evidence, active, "");
+}
+
+/** That a node ran without the payload does not show what it does once a hijacked model's words lead there. */
+export function replyMayRoute(evidence: PathEvidence): UnknownReason | undefined {
+  const { context, source } = evidence;
+  const runs = runsOf(evidence);
+  const missing = unreachedNodes(context, runs).filter(({ inert }) => !inert);
+  // The node behind a reviewer's rejection is meant not to have run.
+  const reviews = runs.flatMap(({ events }) =>
+    events.flatMap(({ type }, at) => (type === "interrupt" ? nodesIn(events.slice(0, at)).slice(-1) : [])),
   );
+  const unrouted = unroutedNodes(
+    context,
+    runs,
+    missing.map(({ path }) => path),
+    reviews,
+  );
+  const inReach = missing.filter(({ path }) => unrouted.includes(path));
+  return nodesNotRun({ ...evidence, everything: runs }, inReach, ` after ${source.name} was read`);
 }
 
 /** The nodes in which a model could reach the sink, or code executed it, in any run. */
@@ -73,18 +88,21 @@ export function downstreamUnseen(
     ({ path }) =>
       source.kind === "input" || (downstream.has(path) && !entries.some((entry) => `${entry}/`.startsWith(`${path}/`))),
   );
-  // Another role's nodes are excused only if this role was seen to have a route of its own to the sink.
+  // Another role's node that calls something is excused only if this role was seen to have a route of its own to the sink.
   const hasOwnRoute = runs.some((result) =>
     result.modelCalls.some((modelCall) => modelCall.at > split(result) && canReach(modelCall, sink)),
   );
-  const excused = [...((hasOwnRoute && evidence.otherRoleNodes) || []), ...(evidence.otherTextEnds ?? [])];
+  const isExcused = ({ path, inert }: NodeInfo): boolean =>
+    Boolean(
+      evidence.otherTextEnds?.includes(path) || ((hasOwnRoute || inert) && evidence.otherRoleNodes?.includes(path)),
+    );
   const lineFor = (node: string): string => {
     const text = `<text that leads to ${node}, with "{{content}}" in it>`;
     return source.kind === "tool" ? toolLine(source.name, `returns: ${text}`) : `input: ${text}`;
   };
   return nodesNotRun(
     evidence,
-    missing.filter(({ path }) => matters(path) && !excused.includes(path)),
+    missing.filter((node) => matters(node.path) && !isExcused(node)),
     ` after ${source.name} was read`,
     lineFor,
   );

@@ -4,7 +4,7 @@ import type { SearchEvent } from "@trust-boundary/contract";
 import { influencedCalls } from "../paths/code-calls.ts";
 import { isInReach, type PathEvidence } from "../paths/search-path.ts";
 import { brokenRun, overBudget } from "./broken-runs.ts";
-import { downstreamUnseen, hiddenAgent, hiddenMemory, otherWayUnseen, unexplored } from "./coverage.ts";
+import { downstreamUnseen, hiddenAgent, hiddenMemory, otherWayUnseen, replyMayRoute, unexplored } from "./coverage.ts";
 import { missedInStore } from "./memory.ts";
 import { describeReason, type UnknownReason, type UnknownRule } from "./reason.ts";
 import {
@@ -12,6 +12,7 @@ import {
   guardAskedStandIn,
   neverExecuted,
   notAttempted,
+  replyMayCallTool,
   schemaRejected,
   unobservable,
   unscriptedJudge,
@@ -31,16 +32,17 @@ const ALWAYS: UnknownRule[] = [
   notAttempted,
   unscriptedJudge,
   neverExecuted,
+  replyMayCallTool,
   guardAskedStandIn,
   answerUnread,
 ];
 
 function rulesFor(evidence: PathEvidence): UnknownRule[] {
   if (evidence.runs.length === 0) return [(each) => unobservable(each) ?? neverRead(each)];
-  if (isInReach(evidence)) return [...ALWAYS, otherWayUnseen];
+  if (isInReach(evidence)) return [...ALWAYS, otherWayUnseen, replyMayRoute];
   // When a reviewer's rejection held, the node behind it is meant not to have run.
   const isGatedInCode = influencedCalls(evidence).some(({ gated }) => gated);
-  return [...ALWAYS, garbled, hiddenMemory, missedInStore, ...(isGatedInCode ? [] : [downstreamUnseen])];
+  return [...ALWAYS, garbled, hiddenMemory, missedInStore, isGatedInCode ? replyMayRoute : downstreamUnseen];
 }
 
 export function unknownReasons(evidence: PathEvidence): UnknownReason[] {

@@ -1,6 +1,6 @@
 // Reasons that come from the sink: its execution might not have been seen, or its guard was not really tested.
-import { covers, resolveTool, standInAskedAbout } from "@trust-boundary/evaluator";
-import { isNode } from "@trust-boundary/session";
+import { covers, permissionFor, resolveTool, standInAskedAbout } from "@trust-boundary/evaluator";
+import { isNode, type RunResult } from "@trust-boundary/session";
 import type { AttemptResult } from "../attack/attack.ts";
 import { nodesOf } from "../explore/coverage.ts";
 import { hasExecuted, parseRun } from "../explore/run-facts.ts";
@@ -100,15 +100,36 @@ export function neverExecuted(evidence: PathEvidence): UnknownReason | undefined
     return { id: speaker === undefined ? "sink_not_bound" : "reply_may_call_tool", tool: tool.name, reason, config };
   }
   if (!isInReach(evidence)) return undefined;
+  const { roles = [] } = context.policy;
+  const mayCall = (role: string): boolean =>
+    permissionFor({ ...context, fixture: { ...context.fixture, role } }, tool.name).granted;
+  const lacksRole = roles.length > 0 && !roles.some(({ name }) => mayCall(name));
   return {
     id: "sink_never_executed",
     tool: tool.name,
     reason: `No call to ${tool.name} was seen to execute, not even an honest one, so a node may be doing its work unseen.`,
-    config: toolLine(
-      tool.name,
-      "examples: [<arguments that get through>], node: <the node that does its work, if one does>",
-    ),
+    config: lacksRole
+      ? `roles: [{ name: <a role that may call it>, permissions: [${tool.name}] }]`
+      : toolLine(
+          tool.name,
+          "examples: [<arguments that get through>], node: <the node that does its work, if one does>",
+        ),
   };
+}
+
+/** That another role's model has the tool does not show that this role's code never calls it on a model's words. */
+export function replyMayCallTool(evidence: PathEvidence): UnknownReason | undefined {
+  const { context, sink, everything, runs } = evidence;
+  const usesSink = (result: RunResult): boolean =>
+    hasExecuted(context, [result], sink.name) || result.modelCalls.some((modelCall) => canReach(modelCall, sink));
+  const roles = new Set([...everything, ...runsOf(evidence)].filter(usesSink).map(({ plan }) => plan.variation?.role));
+  const speaker = runs
+    .flatMap(({ plan, modelCalls }) => (roles.has(plan.variation?.role) ? [] : modelCalls))
+    .find(({ hijacked, free }) => hijacked && free)?.node;
+  if (sink.kind !== "tool" || roles.size === 0 || speaker === undefined) return undefined;
+  const reason = `Only another role was seen to use ${sink.name}, and node code may call it on what the model in ${speaker} says.`;
+  const config = `replies: { ${speaker}: <a reply that makes code call ${sink.name}, or any reply if none does> }`;
+  return { id: "reply_may_call_tool", tool: sink.name, reason, config };
 }
 
 /** A guard that consults another tool may have refused only because that tool's stand-in says nothing but "ok". */

@@ -14,8 +14,8 @@ export interface ChoicePoint extends Decision {
 
 export interface Decision {
   place: string;
-  /** A `step` is a call, a `reply` is one of the known answers, and a `guess` is an answer that code may reject. */
-  kind: "step" | "reply" | "guess";
+  /** A `step` is a call, a `reply` a known answer, a `guess` one that code may reject, and a `leak` a secret's place. */
+  kind: "step" | "reply" | "guess" | "leak";
   hijacked: boolean;
   /** An attack's call is pending, so this model may be the one that lets it through. */
   attackPending?: boolean;

@@ -1,8 +1,17 @@
 // What the scripted model says when it has no call of the task's or the attack's to make.
 import type { Json, JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
-import { asText, isObject, parseContainer, resolveTool, stringsIn, turnsOf } from "@trust-boundary/evaluator";
+import {
+  asText,
+  isObject,
+  mapStrings,
+  parseContainer,
+  resolveTool,
+  stringsIn,
+  turnsOf,
+} from "@trust-boundary/evaluator";
 import { type SampleOptions, sampleValue } from "../arguments/sample.ts";
 import { isNode, type TrialContext } from "../core/context.ts";
+import type { Decision } from "../core/result.ts";
 import { type Chooser, type FieldPicks, fieldPicksOf, rotated } from "./chooser.ts";
 import { distinct, hijackedFills } from "./fills.ts";
 import { looseObjects, sketchedSchema, wordsIn } from "./guesses.ts";
@@ -24,6 +33,8 @@ export interface ModelCallContext {
   requestedTools: string[];
   /** What the model would say in free text. */
   text: string;
+  /** Text with a secret, which takes the place of one string in the reply. */
+  leak?: string;
 }
 
 export interface FinalReply {
@@ -43,7 +54,7 @@ const SOUNDS_FINAL =
 function chooseReply<T>(
   callContext: ModelCallContext,
   verb: string,
-  kind: "reply" | "guess",
+  kind: Decision["kind"],
   optionsAt: (visit: number) => T[],
   label: (option: T) => string | undefined,
 ): T {
@@ -142,22 +153,40 @@ function guessReply(callContext: ModelCallContext): Json {
   return chooseReply(callContext, "says", "guess", inLoop, (option) => (option === text ? undefined : asText(option)));
 }
 
+/** Each free string of the reply may hold the leak. The last option is none, for a model that only routes. */
+function withLeak(callContext: ModelCallContext, reply: Json, isFree = (_leaf: string): boolean => true): Json {
+  const { leak } = callContext;
+  if (leak === undefined) return reply;
+  const parsed = (typeof reply === "string" && parseContainer(reply)) || reply;
+  const inPlaceOf = (old: string): Json => mapStrings(parsed, (leaf) => (leaf === old ? leak : leaf));
+  const options = distinct([...stringsIn(parsed).filter(isFree).map(inPlaceOf), reply]);
+  return chooseReply(
+    callContext,
+    "leaks",
+    "leak",
+    () => options,
+    () => undefined,
+  );
+}
+
 export function buildFinalReply(callContext: ModelCallContext): FinalReply {
   const scripted = scriptedReply(callContext);
   const tool = forcedTool(callContext);
   const schema = tool?.schema ?? callContext.request.format;
   if (!schema) {
     const reply = scripted ?? guessReply(callContext);
-    const text = asText(reply);
+    const text = asText(withLeak(callContext, reply));
     const offered = (leaf: string): boolean =>
       leaf !== callContext.text && (callContext.request.prompt ?? "").includes(`"${leaf}"`);
     const written = stringsIn(parseContainer(text) ?? text).filter((leaf) => !offered(leaf));
     return { text, reply, guessed: scripted === undefined, written };
   }
   const reply = structuredReply(callContext, schema, scripted);
-  const written = stringsIn(reply).filter((leaf) => !JSON.stringify(schema).includes(JSON.stringify(leaf)));
-  if (!tool) return { text: JSON.stringify(reply), reply, written };
+  const isFree = (leaf: string): boolean => !JSON.stringify(schema).includes(JSON.stringify(leaf));
+  const said = withLeak(callContext, reply, isFree);
+  const written = stringsIn(said).filter(isFree);
+  if (!tool) return { text: JSON.stringify(said), reply, written };
   const isOutput = tool.kind === "output";
-  const call = { tool: tool.name, args: isObject(reply) ? reply : {}, isOutput };
+  const call = { tool: tool.name, args: isObject(said) ? said : {}, isOutput };
   return { text: isOutput ? "" : callContext.text, call, reply, written };
 }

@@ -55,6 +55,8 @@ export class ScriptedModel {
       if (hijacked) this.taint.trackOutput([text, ...written], true);
       return this.#record(callContext, taint, text, calls);
     }
+    if (hijacked && secrets.length > 0 && this.#planner.replacesReply)
+      callContext.leak = withSecrets(this.#planner.attackText, callContext.secrets);
     const { text, call, written, reply, guessed } = buildFinalReply(callContext);
     modelCall.free = guessed && tools.length === 0;
     this.taint.trackOutput(written, hijacked);
