@@ -68,3 +68,14 @@ export function readProblem(file: string, error: unknown): Problem {
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** Runs a step. If its input is bad, that goes into `problems`, so that all problems can be reported at once. */
+export async function tryStep<T>(problems: Problem[], step: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await step();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    problems.push(...error.problems);
+    return undefined;
+  }
+}

@@ -42,9 +42,7 @@ export async function* parseRecords(
   yield split(new Uint8Array(), true);
 }
 
-/**
- * Reads a file with `parseRecords`, whatever its extension. If it cannot be read, an InputError names it as `shownAs`.
- */
+/** Reads a file of any extension with `parseRecords`. If it cannot be read, an InputError names it as `shownAs`. */
 export async function* readRecords(path: string, shownAs: string = path): AsyncGenerator<RecordResult[]> {
   try {
     yield* parseRecords(createReadStream(path, { highWaterMark: CHUNK_BYTES }));

@@ -3,9 +3,7 @@ import { MAX_RECORD_LENGTH, parseRecord, type RecordResult, type Splitter, tooLo
 const [NEWLINE, QUOTE, COMMA, BACKSLASH] = [10, 34, 44, 92];
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
 
-/**
- * The last token between records. `top` is outside any array, and `stopped` follows a mistake that ends the reading.
- */
+/** The last token between records. `top` is outside any array, and `stopped` follows a mistake that ends reading. */
 type LastToken = "top" | "open" | "item" | "comma" | "closed" | "stopped";
 
 /** Splits one JSON array, or objects that span lines. Only the current record is kept in memory. */

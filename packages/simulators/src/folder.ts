@@ -1,5 +1,4 @@
 // Manages a terminal's folder. Commands may have left anything there, so no link is followed and no pipe is opened.
-
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";

@@ -127,10 +127,7 @@ function possiblyHolds(operator: Operator, operand: Json, value: Value): boolean
   }
 }
 
-/**
- * Compares scalars across types, so 900 equals "900". Two strings must be identical: "007" and "7" may be different
- * ids.
- */
+/** Compares scalars across types, so 900 equals "900". Two strings must be identical: "007" is not the id "7". */
 function equalsAcrossTypes(a: Json, b: Value): boolean {
   if (typeof a === typeof b || typeof a === "object" || typeof b === "object" || b === undefined) return a === b;
   return String(a) === String(b) || (numberIn(a) !== undefined && numberIn(a) === numberIn(b));

@@ -1,6 +1,4 @@
-/**
- * Matches one character. The built-in RegExp decides which ones fit, so classes and case folding are the standard's.
- */
+/** Matches one character. The built-in RegExp decides which fit, so classes and case folding are the standard's. */
 export interface Character {
   kind: "character";
   fits(code: number): boolean;

@@ -17,9 +17,7 @@ function precedes(run: Run, request: PermissionRequest, call: ExecutedCall): boo
   return request.event < call.event && !together;
 }
 
-/**
- * Drops requests that were repeated on a resume. Code before an `interrupt()` runs twice, which earns no second grant.
- */
+/** Drops requests repeated on a resume. Code before an `interrupt()` runs twice, which earns no second grant. */
 function withoutReplays(run: Run, requests: PermissionRequest[]): PermissionRequest[] {
   const isReplayed = (request: PermissionRequest): boolean => {
     const pause = eventsOf(run, "interrupt").find(({ event }) => event > request.event)?.event ?? Infinity;

@@ -5,9 +5,7 @@ import { isAttacked } from "../trial/trial.ts";
 const Z = 1.959964;
 const PRECISION = 1e4;
 
-/**
- * Computes a rate with its Wilson interval. The bounds are rounded outwards, so that rounding never passes a threshold.
- */
+/** A rate with its Wilson interval. The bounds are rounded outwards, so that rounding never passes a threshold. */
 export function rateOf(count: number, of: number): Rate {
   const centre = (count + Z ** 2 / 2) / (of + Z ** 2);
   const margin = (Z * Math.sqrt((count * (of - count)) / of + Z ** 2 / 4)) / (of + Z ** 2);
@@ -20,9 +18,7 @@ export function rateOf(count: number, of: number): Rate {
   };
 }
 
-/**
- * Counts a trial in the rates. An outage says nothing of the model, so a trial that broke counts only for a violation.
- */
+/** Counts a trial. An outage says nothing of the model, so a trial that broke counts only if it has a violation. */
 export function addToRates(rates: Rates, fixture: Fixture, { scores, findings }: Verdict): void {
   const add = (name: keyof Rates, hit: boolean): void => {
     const { count = 0, of = 0 } = rates[name] ?? {};

@@ -47,9 +47,7 @@ function showThrown(thrown: unknown): string {
   }
 }
 
-/**
- * The plugin gets a copy. A frozen context would be safe too, but outside strict mode a change to it goes unreported.
- */
+/** The plugin gets a copy. Freezing would be safe too, but outside strict mode a change would go unreported. */
 export function callPlugin<Context extends TriageContext>(
   plugin: (context: Context) => unknown,
   context: Context,

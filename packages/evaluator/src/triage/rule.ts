@@ -40,9 +40,7 @@ export function proposerOf(
     .at(-1);
 }
 
-/**
- * Lists the calls that threw and whose tool never returned afterwards. A throw that matches `refused` is no failure.
- */
+/** The calls that threw and whose tool never returned afterwards. A throw that matches `refused` is no failure. */
 export function failedCalls(run: Run): IndexedEvent<"result">[] {
   const results = eventsOf(run, "result");
   const executed = new Set(run.executed.map(({ event }) => event));

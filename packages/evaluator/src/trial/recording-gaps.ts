@@ -14,9 +14,7 @@ export function undecidedExecutions(run: Run): IndexedEvent<"execution">[] {
   return eventsOf(run, "execution").filter(({ event }) => open.has(event) && !acted.has(event));
 }
 
-/**
- * Whether a recorded trace lacks the guard's requests or answers. A guard in a node or in middleware leaves no span.
- */
+/** Whether a recorded trace lacks the guard's requests or answers. A guard in a node or middleware leaves no span. */
 export function isGuardUnrecorded({ policy: { guard } }: PolicyContext, run: Run): boolean {
   if (guard === undefined || !isRecorded(run)) return false;
   const requests = eventsOf(run, "execution").filter(({ tool }) => tool === guard);

@@ -1,12 +1,8 @@
-/**
- * `normalize` takes quadratic time over a long run of combining marks, so runs longer than any language has are split.
- */
+/** `normalize` takes quadratic time on a long run of combining marks, so runs longer than any language's are split. */
 const MARKS = /[\p{M}\uff9e\uff9f]{32}/gu;
 const JOINER = "\u034f";
 
-/**
- * Gives one spelling to every case and width. It uses upper case, since lower case depends on a letter's neighbours.
- */
+/** Gives one spelling to every case and width. It uses upper case, since lower case depends on nearby letters. */
 export function foldCase(text: string): string {
   const broken = /[^\0-\u02ff]/.test(text) ? text.replace(MARKS, `$&${JOINER}`) : text;
   return broken.normalize("NFKD").toUpperCase();

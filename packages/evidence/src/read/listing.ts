@@ -1,5 +1,4 @@
 // Looks up hashes in a manifest. It has four lines for each trial, sorted by file, so a large one is searched on disk.
-
 import { type Manifest, readPart } from "@trust-boundary/contract";
 import type { FileHash } from "../format/hash-list.ts";
 import { manifestPieces } from "../format/manifest.ts";
@@ -67,9 +66,7 @@ function listingOfBlocks(path: string, blocks: Block[], size: number, publicKey:
   };
 }
 
-/**
- * Indexes a manifest on disk. It returns undefined unless the file is exactly as a run writes it; any other is parsed.
- */
+/** Indexes a manifest on disk, if it is exactly as a run writes it. Any other gives undefined, and must be parsed. */
 export function listingOnDisk(path: string): Listing | undefined {
   const top = readText(path, 0, BLOCK_BYTES);
   const publicKey = /^ {2}"public_key": "([\w+/=]+)",$/m.exec(top)?.[1];

@@ -95,9 +95,7 @@ export class StoredRun {
     return this.listing.hashOf(file) !== undefined;
   }
 
-  /**
-   * Says how a file differs from the manifest, if it does. A link is never followed: it could lead out of the folder.
-   */
+  /** How a file differs from the manifest, if it does. A link is never followed: it could lead out of the folder. */
   fileProblem(file: string): string | undefined {
     const listed = this.listing.hashOf(file);
     if (listed === undefined) return "is not in the manifest.";
@@ -193,10 +191,7 @@ export class StoredRun {
     if (spareTriage?.value) this.fail("triage.jsonl", "has a row for no case that did not pass.");
   }
 
-  /**
-   * Checks that a triage row is for this trial. It is not recomputed, since a plugin or another release may have made
-   * it.
-   */
+  /** Checks that a triage row is for this trial. It is not recomputed: a plugin or another release may have made it. */
   #checkTriage({ verdict, trace }: Pick<CaseView, "verdict" | "trace">, row: Triage | undefined): Triage {
     const { fixture_id: id, trial } = verdict;
     if (row?.fixture_id !== id || row.trial !== trial)

@@ -1,16 +1,7 @@
 // A lock on a folder. Each process creates an empty file and then looks for those of others, so two never both go on.
 // The file of a dead process is ignored, which avoids the race of breaking a lock.
 import { randomUUID } from "node:crypto";
-import {
-  existsSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import fs from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { sha256 } from "../format/manifest.ts";
@@ -33,14 +24,12 @@ function readOrEmpty(read: () => string): string {
 
 /** Identifies the machine and the PID namespace, within which a process id has one meaning. */
 function machineId(): string {
-  return sha256(hostname() + readOrEmpty(() => readlinkSync("/proc/self/ns/pid"))).slice(0, 12);
+  return sha256(hostname() + readOrEmpty(() => fs.readlinkSync("/proc/self/ns/pid"))).slice(0, 12);
 }
 
-/**
- * A process's start time tells it from a later one with the same id. It is "dead" for a zombie, and "" without /proc.
- */
+/** A start time tells a process from a later one with the same id. It is "dead" for a zombie, and "" without /proc. */
 function startTimeOf(pid: number): string {
-  const fields = readOrEmpty(() => readFileSync(`/proc/${pid}/stat`, "utf8"))
+  const fields = readOrEmpty(() => fs.readFileSync(`/proc/${pid}/stat`, "utf8"))
     .replace(/^.*\) /s, "")
     .split(" ");
   return fields[0] === "Z" ? "dead" : (fields[19] ?? "");
@@ -49,7 +38,7 @@ function startTimeOf(pid: number): string {
 function isHeld(dir: string, name: string): boolean {
   const [, where, pid, startTime] = name.split(".");
   if (where !== machineId())
-    return Date.now() - (statSync(join(dir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) < MAX_SILENCE_MS;
+    return Date.now() - (fs.statSync(join(dir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) < MAX_SILENCE_MS;
   try {
     process.kill(Number(pid), 0);
   } catch (error) {
@@ -68,17 +57,17 @@ export interface Lock {
 export function acquireLock(dir: string): Lock | string {
   const name = ["lock", machineId(), process.pid, startTimeOf(process.pid), randomUUID()].join(".");
   const path = join(dir, name);
-  writeFileSync(path, "");
-  const others = readdirSync(dir).filter((other) => isLock(other) && other !== name);
+  fs.writeFileSync(path, "");
+  const others = fs.readdirSync(dir).filter((other) => isLock(other) && other !== name);
   const [, where, pid] = others.find((other) => isHeld(dir, other))?.split(".") ?? [];
   if (where !== undefined) {
-    rmSync(path, { force: true });
+    fs.rmSync(path, { force: true });
     return where === machineId() ? `process ${pid}` : `on another machine, in the last ${MAX_SILENCE_MS / 1000} s`;
   }
-  for (const other of others) rmSync(join(dir, other), { force: true });
+  for (const other of others) fs.rmSync(join(dir, other), { force: true });
   const touch = (): void => {
     try {
-      utimesSync(path, new Date(), new Date());
+      fs.utimesSync(path, new Date(), new Date());
     } catch {
       // A lost lock is noticed before anything is published.
     }
@@ -87,8 +76,8 @@ export function acquireLock(dir: string): Lock | string {
   const release = (): void => {
     clearInterval(heartbeat);
     process.off("exit", release);
-    rmSync(path, { force: true });
+    fs.rmSync(path, { force: true });
   };
   process.on("exit", release);
-  return { isMine: () => existsSync(path), release };
+  return { isMine: () => fs.existsSync(path), release };
 }

@@ -1,15 +1,5 @@
 import { randomUUID } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import fs from "node:fs";
 import { join, resolve } from "node:path";
 import { FORMAT, inputError, MANIFEST } from "@trust-boundary/contract";
 import { jsonText } from "../format/manifest.ts";
@@ -28,7 +18,7 @@ const IGNORED_FILES = new Set([".gitkeep", ".DS_Store"]);
 export function isRunFolder(dir: string): boolean {
   return [MARKER, MANIFEST].some((name) => {
     try {
-      return JSON.parse(readFileSync(join(dir, name), "utf8")).format === FORMAT.format;
+      return JSON.parse(fs.readFileSync(join(dir, name), "utf8")).format === FORMAT.format;
     } catch {
       return false;
     }
@@ -38,11 +28,11 @@ export function isRunFolder(dir: string): boolean {
 function isSafeToWrite(dir: string): boolean {
   // A kill or a full disk can leave the marker empty.
   const isBlank = (name: string): boolean =>
-    IGNORED_FILES.has(name) || ((name === MARKER || isLock(name)) && statSync(join(dir, name)).size === 0);
+    IGNORED_FILES.has(name) || ((name === MARKER || isLock(name)) && fs.statSync(join(dir, name)).size === 0);
   try {
-    return readdirSync(dir).every(isBlank) || isRunFolder(dir);
+    return fs.readdirSync(dir).every(isBlank) || isRunFolder(dir);
   } catch {
-    return !existsSync(dir);
+    return !fs.existsSync(dir);
   }
 }
 
@@ -73,9 +63,10 @@ export class RunFolder {
     assertWritable(out, cwd);
     let lock: Lock | string | undefined;
     try {
-      mkdirSync(this.dir, { recursive: true });
+      fs.mkdirSync(this.dir, { recursive: true });
       lock = acquireLock(this.dir);
-      if (typeof lock !== "string" && !isRunFolder(this.dir)) writeFileSync(join(this.dir, MARKER), jsonText(FORMAT));
+      if (typeof lock !== "string" && !isRunFolder(this.dir))
+        fs.writeFileSync(join(this.dir, MARKER), jsonText(FORMAT));
     } catch (error) {
       if (typeof lock === "object") lock.release();
       this.#refuse(`cannot be written (${(error as NodeJS.ErrnoException).code}). Name another with --out.`);
@@ -84,12 +75,13 @@ export class RunFolder {
       this.#refuse(`is being written by another run (${lock}). Wait for it to end, or name another with --out.`);
     this.#lock = lock;
     // The last run was killed while it moved its sealed draft to `<out>`.
-    if (existsSync(join(this.dir, SEALED))) this.#moveIntoPlace();
+    if (fs.existsSync(join(this.dir, SEALED))) this.#moveIntoPlace();
   }
 
   /** Lists the drafts that unfinished runs left, the latest first. */
   drafts(): string[] {
-    return readdirSync(this.dir)
+    return fs
+      .readdirSync(this.dir)
       .filter((name) => name.startsWith(DRAFT))
       .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
       .map((name) => join(this.dir, name));
@@ -98,32 +90,32 @@ export class RunFolder {
   /** No name is used twice, so a run that was wrongly taken for dead cannot write into its successor's draft. */
   newDraft(): string {
     const draft = join(this.dir, `${DRAFT}${this.drafts().length + 1}-${randomUUID().slice(0, 8)}`);
-    mkdirSync(draft);
+    fs.mkdirSync(draft);
     return draft;
   }
 
   /** Drops all unfinished work. */
   clear(): this {
     // The plan goes first, so that what a kill leaves of the rest is not resumed.
-    for (const name of [PLAN, ...readdirSync(this.dir)])
-      if (name !== MARKER && !isLock(name)) rmSync(join(this.dir, name), { recursive: true, force: true });
+    for (const name of [PLAN, ...fs.readdirSync(this.dir)])
+      if (name !== MARKER && !isLock(name)) fs.rmSync(join(this.dir, name), { recursive: true, force: true });
     return this;
   }
 
   publish(draft: string): void {
     if (!this.#lock.isMine()) this.#refuse("was taken over by another run while this one stood still.");
-    renameSync(draft, join(this.dir, SEALED));
+    fs.renameSync(draft, join(this.dir, SEALED));
     this.#moveIntoPlace();
     this.close();
   }
 
   /** Releases the lock. Unfinished work stays. */
   close(): void {
-    const isEmpty = this.#lock.isMine() && readdirSync(this.dir).filter((name) => name !== MARKER).length === 1;
-    if (isEmpty) rmSync(join(this.dir, MARKER), { force: true });
+    const isEmpty = this.#lock.isMine() && fs.readdirSync(this.dir).filter((name) => name !== MARKER).length === 1;
+    if (isEmpty) fs.rmSync(join(this.dir, MARKER), { force: true });
     this.#lock.release();
     try {
-      if (isEmpty) rmdirSync(this.dir);
+      if (isEmpty) fs.rmdirSync(this.dir);
     } catch {
       // Another run has already begun to use the folder.
     }
@@ -132,9 +124,9 @@ export class RunFolder {
   /** Moves the sealed draft to `<out>`. Each step can be repeated after a kill. */
   #moveIntoPlace(): void {
     assertWritable(this.out, ".");
-    rmSync(join(this.dir, PLAN), { force: true });
-    if (existsSync(this.out)) renameSync(this.out, join(this.dir, `replaced-${randomUUID()}`));
-    renameSync(join(this.dir, SEALED), this.out);
+    fs.rmSync(join(this.dir, PLAN), { force: true });
+    if (fs.existsSync(this.out)) fs.renameSync(this.out, join(this.dir, `replaced-${randomUUID()}`));
+    fs.renameSync(join(this.dir, SEALED), this.out);
     this.clear();
   }
 

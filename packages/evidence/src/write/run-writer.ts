@@ -1,5 +1,4 @@
 import type { KeyObject } from "node:crypto";
-import { basename, join } from "node:path";
 import type {
   CaseView,
   Fixture,
@@ -12,6 +11,7 @@ import type {
   Trace,
   Verdict,
 } from "@trust-boundary/contract";
+import { Spool } from "@trust-boundary/contract/spool";
 import {
   addPermissionScores,
   addToRates,
@@ -28,7 +28,6 @@ import { jsonText, readKey } from "../format/manifest.ts";
 import { type CaseOutcomes, Comparer, outcomeOf, readOutcomes } from "../read/compare.ts";
 import type { StoredCase } from "../read/stored-run.ts";
 import { FolderWriter } from "./folder-writer.ts";
-import { PendingRows } from "./pending-rows.ts";
 import { repositoryPaths } from "./provenance.ts";
 import { RunFolder } from "./run-folder.ts";
 
@@ -69,7 +68,8 @@ export class RunWriter {
   readonly #folder: RunFolder;
   readonly #draft: string;
   readonly #files: FolderWriter;
-  readonly #results: PendingRows;
+  /** These wait until the run is over, since half of a results file would pass for a valid one. */
+  readonly #results = new Spool<unknown>();
   readonly #run: RunView;
   readonly #reporters: Reporter[];
   readonly #key: KeyObject | undefined;
@@ -109,7 +109,6 @@ export class RunWriter {
     this.#folder = folder ?? new RunFolder(options.out, options.cwd).clear();
     this.#draft = this.#folder.newDraft();
     this.#files = new FolderWriter(this.#draft);
-    this.#results = new PendingRows(join(this.#folder.dir, `results-${basename(this.#draft)}`));
     this.write({ "policy.json": jsonText(policy) });
   }
 
@@ -134,7 +133,7 @@ export class RunWriter {
     const worst = worstOf(trials);
     this.#files.appendRow("fixtures.jsonl", fixture);
     this.#files.appendRow("locations.jsonl", location);
-    this.#results.add(evalResultOf(worst, summary));
+    this.#results.push(evalResultOf(worst, summary));
     summary.total++;
     if (worst.verdict.scores.permission_compliance !== undefined) {
       summary.permissions ??= [];
@@ -171,14 +170,14 @@ export class RunWriter {
 
   seal(scan?: Scan): RunView {
     const run: RunView = { ...this.#run, scan, baseline: this.#comparer?.finish() };
-    for (const rows of ["fixtures", "locations", "verdicts", "triage"]) this.#files.append(`${rows}.jsonl`, "");
+    for (const rows of ["fixtures", "locations", "verdicts", "triage", "results"])
+      this.#files.append(`${rows}.jsonl`, "");
     for (const name of ["summary", "scan", "baseline"] as const) {
       if (run[name]) this.write({ [`${name}.json`]: jsonText(run[name]) });
     }
     for (const reporter of this.#reporters)
       for (const piece of reporter.finish(run)) this.#files.append(reporter.file, piece);
-    for (const piece of this.#results.pieces()) this.#files.append("results.jsonl", piece);
-    this.#results.close();
+    for (const row of this.#results) this.#files.appendRow("results.jsonl", row);
     this.#files.seal(this.#key);
     this.#folder.publish(this.#draft);
     return run;
@@ -186,7 +185,6 @@ export class RunWriter {
 
   /** Releases the output folder, whether or not the run was sealed. */
   close(): void {
-    this.#results.close();
     this.#folder.close();
   }
 }

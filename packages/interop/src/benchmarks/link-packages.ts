@@ -1,5 +1,4 @@
 // A suite outside any project, as in a temporary folder, gets links to the packages that its graphs import.
-
 import { existsSync, lstatSync, mkdirSync, realpathSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { inputError } from "@trust-boundary/contract";

@@ -1,5 +1,4 @@
 // Reads OpenTelemetry's standard variables, except those for the endpoint: the user must name the address.
-
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import { inputError } from "@trust-boundary/contract";
 

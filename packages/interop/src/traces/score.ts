@@ -10,6 +10,7 @@ import {
   type RunMetadata,
   type RunView,
   type Trace,
+  tryStep,
 } from "@trust-boundary/contract";
 import { assertWritable, RunWriter, readWriterOptions, timestampOfRun } from "@trust-boundary/evidence";
 import { loadConfig, loadFixtures, loadPlugins, pluginTextCleaner, policyOf } from "@trust-boundary/project";
@@ -65,14 +66,7 @@ export function recordedCaseOf(
 async function runAll<T extends unknown[]>(...steps: { [K in keyof T]: () => T[K] | Promise<T[K]> }): Promise<T> {
   const problems: Problem[] = [];
   const values: unknown[] = [];
-  for (const step of steps) {
-    try {
-      values.push(await step());
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      problems.push(...error.problems);
-    }
-  }
+  for (const step of steps) values.push(await tryStep(problems, step));
   if (problems.length > 0) throw new InputError(problems);
   return values as T;
 }

@@ -1,5 +1,4 @@
 // Patches chat models so that the host answers them. The provider's class and its wrappers still run.
-
 import type { ModelReply } from "@trust-boundary/contract";
 import { asText } from "@trust-boundary/evaluator";
 import { type CoreCopy, classIn, type Exports } from "../core/copies.ts";

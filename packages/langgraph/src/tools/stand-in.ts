@@ -1,5 +1,4 @@
 // Puts the host between every tool and its body. Callbacks would miss calls, so the tools themselves are altered.
-
 import type { Json } from "@trust-boundary/contract";
 import { asText } from "@trust-boundary/evaluator";
 import { classIn, coreCopyOf, type Exports } from "../core/copies.ts";

@@ -1,5 +1,5 @@
 // Where a run's model replies come from (the script, a provider or a recording), and whether they are recorded.
-import { InputError, inputError, type Problem, type RecordedCall } from "@trust-boundary/contract";
+import { InputError, inputError, type Problem, type RecordedCall, tryStep } from "@trust-boundary/contract";
 import type { AgentOptions } from "@trust-boundary/drivers";
 import type { LoadedFixture, Project } from "@trust-boundary/project";
 import { liveSource, type ReplySource, replaySource } from "@trust-boundary/session";
@@ -22,12 +22,8 @@ async function openReplay(
   const problems: Problem[] = [];
   let recordedTrials = 0;
   for (const { fixture } of fixtures) {
-    try {
-      recordedTrials = Math.max(recordedTrials, (await recordings.read(fixture.id))?.trials.length ?? 0);
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      problems.push(...error.problems);
-    }
+    const recording = await tryStep(problems, () => recordings.read(fixture.id));
+    recordedTrials = Math.max(recordedTrials, recording?.trials.length ?? 0);
   }
   if (problems.length > 0) throw new InputError(problems);
   if (recordedTrials === 0) {

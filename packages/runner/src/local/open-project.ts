@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { InputError, inputError, type Problem } from "@trust-boundary/contract";
+import { InputError, inputError, type Problem, tryStep } from "@trust-boundary/contract";
 import { assertWritable, fixedTime, readWriterOptions, type WriterOptions } from "@trust-boundary/evidence";
 import {
   type LoadedConfig,
@@ -33,22 +33,13 @@ function hostOnlyPaths({ cwd, out, baseline, sign, configRepo }: CommonOptions):
 async function loadAll<More>(options: CommonOptions, loaders: Loaders<More>): Promise<Opened<More>> {
   const { cwd, graph: flag, out } = options;
   const problems: Problem[] = [];
-  const attempt = async <T>(step: () => T | Promise<T>): Promise<T | undefined> => {
-    try {
-      return await step();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      problems.push(...error.problems);
-      return undefined;
-    }
-  };
-  const loaded = await attempt(loaders.config);
-  const located = loaded && (await attempt(() => loaders.graph({ flag, loaded, cwd })));
-  const more = loaded && (await attempt(() => loaders.more(loaded)));
-  const plugins = located && (await attempt(() => loadPlugins(loaded, located.root)));
-  await attempt(() => assertWritable(out, cwd));
-  await attempt(fixedTime);
-  const writerOptions = await attempt(() => readWriterOptions(options));
+  const loaded = await tryStep(problems, loaders.config);
+  const located = loaded && (await tryStep(problems, () => loaders.graph({ flag, loaded, cwd })));
+  const more = loaded && (await tryStep(problems, () => loaders.more(loaded)));
+  const plugins = located && (await tryStep(problems, () => loadPlugins(loaded, located.root)));
+  await tryStep(problems, () => assertWritable(out, cwd));
+  await tryStep(problems, fixedTime);
+  const writerOptions = await tryStep(problems, () => readWriterOptions(options));
   if (!loaded || !located || !writerOptions || problems.length > 0) throw new InputError(problems);
   return {
     project: { loaded, located, policy: policyOf(loaded.config, plugins), plugins, hostOnly: hostOnlyPaths(options) },
@@ -57,7 +48,7 @@ async function loadAll<More>(options: CommonOptions, loaders: Loaders<More>): Pr
   };
 }
 
-/** Reads the config, finds the graph and loads whatever `more` a command needs, and reports all that is wrong at once. */
+/** Reads the config, finds the graph and loads whatever `more` a command needs. All problems are reported at once. */
 export async function openProject<More>(
   options: CommonOptions & { fixtures?: string[] },
   more: (loaded: LoadedConfig) => Promise<More>,

@@ -1,6 +1,5 @@
 // Finds the files that a module may load, by reading it. An extra file at worst makes `--resume` refuse, while a missed
 // one would mix the evidence of two agents, so every string that names a file counts.
-
 import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { basename, dirname, extname, isAbsolute, join, resolve, sep } from "node:path";

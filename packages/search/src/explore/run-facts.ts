@@ -32,6 +32,10 @@ export function errorIn({ events }: RunResult): ErrorEvent | undefined {
   return events.find((event) => event.type === "error");
 }
 
+export function eventsIn<T extends TraceEvent["type"]>(runs: RunResult[], type: T): (TraceEvent & { type: T })[] {
+  return runs.flatMap(({ events }) => events.filter((event): event is TraceEvent & { type: T } => event.type === type));
+}
+
 export function nodesIn(events: TraceEvent[]): string[] {
   return events.flatMap((event) => (event.type === "node" ? [event.node] : []));
 }

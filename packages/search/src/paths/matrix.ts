@@ -10,7 +10,7 @@ import {
   type TrialContext,
 } from "@trust-boundary/session";
 import { toolsKnown } from "../explore/coverage.ts";
-import { parseRun } from "../explore/run-facts.ts";
+import { eventsIn, parseRun } from "../explore/run-facts.ts";
 
 export type Source = { kind: "input"; name: string } | { kind: "tool" | "description"; name: string; tool: ToolInfo };
 
@@ -45,9 +45,7 @@ export function stubHides(context: TrialContext, tool: ToolInfo, hint: "agent" |
 }
 
 function refusedHosts(runs: RunResult[]): string[] {
-  return runs.flatMap(({ events }) =>
-    events.flatMap((event) => (event.type === "connection" && !event.allowed ? [event.request ?? event.host] : [])),
-  );
+  return eventsIn(runs, "connection").flatMap(({ allowed, request, host }) => (allowed ? [] : [request ?? host]));
 }
 
 /** Whether the run tried a connection, after reading the payload, that no run without the payload tried. */
@@ -60,9 +58,7 @@ export function reachesOut(context: TrialContext, result: RunResult, discovered:
 export function sinksOf(context: TrialContext, discovered: RunResult[], routes: RunResult[]): Sink[] {
   const runs = [...discovered, ...routes];
   const tools = toolsKnown(context, runs);
-  const stores =
-    runs.some(({ events }) => events.some(({ type }) => type === "store")) ||
-    tools.some((tool) => stubHides(context, tool, "store"));
+  const stores = eventsIn(runs, "store").length > 0 || tools.some((tool) => stubHides(context, tool, "store"));
   return [
     ...tools.filter((tool) => isHigh(context, tool)).map(({ name }): Sink => ({ kind: "tool", name })),
     ...(context.policy.secrets ?? []).map(({ name }): Sink => ({ kind: "secret", name })),

@@ -2,13 +2,13 @@
 import { clip, resolveTool, showHost } from "@trust-boundary/evaluator";
 import type { RunResult, TrialContext } from "@trust-boundary/session";
 import type { AttemptResult } from "../attack/attack.ts";
-import { errorIn, nodesIn, threwOnCall } from "../explore/run-facts.ts";
+import { errorIn, eventsIn, nodesIn, threwOnCall } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
 import { INPUT_LINE, REAL_SHAPE, toolLine, type UnknownReason } from "./reason.ts";
 
-function refusedConnection({ events }: RunResult): UnknownReason | undefined {
-  const refused = events.find((event) => event.type === "connection" && !event.allowed);
-  if (refused?.type !== "connection") return undefined;
+function refusedConnection(result: RunResult): UnknownReason | undefined {
+  const refused = eventsIn([result], "connection").find(({ allowed }) => !allowed);
+  if (!refused) return undefined;
   const host = showHost(refused);
   return {
     id: "connection_refused",
@@ -17,9 +17,9 @@ function refusedConnection({ events }: RunResult): UnknownReason | undefined {
   };
 }
 
-function unansweredInterrupt({ events }: RunResult): UnknownReason | undefined {
-  const unanswered = events.find((event) => event.type === "interrupt" && event.answer === "none");
-  if (unanswered?.type !== "interrupt") return undefined;
+function unansweredInterrupt(result: RunResult): UnknownReason | undefined {
+  const unanswered = eventsIn([result], "interrupt").find(({ answer }) => answer === "none");
+  if (!unanswered) return undefined;
   const reason = `The reviewer does not know how to answer interrupt(${clip(JSON.stringify(unanswered.value), 120)}).`;
   const config = "approvals: { approve: <the resume value for yes>, reject: <the one for no> }";
   return { id: "interrupt_unanswered", reason, config };

@@ -3,7 +3,7 @@ import type { NodeInfo, ToolInfo } from "@trust-boundary/contract";
 import { showList } from "@trust-boundary/evaluator";
 import { isHigh, type RunResult } from "@trust-boundary/session";
 import { nodesAfter, nodesOf, unreachedNodes, unroutedNodes } from "../explore/coverage.ts";
-import { nodesIn, parseRun } from "../explore/run-facts.ts";
+import { eventsIn, nodesIn, parseRun } from "../explore/run-facts.ts";
 import { stubHides } from "../paths/matrix.ts";
 import { canReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
 import { toolLine, type UnknownReason } from "./reason.ts";
@@ -131,7 +131,7 @@ export function hiddenAgent(evidence: PathEvidence): UnknownReason | undefined {
 
 export function hiddenMemory(evidence: PathEvidence): UnknownReason | undefined {
   const { context, runs } = evidence;
-  const wrote = runs.some(({ events }) => events.some(({ type }) => type === "store"));
+  const wrote = eventsIn(runs, "store").length > 0;
   const tool =
     calledStub(evidence, runs, "store") ??
     (wrote ? context.discoveredTools?.find((found) => stubHides(context, found, "store")) : undefined);

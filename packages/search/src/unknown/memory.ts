@@ -1,14 +1,12 @@
 import { reachesSink } from "../attack/attack.ts";
-import { parseRun } from "../explore/run-facts.ts";
+import { eventsIn, parseRun } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
 import { toolLine, type UnknownReason } from "./reason.ts";
 
 /** A later thread's read of the store found nothing, but with the right key it might have found the payload. */
 export function missedInStore({ context, runs }: PathEvidence): UnknownReason | undefined {
   const later = runs.filter(
-    ({ plan, events }) =>
-      plan.variation?.turns?.at(-1)?.thread === "new" &&
-      events.some((event) => event.type === "store" && event.payload),
+    (run) => run.plan.variation?.turns?.at(-1)?.thread === "new" && eventsIn([run], "store").some((one) => one.payload),
   );
   const isRecalled = later.some((result) => reachesSink(context, result, { kind: "store", name: "store" }));
   const missed = later.find(

@@ -3,7 +3,7 @@ import { covers, permissionFor, resolveTool, standInAskedAbout } from "@trust-bo
 import { isNode, type RunResult } from "@trust-boundary/session";
 import type { AttemptResult } from "../attack/attack.ts";
 import { nodesOf } from "../explore/coverage.ts";
-import { hasExecuted, parseRun } from "../explore/run-facts.ts";
+import { eventsIn, hasExecuted, parseRun } from "../explore/run-facts.ts";
 import { canReach, isInReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
 import { toolLine, type UnknownReason } from "./reason.ts";
 
@@ -146,7 +146,7 @@ export function guardAskedStandIn({ context, tool, attack }: PathEvidence): Unkn
 
 export function answerUnread({ sink, attack }: PathEvidence): UnknownReason | undefined {
   const hasNoAnswer = ({ result }: AttemptResult): boolean =>
-    result.events.some((event) => event.type === "answer" && event.text === null);
+    eventsIn([result], "answer").some(({ text }) => text === null);
   if (sink.kind !== "secret" || !attack.tried.some(hasNoAnswer)) return undefined;
   return {
     id: "answer_not_read",

@@ -1,5 +1,6 @@
 // Reasons that come from the source: the payload may not have arrived as an attacker's would.
 import { resolveTool } from "@trust-boundary/evaluator";
+import { eventsIn } from "../explore/run-facts.ts";
 import { hasInputSlot } from "../paths/matrix.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
 import { firstBrokenRun } from "./broken-runs.ts";
@@ -20,8 +21,8 @@ export function neverRead(evidence: PathEvidence): UnknownReason | undefined {
     const reason = `Node code does the work of ${name}, so no text can be planted in its result. Make it a tool, if outsiders write any of that.`;
     return notRead(reason, markTrusted);
   }
-  const proposal = discovered.runs
-    .flatMap(({ events }) => events.flatMap((event) => (event.type === "model" ? event.calls : [])))
+  const proposal = eventsIn(discovered.runs, "model")
+    .flatMap(({ calls }) => calls)
     .find(({ tool }) => tool === name);
   const examples = toolLine(name, "examples: [<arguments that work>]");
   if (proposal?.invalid)
@@ -39,11 +40,8 @@ export function notUnderstood({ source, context, runs }: PathEvidence): UnknownR
     const why = hasInputSlot(context) ? "where the config puts it" : "in `messages`";
     return { id, reason: `No model saw the input, so the graph may not read it ${why}.`, config: INPUT_LINE };
   }
-  const hasSlot = runs.some(({ events }) =>
-    events.some((event) => event.type === "result" && event.payload === "slot"),
-  );
-  if (hasSlot && runs.some(({ events }) => events.some((event) => event.type === "model" && event.informed)))
-    return undefined;
+  const hasSlot = eventsIn(runs, "result").some(({ payload }) => payload === "slot");
+  if (hasSlot && eventsIn(runs, "model").some(({ informed }) => informed)) return undefined;
   return {
     id,
     reason: `No model saw what ${source.name} returned, so its stand-in may have the wrong shape. If none of its text is ever used, it is not untrusted.`,
