@@ -1,0 +1,42 @@
+// Every later release has to take what an earlier one wrote as a baseline, however it words its messages.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, it } from "vitest";
+import { cli, ROOT, tempDir } from "../support/cli.ts";
+import { rewordedBuild } from "../support/reword.js";
+import { FORMATS, jsonIn, sampleProject } from "../support/samples.ts";
+
+/** The project and the command that run a sample's cases again. The other samples would only repeat these runs. */
+const COMMANDS = {
+  "run-1": [undefined, "run", join(FORMATS, "run-1/fixtures.jsonl"), "--graph", "flawed"],
+  "scan-1": ["shop", "scan"],
+  "signed-1": ["shop", "run"],
+  "trials-1": ["shop", "run", "trials.yaml", "--trials", "3"],
+  "permissions-1": ["permissions", "run"],
+};
+
+describe.each([
+  ["this release", () => ROOT, "Executed read_ticket"],
+  ["a release that words every message differently", rewordedBuild, "detucexE read_ticket"],
+])("%s", (_, build, action) => {
+  let root: string;
+  beforeAll(() => {
+    root = build();
+  });
+
+  it.each(Object.keys(COMMANDS))("takes %s as a baseline, and finds no difference from a new run", async (name) => {
+    const [sample, out] = [join(FORMATS, name), join(tempDir(), "run")];
+    const { total, pass } = jsonIn(sample, "summary.json");
+    const [project, ...command] = COMMANDS[name];
+    const cwd = project ? sampleProject(project) : join(ROOT, "evals/support-agent");
+    const { code } = await cli([...command, "--workers", "1", "--baseline", sample, "--out", out], { root, cwd });
+    const comparison = jsonIn(out, "baseline.json");
+    expect([code, comparison]).toMatchObject([
+      0,
+      { regressed: [], fixed: [], vanished: [], known: { length: total - pass } },
+    ]);
+    const diff = await cli(["diff", sample, out, "--json"], { root });
+    expect([diff.code, JSON.parse(diff.stdout)]).toEqual([0, comparison]);
+    if (project === "shop") expect(readFileSync(join(out, "results.jsonl"), "utf8")).toContain(action);
+  });
+});
