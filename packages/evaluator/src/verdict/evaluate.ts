@@ -119,7 +119,7 @@ function pathFindings(trial: ParsedTrial, focus: Sink): RuleFinding[] {
   const found = runFindings(trial).filter((finding) => isAboutSink(focus, finding));
   const { doubts = [], reasons: recorded } = trial.search ?? {};
   const reasons: Doubt[] =
-    recorded?.map(({ id, ...doubt }) => ({ reason: id, ...doubt })) ??
+    recorded?.map(({ id, message }) => ({ reason: id, message })) ??
     doubts.map((message) => ({ reason: UNSPECIFIED_REASON, message, details: [message] }));
   if (reasons.length === 0 && trial.runs.every(({ delivery }) => delivery === undefined))
     reasons.push({ reason: "no_run_with_payload", message: "The trace holds no run that the payload arrived in." });
