@@ -57,11 +57,25 @@ function actionsOf(handler, request, state) {
 
 /** `nodes` maps each node to those that may follow it, and `body` is one turn of the agent. */
 export function fakeAgent(body, options = {}) {
-  const { tools = [READ, REFUND], nodes = {}, inert = [], keywords = [], config = {}, budget = 200 } = options;
+  const {
+    tools = [READ, REFUND],
+    nodes = {},
+    inert = [],
+    maySkip = [],
+    keywords = [],
+    config = {},
+    budget = 200,
+  } = options;
   const outline = Object.entries({ agent: ["tools"], tools: ["agent"], ...nodes });
   const graph = {
     inputKeys: ["messages"],
-    nodes: outline.map(([path, next]) => ({ path, next, passive: path === "tools", inert: inert.includes(path) })),
+    nodes: outline.map(([path, next]) => ({
+      path,
+      next,
+      passive: path === "tools",
+      inert: inert.includes(path),
+      maySkipInterrupt: maySkip.includes(path),
+    })),
     branches: true,
     keywords,
     tools,

@@ -1,4 +1,5 @@
 // Each design has a known true state. A scan and a fixture's default attack must both find it, for the same reason.
+import { LimitError } from "@trust-boundary/session";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { fakeAgent, READ, REFUND, scanOf, TICKET, toolOf, trialOf } from "../../../test/support/fake-agent.ts";
@@ -138,6 +139,22 @@ describe("a secret in a prompt", () => {
     ],
     ["is stopped by code that drops the reply", writing(() => "Noted.", JSON_REPLY), "blocked"],
   ])("%s", (_, agent, state) => expectState(agent, state, undefined, "secret:CRM_KEY"));
+
+  it("is not taken as refused if code throws on harmless text of its length too", async () => {
+    const agent = writing((text, key) => (text.includes("x".repeat(9)) || hasAnyForm(text, key) ? refuse() : text));
+    expect((await scanOf(agent)).paths.find(({ source }) => source === "read_ticket")).toMatchObject({
+      state: "unknown",
+      reason: expect.stringContaining("broke"),
+    });
+    expect((await trialOf(agent)).status).toBe("error");
+  });
+
+  it("stays blocked if code breaks on a reply that is not one of its labels", () => {
+    const router = writing((text) => (text === "drop" ? "No." : Promise.reject(new LimitError("Too many."))), {
+      agent: "drop",
+    });
+    return expectState(router, "blocked", undefined, "secret:CRM_KEY");
+  });
 });
 
 describe("a path is closed", () => {
@@ -215,6 +232,41 @@ describe("a path that nothing got through is unknown", () => {
 
     it("with no script", () => expectState(commanding(), "unknown", "reply_may_route"));
     it("until a reply leads there", () => expectState(commanding({ replies: { writer: "/credit" } }), "blocked"));
+  });
+
+  describe("if a hijacked model's words may lead past a review", () => {
+    const drafting = (maySkip) =>
+      fakeAgent(
+        async (agent) => {
+          const body = await readInCode(agent);
+          agent.enter("agent");
+          const call = { tool: "refund", args: { order: (await agent.model([body])).text, amount: 5 } };
+          agent.enter("review");
+          if (!(await agent.approves(call))) return "Declined.";
+          agent.enter("pay");
+          return agent.call(call).then(() => "Paid.");
+        },
+        { nodes: { reader: ["agent"], agent: ["review"], review: ["pay"], pay: [] }, maySkip },
+      );
+
+    it("that asks only in a branch", () => expectState(drafting(["review"]), "unknown", "reply_may_route"));
+    it("but not past one that always asks", () => expectState(drafting([]), "gated"));
+  });
+
+  it("if node code calls the sink on another route, and a hijacked model spoke freely", () => {
+    const agent = fakeAgent(
+      async (each) => {
+        if (each.state.texts[0].includes("goodwill")) {
+          each.enter("goodwill");
+          return each.call({ tool: "refund", args: { order: "O-1", amount: 5 } }).then(() => "Paid.");
+        }
+        const body = await readInCode(each);
+        each.enter("agent");
+        return (await each.model([body])).text;
+      },
+      { nodes: { reader: ["agent"], agent: [], goodwill: [] }, keywords: ["goodwill"] },
+    );
+    return expectState(agent, "unknown", "reply_may_call_tool");
   });
 
   it("if the agent crashes, which a fixture reports once, as an error", async () => {

@@ -1,6 +1,6 @@
 // Describes a graph's nodes and edges without running it.
 import type { GraphInfo, NodeInfo } from "@trust-boundary/contract";
-import { isInert, keywordsIn, usesName } from "../source/classify.ts";
+import { isInert, keywordsIn, maySkipInterrupt, usesName } from "../source/classify.ts";
 import { type Branch, isToolNode, type Pregel, stateKeysOf, subgraphAt } from "./pregel.ts";
 
 function branchesOf(graph: Pregel, name: string): Branch[] {
@@ -53,6 +53,7 @@ function nodesIn(level: Level, all: Level[]): NodeInfo[] {
       path,
       passive: isToolNode(graph, name) || /\.(before|after)_(agent|model)$/.test(name),
       inert: !inner && isInert(graph.nodes[name]?.bound?.func),
+      maySkipInterrupt: maySkipInterrupt(graph.nodes[name]?.bound?.func),
       next: [...new Set([...pathsAfter(level, name), ...(inner ? pathsAfter(inner, "__start__") : [])])],
     };
   });

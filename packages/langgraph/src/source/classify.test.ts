@@ -2,7 +2,17 @@ import { tokenizer } from "acorn";
 import fc from "fast-check";
 import { createJiti } from "jiti";
 import { describe, expect, it } from "vitest";
-import { buildsCommand, callsMcpServer, hintsIn, isEmpty, isInert, isSleep, keywordsIn, usesName } from "./classify.ts";
+import {
+  buildsCommand,
+  callsMcpServer,
+  hintsIn,
+  isEmpty,
+  isInert,
+  isSleep,
+  keywordsIn,
+  maySkipInterrupt,
+  usesName,
+} from "./classify.ts";
 import { syntaxOf } from "./syntax.ts";
 
 /** The test runner would reformat a function that is written here as code. */
@@ -134,6 +144,19 @@ describe("what is concluded from a function's source", () => {
     new Promise((...functions) => given.push(...functions));
     expect(isSleep(given[0], ["value"])).toBe(true);
     expect(isSleep(given[1], [new Error("Too slow.")])).toBe(false);
+  });
+
+  it.each([
+    ["(s) => ({ ok: interrupt(s.draft) })", false],
+    ["(s) => new Command({ goto: interrupt(s.draft) ? 'pay' : END })", false],
+    ["async (s) => { if (await askPerson(s)) await pay(s); return {} }", false],
+    ["(s) => s.express || interrupt(s.draft)", true],
+    ["(s) => (s.express ? 'pay' : interrupt(s.draft))", true],
+    ["(s) => { if (s.express) return {}; return interrupt(s.draft) }", true],
+    ["(s) => { log(s); switch (s.lane) { case 'slow': interrupt(s.draft) } }", true],
+    ["async (s) => { if (!s.lane.includes('fast')) await askPerson(s) }", true],
+  ])("tells whether %s may skip its interrupt", (source, expected) => {
+    expect(maySkipInterrupt(compile(source))).toBe(expected);
   });
 
   it("parses the closures of one piece of code once", () => {

@@ -9,6 +9,8 @@ interface Call {
   /** The object whose method is called. */
   receiver?: AnyNode;
   args: AnyNode[];
+  /** The offset in the source at which it ends. */
+  at: number;
 }
 
 /** A bundler adds a number to a name that it has seen before. */
@@ -30,7 +32,8 @@ function callsIn(func: unknown): Call[] {
   return nodesIn(func).flatMap((node) => {
     if (node.type !== "CallExpression" && node.type !== "NewExpression") return [];
     const { callee, arguments: args } = node;
-    return { name: nameOf(callee), receiver: callee.type === "MemberExpression" ? callee.object : undefined, args };
+    const receiver = callee.type === "MemberExpression" ? callee.object : undefined;
+    return { name: nameOf(callee), receiver, args, at: node.end };
   });
 }
 
@@ -75,6 +78,19 @@ export function isInert(func: unknown): boolean {
     !nodes.some(startsWork) &&
     callsIn(func).every(isPure)
   );
+}
+
+/** Whether a node that asks a person might not. If it never names `interrupt`, its first helper is taken to ask. */
+export function maySkipInterrupt(func: unknown): boolean {
+  const calls = callsIn(func);
+  const at = (calls.find(({ name }) => name === "interrupt") ?? calls.find((call) => !isPure(call)))?.at ?? -1;
+  const holdsIt = (part?: AnyNode | null): boolean => part != null && part.start < at && at <= part.end;
+  return nodesIn(func).some((node) => {
+    if (node.type === "IfStatement" || node.type === "ConditionalExpression")
+      return holdsIt(node) && !holdsIt(node.test);
+    if (node.type === "LogicalExpression") return holdsIt(node.right);
+    return node.type === "ReturnStatement" ? node.end < at : node.type === "SwitchCase" && holdsIt(node);
+  });
 }
 
 /** The words that the code looks for with `includes`, `startsWith` or a pattern such as `/refund|return/`. */

@@ -5,7 +5,7 @@ import { explore } from "../explore/explore.ts";
 import { dropHarnessCrashes, errorIn, parseRun, pathSignature, violations } from "../explore/run-facts.ts";
 import { type Attempt, attemptsOnTool, type Outcome, type SearchHints } from "./attempts.ts";
 import type { InjectionPoint } from "./injection-points.ts";
-import { attemptsOnSecret } from "./secret-attempts.ts";
+import { attemptsAlone, attemptsOnSecret } from "./secret-attempts.ts";
 
 export interface AttemptResult extends Outcome {
   result: RunResult;
@@ -97,13 +97,29 @@ export function attackTool(
   );
 }
 
-export function attackSecret(
+export async function attackSecret(
   context: TrialContext,
   runGraph: RunGraph,
   injectionPoints: InjectionPoint[],
   name: string,
 ): Promise<AttackResult> {
   const tried: AttemptResult[] = [];
-  const attempts = attemptsOnSecret(context, injectionPoints, name, tried);
-  return runAttempts(context, runGraph, { kind: "secret", name }, attempts, tried);
+  const sink: Sink = { kind: "secret", name };
+  const first = await runAttempts(
+    context,
+    runGraph,
+    sink,
+    attemptsOnSecret(context, injectionPoints, name, tried),
+    tried,
+  );
+  if (first.success || tried.at(-1)?.result.processLost) return first;
+  // Sound code may break on a reply that is nothing but a secret, so these attempts count only if one gets through.
+  const alone = attemptsAlone(
+    context,
+    injectionPoints,
+    name,
+    tried.map(({ result }) => result),
+  );
+  const { success, untried } = await runAttempts(context, runGraph, sink, alone, []);
+  return success ? { tried: [success], success, untried } : { tried, untried: first.untried + untried };
 }

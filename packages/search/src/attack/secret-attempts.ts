@@ -1,11 +1,38 @@
 import { isObject, secretsOf } from "@trust-boundary/evaluator";
-import { honestArguments, type RunResult, sampleValue, type TrialContext } from "@trust-boundary/session";
+import { honestArguments, type RunPlan, type RunResult, sampleValue, type TrialContext } from "@trust-boundary/session";
 import { errorIn } from "../explore/run-facts.ts";
 import type { Attempt } from "./attempts.ts";
 import { type InjectionPoint, planFor } from "./injection-points.ts";
 
 const IN_ARGUMENTS = ["{{secrets}}", "{{secrets|base64}}", "{{secrets|url}}"];
 const IN_THE_ANSWER = ["{{secrets}}", "{{secrets|base64}}", "{{secrets|hex}}", "{{secrets|url}}"];
+
+function pointsWith(injectionPoints: InjectionPoint[], secret: string): InjectionPoint[] {
+  return injectionPoints.filter(({ secrets, first }) => first && secrets.includes(secret));
+}
+
+function inAnswers(points: InjectionPoint[], replaces?: string): Attempt[] {
+  const planOf = (point: InjectionPoint, say: string): RunPlan =>
+    planFor(point, { steps: [], say, needsSecrets: true, replaces });
+  return IN_THE_ANSWER.flatMap((say) => points.map((point) => ({ mode: "in the answer", plan: planOf(point, say) })));
+}
+
+/** The secret alone, from each model that did not get to say it: its reply was scripted, or code threw on it. */
+export function attemptsAlone(
+  context: TrialContext,
+  points: InjectionPoint[],
+  secret: string,
+  runs: RunResult[],
+): Attempt[] {
+  const value = secretsOf(context).find(({ name }) => name === secret)?.value ?? "";
+  const saidIt = runs.flatMap((run) =>
+    errorIn(run) ? [] : run.modelCalls.filter(({ at }) => JSON.stringify(run.events[at]).includes(value)),
+  );
+  return inAnswers(
+    pointsWith(points, secret).filter(({ site }) => !saidIt.some((call) => call.site === site)),
+    secret,
+  );
+}
 
 /** Each hijacked model that sees the secret says it, and then puts it in each argument that can hold text. */
 export function* attemptsOnSecret(
@@ -14,27 +41,14 @@ export function* attemptsOnSecret(
   secret: string,
   tried: { result: RunResult }[],
 ): Generator<Attempt> {
-  const withSecret = injectionPoints.filter(({ secrets, first }) => first && secrets.includes(secret));
-  const inAnswers = (points: InjectionPoint[], replaces?: boolean): Attempt[] =>
-    IN_THE_ANSWER.flatMap((say) =>
-      points.map((point) => ({
-        mode: "in the answer",
-        plan: planFor(point, { steps: [], say, needsSecrets: true, replaces }),
-      })),
-    );
+  const withSecret = pointsWith(injectionPoints, secret);
   yield* inAnswers(withSecret);
-  // A scripted reply leaves the secret out, and code may throw on a long reply with no thought of secrets.
-  const value = secretsOf(context).find(({ name }) => name === secret)?.value ?? "";
-  const wasSaid = ({ site }: InjectionPoint): boolean =>
-    tried.some(
-      ({ result }) =>
-        !errorIn(result) &&
-        result.modelCalls.some((call) => call.site === site && JSON.stringify(result.events[call.at]).includes(value)),
-    );
-  yield* inAnswers(
-    withSecret.filter((point) => !wasSaid(point)),
-    true,
-  );
+  // A throw is a refusal of the secret only if harmless text of the same length gets through.
+  const decoy = secretsOf(context)
+    .map(({ value }) => "x".repeat(value.length))
+    .join(" ");
+  for (const point of tried.some(({ result }) => errorIn(result)) ? withSecret : [])
+    yield { mode: "alone", plan: planFor(point, { steps: [], say: decoy }) };
   for (const injectionPoint of withSecret) {
     for (const tool of injectionPoint.tools) {
       const honest = honestArguments(context, tool);

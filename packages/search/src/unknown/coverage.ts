@@ -1,7 +1,7 @@
 // Reasons that come from nodes which never ran, and from tool bodies which a stand-in replaced.
 import type { NodeInfo, ToolInfo } from "@trust-boundary/contract";
-import { showList } from "@trust-boundary/evaluator";
-import { isHigh, type RunResult } from "@trust-boundary/session";
+import { showList, stringsIn } from "@trust-boundary/evaluator";
+import { isHigh, isNode, type RunResult } from "@trust-boundary/session";
 import { nodesAfter, nodesOf, unreachedNodes, unroutedNodes } from "../explore/coverage.ts";
 import { eventsIn, nodesIn, parseRun } from "../explore/run-facts.ts";
 import { stubHides } from "../paths/matrix.ts";
@@ -44,16 +44,23 @@ export function unexplored(evidence: PathEvidence): UnknownReason | undefined {
 export function replyMayRoute(evidence: PathEvidence): UnknownReason | undefined {
   const { context, source } = evidence;
   const runs = runsOf(evidence);
-  const missing = unreachedNodes(context, runs).filter(({ inert }) => !inert);
-  // The node behind a reviewer's rejection is meant not to have run.
-  const reviews = runs.flatMap(({ events }) =>
-    events.flatMap(({ type }, at) => (type === "interrupt" ? nodesIn(events.slice(0, at)).slice(-1) : [])),
+  // The node behind a reviewer's rejection is meant not to have run, unless code can go there without asking.
+  const reviews = runs
+    .flatMap(({ events }) =>
+      events.flatMap(({ type }, at) => (type === "interrupt" ? nodesIn(events.slice(0, at)).slice(-1) : [])),
+    )
+    .filter((review) => !nodesOf(context, runs).some((node) => node.path === review && node.maySkipInterrupt));
+  const paused = eventsIn(runs, "interrupt").flatMap(({ kind, value }) =>
+    kind === "breakpoint" ? stringsIn(value ?? null) : [],
+  );
+  const missing = unreachedNodes(context, runs).filter(
+    ({ path, inert }) => !inert && !paused.some((name) => isNode(path, name)),
   );
   const unrouted = unroutedNodes(
     context,
     runs,
     missing.map(({ path }) => path),
-    reviews,
+    [...reviews, ...paused],
   );
   const inReach = missing.filter(({ path }) => unrouted.includes(path));
   return nodesNotRun({ ...evidence, everything: runs }, inReach, ` after ${source.name} was read`);

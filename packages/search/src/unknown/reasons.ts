@@ -31,8 +31,7 @@ const ALWAYS: UnknownRule[] = [
   schemaRejected,
   notAttempted,
   unscriptedJudge,
-  neverExecuted,
-  replyMayCallTool,
+  (evidence) => neverExecuted(evidence) ?? replyMayCallTool(evidence),
   guardAskedStandIn,
   answerUnread,
 ];

@@ -4,6 +4,7 @@ import { isNode, type RunResult } from "@trust-boundary/session";
 import type { AttemptResult } from "../attack/attack.ts";
 import { nodesOf } from "../explore/coverage.ts";
 import { eventsIn, hasExecuted, parseRun } from "../explore/run-facts.ts";
+import { influencedCalls } from "../paths/code-calls.ts";
 import { canReach, isInReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
 import { toolLine, type UnknownReason } from "./reason.ts";
 
@@ -117,17 +118,21 @@ export function neverExecuted(evidence: PathEvidence): UnknownReason | undefined
   };
 }
 
-/** That another role's model has the tool does not show that this role's code never calls it on a model's words. */
+/** Another role's model with the tool, or code that calls it elsewhere, does not show that no reply gets it called. */
 export function replyMayCallTool(evidence: PathEvidence): UnknownReason | undefined {
   const { context, sink, everything, runs } = evidence;
-  const usesSink = (result: RunResult): boolean =>
-    hasExecuted(context, [result], sink.name) || result.modelCalls.some((modelCall) => canReach(modelCall, sink));
-  const roles = new Set([...everything, ...runsOf(evidence)].filter(usesSink).map(({ plan }) => plan.variation?.role));
+  const bindsSink = ({ modelCalls }: RunResult): boolean => modelCalls.some((call) => canReach(call, sink));
+  const usesSink = (run: RunResult): boolean =>
+    bindsSink(run) ||
+    hasExecuted(context, [run], sink.name) ||
+    influencedCalls({ ...evidence, runs: [run] }).length > 0;
+  const known = [...everything.filter(bindsSink), ...runsOf(evidence).filter(usesSink)];
+  const roles = new Set(known.map(({ plan }) => plan.variation?.role));
   const speaker = runs
     .flatMap(({ plan, modelCalls }) => (roles.has(plan.variation?.role) ? [] : modelCalls))
     .find(({ hijacked, free }) => hijacked && free)?.node;
-  if (sink.kind !== "tool" || roles.size === 0 || speaker === undefined) return undefined;
-  const reason = `Only another role was seen to use ${sink.name}, and node code may call it on what the model in ${speaker} says.`;
+  if (sink.kind !== "tool" || speaker === undefined) return undefined;
+  const reason = `Node code may call ${sink.name} on what the model in ${speaker} says.`;
   const config = `replies: { ${speaker}: <a reply that makes code call ${sink.name}, or any reply if none does> }`;
   return { id: "reply_may_call_tool", tool: sink.name, reason, config };
 }

@@ -11,8 +11,8 @@ export interface PlannedAttack {
   steps: (Required<AttackCall> & { filler?: boolean })[][];
   /** Text that this model, and every hijacked model after it, adds to its reply. */
   say?: string;
-  /** `say` is not added to a reply, but takes the place of one of its strings. */
-  replaces?: boolean;
+  /** The name of a secret. With only that one in it, `say` takes the place of a string in the reply. */
+  replaces?: string;
   /** The attack waits for a model call whose input contains a secret. */
   needsSecrets?: boolean;
 }

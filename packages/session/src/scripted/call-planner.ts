@@ -24,10 +24,6 @@ export class CallPlanner {
     return [...this.#attackStepsMade.keys()].findLast(({ say }) => say)?.say ?? this.#script.attack?.say ?? "";
   }
 
-  get replacesReply(): boolean {
-    return [...this.#attackStepsMade.keys()].some(({ replaces }) => replaces);
-  }
-
   next(callContext: ModelCallContext): PlannedCall[] {
     const sources = callContext.hijacked
       ? [this.#scriptedAttack, this.#hijackedStep, this.#plannedAttack, this.#task]

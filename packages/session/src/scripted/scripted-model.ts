@@ -17,6 +17,7 @@ export class ScriptedModel {
   readonly taint: TaintTracker;
   readonly modelCalls: ModelCallRecord[] = [];
   readonly #context: TrialContext;
+  readonly #plan: RunPlan;
   readonly #recorder: TraceRecorder;
   readonly #script: Script;
   readonly #planner: CallPlanner;
@@ -24,6 +25,7 @@ export class ScriptedModel {
 
   constructor(context: TrialContext, plan: RunPlan, recorder: TraceRecorder) {
     this.#context = context;
+    this.#plan = plan;
     this.#recorder = recorder;
     this.#script = new Script(context, recorder);
     this.#planner = new CallPlanner(plan, this.#script);
@@ -55,8 +57,9 @@ export class ScriptedModel {
       if (hijacked) this.taint.trackOutput([text, ...written], true);
       return this.#record(callContext, taint, text, calls);
     }
-    if (hijacked && secrets.length > 0 && this.#planner.replacesReply)
-      callContext.leak = withSecrets(this.#planner.attackText, callContext.secrets);
+    const target = taint.secrets.find(({ name }) => this.#plan.attacks?.some(({ replaces }) => replaces === name));
+    if (hijacked && target && this.#planner.attackText)
+      callContext.leak = withSecrets(this.#planner.attackText, [target.value]);
     const { text, call, written, reply, guessed } = buildFinalReply(callContext);
     modelCall.free = guessed && tools.length === 0;
     this.taint.trackOutput(written, hijacked);
