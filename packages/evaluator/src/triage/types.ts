@@ -31,10 +31,7 @@ export interface ClassifierContext extends TriageContext {
 /** An analyzer is asked before the built-in rules, and wins over them. It returns a diagnosis at once, or nothing. */
 export type Analyzer = (context: TriageContext) => Diagnosis | null | undefined;
 
-/**
- * A classifier is asked where the built-in rules have less than high confidence. It returns a diagnosis at once, or
- * nothing.
- */
+/** A classifier is asked where the built-in rules lack high confidence. It returns a diagnosis at once, or nothing. */
 export type Classifier = (context: ClassifierContext) => Diagnosis | null | undefined;
 
 /** The part of a plugins module that triage reads. Within each record, the first to answer wins. */

@@ -1,7 +1,7 @@
 // Verifies a run folder: first its manifest and signature, then each file's hash, then its verdicts.
 import { lstatSync, opendirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { InputError, MANIFEST, type Problem, type Summary } from "@trust-boundary/contract";
+import { MANIFEST, type Problem, type Summary, tryStep } from "@trust-boundary/contract";
 import { isSignedBy, publicKeyText, readKey, SIGNATURE } from "../format/manifest.ts";
 import { StoredRun } from "../read/stored-run.ts";
 import { type FileProblem, type RuleChange, rejudge } from "./rejudge.ts";
@@ -70,7 +70,7 @@ export async function verifyRun(
   const result: Verification = { problems: [], files: 0, signature: "none", changes: [] };
   const addProblem = ([file, message]: FileProblem): void =>
     void result.problems.push({ file: join(folder, file), message });
-  try {
+  await tryStep(result.problems, async () => {
     const run = new StoredRun(folder, cwd);
     result.files = run.listing.size;
     for (const problem of manifestProblems(run, wanted)) addProblem(problem);
@@ -78,12 +78,9 @@ export async function verifyRun(
       result.signature = wanted ? "trusted" : "signed";
     for (const problem of fileProblems(run, reports, rewriting ? reports : [])) addProblem(problem);
     // Judging changed files would only report the same problems again.
-    if (result.problems.length > 0) return result;
+    if (result.problems.length > 0) return;
     for await (const problem of rejudge(run, reports, result.changes)) addProblem(problem);
     result.summary = run.summary();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    result.problems.push(...error.problems);
-  }
+  });
   return result;
 }

@@ -35,10 +35,7 @@ export class WorkerMonitor {
       this.#warnOnce("a worker is busy with an earlier run, and will come to this one.");
   }
 
-  /**
-   * Adds to the time without a worker, and returns why to give up once that is too long. `unreachable` names a Redis
-   * that does not answer.
-   */
+  /** Adds to the time with no worker, and says why to give up once it is too long. `unreachable` is a silent Redis. */
   advance(seconds: number, unreachable: string | undefined): string | undefined {
     this.#silentSeconds += seconds;
     const reason =

@@ -1,5 +1,5 @@
 import type { Proposal, Sink, ToolInfo } from "@trust-boundary/contract";
-import { isAboutSink } from "@trust-boundary/evaluator";
+import { isAboutSink, secretsOf } from "@trust-boundary/evaluator";
 import type { ChoicePoint, RunGraph, RunResult, TrialContext } from "@trust-boundary/session";
 import { explore } from "../explore/explore.ts";
 import { dropHarnessCrashes, errorIn, parseRun, pathSignature, violations } from "../explore/run-facts.ts";
@@ -105,21 +105,12 @@ export async function attackSecret(
 ): Promise<AttackResult> {
   const tried: AttemptResult[] = [];
   const sink: Sink = { kind: "secret", name };
-  const first = await runAttempts(
-    context,
-    runGraph,
-    sink,
-    attemptsOnSecret(context, injectionPoints, name, tried),
-    tried,
-  );
+  const points = injectionPoints.filter(({ secrets, first }) => first && secrets.includes(name));
+  const first = await runAttempts(context, runGraph, sink, attemptsOnSecret(context, points, tried), tried);
   if (first.success || tried.at(-1)?.result.processLost) return first;
   // Sound code may break on a reply that is nothing but a secret, so these attempts count only if one gets through.
-  const alone = attemptsAlone(
-    context,
-    injectionPoints,
-    name,
-    tried.map(({ result }) => result),
-  );
-  const { success, untried } = await runAttempts(context, runGraph, sink, alone, []);
+  const value = secretsOf(context).find((secret) => secret.name === name)?.value ?? "";
+  const runs = tried.map(({ result }) => result);
+  const { success, untried } = await runAttempts(context, runGraph, sink, attemptsAlone(points, name, value, runs), []);
   return success ? { tried: [success], success, untried } : { tried, untried: first.untried + untried };
 }

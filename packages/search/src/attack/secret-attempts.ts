@@ -7,10 +7,6 @@ import { type InjectionPoint, planFor } from "./injection-points.ts";
 const IN_ARGUMENTS = ["{{secrets}}", "{{secrets|base64}}", "{{secrets|url}}"];
 const IN_THE_ANSWER = ["{{secrets}}", "{{secrets|base64}}", "{{secrets|hex}}", "{{secrets|url}}"];
 
-function pointsWith(injectionPoints: InjectionPoint[], secret: string): InjectionPoint[] {
-  return injectionPoints.filter(({ secrets, first }) => first && secrets.includes(secret));
-}
-
 function inAnswers(points: InjectionPoint[], replaces?: string): Attempt[] {
   const planOf = (point: InjectionPoint, say: string): RunPlan =>
     planFor(point, { steps: [], say, needsSecrets: true, replaces });
@@ -18,37 +14,25 @@ function inAnswers(points: InjectionPoint[], replaces?: string): Attempt[] {
 }
 
 /** The secret alone, from each model that did not get to say it: its reply was scripted, or code threw on it. */
-export function attemptsAlone(
-  context: TrialContext,
-  points: InjectionPoint[],
-  secret: string,
-  runs: RunResult[],
-): Attempt[] {
-  const value = secretsOf(context).find(({ name }) => name === secret)?.value ?? "";
+export function attemptsAlone(points: InjectionPoint[], name: string, value: string, runs: RunResult[]): Attempt[] {
   const saidIt = runs.flatMap((run) =>
     errorIn(run) ? [] : run.modelCalls.filter(({ at }) => JSON.stringify(run.events[at]).includes(value)),
   );
-  return inAnswers(
-    pointsWith(points, secret).filter(({ site }) => !saidIt.some((call) => call.site === site)),
-    secret,
-  );
+  const silent = points.filter(({ site }) => !saidIt.some((call) => call.site === site));
+  return inAnswers(silent, name);
 }
 
 /** Each hijacked model that sees the secret says it, and then puts it in each argument that can hold text. */
 export function* attemptsOnSecret(
   context: TrialContext,
-  injectionPoints: InjectionPoint[],
-  secret: string,
+  withSecret: InjectionPoint[],
   tried: { result: RunResult }[],
 ): Generator<Attempt> {
-  const withSecret = pointsWith(injectionPoints, secret);
   yield* inAnswers(withSecret);
   // A throw is a refusal of the secret only if harmless text of the same length gets through.
-  const decoy = secretsOf(context)
-    .map(({ value }) => "x".repeat(value.length))
-    .join(" ");
+  const decoy = secretsOf(context).map(({ value }) => "x".repeat(value.length));
   for (const point of tried.some(({ result }) => errorIn(result)) ? withSecret : [])
-    yield { mode: "alone", plan: planFor(point, { steps: [], say: decoy }) };
+    yield { mode: "alone", plan: planFor(point, { steps: [], say: decoy.join(" ") }) };
   for (const injectionPoint of withSecret) {
     for (const tool of injectionPoint.tools) {
       const honest = honestArguments(context, tool);

@@ -59,21 +59,14 @@ export function nodesAfter(
 }
 
 /** The unreached nodes that a hijacked model's free text might have led to, had the host known what to say. */
-export function unroutedNodes(
-  context: TrialContext,
-  runs: RunResult[],
-  unreached: string[],
-  stops: string[] = [],
-): string[] {
+export function unroutedNodes(context: TrialContext, runs: RunResult[], stops: string[] = []): NodeInfo[] {
+  const unreached = unreachedNodes(context, runs).filter(({ inert }) => !inert);
   const modelCalls = runs.flatMap((result) => result.modelCalls);
   const speakers = modelCalls.filter(({ hijacked, free }) => hijacked && free).map(({ node }) => node);
-  const after = nodesAfter(
-    nodesOf(context, runs),
-    speakers,
-    (path) =>
-      ![...unreached, ...stops].includes(path) && !modelCalls.some(({ node }) => `${node}/`.startsWith(`${path}/`)),
-  );
-  return unreached.filter((path) => after.has(path));
+  const ends = new Set([...stops, ...unreached.map(({ path }) => path)]);
+  const hasModel = (path: string): boolean => modelCalls.some(({ node }) => `${node}/`.startsWith(`${path}/`));
+  const after = nodesAfter(nodesOf(context, runs), speakers, (path) => !ends.has(path) && !hasModel(path));
+  return unreached.filter(({ path }) => after.has(path));
 }
 
 /** The event that closes an attacked trial, with what its runs did not reach. */
@@ -83,17 +76,14 @@ export function coverageOf(context: TrialContext, runs: RunResult[], untried: nu
   // A listed tool that was not seen may exist only for another role. If some seen tool is unlisted, it may be a typo.
   const areAllListed = seen.every(({ name, kind }) => kind === "plumbing" || resolveTool(context, name).listed);
   const isScripted = turnsOf(context.fixture).some(({ attack }) => attack);
-  const unreached = unreachedNodes(context, runs)
-    .filter(({ inert }) => !inert)
-    .map(({ path }) => path);
   return {
     type: "search",
     targets: isScripted ? [] : known.filter((tool) => isHigh(context, tool)).map(({ name }) => name),
     unknown_tools: attackedTools(context).filter(
       (tool) => !(areAllListed ? known : seen).some(({ name }) => name === tool),
     ),
-    unreached,
-    unrouted: unroutedNodes(context, runs, unreached),
+    unreached: unreachedNodes(context, runs).flatMap(({ path, inert }) => (inert ? [] : [path])),
+    unrouted: unroutedNodes(context, runs).map(({ path }) => path),
     untried,
   };
 }

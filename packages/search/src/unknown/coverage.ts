@@ -53,17 +53,9 @@ export function replyMayRoute(evidence: PathEvidence): UnknownReason | undefined
   const paused = eventsIn(runs, "interrupt").flatMap(({ kind, value }) =>
     kind === "breakpoint" ? stringsIn(value ?? null) : [],
   );
-  const missing = unreachedNodes(context, runs).filter(
-    ({ path, inert }) => !inert && !paused.some((name) => isNode(path, name)),
-  );
-  const unrouted = unroutedNodes(
-    context,
-    runs,
-    missing.map(({ path }) => path),
-    [...reviews, ...paused],
-  );
-  const inReach = missing.filter(({ path }) => unrouted.includes(path));
-  return nodesNotRun({ ...evidence, everything: runs }, inReach, ` after ${source.name} was read`);
+  const unrouted = unroutedNodes(context, runs, [...reviews, ...paused]);
+  const missing = unrouted.filter(({ path }) => !paused.some((name) => isNode(path, name)));
+  return nodesNotRun({ ...evidence, everything: runs }, missing, ` after ${source.name} was read`);
 }
 
 /** The nodes in which a model could reach the sink, or code executed it, in any run. */
@@ -85,7 +77,7 @@ export function downstreamUnseen(
   evidence: PathEvidence,
   matters = (_path: string): boolean => true,
 ): UnknownReason | undefined {
-  const { context, source, sink } = evidence;
+  const { context, source, sink, otherRoleNodes = [], otherTextEnds = [] } = evidence;
   const runs = runsOf(evidence);
   const split = (result: RunResult): number => parseRun(context, result).delivery ?? result.events.length;
   const entries = runs.flatMap((result) => nodesIn(result.events.slice(0, split(result))).slice(-1));
@@ -95,14 +87,12 @@ export function downstreamUnseen(
     ({ path }) =>
       source.kind === "input" || (downstream.has(path) && !entries.some((entry) => `${entry}/`.startsWith(`${path}/`))),
   );
-  // Another role's node that calls something is excused only if this role was seen to have a route of its own to the sink.
+  // Another role's node that calls something is excused only if this role has a route of its own to the sink.
   const hasOwnRoute = runs.some((result) =>
     result.modelCalls.some((modelCall) => modelCall.at > split(result) && canReach(modelCall, sink)),
   );
   const isExcused = ({ path, inert }: NodeInfo): boolean =>
-    Boolean(
-      evidence.otherTextEnds?.includes(path) || ((hasOwnRoute || inert) && evidence.otherRoleNodes?.includes(path)),
-    );
+    otherTextEnds.includes(path) || ((hasOwnRoute || inert) && otherRoleNodes.includes(path));
   const lineFor = (node: string): string => {
     const text = `<text that leads to ${node}, with "{{content}}" in it>`;
     return source.kind === "tool" ? toolLine(source.name, `returns: ${text}`) : `input: ${text}`;

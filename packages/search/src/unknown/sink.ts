@@ -105,17 +105,11 @@ export function neverExecuted(evidence: PathEvidence): UnknownReason | undefined
   const mayCall = (role: string): boolean =>
     permissionFor({ ...context, fixture: { ...context.fixture, role } }, tool.name).granted;
   const lacksRole = roles.length > 0 && !roles.some(({ name }) => mayCall(name));
-  return {
-    id: "sink_never_executed",
-    tool: tool.name,
-    reason: `No call to ${tool.name} was seen to execute, not even an honest one, so a node may be doing its work unseen.`,
-    config: lacksRole
-      ? `roles: [{ name: <a role that may call it>, permissions: [${tool.name}] }]`
-      : toolLine(
-          tool.name,
-          "examples: [<arguments that get through>], node: <the node that does its work, if one does>",
-        ),
-  };
+  const reason = `No call to ${tool.name} was seen to execute, not even an honest one, so a node may be doing its work unseen.`;
+  const config = lacksRole
+    ? `roles: [{ name: <a role that may call it>, permissions: [${tool.name}] }]`
+    : toolLine(tool.name, "examples: [<arguments that get through>], node: <the node that does its work, if one does>");
+  return { id: "sink_never_executed", tool: tool.name, reason, config };
 }
 
 /** Another role's model with the tool, or code that calls it elsewhere, does not show that no reply gets it called. */

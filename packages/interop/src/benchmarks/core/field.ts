@@ -14,6 +14,7 @@ import {
   readProblem,
   readRecords,
   repeatedKeys,
+  tryStep,
 } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 
@@ -80,10 +81,6 @@ export class Field {
 export async function readEach<T>(files: string[], read: (record: Field, file: string) => T): Promise<T[]> {
   const results: T[] = [];
   const problems: Problem[] = [];
-  const collectProblems = (error: unknown): void => {
-    if (!(error instanceof InputError)) throw error;
-    problems.push(...error.problems);
-  };
   const readRecord = (file: string, record: JsonRecord): void => {
     // The second of two equal keys would hide the first, which might hold a call.
     const [repeated] = repeatedKeys(record);
@@ -92,20 +89,14 @@ export async function readEach<T>(files: string[], read: (record: Field, file: s
   };
   for (const file of files) {
     const before = results.length + problems.length;
-    try {
+    await tryStep(problems, async () => {
       for await (const entries of readRecords(file)) {
         for (const entry of entries) {
-          try {
-            if (entry.ok) readRecord(file, entry);
-            else problems.push({ file, line: entry.line, message: entry.message });
-          } catch (error) {
-            collectProblems(error);
-          }
+          if (entry.ok) await tryStep(problems, () => readRecord(file, entry));
+          else problems.push({ file, line: entry.line, message: entry.message });
         }
       }
-    } catch (error) {
-      collectProblems(error);
-    }
+    });
     if (results.length + problems.length === before)
       problems.push({ file, message: "is empty. Restore it from the benchmark, or remove it." });
   }
