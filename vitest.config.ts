@@ -10,7 +10,8 @@ const slow = { testTimeout: 120_000, hookTimeout: 180_000 };
 
 export default defineConfig({
   test: {
-    maxWorkers: availableParallelism(),
+    // One more than the cores, because a test that waits for a timeout or a server leaves its core idle.
+    maxWorkers: availableParallelism() + 1,
     projects: [
       {
         test: {
