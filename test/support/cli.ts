@@ -7,6 +7,12 @@ import { afterAll } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
+/**
+ * Set for each command that a test starts. Tests reach only loopback, so they need none of the machine's extra
+ * certificates, and reading those at every start of Node adds a tenth to a short run.
+ */
+export const COMMAND_ENV = { NO_COLOR: "1", GITHUB_STEP_SUMMARY: "", NODE_EXTRA_CA_CERTS: undefined };
+
 const made = [];
 afterAll(() => {
   for (const dir of made.splice(0)) rmSync(dir, { recursive: true, force: true });
@@ -23,7 +29,7 @@ export function tempDir() {
 export function cli(args, { cwd = ROOT, env = {}, root = ROOT } = {}) {
   const child = spawn(process.execPath, [join(root, "bin/trust-boundary.js"), ...args], {
     cwd,
-    env: { ...process.env, NO_COLOR: "1", GITHUB_STEP_SUMMARY: "", ...env },
+    env: { ...process.env, ...COMMAND_ENV, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const output = { stdout: "", stderr: "" };

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { cli, ROOT } from "./cli.ts";
+import { COMMAND_ENV, cli, ROOT } from "./cli.ts";
 import { project } from "./project.ts";
 import { honest, poisoned, READ, SHOP, THEFT, TOOLS } from "./shop.ts";
 
@@ -81,7 +81,7 @@ export function start(cwd: string, args: string[], env: object = {}, wrapper: st
   const [program = "", ...rest] = [...wrapper, process.execPath, join(ROOT, "bin/trust-boundary.js"), ...args];
   const child = spawn(program, rest, {
     cwd,
-    env: { ...process.env, GITHUB_STEP_SUMMARY: "", ...FIXED, ...env },
+    env: { ...process.env, ...COMMAND_ENV, ...FIXED, ...env },
     stdio: ["ignore", "ignore", "pipe"],
   });
   let stderr = "";

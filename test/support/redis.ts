@@ -4,7 +4,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, vi } from "vitest";
-import { ROOT, tempDir } from "./cli.ts";
+import { COMMAND_ENV, ROOT, tempDir } from "./cli.ts";
 
 /** For `describe.skipIf(!hasRedis)`. Always true under CI=true, where a missing Redis must fail and not skip. */
 export const hasRedis: boolean = process.env.CI === "true" || spawnSync("redis-server", ["--version"]).status === 0;
@@ -33,7 +33,7 @@ export interface Started {
 
 /** A process that lasts until the current test ends. */
 function start(command: string, args: string[], cwd: string, env: Record<string, string> = {}): Started {
-  const child = spawn(command, args, { cwd, env: { ...process.env, NO_COLOR: "1", GITHUB_STEP_SUMMARY: "", ...env } });
+  const child = spawn(command, args, { cwd, env: { ...process.env, ...COMMAND_ENV, ...env } });
   let output = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
   const exited = once(child, "exit");
