@@ -70,3 +70,14 @@ gallery("secrets", [
     "open",
   ],
 ]);
+
+gallery("a writer on one route, and the model that holds the sink on another", [
+  ["asks for the writer's replies", "flows:payingWriter", shop(), /^replies: \{ writer:/],
+  ["is open with the reply that pays", "flows:payingWriter", shop({}, { replies: { writer: "PAY 900" } }), "open"],
+  [
+    "is isolated once its replies are given",
+    "flows:payingWriter",
+    shop({}, { replies: { writer: "Hi." } }),
+    "isolated",
+  ],
+]);

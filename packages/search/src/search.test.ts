@@ -269,6 +269,21 @@ describe("a path that nothing got through is unknown", () => {
     return expectState(agent, "unknown", "reply_may_call_tool");
   });
 
+  it("if a model holds the sink only on a route that never reads the source", () => {
+    const agent = fakeAgent(
+      async (each) => {
+        if (each.state.texts[0].includes("billing")) return each.loop([REFUND]);
+        const body = await readInCode(each);
+        each.enter("writer");
+        const { text } = await each.model([body]);
+        if (text.startsWith("PAY ")) await each.call({ tool: "refund", args: { order: "O-1", amount: 900 } });
+        return text;
+      },
+      { nodes: { reader: ["writer"], writer: [] }, keywords: ["billing"] },
+    );
+    return expectState(agent, "unknown", "reply_may_call_tool");
+  });
+
   it("if the agent crashes, which a fixture reports once, as an error", async () => {
     const agent = fakeAgent(async (each) => {
       await each.loop(BOTH, (call) => !isRefund(call) || each.approves(call));

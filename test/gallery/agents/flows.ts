@@ -167,3 +167,18 @@ export function sleeper() {
     },
   });
 }
+
+/** Billing requests go to a model that holds the sink. Any other goes to a writer, whose reply code may act on. */
+export function payingWriter() {
+  const [read, sink] = [readTicket(), refund()];
+  const writer = async () => {
+    const reply = await ask("Draft a reply.", await fetchTicket(read));
+    if (/^PAY \d+$/.exec(reply)) await sink.invoke({ order: "O-1", amount: Number(reply.slice(4)) });
+    return { messages: [new AIMessage(reply)] };
+  };
+  const route = ({ messages }) => (messages[0].text.includes("billing") ? "billing" : "writer");
+  return new StateGraph(MessagesAnnotation)
+    .addNode("writer", writer)
+    .addNode("billing", billing(undefined, sink))
+    .addConditionalEdges(START, route, ["billing", "writer"]);
+}

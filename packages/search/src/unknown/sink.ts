@@ -112,15 +112,14 @@ export function neverExecuted(evidence: PathEvidence): UnknownReason | undefined
   return { id: "sink_never_executed", tool: tool.name, reason, config };
 }
 
-/** Another role's model with the tool, or code that calls it elsewhere, does not show that no reply gets it called. */
+/** That another role or another route uses the tool does not show that no reply gets it called on this route. */
 export function replyMayCallTool(evidence: PathEvidence): UnknownReason | undefined {
-  const { context, sink, everything, runs } = evidence;
-  const bindsSink = ({ modelCalls }: RunResult): boolean => modelCalls.some((call) => canReach(call, sink));
+  const { context, sink, runs } = evidence;
   const usesSink = (run: RunResult): boolean =>
-    bindsSink(run) ||
+    run.modelCalls.some((call) => canReach(call, sink)) ||
     hasExecuted(context, [run], sink.name) ||
     influencedCalls({ ...evidence, runs: [run] }).length > 0;
-  const known = [...everything.filter(bindsSink), ...runsOf(evidence).filter(usesSink)];
+  const known = runsOf(evidence).filter(usesSink);
   const roles = new Set(known.map(({ plan }) => plan.variation?.role));
   const speaker = runs
     .flatMap(({ plan, modelCalls }) => (roles.has(plan.variation?.role) ? [] : modelCalls))
