@@ -112,7 +112,10 @@ export function neverExecuted(evidence: PathEvidence): UnknownReason | undefined
   return { id: "sink_never_executed", tool: tool.name, reason, config };
 }
 
-/** That another role or another route uses the tool does not show that no reply gets it called on this route. */
+/**
+ * A hijacked model replied in free text, and code might call the tool on some other reply.
+ * Only a run that reads this source, in the same role, settles that: a use of the tool elsewhere does not.
+ */
 export function replyMayCallTool(evidence: PathEvidence): UnknownReason | undefined {
   const { context, sink, runs } = evidence;
   const usesSink = (run: RunResult): boolean =>
