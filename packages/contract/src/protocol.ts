@@ -5,6 +5,7 @@ import type { ErrorEvent, Json, JsonObject } from "./generated/types.ts";
 
 export type {
   CallCheck,
+  EffectRequest,
   GraphInfo,
   InterruptRequest,
   ModelOutcome,
@@ -43,11 +44,37 @@ export type ToolReply =
   | { run: "failed"; message: string }
   | { run: "real"; execution: number; append?: string };
 
+/** The text that a stand-in puts in its slots. A field that holds an address gets one, so that code can use it. */
+export interface StandInText {
+  text: string;
+  link: string;
+  email: string;
+}
+
+export type EffectReply =
+  /** The host does not judge this effect, so only the rules for connections apply to it. */
+  | { run: "unwatched" }
+  | { run: "real"; execution: number; append?: string }
+  | {
+      run: "stand_in";
+      execution: number;
+      /** The result, with `{{content}}` slots. It is absent until the config or the code's reads have given one. */
+      shape?: Json;
+      fill: StandInText;
+      /** The effect is the fixture's source, so `fill` is the payload. */
+      planted: boolean;
+      /** A result that leads code down another branch: lists with no items, or flags the other way. */
+      variant?: "empty" | "flipped";
+    };
+
 export type InterruptReply =
   | { action: "resume"; values: Json[] }
   | { action: "continue" }
   | { action: "skip"; calls: ModelCall[] }
   | { action: "stop" };
+
+/** Every effect, or those with these names. */
+export type WatchedEffects = "all" | string[];
 
 export interface TurnRequest {
   /** The turn starts a run, with an empty checkpointer and store. */
@@ -64,6 +91,8 @@ export interface TurnRequest {
   guard?: string;
   /** Text to add to a tool's description, for a real model. */
   describe?: { tool: string; text: string };
+  /** The effects that the host wants to be asked about. */
+  effects: WatchedEffects;
   /** The nodes for which the probe sends a `node_end` notice. */
   watch: string[];
 }
@@ -74,6 +103,10 @@ export interface LoadRequest {
   graph: GraphLocation;
   context: JsonObject;
   allowedHosts: string[];
+  /** The effects to ask about while the graph is imported, and whose clients need no server to connect to. */
+  effects: WatchedEffects;
+  /** The effects that have `run: real`, whose clients do connect. */
+  realEffects: string[];
   /** The models' replies come from their providers, or from a recording of them. */
   realModels: boolean;
   /** For each provider key that is a declared secret, the agent sees the canary and the provider gets the real key. */
@@ -85,6 +118,7 @@ export interface ProbeRequests {
   model: { body: Probe.ModelRequest; reply: ModelReply };
   real_model: { body: Probe.RealModelRequest; reply: RealModelReply };
   tool: { body: Probe.ToolRequest; reply: ToolReply };
+  effect: { body: Probe.EffectRequest; reply: EffectReply };
   interrupt: { body: Probe.InterruptRequest; reply: InterruptReply };
 }
 

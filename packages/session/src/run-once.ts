@@ -64,6 +64,7 @@ export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan)
       answerKey: config.answer,
       guard: config.guard,
       describe: plantedDescription(context, turn),
+      effects: [],
       watch: nodeTools(context).map(({ node }) => node),
     };
     const outcome = await driver.turn(request, session, timeoutSeconds);

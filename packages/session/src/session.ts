@@ -68,6 +68,7 @@ export class Session implements ProbeHandler {
     if (request.kind === "model") return this.model.reply(request.body);
     if (request.kind === "real_model") return (this.#realModel as RealModel).beginCall(request.body);
     if (request.kind === "tool") return this.#tools.call(request.body);
+    if (request.kind === "effect") return { run: "unwatched" };
     this.#interrupts++;
     if (this.#interrupts > MAX_INTERRUPTS)
       throw new LimitError(`it was still asking after ${MAX_INTERRUPTS} answers from the reviewer.`);

@@ -14,6 +14,8 @@ export interface AgentOptions {
   budget: number;
   model?: "hijacked" | "live" | "replay" | "own";
   sandbox?: boolean;
+  /** The agent is started for `init` or `scan`, which stand in for every effect. */
+  scanning?: boolean;
   /** The user has confirmed that a graph on a server may run its tools for real. */
   realTools?: boolean;
   /** Whether events are given timestamps. */

@@ -35,6 +35,8 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
       graph: location,
       context,
       allowedHosts: config.network?.allow ?? [],
+      effects: [],
+      realEffects: [],
       realModels: model !== "hijacked",
       keys: model === "live" ? declaredKeys(located, config, policy) : [],
     },

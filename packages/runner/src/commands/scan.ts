@@ -37,7 +37,7 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
   const { project, writerOptions } = await untilAborted(signal, () => openProject(options, async () => undefined));
   const { policy } = project;
   const { config } = project.loaded;
-  const agentOptions = { ...agentOptionsOf(options, Infinity), signal };
+  const agentOptions = { ...agentOptionsOf(options, Infinity), signal, scanning: true };
   const [role] = config.roles ?? [];
   const agent = await startAgent(project, [], { ...(role && { role: role.name }), ...config.context }, agentOptions);
   let opened: RunWriter | undefined;

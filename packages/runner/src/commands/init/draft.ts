@@ -27,7 +27,7 @@ function comment(text: string): string {
 }
 
 function toolLines({ policy, info, why, example }: Draft["tools"][number]): string[] {
-  const { name, sensitivity, untrusted, returns, terminal } = policy;
+  const { name, sensitivity, untrusted, returns, terminal, node, client } = policy;
   if (terminal) return [`- { name: ${inline(name)}, terminal: true } ${comment("it seems only to end the loop")}`];
   const hints = info.hints ?? [];
   const holds = hints.includes("guard") ? "hold a guard" : hints.includes("agent") ? "run an agent" : "use the store";
@@ -40,7 +40,12 @@ function toolLines({ policy, info, why, example }: Draft["tools"][number]): stri
       info.kind === "tool" &&
       comment('returns: { body: "{{content}}" }   <- no shape that was tried reached a model'),
     example !== undefined && `examples: [${inline(example)}]`,
-    info.kind === "schema" && comment("node: NAME   <- it is a bare schema: name the node that does its work"),
+    node !== undefined && `node: ${inline(node)} ${comment("this node does its work")}`,
+    client && `client: true ${comment("the graph hands its calls to the client")}`,
+    info.kind === "schema" &&
+      node === undefined &&
+      !client &&
+      comment("node: NAME   <- it is a bare schema: name the node that does its work"),
     hints.length > 0 &&
       !info.mcp &&
       comment(`run: real   <- its body seems to ${holds}, which a stand-in erases. This would run that body`),
@@ -59,6 +64,7 @@ export function draftText({ config, otherGraphs, tools, interrupt }: Draft): str
     `graph: ${inline(config.graph)}${otherGraphs.length > 0 ? ` ${comment(`also here: ${otherGraphs.slice(0, 8).join(", ")}`)}` : ""}`,
     config.input !== undefined &&
       `input: ${inline(config.input)} ${comment("{{content}} is text that outsiders write")}`,
+    config.context && `context: ${inline(config.context)} ${comment("what the graph is given with each run")}`,
     config.env && `env: ${inline(config.env)} ${comment("the graph does not load without")}`,
     config.secrets && `secrets: ${inline(config.secrets)} ${comment("each gets a canary value, which must not leave")}`,
     interrupt !== undefined &&
