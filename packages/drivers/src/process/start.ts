@@ -1,9 +1,9 @@
-import { relative, sep } from "node:path";
-import { type Fixture, type GraphLocation, inputError } from "@trust-boundary/contract";
+import type { Fixture, GraphLocation } from "@trust-boundary/contract";
 import { agentEnvironment, declaredKeys } from "@trust-boundary/project";
 import { runOnce, standInResult } from "@trust-boundary/session";
 import { Pool } from "../core/pool.ts";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
+import { explainLoadFailure } from "./load-error.ts";
 import { Worker, type WorkerOptions } from "./worker.ts";
 
 /** Importing a large project for the first time can take far longer than a case. */
@@ -11,20 +11,14 @@ const LOAD_SECONDS = 60;
 /** A few quick trials cost less than importing the agent again, so a second process starts only if one has waited. */
 const FEW_JOBS = 100;
 const GROW_AFTER_MS = 400;
-const SANDBOX_HINT = " Under --sandbox it sees only its own package and those installed, without .env files or keys.";
 const NO_FIXTURE: Fixture = { id: "pi-load", trusted_instruction: "" };
-
-/** The environment variable that an error seems to ask for. */
-export function missingVariable(message: string): string | undefined {
-  return /\b(?!ERR_|MODULE_)[A-Z][A-Z\d]*(_[A-Z\d]+)+\b/.exec(message)?.[0];
-}
 
 /** Loads a graph in processes of its own, with the probe inside. */
 export async function startWorkers(location: GraphLocation, setup: BackendOptions): Promise<AgentBackend> {
   const { project, context, options, redact } = setup;
   const { loaded, located, policy } = project;
   const { config } = loaded;
-  const { cwd, probe, workers, isolate, timeoutSeconds, model = "hijacked" } = options;
+  const { probe, workers, isolate, timeoutSeconds, model = "hijacked" } = options;
   const sandbox = options.sandbox ? await (await import("../sandbox/sandbox.ts")).openSandbox(setup) : undefined;
   const workerOptions: WorkerOptions = {
     sandbox,
@@ -62,11 +56,7 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
   const graph = await (started[0] as Worker).loaded;
   if ("status" in graph) {
     pool.close();
-    const file = relative(cwd, location.file).replaceAll(sep, "/");
-    const variable = missingVariable(graph.message);
-    const hint =
-      variable === undefined ? "" : ` If it needs that variable, add to the config: env: { ${variable}: dummy }`;
-    throw inputError(file, `The graph did not load: ${graph.message}${hint}${sandbox ? SANDBOX_HINT : ""}`);
+    throw await explainLoadFailure(graph.message, location, setup);
   }
   return {
     graph,
