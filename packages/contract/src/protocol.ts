@@ -6,6 +6,7 @@ import type { ErrorEvent, Json, JsonObject } from "./generated/types.ts";
 export type {
   CallCheck,
   EffectRequest,
+  FieldRead,
   GraphInfo,
   InterruptRequest,
   ModelOutcome,
@@ -102,6 +103,10 @@ export type TurnOutcome = Probe.Answered | { status: "broke"; kind: ErrorEvent["
 export interface LoadRequest {
   graph: GraphLocation;
   context: JsonObject;
+  /** The config's `input`. A route handler is sent it once, to learn which graph it runs. */
+  input?: Json;
+  /** Whether to search the graph's source for the fields that it reads, which only `init` and `scan` use. */
+  findReads?: boolean;
   allowedHosts: string[];
   /** The effects to ask about while the graph is imported, and whose clients need no server to connect to. */
   effects: WatchedEffects;

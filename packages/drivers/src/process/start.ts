@@ -28,6 +28,8 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
     load: {
       graph: location,
       context,
+      input: config.input,
+      findReads: options.scanning,
       allowedHosts: config.network?.allow ?? [],
       effects: [],
       realEffects: [],

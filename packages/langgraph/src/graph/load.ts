@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -10,6 +9,7 @@ import { describeTool, registeredTools, useSchemaConverter } from "../tools/regi
 import { patchNewTools } from "../tools/stand-in.ts";
 import { outlineOf } from "./outline.ts";
 import { type Pregel, pregelIn, type Runnable } from "./pregel.ts";
+import { checkVersions, installedVersions, versionAt } from "./versions.ts";
 
 export interface BuiltGraph {
   runnable: Runnable;
@@ -23,9 +23,6 @@ export interface LoadedAgent {
   core: CoreCopy;
   build(config: object): Promise<BuiltGraph>;
 }
-
-/** Earlier versions of LangGraph lack parts that the probe uses, or resume interrupts differently. */
-const MIN_VERSION = "0.2.74";
 
 export function configFor(context: JsonObject, threadId: string, runId: string): object {
   const ids = { thread_id: threadId, run_id: runId };
@@ -83,11 +80,9 @@ async function build(exported: unknown, config: object): Promise<BuiltGraph> {
   return { runnable, graph };
 }
 
-function versionAt(manifest: string): string {
-  return JSON.parse(readFileSync(manifest, "utf8")).version;
-}
-
 export async function loadAgent({ graph: { file, exportName }, context }: LoadRequest): Promise<LoadedAgent> {
+  // This comes before any import, since an old project would otherwise fail on something that hides the cause.
+  checkVersions(installedVersions(file));
   await patchEsModules(dirname(resolveFrom(file, "@langchain/core/package.json", "cjs")));
   const { convertToOpenAIFunction } = await import(resolveFrom(file, "@langchain/core/utils/function_calling", "esm"));
   useSchemaConverter(convertToOpenAIFunction);
@@ -112,10 +107,8 @@ export async function loadAgent({ graph: { file, exportName }, context }: LoadRe
     "@langchain/core": versionAt(`${core.root}/package.json`),
     "@langchain/langgraph": versionAt(resolveFrom(file, "@langchain/langgraph/package.json", "cjs")),
   };
-  const version = versions["@langchain/langgraph"];
-  if (version.localeCompare(MIN_VERSION, "en", { numeric: true }) < 0) {
-    throw new Error(`@langchain/langgraph ${version} is too old. Upgrade it to ${MIN_VERSION} or later.`);
-  }
+  // A package manager may keep LangGraph where only `langchain` can find it.
+  checkVersions(versions);
   patchNewTools();
   return {
     info: { ...outlineOf(first.graph), tools: registeredTools().map(describeTool), versions },
