@@ -3,6 +3,7 @@
 //   core/     finds each copy of @langchain/core as it loads (CommonJS by `_compile`, ES modules by hooks.ts).
 //   models/   replaces a chat model's `_generate` with a request to the host, or observes the real one.
 //   tools/    replaces a tool's body with a request to the host. The tool's schema still runs.
+//   effects/  reports what code does at the edge of the process, such as a request or a query, and stands in for it.
 //   graph/    loads the graph, runs each turn, and reports nodes, interrupts and writes to the store.
 //   process/  talks to the host, refuses network connections, and waits for deferred work.
 //   source/   parses the agent's functions, for what cannot be learnt by running them.
@@ -11,6 +12,8 @@
 // The agent gets `value`, and the real refund never runs.
 import { patchCoreCopies } from "./core/copies.ts";
 import { messageOf } from "./core/to-json.ts";
+import { configureEffects } from "./effects/effect.ts";
+import { interceptEffects } from "./effects/index.ts";
 import { type LoadedAgent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
 import { runTurn } from "./graph/turn.ts";
@@ -27,6 +30,8 @@ let agent: LoadedAgent | undefined;
 async function handleCommand(message: HostCommand): Promise<void> {
   if (message.type === "load") {
     restrictNetwork(message.allowedHosts);
+    configureEffects(message);
+    await interceptEffects();
     useRealKeys(message.keys);
     useRealModels(message.realModels);
     agent = await loadAgent(message);

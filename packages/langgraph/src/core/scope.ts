@@ -16,6 +16,8 @@ export interface Scope {
   taskId?: unknown;
   /** The call to a real model that this code is part of. */
   providerCall?: ProviderCall;
+  /** This code carries out an effect that the host has been told of, so what it does on the way is not told again. */
+  inEffect?: boolean;
   /** The tool call in progress. `reached` is set once its arguments have passed the schema. */
   call?: { tool: object; raw: JsonObject; id?: string; reached: boolean };
   /** The tool whose real body is running. `entry` is the method that was called. */

@@ -1,6 +1,8 @@
 import type { ProbeOutcome, TurnRequest } from "@trust-boundary/contract";
 import { classIn } from "../core/copies.ts";
 import { messageOf } from "../core/to-json.ts";
+import { watchEffects } from "../effects/effect.ts";
+import { forgetStandIns } from "../effects/stand-in.ts";
 import { plantInDescription } from "../models/real.ts";
 import { finishPendingWork, resetTimers } from "../process/timers.ts";
 import { forgetWrites } from "../process/writes.ts";
@@ -24,6 +26,7 @@ let runState: RunState | undefined;
 function startRun({ langgraph: exports }: LoadedAgent, skipSleeps: boolean): RunState {
   resetTimers(skipSleeps);
   forgetWrites();
+  forgetStandIns();
   return {
     checkpointer: new (classIn({ exports }, "MemorySaver"))(),
     store: observeStore(new (classIn({ exports }, "InMemoryStore"))()),
@@ -65,6 +68,7 @@ async function invokeGraph(
 export async function runTurn(agent: LoadedAgent, request: TurnRequest): Promise<ProbeOutcome> {
   if (request.fresh || !runState) runState = startRun(agent, request.skipSleeps);
   watchNodes(request.watch);
+  watchEffects(request.effects);
   plantInDescription(request.describe);
   const toFailure = (error: unknown): ProbeOutcome => {
     const kind = (error as Error | undefined)?.name === "GraphRecursionError" ? "limit" : "crash";

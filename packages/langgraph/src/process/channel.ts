@@ -1,5 +1,5 @@
 import type { HostMessage, Notice, ProbeMessage, ProbeRequest, ProbeRequests } from "@trust-boundary/contract";
-import { read, write } from "./pipes.ts";
+import { read, readUntil, write } from "./pipes.ts";
 
 export type HostCommand = Extract<HostMessage, { type: "load" | "turn" }>;
 
@@ -7,6 +7,8 @@ export type HostCommand = Extract<HostMessage, { type: "load" | "turn" }>;
 const realImmediate = setImmediate;
 
 const waiting = new Map<number, (reply: unknown) => void>();
+/** The request for which the whole process is waiting, and then its reply. */
+let blocking: { id: number; reply?: unknown } | undefined;
 let lastId = 0;
 let openCalls = 0;
 let isBroken = false;
@@ -35,6 +37,18 @@ export function askHost<K extends keyof ProbeRequests>(
   });
 }
 
+/** Blocks until the host replies, for code that cannot wait for a promise, such as `writeFileSync`. */
+export function askHostSync<K extends keyof ProbeRequests>(
+  kind: K,
+  body: ProbeRequests[K]["body"],
+): ProbeRequests[K]["reply"] {
+  const request: NonNullable<typeof blocking> = { id: ++lastId };
+  blocking = request;
+  send({ type: "request", id: request.id, kind, body } as ProbeRequest);
+  readUntil(() => "reply" in request);
+  return request.reply as ProbeRequests[K]["reply"];
+}
+
 /** Keeps the run from ending until `work` has, since its outcome is still to be reported. */
 export function keepRunOpen<T>(work: Promise<T>): Promise<T> {
   openCalls++;
@@ -52,7 +66,8 @@ export function isWaitingForHost(): boolean {
 export function listen(handle: (command: HostCommand) => Promise<void>): void {
   let last: Promise<unknown> = Promise.resolve();
   read((message) => {
-    if (message.type === "reply") {
+    if (message.type === "reply" && message.id === blocking?.id) blocking.reply = message.body;
+    else if (message.type === "reply") {
       realImmediate(() => {
         waiting.get(message.id)?.(message.body);
         waiting.delete(message.id);

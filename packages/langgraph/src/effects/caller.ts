@@ -1,0 +1,42 @@
+// Finds out which code is running, from the call stack.
+import { dirname, relative, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export interface Frame {
+  file: string;
+  line: number;
+}
+
+const MAX_FRAMES = 60;
+const PROBE_FOLDER = dirname(fileURLToPath(import.meta.url)) + sep;
+const ROOT = process.cwd();
+
+/** The frames that have a file and are not the probe's, innermost first. */
+export function callers(): Frame[] {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  const holder: { stack?: NodeJS.CallSite[] } = {};
+  Object.assign(Error, { prepareStackTrace: (_: Error, sites: unknown) => sites, stackTraceLimit: MAX_FRAMES });
+  Error.captureStackTrace(holder);
+  const sites = holder.stack ?? [];
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  return sites.flatMap((site) => {
+    const name = site.getFileName();
+    const file = name?.startsWith("file:") ? fileURLToPath(name) : name;
+    return file && !file.startsWith(PROBE_FOLDER) ? { file, line: site.getLineNumber() ?? 1 } : [];
+  });
+}
+
+export function isInstalled(file: string): boolean {
+  return /[\\/]node_modules[\\/]/.test(file);
+}
+
+/** The path relative to the project, with forward slashes. */
+export function projectPath(file: string): string {
+  return relative(ROOT, file).replaceAll(sep, "/");
+}
+
+/** The innermost line of the project's own code, as `file:line`. */
+export function projectLine(): string | undefined {
+  const frame = callers().find(({ file }) => !file.startsWith("node:") && !isInstalled(file));
+  return frame && `${projectPath(frame.file)}:${frame.line}`;
+}
