@@ -15,7 +15,10 @@ const RULES = {
   contract: { code: ["node"] },
   evaluator: { code: [], types: ["contract"], pure: true },
   // The probe must run on the agent's copy of LangChain, never on one of its own.
-  langgraph: { code: ["node", "contract", "evaluator", "jiti", "acorn", "acorn-walk"], types: ["langchain"] },
+  langgraph: {
+    code: ["node", "contract", "evaluator", "jiti", "acorn", "acorn-walk", "@mswjs/interceptors"],
+    types: ["langchain"],
+  },
   report: { code: ["node", "dependencies", "contract", "evaluator"], types: ["sarif"] },
   session: { code: [...BASE, "node:path", "json-schema-faker", "lru-cache"], pure: true },
   search: { code: [...BASE, "session", "p-map"], pure: true },

@@ -51,7 +51,12 @@ function probeFiles(probe: string): string[] {
       .map((folder) => join(folder, name))
       .filter(existsSync)
       .slice(0, 1);
-  return [dirname(probe), ...nearest("package.json"), ...nearest("node_modules/jiti")];
+  return [
+    dirname(probe),
+    ...nearest("package.json"),
+    ...nearest("node_modules/jiti"),
+    ...nearest("node_modules/@mswjs/interceptors"),
+  ];
 }
 
 export function findVisiblePaths({ project: { located }, options }: BackendOptions): VisiblePaths {

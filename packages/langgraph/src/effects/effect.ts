@@ -21,7 +21,9 @@ export interface Effect extends Pick<EffectRequest, "name" | "reads" | "headers"
 
 export interface RealEffect {
   run: "real";
-  /** Runs the effect's own code, whose further effects and writes to connections are not reported again. */
+  /** There is a payload to add to its result. */
+  plants: boolean;
+  /** Runs the effect's own code, whose further effects are not reported. It must not call back into the agent. */
   perform<T>(code: () => T): T;
   /** Reports the result, and returns it with the payload added if there is one to plant. It is then plain JSON. */
   finish<T>(result: T): T;
@@ -65,6 +67,7 @@ export function needsNoServer(name: string, to?: EffectRequest["to"]): boolean {
 function realEffect(execution: number, append: string | undefined): RealEffect {
   return {
     run: "real",
+    plants: append !== undefined,
     perform: (code) => withScope({ inEffect: true }, code),
     finish<T>(result: T): T {
       const json = toJson(result);

@@ -81,6 +81,11 @@ export class StandIn {
     return this.#root.shape !== undefined && typeof this.#root.shape !== "string";
   }
 
+  /** Whether the result is known to be used as text. */
+  get isText(): boolean {
+    return this.#root.shape === SLOT;
+  }
+
   /** The result as a value. `initial` is its shape if none is known. With `dates`, timestamps are `Date` objects. */
   value(initial: Json = {}, { dates = false }: { dates?: boolean } = {}): unknown {
     this.#hasDates = dates;
