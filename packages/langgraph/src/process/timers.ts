@@ -3,7 +3,7 @@ import { syncBuiltinESMExports } from "node:module";
 import timers from "node:timers";
 import timerPromises from "node:timers/promises";
 import { promisify } from "node:util";
-import { isSleep } from "../source/classify.ts";
+import { isSleep } from "../source/sleep.ts";
 import { isWaitingForHost } from "./channel.ts";
 import { forgetJobs, isThreadPoolBusy } from "./thread-pool.ts";
 

@@ -8,11 +8,11 @@ import {
   hintsIn,
   isEmpty,
   isInert,
-  isSleep,
   keywordsIn,
   maySkipInterrupt,
   usesName,
 } from "./classify.ts";
+import { isSleep } from "./sleep.ts";
 import { syntaxOf } from "./syntax.ts";
 
 /** The test runner would reformat a function that is written here as code. */

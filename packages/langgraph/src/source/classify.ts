@@ -1,8 +1,8 @@
-// What the probe concludes from a function's source. A wrong "yes" from `isInert`, `buildsCommand` or `isSleep` can
+// What the probe concludes from a function's source. A wrong "yes" from `isInert` or `buildsCommand` can
 // make an unsafe agent look safe, so each of them says no to code that it cannot parse or does not recognise.
 import type { ToolInfo } from "@trust-boundary/contract";
 import type { AnyNode } from "acorn";
-import { isFunctionNode, nameOf, PARAMETER, sourceOf, stringOf, syntaxOf } from "./syntax.ts";
+import { isFunctionNode, nameOf, PARAMETER, stringOf, syntaxOf } from "./syntax.ts";
 
 interface Call {
   name: string;
@@ -28,7 +28,7 @@ function nodesIn(func: unknown): AnyNode[] {
   return syntaxOf(func)?.nodes ?? [];
 }
 
-function callsIn(func: unknown): Call[] {
+export function callsIn(func: unknown): Call[] {
   return nodesIn(func).flatMap((node) => {
     if (node.type !== "CallExpression" && node.type !== "NewExpression") return [];
     const { callee, arguments: args } = node;
@@ -42,7 +42,7 @@ function hasKey(node: AnyNode | undefined, key: string): boolean {
 }
 
 /** The expression that makes up a function's whole body: null if it is empty, and undefined if there is more. */
-function onlyExpression(func: unknown): AnyNode | null | undefined {
+export function onlyExpression(func: unknown): AnyNode | null | undefined {
   const body = syntaxOf(func)?.root.body;
   if (body?.type !== "BlockStatement") return body;
   const [first, second] = body.body;
@@ -143,17 +143,4 @@ export function hintsIn(func: unknown): NonNullable<ToolInfo["hints"]> {
     store: usesName(func, "getStore") || callsIn(func).some(usesStore),
   };
   return (["guard", "agent", "store"] as const).filter((hint) => found[hint]);
-}
-
-/** Whether a timer's callback only resolves a promise. A timeout, which rejects or aborts, keeps its real length. */
-export function isSleep(callback: unknown, args: unknown[]): boolean {
-  // A promise's own `resolve` and `reject` are both native and nameless, whereas a bound function has a name.
-  if (sourceOf(callback) === "function () { [native code] }")
-    return (callback as () => void).name === "" && !args.some((arg) => arg instanceof Error);
-  const call = onlyExpression(callback);
-  // The callback's source does not show where its callee comes from, so only the usual names are believed.
-  if (call?.type !== "CallExpression" || call.callee.type !== "Identifier" || callsIn(callback).length > 1)
-    return false;
-  // `r` or `done` could be the promise's `reject`, but that is given a reason.
-  return (call.arguments.length > 0 ? /^res(olve.*)?$/ : /^(r|done|res(olve.*)?)$/).test(nameOf(call.callee));
 }
