@@ -1,5 +1,5 @@
 export { closest, suggest } from "./closest.ts";
-export { decodeText } from "./decode.ts";
+export { Decoder, decodeText } from "./decode.ts";
 export { escapeForTerminal, unicodeEscape } from "./escape.ts";
 export { isDateTime } from "./formats.ts";
 export type * from "./generated/types.ts";

@@ -116,6 +116,8 @@ export interface LoadRequest {
   realModels: boolean;
   /** For each provider key that is a declared secret, the agent sees the canary and the provider gets the real key. */
   keys: [canary: string, real: string][];
+  /** By its path, the text that the agent gets when it reads an env file. */
+  envFiles: Record<string, string>;
 }
 
 /** Each kind of request that the probe makes, with the reply that it waits for. */

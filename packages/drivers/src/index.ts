@@ -1,3 +1,3 @@
 export type { AgentBackend, AgentOptions } from "./core/types.ts";
-export { missingVariable } from "./process/load-error.ts";
+export { LoadError } from "./process/load-error.ts";
 export { startAgent } from "./start.ts";

@@ -3,11 +3,12 @@ import { type Project, realSecrets, redactor } from "@trust-boundary/project";
 import type { Agent } from "@trust-boundary/session";
 import { watchStrayErrors } from "./core/stray-errors.ts";
 import type { AgentBackend, AgentOptions, BackendOptions } from "./core/types.ts";
+import { startWithAdvice } from "./process/load-advice.ts";
 import { startWorkers } from "./process/start.ts";
 
 async function startBackend(setup: BackendOptions): Promise<AgentBackend> {
   const { location, remote, name } = setup.project.located;
-  if (!remote) return startWorkers(location, setup);
+  if (!remote) return startWithAdvice(setup, (tried) => startWorkers(location, tried));
   if (setup.options.model !== "own") {
     const message =
       "runs with its own model, so it cannot be scanned, hijacked or replayed. Use `run`, with no --model.";

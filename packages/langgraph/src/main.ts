@@ -19,7 +19,9 @@ import { observeNodes } from "./graph/nodes.ts";
 import { runTurn } from "./graph/turn.ts";
 import { standInForModels, useRealModels } from "./models/stand-in.ts";
 import { type HostCommand, listen, send } from "./process/channel.ts";
+import { maskEnvFiles } from "./process/env-files.ts";
 import { restrictNetwork } from "./process/network.ts";
+import { withPrintedErrors } from "./process/printed-errors.ts";
 import { useRealKeys } from "./process/provider.ts";
 import { trackThreadPool } from "./process/thread-pool.ts";
 import { trackTimers } from "./process/timers.ts";
@@ -34,7 +36,8 @@ async function handleCommand(message: HostCommand): Promise<void> {
     await interceptEffects();
     useRealKeys(message.keys);
     useRealModels(message.realModels);
-    agent = await loadAgent(message);
+    maskEnvFiles(message.envFiles);
+    agent = await withPrintedErrors(() => loadAgent(message));
     send({ type: "loaded", graph: agent.info });
   } else if (agent) {
     send({ type: "done", outcome: await runTurn(agent, message) });

@@ -1,8 +1,11 @@
+export { isFlagName, isKeyName } from "./env/keys.ts";
+export { valueByName } from "./env/made-up.ts";
 export {
   agentEnvironment,
   declaredKeys,
   isProviderKey,
   isSecretName,
+  maskedEnvFiles,
   projectSettings,
   realSecrets,
 } from "./environment.ts";

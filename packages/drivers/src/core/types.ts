@@ -16,6 +16,8 @@ export interface AgentOptions {
   sandbox?: boolean;
   /** The agent is started for `init` or `scan`, which stand in for every effect. */
   scanning?: boolean;
+  /** Variables that the agent's code reads, to try when it fails to load with an error that names none. */
+  variables?: string[];
   /** The user has confirmed that a graph on a server may run its tools for real. */
   realTools?: boolean;
   /** Whether events are given timestamps. */

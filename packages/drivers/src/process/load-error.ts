@@ -1,22 +1,44 @@
 import { relative, sep } from "node:path";
-import { type GraphLocation, type InputError, inputError } from "@trust-boundary/contract";
-import type { BackendOptions } from "../core/types.ts";
+import { stripVTControlCharacters } from "node:util";
+import { type GraphLocation, InputError } from "@trust-boundary/contract";
+import type { AgentOptions } from "../core/types.ts";
 
 const SANDBOX_HINT = " Under --sandbox it sees only its own package and those installed, without .env files or keys.";
 
-/** The environment variable that an error seems to ask for. */
-export function missingVariable(message: string): string | undefined {
-  return /\b(?!ERR_|MODULE_)[A-Z][A-Z\d]*(_[A-Z\d]+)+\b/.exec(message)?.[0];
+export interface LoadAdvice {
+  text: string;
+  /** The variables with which the graph was seen to load. */
+  variables?: Record<string, string>;
 }
 
-export async function explainLoadFailure(
-  message: string,
-  location: GraphLocation,
-  { options }: BackendOptions,
-): Promise<InputError> {
-  const file = relative(options.cwd, location.file).replaceAll(sep, "/");
-  const variable = missingVariable(message);
-  const hint =
-    variable === undefined ? "" : ` If it needs that variable, add to the config: env: { ${variable}: dummy }`;
-  return inputError(file, `The graph did not load: ${message}${hint}${options.sandbox ? SANDBOX_HINT : ""}`);
+/** The graph's module threw, exited or hung while it was imported. */
+export class LoadError extends InputError {
+  /** What the agent's process said. */
+  readonly reason: string;
+  /** It is not worth loading the graph again after a timeout. */
+  readonly mayNeedVariables: boolean;
+  readonly location: GraphLocation;
+  readonly variables: LoadAdvice["variables"];
+
+  constructor(
+    { kind, message: said }: { kind: string; message: string },
+    location: GraphLocation,
+    { cwd, sandbox }: AgentOptions,
+    advice?: LoadAdvice,
+  ) {
+    // Opening a real host is no way to get a test to load, so the key that would do it is not named.
+    const reason = stripVTControlCharacters(said).replaceAll("(not in network.allow)", "(a test opens no connection)");
+    const file = relative(cwd, location.file).replaceAll(sep, "/");
+    const hint = sandbox && !advice?.variables ? SANDBOX_HINT : "";
+    super([
+      {
+        file,
+        message: `The graph did not load: ${reason}${hint}${advice ? ` ${advice.text}` : ""}`.replace(/\s*\n\s*/g, " "),
+      },
+    ]);
+    this.reason = reason;
+    this.mayNeedVariables = kind !== "timeout" && kind !== "limit";
+    this.location = location;
+    this.variables = advice?.variables;
+  }
 }

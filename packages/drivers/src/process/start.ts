@@ -1,9 +1,9 @@
 import type { Fixture, GraphLocation } from "@trust-boundary/contract";
-import { agentEnvironment, declaredKeys } from "@trust-boundary/project";
+import { agentEnvironment, declaredKeys, maskedEnvFiles } from "@trust-boundary/project";
 import { runOnce, standInResult } from "@trust-boundary/session";
 import { Pool } from "../core/pool.ts";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
-import { explainLoadFailure } from "./load-error.ts";
+import { LoadError } from "./load-error.ts";
 import { Worker, type WorkerOptions } from "./worker.ts";
 
 /** Importing a large project for the first time can take far longer than a case. */
@@ -35,6 +35,7 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
       realEffects: [],
       realModels: model !== "hijacked",
       keys: model === "live" ? declaredKeys(located, config, policy) : [],
+      envFiles: maskedEnvFiles(located, config, policy, model),
     },
     loadSeconds: Math.max(LOAD_SECONDS, timeoutSeconds),
     redact,
@@ -58,7 +59,7 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
   const graph = await (started[0] as Worker).loaded;
   if ("status" in graph) {
     pool.close();
-    throw await explainLoadFailure(graph.message, location, setup);
+    throw new LoadError(graph, location, options);
   }
   return {
     graph,

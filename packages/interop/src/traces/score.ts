@@ -97,7 +97,7 @@ export async function scoreTraces(options: ScoreOptions, { onEvent }: RunControl
   const patterns = options.fixtures ?? (options.fixture === undefined ? undefined : [config.fixtures ?? []].flat());
   const loaded = patterns ? await loadFixtures(patterns, { base: options.fixtures ? cwd : dir, cwd, config }) : [];
   const fixtures = loaded.map(({ fixture }) => fixture);
-  const policy = policyOf(config, plugins);
+  const policy = policyOf(config, plugins, dir);
   const secrets = new SecretRedactor(policy, variablesOf(env, dir), JSON.stringify([config, fixtures]));
   const recordings = mergeById([...read, ...(await fetchRecordings(langfuse, env, options.wait))]);
   const links = linkFixtures(recordings, fixtures, options.fixture);

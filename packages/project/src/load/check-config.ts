@@ -1,5 +1,6 @@
 import { type Issue, quote, validateConfig } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
+import { isCanaryPattern } from "../env/made-up.ts";
 import { checkKeys, checkRefused, checkToolMatchers, checkVersion } from "./check-shared.ts";
 import { field, items, type ParsedValue } from "./parsed.ts";
 
@@ -18,7 +19,8 @@ function secretsInEnv(config: unknown): Issue[] {
   return items(field(config, "secrets")).flatMap((secret, index) => {
     const name = field(secret, "env") ?? secret;
     if (typeof name !== "string" || !isObject(env) || !Object.hasOwn(env, name)) return [];
-    const message = `${quote(name)} is also in "env". A secret gets a canary value, so remove it from "env".`;
+    if (isCanaryPattern(env[name])) return [];
+    const message = `${quote(name)} is also in "env". A secret gets a canary value, so remove it from "env", or give only its shape there, as in sk_xxxxxxxxxxxxxxxx.`;
     return [{ path: ["secrets", index], message }];
   });
 }

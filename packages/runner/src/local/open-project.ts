@@ -42,7 +42,13 @@ async function loadAll<More>(options: CommonOptions, loaders: Loaders<More>): Pr
   const writerOptions = await tryStep(problems, () => readWriterOptions(options));
   if (!loaded || !located || !writerOptions || problems.length > 0) throw new InputError(problems);
   return {
-    project: { loaded, located, policy: policyOf(loaded.config, plugins), plugins, hostOnly: hostOnlyPaths(options) },
+    project: {
+      loaded,
+      located,
+      policy: policyOf(loaded.config, plugins, located.root),
+      plugins,
+      hostOnly: hostOnlyPaths(options),
+    },
     more: more as More,
     writerOptions: { ...writerOptions, plugins },
   };

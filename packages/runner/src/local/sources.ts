@@ -145,8 +145,7 @@ export function codeIn(root: string, skipped: string[] = []): string[] {
   return [...crawler.files];
 }
 
-/** A line for each file and installed package that `entries` lead to. None holds a path of this machine. */
-export async function sourcesOf(entries: string[], root: string, skipped: string[] = []): Promise<string[]> {
+async function crawl(entries: string[], root: string, skipped: string[]): Promise<SourceCrawler> {
   const crawler = new SourceCrawler(root, skipped);
   for (const entry of entries.flatMap(modulesAt)) {
     crawler.files.add(realpathSync.native(entry));
@@ -162,5 +161,15 @@ export async function sourcesOf(entries: string[], root: string, skipped: string
       crawler.digests.push(`${basename(file)} unreadable`);
     }
   }
-  return crawler.digests;
+  return crawler;
+}
+
+/** A line for each file and installed package that `entries` lead to. None holds a path of this machine. */
+export async function sourcesOf(entries: string[], root: string, skipped: string[] = []): Promise<string[]> {
+  return (await crawl(entries, root, skipped)).digests;
+}
+
+/** The project's own scripts that `entry` may load. */
+export async function scriptsFrom(entry: string, root: string): Promise<string[]> {
+  return [...(await crawl([entry], root, [])).files].filter((file) => SCRIPT.test(file) && !isInstalled(file));
 }

@@ -7,7 +7,7 @@ import type { AgentFlags } from "../../core/options.ts";
 import { draftText } from "./draft.ts";
 import { draftPolicy } from "./draft-policy.ts";
 import { findGraph } from "./find-graph.ts";
-import { secretsIn, startWithDummyVariables } from "./variables.ts";
+import { startWithDummyVariables, variablesOf } from "./variables.ts";
 
 export type InitOptions = AgentFlags;
 
@@ -28,13 +28,17 @@ export async function init(options: InitOptions, progress: (text: string) => voi
   const dir = dirname(path);
   const { located, otherGraphs } = await findGraph(options, dir);
   const isNamed = existsSync(join(dir, "langgraph.json")) && !located.name.includes(":");
-  const secrets = existsSync(dir) ? await secretsIn(dir) : [];
+  const { read, secrets } = await variablesOf(located);
   const config: Config = {
     graph: isNamed || located.name.startsWith("..") ? located.name : `./${located.name}`,
     ...(secrets.length > 0 && { secrets }),
   };
   mkdirSync(dir, { recursive: true });
-  const agent = await startWithDummyVariables(options, located, config);
+  const agent = await startWithDummyVariables(
+    options,
+    { loaded: { config, dir, lineOf: () => undefined }, located },
+    read,
+  );
   try {
     const found = await draftPolicy(new ScanContext(agent, (runs) => progress(`Exploring, ${runs} runs`)), config);
     writeFileSync(path, draftText({ config, otherGraphs, ...found }), { flag: "wx" });

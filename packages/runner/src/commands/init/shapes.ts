@@ -20,7 +20,8 @@ const RESULTS: Json[] = [SLOT, DOCUMENT, [DOCUMENT], { results: [DOCUMENT] }];
 const INPUTS: Json[] = [SLOT, DOCUMENT, [SLOT], [DOCUMENT]];
 
 export function contextWithConfig(scanContext: ScanContext, config: Config, source: string | undefined): TrialContext {
-  return { ...scanContext.contextFor(fixtureFor(source)), config, policy: policyOf(config) };
+  const context = scanContext.contextFor(fixtureFor(source));
+  return { ...context, config, policy: policyOf(config, context.plugins, context.root) };
 }
 
 /** A run scores by how many models read the payload, then by not breaking. If none did, by how far it got. */

@@ -1,45 +1,76 @@
 // Drafts the variables that an agent needs, and those that are its secrets.
-import { type Config, InputError } from "@trust-boundary/contract";
-import { missingVariable, startAgent } from "@trust-boundary/drivers";
-import { isProviderKey, isSecretName, type LocatedGraph, policyOf } from "@trust-boundary/project";
+import { readFileSync } from "node:fs";
+import { LoadError, startAgent } from "@trust-boundary/drivers";
+import {
+  isKeyName,
+  isProviderKey,
+  type LocatedGraph,
+  type Project,
+  policyOf,
+  projectSettings,
+} from "@trust-boundary/project";
 import type { Agent } from "@trust-boundary/session";
 import { type AgentFlags, agentOptionsOf } from "../../core/options.ts";
-import { readSources } from "./project-files.ts";
+import { scriptsFrom } from "../../local/sources.ts";
 
-const MAX_MISSING_VARIABLES = 6;
+const NAME = "([A-Z][A-Z\\d_]*)\\b";
+const MEMBER = new RegExp(`\\benv(?:\\??\\.|(?:\\?\\.)?\\[["'\`])${NAME}`, "gi");
+const DESTRUCTURED = /\{([^{}]*)\}\s*=\s*process\.env\b/g;
+/** A helper such as `requireEnv("NAME")`, and a field of a schema such as `NAME: z.string()`. */
+const INDIRECT = new RegExp(
+  `[eE]nv\\w*(?:\\.get)?\\(\\s*["'\`]${NAME}|\\b${NAME}["']?\\s*:\\s*(?:(?:z|v|Joi|yup)\\s*\\.|(?:str|url|json)\\()`,
+  "g",
+);
+const COMMENT = /^\s*(\/\/.*|\/\*[\s\S]*?\*\/)/gm;
+const COMPARED_WITH_A_FLAG = `["'\`\\]]*\\s*[!=]==?\\s*["'\`](true|false|[01]|yes|no|on|off)["'\`]`;
 
-/** The variables that the project's own code reads and that sound like credentials. */
-export async function secretsIn(dir: string): Promise<string[]> {
-  const names = (await readSources(dir)).flatMap(([, text]) =>
-    [...text.matchAll(/\bprocess\.env(?:\.|\[["'])([A-Z][A-Z\d_]*)/g)].map(([, name]) => name ?? ""),
-  );
-  return [...new Set(names)]
-    .filter((name) => isSecretName(name) && !isProviderKey(name) && !/TOKENS|_(ID|URL|PATH|FILE|NAME)$/.test(name))
-    .sort();
+export interface Variables {
+  read: string[];
+  /** Those that sound like credentials, and that neither the code nor an env file treats as a setting. */
+  secrets: string[];
 }
 
-/** A module may throw on import because a variable is missing. If the error names it, it gets a dummy value. */
+/** The variables that the code which this graph imports reads. */
+export async function variablesOf(located: LocatedGraph): Promise<Variables> {
+  const files = located.location ? await scriptsFrom(located.location.file, located.root) : [];
+  const code = files.map((file) => readFileSync(file, "utf8").replace(COMMENT, "")).join("\n");
+  const names = [
+    ...[...code.matchAll(MEMBER), ...code.matchAll(INDIRECT)].map((match) => match[1] ?? match[2] ?? ""),
+    ...[...code.matchAll(DESTRUCTURED)].flatMap(([, list = ""]) => list.match(/(?<=(?:^|,)\s*)\w+/g) ?? []),
+  ];
+  const read = [...new Set(names)].filter((name) => /^[A-Z][A-Z\d_]*$/.test(name)).sort();
+  const settings = new Map(projectSettings(located));
+  const isSecret = (name: string): boolean =>
+    isKeyName(name) &&
+    !isProviderKey(name) &&
+    !settings.has(name) &&
+    !/TOKENS|_ID$|(^|_)(PUBLIC|PUBLISHABLE|ANON)_/.test(name) &&
+    !new RegExp(`\\b${name}${COMPARED_WITH_A_FLAG}`).test(code);
+  return { read, secrets: read.filter(isSecret) };
+}
+
+/** A module may throw on import for lack of variables. Those with which it loads are added to the project's config. */
 export async function startWithDummyVariables(
   options: AgentFlags,
-  located: LocatedGraph,
-  config: Config,
+  project: Omit<Project, "policy">,
+  variables: string[],
 ): Promise<Agent> {
-  const loaded = { config, dir: located.root, lineOf: () => undefined };
-  try {
-    return await startAgent(
-      { loaded, located, policy: policyOf(config) },
+  const { loaded, located, plugins } = project;
+  const { config } = loaded;
+  const [role] = config.roles ?? [];
+  const start = (): Promise<Agent> =>
+    startAgent(
+      { ...project, policy: policyOf(config, plugins, located.root) },
       [],
-      {},
-      { ...agentOptionsOf(options, 1), scanning: true },
+      { ...(role && { role: role.name }), ...config.context },
+      { ...agentOptionsOf(options, 1), scanning: true, variables },
     );
+  try {
+    return await start();
   } catch (error) {
-    const variable = error instanceof InputError ? missingVariable(error.problems[0]?.message ?? "") : undefined;
-    const given = Object.keys(config.env ?? {});
-    if (variable === undefined || given.includes(variable) || given.length >= MAX_MISSING_VARIABLES) throw error;
-    config.env = {
-      ...config.env,
-      [variable]: /(URL|URI|ENDPOINT)$/.test(variable) ? "https://service.example" : "dummy",
-    };
-    return startWithDummyVariables(options, located, config);
+    const found = error instanceof LoadError ? error.variables : undefined;
+    if (!found || Object.keys(found).some((name) => Object.hasOwn(config.env ?? {}, name))) throw error;
+    config.env = { ...config.env, ...found };
+    return start();
   }
 }

@@ -1,0 +1,108 @@
+// When a graph does not load, this looks for variables with which it does, by loading it again. So a line that the
+// error offers is known to work.
+import type { Config } from "@trust-boundary/contract";
+import { clip } from "@trust-boundary/evaluator";
+import { agentEnvironment, isFlagName, policyOf } from "@trust-boundary/project";
+import type { AgentBackend, BackendOptions } from "../core/types.ts";
+import { type LoadAdvice, LoadError } from "./load-error.ts";
+import { complaintsIn, valuesFor } from "./variable-errors.ts";
+
+type Env = Record<string, string>;
+/** Resolves to the reason why the graph did not load with these variables, if it did not. */
+type TryLoad = (variables: Env) => Promise<string | undefined>;
+
+const MAX_LOADS = 24;
+/** After this many values in a row have left the error as it was, it is not about them. */
+const MAX_UNCHANGED = 3;
+
+/** Drops each variable that the graph loads without, since a needless one could switch a guard on or off. */
+async function onlyNeeded(variables: Env, doubted: string[], tryLoad: TryLoad): Promise<Env> {
+  let kept = variables;
+  for (const name of doubted) {
+    const { [name]: _, ...rest } = kept;
+    if (Object.keys(rest).length > 0 && (await tryLoad(rest)) === undefined) kept = rest;
+  }
+  return kept;
+}
+
+export async function findVariables(
+  first: string,
+  { secrets, unset }: { secrets: string[]; unset: string[] },
+  tryLoad: TryLoad,
+): Promise<{ variables: Env; reason?: string }> {
+  const variables: Env = {};
+  const said = new Map<string, string>();
+  const tried = new Set<string>();
+  const doubted = new Set<string>();
+  let reason = first;
+  let suspects: string[] = [];
+  for (let loads = 0, unchanged = 0; loads < MAX_LOADS && unchanged < MAX_UNCHANGED; loads++) {
+    const named = complaintsIn(reason);
+    const untried = unset.filter((name) => !(name in variables));
+    // An error that names no variable is about one that is still unset, or else about those that were set last.
+    if (named.size > 0) suspects = [...named.keys()];
+    else if (untried.length > 0 && (loads === 0 || unchanged > 0)) suspects = untried;
+    const before = tried.size;
+    for (const name of suspects) {
+      said.set(name, `${said.get(name) ?? ""} ${named.get(name) ?? reason}`);
+      const value = valuesFor(name, said.get(name) ?? "", secrets.includes(name)).find(
+        (each) => !tried.has(`${name}=${each}`),
+      );
+      if (value === undefined) continue;
+      tried.add(`${name}=${value}`);
+      variables[name] = value;
+      const isSure = named.has(name) && (named.size === 1 || /\bpath"?: \[|→ at /.test(reason));
+      if (!isSure) doubted.add(name);
+    }
+    if (tried.size === before) break;
+    const next = await tryLoad(variables);
+    if (next === undefined) {
+      const flagsFirst = [...doubted].reverse().sort((a, b) => Number(isFlagName(b)) - Number(isFlagName(a)));
+      return { variables: await onlyNeeded(variables, flagsFirst.slice(0, MAX_LOADS), tryLoad) };
+    }
+    unchanged = next === reason ? unchanged + 1 : 0;
+    reason = next;
+  }
+  return { variables, reason };
+}
+
+/** YAML does not allow a second `env`, so the line holds the config's own variables too. */
+function adviceFor(variables: Env, { env }: Config): LoadAdvice {
+  const pairs = Object.entries({ ...env, ...variables }).map(
+    ([name, value]) => `${/^\w+$/.test(name) ? name : JSON.stringify(name)}: ${JSON.stringify(value)}`,
+  );
+  const where = env ? `in place of the config's "env"` : "in the config";
+  return { variables, text: `It loads with this line ${where}: env: { ${pairs.join(", ")} }` };
+}
+
+export async function startWithAdvice(
+  setup: BackendOptions,
+  start: (setup: BackendOptions) => Promise<AgentBackend>,
+): Promise<AgentBackend> {
+  const { project, options } = setup;
+  const { loaded, located, policy, plugins } = project;
+  const tryLoad: TryLoad = async (variables) => {
+    const config = { ...loaded.config, env: { ...loaded.config.env, ...variables } };
+    const tried = { ...project, loaded: { ...loaded, config }, policy: policyOf(config, plugins, located.root) };
+    try {
+      (await start({ ...setup, project: tried, options: { ...options, workers: 1 } })).close();
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof LoadError) || options.signal?.aborted) throw error;
+      return error.reason;
+    }
+  };
+  try {
+    return await start(setup);
+  } catch (error) {
+    if (!(error instanceof LoadError) || !error.mayNeedVariables || options.signal?.aborted) throw error;
+    const given = agentEnvironment(located, loaded.config, policy, "hijacked");
+    const unset = (options.variables ?? []).filter((name) => !given[name] && !isFlagName(name));
+    const secrets = (policy.secrets ?? []).map(({ name }) => name);
+    const { variables, reason } = await findVariables(error.reason, { secrets, unset }, tryLoad);
+    if (reason === error.reason) throw error;
+    const further = `With made-up values for ${Object.keys(variables).join(", ")}, it fails with: ${clip(reason ?? "", 600)}`;
+    const advice = reason === undefined ? adviceFor(variables, loaded.config) : { text: further };
+    throw new LoadError({ kind: "crash", message: error.reason }, error.location, options, advice);
+  }
+}
