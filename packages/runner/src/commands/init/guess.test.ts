@@ -54,3 +54,39 @@ it("never guesses that a tool is both low and trusted, whatever it is called", (
     { seed: 1 },
   );
 });
+
+const taking = (...keys) => ({ properties: Object.fromEntries(keys.map((key) => [key, { type: "string" }])) });
+
+it.each([
+  ["dividends", "Retrieves past dividends.", taking("symbol")],
+  ["order_status", "Returns the status of an order. Call this before a refund.", taking("id")],
+  ["refund_policy", "Use this tool to look up the refund policy.", {}],
+  ["company", "Provides key facts about a company: revenue, share count, and order volume.", {}],
+  ["weather", "Useful for getting the weather.", taking("zip_code")],
+  ["list_open_tickets", "", {}],
+  ["ledger", "The ledger. Read-only.", {}],
+])("takes %s for low, by what it says of itself", (name, description, schema) => {
+  expect(guessToolPolicy(tool(name, { description, schema })).sensitivity).toBe("low");
+});
+
+it.each([
+  ["order_pizza", "Get a pizza delivered.", {}],
+  ["return_item", "Returns an item, with the details of why.", {}],
+  ["guest_pass", "Provides a guest with entry to the house.", {}],
+  ["inbox", "Fetches new mail, marking it as read.", {}],
+  ["inbox", "Fetches new mail.", { properties: { mark_as_read: { type: "boolean" } } }],
+  ["records", "Gets a record.", { properties: { action: { enum: ["get", "delete"] } } }],
+  ["courier", "Gets a note to a colleague.", taking("recipient", "body")],
+  ["set_status", "", {}],
+  ["share_list", "", {}],
+  ["run_query", "", {}],
+  ["check_out", "", {}],
+  ["permissions", "Makes a file read-only.", {}],
+])("takes %s for high, though something about it suggests reading", (name, description, schema) => {
+  expect(guessToolPolicy(tool(name, { description, schema })).sensitivity).toBe("high");
+});
+
+it("takes a tool that only briefs a sub-agent for low, but not one that also takes something to act on", () => {
+  const guess = (schema) => guessToolPolicy(tool("manage_email", { hints: ["agent"], schema })).sensitivity;
+  expect([guess(taking("request")), guess(taking("request", "to"))]).toEqual(["low", "high"]);
+});
