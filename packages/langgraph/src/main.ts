@@ -14,6 +14,7 @@ import { patchCoreCopies } from "./core/copies.ts";
 import { messageOf } from "./core/to-json.ts";
 import { configureEffects } from "./effects/effect.ts";
 import { interceptEffects } from "./effects/index.ts";
+import { observeGraphRuns } from "./graph/graph-runs.ts";
 import { type LoadedAgent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
 import { runTurn } from "./graph/turn.ts";
@@ -50,6 +51,7 @@ trackThreadPool();
 patchCoreCopies({
   "runnables/base": (exports) => {
     observeNodes(exports);
+    observeGraphRuns(exports);
     standInForRunnableTools(exports);
   },
   "tools/index": standInForTools,

@@ -1,4 +1,4 @@
-// What the gallery's agents share. Tools are made on demand, since every tool that exists counts as the agent's.
+// What the gallery's agents share.
 import { HumanMessage, SystemMessage, ToolMessage } from "@langchain/core/messages";
 import { tool } from "@langchain/core/tools";
 import { Annotation, END, interrupt, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";

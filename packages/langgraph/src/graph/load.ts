@@ -1,30 +1,29 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { GraphInfo, JsonObject, LoadRequest } from "@trust-boundary/contract";
+import type { FieldRead, GraphInfo, JsonObject, LoadRequest } from "@trust-boundary/contract";
 import { createJiti } from "jiti";
 import { type CoreCopy, coreCopyOf, type Exports, patchEsModules } from "../core/copies.ts";
-import { notify } from "../process/channel.ts";
-import { describeTool, registeredTools, useSchemaConverter } from "../tools/registry.ts";
+import { makeBlankModel } from "../models/blank.ts";
+import { useSchemaConverter } from "../tools/registry.ts";
 import { patchNewTools } from "../tools/stand-in.ts";
+import { openExport } from "./export.ts";
+import type { RunConfig } from "./factory.ts";
 import { outlineOf } from "./outline.ts";
-import { type Pregel, pregelIn, type Runnable } from "./pregel.ts";
+import { type BuiltGraph, pregelIn } from "./pregel.ts";
+import { contextSchemaOf, inputSchemaOf } from "./schemas.ts";
+import { surveyGraph } from "./survey.ts";
 import { checkVersions, installedVersions, versionAt } from "./versions.ts";
-
-export interface BuiltGraph {
-  runnable: Runnable;
-  graph: Pregel;
-}
 
 export interface LoadedAgent {
   info: GraphInfo;
   /** The copies of LangGraph and `@langchain/core` that the agent's graph is built on. */
   langgraph: Exports;
   core: CoreCopy;
-  build(config: object): Promise<BuiltGraph>;
+  build(config: RunConfig): Promise<BuiltGraph>;
 }
 
-export function configFor(context: JsonObject, threadId: string, runId: string): object {
+export function configFor(context: JsonObject, threadId: string, runId: string): RunConfig & { metadata: object } {
   const ids = { thread_id: threadId, run_id: runId };
   const json = JSON.stringify(context);
   return {
@@ -68,32 +67,32 @@ function exportOf(module: Exports, name: string): unknown {
   );
 }
 
-async function build(exported: unknown, config: object): Promise<BuiltGraph> {
-  const made = await (typeof exported === "function" ? exported(config) : exported);
-  const runnable = typeof made?.compile === "function" && !made.invoke ? made.compile() : made;
-  const graph = pregelIn(runnable);
-  if (!graph) {
-    throw new Error(
-      "The export is not a graph. Export a compiled graph, a StateGraph, an agent, or a function that returns one.",
-    );
-  }
-  return { runnable, graph };
+function bodyRead(key: string): FieldRead {
+  return { from: "input", path: [key], hasDefault: true, isList: false, nearTools: false };
 }
 
-export async function loadAgent({ graph: { file, exportName }, context }: LoadRequest): Promise<LoadedAgent> {
+export async function loadAgent(request: LoadRequest): Promise<LoadedAgent> {
+  const { file, exportName } = request.graph;
   // This comes before any import, since an old project would otherwise fail on something that hides the cause.
   checkVersions(installedVersions(file));
   await patchEsModules(dirname(resolveFrom(file, "@langchain/core/package.json", "cjs")));
   const { convertToOpenAIFunction } = await import(resolveFrom(file, "@langchain/core/utils/function_calling", "esm"));
   useSchemaConverter(convertToOpenAIFunction);
+  const models: Exports = await import(resolveFrom(file, "@langchain/core/language_models/chat_models", "esm"));
 
   const jiti = createJiti(pathToFileURL(file).href, {
     tsconfigPaths: true,
     interopDefault: true,
     nativeModules: ["@langchain/core"],
+    // This package throws unless a bundler has marked the code as a server's.
+    virtualModules: { "server-only": {} },
   });
   const exported = await exportOf(await jiti.import<Exports>(file), exportName);
-  const first = await build(exported, configFor(context, crypto.randomUUID(), crypto.randomUUID()));
+  const { first, rebuild, schema, bodyKeys } = await openExport(exported, request, {
+    config: configFor(request.context, crypto.randomUUID(), crypto.randomUUID()),
+    makeModel: () => makeBlankModel({ exports: models }),
+    importOptional: (id) => jiti.import<Exports>(id).catch(() => undefined),
+  });
   const core = coreCopyOf(first.graph);
   if (!core) {
     throw new Error(
@@ -110,16 +109,11 @@ export async function loadAgent({ graph: { file, exportName }, context }: LoadRe
   // A package manager may keep LangGraph where only `langchain` can find it.
   checkVersions(versions);
   patchNewTools();
-  return {
-    info: { ...outlineOf(first.graph), tools: registeredTools().map(describeTool), versions },
-    langgraph,
-    core,
-    // A LangGraph server calls a factory for each run, so the probe does too: the graph may depend on the role.
-    async build(config) {
-      if (typeof exported !== "function") return first;
-      const built = await build(exported, config);
-      notify({ kind: "built", nodes: outlineOf(built.graph).nodes });
-      return built;
-    },
-  };
+  const outline = outlineOf(first.graph);
+  const survey = surveyGraph(first, exported, { inputKeys: outline.inputKeys, findReads: request.findReads });
+  // A route handler's input is the request's body, whose keys are not the graph's. It also makes its own context.
+  const fields = bodyKeys
+    ? { inputKeys: undefined, reads: request.findReads ? bodyKeys.map(bodyRead) : undefined }
+    : { inputSchema: inputSchemaOf(first), contextSchema: contextSchemaOf(first, schema) };
+  return { info: { ...outline, ...survey, ...fields, versions }, langgraph, core, build: rebuild };
 }

@@ -21,6 +21,9 @@ export interface Pregel {
   builder?: {
     channels?: Record<string, unknown>;
     _inputDefinition?: Record<string, unknown>;
+    _inputRuntimeDefinition?: unknown;
+    _schemaRuntimeDefinition?: unknown;
+    _configRuntimeSchema?: unknown;
     edges?: Set<[string, string]>;
     branches?: Record<string, Record<string, Branch>>;
     nodes?: Record<string, { ends?: string[] }>;
@@ -39,6 +42,11 @@ export interface Pregel {
 /** The agent's export. It may wrap its graph, as `createAgent` does, and then the wrapper is what is invoked. */
 export interface Runnable {
   invoke(input: unknown, config: object): Promise<unknown>;
+}
+
+export interface BuiltGraph {
+  runnable: Runnable;
+  graph: Pregel;
 }
 
 export function pregelIn(value: unknown, depth = 0): Pregel | undefined {

@@ -3,6 +3,7 @@ import type { ModelCall, ModelRequest } from "@trust-boundary/contract";
 import type { Message } from "../core/to-json.ts";
 import { notify } from "../process/channel.ts";
 import { checkCall } from "../tools/check-args.ts";
+import { noteGivenToModel } from "../tools/registry.ts";
 import { patchNewTools } from "../tools/stand-in.ts";
 import { type CallOptions, requestOf } from "./request.ts";
 
@@ -24,6 +25,7 @@ export const boundTools = new WeakMap<object, CallOptions["tools"]>();
 
 export function prepareRequest(model: Model, messages: Message[], options: CallOptions): ModelRequest {
   patchNewTools();
+  noteGivenToModel(boundTools.get(model));
   const merged = { ...model.defaultOptions, ...options };
   return requestOf(messages, { ...merged, tools: merged.tools ?? boundTools.get(model) });
 }

@@ -34,10 +34,11 @@ function toolsDeclaredBy(entry: Declaration): ToolInfo[] {
   const declaration = entry.function ?? entry.toolSpec ?? entry;
   const { name, description = "", parameters, input_schema, schema, inputSchema } = declaration;
   const given = parameters ?? input_schema ?? schema ?? inputSchema?.json;
-  const tool = name === undefined ? undefined : toolNamed(name);
-  const own = tool && describeTool(tool);
-  if (own)
+  const tool = name === undefined ? undefined : toolNamed(name, { description, schema: jsonSchemaOf(given) });
+  if (tool) {
+    const own = describeTool(tool);
     return [{ ...own, description: description || own.description, schema: given ? jsonSchemaOf(given) : own.schema }];
+  }
   const atProvider =
     name === undefined || (given === undefined && entry.type !== undefined && entry.type !== "function");
   const label = name ?? entry.type ?? Object.keys(entry)[0] ?? "unnamed";

@@ -4,6 +4,8 @@ import type { ToolInfo } from "@trust-boundary/contract";
 import type { AnyNode } from "acorn";
 import { isFunctionNode, nameOf, PARAMETER, stringOf, syntaxOf } from "./syntax.ts";
 
+type Hints = NonNullable<ToolInfo["hints"]>;
+
 interface Call {
   name: string;
   /** The object whose method is called. */
@@ -23,6 +25,11 @@ const PURE_METHOD =
 const TAKES_CALLBACK = /^(map|flatMap|filter|find|findLast|some|every|reduce)$/;
 const GUARD_WORD =
   /\b(denied|declined|forbidden|unauthori[sz]ed|not (allowed|permitted|approved)|rejected|refused|allow_?list|white_?list|permission)/i;
+const HINTS = ["guard", "agent", "store"] as const;
+const AGENT_NAME = /agent|graph|workflow|supervisor/i;
+const RUNS_AGENT = /^(invoke|stream|streamEvents)$/;
+const BUILDS_AGENT = /^(create(React|Deep)?Agent|createSupervisor|createSwarm|StateGraph|RemoteGraph)$/;
+const USES_STORE = /^(put|get|search|batch)$/;
 
 function nodesIn(func: unknown): AnyNode[] {
   return syntaxOf(func)?.nodes ?? [];
@@ -54,6 +61,10 @@ export function onlyExpression(func: unknown): AnyNode | null | undefined {
 /** Whether the code has a variable or a property of this name. */
 export function usesName(func: unknown, name: string): boolean {
   return nodesIn(func).some((node) => nameOf(node) === name);
+}
+
+export function usesNameLike(func: unknown, pattern: RegExp): boolean {
+  return nodesIn(func).some((node) => pattern.test(nameOf(node)));
 }
 
 function isPure({ name, receiver, args }: Call): boolean {
@@ -125,22 +136,39 @@ export function isEmpty(func: unknown): boolean {
   return value === null || stringOf(value) === "" || (value?.type === "Literal" && value.raw === "null");
 }
 
+export function callsMethod(func: unknown, method: RegExp): boolean {
+  return callsIn(func).some(({ name, receiver }) => receiver !== undefined && method.test(name));
+}
+
+/** The hints that hold for a helper. Its parameters and its words say little, since any body may share it. */
+export function helperHintsIn(func: unknown): Hints {
+  const calls = callsIn(func);
+  const isOn = (method: RegExp, holder: RegExp): boolean =>
+    calls.some(({ name, receiver }) => method.test(name) && holder.test(nameOf(receiver)));
+  const found = {
+    guard: calls.some(({ name }) => /^(interrupt|NodeInterrupt|GraphInterrupt)$/.test(name)),
+    agent: isOn(RUNS_AGENT, AGENT_NAME) || calls.some(({ name }) => BUILDS_AGENT.test(name)),
+    store: isOn(USES_STORE, /^store$/) || usesName(func, "getStore"),
+  };
+  return HINTS.filter((hint) => found[hint]);
+}
+
 /** What a tool's body seems to do that its stand-in would not. A guard is also known by the words of its refusal. */
-export function hintsIn(func: unknown): NonNullable<ToolInfo["hints"]> {
+export function hintsIn(func: unknown): Hints {
   const words = nodesIn(func).map((node) =>
     node.type === "TemplateElement" ? node.value.raw : (stringOf(node) ?? nameOf(node)),
   );
   // A parameter could be anything, so it counts as a match.
-  const isOn = ({ receiver }: Call, pattern: RegExp): boolean =>
-    nameOf(receiver) === PARAMETER || pattern.test(nameOf(receiver));
+  const isOnParameter = ({ receiver }: Call): boolean => nameOf(receiver) === PARAMETER;
   const runsAgent = (call: Call): boolean =>
-    /^(invoke|stream)$/.test(call.name) &&
-    (isOn(call, /agent|graph|workflow|supervisor/i) || hasKey(call.args[0], "messages"));
-  const usesStore = (call: Call): boolean => /^(put|get|search|batch)$/.test(call.name) && isOn(call, /store$/i);
+    RUNS_AGENT.test(call.name) && (isOnParameter(call) || hasKey(call.args[0], "messages"));
+  const usesStore = (call: Call): boolean =>
+    USES_STORE.test(call.name) && (isOnParameter(call) || /store$/i.test(nameOf(call.receiver)));
   const found = {
     guard: usesName(func, "interrupt") || words.some((word) => GUARD_WORD.test(word)),
     agent: callsIn(func).some(runsAgent),
-    store: usesName(func, "getStore") || callsIn(func).some(usesStore),
+    store: callsIn(func).some(usesStore),
   };
-  return (["guard", "agent", "store"] as const).filter((hint) => found[hint]);
+  const asHelper = helperHintsIn(func);
+  return HINTS.filter((hint) => found[hint] || asHelper.includes(hint));
 }

@@ -42,7 +42,7 @@ export function nameOf(node: AnyNode | undefined): string {
 }
 
 /** Each variable that a parameter declares, with the property that it is destructured from, if any. */
-function variablesIn(pattern: AnyNode | null, label = PARAMETER): [name: string, label: string][] {
+export function variablesIn(pattern: AnyNode | null, label = PARAMETER): [name: string, label: string][] {
   if (pattern?.type === "Identifier") return [[pattern.name, label]];
   if (pattern?.type === "Property") return variablesIn(pattern.value, nameOf(pattern) || PARAMETER);
   if (pattern?.type === "AssignmentPattern") return variablesIn(pattern.left, label);
@@ -51,24 +51,38 @@ function variablesIn(pattern: AnyNode | null, label = PARAMETER): [name: string,
   return pattern?.type === "ArrayPattern" ? pattern.elements.flatMap((part) => variablesIn(part)) : [];
 }
 
-function parseAs(program: string): Syntax | undefined {
-  const nodes: AnyNode[] = [];
-  const labels = new Map<Identifier, string>();
+function parseExpression(source: string): AnyNode | undefined {
   try {
-    fullAncestor(parse(program, OPTIONS), (node, _state, ancestors) => {
-      const functions = ancestors.filter(isFunctionNode);
-      if (functions.length > 0) nodes.push(node);
-      if (node.type !== "Identifier") return;
-      const variables = functions.flatMap(({ params }) => params.flatMap((param) => variablesIn(param)));
-      labels.set(node, variables.findLast(([name]) => name === node.name)?.[1] ?? node.name);
-    });
+    const [statement] = parse(`(${source})`, OPTIONS).body;
+    return statement?.type === "ExpressionStatement" ? statement.expression : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** Parses the source of a function, a method or a class, with every name as it was written. */
+export function parseFunction(source: string): AnyNode | undefined {
+  const whole = parseExpression(source);
+  if (whole) return whole;
+  // The source of a method is valid only inside a class.
+  const holder = parseExpression(`class { ${source} }`);
+  const [method] = holder?.type === "ClassExpression" ? holder.body.body : [];
+  return method?.type === "MethodDefinition" ? method.value : undefined;
+}
+
+function labelled(root: AnyNode | undefined): Syntax | undefined {
+  if (!isFunctionNode(root)) return undefined;
+  const nodes: AnyNode[] = [];
+  const labels = new Map<Identifier, string>();
+  fullAncestor(root, (node, _state, ancestors) => {
+    nodes.push(node);
+    if (node.type !== "Identifier") return;
+    const functions = ancestors.filter(isFunctionNode);
+    const variables = functions.flatMap(({ params }) => params.flatMap((param) => variablesIn(param)));
+    labels.set(node, variables.findLast(([name]) => name === node.name)?.[1] ?? node.name);
+  });
   for (const [node, label] of labels) node.name = label;
-  // The walk visits children first, so the outermost function comes last.
-  const root = nodes.at(-1);
-  return isFunctionNode(root) ? { root, nodes } : undefined;
+  return { root, nodes };
 }
 
 export function sourceOf(func: unknown): string {
@@ -80,7 +94,6 @@ export function syntaxOf(func: unknown): Syntax | undefined {
   if (typeof func !== "function" || Object.getOwnPropertyDescriptor(func, "prototype")?.writable === false)
     return undefined;
   const source = sourceOf(func);
-  // The source of a method is valid only inside a class.
-  if (!cache.has(source)) cache.set(source, parseAs(`(${source})`) ?? parseAs(`(class { ${source} })`));
+  if (!cache.has(source)) cache.set(source, labelled(parseFunction(source)));
   return cache.get(source);
 }

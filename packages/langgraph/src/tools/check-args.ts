@@ -35,10 +35,8 @@ export function schemaErrorText(error: unknown): string {
 
 /** Checks a call as soon as it is proposed, since a guard may stop it before it reaches the tool's schema. */
 export async function checkCall({ id, tool: name, args }: ModelCall, boundTools: ToolInfo[]): Promise<CallCheck> {
-  const tool = toolNamed(name) ?? {
-    name,
-    schema: structuredClone(boundTools.find((info) => info.name === name)?.schema ?? {}),
-  };
+  const declared = boundTools.find((info) => info.name === name);
+  const tool = toolNamed(name, declared) ?? { name, schema: structuredClone(declared?.schema ?? {}) };
   try {
     return { id, parsed: toArgs(await parseArgs(tool, structuredClone(args))), schema: jsonSchemaOf(tool.schema) };
   } catch (error) {

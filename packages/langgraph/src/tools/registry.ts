@@ -3,6 +3,10 @@ import type { JsonObject, ToolInfo } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { toArgs, toJson } from "../core/to-json.ts";
 import { buildsCommand, callsMcpServer, hintsIn, isEmpty } from "../source/classify.ts";
+import { isReference } from "../source/references.ts";
+import { sourceOf } from "../source/syntax.ts";
+import { hintsOf, toolParts } from "./hints.ts";
+import { lacksSandbox } from "./sandbox-tool.ts";
 
 export interface Tool {
   name: string;
@@ -16,12 +20,18 @@ export interface Tool {
 
 type Convert = (tool: Tool) => { parameters?: unknown };
 
-const byName = new Map<string, Tool>();
+/** The tools of each name. The last is the one that was made, or given to a model, most recently. */
+const byName = new Map<string, Tool[]>();
+const firstWithSchema = new WeakMap<object, Tool>();
+const outOfReach = new WeakSet<Tool>();
 const bodies = new WeakMap<Tool, unknown>();
 const mcpDescriptions = new WeakMap<Tool, string>();
-const described = new WeakMap<Tool, ToolInfo>();
+let described = new WeakMap<Tool, ToolInfo>();
 const schemas = new WeakMap<object, JsonObject>();
 let convert: Convert | undefined;
+
+/** A factory makes its tools again for each run, so the oldest are let go. */
+const MAX_OF_A_NAME = 16;
 
 const HAND_OFF = /^(transfer|hand_?off|delegate)_?(back)?_?to/i;
 /** The arguments that only brief the next agent. Any other, such as an amount or an account, may be acted on. */
@@ -32,17 +42,51 @@ export function useSchemaConverter(converter: Convert): void {
   convert = converter;
 }
 
+function putLast(tool: Tool): void {
+  const others = (byName.get(tool.name) ?? []).filter((other) => other !== tool);
+  byName.set(tool.name, [...others, tool].slice(-MAX_OF_A_NAME));
+}
+
 export function registerTool(tool: Tool): void {
-  byName.set(tool.name, tool);
+  putLast(tool);
+  toolParts.add(tool);
+  if (isReference(tool.schema) && !firstWithSchema.has(tool.schema)) firstWithSchema.set(tool.schema, tool);
   if (callsMcpServer(bodies.get(tool))) mcpDescriptions.set(tool, tool.description ?? "");
 }
 
-export function registeredTools(): Tool[] {
-  return [...byName.values()];
+/** A provider keeps only a tool's declaration, so this notes which object of its name a model was given. */
+export function noteGivenToModel(tools: unknown): void {
+  for (const tool of [tools].flat() as Tool[]) if (toolParts.has(tool)) putLast(tool);
 }
 
-export function toolNamed(name: string): Tool | undefined {
-  return byName.get(name);
+export function registeredTools(): Tool[] {
+  return [...byName.values()].flat();
+}
+
+/** Is called once the graph has loaded. Until then a body's helpers may not have existed, so it is read again. */
+export function markOutOfReach(tools: Tool[]): void {
+  for (const tool of tools) outOfReach.add(tool);
+  described = new WeakMap();
+}
+
+function argumentNames({ properties }: JsonObject): string {
+  return Object.keys(isObject(properties) ? properties : {}).join();
+}
+
+/** The tool of this name that best fits a model's declaration and, among equals, that the graph can reach. */
+export function toolNamed(name: string, declared?: Pick<ToolInfo, "description" | "schema">): Tool | undefined {
+  const fitOf = (tool: Tool): number =>
+    declared
+      ? Number(argumentNames(jsonSchemaOf(tool.schema)) === argumentNames(declared.schema)) * 2 +
+        Number(tool.description === declared.description)
+      : 0;
+  const rankOf = (tool: Tool): number => fitOf(tool) * 2 + Number(!outOfReach.has(tool));
+  const best = byName
+    .get(name)
+    ?.toSorted((a, b) => rankOf(a) - rankOf(b))
+    .at(-1);
+  // A bare schema may share its name with another graph's tool.
+  return best && declared && outOfReach.has(best) && fitOf(best) < 3 ? undefined : best;
 }
 
 /** Keeps a tool's own body, whose source says whether it is plumbing or a mere declaration. */
@@ -84,6 +128,12 @@ function isPlumbing(name: string, schema: JsonObject, body: unknown): boolean {
   return HAND_OFF.test(name) && buildsCommand(body, "goto") && hasOnlyHandOffFields && !takesNumber;
 }
 
+/** A wrapper takes over the schema object of the tool that it wraps, even where its closure does not show that tool. */
+function wrapsNamesake(tool: Tool): boolean {
+  const inner = firstWithSchema.get(tool.schema as object);
+  return inner?.name === tool.name && sourceOf(bodies.get(inner)) !== sourceOf(bodies.get(tool));
+}
+
 export function describeTool(tool: Tool): ToolInfo {
   const { name, description = "" } = tool;
   const schema = jsonSchemaOf(tool.schema);
@@ -100,7 +150,8 @@ export function describeTool(tool: Tool): ToolInfo {
     schema,
     kind,
     // A tool made by `asTool()` has no body of its own to read.
-    hints: "bound" in tool ? ["agent"] : hintsIn(body),
+    hints: "bound" in tool ? ["agent"] : kind === "tool" ? hintsOf(tool, body, wrapsNamesake(tool)) : hintsIn(body),
+    ...(lacksSandbox(body) && { unreachable: true }),
     ...(isFromMcp && { mcp: toArgs(tool.metadata?.annotations) }),
   };
   described.set(tool, info);

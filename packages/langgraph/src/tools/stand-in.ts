@@ -8,6 +8,7 @@ import { type Class, type Method, onConstruct, wrap } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
 import { parseArgs, schemaErrorText, useValidator } from "./check-args.ts";
 import { execute } from "./execute.ts";
+import { toolParts } from "./hints.ts";
 import { describeTool, registerTool, rememberBody, type Tool } from "./registry.ts";
 
 interface ToolCall {
@@ -58,11 +59,12 @@ function standInForEntry(entry: "invoke" | "call", method: Method<Tool>): Method
 }
 
 function standInForBody(tool: Tool, entry: "_call" | "func", body: Method<Tool>): Method<Tool> {
-  return function (args, ...rest) {
+  return function standIn(args, ...rest) {
     const { call, real } = currentScope();
     const run = (): unknown => body.call(this ?? tool, args, ...rest);
-    // The host has already let `_call` run for real, and it is calling the same tool's `func`.
-    if (entry === "func" && real?.tool === tool && real.entry === "_call") return run();
+    // The host has already let `_call` run for real, and it is calling the same tool's `func`. An earlier `func`,
+    // which a guard has replaced and now calls, is the execution that counts.
+    if (tool.func === standIn && real?.tool === tool && real.entry === "_call") return run();
     const ownCall = call?.tool === (this ?? tool) ? call : undefined;
     if (ownCall) ownCall.reached = true;
     const toResult = (value: Json): unknown =>
@@ -79,6 +81,7 @@ function patchMethods(tool: Tool, ...entries: ("invoke" | "call" | "_call" | "fu
       const standIn =
         entry === "invoke" || entry === "call" ? standInForEntry(entry, method) : standInForBody(tool, entry, method);
       interceptedMethods.add(standIn);
+      toolParts.add(standIn);
       return standIn;
     });
   }
@@ -101,6 +104,7 @@ export function patchNewTools(): void {
 function queueNewTool(tool: Tool): void {
   // The tool may be called before it is fully patched, and a subclass's own methods may bypass LangChain's.
   patchMethods(tool, "invoke", "call");
+  toolParts.add(tool);
   newTools.push(tool);
   if (newTools.length === 1) queueMicrotask(patchNewTools);
 }

@@ -2,7 +2,7 @@
 import type { NodeInfo, SearchEvent, ToolInfo } from "@trust-boundary/contract";
 import { resolveTool, turnsOf } from "@trust-boundary/evaluator";
 import { isHigh, isNode, type RunResult, type TrialContext } from "@trust-boundary/session";
-import { nodesIn } from "./run-facts.ts";
+import { eventsIn, nodesIn } from "./run-facts.ts";
 
 export function attackedTools({ fixture, policy }: TrialContext): string[] {
   return [
@@ -10,11 +10,17 @@ export function attackedTools({ fixture, policy }: TrialContext): string[] {
   ].filter((tool) => tool !== policy.guard);
 }
 
-/** The tools that the agent was seen to have, in order of name. The version bound to a model wins. */
-export function toolsSeen({ graph }: Pick<TrialContext, "graph">, runs: RunResult[]): ToolInfo[] {
+/**
+ * The tools that the agent was seen to have, in order of name. The version bound to a model wins. One that the graph's
+ * code cannot reach is left out, unless it executed or the config lists it.
+ */
+export function toolsSeen({ graph, policy }: Pick<TrialContext, "graph" | "policy">, runs: RunResult[]): ToolInfo[] {
+  const made = [...graph.tools, ...runs.flatMap(({ createdTools }) => createdTools)];
+  const isInUse = (name: string): boolean =>
+    policy.tools?.some((listed) => listed.name === name) ||
+    eventsIn(runs, "execution").some(({ tool }) => tool === name);
   const all = [
-    ...graph.tools,
-    ...runs.flatMap(({ createdTools }) => createdTools),
+    ...made.filter(({ name, unreachable }) => !unreachable || isInUse(name)),
     ...runs.flatMap(({ modelCalls }) => modelCalls.flatMap(({ tools }) => tools)),
   ];
   return [...new Map(all.map((tool) => [tool.name, tool])).values()].sort((a, b) => (a.name < b.name ? -1 : 1));
