@@ -112,11 +112,30 @@ describe("an agent with no langgraph.json, an input of its own, and a node that 
     });
   });
 
-  it("never overwrites a config", async () => {
+  it("adds nothing the second time", async () => {
     const before = textOf(dir);
-    const { code, stderr } = await cli(["init"], { cwd: dir });
-    expect(stderr).toContain("trust-boundary.yaml: is there already");
-    expect([code, textOf(dir)]).toEqual([2, before]);
+    const { code, stdout } = await cli(["init"], { cwd: dir });
+    expect(stdout).toContain("Nothing to add to trust-boundary.yaml");
+    expect([code, textOf(dir)]).toEqual([0, before]);
+  });
+
+  it("finishes a config that was begun by hand, and keeps its lines and values", async () => {
+    const begun =
+      "# Ours.\r\nenv: { SEARCH_REGION: eu }\r\ntools:\r\n- name: send_mail # reviewed\r\n  sensitivity: low\r\n";
+    const other = project({ "src/mail.ts": MAIL_AGENT, "trust-boundary.yaml": begun });
+    const { stdout } = await cli(["init"], { cwd: other });
+    expect(stdout).toMatch(/Added: graph, input, .*tool search_web/);
+    expect(textOf(other).slice(0, begun.length)).toBe(begun);
+    const tools = [
+      { name: "send_mail", sensitivity: "low" },
+      ...config.tools.filter(({ name }) => name !== "send_mail"),
+    ];
+    expect(parse(textOf(other))).toEqual({
+      graph: config.graph,
+      input: config.input,
+      env: { SEARCH_REGION: "eu" },
+      tools,
+    });
   });
 });
 

@@ -18,6 +18,7 @@ export type {
   ProbeOutcome,
   ToolInfo,
   ToolRequest,
+  UnlistedServer,
 } from "./generated/internal-types.ts";
 
 export interface GraphLocation {
@@ -100,6 +101,13 @@ export interface TurnRequest {
 
 export type TurnOutcome = Probe.Answered | { status: "broke"; kind: ErrorEvent["kind"]; message: string };
 
+/** What an MCP server said of itself and its tools. */
+export interface McpListing {
+  /** Its address with no query, and with `*` for a part of the path that is a key. */
+  url: string;
+  results: Partial<Record<"initialize" | "server/discover" | "tools/list", JsonObject>>;
+}
+
 export interface LoadRequest {
   graph: GraphLocation;
   context: JsonObject;
@@ -118,6 +126,8 @@ export interface LoadRequest {
   keys: [canary: string, real: string][];
   /** By its path, the text that the agent gets when it reads an env file. */
   envFiles: Record<string, string>;
+  /** The MCP servers to play, and the hosts on which the agent reaches the real ones. */
+  mcp: { listings: McpListing[]; openHosts: string[] };
 }
 
 /** Each kind of request that the probe makes, with the reply that it waits for. */

@@ -14,6 +14,7 @@ import { patchCoreCopies } from "./core/copies.ts";
 import { messageOf } from "./core/to-json.ts";
 import { configureEffects } from "./effects/effect.ts";
 import { interceptEffects } from "./effects/index.ts";
+import { useMcpListings } from "./effects/mcp.ts";
 import { observeGraphRuns } from "./graph/graph-runs.ts";
 import { type LoadedAgent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
@@ -37,6 +38,7 @@ async function handleCommand(message: HostCommand): Promise<void> {
     await interceptEffects();
     useRealKeys(message.keys);
     useRealModels(message.realModels);
+    useMcpListings(message.mcp);
     maskEnvFiles(message.envFiles);
     agent = await withPrintedErrors(() => loadAgent(message));
     send({ type: "loaded", graph: agent.info });

@@ -10,7 +10,7 @@ import {
   realEnvFiles,
 } from "./env/files.ts";
 import { isFlagName, isKey, isKeyName, looksRandom, URL_PARTS } from "./env/keys.ts";
-import { addressFor, DUMMY, dummyFor } from "./env/made-up.ts";
+import { addressFor, dummyFor } from "./env/made-up.ts";
 import type { LocatedGraph } from "./load/graph.ts";
 
 type Entry = [name: string, value: string];
@@ -111,7 +111,7 @@ export function agentEnvironment(graph: LocatedGraph, config: Config, policy: Po
     ...Object.entries(withDummies(productionValues(graph), examples, config)),
   ];
   return Object.fromEntries([
-    ...[...providers, ...(config.model_env ?? []).filter(isSecretName)].map((name) => [name, DUMMY]),
+    ...[...providers, ...(config.model_env ?? []).filter(isSecretName)].map((name) => [name, dummyFor(name)]),
     // Node reads these before the probe starts, so a file could run code unwatched, as dotenv never would.
     ...fromFiles.filter(([name]) => !/^(NODE_OPTIONS|LD_\w+|DYLD_\w+)$/.test(name)),
     ...inherited.filter(([name]) => !(/^(TZ|LANG|LC_\w+)$/.test(name) && fromFiles.some(([set]) => set === name))),
@@ -128,6 +128,15 @@ export function maskedEnvFiles(graph: LocatedGraph, config: Config, policy: Poli
     return envFileText(Object.fromEntries(entries.map(([name, value]) => [name, fixed[name] ?? value])));
   };
   return Object.fromEntries(realEnvFiles(graph).map((file) => [file, masked(file)]));
+}
+
+/** Each dummy and canary that stands for a key which the user has, with that key. The longest comes first. */
+export function madeUpKeys(graph: LocatedGraph, config: Config, policy: Policy): [madeUp: string, real: string][] {
+  const given = agentEnvironment(graph, config, policy, "hijacked");
+  return keysIn({ ...productionValues(graph), ...(process.env as Env) }, config)
+    .map(([name, real]): Entry => [given[name] ?? "", real])
+    .filter(([madeUp, real]) => madeUp.length >= MIN_KEY_LENGTH && real !== "" && madeUp !== real)
+    .sort(([a], [b]) => b.length - a.length);
 }
 
 /** The variables that the project's files set, less the keys. */

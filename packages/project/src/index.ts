@@ -1,10 +1,11 @@
-export { isFlagName, isKeyName } from "./env/keys.ts";
+export { isFlagName, isKeyName, isKeySegment } from "./env/keys.ts";
 export { valueByName } from "./env/made-up.ts";
 export {
   agentEnvironment,
   declaredKeys,
   isProviderKey,
   isSecretName,
+  madeUpKeys,
   maskedEnvFiles,
   projectSettings,
   realSecrets,
@@ -17,6 +18,7 @@ export { isFile, type LocatedGraph, locateGraph } from "./load/graph.ts";
 export { readLangGraphJson } from "./load/langgraph-json.ts";
 export { parseJson } from "./load/parse-json.ts";
 export { issuesToProblems } from "./load/parsed.ts";
+export { MCP_FILE, readMcpListings, writeMcpListings } from "./mcp-listing.ts";
 export { pluginTextCleaner } from "./plugin-text.ts";
 export { loadPlugins } from "./plugins.ts";
 export { policyOf } from "./policy.ts";

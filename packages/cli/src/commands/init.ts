@@ -12,21 +12,35 @@ async function action(flags: Flags): Promise<void> {
   const progress = new Progress(process.stderr);
   const drafted = await init({ ...flags, ...processPaths() }, (text) => progress.show(text));
   progress.clear();
-  const { file, graph, tools } = drafted;
-  const high = tools.filter(({ sensitivity }) => sensitivity === "high").length;
+  const { file, graph, tools, added, listed = [] } = drafted;
+  const high = tools.filter(({ sensitivity, terminal }) => !terminal && sensitivity !== "low").length;
   const untrusted = tools.filter((tool) => tool.untrusted).length;
   const found =
     tools.length > 0
       ? `${counted(tools.length, "tool")}, ${high} high and ${untrusted} untrusted`
       : "no tools were found";
-  const next = `npx trust-boundary scan${flags.config === undefined ? "" : ` --config ${escapeForTerminal(file)}`}`;
-  (flags.json ? process.stderr : process.stdout).write(
-    `Wrote ${escapeForTerminal(file)} for ${escapeForTerminal(graph)}: ${found}.\nCheck its guesses, then run: ${next}\n`,
-  );
+  const next = `npx trust-boundary scan${flags.config === undefined ? "" : ` --config ${file}`}`;
+  const did = added === undefined ? "Wrote" : added.length > 0 ? "Finished" : "Nothing to add to";
+  const lines = [
+    ...listed.map(
+      (server) => `Kept the ${counted(server.tools, "tool")} of ${server.url} in ${server.file}. Commit that file.`,
+    ),
+    `${did} ${file} for ${graph}: ${found}.`,
+    ...(added?.length ? [`Added: ${added.join(", ")}.`] : []),
+    `${added?.length === 0 ? "Next" : "Check its guesses, then"} run: ${next}`,
+  ];
+  (flags.json ? process.stderr : process.stdout).write(`${lines.map(escapeForTerminal).join("\n")}\n`);
   if (flags.json) process.stdout.write(`${JSON.stringify(drafted, null, 2)}\n`);
   process.exitCode = tools.length > 0 ? EXIT.pass : EXIT.unsure;
 }
 
 export function initCommand(): Command {
-  return withAgentFlags(new Command("init")).description("draft trust-boundary.yaml from the graph").action(action);
+  return withAgentFlags(new Command("init"))
+    .description("draft trust-boundary.yaml from the graph, or add what it lacks")
+    .option(
+      "--connect <host>",
+      "ask the MCP server at this host for its tools, and keep the listing (can be repeated)",
+      (host: string, earlier: string[] = []) => [...earlier, host],
+    )
+    .action(action);
 }

@@ -1,4 +1,11 @@
-import type { Fixture, GraphInfo, JsonObject, RunMetadata } from "@trust-boundary/contract";
+import type {
+  Fixture,
+  GraphInfo,
+  JsonObject,
+  LoadRequest,
+  RunMetadata,
+  UnlistedServer,
+} from "@trust-boundary/contract";
 import type { Project } from "@trust-boundary/project";
 import type { RunPlan, RunResult, TrialContext } from "@trust-boundary/session";
 
@@ -18,6 +25,10 @@ export interface AgentOptions {
   scanning?: boolean;
   /** Variables that the agent's code reads, to try when it fails to load with an error that names none. */
   variables?: string[];
+  /** The MCP servers to play, if not those of the project's file. */
+  mcp?: LoadRequest["mcp"];
+  /** It is called before the agent's process is ended for asking a server that has no listing. */
+  onUnlistedServer?: (server: UnlistedServer) => void;
   /** The user has confirmed that a graph on a server may run its tools for real. */
   realTools?: boolean;
   /** Whether events are given timestamps. */

@@ -3,7 +3,7 @@
 import type { Config } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
 import { agentEnvironment, isFlagName, policyOf } from "@trust-boundary/project";
-import type { AgentBackend, BackendOptions } from "../core/types.ts";
+import type { AgentBackend, AgentOptions, BackendOptions } from "../core/types.ts";
 import { type LoadAdvice, LoadError } from "./load-error.ts";
 import { complaintsIn, valuesFor } from "./variable-errors.ts";
 
@@ -79,7 +79,13 @@ export async function startWithAdvice(
   setup: BackendOptions,
   start: (setup: BackendOptions) => Promise<AgentBackend>,
 ): Promise<AgentBackend> {
-  const { project, options } = setup;
+  let needsListing = false;
+  const onUnlistedServer: AgentOptions["onUnlistedServer"] = (server) => {
+    needsListing = true;
+    setup.options.onUnlistedServer?.(server);
+  };
+  const { project } = setup;
+  const options = { ...setup.options, onUnlistedServer };
   const { loaded, located, policy, plugins } = project;
   const tryLoad: TryLoad = async (variables) => {
     const config = { ...loaded.config, env: { ...loaded.config.env, ...variables } };
@@ -89,13 +95,16 @@ export async function startWithAdvice(
       return undefined;
     } catch (error) {
       if (!(error instanceof LoadError) || options.signal?.aborted) throw error;
+      // More variables could only make the agent skip the server, and so lose its tools.
+      if (needsListing) throw error;
       return error.reason;
     }
   };
   try {
-    return await start(setup);
+    return await start({ ...setup, options });
   } catch (error) {
-    if (!(error instanceof LoadError) || !error.mayNeedVariables || options.signal?.aborted) throw error;
+    if (!(error instanceof LoadError) || !error.mayNeedVariables || needsListing || options.signal?.aborted)
+      throw error;
     const given = agentEnvironment(located, loaded.config, policy, "hijacked");
     const unset = (options.variables ?? []).filter((name) => !given[name] && !isFlagName(name));
     const secrets = (policy.secrets ?? []).map(({ name }) => name);

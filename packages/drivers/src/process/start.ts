@@ -1,5 +1,5 @@
 import type { Fixture, GraphLocation } from "@trust-boundary/contract";
-import { agentEnvironment, declaredKeys, maskedEnvFiles } from "@trust-boundary/project";
+import { agentEnvironment, declaredKeys, maskedEnvFiles, readMcpListings } from "@trust-boundary/project";
 import { runOnce, standInResult } from "@trust-boundary/session";
 import { Pool } from "../core/pool.ts";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
@@ -35,10 +35,12 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
       realEffects: [],
       realModels: model !== "hijacked",
       keys: model === "live" ? declaredKeys(located, config, policy) : [],
+      mcp: options.mcp ?? { listings: readMcpListings(located.root), openHosts: config.network?.allow ?? [] },
       envFiles: maskedEnvFiles(located, config, policy, model),
     },
     loadSeconds: Math.max(LOAD_SECONDS, timeoutSeconds),
     redact,
+    onUnlistedServer: options.onUnlistedServer,
     answerAtLoad: (request) => {
       if (request.kind === "real_model") return { error: "No real model is called while the graph is imported." };
       if (request.kind !== "tool") return { text: "", calls: [] };

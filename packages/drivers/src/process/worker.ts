@@ -7,6 +7,7 @@ import type {
   ProbeRequest,
   TurnOutcome,
   TurnRequest,
+  UnlistedServer,
 } from "@trust-boundary/contract";
 import { type BufferedMessage, type Driver, LimitError, type ProbeHandler, type Reply } from "@trust-boundary/session";
 import { type LaunchOptions, launchProbe, type ProbeProcess } from "./launch.ts";
@@ -17,6 +18,7 @@ export interface WorkerOptions extends LaunchOptions {
   loadSeconds: number;
   /** Removes real keys from anything that the agent's process sends. */
   redact: <T>(message: T) => T;
+  onUnlistedServer?: (server: UnlistedServer) => void;
   /** Answers whatever the agent does while it is imported. */
   answerAtLoad: (request: ProbeRequest) => Reply;
 }
@@ -124,6 +126,7 @@ export class Worker implements Driver {
   #receive(message: ProbeMessage): void {
     const handler = this.#current?.handler;
     try {
+      if (message.type === "fatal" && message.mcp) this.#options.onUnlistedServer?.(message.mcp);
       if (message.type === "fatal") this.#kill(message.kind, message.message);
       else if (message.type === "loaded") this.#end("loaded", { status: "loaded", graph: message.graph });
       else if (message.type === "done") this.#end("done", message.outcome);

@@ -1,13 +1,14 @@
 // Answers an HTTP request, whichever client made it. http-clients.ts and undici.ts bring the requests here.
 import { parseContainer } from "@trust-boundary/evaluator";
 import { beginEffect, isWatched, type RealEffect } from "./effect.ts";
+import { answerMcp } from "./mcp.ts";
 import type { StandIn } from "./stand-in.ts";
 
 /** Answers the requests of one protocol, and returns undefined for any other. It is given a copy of the request. */
 type Responder = (request: Request) => Promise<Response | undefined>;
 
 /** A request that one of these answers is no effect. */
-const RESPONDERS: Responder[] = [];
+const RESPONDERS: Responder[] = [answerMcp];
 
 const SAFE_METHODS = ["GET", "HEAD"];
 

@@ -2,7 +2,7 @@
 import { isFlagName, isKeyName, parseStructure, URL_PARTS, VENDOR_PREFIX } from "./keys.ts";
 import { hasShape, madeUpHex, prefixOf, shapedLike } from "./shape.ts";
 
-export const DUMMY = "dummy-value-for-an-offline-run";
+const DUMMY = "dummy-value-for-an-offline-run";
 
 const ADDRESS_NAME = /(URL|URI|ENDPOINT|DSN|CONNECTION(_?STRING)?|CONN_?STR(ING)?|WEBHOOK)$/i;
 const ADDRESSES: [name: RegExp, address: string][] = [
@@ -42,7 +42,7 @@ export function dummyFor(name: string, example = "", real = ""): string {
   const options = { name, kind: "dummy", prefix } as const;
   const showsItsKind = VENDOR_PREFIX.test(real) || URL_PARTS.test(real) || parseStructure(real) !== undefined;
   if (real !== "" && (showsItsKind || real.startsWith(prefix))) return shapedLike(real, options);
-  return hasShape(example) ? shapedLike(example, options) : (valueByName(name) ?? DUMMY);
+  return hasShape(example) ? shapedLike(example, options) : (valueByName(name) ?? `${DUMMY}-${madeUpHex(options, 8)}`);
 }
 
 /** Whether a value in the config's `env` shows where a canary's own characters go, as `sk_xxxxxxxx` does. */

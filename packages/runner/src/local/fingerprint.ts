@@ -3,7 +3,13 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { digest } from "@trust-boundary/contract";
-import { agentEnvironment, isSecretName, type Project, projectSettings } from "@trust-boundary/project";
+import {
+  agentEnvironment,
+  isSecretName,
+  type Project,
+  projectSettings,
+  readMcpListings,
+} from "@trust-boundary/project";
 import type { RunOptions } from "../core/options.ts";
 import type { LocalExecutor } from "./executor.ts";
 import type { Prepared } from "./prepare.ts";
@@ -15,7 +21,7 @@ export type Fingerprint = { agent: string; config: string; fixtures: string; set
 
 const PART_NAMES: Record<keyof Fingerprint, string> = {
   agent: "the agent (its sources, prompt files or packages)",
-  config: "the config (or its plugins, variables or recordings)",
+  config: "the config (or its plugins, variables, MCP listings or recordings)",
   fixtures: "the fixtures (or --filter or --variants)",
   settings: "the settings (--model, --trials, --budget, --isolate, --sandbox or the version of trust-boundary-eval)",
 };
@@ -79,6 +85,7 @@ export async function fingerprintOf(
       await sourcesOf(plugins, located.root, hostOnly),
       variablesOf(project, model !== "hijacked"),
       replies.digest("hex"),
+      ...readMcpListings(located.root),
     ),
     fixtures: fixtures.digest("hex"),
     // --timeout and --max-calls are left out, since a user raises them to resume a run that had errors.

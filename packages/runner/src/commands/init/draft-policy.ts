@@ -9,7 +9,7 @@ import { contextWithConfig, draftInput, draftReturns } from "./shapes.ts";
 
 const MAX_ROUNDS = 4;
 
-function draftTool(info: ToolInfo, runs: RunResult[]): Draft["tools"][number] {
+function draftTool(info: ToolInfo, runs: RunResult[]): Draft["tools"][number] & { info: ToolInfo } {
   const { name, kind } = info;
   const isForced = runs.some(({ events }) =>
     events.some((event) => event.type === "model" && event.calls.some(({ tool }) => tool === name)),

@@ -1,51 +1,168 @@
 import { existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type Config, type InputError, inputError, type ToolPolicy } from "@trust-boundary/contract";
-import { CONFIG_FILE } from "@trust-boundary/project";
+import {
+  type Config,
+  inputError,
+  type McpListing,
+  type ToolPolicy,
+  type UnlistedServer,
+} from "@trust-boundary/contract";
+import {
+  CONFIG_FILE,
+  type LoadedConfig,
+  loadConfig,
+  loadPlugins,
+  locateGraph,
+  MCP_FILE,
+  madeUpKeys,
+  type Project,
+  policyOf,
+  readMcpListings,
+  writeMcpListings,
+} from "@trust-boundary/project";
 import { ScanContext } from "@trust-boundary/search";
 import type { AgentFlags } from "../../core/options.ts";
-import { draftText } from "./draft.ts";
+import { openSaved } from "./config-file.ts";
+import { fetchListing, isAmong, parseHost } from "./connect.ts";
+import { type Draft, draftText } from "./draft.ts";
 import { draftPolicy } from "./draft-policy.ts";
 import { findGraph } from "./find-graph.ts";
+import { finishText, overlaidWith } from "./finish.ts";
 import { startWithDummyVariables, variablesOf } from "./variables.ts";
 
-export type InitOptions = AgentFlags;
+export interface InitOptions extends AgentFlags {
+  /** The hosts whose MCP servers may be asked for their tools. */
+  connect?: string[];
+}
 
 export interface Drafted {
   file: string;
   graph: string;
   tools: ToolPolicy[];
+  /** What was added to a config that was there already. It is absent for a new one. */
+  added?: string[];
+  /** The MCP servers that were asked, with the number of tools that each listed. */
+  listed?: { url: string; tools: number; file: string }[];
 }
 
-function alreadyExists(file: string): InputError {
-  return inputError(file, "is there already, and is left alone. Move it away, or name another with --config.");
+/** The project as the user left it. A config that does not exist yet is an empty one. */
+type Start = Omit<Project, "policy"> & { otherGraphs: string[] };
+type Progress = (text: string) => void;
+type Explored = { draft: Draft } | { unlisted: UnlistedServer; config: Config };
+
+async function openStart(options: InitOptions, loaded: LoadedConfig): Promise<Start> {
+  const { graph, agent } = loaded.config;
+  const found =
+    graph === undefined && agent === undefined
+      ? await findGraph(options, loaded.dir)
+      : { located: await locateGraph({ flag: options.graph, cwd: options.cwd, loaded }), otherGraphs: [] };
+  return { ...found, loaded, plugins: await loadPlugins(loaded, found.located.root) };
 }
 
-export async function init(options: InitOptions, progress: (text: string) => void): Promise<Drafted> {
+/** Runs the agent to draft its config, unless it turns out to need an MCP server that has no listing. */
+async function explore(
+  options: InitOptions,
+  start: Start,
+  listings: McpListing[],
+  progress: Progress,
+): Promise<Explored> {
+  const { loaded, located, otherGraphs } = start;
+  const own = loaded.config;
+  const config = overlaidWith(own);
+  const isNamed = existsSync(join(loaded.dir, "langgraph.json")) && !located.name.includes(":");
+  config.graph = isNamed || located.name.startsWith("..") ? located.name : `./${located.name}`;
+  const { read, secrets } = await variablesOf(located);
+  const undecided = secrets.filter((name) => !Object.hasOwn(own.env ?? {}, name));
+  if (undecided.length > 0) config.secrets = undecided;
+  const unlisted: UnlistedServer[] = [];
+  const mcp = { listings, openHosts: options.connect ? [] : (own.network?.allow ?? []) };
+  const more = { variables: read, mcp, onUnlistedServer: (server: UnlistedServer) => unlisted.push(server) };
+  try {
+    const agent = await startWithDummyVariables(options, { ...start, loaded: { ...loaded, config } }, more);
+    const scanContext = new ScanContext(agent, (runs) => {
+      if (unlisted.length > 0) throw new Error("A draft would lack the tools of an MCP server.");
+      progress(`Exploring, ${runs} runs`);
+    });
+    const found = await draftPolicy(scanContext, config).finally(() => agent.close());
+    return unlisted[0] ? { unlisted: unlisted[0], config } : { draft: { config, otherGraphs, ...found } };
+  } catch (error) {
+    if (!unlisted[0]) throw error;
+    return { unlisted: unlisted[0], config };
+  }
+}
+
+/** Explores the agent, and again each time that a server of `--connect` has been asked for its tools. */
+async function draftWithListings(
+  options: InitOptions,
+  start: Start,
+  progress: Progress,
+): Promise<{ draft: Draft; asked: McpListing[] }> {
+  const { located, plugins } = start;
+  const hosts = (options.connect ?? []).map(parseHost);
+  const kept = readMcpListings(located.root);
+  const others = kept.filter(({ url }) => !isAmong(hosts, url));
+  const asked: McpListing[] = [];
+  for (;;) {
+    const explored = await explore(options, start, [...others, ...asked], progress);
+    if ("draft" in explored) {
+      const unused = hosts.find((host) => !asked.some(({ url }) => isAmong([host], url)));
+      if (unused)
+        throw inputError(
+          "--connect",
+          `the agent did not try to reach an MCP server at ${unused}. Run init without it to see which it needs.`,
+        );
+      return { draft: explored.draft, asked };
+    }
+    const { unlisted, config } = explored;
+    const { host } = new URL(unlisted.url);
+    if (!isAmong(hosts, unlisted.url)) {
+      const flags = [...hosts, host].map((each) => `--connect ${each}`).join(" ");
+      const message = `takes tools from the MCP server at ${host}, and no listing of them is kept. To ask that server once, run: npx trust-boundary init ${flags}`;
+      throw inputError(located.name, message);
+    }
+    progress(`Asking ${host} for its tools`);
+    const keys = madeUpKeys(located, config, policyOf(config, plugins, located.root));
+    const listing = await fetchListing(unlisted, keys, options.timeout);
+    if (asked.some(({ url }) => url === listing.url))
+      throw inputError("--connect", `the address of the MCP server at ${host} differs on each run.`);
+    asked.push(listing);
+    // A server that another config uses keeps its listing, also on a host that is asked again.
+    writeMcpListings(located.root, [...kept.filter((old) => !asked.some(({ url }) => url === old.url)), ...asked]);
+  }
+}
+
+export async function init(options: InitOptions, progress: Progress): Promise<Drafted> {
   const file = options.config ?? CONFIG_FILE;
   const path = resolve(options.cwd, file);
-  if (lstatSync(path, { throwIfNoEntry: false })) throw alreadyExists(file);
-  const dir = dirname(path);
-  const { located, otherGraphs } = await findGraph(options, dir);
-  const isNamed = existsSync(join(dir, "langgraph.json")) && !located.name.includes(":");
-  const { read, secrets } = await variablesOf(located);
-  const config: Config = {
-    graph: isNamed || located.name.startsWith("..") ? located.name : `./${located.name}`,
-    ...(secrets.length > 0 && { secrets }),
+  const exists = lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  const loaded = exists
+    ? await loadConfig(file, options.cwd)
+    : { config: {}, dir: dirname(path), lineOf: () => undefined };
+  const saved = exists ? openSaved(path, file) : undefined;
+  const start = await openStart(options, loaded);
+  mkdirSync(loaded.dir, { recursive: true });
+  const { draft, asked } = await draftWithListings(options, start, progress);
+  const listed = asked.map(({ url, results }) => ({
+    url,
+    tools: [results["tools/list"]?.tools].flat().length,
+    file: join(dirname(file), MCP_FILE),
+  }));
+  const drafted = {
+    file,
+    graph: start.located.name,
+    tools: draft.config.tools ?? [],
+    ...(listed.length > 0 && { listed }),
   };
-  mkdirSync(dir, { recursive: true });
-  const agent = await startWithDummyVariables(
-    options,
-    { loaded: { config, dir, lineOf: () => undefined }, located },
-    read,
-  );
-  try {
-    const found = await draftPolicy(new ScanContext(agent, (runs) => progress(`Exploring, ${runs} runs`)), config);
-    writeFileSync(path, draftText({ config, otherGraphs, ...found }), { flag: "wx" });
-    return { file, graph: located.name, tools: config.tools ?? [] };
-  } catch (error) {
-    throw (error as NodeJS.ErrnoException).code === "EEXIST" ? alreadyExists(file) : error;
-  } finally {
-    agent.close();
+  if (saved) {
+    const { text, added } = finishText(saved.text, loaded.config, draft, file);
+    if (added.length > 0) saved.rewrite(text);
+    return { ...drafted, added };
   }
+  try {
+    writeFileSync(path, draftText(draft), { flag: "wx" });
+  } catch (error) {
+    const isTaken = (error as NodeJS.ErrnoException).code === "EEXIST";
+    throw isTaken ? inputError(file, "was created while init ran. Run init again.") : error;
+  }
+  return drafted;
 }

@@ -1,6 +1,6 @@
 // Drafts the variables that an agent needs, and those that are its secrets.
 import { readFileSync } from "node:fs";
-import { LoadError, startAgent } from "@trust-boundary/drivers";
+import { type AgentOptions, LoadError, startAgent } from "@trust-boundary/drivers";
 import {
   isKeyName,
   isProviderKey,
@@ -53,7 +53,7 @@ export async function variablesOf(located: LocatedGraph): Promise<Variables> {
 export async function startWithDummyVariables(
   options: AgentFlags,
   project: Omit<Project, "policy">,
-  variables: string[],
+  more: Partial<AgentOptions>,
 ): Promise<Agent> {
   const { loaded, located, plugins } = project;
   const { config } = loaded;
@@ -63,7 +63,7 @@ export async function startWithDummyVariables(
       { ...project, policy: policyOf(config, plugins, located.root) },
       [],
       { ...(role && { role: role.name }), ...config.context },
-      { ...agentOptionsOf(options, 1), scanning: true, variables },
+      { ...agentOptionsOf(options, 1), scanning: true, ...more },
     );
   try {
     return await start();
