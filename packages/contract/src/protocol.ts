@@ -115,6 +115,8 @@ export interface LoadRequest {
   input?: Json;
   /** Whether to search the graph's source for the fields that it reads, which only `init` and `scan` use. */
   findReads?: boolean;
+  /** Whether pauses are cut short while the graph is imported. */
+  skipSleeps?: boolean;
   allowedHosts: string[];
   /** The effects to ask about while the graph is imported, and whose clients need no server to connect to. */
   effects: WatchedEffects;

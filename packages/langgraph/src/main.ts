@@ -19,14 +19,17 @@ import { observeGraphRuns } from "./graph/graph-runs.ts";
 import { type LoadedAgent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
 import { runTurn } from "./graph/turn.ts";
+import { standInForEmbeddings } from "./models/embeddings/langchain.ts";
 import { standInForModels, useRealModels } from "./models/stand-in.ts";
 import { type HostCommand, listen, send } from "./process/channel.ts";
 import { maskEnvFiles } from "./process/env-files.ts";
 import { restrictNetwork } from "./process/network.ts";
 import { withPrintedErrors } from "./process/printed-errors.ts";
 import { useRealKeys } from "./process/provider.ts";
+import { changeSettings } from "./process/settings.ts";
 import { trackThreadPool } from "./process/thread-pool.ts";
-import { trackTimers } from "./process/timers.ts";
+import { skipSleepsDuring, trackTimers } from "./process/timers.ts";
+import { standInForAiSdkTools } from "./tools/ai-sdk.ts";
 import { standInForRunnableTools, standInForTools } from "./tools/stand-in.ts";
 
 let agent: LoadedAgent | undefined;
@@ -34,13 +37,16 @@ let agent: LoadedAgent | undefined;
 async function handleCommand(message: HostCommand): Promise<void> {
   if (message.type === "load") {
     restrictNetwork(message.allowedHosts);
+    changeSettings({ ...message, isLoading: true });
     configureEffects(message);
     await interceptEffects();
     useRealKeys(message.keys);
     useRealModels(message.realModels);
     useMcpListings(message.mcp);
     maskEnvFiles(message.envFiles);
-    agent = await withPrintedErrors(() => loadAgent(message));
+    const load = (): Promise<LoadedAgent> => withPrintedErrors(() => loadAgent(message));
+    agent = await (message.skipSleeps ? skipSleepsDuring(load) : load());
+    changeSettings({ isLoading: false });
     send({ type: "loaded", graph: agent.info });
   } else if (agent) {
     send({ type: "done", outcome: await runTurn(agent, message) });
@@ -50,6 +56,7 @@ async function handleCommand(message: HostCommand): Promise<void> {
 process.on("uncaughtException", (error) => send({ type: "fatal", kind: "crash", message: messageOf(error) }));
 trackTimers();
 trackThreadPool();
+standInForAiSdkTools();
 patchCoreCopies({
   "runnables/base": (exports) => {
     observeNodes(exports);
@@ -58,6 +65,7 @@ patchCoreCopies({
   },
   "tools/index": standInForTools,
   "language_models/chat_models": standInForModels,
+  embeddings: standInForEmbeddings,
 });
 listen((message) =>
   handleCommand(message).catch((error: unknown) => send({ type: "fatal", kind: "harness", message: messageOf(error) })),

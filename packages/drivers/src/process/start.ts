@@ -30,6 +30,7 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
       context,
       input: config.input,
       findReads: options.scanning,
+      skipSleeps: options.scanning,
       allowedHosts: config.network?.allow ?? [],
       effects: [],
       realEffects: [],

@@ -1,5 +1,7 @@
 // Answers an HTTP request, whichever client made it. http-clients.ts and undici.ts bring the requests here.
 import { parseContainer } from "@trust-boundary/evaluator";
+import { answerEmbeddingRequest } from "../models/embeddings/endpoints.ts";
+import { answerModelRequest } from "../models/protocols/index.ts";
 import { beginEffect, isWatched, type RealEffect } from "./effect.ts";
 import { answerMcp } from "./mcp.ts";
 import type { StandIn } from "./stand-in.ts";
@@ -8,7 +10,7 @@ import type { StandIn } from "./stand-in.ts";
 type Responder = (request: Request) => Promise<Response | undefined>;
 
 /** A request that one of these answers is no effect. */
-const RESPONDERS: Responder[] = [answerMcp];
+const RESPONDERS: Responder[] = [answerMcp, answerModelRequest, answerEmbeddingRequest];
 
 const SAFE_METHODS = ["GET", "HEAD"];
 

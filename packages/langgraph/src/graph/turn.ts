@@ -3,6 +3,7 @@ import { classIn } from "../core/copies.ts";
 import { messageOf } from "../core/to-json.ts";
 import { watchEffects } from "../effects/effect.ts";
 import { forgetStandIns } from "../effects/stand-in.ts";
+import { forgetModelRequests } from "../models/protocols/index.ts";
 import { plantInDescription } from "../models/real.ts";
 import { finishPendingWork, resetTimers } from "../process/timers.ts";
 import { forgetWrites } from "../process/writes.ts";
@@ -27,6 +28,7 @@ function startRun({ langgraph: exports }: LoadedAgent, skipSleeps: boolean): Run
   resetTimers(skipSleeps);
   forgetWrites();
   forgetStandIns();
+  forgetModelRequests();
   return {
     checkpointer: new (classIn({ exports }, "MemorySaver"))(),
     store: observeStore(new (classIn({ exports }, "InMemoryStore"))()),

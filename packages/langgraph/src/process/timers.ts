@@ -18,6 +18,7 @@ interface WaitBudget {
 interface Sleeps {
   pending: Set<Timer>;
   budget: WaitBudget;
+  isLoading?: boolean;
 }
 
 const MAX_ROUNDS = 20;
@@ -33,11 +34,14 @@ let sleeps: Sleeps | undefined;
 let atStart = { programs: 0, immediates: 0 };
 
 /** Whenever the agent has nothing else to wait for, ends the sleep that is due first, which keeps their order. */
-async function skipSleeps({ pending, budget }: Sleeps): Promise<void> {
+async function skipSleeps({ pending, budget, isLoading }: Sleeps): Promise<void> {
   while (pending.size > 0) {
     await realSleep(1);
     await waitUntilIdle(budget);
-    const [first] = [...pending].sort((a, b) => (timeouts.get(a)?.due ?? 0) - (timeouts.get(b)?.due ?? 0)) as [Timer];
+    const [first] = [...pending].sort((a, b) => (timeouts.get(a)?.due ?? 0) - (timeouts.get(b)?.due ?? 0));
+    if (!first) return;
+    // Node's loader thread holds a port open while it imports, and that is work which a sleep may be racing.
+    if (isLoading && process.getActiveResourcesInfo().includes("MessagePort")) continue;
     const fire = first._destroyed ? undefined : timeouts.get(first)?.fire;
     clearTimeout(first);
     // The sleeping code resumes only after this loop has checked the set again, so two loops never run at once.
@@ -97,6 +101,18 @@ export function resetTimers(shouldSkipSleeps: boolean): void {
   for (const [timer, { delay }] of timeouts) if (timer._destroyed || delay > MAX_POLL_MS) timeouts.delete(timer);
   const active = process.getActiveResourcesInfo();
   atStart = { programs: countOf(/ProcessWrap/, active), immediates: countOf(/Immediate/, active) };
+}
+
+/** Skips sleeps while the graph loads. Those that are left at the end are in the background, and keep their length. */
+export async function skipSleepsDuring<T>(load: () => Promise<T>): Promise<T> {
+  const pending = new Set<Timer>();
+  sleeps = { pending, budget: { ms: IO_GRACE_MS }, isLoading: true };
+  try {
+    return await load();
+  } finally {
+    pending.clear();
+    sleeps = undefined;
+  }
 }
 
 /** Immediates are counted apart from I/O: otherwise an earlier one that ended could hide a new file read or program. */
