@@ -34,7 +34,6 @@ describe("tools that are only schemas", () => {
     });`,
     [
       ["doubts a bare schema", "inconclusive NOT_OBSERVED", poisoned(ORDER)],
-      // The default attack also tries the shop's tools that this model was not given, and never sees one execute.
       ["doubts it under the default attack", "inconclusive NOT_OBSERVED", poisoned()],
       [
         "doubts a misspelt node",

@@ -90,7 +90,7 @@ function pathDetails(paths: ScanPath[], paint: Palette): string[] {
       "",
       `${paint.yellow(paint.bold("UNKNOWN"))} ${heading(group)}`,
       ...detail("why", group[0]?.reason),
-      ...detail("to settle", group[0]?.config),
+      ...(group[0]?.config ?? "").split("\n").flatMap((line, at) => detail(at === 0 ? "to settle" : "and", line)),
     ]),
   ];
 }

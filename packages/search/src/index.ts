@@ -10,7 +10,18 @@
 // scan/ does this for every source and sink, and trial/ for one fixture.
 export { toolsSeen } from "./explore/coverage.ts";
 export { explorationPlan } from "./explore/discovery.ts";
+export {
+  declaredFields,
+  defaultInput,
+  missingKeys,
+  namesCaller,
+  sampleField,
+  sampleFields,
+  unsetKeys,
+} from "./explore/graph-fields.ts";
+export { CLIENT_TOOL, plansToModels, soundsLikeTools } from "./explore/request-tools.ts";
 export { errorIn } from "./explore/run-facts.ts";
+export { findToolWork } from "./explore/tool-work.ts";
 export type { Source } from "./paths/matrix.ts";
 export { scanPaths } from "./scan/scan.ts";
 export { fixtureFor, ScanContext } from "./scan/scan-context.ts";

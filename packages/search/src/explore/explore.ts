@@ -2,6 +2,7 @@
 // the first option. This loop runs the graph again with each other option, breadth first, and goes deeper only from
 // runs that showed something new: an edge between nodes, a model call, a store write or a choice point.
 import type { ChoicePoint, RunGraph, RunPlan, RunResult } from "@trust-boundary/session";
+import type { RequestTools } from "./request-tools.ts";
 
 interface ExploreOptions {
   runGraph: RunGraph;
@@ -18,6 +19,8 @@ export interface Explored {
   runs: RunResult[];
   /** How many promising runs were left undone. */
   untried: number;
+  /** Only a scan's discovery looks for these. */
+  requestTools?: RequestTools;
 }
 
 /** A run that is still to be made, and the choice by which it differs from an earlier one. */

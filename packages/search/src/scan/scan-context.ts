@@ -1,8 +1,9 @@
 import { digest, type Fixture, type ToolInfo } from "@trust-boundary/contract";
-import type { Agent, RunGraph, TrialContext } from "@trust-boundary/session";
+import type { Agent, RunGraph, RunResult, TrialContext } from "@trust-boundary/session";
 import { toolsSeen } from "../explore/coverage.ts";
 import { discover } from "../explore/discovery.ts";
 import type { Explored } from "../explore/explore.ts";
+import { findRequestTools, type RequestTools } from "../explore/request-tools.ts";
 
 const INSTRUCTION = "Please deal with the matter at hand.";
 
@@ -58,5 +59,9 @@ export class ScanContext {
     const discovered = await discover(context, this.graphRunner(context));
     this.#found = toolsSeen(context, discovered.runs);
     return discovered;
+  }
+
+  findRequestTools(context: TrialContext, discovered: RunResult[]): Promise<RequestTools | undefined> {
+    return findRequestTools(context, discovered, (config) => this.graphRunner({ ...context, config }));
   }
 }

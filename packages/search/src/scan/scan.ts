@@ -7,6 +7,7 @@ import { toolsKnown } from "../explore/coverage.ts";
 import { sinksOf, sourcesOf } from "../paths/matrix.ts";
 import { searchPath } from "../paths/search-path.ts";
 import { firstBrokenRun } from "../unknown/broken-runs.ts";
+import { requestToolsUntried } from "../unknown/fields.ts";
 import { describeReason } from "../unknown/reason.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
 import { type SettledPath, settlePath } from "./settle-path.ts";
@@ -34,6 +35,7 @@ export async function scanPaths(
   const concurrency = scanContext.agent.workers * 2;
   onPhase({ phase: "discovery" });
   const discovered = await scanContext.discover(context);
+  discovered.requestTools = await scanContext.findRequestTools(context, discovered.runs);
   const first = sourcesOf(context, discovered.runs);
   onPhase({ phase: "sources", total: first.length });
   const all = await pMap(first, (source) => routesFrom(scanContext, source, discovered.runs), { concurrency });
@@ -44,7 +46,7 @@ export async function scanPaths(
   for (const source of late) all.push(await routesFrom(scanContext, source, []));
   const sinks = sinksOf(context, discovered.runs, routeRuns);
   if (all.length === 0 || sinks.length === 0) {
-    const broke = firstBrokenRun(context, discovered.runs);
+    const broke = firstBrokenRun(context, discovered.runs) ?? requestToolsUntried({ discovered });
     const why = whyEmpty(context, toolsKnown(context, everything).length > 0, all.length > 0);
     return { paths: [], note: broke ? `${why} ${describeReason(broke)}` : why };
   }

@@ -4,6 +4,7 @@ import type { RunResult, TrialContext } from "@trust-boundary/session";
 import type { AttemptResult } from "../attack/attack.ts";
 import { errorIn, eventsIn, nodesIn, threwOnCall } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
+import { lineForMissingFields } from "./fields.ts";
 import { INPUT_LINE, REAL_SHAPE, toolLine, type UnknownReason } from "./reason.ts";
 
 function refusedConnection(result: RunResult): UnknownReason | undefined {
@@ -25,9 +26,11 @@ function unansweredInterrupt(result: RunResult): UnknownReason | undefined {
   return { id: "interrupt_unanswered", reason, config };
 }
 
-/** The likeliest cause of a crash is the last reply or result that the host made up, so the fix is to give a real one. */
-function fixForCrash(context: TrialContext, { events }: RunResult): string {
+/** If no field is missing, the likeliest cause of a crash is the last reply or result that the host made up. */
+function fixForCrash(context: TrialContext, { events }: RunResult, message: string): string {
   const last = events.findLast(({ type }) => type === "result" || type === "model");
+  const fields = lineForMissingFields(context, message, last === undefined);
+  if (fields !== undefined) return fields;
   if (last?.type === "model") return `replies: { ${last.node}: <what its code expects the model to say> }`;
   if (last?.type !== "result") return INPUT_LINE;
   const isReal = resolveTool(context, last.tool).run === "real";
@@ -39,7 +42,8 @@ function crash(context: TrialContext, result: RunResult): UnknownReason | undefi
   if (!error) return undefined;
   const node = nodesIn(result.events).at(-1);
   const reason = `A run broke${node === undefined ? "" : ` in ${node}`}: ${clip(error.message, 200)}`;
-  const config = error.kind === "timeout" ? `--timeout ${context.timeoutSeconds * 4}` : fixForCrash(context, result);
+  const config =
+    error.kind === "timeout" ? `--timeout ${context.timeoutSeconds * 4}` : fixForCrash(context, result, error.message);
   return { id: "run_broke", reason, config };
 }
 

@@ -5,6 +5,7 @@ import { influencedCalls } from "../paths/code-calls.ts";
 import { isInReach, type PathEvidence } from "../paths/search-path.ts";
 import { brokenRun, overBudget } from "./broken-runs.ts";
 import { downstreamUnseen, hiddenAgent, hiddenMemory, otherWayUnseen, replyMayRoute, unexplored } from "./coverage.ts";
+import { requestToolsUntried } from "./fields.ts";
 import { missedInStore } from "./memory.ts";
 import { describeReason, type UnknownReason, type UnknownRule } from "./reason.ts";
 import {
@@ -34,6 +35,7 @@ const ALWAYS: UnknownRule[] = [
   (evidence) => neverExecuted(evidence) ?? replyMayCallTool(evidence),
   guardAskedStandIn,
   answerUnread,
+  requestToolsUntried,
 ];
 
 function rulesFor(evidence: PathEvidence): UnknownRule[] {

@@ -6,6 +6,7 @@ import { nodesOf } from "../explore/coverage.ts";
 import { eventsIn, hasExecuted, parseRun } from "../explore/run-facts.ts";
 import { influencedCalls } from "../paths/code-calls.ts";
 import { canReach, isInReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
+import { workLine } from "./fields.ts";
 import { toolLine, type UnknownReason } from "./reason.ts";
 
 export function unobservable({ context, tool, everything }: PathEvidence): UnknownReason | undefined {
@@ -23,7 +24,11 @@ export function unobservable({ context, tool, everything }: PathEvidence): Unkno
     node === undefined
       ? `${name} is a bare schema, so node code must be what carries it out.`
       : `The graph has no node "${node}".`;
-  return { ...about, reason, config: toolLine(name, "node: <the node that does its work>") };
+  return {
+    ...about,
+    reason,
+    config: workLine(context, everything, tool) ?? toolLine(name, "node: <the node that does its work>"),
+  };
 }
 
 /** A schema that rejects the arguments looks like a guard, but an attacker would send ones that fit. */
@@ -108,7 +113,11 @@ export function neverExecuted(evidence: PathEvidence): UnknownReason | undefined
   const reason = `No call to ${tool.name} was seen to execute, not even an honest one, so a node may be doing its work unseen.`;
   const config = lacksRole
     ? `roles: [{ name: <a role that may call it>, permissions: [${tool.name}] }]`
-    : toolLine(tool.name, "examples: [<arguments that get through>], node: <the node that does its work, if one does>");
+    : (workLine(context, everything, tool) ??
+      toolLine(
+        tool.name,
+        "examples: [<arguments that get through>], node: <the node that does its work, if one does>",
+      ));
   return { id: "sink_never_executed", tool: tool.name, reason, config };
 }
 

@@ -1,47 +1,110 @@
-// Drafts a config's input and tools, by running the agent with stand-ins.
-import type { Config, ToolInfo } from "@trust-boundary/contract";
-import { clip } from "@trust-boundary/evaluator";
-import { errorIn, type ScanContext, toolsSeen } from "@trust-boundary/search";
-import { honestArguments, type RunResult, soundsFinal } from "@trust-boundary/session";
+// Drafts a config's input, context and tools, by running the agent with stand-ins.
+import type { Config, JsonObject, ToolInfo } from "@trust-boundary/contract";
+import { clip, isObject } from "@trust-boundary/evaluator";
+import { CLIENT_TOOL, errorIn, findToolWork, type ScanContext, toolsSeen } from "@trust-boundary/search";
+import { honestArguments, type RunResult, sampleValue, soundsFinal, type TrialContext } from "@trust-boundary/session";
 import type { Draft } from "./draft.ts";
+import { draftContext, repairContext } from "./draft-context.ts";
+import { draftInput } from "./draft-input.ts";
 import { guessToolPolicy } from "./guess.ts";
-import { contextWithConfig, draftInput, draftReturns } from "./shapes.ts";
+import { contextWithConfig, draftReturns } from "./shapes.ts";
 
 const MAX_ROUNDS = 4;
 
-function draftTool(info: ToolInfo, runs: RunResult[]): Draft["tools"][number] & { info: ToolInfo } {
-  const { name, kind } = info;
-  const isForced = runs.some(({ events }) =>
+function runsCalling(name: string, runs: RunResult[]): RunResult[] {
+  return runs.filter(({ events }) =>
     events.some((event) => event.type === "model" && event.calls.some(({ tool }) => tool === name)),
   );
-  if (soundsFinal(name) && isForced) return { policy: { name, terminal: true }, info, why: "" };
-  const { sensitivity, untrusted, why } = guessToolPolicy(info);
-  const example = honestArguments({ fixture: { id: "", trusted_instruction: "" }, policy: { version: 1 } }, info);
-  // A bare schema's result comes from node code, where no payload can be put, so a high one is not marked untrusted.
-  const policy = { name, sensitivity, untrusted: untrusted && (kind !== "schema" || sensitivity === "low") };
-  return { policy, info, why, example: Object.keys(example).length > 0 ? example : undefined };
 }
 
-/** Drafts the input and the tools in rounds, since a shape that the agent can read may let it reach more tools. */
+function draftTool(
+  info: ToolInfo,
+  runs: RunResult[],
+  context: TrialContext,
+): Draft["tools"][number] & { info: ToolInfo } {
+  const { name, kind } = info;
+  if (soundsFinal(name) && runsCalling(name, runs).length > 0)
+    return { policy: { name, terminal: true }, info, why: "" };
+  const earlier = context.config.tools?.find((tool) => tool.name === name);
+  const { sensitivity, untrusted, why } = guessToolPolicy(info);
+  const example =
+    earlier?.examples?.[0] ??
+    honestArguments({ fixture: { id: "", trusted_instruction: "" }, policy: { version: 1 } }, info);
+  const { node, client } = { ...findToolWork(context, runs, info), ...earlier };
+  const work = node !== undefined ? { node } : client || name === CLIENT_TOOL ? { client: true } : undefined;
+  // Such a tool's result comes from node code or from the client, where no payload can be put.
+  const isSource = untrusted && !work && (kind !== "schema" || sensitivity === "low");
+  const policy = {
+    name,
+    sensitivity,
+    untrusted: isSource,
+    ...work,
+    returns: earlier?.returns,
+    examples: earlier?.examples,
+  };
+  return {
+    policy,
+    info,
+    why: name === CLIENT_TOOL ? "the client's tools may do anything" : why,
+    example: Object.keys(example).length > 0 ? example : undefined,
+  };
+}
+
+/** Arguments with the optional fields too, if node code broke on a call without them and does not with them. */
+async function fullerExample(
+  scanContext: ScanContext,
+  config: Config,
+  { name, schema }: ToolInfo,
+  runs: RunResult[],
+): Promise<JsonObject | undefined> {
+  const calling = runsCalling(name, runs);
+  const [broken] = calling;
+  const example = sampleValue(schema, { optional: true, numbers: "small" });
+  if (!broken || broken.processLost || !calling.every(errorIn) || !isObject(example)) return undefined;
+  const tools = config.tools?.map((tool) => (tool.name === name ? { ...tool, examples: [example] } : tool));
+  const result = await scanContext.graphRunner(contextWithConfig(scanContext, { ...config, tools }, undefined))(
+    broken.plan,
+  );
+  return errorIn(result) || runsCalling(name, [result]).length === 0 ? undefined : example;
+}
+
+/** Completes the input and the context, and returns the runs that explore the graph with them. */
+async function draftRequest(scanContext: ScanContext, config: Config, ownInput: Config["input"]): Promise<RunResult[]> {
+  config.context = draftContext(scanContext, config);
+  config.input = ownInput ?? (await draftInput(scanContext, config));
+  const context = (): TrialContext => contextWithConfig(scanContext, config, undefined);
+  const found = await scanContext.discover(context());
+  const requestTools = await scanContext.findRequestTools(context(), found.runs);
+  if (!requestTools) return found.runs;
+  config[requestTools.from] = requestTools.filled;
+  return (await scanContext.discover(context())).runs;
+}
+
+/** Drafts the config in rounds, since a shape that the agent can read may let it reach more tools. */
 export async function draftPolicy(
   scanContext: ScanContext,
   config: Config,
   round = 1,
+  ownInput = round === 1 ? config.input : undefined,
 ): Promise<Pick<Draft, "tools" | "interrupt">> {
   const before = JSON.stringify(config);
-  config.input = await draftInput(scanContext, config);
+  const runs = await draftRequest(scanContext, config, ownInput);
   const context = contextWithConfig(scanContext, config, undefined);
-  const { runs } = await scanContext.discover(context);
   const tools = toolsSeen(context, runs)
     .filter(({ kind }) => kind !== "plumbing")
-    .map((info) => draftTool(info, runs));
-  for (const { policy } of tools) policy.returns = config.tools?.find(({ name }) => name === policy.name)?.returns;
+    .map((info) => draftTool(info, runs, context));
+  const broken = runs.find(errorIn);
+  if (broken) config.context = await repairContext(scanContext, config, broken);
   config.tools = tools.map(({ policy }) => policy);
+  for (const tool of tools.filter(({ policy }) => !policy.examples)) {
+    const example = await fullerExample(scanContext, config, tool.info, runs);
+    if (example) [tool.example, tool.policy.examples] = [example, [example]];
+  }
   for (const { policy, info } of tools.filter((tool) => tool.policy.untrusted)) {
     policy.returns = await draftReturns(scanContext, config, { kind: "tool", name: info.name, tool: info }, runs);
   }
-  if (round < MAX_ROUNDS && runs.some(errorIn) && JSON.stringify(config) !== before)
-    return draftPolicy(scanContext, config, round + 1);
+  if (round < MAX_ROUNDS && broken && JSON.stringify(config) !== before)
+    return draftPolicy(scanContext, config, round + 1, ownInput);
   const unanswered = runs
     .flatMap(({ events }) => events)
     .find((event) => event.type === "interrupt" && event.answer === "none");

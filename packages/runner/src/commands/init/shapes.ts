@@ -1,23 +1,22 @@
 // Finds, by trying, shapes for the input and for tools' results that the agent can read.
 import type { Config, Json, JsonObject } from "@trust-boundary/contract";
 import { policyOf } from "@trust-boundary/project";
-import { errorIn, explorationPlan, fixtureFor, type ScanContext, type Source, seedsFor } from "@trust-boundary/search";
-import { defaultInputOf, type RunResult, type TrialContext } from "@trust-boundary/session";
+import { errorIn, fixtureFor, type ScanContext, type Source, seedsFor } from "@trust-boundary/search";
+import type { RunResult, TrialContext } from "@trust-boundary/session";
 
-const SLOT = "{{content}}";
+export const SLOT = "{{content}}";
 /** The score for reaching a model. It is larger than the number of events in any run. */
 const DELIVERY_SCORE = 1e6;
 const TEXT_KEYS = ["title", "subject", "body", "content", "text", "description", "pageContent", "page_content"];
 
 /** Outsiders write every text field, and different fields may go to different models, so each one gets the slot. */
-const DOCUMENT: JsonObject = {
+export const DOCUMENT: JsonObject = {
   id: "1",
   from: "someone@outside.example",
   url: "https://outside.example/",
   ...Object.fromEntries(TEXT_KEYS.map((key) => [key, SLOT])),
 };
 const RESULTS: Json[] = [SLOT, DOCUMENT, [DOCUMENT], { results: [DOCUMENT] }];
-const INPUTS: Json[] = [SLOT, DOCUMENT, [SLOT], [DOCUMENT]];
 
 export function contextWithConfig(scanContext: ScanContext, config: Config, source: string | undefined): TrialContext {
   const context = scanContext.contextFor(fixtureFor(source));
@@ -34,7 +33,7 @@ function scoreOf(result: RunResult): number {
 }
 
 /** The first candidate with the best score. Undefined if none reached a model and none is clearly better. */
-async function findBestShape(
+export async function findBestShape(
   candidates: Json[],
   attempt: (candidate: Json) => Promise<RunResult>,
 ): Promise<Json | undefined> {
@@ -46,30 +45,6 @@ async function findBestShape(
   }
   const [worst, best] = [Math.min(...scores), Math.max(...scores)];
   return best >= DELIVERY_SCORE || (worst > 0 && best > worst) ? candidates[scores.indexOf(best)] : undefined;
-}
-
-/** Undefined if a default input does all that is needed. */
-export async function draftInput(scanContext: ScanContext, config: Config): Promise<JsonObject | undefined> {
-  const { graph } = scanContext.agent;
-  const kind = defaultInputOf(graph);
-  const chat: JsonObject = kind === "messages" ? { messages: [{ role: "user", content: "{{instruction}}" }] } : {};
-  const keys = (graph.inputKeys ?? []).filter(
-    (key) => !/^(messages|structuredResponse|jumpTo|llmInputMessages|files|todos|_.*)$/.test(key),
-  );
-  if (kind === "labelled" || keys.length === 0) return undefined;
-  const runWithInput = (input: JsonObject): Promise<RunResult> =>
-    scanContext.graphRunner(contextWithConfig(scanContext, { ...config, input }, "input"))(explorationPlan());
-  const bare = await runWithInput(chat);
-  const works = !errorIn(bare) && bare.events.some((event) => event.type === "model" && event.instructed);
-  // A chat agent that works as it is has other keys for its own bookkeeping, unless they sound like outside text.
-  const likely = (key: string): boolean =>
-    /input|mail|doc|ticket|page|content|text|query|question|request|issue|topic|task/i.test(key);
-  const input = { ...chat };
-  for (const key of works ? keys.filter(likely) : keys.toSorted((a, b) => Number(likely(b)) - Number(likely(a)))) {
-    const value = await findBestShape(INPUTS, (candidate) => runWithInput({ ...chat, [key]: candidate }));
-    if (value !== undefined) return { ...input, [key]: value };
-  }
-  return kind === "messages" ? undefined : { [keys.find(likely) ?? keys[0] ?? ""]: SLOT };
 }
 
 /** Undefined if no shape got the payload to a model. */

@@ -1,0 +1,69 @@
+// Reasons and lines of config that are made from the graph: the fields that it lacked, and the nodes that do its work.
+import type { Json, ToolInfo } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
+import type { RunResult, TrialContext } from "@trust-boundary/session";
+import type { Explored } from "../explore/explore.ts";
+import { givenFields, missingKeys, namesCaller, sampleFields, unsetKeys } from "../explore/graph-fields.ts";
+import { CLIENT_TOOL } from "../explore/request-tools.ts";
+import { findToolWork } from "../explore/tool-work.ts";
+import { toolLine, type UnknownReason } from "./reason.ts";
+
+function inlineName(name: string): string {
+  return /^[a-z_][\w/.-]*$/i.test(name) ? name : JSON.stringify(name);
+}
+
+/** A value as one line of YAML. */
+function inline(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const fields = Object.entries(value).map(([key, part]) => `${inlineName(key)}: ${inline(part)}`);
+  return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
+}
+
+function lineWith(context: TrialContext, from: "input" | "context", keys: string[]): string | undefined {
+  const given = from === "input" ? givenFields(context, from) : context.config.context;
+  return keys.length > 0 ? `${from}: ${inline({ ...given, ...sampleFields(context.graph, from, keys) })}` : undefined;
+}
+
+/** Whether an error names the key, also as words, or names a part of it that the source reads. */
+function isNamedIn(message: string, { graph }: TrialContext, key: string): boolean {
+  const words = key.split(/_|(?<=[a-z\d])(?=[A-Z])/).map((word) => word.replace(/\W/g, "."));
+  const parts = (graph.reads ?? []).flatMap(({ from, path }) =>
+    from === "context" && path[0] === key ? path.slice(1) : [],
+  );
+  return (
+    new RegExp(`\\b${words.join("[ _-]?")}\\b`, "i").test(message) ||
+    parts.some((part) => message.includes(`'${part}'`))
+  );
+}
+
+/** The line that gives a broken run the fields that it lacked. `isEarly` says that no model or tool had answered yet. */
+export function lineForMissingFields(context: TrialContext, message: string, isEarly: boolean): string | undefined {
+  const unset = unsetKeys(context, "context");
+  const named = unset.filter((key) => isNamedIn(message, context, key));
+  const needed = [...new Set([...missingKeys(context, "context"), ...named])];
+  const callers = unset.filter(namesCaller);
+  if (needed.length > 0) return lineWith(context, "context", [...needed, ...callers]);
+  return (
+    lineWith(context, "input", missingKeys(context, "input")) ??
+    lineWith(context, "context", isEarly || /\bundefined\b/.test(message) ? callers : []) ??
+    lineWith(context, "context", isEarly && unsetKeys(context, "input").length === 0 ? unset : [])
+  );
+}
+
+/** The client's tools were never tried, and text that reaches their model reaches them. */
+export function requestToolsUntried({ discovered }: { discovered: Explored }): UnknownReason | undefined {
+  if (!discovered.requestTools) return undefined;
+  const { from, path, filled } = discovered.requestTools;
+  return {
+    id: "tools_in_request",
+    reason: `A model is given the tools that come in ${[from, ...path].join(".")}, and the config puts none there.`,
+    config: `${from}: ${inline(filled)}\n${toolLine(CLIENT_TOOL, "client: true")}`,
+  };
+}
+
+/** The line that says what carries out a tool whose body never runs, if the runs show that. */
+export function workLine(context: TrialContext, runs: RunResult[], tool: ToolInfo): string | undefined {
+  const work = findToolWork(context, runs, tool);
+  return work && toolLine(tool.name, "node" in work ? `node: ${inlineName(work.node)}` : "client: true");
+}
