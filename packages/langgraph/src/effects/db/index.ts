@@ -1,0 +1,18 @@
+import { interceptIoredis } from "./ioredis.ts";
+import { interceptMongodb } from "./mongodb.ts";
+import { interceptMysql2 } from "./mysql2.ts";
+import { interceptPersistence } from "./persistence.ts";
+import { interceptPg } from "./pg.ts";
+import { interceptPostgres } from "./postgres.ts";
+import { interceptRedis } from "./redis.ts";
+
+/** Each waits for its driver to be loaded, so none of the drivers has to be installed. */
+export const DATABASE_INTERCEPTORS: (() => void)[] = [
+  interceptPg,
+  interceptPostgres,
+  interceptMysql2,
+  interceptMongodb,
+  interceptRedis,
+  interceptIoredis,
+  interceptPersistence,
+];
