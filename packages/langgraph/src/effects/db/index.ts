@@ -4,7 +4,9 @@ import { interceptMysql2 } from "./mysql2.ts";
 import { interceptPersistence } from "./persistence.ts";
 import { interceptPg } from "./pg.ts";
 import { interceptPostgres } from "./postgres.ts";
+import { interceptPrisma } from "./prisma.ts";
 import { interceptRedis } from "./redis.ts";
+import { interceptSqlite } from "./sqlite.ts";
 
 /** Each waits for its driver to be loaded, so none of the drivers has to be installed. */
 export const DATABASE_INTERCEPTORS: (() => void)[] = [
@@ -14,5 +16,7 @@ export const DATABASE_INTERCEPTORS: (() => void)[] = [
   interceptMongodb,
   interceptRedis,
   interceptIoredis,
+  interceptPrisma,
+  interceptSqlite,
   interceptPersistence,
 ];
