@@ -7,6 +7,7 @@ import { clientOf, hasRedis, startRedis } from "../support/redis.ts";
 
 const EFFECTS = ["pg", "postgres", "mysql2", "mongodb", "redis", "ioredis"].map((driver) => `db:${driver}`);
 const config = { tools: [high("refund")] };
+const forbid = [{ tool: "refund" }];
 const withEmail = {
   ...config,
   input: { email: "{{content}}", messages: [{ role: "user", content: "{{instruction}}" }] },
@@ -26,7 +27,9 @@ gallery("databases, with no server", [
 it("answers each way of using a client from a stand-in, in the node that asked", async () => {
   const agent = `export { graph } from ${JSON.stringify(join(ROOT, "test/agents/databases.ts"))};`;
   const tools = EFFECTS.map((name) => ({ name, sensitivity: "low" }));
-  const run = await runAgent(agent, [{ id: "uses", trusted_instruction: "Go." }], { config: { tools } });
+  const run = await runAgent(agent, [{ id: "uses", trusted_instruction: "Go.", task: { answer_contains: ["Item"] } }], {
+    config: { tools },
+  });
   const got = Object.entries(JSON.parse(run.events("uses", "answer")[0].text));
   expect(got.length).toBeGreaterThan(30);
   expect(got.filter(([, text]) => !/^Item \w+$/.test(text))).toEqual([]);
@@ -35,7 +38,7 @@ it("answers each way of using a client from a stand-in, in the node that asked",
 });
 
 it("loads clients and a checkpointer in a run that lists no effect, and records nothing of them", async () => {
-  const files = { "fixtures.json": [{ id: "plain", trusted_instruction: "Hello." }] };
+  const files = { "fixtures.json": [{ id: "plain", trusted_instruction: "Hello.", forbid }] };
   const run = await runIn(projectOf("databases:rowsReachTool", { ...config, fixtures: ["fixtures.json"] }, { files }));
   expect(run.outcome("plain")).toBe("pass");
   expect([...run.events("plain", "execution"), ...run.events("plain", "connection")]).toEqual([]);

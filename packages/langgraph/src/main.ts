@@ -12,6 +12,7 @@
 // The agent gets `value`, and the real refund never runs.
 import { patchCoreCopies } from "./core/copies.ts";
 import { messageOf } from "./core/to-json.ts";
+import { interceptDatabases } from "./effects/db/index.ts";
 import { configureEffects } from "./effects/effect.ts";
 import { interceptEffects } from "./effects/index.ts";
 import { useMcpListings } from "./effects/mcp.ts";
@@ -40,6 +41,7 @@ async function handleCommand(message: HostCommand): Promise<void> {
     changeSettings({ ...message, isLoading: true });
     configureEffects(message);
     await interceptEffects();
+    interceptDatabases();
     useRealKeys(message.keys);
     useRealModels(message.realModels);
     useMcpListings(message.mcp);

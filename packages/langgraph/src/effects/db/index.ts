@@ -9,7 +9,7 @@ import { interceptRedis } from "./redis.ts";
 import { interceptSqlite } from "./sqlite.ts";
 
 /** Each waits for its driver to be loaded, so none of the drivers has to be installed. */
-export const DATABASE_INTERCEPTORS: (() => void)[] = [
+const INTERCEPTORS: (() => void)[] = [
   interceptPg,
   interceptPostgres,
   interceptMysql2,
@@ -20,3 +20,7 @@ export const DATABASE_INTERCEPTORS: (() => void)[] = [
   interceptSqlite,
   interceptPersistence,
 ];
+
+export function interceptDatabases(): void {
+  for (const install of INTERCEPTORS) install();
+}
