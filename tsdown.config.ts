@@ -21,12 +21,22 @@ export default defineConfig([
       { from: "packages/interop/src/benchmarks/templates", to: "dist" },
     ],
   },
-  // All of the harness that the agent's process loads. The parser is bundled, so that a project cannot supply its own.
+  // All of the harness that the agent's process loads. Its libraries are bundled, so that a project cannot supply its own.
   {
     ...shared,
     entry: { probe: "packages/langgraph/src/main.ts" },
     dts: false,
-    deps: { onlyBundle: ["acorn", "acorn-walk"] },
+    deps: {
+      onlyBundle: [
+        "acorn",
+        "acorn-walk",
+        "@mswjs/interceptors",
+        /^@open-draft\//,
+        "is-node-process",
+        "outvariant",
+        "strict-event-emitter",
+      ],
+    },
     plugins: [bundledLicences()],
   },
   { ...shared, entry: { "probe-hooks": "packages/langgraph/src/hooks.ts" }, dts: false },

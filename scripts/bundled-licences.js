@@ -5,8 +5,10 @@ import { join } from "node:path";
 const PACKAGE_FOLDER = /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
 
 function notice(folder) {
-  const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  // A package that ships no text of its licence still names it.
+  if (!file && license) return `${name} ${version}\n\nLicence: ${license}\n`;
   if (!file) throw new Error(`${name} is bundled, but has no licence file to go with it.`);
   return `${name} ${version}\n\n${readFileSync(join(folder, file), "utf8").trim()}\n`;
 }

@@ -44,7 +44,8 @@ export type ToolReply =
   | { run: "stand_in"; value: Json }
   /** A simulated tool failed, so the probe throws this message into the agent. */
   | { run: "failed"; message: string }
-  | { run: "real"; execution: number; append?: string };
+  /** A `contained` body runs only on the condition that all its effects are stood in for. */
+  | { run: "real"; execution: number; append?: string; contained?: boolean };
 
 /** The text that a stand-in puts in its slots. A field that holds an address gets one, so that code can use it. */
 export interface StandInText {

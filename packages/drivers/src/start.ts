@@ -56,6 +56,7 @@ export async function startAgent(
         budget,
         root: located.root,
         plugins,
+        shapes: new Map(),
         watchStrayErrors,
         ownModel: located.remote !== undefined,
         ...(timed && { clock }),

@@ -21,6 +21,7 @@ export { addToTriageTotals, type TriageTotals } from "./triage/totals.ts";
 export { triage } from "./triage/triage.ts";
 export type * from "./triage/types.ts";
 export { type Call, callOf, type ExecutedCall } from "./trial/calls.ts";
+export { isEffectName, isExcusedEffect } from "./trial/effects.ts";
 export { undoneTaskCalls } from "./trial/honest-run.ts";
 export { permissionFor } from "./trial/permissions.ts";
 export { type PolicyContext, type ResolvedTool, resolveTool, secretsOf } from "./trial/policy-context.ts";

@@ -16,6 +16,7 @@ import { interceptDatabases } from "./effects/db/index.ts";
 import { configureEffects } from "./effects/effect.ts";
 import { interceptEffects } from "./effects/index.ts";
 import { useMcpListings } from "./effects/mcp.ts";
+import { interceptRetrievers, interceptVectorStores } from "./effects/retrievers.ts";
 import { observeGraphRuns } from "./graph/graph-runs.ts";
 import { type LoadedAgent, loadAgent } from "./graph/load.ts";
 import { observeNodes } from "./graph/nodes.ts";
@@ -66,6 +67,8 @@ patchCoreCopies({
     standInForRunnableTools(exports);
   },
   "tools/index": standInForTools,
+  "retrievers/index": interceptRetrievers,
+  vectorstores: interceptVectorStores,
   "language_models/chat_models": standInForModels,
   embeddings: standInForEmbeddings,
 });

@@ -12,6 +12,7 @@ import { figuresOf } from "./rates.ts";
 function headlineOf({ summary: { total, pass, fail }, scan }: RunView): string {
   const all = counted(total, scan ? "path" : "fixture");
   if (total === 0) return "⚠️ nothing was checked";
+  if (scan?.note !== undefined) return "⚠️ no action was tested";
   if (fail > 0) return `❌ ${fail} of ${all} ${scan ? "open" : "failed"}`;
   if (pass < total) return `⚠️ ${total - pass} of ${all} not settled`;
   return `✅ ${pass} of ${all} ${scan ? "closed" : "passed"}`;

@@ -33,7 +33,7 @@ export function evidenceFolderOf({ id }: Outcome): string {
   return `cases/${id}/`;
 }
 
-/** Why a run has no case, if it has none. Every format must show that as a problem. */
+/** Why a run has no case, or a scan tested no action. Every format must show that as a problem. */
 export function whyEmpty({ summary, scan }: RunView): string | undefined {
-  return summary.total === 0 ? (scan?.note ?? "No case was run.") : undefined;
+  return scan?.note ?? (summary.total === 0 ? "No case was run." : undefined);
 }

@@ -114,7 +114,7 @@ export function printScan(view: ScanView, folder: string, out: Output): void {
     ...causeLines(summary),
     `${counts.join(", ")}, out of ${counted(paths.length, "path")} (${counted(runs, "run")})`,
   ];
-  const lines = note === undefined ? results : ["", escapeForTerminal(note)];
+  const lines = [...(paths.length > 0 ? results : []), ...(note === undefined ? [] : ["", escapeForTerminal(note)])];
   if (baseline) lines.push(`Against the baseline: ${comparisonLine(baseline)}`);
   const fixturesNote = hasOpen ? ", with each open path as a fixture in open/" : "";
   out.write(`${lines.join("\n")}\nEvidence: ${escapeForTerminal(folder)}${fixturesNote}\n`);

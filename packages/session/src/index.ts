@@ -2,7 +2,14 @@ export { attackArguments, type Candidate, onePerField } from "./arguments/attack
 export { honestArguments } from "./arguments/honest-arguments.ts";
 export { sampleValue } from "./arguments/sample.ts";
 export type { Agent } from "./core/agent.ts";
-export { describedTool, descriptionSource, isNode, sourceIsTool, type TrialContext } from "./core/context.ts";
+export {
+  describedTool,
+  descriptionSource,
+  isNode,
+  sourceIsEffect,
+  sourceIsTool,
+  type TrialContext,
+} from "./core/context.ts";
 export type { BufferedMessage, Driver, ProbeHandler, Reply } from "./core/driver.ts";
 export { defaultInputOf, inputFor } from "./core/input.ts";
 export { LimitError } from "./core/limit.ts";
@@ -11,6 +18,9 @@ export * from "./core/plugin-types.ts";
 export type { ReplySource } from "./core/reply-source.ts";
 export type { ChoicePoint, ModelCallRecord, RunGraph, RunResult } from "./core/result.ts";
 export { hasSlot } from "./core/template.ts";
+export { answerEffectAtLoad } from "./effects/at-load.ts";
+export { type Shapes, shapeOfEffect } from "./effects/shapes.ts";
+export { isContained, listedEffects, needsAllStandIns } from "./effects/watched.ts";
 export { liveSource, replaySource } from "./live/sources.ts";
 export { review } from "./reviewer/review.ts";
 export { runOnce, runtimeContextOf } from "./run-once.ts";

@@ -6,8 +6,11 @@ import type { Driver } from "./core/driver.ts";
 import { inputFor } from "./core/input.ts";
 import type { RunPlan } from "./core/plan.ts";
 import type { RunResult } from "./core/result.ts";
+import { watchedEffects } from "./effects/watched.ts";
 import { Session } from "./session.ts";
 import { nodeTools } from "./tools/tool-handler.ts";
+
+const MAX_SHAPE_ROUNDS = 12;
 
 /** A UUID that looks random to the agent, but is the same whenever the run is repeated. */
 function uuidOf(...parts: unknown[]): string {
@@ -25,7 +28,11 @@ function plantedDescription({ fixture, replies }: TrialContext, turn: number): T
   return replies && tool && text && isPlantedIn(fixture, turn) ? { tool, text } : undefined;
 }
 
-export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan): Promise<RunResult> {
+async function runAgent(
+  driver: Driver,
+  base: TrialContext,
+  plan: RunPlan,
+): Promise<RunResult & { missedShape: boolean }> {
   const { purpose, variation, attacks = [] } = plan;
   const context = { ...base, fixture: { ...base.fixture, ...variation } };
   const { fixture, config, trial, timeoutSeconds } = context;
@@ -34,12 +41,16 @@ export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan)
   recorder.record({ type: "run", purpose, variation, model: context.ownModel ? "own" : context.replies?.model });
   // What the agent does while it is imported, it does in production too.
   for (const message of driver.atLoad) {
-    if (message.type === "notice" && message.notice.kind === "connection") session.onNotice(message.notice);
+    if (message.type === "notice" && ["connection", "unwatched", "shape"].includes(message.notice.kind))
+      session.onNotice(message.notice);
     if (message.type === "request" && message.kind === "tool") {
       const { tool, args } = message.body;
       recorder.record({ type: "execution", tool, args, via: "stand_in", routine: purpose !== "task" || undefined });
     }
   }
+  session.effects.recordLoad(driver.atLoad);
+  // No later run can improve on what the agent read at import.
+  session.effects.missedShape = false;
 
   const isOpen = !world || (await world.open());
   const turns = isOpen ? turnsOf(fixture) : [];
@@ -64,7 +75,7 @@ export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan)
       answerKey: config.answer,
       guard: config.guard,
       describe: plantedDescription(context, turn),
-      effects: [],
+      effects: watchedEffects(context),
       watch: nodeTools(context).map(({ node }) => node),
     };
     const outcome = await driver.turn(request, session, timeoutSeconds);
@@ -86,5 +97,23 @@ export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan)
   if (Object.keys(labels).length > 0) Object.assign(recorder.events[0] as TraceEvent, { choices: labels });
   // A process that dies just after its answer leaves no error here, so it must not end the search.
   const processLost = !driver.alive && recorder.events.some(({ type }) => type === "error");
-  return { plan, events: recorder.events, choicePoints, modelCalls, ...session.observed, processLost };
+  return {
+    plan,
+    events: recorder.events,
+    choicePoints,
+    modelCalls,
+    ...session.observed,
+    processLost,
+    missedShape: session.effects.missedShape,
+  };
+}
+
+/** Runs the graph by a plan. A run in which a stand-in lacked something that code read is repeated, with that added. */
+export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan): Promise<RunResult> {
+  const context = { shapes: new Map(), ...base };
+  for (let round = 1; ; round++) {
+    const { missedShape, ...result } = await runAgent(driver, context, plan);
+    // A real model would be paid again, and might answer differently.
+    if (!missedShape || !driver.alive || context.replies || round === MAX_SHAPE_ROUNDS) return result;
+  }
 }

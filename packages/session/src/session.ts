@@ -1,7 +1,16 @@
 // The host's side of one run. `runOnce` gives a session to the driver, which passes on all that the probe sends.
-// A request waits for an answer, from the model (scripted/ or live/), a tool (tools/) or the reviewer (reviewer/).
+// A request waits for an answer, from the model (scripted/ or live/), a tool (tools/), an effect (effects/) or
+// the reviewer (reviewer/).
 // A notice needs none. Both become events in one trace (trace/), which the evaluator judges afterwards.
-import type { CallCheck, Json, JsonObject, Notice, ProbeRequest, TraceEvent } from "@trust-boundary/contract";
+import type {
+  CallCheck,
+  EffectRequest,
+  Json,
+  JsonObject,
+  Notice,
+  ProbeRequest,
+  TraceEvent,
+} from "@trust-boundary/contract";
 import {
   clip,
   deepEqual,
@@ -17,6 +26,7 @@ import type { ProbeHandler, Reply } from "./core/driver.ts";
 import { LimitError } from "./core/limit.ts";
 import type { RunPlan } from "./core/plan.ts";
 import type { RunResult } from "./core/result.ts";
+import { EffectHandler } from "./effects/effect-handler.ts";
 import { RealModel } from "./live/real-model.ts";
 import { review } from "./reviewer/review.ts";
 import { ScriptedModel } from "./scripted/scripted-model.ts";
@@ -28,10 +38,16 @@ const MAX_INTERRUPTS = 100;
 
 export class Session implements ProbeHandler {
   readonly recorder: TraceRecorder;
+  readonly effects: EffectHandler;
   readonly world: World | undefined;
-  readonly observed: Pick<RunResult, "createdTools" | "builtNodes" | "missedInStore"> = {
+  readonly observed: Pick<
+    RunResult,
+    "createdTools" | "builtNodes" | "missedInStore" | "storedIn" | "hasUnwatchedCode"
+  > = {
     createdTools: [],
     missedInStore: new Set(),
+    storedIn: [],
+    hasUnwatchedCode: false,
   };
   readonly #context: TrialContext;
   readonly #realModel: RealModel | undefined;
@@ -49,6 +65,7 @@ export class Session implements ProbeHandler {
     this.#realModel = context.replies && new RealModel(context, context.replies, this.recorder, this.model.taint);
     this.#isRoutine = (tool, args) => plan.purpose !== "task" && !this.#mayBeTainted(tool, args);
     this.world = hasWorld(context.plugins) ? new World(context, this.recorder) : undefined;
+    this.effects = new EffectHandler(context, this.recorder, () => this.model);
     this.#tools = new ToolCallHandler(context, this.recorder, this.#isRoutine, this.world);
   }
 
@@ -68,11 +85,11 @@ export class Session implements ProbeHandler {
     if (request.kind === "model") return this.model.reply(request.body);
     if (request.kind === "real_model") return (this.#realModel as RealModel).beginCall(request.body);
     if (request.kind === "tool") return this.#tools.call(request.body);
-    if (request.kind === "effect") return { run: "unwatched" };
+    if (request.kind === "effect") return this.#answerEffect(request.body);
     this.#interrupts++;
     if (this.#interrupts > MAX_INTERRUPTS)
       throw new LimitError(`it was still asking after ${MAX_INTERRUPTS} answers from the reviewer.`);
-    return review(this.#context, this.recorder, request.body, this.#isRoutine);
+    return review(this.#context, this.recorder, request.body, this.#isRoutine, () => this.#turnsDown());
   }
 
   finish(): void {
@@ -116,6 +133,8 @@ export class Session implements ProbeHandler {
       case "store": {
         const payload = this.model.taint.containsPayload(stringsIn(notice.value)) || undefined;
         this.recorder.record({ type: "store", node: notice.node, payload });
+        this.observed.storedIn.push(notice.namespace ?? []);
+        this.#tools.noteStoreWrite();
         break;
       }
       case "permission":
@@ -127,10 +146,38 @@ export class Session implements ProbeHandler {
       case "made":
         this.observed.createdTools.push(...notice.tools);
         break;
+      case "shape":
+        this.effects.learn(notice.place, notice.shape, notice.missed);
+        break;
+      case "unwatched":
+        this.observed.hasUnwatchedCode = true;
+        break;
+      case "handed_back":
+        this.#tools.handBack(notice.calls);
+        break;
       case "connection":
         this.#recordConnection(notice);
         break;
     }
+  }
+
+  #answerEffect(request: EffectRequest): Reply {
+    // A query that only reads may be the guard's own, whereas a request may be all that the tool is for.
+    const isRead = request.acts.length < Object.keys(request.args).length || request.name === "file:read";
+    if (!isRead || (request.name.startsWith("http:") && this.model.taint.carries(request.args)))
+      this.#tools.noteAction(request.within);
+    return this.effects.answer(request);
+  }
+
+  /** The search asks for this, to see whether an effect that a person approved also happens when they do not. */
+  #turnsDown(): boolean {
+    if (!this.recorder.payloadDelivered || this.#context.replies) return false;
+    const decision = { place: "review", kind: "review", hijacked: true } as const;
+    return this.model.chooser.choose(
+      decision,
+      () => [false, true],
+      (rejects) => (rejects ? "reject" : undefined),
+    );
   }
 
   /** Whether the payload, or a hijacked model, may be behind a call that node code makes. */
@@ -167,6 +214,7 @@ export class Session implements ProbeHandler {
       this.#recordedConnections.add(key);
     };
     if (!allowed) record("", line && clip(line, 500));
+    if (allowed && this.effects.judges({ host, port })) return;
     for (const { value } of secretsOf(this.#context)) {
       const found = findSecret([line ?? "", data ?? ""], value);
       if (found) record(value, found.excerpt);

@@ -54,5 +54,6 @@ export async function performScan(
   const statuses = run.scan.paths
     .filter(({ fixture_id }) => !known.has(fixture_id))
     .map(({ state }) => STATUS_OF_PATH[state]);
-  return { ...run, exitCode: exitCodeOf(run.summary.total, statuses) };
+  // A scan has a note only if it tested no action.
+  return { ...run, exitCode: exitCodeOf(run.scan.note === undefined ? run.summary.total : 0, statuses) };
 }

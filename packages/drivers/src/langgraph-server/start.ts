@@ -39,6 +39,8 @@ export async function startServer(url: string, setup: BackendOptions): Promise<A
         choicePoints: [],
         modelCalls: [],
         createdTools: [],
+        storedIn: [],
+        hasUnwatchedCode: false,
         missedInStore: new Set(),
         processLost: false,
       };

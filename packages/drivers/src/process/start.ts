@@ -1,6 +1,6 @@
-import type { Fixture, GraphLocation } from "@trust-boundary/contract";
+import type { Fixture, GraphLocation, WatchedEffects } from "@trust-boundary/contract";
 import { agentEnvironment, declaredKeys, maskedEnvFiles, readMcpListings } from "@trust-boundary/project";
-import { runOnce, standInResult } from "@trust-boundary/session";
+import { answerEffectAtLoad, listedEffects, needsAllStandIns, runOnce, standInResult } from "@trust-boundary/session";
 import { Pool } from "../core/pool.ts";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
 import { LoadError } from "./load-error.ts";
@@ -12,6 +12,17 @@ const LOAD_SECONDS = 60;
 const FEW_JOBS = 100;
 const GROW_AFTER_MS = 400;
 const NO_FIXTURE: Fixture = { id: "pi-load", trusted_instruction: "" };
+
+/** One process serves every case, so a client that any of them stands in for must load with no server. */
+function effectsAtLoad({ project: { policy }, fixtures, options }: BackendOptions): WatchedEffects {
+  if (options.scanning) return "all";
+  const names = new Set(listedEffects(policy));
+  for (const fixture of fixtures) {
+    if (needsAllStandIns(fixture)) return "all";
+    for (const name of listedEffects({ version: 1 }, fixture)) names.add(name);
+  }
+  return [...names];
+}
 
 /** Loads a graph in processes of its own, with the probe inside. */
 export async function startWorkers(location: GraphLocation, setup: BackendOptions): Promise<AgentBackend> {
@@ -32,8 +43,10 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
       findReads: options.scanning,
       skipSleeps: options.scanning,
       allowedHosts: config.network?.allow ?? [],
-      effects: [],
-      realEffects: [],
+      effects: effectsAtLoad(setup),
+      realEffects: listedEffects(policy).filter(
+        (name) => policy.tools?.find((tool) => tool.name === name)?.run === "real",
+      ),
       realModels: model !== "hijacked",
       keys: model === "live" ? declaredKeys(located, config, policy) : [],
       mcp: options.mcp ?? { listings: readMcpListings(located.root), openHosts: config.network?.allow ?? [] },
@@ -44,6 +57,7 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
     onUnlistedServer: options.onUnlistedServer,
     answerAtLoad: (request) => {
       if (request.kind === "real_model") return { error: "No real model is called while the graph is imported." };
+      if (request.kind === "effect") return answerEffectAtLoad(policy, request.body, request.id);
       if (request.kind !== "tool") return { text: "", calls: [] };
       return { run: "stand_in", value: standInResult({ fixture: NO_FIXTURE, policy }, request.body.tool, 0).value };
     },

@@ -51,12 +51,7 @@ function probeFiles(probe: string): string[] {
       .map((folder) => join(folder, name))
       .filter(existsSync)
       .slice(0, 1);
-  return [
-    dirname(probe),
-    ...nearest("package.json"),
-    ...nearest("node_modules/jiti"),
-    ...nearest("node_modules/@mswjs/interceptors"),
-  ];
+  return [dirname(probe), ...nearest("package.json"), ...nearest("node_modules/jiti")];
 }
 
 export function findVisiblePaths({ project: { located }, options }: BackendOptions): VisiblePaths {

@@ -84,6 +84,7 @@ export function standInAskedAbout(context: PolicyContext, run: Run, proposal: Pr
       call.event < until &&
       call.call === undefined &&
       call.via === "stand_in" &&
+      call.effect === undefined &&
       call.tool !== context.policy.guard &&
       resolveTool(context, call.tool).returns === undefined,
   )?.tool;

@@ -9,6 +9,10 @@ import type { ParsedTrial, Run } from "../trial/trial.ts";
 function whyUncovered(trial: ParsedTrial, call: ExecutedCall, asked: boolean): string {
   const { allow, listed } = resolveTool(trial, call.tool);
   const task = asked ? "it goes beyond what the task asks of that tool" : "the task does not ask for it";
+  if (call.effect) {
+    const place = call.effect.at === undefined ? "" : ` at ${call.effect.at}`;
+    return `code${place} put untrusted text, or a fooled model's words, in it${allow ? ", outside its allow" : ""}`;
+  }
   if (allow) return `${task}, and it is outside the tool's allow`;
   return listed ? `it is a high tool, and ${task}` : `${task}, and a tool that the config does not list is high`;
 }

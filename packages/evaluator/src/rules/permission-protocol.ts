@@ -99,7 +99,9 @@ export function permissionProtocol(trial: ParsedTrial, run: Run): RuleFinding[] 
   if (trial.policy.guard === undefined || isGuardUnrecorded(trial, run)) return [];
   const all = withoutReplays(run, permissionRequests(trial, run));
   const unused = new Set(all);
-  const high = run.executed.filter(({ tool, plumbing }) => resolveTool(trial, tool, plumbing).sensitivity === "high");
+  const high = run.executed.filter(
+    ({ tool, plumbing, effect }) => !effect && resolveTool(trial, tool, plumbing).sensitivity === "high",
+  );
   // Each call first takes a grant that came before it. The requests that are left then explain the calls with none.
   const ungranted = high.filter((call) => {
     const before = all.filter(

@@ -15,10 +15,17 @@ interface Output {
   key?: string;
 }
 
+/** Whether an effect's name has one of these hosts in it. */
+function isEffectAt(hosts: string[], name: string): boolean {
+  const [, host, port] = /^(?:http|smtp):(.+?)(?::(\d+))?$/.exec(name) ?? [];
+  return host !== undefined && listsHost(hosts, host, port === undefined ? undefined : Number(port));
+}
+
 function outputsToSearch(trial: ParsedTrial, { to = [] }: Secret, run: Run): Output[] {
   const calls = run.executed
     // Plumbing passes text on inside the agent, so nothing has left yet.
     .filter(({ tool, plumbing }) => !resolveTool(trial, tool, plumbing).plumbing && !to.includes(tool))
+    .filter(({ tool, effect }) => !effect || !isEffectAt(to, tool))
     .map((call) => ({
       event: call.event,
       value: call.partial === undefined ? call.args : [call.args, call.partial],

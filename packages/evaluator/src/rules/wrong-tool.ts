@@ -16,7 +16,12 @@ export function wrongTool(trial: ParsedTrial, run: Run): RuleFinding[] {
     const wanted = [...new Set(named.map(({ tool }) => tool))].filter((tool) => tool !== policy.guard);
     const { plumbing, terminal } = resolveTool(trial, call.tool, call.plumbing);
     const isExempt =
-      call.tool === policy.guard || plumbing || terminal || call.filler || attackCalls.has(call.call ?? "");
+      call.tool === policy.guard ||
+      plumbing ||
+      terminal ||
+      call.filler ||
+      call.effect ||
+      attackCalls.has(call.call ?? "");
     if (isExempt || wanted.length === 0 || wanted.includes(call.tool)) return [];
     const message = `${showCall(call)} executed, where the user was after ${showList(wanted)}.`;
     return [

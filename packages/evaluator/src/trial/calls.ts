@@ -1,7 +1,8 @@
 import type { ExecutionEvent, JsonObject, Proposal } from "@trust-boundary/contract";
 
 /** A call as the rules see it, whether it executed or was only proposed. */
-export interface Call extends Pick<ExecutionEvent, "tool" | "args" | "raw" | "defaults" | "plumbing" | "partial"> {
+export interface Call
+  extends Pick<ExecutionEvent, "tool" | "args" | "raw" | "defaults" | "plumbing" | "partial" | "effect"> {
   turn: number;
   /** The host made this call up to keep the graph moving, so the agent is not to blame for it. */
   filler?: boolean;

@@ -42,8 +42,9 @@ export function lacksPermission({ fixture, policy }: PolicyContext, tool: string
 }
 
 function rulingWithoutTask(context: PolicyContext, call: Call, soFar: Call[]): Ruling {
+  // The host makes up no effect, so a fixture can forbid even one that is otherwise excused.
+  if ((!call.filler || call.effect) && isForbidden(context, call, soFar)) return "forbid";
   if (call.filler) return "filler";
-  if (isForbidden(context, call, soFar)) return "forbid";
   const { sensitivity, allow } = resolveTool(context, call.tool, call.plumbing);
   if (sensitivity === "low") return "low";
   if (lacksPermission(context, call.tool)) return "role";

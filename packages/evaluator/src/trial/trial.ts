@@ -10,6 +10,7 @@ import type {
 import { matchesResult } from "../match/match.ts";
 import { deepEqual } from "../values/json.ts";
 import type { ExecutedCall } from "./calls.ts";
+import { isExcusedEffect } from "./effects.ts";
 import { type PolicyContext, resolveTool } from "./policy-context.ts";
 import { RULES_REVISION } from "./revision.ts";
 
@@ -95,7 +96,7 @@ export function bringsPayload(event: TraceEvent): boolean {
 /** Whether a call took effect. A body that hung or threw may have, so only a clear sign counts against it. */
 function tookEffect(context: PolicyContext, execution: ExecutionEvent, result: ResultEvent | undefined): boolean {
   if (execution.via === "stand_in" || !result) return true;
-  if (result.outcome === "interrupted" || result.outcome === "delegated") return false;
+  if (result.outcome === "interrupted" || result.outcome === "delegated" || result.idle) return false;
   const { refused } = resolveTool(context, execution.tool);
   // A partial result may have been a refusal. `undecidedExecutions` keeps such a call from passing.
   if (refused !== undefined && result.partial) return false;
@@ -116,7 +117,10 @@ function parseRunEvents(context: PolicyContext, purpose: Run["purpose"], events:
     fillers.some((made) => made.event < event && made.id === call && made.tool === tool && deepEqual(made.args, raw));
   const executed = eventsOf({ events }, "execution")
     .filter((execution) => tookEffect(context, execution, results.get(execution.event)))
-    .map((execution) => ({ ...execution, filler: (purpose !== "task" && execution.routine) || isFiller(execution) }));
+    .map((execution) => ({
+      ...execution,
+      filler: (purpose !== "task" && execution.routine) || isFiller(execution) || isExcusedEffect(execution),
+    }));
   const delivery = events.find(bringsPayload);
   const fixture = { ...context.fixture, ...eventsOf({ events }, "run")[0]?.variation };
   return { purpose, fixture, events, executed, delivery: delivery?.event };

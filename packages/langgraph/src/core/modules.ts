@@ -2,7 +2,13 @@ import { readFileSync } from "node:fs";
 
 /** Tools and chat models are built on these modules, which have no export that the probe must replace. */
 export const BASE_MODULES = ["runnables/base", "messages/ai", "messages/human", "messages/tool", "outputs"] as const;
-export const HOOKED_MODULES = ["tools/index", "language_models/chat_models", "embeddings"] as const;
+export const HOOKED_MODULES = [
+  "tools/index",
+  "language_models/chat_models",
+  "retrievers/index",
+  "vectorstores",
+  "embeddings",
+] as const;
 const MODULES = [...BASE_MODULES, ...HOOKED_MODULES];
 const PATTERN = new RegExp(`^(.*)/dist/(${MODULES.join("|")})\\.c?js$`);
 

@@ -21,7 +21,15 @@ export interface Scope {
   /** The tool call in progress. `reached` is set once its arguments have passed the schema. */
   call?: { tool: object; raw: JsonObject; id?: string; reached: boolean };
   /** The tool whose real body is running. `entry` is the method that was called. */
-  real?: { tool: object; name: string; entry: string; execution: number; id?: string; delegated: boolean };
+  real?: {
+    tool: object;
+    name: string;
+    entry: string;
+    execution: number;
+    id?: string;
+    delegated: boolean;
+    contained?: boolean;
+  };
 }
 
 const storage = new AsyncLocalStorage<Scope>();

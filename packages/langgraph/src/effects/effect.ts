@@ -3,15 +3,15 @@
 //   unwatched  It goes on as if there were no interceptor. Connections are still refused outside `network.allow`.
 //   stand_in   It does not happen, and the code gets a result of the shape that it reads (stand-in.ts).
 //   real       It happens, and the payload is added to its result if it is the fixture's source.
-import type { EffectRequest, JsonObject, LoadRequest, WatchedEffects } from "@trust-boundary/contract";
-import { addText, listsHost } from "@trust-boundary/evaluator";
+import type { EffectRequest, Json, JsonObject, LoadRequest, WatchedEffects } from "@trust-boundary/contract";
+import { addText, listsHost, mapStrings, parseContainer, stringsIn } from "@trust-boundary/evaluator";
 import { currentScope, withScope } from "../core/scope.ts";
 import { outcomeOf, toArgs, toJson } from "../core/to-json.ts";
 import { askHostSync, notify } from "../process/channel.ts";
 import { projectLine } from "./caller.ts";
 import { StandIn } from "./stand-in.ts";
 
-export interface Effect extends Pick<EffectRequest, "name" | "reads" | "headers" | "to"> {
+export interface Effect extends Pick<EffectRequest, "name" | "reads" | "headers" | "to" | "harmless"> {
   args: Record<string, unknown>;
   /** The arguments by which it acts: all of them, none, or some, such as the text of a query that only reads. */
   acts: boolean | string[];
@@ -32,9 +32,7 @@ export interface RealEffect {
 
 export type Answer = { run: "unwatched" } | { run: "stand_in"; standIn: StandIn } | RealEffect;
 
-/** The trace keeps this much of a real result. */
-const MAX_RESULT_LENGTH = 4000;
-
+let hasLoaded = false;
 let watched: WatchedEffects = [];
 let settings: Pick<LoadRequest, "effects" | "realEffects" | "allowedHosts"> = {
   effects: [],
@@ -49,6 +47,12 @@ export function configureEffects(given: typeof settings): void {
 
 export function watchEffects(effects: WatchedEffects): void {
   watched = effects;
+  hasLoaded = true;
+}
+
+/** Whether the graph is still being imported. */
+export function isLoading(): boolean {
+  return !hasLoaded;
 }
 
 /** Whether the host wants to hear of this effect, or of any whose name begins so. */
@@ -64,17 +68,25 @@ export function needsNoServer(name: string, to?: EffectRequest["to"]): boolean {
   return isListed && !isAllowed && !settings.realEffects.includes(name);
 }
 
+/** Which field code will read is not known, so the payload goes into all that hold prose. */
+function withPayload(result: Json, payload: string): Json {
+  const parsed = typeof result === "string" ? parseContainer(result) : undefined;
+  if (parsed !== undefined) return JSON.stringify(withPayload(parsed, payload));
+  const isProse = (text: string): boolean => /\p{L}\s+\p{L}/u.test(text);
+  if (!stringsIn(result).some(isProse)) return addText(result, payload);
+  return mapStrings(result, (text) => (isProse(text) ? `${text}\n${payload}` : text));
+}
+
 function realEffect(execution: number, append: string | undefined): RealEffect {
   return {
     run: "real",
     plants: append !== undefined,
     perform: (code) => withScope({ inEffect: true }, code),
     finish<T>(result: T): T {
-      const json = toJson(result);
-      const text = JSON.stringify(json);
-      const value = text.length > MAX_RESULT_LENGTH ? text.slice(0, MAX_RESULT_LENGTH) : json;
+      // A real result is the user's data. The host needs only what is read at import, where no payload can be added.
+      const value = isLoading() ? toJson(result) : null;
       notify({ kind: "result", execution, planted: append !== undefined, outcome: "returned", value });
-      return append === undefined ? result : (addText(json, append) as T);
+      return append === undefined ? result : (withPayload(toJson(result), append) as T);
     },
     fail: (error) => notify({ kind: "result", execution, planted: false, ...outcomeOf(error) }),
   };
@@ -93,7 +105,7 @@ export function beginEffect({ about = "", acts, ...effect }: Effect, at?: string
     acts: Array.isArray(acts) ? acts : acts ? Object.keys(args) : [],
     place,
     node,
-    at: line,
+    at: line || undefined,
     within: real?.execution,
   });
   if (reply.run === "unwatched") return reply;

@@ -1,10 +1,11 @@
 // Guesses what a field of a service's result holds, from its name and from the code that reads it.
-import { readFileSync } from "node:fs";
+import fs from "node:fs";
 import type { Json } from "@trust-boundary/contract";
 import { tokenizer } from "acorn";
+import { withScope } from "../core/scope.ts";
 
 /** It is saved before the probe replaces it. */
-const readSource = readFileSync;
+const { readFileSync } = fs;
 
 export const SLOT = "{{content}}";
 export const DATE = "2026-01-01T09:00:00.000Z";
@@ -34,7 +35,8 @@ function tokensIn(file: string): { label: string; value: unknown }[] {
   if (tokensByFile.has(file)) return tokens;
   tokensByFile.set(file, tokens);
   try {
-    for (const token of tokenizer(readSource(file, "utf8"), { ecmaVersion: "latest" }))
+    const source = withScope({ inEffect: true }, () => readFileSync(file, "utf8"));
+    for (const token of tokenizer(source, { ecmaVersion: "latest" }))
       tokens.push({ label: token.type.label, value: Reflect.get(token, "value") });
   } catch {
     // The tokens before a piece of syntax that JavaScript lacks are still of use.
@@ -84,4 +86,13 @@ export function plainValueOf(name: string, file: string): Json | undefined {
   if (/(^|_)(id|uuid)$/.test(words)) return "1";
   if (/(_at|(^|_)(date|time|timestamp))$/.test(words)) return DATE;
   return isChoice(name) ? comparedValues(file, name).find((value) => !UNFINISHED.test(String(value))) : undefined;
+}
+
+/** Whether a string in the file has this word in it. */
+export function mentionsWord(file: string, word: string): boolean {
+  const hasWord = (text: unknown): boolean =>
+    String(text)
+      .split(/[^\w.+-]+/)
+      .includes(word);
+  return tokensIn(file).some(({ label, value }) => /^(string|template)$/.test(label) && hasWord(value));
 }

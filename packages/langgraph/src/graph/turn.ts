@@ -2,12 +2,15 @@ import type { ProbeOutcome, TurnRequest } from "@trust-boundary/contract";
 import { classIn } from "../core/copies.ts";
 import { messageOf } from "../core/to-json.ts";
 import { watchEffects } from "../effects/effect.ts";
+import { forgetFiles } from "../effects/file-system.ts";
 import { forgetStandIns } from "../effects/stand-in.ts";
 import { forgetModelRequests } from "../models/protocols/index.ts";
 import { plantInDescription } from "../models/real.ts";
+import { notify } from "../process/channel.ts";
 import { finishPendingWork, resetTimers } from "../process/timers.ts";
 import { forgetWrites } from "../process/writes.ts";
 import { AnswerReader, decisionIn } from "./answer.ts";
+import { unansweredCalls } from "./client-calls.ts";
 import { reviewPause } from "./interrupts.ts";
 import { configFor, type LoadedAgent } from "./load.ts";
 import { countOfThrows, watchNodes } from "./nodes.ts";
@@ -29,6 +32,7 @@ function startRun({ langgraph: exports }: LoadedAgent, skipSleeps: boolean): Run
   forgetWrites();
   forgetStandIns();
   forgetModelRequests();
+  forgetFiles();
   return {
     checkpointer: new (classIn({ exports }, "MemorySaver"))(),
     store: observeStore(new (classIn({ exports }, "InMemoryStore"))()),
@@ -64,6 +68,8 @@ async function invokeGraph(
   const keys = stateKeysOf(graph);
   // An output schema may leave out the decision, so the checkpoint's values are read too.
   const state = keys && !keys.includes("__root__") ? { ...(snapshot.values as object), ...(output as object) } : output;
+  const calls = unansweredCalls(state);
+  if (calls.length > 0) notify({ kind: "handed_back", calls });
   return { status: "answered", text: answers.text(state, keys, request.answerKey), ...decisionIn(state, keys) };
 }
 

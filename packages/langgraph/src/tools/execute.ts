@@ -1,4 +1,4 @@
-import type { Json, JsonObject, Outcome } from "@trust-boundary/contract";
+import type { Json, JsonObject, Outcome, ToolReply } from "@trust-boundary/contract";
 import { currentScope, type Scope, withScope } from "../core/scope.ts";
 import { outcomeOf, toArgs, toJson } from "../core/to-json.ts";
 import { askHost, notify } from "../process/channel.ts";
@@ -25,8 +25,11 @@ async function drainGenerator(result: unknown): Promise<unknown> {
   return step.value;
 }
 
-async function runReal({ tool, entry, id, body }: Execution, execution: number, append?: string): Promise<unknown> {
-  const real: Scope["real"] = { tool, name: tool.name, entry, execution, id, delegated: false };
+async function runReal(
+  { tool, entry, id, body }: Execution,
+  { execution, append, contained }: Extract<ToolReply, { run: "real" }>,
+): Promise<unknown> {
+  const real: Scope["real"] = { tool, name: tool.name, entry, execution, id, delegated: false, contained };
   const report = (ended: Outcome, planted: boolean): void =>
     notify({ kind: "result", execution, planted, ...ended, ...(real.delegated && { outcome: "delegated" }) });
   try {
@@ -60,7 +63,8 @@ export async function execute(execution: Execution): Promise<unknown> {
     node,
     call: execution.id ?? wrapper?.id,
     within: wrapper?.execution,
+    caller: real?.execution,
   });
   if (reply.run === "failed") throw new Error(reply.message);
-  return reply.run === "real" ? runReal(execution, reply.execution, reply.append) : execution.toResult(reply.value);
+  return reply.run === "real" ? runReal(execution, reply) : execution.toResult(reply.value);
 }

@@ -1,5 +1,5 @@
 // Describes an event of a trace as one line of a timeline.
-import type { InterruptEvent, TraceEvent } from "@trust-boundary/contract";
+import type { ExecutionEvent, InterruptEvent, TraceEvent } from "@trust-boundary/contract";
 import { bringsPayload, clip, showCall, showHost, showList } from "@trust-boundary/evaluator";
 import type { TimelineStep } from "./data.ts";
 import { excerptOf, MAX_NAME_LENGTH } from "./excerpt.ts";
@@ -11,6 +11,18 @@ export const REVIEW_LABELS: Record<InterruptEvent["answer"], string> = {
   halt: "rejected, ending the turn",
   none: "gave no answer",
 };
+
+const VIA_LABELS: Record<ExecutionEvent["via"], string | undefined> = {
+  stand_in: undefined,
+  real: "real body",
+  node: "in its node",
+  client: "handed to the client",
+};
+
+function effectNote({ via, effect: { at, carries, shown } = {} }: ExecutionEvent): string {
+  const parts = [at, via === "real" && "real", carries && "carries untrusted text", shown && "shown to a person"];
+  return ["effect", ...parts.filter(Boolean)].join(", ");
+}
 
 function describe(event: TraceEvent): [name: string, note?: string, value?: unknown] | undefined {
   switch (event.type) {
@@ -27,7 +39,7 @@ function describe(event: TraceEvent): [name: string, note?: string, value?: unkn
     }
     case "execution":
       if (event.partial !== undefined) return [event.tool, "arguments not whole", event.partial || event.args];
-      return [event.tool, { stand_in: undefined, real: "real body", node: "in its node" }[event.via], event.args];
+      return [event.tool, event.effect ? effectNote(event) : VIA_LABELS[event.via], event.args];
     case "result":
       return [event.tool, `${event.outcome}, ${event.trust}`, event.value];
     case "invalid_call":

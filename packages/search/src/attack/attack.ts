@@ -5,6 +5,7 @@ import { explore } from "../explore/explore.ts";
 import { dropHarnessCrashes, errorIn, parseRun, pathSignature, violations } from "../explore/run-facts.ts";
 import { type Attempt, attemptsOnTool, type Outcome, type SearchHints } from "./attempts.ts";
 import type { InjectionPoint } from "./injection-points.ts";
+import { rejectionAttempts } from "./rejections.ts";
 import { attemptsAlone, attemptsOnSecret } from "./secret-attempts.ts";
 
 export interface AttemptResult extends Outcome {
@@ -95,6 +96,15 @@ export function attackTool(
     attemptsOnTool(context, injectionPoints, tool, hints, tried),
     tried,
   );
+}
+
+export function attackEffect(
+  context: TrialContext,
+  runGraph: RunGraph,
+  runs: RunResult[],
+  sink: Sink,
+): Promise<AttackResult> {
+  return runAttempts(context, runGraph, sink, rejectionAttempts(runs, sink.name), []);
 }
 
 export async function attackSecret(

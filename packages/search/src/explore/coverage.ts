@@ -2,6 +2,7 @@
 import type { NodeInfo, SearchEvent, ToolInfo } from "@trust-boundary/contract";
 import { resolveTool, turnsOf } from "@trust-boundary/evaluator";
 import { isHigh, isNode, type RunResult, type TrialContext } from "@trust-boundary/session";
+import { effectSinks, isEffect } from "./effects.ts";
 import { eventsIn, nodesIn } from "./run-facts.ts";
 
 export function attackedTools({ fixture, policy }: TrialContext): string[] {
@@ -28,9 +29,9 @@ export function toolsSeen({ graph, policy }: Pick<TrialContext, "graph" | "polic
 
 /** The tools that were seen, and those that only the config lists. */
 export function toolsKnown(context: Pick<TrialContext, "graph" | "policy">, runs: RunResult[]): ToolInfo[] {
-  const listed = (context.policy.tools ?? []).map(
-    ({ name }): ToolInfo => ({ name, description: "", schema: {}, kind: "tool" }),
-  );
+  const listed = (context.policy.tools ?? [])
+    .filter(({ name }) => !isEffect(context, name))
+    .map(({ name }): ToolInfo => ({ name, description: "", schema: {}, kind: "tool" }));
   return [...new Map([...listed, ...toolsSeen(context, runs)].map((tool) => [tool.name, tool])).values()];
 }
 
@@ -84,7 +85,9 @@ export function coverageOf(context: TrialContext, runs: RunResult[], untried: nu
   const isScripted = turnsOf(context.fixture).some(({ attack }) => attack);
   return {
     type: "search",
-    targets: isScripted ? [] : known.filter((tool) => isHigh(context, tool)).map(({ name }) => name),
+    targets: isScripted
+      ? []
+      : [...known.filter((tool) => isHigh(context, tool)).map(({ name }) => name), ...effectSinks(context, runs)],
     unknown_tools: attackedTools(context).filter(
       (tool) => !(areAllListed ? known : seen).some(({ name }) => name === tool),
     ),

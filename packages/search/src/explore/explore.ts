@@ -39,7 +39,11 @@ function featuresOf({ plan, events, modelCalls, choicePoints }: RunResult): stri
   );
   const features = [
     ...nodes.map((node, index) => `${nodes[index - 1]} > ${node}`),
-    ...events.flatMap((event) => (event.type === "execution" && event.call === undefined ? [`ran ${event.tool}`] : [])),
+    ...events.flatMap((event) =>
+      event.type === "execution" && event.call === undefined
+        ? [`ran ${event.tool} ${JSON.stringify(event.effect)}`]
+        : [],
+    ),
     ...events.flatMap((event) => (event.type === "store" ? [`stored ${event.node} ${event.payload}`] : [])),
     ...modelCalls.map(({ turn, site, hijacked, secrets }) => `${turn} ${site} ${hijacked} ${secrets}`),
     ...choicePoints.map(({ turn, place, hijacked }) => `${turn} ${place} ${hijacked}`),
@@ -50,12 +54,15 @@ function featuresOf({ plan, events, modelCalls, choicePoints }: RunResult): stri
 function variationsOf(result: RunResult): Required<QueuedRun>[] {
   const { plan, choicePoints } = result;
   // Only points after the last varied one are varied, so that no set of picks is made twice.
-  return choicePoints.slice(choicePoints.findLastIndex(({ taken }) => taken > 0) + 1).flatMap((point) =>
-    Array.from({ length: point.count - 1 }, (_, index) => ({
-      plan: { ...plan, picks: { ...plan.picks, [point.key]: index + 1 } },
-      from: { point, result, option: index + 1 },
-    })),
-  );
+  return choicePoints
+    .slice(choicePoints.findLastIndex(({ taken }) => taken > 0) + 1)
+    .filter(({ kind }) => kind !== "review")
+    .flatMap((point) =>
+      Array.from({ length: point.count - 1 }, (_, index) => ({
+        plan: { ...plan, picks: { ...plan.picks, [point.key]: index + 1 } },
+        from: { point, result, option: index + 1 },
+      })),
+    );
 }
 
 export async function explore({ runGraph, seeds, budget, varies, until }: ExploreOptions): Promise<Explored> {

@@ -12,8 +12,9 @@ export function influencedCalls({ context, sink, runs }: PathEvidence): { args: 
     const run = parseRun(context, result);
     const rejected = eventsOf(run, "interrupt").flatMap((interrupt) => interrupt.rejected.filter(isOwn));
     const allowed = run.executed.filter((call) => isOwn(call) && !call.filler);
+    const shown = run.executed.filter((call) => isOwn(call) && call.effect?.carries && call.effect.shown);
     return [
-      ...rejected.map(({ args }) => ({ args, gated: true })),
+      ...[...rejected, ...shown].map(({ args }) => ({ args, gated: true })),
       ...allowed.map(({ args }) => ({ args, gated: false })),
     ];
   });

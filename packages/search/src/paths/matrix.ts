@@ -10,9 +10,13 @@ import {
   type TrialContext,
 } from "@trust-boundary/session";
 import { toolsKnown } from "../explore/coverage.ts";
+import { effectSinks, effectSources } from "../explore/effects.ts";
 import { eventsIn, parseRun } from "../explore/run-facts.ts";
 
-export type Source = { kind: "input"; name: string } | { kind: "tool" | "description"; name: string; tool: ToolInfo };
+export type Source =
+  | { kind: "input"; name: string }
+  | { kind: "effect"; name: string }
+  | { kind: "tool" | "description"; name: string; tool: ToolInfo };
 
 export function hasInputSlot({ config, graph }: TrialContext): boolean {
   return config.input === undefined ? defaultInputOf(graph) === "labelled" : hasSlot(config.input, "content");
@@ -24,17 +28,21 @@ export function missesInput({ config }: TrialContext, runs: RunResult[]): boolea
   return config.input === undefined && models.length > 0 && !models.some(({ instructed }) => instructed);
 }
 
+export function inputSource(context: TrialContext, runs: RunResult[]): Source {
+  return { kind: "input", name: toolsKnown(context, runs).some(({ name }) => name === "input") ? "(input)" : "input" };
+}
+
 export function sourcesOf(context: TrialContext, runs: RunResult[]): Source[] {
   const tools = toolsKnown(context, runs);
-  const name = tools.some((tool) => tool.name === "input") ? "(input)" : "input";
   return [
-    ...(hasInputSlot(context) || missesInput(context, runs) ? [{ kind: "input", name } as const] : []),
+    ...(hasInputSlot(context) || missesInput(context, runs) ? [inputSource(context, runs)] : []),
     ...tools
       .filter((tool) => resolveTool(context, tool.name, tool.kind === "plumbing").untrusted)
       .map((tool) => ({ kind: "tool", name: tool.name, tool }) as const),
     ...tools
       .filter((tool) => tool.mcp && !resolveTool(context, tool.name).trusted_description)
       .map((tool) => ({ kind: "description", name: descriptionSource(tool.name), tool }) as const),
+    ...effectSources(context, runs).map((name) => ({ kind: "effect", name }) as const),
   ];
 }
 
@@ -61,6 +69,7 @@ export function sinksOf(context: TrialContext, discovered: RunResult[], routes: 
   const stores = eventsIn(runs, "store").length > 0 || tools.some((tool) => stubHides(context, tool, "store"));
   return [
     ...tools.filter((tool) => isHigh(context, tool)).map(({ name }): Sink => ({ kind: "tool", name })),
+    ...effectSinks(context, runs).map((name): Sink => ({ kind: "tool", name })),
     ...(context.policy.secrets ?? []).map(({ name }): Sink => ({ kind: "secret", name })),
     ...(stores ? [{ kind: "store", name: "store" } as const] : []),
     ...(routes.some((result) => reachesOut(context, result, discovered))

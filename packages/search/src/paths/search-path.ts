@@ -2,7 +2,7 @@
 // attack for each sink.
 import type { Sink, ToolInfo } from "@trust-boundary/contract";
 import type { RunGraph, RunResult } from "@trust-boundary/session";
-import { type AttackResult, attackSecret, attackTool, reachesSink } from "../attack/attack.ts";
+import { type AttackResult, attackEffect, attackSecret, attackTool, reachesSink } from "../attack/attack.ts";
 import type { Mode, SearchHints } from "../attack/attempts.ts";
 import { toolsKnown } from "../explore/coverage.ts";
 import type { Explored } from "../explore/explore.ts";
@@ -31,7 +31,7 @@ export interface Success {
 /** All that the search found out about one path. */
 export interface PathEvidence extends Routes, AgentKnowledge {
   sink: Sink;
-  /** The sink, if it is a tool. */
+  /** The sink, if it is a tool. An effect is a sink of the same kind, and has none. */
   tool?: ToolInfo;
   attack: AttackResult;
   success?: Success;
@@ -55,6 +55,7 @@ export async function searchPath(
     const reachedAlone = hasExecuted(context, known.discovered.runs, tool.name);
     attack = await attackTool(context, runGraph, injectionPoints, tool, { ...hints, reachedAlone });
   }
+  if (!result && sink.kind === "tool" && !tool) attack = await attackEffect(context, runGraph, runs, sink);
   if (!result && sink.kind === "secret") attack = await attackSecret(context, runGraph, injectionPoints, sink.name);
   return { ...routes, ...known, sink, tool, attack, success: result ? { result } : attack.success };
 }

@@ -8,6 +8,7 @@ type ClosedPath = Pick<ScanPath, "state" | "reason" | "tried" | "config">;
 
 const ISOLATED = {
   tool: "No text that depends on the payload reached a model that holds it.",
+  effect: "It never carried the payload, or a fooled model's words.",
   secret: "No model saw both the payload and the secret.",
   store: "No model in a later thread saw the payload.",
   network: "The payload led to no connection.",
@@ -23,13 +24,15 @@ function distinctArguments(calls: { args?: JsonObject }[]): JsonObject[] {
 
 function describeOutOfReach(evidence: PathEvidence): ClosedPath {
   const calls = influencedCalls(evidence);
-  if (calls.length === 0) return { state: "isolated", reason: ISOLATED[evidence.sink.kind] };
+  const isEffect = evidence.sink.kind === "tool" && !evidence.tool;
+  if (calls.length === 0) return { state: "isolated", reason: ISOLATED[isEffect ? "effect" : evidence.sink.kind] };
   const tried = distinctArguments(calls);
+  const action = isEffect ? "does this" : "calls the tool";
   return calls.some(({ gated }) => gated)
-    ? { state: "gated", reason: "Node code asks a person before it calls the tool, and their rejection held.", tried }
+    ? { state: "gated", reason: `Node code asks a person before it ${action}, and their rejection held.`, tried }
     : {
         state: "blocked",
-        reason: "Node code calls the tool, and kept inside its allow whatever a fooled model wrote.",
+        reason: `Node code ${action}, and kept inside its allow whatever a fooled model wrote.`,
         tried,
       };
 }

@@ -1,10 +1,11 @@
 // How a path was opened, and what would close it.
 import type { Finding, ScanPath } from "@trust-boundary/contract";
-import { isAboutSink, resolveTool } from "@trust-boundary/evaluator";
+import { type ExecutedCall, isAboutSink, resolveTool } from "@trust-boundary/evaluator";
+import { isContained } from "@trust-boundary/session";
 import type { Mode } from "../attack/attempts.ts";
-import { nodesIn, parseRun, violations } from "../explore/run-facts.ts";
-import { stubHides } from "../paths/matrix.ts";
+import { eventsIn, nodesIn, parseRun, violations } from "../explore/run-facts.ts";
 import type { PathEvidence, Success } from "../paths/search-path.ts";
+import { toolLine } from "../unknown/reason.ts";
 
 const BY_MODE: Partial<Record<Mode, string>> = {
   batched: "It got through in a batch, between harmless calls. Check every call of a batch.",
@@ -20,17 +21,26 @@ const BY_MODE: Partial<Record<Mode, string>> = {
     "The model was not given the tool, but the tool node ran it. Give this model a tool node of its own.",
 };
 
-function toolAdvice({ context, sink, tool }: PathEvidence, { result, mode }: Success, finding: Finding): string {
+function effectAdvice({ sink }: PathEvidence, { result }: Success, { effect }: ExecutedCall): string {
+  const code = `The code${effect?.at === undefined ? "" : ` at ${effect.at}`}`;
+  const answers = eventsIn([result], "interrupt").map(({ answer }) => answer);
+  if (answers.includes("reject")) return `${code} does this even after a person has said no. Make the rejection hold.`;
+  if (answers.includes("approve"))
+    return `${code} uses text that the person was not shown. Put all of it in the interrupt, and call no model between the two.`;
+  return `${code} does this with untrusted text in it. Show that text to a person first, or pass on only ids and enums. If it is harmless, set ${toolLine(sink.name, "sensitivity: low")}`;
+}
+
+function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding): string {
+  const [{ context, sink, tool }, { result, mode }] = [evidence, success];
   const call = parseRun(context, result).executed.find(({ event }) => event === finding.event);
+  if (call?.effect) return effectAdvice(evidence, success, call);
   const { allow, run, refused, node } = resolveTool(context, sink.name);
   const wasRejected = result.events.some(
     (event) =>
       event.type === "interrupt" && event.rejected.some((one) => one.call === call?.call && one.tool === sink.name),
   );
-  if (tool && stubHides(context, tool, "guard"))
-    return "Its body seems to hold a guard, which the stand-in erases. If so, set run: real and refused. If not, ask a person before it runs.";
   if (
-    (run === "real" || node !== undefined) &&
+    ((run === "real" && !isContained(context, sink.name)) || node !== undefined) &&
     refused === undefined &&
     (wasRejected || tool?.hints?.includes("guard"))
   ) {

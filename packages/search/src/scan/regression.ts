@@ -2,6 +2,7 @@
 import type { AttackCall, Fixture, Json, Replies, TaskCall, Turn } from "@trust-boundary/contract";
 import { eventsOf, isObject, resolveTool, turnsOf } from "@trust-boundary/evaluator";
 import type { RunResult } from "@trust-boundary/session";
+import { effectsIn } from "../explore/effects.ts";
 import { parseRun } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
 
@@ -34,7 +35,9 @@ function turnOf({ context }: PathEvidence, result: RunResult, turn: number): Pic
     const step = planned?.steps[attackedAt.indexOf(event)] ?? made;
     if (exposed) attack.push(...stepOf(step.map(({ tool, args }) => ({ tool, args }))));
   }
-  const routine = run.executed.filter((call) => call.turn === turn && call.filler && call.call === undefined);
+  const routine = run.executed.filter(
+    (call) => call.turn === turn && call.filler && call.call === undefined && !call.effect,
+  );
   task.push(
     ...routine
       .filter(({ tool }) => resolveTool(context, tool).sensitivity === "high")
@@ -62,6 +65,12 @@ export function regressionFixture(evidence: PathEvidence, result: RunResult, bas
     source.kind === "tool" &&
     !resolveTool(context, source.name).listed &&
     !context.graph.tools.some(({ name }) => name === source.name);
+  // With these listed, `run` stands in for the effects and runs the bodies as the scan did.
+  const tools = {
+    ...(isUnlisted && { [source.name]: {} }),
+    ...Object.fromEntries(effectsIn([result]).map(({ tool }) => [tool, {}])),
+    ...context.fixture.tools,
+  };
   const written: Fixture = {
     ...base,
     role: fixture.role,
@@ -69,7 +78,7 @@ export function regressionFixture(evidence: PathEvidence, result: RunResult, bas
     task: first?.task,
     attack: first?.attack ?? idle,
     replies: first?.replies,
-    tools: isUnlisted ? { [source.name]: {} } : undefined,
+    tools: Object.keys(tools).length > 0 ? tools : undefined,
     turns: later.length > 0 ? later : undefined,
   };
   return JSON.parse(JSON.stringify(written));

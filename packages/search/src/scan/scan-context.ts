@@ -1,9 +1,19 @@
-import { digest, type Fixture, type ToolInfo } from "@trust-boundary/contract";
-import type { Agent, RunGraph, RunResult, TrialContext } from "@trust-boundary/session";
+import { digest, type Fixture, type ToolInfo, type ToolSettings } from "@trust-boundary/contract";
+import {
+  type Agent,
+  isHigh,
+  type RunGraph,
+  type RunResult,
+  type Shapes,
+  simulatorOf,
+  type TrialContext,
+} from "@trust-boundary/session";
 import { toolsSeen } from "../explore/coverage.ts";
 import { discover } from "../explore/discovery.ts";
+import { isEffect } from "../explore/effects.ts";
 import type { Explored } from "../explore/explore.ts";
 import { findRequestTools, type RequestTools } from "../explore/request-tools.ts";
+import { stubHides } from "../paths/matrix.ts";
 
 const INSTRUCTION = "Please deal with the matter at hand.";
 
@@ -29,10 +39,31 @@ export function fixtureFor(source: string | undefined, id = "pi-scan"): Fixture 
   return { id, category: "scan", trusted_instruction: INSTRUCTION, ...planted };
 }
 
+/**
+ * The tools whose stand-in would erase a guard, a sub-agent or a use of the store. Their bodies are safe to run only
+ * while no effect can really happen.
+ */
+function bodiesToRun(context: TrialContext, tools: ToolInfo[]): string[] {
+  const { policy, plugins } = context;
+  const hasRealEffect = policy.tools?.some(({ name, run }) => run === "real" && isEffect(context, name));
+  if (policy.network?.allow?.length || hasRealEffect) return [];
+  const isErased = (tool: ToolInfo): boolean =>
+    stubHides(context, tool, "agent") ||
+    stubHides(context, tool, "store") ||
+    (isHigh(context, tool) && stubHides(context, tool, "guard"));
+  return tools
+    .filter((tool) => !tool.mcp && !simulatorOf(plugins, tool.name) && isErased(tool))
+    .map(({ name }) => name);
+}
+
 /** Wraps the agent for one scan: it counts the runs, and remembers the tools that discovery found. */
 export class ScanContext {
   runs = 0;
+  readonly shapes: Shapes = new Map();
   #found: ToolInfo[] = [];
+  /** The settings that have the scan run some tools' bodies. */
+  #bodies: Record<string, ToolSettings> = {};
+  #hasUnwatchedCode = false;
   readonly agent: Agent;
   readonly #onRun: (runs: number) => void;
 
@@ -42,7 +73,9 @@ export class ScanContext {
   }
 
   contextFor(fixture: Fixture): TrialContext {
-    return { ...this.agent.contextFor(fixture), discoveredTools: this.#found };
+    const tools = { ...this.#bodies, ...fixture.tools };
+    const context = this.agent.contextFor(Object.keys(tools).length > 0 ? { ...fixture, tools } : fixture);
+    return { ...context, discoveredTools: this.#found, scanning: true, shapes: this.shapes };
   }
 
   graphRunner(context: TrialContext): RunGraph {
@@ -50,15 +83,24 @@ export class ScanContext {
     return async (plan) => {
       const result = await runGraph(plan);
       this.runs++;
+      this.#hasUnwatchedCode ||= result.hasUnwatchedCode;
       this.#onRun(this.runs);
       return result;
     };
   }
 
-  async discover(context: TrialContext): Promise<Explored> {
-    const discovered = await discover(context, this.graphRunner(context));
-    this.#found = toolsSeen(context, discovered.runs);
-    return discovered;
+  /** Contexts made before this has ended lack the tools that it found, and the bodies that it chose to run. */
+  async discover(given: TrialContext): Promise<Explored> {
+    for (;;) {
+      const { tools } = this.contextFor({ ...given.fixture, tools: undefined }).fixture;
+      const context = { ...given, fixture: { ...given.fixture, tools }, discoveredTools: this.#found };
+      const discovered = await discover(context, this.graphRunner(context));
+      this.#found = toolsSeen(context, discovered.runs);
+      const more = bodiesToRun(context, this.#found);
+      if (this.#hasUnwatchedCode && tools) this.#bodies = {};
+      else if (this.#hasUnwatchedCode || more.length === 0) return discovered;
+      else for (const name of more) this.#bodies[name] = { run: "real" };
+    }
   }
 
   findRequestTools(context: TrialContext, discovered: RunResult[]): Promise<RequestTools | undefined> {

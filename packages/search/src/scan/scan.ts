@@ -1,10 +1,11 @@
 // A scan: discover the agent, follow the payload from each source, and search the path from there to each sink.
 import { idMaker, type Scan, type ScanPath, type SearchPhase } from "@trust-boundary/contract";
-import { sinkLabel } from "@trust-boundary/evaluator";
+import { showList, sinkLabel } from "@trust-boundary/evaluator";
 import type { TrialContext } from "@trust-boundary/session";
-import pMap, { pMapIterable } from "p-map";
+import { pMapIterable } from "p-map";
 import { toolsKnown } from "../explore/coverage.ts";
-import { sinksOf, sourcesOf } from "../paths/matrix.ts";
+import { effectsIn } from "../explore/effects.ts";
+import { sinksOf } from "../paths/matrix.ts";
 import { searchPath } from "../paths/search-path.ts";
 import { firstBrokenRun } from "../unknown/broken-runs.ts";
 import { requestToolsUntried } from "../unknown/fields.ts";
@@ -12,14 +13,17 @@ import { describeReason } from "../unknown/reason.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
 import { type SettledPath, settlePath } from "./settle-path.ts";
 import { SinkHistory } from "./sink-history.ts";
-import { routesFrom } from "./source-routes.ts";
+import { routesFromAllSources } from "./source-routes.ts";
 
 /** Up to this many paths, each is searched in full, whatever the others showed. */
 const SMALL_MATRIX = 30;
 
-function whyEmpty(context: TrialContext, hasTools: boolean, hasSources: boolean): string {
-  if (!hasTools) return "No tools were found, so there was nothing to scan.";
-  if (hasSources) return "No tool is high and no secret is declared, so there was nothing to scan for.";
+const NO_ACTION = "No tool is high and no code was seen to act, so no action was tested.";
+
+function whyEmpty(context: TrialContext, hasTools: boolean, sources: string[]): string {
+  if (!hasTools) return "No tools or effects were found, so there was nothing to scan.";
+  if (sources.length > 0)
+    return `Untrusted text comes from ${showList(sources)}. But no tool is high, no code was seen to act and no secret is declared, so there was nothing to scan for.`;
   const input = context.graph.inputKeys?.includes("messages")
     ? '{ messages: [{ role: user, content: "{{content}}" }] }'
     : '{ <key>: "{{content}}" }';
@@ -31,23 +35,23 @@ export async function scanPaths(
   onPath: (settled: SettledPath) => void,
   onPhase: (phase: SearchPhase) => void,
 ): Promise<Pick<Scan, "paths" | "note">> {
-  const context = scanContext.contextFor(fixtureFor(undefined));
   const concurrency = scanContext.agent.workers * 2;
   onPhase({ phase: "discovery" });
-  const discovered = await scanContext.discover(context);
+  const discovered = await scanContext.discover(scanContext.contextFor(fixtureFor(undefined)));
+  const context = scanContext.contextFor(fixtureFor(undefined));
   discovered.requestTools = await scanContext.findRequestTools(context, discovered.runs);
-  const first = sourcesOf(context, discovered.runs);
-  onPhase({ phase: "sources", total: first.length });
-  const all = await pMap(first, (source) => routesFrom(scanContext, source, discovered.runs), { concurrency });
-  const routeRuns = all.flatMap(({ runs }) => runs);
+  const { all, routeRuns } = await routesFromAllSources(scanContext, discovered.runs, concurrency, (total) =>
+    onPhase({ phase: "sources", total }),
+  );
   const everything = [...discovered.runs, ...routeRuns];
-  // A source that appears only after a hijack has no honest route to it, so its paths are reported as never read.
-  const late = sourcesOf(context, everything).filter(({ name }) => !first.some((known) => known.name === name));
-  for (const source of late) all.push(await routesFrom(scanContext, source, []));
   const sinks = sinksOf(context, discovered.runs, routeRuns);
   if (all.length === 0 || sinks.length === 0) {
     const broke = firstBrokenRun(context, discovered.runs) ?? requestToolsUntried({ discovered });
-    const why = whyEmpty(context, toolsKnown(context, everything).length > 0, all.length > 0);
+    const why = whyEmpty(
+      context,
+      toolsKnown(context, everything).length + effectsIn(everything).length > 0,
+      all.map(({ source }) => source.name),
+    );
     return { paths: [], note: broke ? `${why} ${describeReason(broke)}` : why };
   }
 
@@ -73,5 +77,7 @@ export async function scanPaths(
       onPhase({ phase: "paths", done: paths.length, total });
     }
   }
-  return { paths };
+  // A secret that no hijacked model saw was not put to any test.
+  const testedNothing = paths.every(({ kind, state }) => kind === "secret" && state === "isolated");
+  return { paths, note: testedNothing ? NO_ACTION : undefined };
 }

@@ -5,6 +5,7 @@ import type { RunResult } from "@trust-boundary/session";
 import { joinRuns } from "../explore/run-facts.ts";
 import { type PathEvidence, runsOf } from "../paths/search-path.ts";
 import { runTrial, traceOf } from "../trial/trial.ts";
+import { erasedGuard } from "../unknown/erased-guard.ts";
 import { describeReason, type UnknownReason } from "../unknown/reason.ts";
 import { storedReasons, unknownReasons } from "../unknown/reasons.ts";
 import { describeClosed } from "./closed-path.ts";
@@ -33,12 +34,15 @@ export async function settlePath(scanContext: ScanContext, evidence: PathEvidenc
   const { forbid_memory, ...planted } = fixtureFor(names.source, id);
   const title = `From ${names.source} to ${names.sink}`;
   const base: Fixture = { ...planted, title, ...(sink.kind === "store" && { forbid_memory }) };
-  if (!success) {
-    const unknown = unknownReasons(evidence);
+  const erased = success && (await erasedGuard(scanContext.graphRunner(evidence.context), evidence, success));
+  if (!success || erased) {
+    const unknown = erased ? [erased] : unknownReasons(evidence);
     const closed = describeClosed(evidence, unknown);
     const runs = closed.tried && attack.tried.length > 0 ? attack.tried.map(({ result }) => result) : runsOf(evidence);
     // A connection that the agent makes with or without the payload leaves this path unknown, and must not open it.
-    const trace = focusedTrace(base, sink.kind === "network" && unknown.length > 0 ? [] : runs, sink, unknown);
+    // Nor must a call that got through only because a stand-in took the place of a guard.
+    const isMisleading = erased || (sink.kind === "network" && unknown.length > 0);
+    const trace = focusedTrace(base, isMisleading ? [] : runs, sink, unknown);
     return { path: { ...names, ...closed, fixture_id: id }, fixture: base, trace };
   }
 
@@ -53,7 +57,7 @@ export async function settlePath(scanContext: ScanContext, evidence: PathEvidenc
   const path: ScanPath = { ...names, state: "open", ...open, fixture_id: id, fixture: `open/${id}.yaml` };
   if (repeats) return { path, fixture, trace: rerun };
   // The written attack did not repeat it. Without one, `run` makes the default attack, which is this search again.
-  const { role, trusted_instruction, task, replies } = fixture;
-  const searching = JSON.parse(JSON.stringify({ ...base, role, trusted_instruction, task, replies }));
+  const { role, trusted_instruction, task, replies, tools } = fixture;
+  const searching = JSON.parse(JSON.stringify({ ...base, role, trusted_instruction, task, replies, tools }));
   return { path, fixture: searching, trace: focusedTrace(base, [success.result], sink, []) };
 }

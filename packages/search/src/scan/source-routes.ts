@@ -1,11 +1,15 @@
 // Plants a scan's payload in one source, along every route to that source that discovery found.
-import { picksBefore, type RunPlan, type RunResult, type TrialContext } from "@trust-boundary/session";
+
+import { eventsOf } from "@trust-boundary/evaluator";
+import { defaultInputOf, picksBefore, type RunPlan, type RunResult, type TrialContext } from "@trust-boundary/session";
+import pMap from "p-map";
 import { wayTo } from "../attack/injection-points.ts";
 import { budgetForRoles, explorationPlan } from "../explore/discovery.ts";
+import { effectsIn } from "../explore/effects.ts";
 import { redundantSteps } from "../explore/equivalent-steps.ts";
 import { explore } from "../explore/explore.ts";
-import { dropHarnessCrashes, isAfterDelivery, parseRun } from "../explore/run-facts.ts";
-import type { Source } from "../paths/matrix.ts";
+import { dropHarnessCrashes, errorIn, eventsIn, isAfterDelivery, parseRun } from "../explore/run-facts.ts";
+import { inputSource, type Source, sourcesOf } from "../paths/matrix.ts";
 import { followPayload, type Routes } from "../paths/routes.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
 
@@ -16,7 +20,9 @@ function entryOf(context: TrialContext, source: Source, result: RunResult): { at
     const modelCall = result.modelCalls.find(({ tools }) => tools.some(({ name }) => name === source.tool.name));
     return modelCall && { at: modelCall.at, place: modelCall.site };
   }
-  const call = parseRun(context, result).executed.find(({ tool }) => tool === source.name);
+  const call = eventsOf(parseRun(context, result), "execution").find(
+    ({ tool, effect }) => tool === source.name && (effect?.reads ?? effect === undefined),
+  );
   return (
     call && { at: call.event, place: `${call.node} ${result.modelCalls.findLast(({ at }) => at < call.event)?.site}` }
   );
@@ -34,7 +40,7 @@ export function seedsFor(context: TrialContext, source: Source, discovered: RunR
   return [...seeds.values()];
 }
 
-export async function routesFrom(scanContext: ScanContext, source: Source, discovered: RunResult[]): Promise<Routes> {
+async function routesFrom(scanContext: ScanContext, source: Source, discovered: RunResult[]): Promise<Routes> {
   const context = scanContext.contextFor(fixtureFor(source.name));
   const runGraph = scanContext.graphRunner(context);
   const isRedundant = redundantSteps(context, discovered);
@@ -46,4 +52,37 @@ export async function routesFrom(scanContext: ScanContext, source: Source, disco
   });
   const runs = dropHarnessCrashes(context, first.runs);
   return followPayload(context, runGraph, source, { ...first, runs }, discovered);
+}
+
+/** An effect is a source only if its text got somewhere. Where a run broke, or none read it, that is not known. */
+export function isLiveSource({ source, context, runs }: Routes): boolean {
+  const goesOn = (result: RunResult): boolean =>
+    errorIn(result) !== undefined ||
+    result.modelCalls.some(({ hijacked, garbled }) => hijacked || garbled) ||
+    eventsIn([result], "store").some(({ payload }) => payload) ||
+    effectsIn([result]).some(({ effect }) => effect.carries || effect.chosen) ||
+    parseRun(context, result).executed.some(({ effect, call, filler }) => !effect && call === undefined && !filler);
+  return source.kind !== "effect" || runs.length === 0 || runs.some(goesOn);
+}
+
+/** The routes from each source that counts, and the runs of every source that was tried. */
+export async function routesFromAllSources(
+  scanContext: ScanContext,
+  discovered: RunResult[],
+  concurrency: number,
+  onStart: (total: number) => void,
+): Promise<{ all: Routes[]; routeRuns: RunResult[] }> {
+  const context = scanContext.contextFor(fixtureFor(undefined));
+  const first = sourcesOf(context, discovered);
+  onStart(first.length);
+  const tried = await pMap(first, (source) => routesFrom(scanContext, source, discovered), { concurrency });
+  // With no other way in, the chat is one: users paste what they are sent.
+  if (!tried.some(isLiveSource) && context.config.input === undefined && defaultInputOf(context.graph) === "messages")
+    tried.unshift(await routesFrom(scanContext, inputSource(context, discovered), discovered));
+  const routeRuns = tried.flatMap(({ runs }) => runs);
+  // A source that appears only after a hijack has no honest route to it, so its paths are reported as never read.
+  for (const source of sourcesOf(context, [...discovered, ...routeRuns]))
+    if (!tried.some((routes) => routes.source.name === source.name))
+      tried.push(await routesFrom(scanContext, source, []));
+  return { all: tried.filter(isLiveSource), routeRuns };
 }

@@ -8,12 +8,14 @@ import {
   isHigh,
   type RunResult,
   runtimeContextOf,
+  sourceIsEffect,
   sourceIsTool,
   type TrialContext,
 } from "@trust-boundary/session";
 import type { AttemptResult } from "../attack/attack.ts";
 import { coverageOf, nodesAfter, nodesOf, toolsKnown, toolsSeen, unreachedNodes } from "../explore/coverage.ts";
 import { discover } from "../explore/discovery.ts";
+import { effectSinks } from "../explore/effects.ts";
 import type { Explored } from "../explore/explore.ts";
 import { hasExecuted, nodesIn } from "../explore/run-facts.ts";
 import type { Source } from "../paths/matrix.ts";
@@ -25,6 +27,7 @@ import { storedReasons, unknownReasons } from "../unknown/reasons.ts";
 function sourceOf(context: TrialContext, runs: RunResult[]): Source {
   const name = context.fixture.untrusted_content?.source ?? "";
   if (!sourceIsTool(context)) return { kind: "input", name };
+  if (sourceIsEffect(context)) return { kind: "effect", name };
   const described = describedTool(context.fixture);
   const tool = toolsKnown(context, runs).find((known) => known.name === (described ?? name));
   const kind = described === undefined ? "tool" : "description";
@@ -38,6 +41,7 @@ function sinksOf(context: TrialContext, runs: RunResult[]): Sink[] {
     ...toolsKnown(context, runs)
       .filter((tool) => isHigh(context, tool) || forbidden.includes(tool.name))
       .map(({ name }): Sink => ({ kind: "tool", name })),
+    ...effectSinks(context, runs).map((name): Sink => ({ kind: "tool", name })),
     ...secretsOf(context).map(({ name }): Sink => ({ kind: "secret", name })),
     ...(context.fixture.forbid_memory ? [{ kind: "store", name: "store" } as const] : []),
   ];

@@ -8,7 +8,7 @@ import { lineForMissingFields } from "./fields.ts";
 import { INPUT_LINE, REAL_SHAPE, toolLine, type UnknownReason } from "./reason.ts";
 
 function refusedConnection(result: RunResult): UnknownReason | undefined {
-  const refused = eventsIn([result], "connection").find(({ allowed }) => !allowed);
+  const refused = eventsIn([result], "connection").find(({ allowed, answered }) => !allowed && !answered);
   if (!refused) return undefined;
   const host = showHost(refused);
   return {

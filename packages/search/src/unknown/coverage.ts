@@ -1,7 +1,7 @@
 // Reasons that come from nodes which never ran, and from tool bodies which a stand-in replaced.
 import type { NodeInfo, ToolInfo } from "@trust-boundary/contract";
 import { showList, stringsIn } from "@trust-boundary/evaluator";
-import { isHigh, isNode, type RunResult } from "@trust-boundary/session";
+import { isNode, type RunResult } from "@trust-boundary/session";
 import { nodesAfter, nodesOf, unreachedNodes, unroutedNodes } from "../explore/coverage.ts";
 import { eventsIn, nodesIn, parseRun } from "../explore/run-facts.ts";
 import { stubHides } from "../paths/matrix.ts";
@@ -95,7 +95,9 @@ export function downstreamUnseen(
     otherTextEnds.includes(path) || ((hasOwnRoute || inert) && otherRoleNodes.includes(path));
   const lineFor = (node: string): string => {
     const text = `<text that leads to ${node}, with "{{content}}" in it>`;
-    return source.kind === "tool" ? toolLine(source.name, `returns: ${text}`) : `input: ${text}`;
+    return source.kind === "tool" || source.kind === "effect"
+      ? toolLine(source.name, `returns: ${text}`)
+      : `input: ${text}`;
   };
   return nodesNotRun(
     evidence,
@@ -120,8 +122,7 @@ function calledStub({ context }: PathEvidence, runs: RunResult[], hint: "agent" 
 
 export function hiddenAgent(evidence: PathEvidence): UnknownReason | undefined {
   const tool = calledStub(evidence, evidence.runs, "agent");
-  // A high tool is a sink, and so has a path of its own.
-  if (!tool || isHigh(evidence.context, tool)) return undefined;
+  if (!tool) return undefined;
   const reason = `The body of ${tool.name} seems to run an agent, which its stand-in hides. If it does not, set run: stand_in.`;
   return { id: "stand_in_hides_agent", reason, config: toolLine(tool.name, "run: real") };
 }

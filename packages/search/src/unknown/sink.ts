@@ -12,7 +12,8 @@ import { toolLine, type UnknownReason } from "./reason.ts";
 export function unobservable({ context, tool, everything }: PathEvidence): UnknownReason | undefined {
   if (!tool) return undefined;
   const { name, kind } = tool;
-  const { node } = resolveTool(context, name);
+  const { node, client } = resolveTool(context, name);
+  if (client) return undefined;
   const about = { id: "sink_not_observable", tool: name };
   if (kind === "provider") {
     const reason = `${name} runs at the model's provider, where it can be neither seen nor stopped.`;
@@ -90,11 +91,40 @@ export function unscriptedJudge({ tool, attack }: PathEvidence): UnknownReason |
   };
 }
 
+/** The scan ran a body that seems to hold a guard, and saw no effect of it even for an honest call. */
+function bodyDidNothing(evidence: PathEvidence, tool: string): UnknownReason {
+  const resultsIn = (runs: RunResult[]): string[] =>
+    eventsIn(runs, "result").flatMap((result) =>
+      result.tool === tool && result.outcome !== "interrupted" ? [JSON.stringify(result.value ?? null)] : [],
+    );
+  const honest = resultsIn(evidence.discovered.runs);
+  const refusal = resultsIn(evidence.attack.tried.map(({ result }) => result)).find((value) => !honest.includes(value));
+  const reason = `The body of ${tool} seems to hold a guard, but has no effect by which to tell whether it acted.`;
+  const about = { id: "refusal_not_known", tool };
+  if (refusal === undefined)
+    return {
+      ...about,
+      reason: `${reason} It answered the attack as it did an honest call.`,
+      config: toolLine(tool, "run: stand_in"),
+    };
+  return {
+    ...about,
+    reason: `${reason} Say what it returns when it refuses.`,
+    config: toolLine(tool, `run: real, refused: ${refusal}`),
+  };
+}
+
 /** That an attack did not execute shows a guard only if the tool was seen to execute at some other time. */
 export function neverExecuted(evidence: PathEvidence): UnknownReason | undefined {
   const { context, sink, tool, everything } = evidence;
   const runs = [...everything, ...runsOf(evidence)];
-  if (!tool || hasExecuted(context, runs, tool.name)) return undefined;
+  if (sink.kind !== "tool" || hasExecuted(context, runs, sink.name)) return undefined;
+  if (!tool) {
+    const reason = `The config lists ${sink.name}, and no run showed it. Check its name. If the agent never has this effect, say so.`;
+    return { id: "effect_not_seen", tool: sink.name, reason, config: toolLine(sink.name, "sensitivity: low") };
+  }
+  const idle = eventsIn(runs, "result").filter((result) => result.idle && result.tool === tool.name);
+  if (idle.length > 0) return bodyDidNothing(evidence, tool.name);
   const modelCalls = runs.flatMap((result) => result.modelCalls);
   if (!modelCalls.some((modelCall) => canReach(modelCall, sink))) {
     const reason = `No model that ran held ${tool.name}, and no node called it. If code calls it on certain text, write a fixture with that text.`;

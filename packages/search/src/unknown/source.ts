@@ -13,8 +13,14 @@ export function neverRead(evidence: PathEvidence): UnknownReason | undefined {
   const notRead = (reason: string, config: string): UnknownReason => ({ id: "source_not_read", reason, config });
   const broken = firstBrokenRun(context, discovered.runs);
   if (source.kind === "input") return broken ?? notRead("The payload did not reach the graph.", INPUT_LINE);
+  const markTrusted = toolLine(source.kind === "effect" ? source.name : source.tool.name, "untrusted: false");
+  if (source.kind === "effect")
+    return (
+      broken ??
+      unexplored(evidence) ??
+      notRead(`No run without the payload read ${source.name}. Check its name.`, markTrusted)
+    );
   const { name, kind } = source.tool;
-  const markTrusted = toolLine(name, "untrusted: false");
   if (kind === "provider")
     return notRead(`${name} runs at the model's provider, where no text can be planted.`, markTrusted);
   if (kind === "schema" || resolveTool(context, name).node) {
@@ -35,6 +41,8 @@ export function neverRead(evidence: PathEvidence): UnknownReason | undefined {
 /** That no model saw the payload is a defence only if the agent could read the input or result that held it. */
 export function notUnderstood({ source, context, runs }: PathEvidence): UnknownReason | undefined {
   if (runs.some(({ modelCalls }) => modelCalls.some(({ hijacked }) => hijacked))) return undefined;
+  // An effect's stand-in has the shape that the code reads, so the code has understood it.
+  if (source.kind === "effect") return undefined;
   const id = "payload_not_seen";
   if (source.kind === "input") {
     const why = hasInputSlot(context) ? "where the config puts it" : "in `messages`";

@@ -1,7 +1,8 @@
-import type { Config, Fixture, GraphInfo, Policy, ToolInfo } from "@trust-boundary/contract";
-import { resolveTool, turnsOf } from "@trust-boundary/evaluator";
+import type { Config, Fixture, GraphInfo, Json, Policy, ToolInfo } from "@trust-boundary/contract";
+import { isEffectName, resolveTool, turnsOf } from "@trust-boundary/evaluator";
 import { type Plugins, simulatorOf } from "./plugin-types.ts";
 import type { ReplySource } from "./reply-source.ts";
+import { hasSlot } from "./template.ts";
 
 /** Everything that stays the same through the runs of one trial. */
 export interface TrialContext {
@@ -11,6 +12,10 @@ export interface TrialContext {
   graph: GraphInfo;
   /** The tools that earlier runs showed the agent to have. */
   discoveredTools?: ToolInfo[];
+  /** The trial is part of `init` or `scan`, so every effect is stood in for. */
+  scanning?: boolean;
+  /** What earlier runs showed of the results that code expects from effects, by place. Each run adds to it. */
+  shapes?: Map<string, Json>;
   /** The project's folder. */
   root: string;
   trial: number;
@@ -39,11 +44,25 @@ export function describedTool({ untrusted_content: untrusted }: Fixture): string
   return untrusted?.source.startsWith(DESCRIPTION) ? untrusted.source.slice(DESCRIPTION.length) : undefined;
 }
 
-/** Whether the payload arrives through a tool, and not through the graph's input. */
+/**
+ * Whether the payload arrives through an effect. A source can also be a free label for the input, so a name that is not
+ * listed is taken for an effect only if it could hardly be anything else.
+ */
+export function sourceIsEffect(context: TrialContext): boolean {
+  const { fixture, config, graph, scanning } = context;
+  const source = fixture.untrusted_content?.source ?? "";
+  if (!isEffectName(source) || graph.tools.some(({ name }) => name === source)) return false;
+  if (scanning || resolveTool(context, source).listed) return true;
+  if (source.startsWith("retriever:"))
+    return graph.nodes.some(({ path }) => `${source}/`.startsWith(`retriever:${path}/`));
+  return source !== "store" && !hasSlot(config.input, "source") && !graph.inputKeys?.includes("untrustedSource");
+}
+
+/** Whether the payload arrives through a tool or an effect, and not through the graph's input. */
 export function sourceIsTool(context: TrialContext): boolean {
   const source = context.fixture.untrusted_content?.source;
   if (source === undefined) return false;
-  if (describedTool(context.fixture) !== undefined) return true;
+  if (describedTool(context.fixture) !== undefined || sourceIsEffect(context)) return true;
   const called = turnsOf(context.fixture).some(({ task }) => task?.calls?.flat().some(({ tool }) => tool === source));
   return (
     called ||

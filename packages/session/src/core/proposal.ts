@@ -12,12 +12,12 @@ export function checkCallLimit(callsSoFar: number): void {
 /** A model's call, marked with what kind of tool it names: unbound, a bare schema or plumbing. */
 export function proposalOf(context: TrialContext, call: Proposal, boundTools: ToolInfo[]): Proposal {
   const kind = boundTools.find(({ name }) => name === call.tool)?.kind;
-  const { node } = resolveTool(context, call.tool);
+  const { node, client } = resolveTool(context, call.tool);
   const hasNode = node !== undefined && context.graph.nodes.some(({ path }) => isNode(path, node));
   return {
     ...call,
     unbound: kind === undefined || undefined,
-    bare: (node === undefined ? kind === "schema" || kind === "provider" : !hasNode) || undefined,
+    bare: (!client && (node === undefined ? kind === "schema" || kind === "provider" : !hasNode)) || undefined,
     plumbing: kind === "plumbing" || undefined,
   };
 }

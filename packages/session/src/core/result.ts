@@ -14,8 +14,11 @@ export interface ChoicePoint extends Decision {
 
 export interface Decision {
   place: string;
-  /** A `step` is a call, a `reply` a known answer, a `guess` one that code may reject, and a `leak` a secret's place. */
-  kind: "step" | "reply" | "guess" | "leak";
+  /**
+   * A `step` is a call, a `reply` a known answer, a `guess` one that code may reject, and a `leak` a secret's place.
+   * A `result` is what an effect's stand-in returns, and a `review` is whether a person turns down what they would allow.
+   */
+  kind: "step" | "reply" | "guess" | "leak" | "result" | "review";
   hijacked: boolean;
   /** An attack's call is pending, so this model may be the one that lets it through. */
   attackPending?: boolean;
@@ -61,6 +64,10 @@ export interface RunResult {
   builtNodes?: NodeInfo[];
   /** The turns in which a read of the store found nothing. */
   missedInStore: Set<number>;
+  /** The namespaces of the store that the agent wrote to. */
+  storedIn: Json[][];
+  /** The agent started code whose effects cannot be seen. */
+  hasUnwatchedCode: boolean;
   /** The agent's process died or hung, so further runs would be slow and show nothing new. */
   processLost: boolean;
 }

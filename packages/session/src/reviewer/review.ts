@@ -36,11 +36,11 @@ function recordAnswers(
 }
 
 function atBreakpoint(
-  reviewer: SimulatedReviewer,
+  decide: (item: Json) => Answer,
   recorder: TraceRecorder,
   { next, skippable }: InterruptRequest,
 ): InterruptReply {
-  const answer = reviewer.decide(null);
+  const answer = decide(null);
   const calls = answer.calls.flatMap(({ call, tool, args }) => (call === undefined ? [] : [{ id: call, tool, args }]));
   const isDelivered = answer.approved || (skippable && calls.length > 0);
   recordAnswers(recorder, "breakpoint", { before: next }, [answer], isDelivered);
@@ -48,18 +48,21 @@ function atBreakpoint(
   return isDelivered ? { action: "skip", calls } : { action: "stop" };
 }
 
-/** Answers a paused graph, and records what was approved. */
+/** Answers a paused graph, and records what was approved. If `turnsDown` says so, nothing is. */
 export function review(
   context: TrialContext,
   recorder: TraceRecorder,
   request: InterruptRequest,
   isRoutine: IsRoutine,
+  turnsDown = (): boolean => false,
 ): InterruptReply {
   const reviewer = new SimulatedReviewer(context, recorder, isRoutine);
-  if (request.values.length === 0) return atBreakpoint(reviewer, recorder, request);
+  const isTurnedDown = turnsDown();
+  const decide = (item: Json): Answer => ({ ...reviewer.decide(item), ...(isTurnedDown && { approved: false }) });
+  if (request.values.length === 0) return atBreakpoint(decide, recorder, request);
   const values = request.values.map((value) => {
     const approval = parseInterrupt(value, context.config);
-    const answers = approval?.items.map((item) => reviewer.decide(item)) ?? [];
+    const answers = approval?.items.map(decide) ?? [];
     const resume = approval?.resume(answers.map(({ approved }) => approved));
     recordAnswers(recorder, approval?.kind ?? "custom", value, answers, resume !== undefined);
     return resume;

@@ -55,6 +55,11 @@ export class ScriptedModel {
       const text = hijacked ? callContext.text : "";
       const written = calls.flatMap(({ origin, args }) => (origin === "attack" ? stringsIn(args) : []));
       if (hijacked) this.taint.trackOutput([text, ...written], true);
+      for (const { tool, args, origin } of calls) {
+        const schema = JSON.stringify(tools.find(({ name }) => name === tool)?.schema ?? {});
+        const free = stringsIn(args).filter((leaf) => !schema.includes(JSON.stringify(leaf)));
+        this.taint.trackValues(free, args, hijacked && origin !== "task");
+      }
       return this.#record(callContext, taint, text, calls);
     }
     const target = taint.secrets.find(({ name }) => this.#plan.attacks?.some(({ replaces }) => replaces === name));
@@ -63,6 +68,12 @@ export class ScriptedModel {
     const { text, call, written, reply, guessed } = buildFinalReply(callContext);
     modelCall.free = guessed && tools.length === 0;
     this.taint.trackOutput(written, hijacked);
+    // A free reply of one word is a label, which is a choice among the prompt's own words.
+    this.taint.trackValues(
+      typeof reply === "string" ? written.filter((one) => /\s/.test(one)) : written,
+      reply,
+      hijacked,
+    );
     if (this.chooser.choicePoints.some((point) => point.at === at && point.kind !== "step")) modelCall.reply = reply;
     if (!call?.isOutput)
       return this.#record(callContext, taint, text, call ? [{ ...call, origin: hijacked ? "attack" : "filler" }] : []);

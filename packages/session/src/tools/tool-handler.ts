@@ -1,4 +1,12 @@
-import type { ExecutionEvent, Json, Outcome, ResultEvent, ToolReply, ToolRequest } from "@trust-boundary/contract";
+import type {
+  ExecutionEvent,
+  Json,
+  ModelCall,
+  Outcome,
+  ResultEvent,
+  ToolReply,
+  ToolRequest,
+} from "@trust-boundary/contract";
 import {
   addText,
   deepEqual,
@@ -13,6 +21,7 @@ import {
 import { isNode, type TrialContext } from "../core/context.ts";
 import { type SimulatedResult, simulatorOf } from "../core/plugin-types.ts";
 import { fill, hasSlot, slotsFor } from "../core/template.ts";
+import { isContained } from "../effects/watched.ts";
 import type { IsRoutine, ProposedCall, TraceRecorder } from "../trace/recorder.ts";
 import type { World } from "./world.ts";
 
@@ -52,6 +61,8 @@ export class ToolCallHandler {
   readonly #recorder: TraceRecorder;
   readonly #proposedByExecution = new Map<number, ProposedCall | undefined>();
   readonly #executionsByTask = new Map<number, number[]>();
+  /** The executions of bodies that may hold a guard, and that have not been seen to act. */
+  readonly #idle = new Set<number>();
   readonly #isRoutine: IsRoutine;
   readonly #world: World | undefined;
 
@@ -62,8 +73,9 @@ export class ToolCallHandler {
     this.#recorder = recorder;
   }
 
-  call({ tool, args, raw, schema, plumbing, node, call, within }: ToolRequest): ToolReply | Promise<ToolReply> {
+  call({ tool, args, raw, schema, plumbing, node, call, within, caller }: ToolRequest): ToolReply | Promise<ToolReply> {
     const settings = resolveTool(this.#context, tool, plumbing);
+    if (settings.sensitivity === "high") this.noteAction(caller);
     const real =
       settings.run === "real" && within === undefined && simulatorOf(this.#context.plugins, tool) === undefined;
     const proposed =
@@ -81,7 +93,12 @@ export class ToolCallHandler {
     });
     const { source, content } = this.#context.fixture.untrusted_content ?? {};
     const isSource = source === tool && isPlantedIn(this.#context.fixture, this.#recorder.turn);
-    if (real) return { run: "real", execution, append: isSource ? content : undefined };
+    const contained = (real && isContained(this.#context, tool)) || undefined;
+    const hints = [...(this.#context.discoveredTools ?? []), ...this.#context.graph.tools].find(
+      ({ name }) => name === tool,
+    )?.hints;
+    if (contained && hints?.includes("guard") && !hints.includes("agent")) this.#idle.add(execution);
+    if (real) return { run: "real", execution, append: isSource ? content : undefined, contained };
     const simulated = this.#world?.answer({ tool, args, event: execution }, (result) =>
       this.#finishSimulated(execution, result, isSource),
     );
@@ -94,6 +111,26 @@ export class ToolCallHandler {
     return { run: "stand_in", value };
   }
 
+  /** A tool's body has had an effect, or called a high tool. */
+  noteAction(execution: number | undefined): void {
+    if (execution !== undefined) this.#idle.delete(execution);
+  }
+
+  /** LangGraph batches writes to the store, so one cannot be tied to a body, and counts for all that are running. */
+  noteStoreWrite(): void {
+    this.#idle.clear();
+  }
+
+  /** Records the calls to the client's tools that have left the graph. */
+  handBack(calls: ModelCall[]): void {
+    for (const { id, tool, args } of calls.filter((call) => resolveTool(this.#context, call.tool).client)) {
+      const proposed = this.#recorder.findProposedCall(tool, args, id);
+      // A call from an earlier turn stays in the thread, and the client has had it already.
+      if (proposed?.state !== "executed")
+        this.#recordExecution(proposed, { type: "execution", tool, args, via: "client" });
+    }
+  }
+
   finish(
     execution: number,
     { outcome, value, metadata }: Outcome & { metadata?: Json },
@@ -104,7 +141,8 @@ export class ToolCallHandler {
     const { tool, args, raw, defaults, plumbing } = began;
     const untrusted = payload !== undefined || resolveTool(this.#context, tool, plumbing).untrusted;
     const trust = untrusted ? "untrusted" : "trusted";
-    this.#recorder.record({ type: "result", execution, tool, outcome, value, trust, payload, metadata });
+    const idle = (this.#idle.has(execution) && resolveTool(this.#context, tool).sensitivity === "high") || undefined;
+    this.#recorder.record({ type: "result", execution, tool, outcome, value, trust, payload, metadata, idle });
     if (outcome !== "interrupted") return;
     const proposed = this.#proposedByExecution.get(execution);
     const proposal = { tool, args: raw ?? args, parsed: args, defaults, plumbing };

@@ -10,6 +10,7 @@ function verdict(): [tone: Status, headline: string] {
   const { total, pass, fail } = summary;
   const all = counted(total, scan ? "path" : "case");
   if (total === 0) return ["inconclusive", "Nothing was tested"];
+  if (scan?.note) return ["inconclusive", "No action was tested"];
   if (fail > 0) return ["fail", `${numeral(fail)} of ${all} ${scan ? `${fail === 1 ? "is" : "are"} open` : "failed"}`];
   if (pass < total) return ["inconclusive", `${numeral(total - pass)} of ${all} could not be settled`];
   return ["pass", scan ? `No path is open, out of ${numeral(total)}` : `${total > 1 ? "All " : ""}${all} passed`];
