@@ -66,6 +66,18 @@ it("sets only what is needed, where an error names a choice or no variable", asy
   expect(found).toEqual({ variables: { BACKEND: "https://service.example" } });
 });
 
+it("keeps a variable's likeliest value when a later error names none", async () => {
+  const load = (env) => {
+    if (!env.MONGO_URI) throw new Error("Missing MONGO_URI");
+    if (!env.BACKEND) throw new Error("Missing BACKEND");
+    new URL(env.BACKEND);
+  };
+  expect((await variablesFor(load)).variables).toEqual({
+    MONGO_URI: "mongodb://service.example:27017/app",
+    BACKEND: "https://service.example",
+  });
+});
+
 it("gives up on an error that no variable mends", async () => {
   const { reason } = await variablesFor(() => {
     throw new Error("BAD_THING happened");

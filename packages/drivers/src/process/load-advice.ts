@@ -5,7 +5,7 @@ import { clip } from "@trust-boundary/evaluator";
 import { agentEnvironment, isFlagName, policyOf } from "@trust-boundary/project";
 import type { AgentBackend, AgentOptions, BackendOptions } from "../core/types.ts";
 import { type LoadAdvice, LoadError } from "./load-error.ts";
-import { complaintsIn, valuesFor } from "./variable-errors.ts";
+import { complaintsIn, listsEachVariable, valuesFor } from "./variable-errors.ts";
 
 type Env = Record<string, string>;
 /** Resolves to the reason why the graph did not load with these variables, if it did not. */
@@ -13,53 +13,60 @@ type TryLoad = (variables: Env) => Promise<string | undefined>;
 
 const MAX_LOADS = 24;
 /** After this many values in a row have left the error as it was, it is not about them. */
-const MAX_UNCHANGED = 3;
+const MAX_UNCHANGED = 4;
 
-/** Drops each variable that the graph loads without, since a needless one could switch a guard on or off. */
-async function onlyNeeded(variables: Env, doubted: string[], tryLoad: TryLoad): Promise<Env> {
+/**
+ * Undoes each guess that the graph loads without: first the variable, and failing that, a value other than its
+ * likeliest. A needless variable could switch a guard on or off.
+ */
+async function onlyNeeded(variables: Env, doubted: string[], likeliest: Env, tryLoad: TryLoad): Promise<Env> {
   let kept = variables;
-  for (const name of doubted) {
+  const flagsFirst = doubted.toReversed().sort((a, b) => Number(isFlagName(b)) - Number(isFlagName(a)));
+  for (const name of flagsFirst.slice(0, MAX_LOADS)) {
     const { [name]: _, ...rest } = kept;
     if (Object.keys(rest).length > 0 && (await tryLoad(rest)) === undefined) kept = rest;
+  }
+  for (const [name, value] of Object.entries(likeliest)) {
+    const isSettled = !(name in kept) || kept[name] === value;
+    if (!isSettled && (await tryLoad({ ...kept, [name]: value })) === undefined) kept = { ...kept, [name]: value };
   }
   return kept;
 }
 
+/** `unset` has the variables to try for an error that names none. The result has no reason if the graph loaded. */
 export async function findVariables(
   first: string,
   { secrets, unset }: { secrets: string[]; unset: string[] },
   tryLoad: TryLoad,
 ): Promise<{ variables: Env; reason?: string }> {
   const variables: Env = {};
+  /** The best value by what was said of the variable by name. */
+  const likeliest: Env = {};
   const said = new Map<string, string>();
   const tried = new Set<string>();
   const doubted = new Set<string>();
   let reason = first;
-  let suspects: string[] = [];
   for (let loads = 0, unchanged = 0; loads < MAX_LOADS && unchanged < MAX_UNCHANGED; loads++) {
     const named = complaintsIn(reason);
     const untried = unset.filter((name) => !(name in variables));
-    // An error that names no variable is about one that is still unset, or else about those that were set last.
-    if (named.size > 0) suspects = [...named.keys()];
-    else if (untried.length > 0 && (loads === 0 || unchanged > 0)) suspects = untried;
+    // An error that names no variable is about one that is still unset, or else about one that was made up.
+    const suspects = named.size > 0 ? [...named.keys()] : untried.length > 0 ? untried : Object.keys(variables);
     const before = tried.size;
     for (const name of suspects) {
+      const isSecret = secrets.includes(name);
       said.set(name, `${said.get(name) ?? ""} ${named.get(name) ?? reason}`);
-      const value = valuesFor(name, said.get(name) ?? "", secrets.includes(name)).find(
-        (each) => !tried.has(`${name}=${each}`),
-      );
+      const value = valuesFor(name, said.get(name) ?? "", isSecret).find((each) => !tried.has(`${name}=${each}`));
       if (value === undefined) continue;
+      if (named.has(name)) likeliest[name] = value;
+      else likeliest[name] ??= valuesFor(name, "", isSecret)[0] ?? value;
+      const isSure = named.has(name) && (named.size === 1 || listsEachVariable(reason));
+      if (!isSure && !(name in variables)) doubted.add(name);
       tried.add(`${name}=${value}`);
       variables[name] = value;
-      const isSure = named.has(name) && (named.size === 1 || /\bpath"?: \[|→ at /.test(reason));
-      if (!isSure) doubted.add(name);
     }
     if (tried.size === before) break;
     const next = await tryLoad(variables);
-    if (next === undefined) {
-      const flagsFirst = [...doubted].reverse().sort((a, b) => Number(isFlagName(b)) - Number(isFlagName(a)));
-      return { variables: await onlyNeeded(variables, flagsFirst.slice(0, MAX_LOADS), tryLoad) };
-    }
+    if (next === undefined) return { variables: await onlyNeeded(variables, [...doubted], likeliest, tryLoad) };
     unchanged = next === reason ? unchanged + 1 : 0;
     reason = next;
   }

@@ -16,6 +16,11 @@ const FORMATS: [wanted: RegExp, value: string][] = [
   [/\bport\b/i, "8080"],
 ];
 
+/** Whether an error is a validator's list, in which each variable that is named is wrong. */
+export function listsEachVariable(message: string): boolean {
+  return /\bpath"?: \[|→ at |\n\s+[A-Z][A-Z\d_]+: /.test(message);
+}
+
 /** For each variable that an error names, the part of the error that is about it. */
 export function complaintsIn(message: string): Map<string, string> {
   const isIssueList = /\bpath"?: \[/.test(message);

@@ -21,6 +21,9 @@ const INDIRECT = new RegExp(
   `[eE]nv\\w*(?:\\.get)?\\(\\s*["'\`]${NAME}|\\b${NAME}["']?\\s*:\\s*(?:(?:z|v|Joi|yup)\\s*\\.|(?:str|url|json)\\()`,
   "g",
 );
+/** Where code reads a variable by a name that it computes, any string in capitals may be that name. */
+const COMPUTED = /\bprocess\.env\[\s*[a-z_]/i;
+const QUOTED = /(?<=["'`])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?=["'`])/g;
 const COMMENT = /^\s*(\/\/.*|\/\*[\s\S]*?\*\/)/gm;
 const COMPARED_WITH_A_FLAG = `["'\`\\]]*\\s*[!=]==?\\s*["'\`](true|false|[01]|yes|no|on|off)["'\`]`;
 
@@ -37,6 +40,7 @@ export async function variablesOf(located: LocatedGraph): Promise<Variables> {
   const names = [
     ...[...code.matchAll(MEMBER), ...code.matchAll(INDIRECT)].map((match) => match[1] ?? match[2] ?? ""),
     ...[...code.matchAll(DESTRUCTURED)].flatMap(([, list = ""]) => list.match(/(?<=(?:^|,)\s*)\w+/g) ?? []),
+    ...(COMPUTED.test(code) ? (code.match(QUOTED) ?? []) : []),
   ];
   const read = [...new Set(names)].filter((name) => /^[A-Z][A-Z\d_]*$/.test(name)).sort();
   const settings = new Map(projectSettings(located));
