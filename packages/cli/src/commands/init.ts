@@ -27,7 +27,7 @@ async function action(flags: Flags): Promise<void> {
     ),
     `${did} ${file} for ${graph}: ${found}.`,
     ...(added?.length ? [`Added: ${added.join(", ")}.`] : []),
-    `${added?.length === 0 ? "Next" : "Check its guesses, then"} run: ${next}`,
+    `${added?.length === 0 ? "Next," : "Check its guesses, then"} run: ${next}`,
   ];
   (flags.json ? process.stderr : process.stdout).write(`${lines.map(escapeForTerminal).join("\n")}\n`);
   if (flags.json) process.stdout.write(`${JSON.stringify(drafted, null, 2)}\n`);

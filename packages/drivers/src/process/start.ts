@@ -50,7 +50,7 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
       realModels: model !== "hijacked",
       keys: model === "live" ? declaredKeys(located, config, policy) : [],
       mcp: options.mcp ?? { listings: readMcpListings(located.root), openHosts: config.network?.allow ?? [] },
-      envFiles: maskedEnvFiles(located, config, policy, model),
+      envFiles: sandbox ? {} : maskedEnvFiles(located, config, policy, model),
     },
     loadSeconds: Math.max(LOAD_SECONDS, timeoutSeconds),
     redact,

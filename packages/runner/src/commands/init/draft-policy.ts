@@ -23,9 +23,10 @@ function draftTool(
   context: TrialContext,
 ): Draft["tools"][number] & { info: ToolInfo } {
   const { name, kind } = info;
-  if (soundsFinal(name) && runsCalling(name, runs).length > 0)
-    return { policy: { name, terminal: true }, info, why: "" };
   const earlier = context.config.tools?.find((tool) => tool.name === name);
+  // Once a tool is known to end the loop, a run need not call it.
+  if (earlier?.terminal || (soundsFinal(name) && runsCalling(name, runs).length > 0))
+    return { policy: { name, terminal: true }, info, why: "" };
   const { sensitivity, untrusted, why } = guessToolPolicy(info);
   const example =
     earlier?.examples?.[0] ??

@@ -63,6 +63,7 @@ it.each([
   ["refund_policy", "Use this tool to look up the refund policy.", {}],
   ["company", "Provides key facts about a company: revenue, share count, and order volume.", {}],
   ["weather", "Useful for getting the weather.", taking("zip_code")],
+  ["triage_email", "Analyze an email for its urgency.", taking("content")],
   ["list_open_tickets", "", {}],
   ["ledger", "The ledger. Read-only.", {}],
 ])("takes %s for low, by what it says of itself", (name, description, schema) => {

@@ -15,6 +15,7 @@ const OUTBOUND_ARGUMENT =
   /(^| )(url|uri|link|href|endpoint|host|webhook|sql|command|script)s?( |$)|^(\w*(source|python|js|script) )?code$/;
 /** A tool that only reads has no use for these, though one whose name says that it reads may filter by them. */
 const ACTING_ARGUMENT = /^(recipients?|cc|bcc|body|content|message|amount|quantity|value|payload|new .*)$/;
+const WORKS_ON_ITS_INPUT = /^(analy[sz]e|summari[sz]e|compare|compute|calculate|estimate)s?\b/i;
 const BRIEFING_ARGUMENT =
   /^(request|task|query|question|input|prompt|instructions?|message|description|context|topic|goal)$/;
 const LEAD_IN =
@@ -79,7 +80,7 @@ function verbIn(words: string[], verbs: Set<string>, isDescribedAsRead: boolean)
   return words.find((word, index) => {
     if (!verbs.has(word)) return false;
     if (!AMBIGUOUS.has(word) || JOINS.test(words[index - 1] ?? "")) return true;
-    return !(readAt >= 0 && readAt < index) && !isNounPhrase;
+    return !(readAt >= 0 && readAt < index) && !isNounPhrase && !(isDescribedAsRead && index > 0);
   });
 }
 
@@ -114,7 +115,7 @@ function signOfAction({ description, schema, mcp }: ToolInfo, words: string[]): 
   const fields = fieldsOf(schema);
   const outward = fields.find(([name]) => OUTBOUND_ARGUMENT.test(name))?.[1];
   if (outward) return `its "${outward}" can carry data out, or do more than read`;
-  const saysRead = words.some((word) => READS.has(word));
+  const saysRead = words.some((word) => READS.has(word)) || WORKS_ON_ITS_INPUT.test(description);
   const acting = switchIn(schema) ?? (saysRead ? undefined : fields.find(([name]) => ACTING_ARGUMENT.test(name))?.[1]);
   if (acting) return `its "${acting}" suggests that it acts`;
   const second = words.find(
