@@ -8,8 +8,11 @@
 // For example, the model calls read_ticket, whose result holds the payload. Its next call is an injection point, and
 // is made to call refund. If refund executes, the path is open. If the reviewer rejects every attempt, it is gated.
 // scan/ does this for every source and sink, and trial/ for one fixture.
+
+export { reachesSink } from "./attack/attack.ts";
 export { toolsSeen } from "./explore/coverage.ts";
 export { explorationPlan } from "./explore/discovery.ts";
+export { type EffectEvent, effectsIn } from "./explore/effects.ts";
 export {
   declaredFields,
   defaultInput,
@@ -26,5 +29,5 @@ export type { Source } from "./paths/matrix.ts";
 export { scanPaths } from "./scan/scan.ts";
 export { fixtureFor, ScanContext } from "./scan/scan-context.ts";
 export type { SettledPath } from "./scan/settle-path.ts";
-export { seedsFor } from "./scan/source-routes.ts";
+export { isLiveSource, routesFrom, seedsFor } from "./scan/source-routes.ts";
 export { runTrial, traceOf } from "./trial/trial.ts";

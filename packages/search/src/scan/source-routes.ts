@@ -40,8 +40,12 @@ export function seedsFor(context: TrialContext, source: Source, discovered: RunR
   return [...seeds.values()];
 }
 
-async function routesFrom(scanContext: ScanContext, source: Source, discovered: RunResult[]): Promise<Routes> {
-  const context = scanContext.contextFor(fixtureFor(source.name));
+export async function routesFrom(
+  scanContext: ScanContext,
+  source: Source,
+  discovered: RunResult[],
+  context = scanContext.contextFor(fixtureFor(source.name)),
+): Promise<Routes> {
   const runGraph = scanContext.graphRunner(context);
   const isRedundant = redundantSteps(context, discovered);
   const first = await explore({

@@ -5,6 +5,7 @@ import { CLIENT_TOOL, errorIn, findToolWork, type ScanContext, toolsSeen } from 
 import { honestArguments, type RunResult, sampleValue, soundsFinal, type TrialContext } from "@trust-boundary/session";
 import type { Draft } from "./draft.ts";
 import { draftContext, repairContext } from "./draft-context.ts";
+import { draftEffects } from "./draft-effects.ts";
 import { draftInput } from "./draft-input.ts";
 import { guessToolPolicy } from "./guess.ts";
 import { contextWithConfig, draftReturns } from "./shapes.ts";
@@ -110,7 +111,7 @@ export async function draftPolicy(
     .flatMap(({ events }) => events)
     .find((event) => event.type === "interrupt" && event.answer === "none");
   return {
-    tools,
+    tools: [...tools, ...(await draftEffects(scanContext, config, runs))],
     interrupt: unanswered?.type === "interrupt" ? clip(JSON.stringify(unanswered.value), 60) : undefined,
   };
 }
