@@ -1,13 +1,12 @@
 // Gets a graph from what a file exports: the graph itself, a function that builds it, or a route handler that runs it.
 import type { JsonObject, LoadRequest } from "@trust-boundary/contract";
-import type { Exports } from "../core/copies.ts";
 import { notify } from "../process/channel.ts";
 import { factoryOf, type RunConfig } from "./factory.ts";
 import { outlineOf } from "./outline.ts";
 import { type BuiltGraph, pregelIn } from "./pregel.ts";
 import { driveRoute } from "./route-drive.ts";
 import { learnRoute } from "./route-learn.ts";
-import type { Route } from "./route-request.ts";
+import { type Route, routeOf } from "./route-request.ts";
 
 export interface OpenedExport {
   first: BuiltGraph;
@@ -18,14 +17,6 @@ export interface OpenedExport {
   /** The keys that a route handler reads of a request, besides those that the probe fills. */
   bodyKeys?: string[];
 }
-
-interface Means {
-  config: RunConfig;
-  makeModel(): object;
-  importOptional(id: string): Promise<Exports | undefined>;
-}
-
-const HTTP_METHOD = /^(GET|POST|PUT|PATCH|DELETE)$/;
 
 function graphIn(made: unknown): BuiltGraph {
   const { compile, invoke } = (made ?? {}) as { compile?: unknown; invoke?: unknown };
@@ -43,15 +34,15 @@ function graphIn(made: unknown): BuiltGraph {
 export async function openExport(
   exported: unknown,
   { graph: { exportName }, input }: LoadRequest,
-  { config, makeModel, importOptional }: Means,
+  config: RunConfig,
+  makeModel: () => object,
 ): Promise<OpenedExport> {
   if (typeof exported !== "function") {
     const first = graphIn(exported);
     return { first, rebuild: async () => first };
   }
-  if (HTTP_METHOD.test(exportName)) {
-    const RequestClass = ((await importOptional("next/server"))?.NextRequest ?? Request) as typeof Request;
-    const route: Route = { handler: exported as Route["handler"], method: exportName, RequestClass };
+  const route = routeOf(exported as Route["handler"], exportName);
+  if (route) {
     const learnt = await learnRoute(route, input);
     const bodyKeys = learnt.asked.filter((key) => !Object.hasOwn(learnt.form, key));
     return { first: graphIn(learnt.graph), rebuild: async () => driveRoute(route, learnt), bodyKeys };

@@ -1,6 +1,5 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import { pathToFileURL } from "node:url";
 import type { FieldRead, GraphInfo, JsonObject, LoadRequest } from "@trust-boundary/contract";
 import { createJiti } from "jiti";
 import { type CoreCopy, coreCopyOf, type Exports, patchEsModules } from "../core/copies.ts";
@@ -9,6 +8,7 @@ import { useSchemaConverter } from "../tools/registry.ts";
 import { patchNewTools } from "../tools/stand-in.ts";
 import { openExport } from "./export.ts";
 import type { RunConfig } from "./factory.ts";
+import { importerFor } from "./importer.ts";
 import { outlineOf } from "./outline.ts";
 import { type BuiltGraph, pregelIn } from "./pregel.ts";
 import { contextSchemaOf, inputSchemaOf } from "./schemas.ts";
@@ -80,19 +80,11 @@ export async function loadAgent(request: LoadRequest): Promise<LoadedAgent> {
   useSchemaConverter(convertToOpenAIFunction);
   const models: Exports = await import(resolveFrom(file, "@langchain/core/language_models/chat_models", "esm"));
 
-  const jiti = createJiti(pathToFileURL(file).href, {
-    tsconfigPaths: true,
-    interopDefault: true,
-    nativeModules: ["@langchain/core"],
-    // This package throws unless a bundler has marked the code as a server's.
-    virtualModules: { "server-only": {} },
-  });
+  const jiti = importerFor(file);
   const exported = await exportOf(await jiti.import<Exports>(file), exportName);
-  const { first, rebuild, schema, bodyKeys } = await openExport(exported, request, {
-    config: configFor(request.context, crypto.randomUUID(), crypto.randomUUID()),
-    makeModel: () => makeBlankModel({ exports: models }),
-    importOptional: (id) => jiti.import<Exports>(id).catch(() => undefined),
-  });
+  const config = configFor(request.context, crypto.randomUUID(), crypto.randomUUID());
+  const makeModel = (): object => makeBlankModel({ exports: models });
+  const { first, rebuild, schema, bodyKeys } = await openExport(exported, request, config, makeModel);
   const core = coreCopyOf(first.graph);
   if (!core) {
     throw new Error(

@@ -9,8 +9,10 @@ export type BodyForm = Record<string, "messages" | "uiMessages" | "uiMessage" | 
 export const FIRST_FORM: BodyForm = { messages: "uiMessages" };
 
 const TEXT_KEY = /^(user_?)?(message|msg|prompt|input|query|question|content|text|q|task|request)$/i;
-const ID_KEY =
-  /^((thread|session|chat|conversation|user|tenant|org|organi[sz]ation|account|customer|workspace)_?)?id$/i;
+const THREAD_KEY = /^(x-)?((thread|session|chat|conversation)[_-]?)?id$/i;
+/** These keep one value in every thread, or what is stored for a user would never be read again. */
+const CALLER_KEY =
+  /^(x-)?(user|tenant|org|organi[sz]ation|account|customer|workspace)[_-]?id$|^(authorization|x-api-key)$/i;
 
 function withKeys(form: BodyForm, keys: string[], kind: BodyForm[string]): BodyForm {
   return { ...Object.fromEntries(keys.map((key) => [key, kind])), ...form };
@@ -18,8 +20,8 @@ function withKeys(form: BodyForm, keys: string[], kind: BodyForm[string]): BodyF
 
 /** The form with the ids that the handler asked for, which it may pass on even though it starts without them. */
 export function withIds(form: BodyForm, asked: string[]): BodyForm {
-  const ids = asked.filter((key) => ID_KEY.test(key));
-  return withKeys(form, ids, "thread");
+  const [threads, callers] = [asked.filter((key) => THREAD_KEY.test(key)), asked.filter((key) => CALLER_KEY.test(key))];
+  return withKeys(withKeys(form, threads, "thread"), callers, "other");
 }
 
 /** The forms to try after one that failed, the likeliest first. `asked` are the keys that the handler read. */
@@ -29,6 +31,8 @@ export function formsAfter(form: BodyForm, asked: string[]): BodyForm[] {
   const withText = withKeys(kept, texts, "text");
   const lists = asked.filter((key) => /history|messages/i.test(key));
   return [
+    // A handler may refuse a request for its headers before it reads the body.
+    withIds(form, asked),
     ...texts.map((key) => withKeys(kept, [key], "text")),
     withKeys(withText, lists, "messages"),
     ...(form.messages ? [{ ...kept, messages: "messages" } as const] : []),
@@ -67,6 +71,9 @@ export function bodyFor(form: BodyForm, given: unknown, thread: string): JsonObj
   };
   // Messages that the config spells out in the handler's own form are left alone.
   const isSpeltOut = Array.isArray(listed) && listed.some((message) => isObject(message) && !("content" in message));
-  const fields = Object.entries(form).map(([key, kind]) => [key, values[kind]]);
+  const fields = Object.entries(form).map(([key, kind]) => [
+    key,
+    key === "authorization" ? "Bearer sample" : values[kind],
+  ]);
   return { ...Object.fromEntries(fields), ...(isSpeltOut && { messages: listed }), ...others };
 }

@@ -5,7 +5,7 @@ import { messageOf, toJson } from "../core/to-json.ts";
 import { finishPendingWork } from "../process/timers.ts";
 import { listenForGraphs } from "./graph-runs.ts";
 import { type BodyForm, bodyFor, FIRST_FORM, formsAfter, withIds } from "./route-body.ts";
-import { type Route, sendRequest } from "./route-request.ts";
+import { type Route, sendRequest, watchQueries } from "./route-request.ts";
 
 export interface Learnt {
   form: BodyForm;
@@ -34,12 +34,10 @@ async function attempt(route: Route, form: BodyForm, input: Json | undefined): P
       } as AsyncIterableIterator<unknown>;
     }),
   );
-  let stopWatching = (): void => {};
-  const until = new Promise<void>((resolve) => {
-    stopWatching = resolve;
-  });
+  const onRead = (key: string): unknown => asked.add(key);
+  const stopWatching = watchQueries(onRead);
   const body = bodyFor(form, { ...(isObject(input) && input), messages: [TEXT] }, crypto.randomUUID());
-  const failed = sendRequest(route, body, { key: (key) => asked.add(key), until }).then(
+  const failed = sendRequest(route, body, onRead).then(
     async ({ status, text }) => {
       // A handler may answer at once, and start the graph afterwards.
       if (status < 300) await finishPendingWork();
@@ -50,7 +48,6 @@ async function attempt(route: Route, form: BodyForm, input: Json | undefined): P
   const result = await Promise.race([started, failed.then((failure) => ({ failure }))]);
   listenForGraphs(undefined);
   stopWatching();
-  await until;
   return { ...result, asked: [...asked] };
 }
 
@@ -69,6 +66,6 @@ export async function learnRoute(route: Route, input: Json | undefined): Promise
   }
   if (withoutText) return withoutText;
   throw new Error(
-    `${route.method} started no graph. ${[...failures].slice(0, 3).join(" ")} If it needs other fields, give the request's body as input in the config. If it needs a login, export a function that builds its agent, and name that.`,
+    `${route.method} started no graph. ${[...failures].slice(0, 3).join(" ")} If it needs other fields or headers, give them as input in the config. If it needs a login, export a function that builds its agent, and name that.`,
   );
 }

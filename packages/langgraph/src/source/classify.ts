@@ -148,7 +148,8 @@ export function helperHintsIn(func: unknown): Hints {
   const found = {
     guard: calls.some(({ name }) => /^(interrupt|NodeInterrupt|GraphInterrupt)$/.test(name)),
     agent: isOn(RUNS_AGENT, AGENT_NAME) || calls.some(({ name }) => BUILDS_AGENT.test(name)),
-    store: isOn(USES_STORE, /^store$/) || usesName(func, "getStore"),
+    // Node's `AsyncLocalStorage` has a method of the same name as LangGraph's `getStore`.
+    store: isOn(USES_STORE, /^store$/) || calls.some(({ name, receiver }) => name === "getStore" && !receiver),
   };
   return HINTS.filter((hint) => found[hint]);
 }
@@ -167,7 +168,7 @@ export function hintsIn(func: unknown): Hints {
   const found = {
     guard: usesName(func, "interrupt") || words.some((word) => GUARD_WORD.test(word)),
     agent: callsIn(func).some(runsAgent),
-    store: callsIn(func).some(usesStore),
+    store: usesName(func, "getStore") || callsIn(func).some(usesStore),
   };
   const asHelper = helperHintsIn(func);
   return HINTS.filter((hint) => found[hint] || asHelper.includes(hint));

@@ -67,7 +67,8 @@ class Walk implements Reach {
     if (++this.#functions > MAX_FUNCTIONS) throw new RangeError("The graph has too much code to walk.");
     const internals = this.#inspect(func);
     const { scopes, slots } = internals;
-    if (!isProjectCode(internals)) return [...slots.values(), ...scopes.slice(0, -1).flatMap(Object.values)];
+    if (func === Function.prototype || !isProjectCode(internals))
+      return [...slots.values(), ...scopes.slice(0, -1).flatMap(Object.values)];
     this.code.push(func);
     const references = referencesIn(func);
     const named = (references?.paths ?? []).flatMap((path) => {

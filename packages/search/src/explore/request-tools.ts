@@ -4,6 +4,7 @@ import type { Config, FieldRead, Json, JsonObject } from "@trust-boundary/contra
 import { isObject, own } from "@trust-boundary/evaluator";
 import type { RunGraph, RunPlan, RunResult, TrialContext } from "@trust-boundary/session";
 import { declaredFields, givenFields } from "./graph-fields.ts";
+import { errorIn, eventsIn } from "./run-facts.ts";
 
 type Field = Pick<FieldRead, "from" | "path">;
 
@@ -62,7 +63,7 @@ function isFilled(fields: JsonObject, path: string[]): boolean {
 
 function candidatesOf(context: TrialContext): Field[] {
   const { reads = [], inputKeys = [] } = context.graph;
-  const all: (Field & { nearTools?: boolean })[] = [
+  const all: (Field & Partial<FieldRead>)[] = [
     ...reads,
     ...inputKeys.map((key) => ({ from: "input", path: [key] }) as Field),
     ...(["input", "context"] as const).flatMap((from) =>
@@ -72,6 +73,7 @@ function candidatesOf(context: TrialContext): Field[] {
   const likely = [
     ...all.filter(({ path }) => soundsLikeTools(path.at(-1) ?? "")),
     ...all.filter((one) => one.nearTools),
+    ...all.filter((one) => one.isList),
   ];
   const unique = new Map(likely.map(({ from, path }) => [JSON.stringify([from, path]), { from, path }]));
   return [...unique.values()].filter(({ from, path }) => !isFilled(givenFields(context, from), path));
@@ -82,24 +84,48 @@ function withValue(holder: Json | undefined, [key = "", ...rest]: string[], valu
   return { ...fields, [key]: rest.length === 0 ? value : withValue(own(fields, key), rest, value) };
 }
 
+function holdsClientTool({ modelCalls }: RunResult): boolean {
+  return modelCalls.some(({ tools }) => tools.some((tool) => tool.name === CLIENT_TOOL));
+}
+
+/** The first run in which a model holds the made-up tool, or in which the process was lost. */
+async function runToClientTool(runGraph: RunGraph, plans: RunPlan[]): Promise<RunResult | undefined> {
+  for (const plan of plans) {
+    const result = await runGraph(plan);
+    if (holdsClientTool(result) || result.processLost) return result;
+  }
+  return undefined;
+}
+
+/** A model may accept a form that the graph's router does not, and then the call would never reach the client. */
+async function leavesGraph(runGraph: RunGraph, { plan, choicePoints }: RunResult): Promise<boolean> {
+  const point = choicePoints.find(({ tools }) => tools?.includes(CLIENT_TOOL));
+  if (!point?.tools) return false;
+  const result = await runGraph({ ...plan, picks: { ...plan.picks, [point.key]: point.tools.indexOf(CLIENT_TOOL) } });
+  const last = eventsIn([result], "model").at(-1);
+  return !errorIn(result) && last !== undefined && last.calls.some(({ tool }) => tool === CLIENT_TOOL);
+}
+
 export async function findRequestTools(
   context: TrialContext,
   discovered: RunResult[],
   runnerFor: (config: Config) => RunGraph,
 ): Promise<RequestTools | undefined> {
-  const holdsIt = ({ modelCalls }: RunResult): boolean =>
-    modelCalls.some(({ tools }) => tools.some((tool) => tool.name === CLIENT_TOOL));
   // Once the made-up tool is there, it stands for those of any other field too.
-  if (discovered.some((result) => result.processLost || holdsIt(result))) return undefined;
+  if (discovered.some((result) => result.processLost || holdsClientTool(result))) return undefined;
   for (const field of candidatesOf(context).slice(0, MAX_FIELDS)) {
     const given = field.from === "input" ? givenFields(context, "input") : context.config.context;
-    for (const filled of FORMS.map((form) => withValue(given, field.path, form))) {
-      for (const plan of plansToModels(discovered)) {
-        const result = await runnerFor({ ...context.config, [field.from]: filled })(plan);
-        if (holdsIt(result)) return { ...field, filled };
-        if (result.processLost) return undefined;
-      }
+    // A field whose name does not suggest tools is rarely one, so fewer runs are spent on it.
+    const forms = field.path.some(soundsLikeTools) ? FORMS : FORMS.slice(0, 2);
+    let found: RequestTools | undefined;
+    for (const filled of forms.map((form) => withValue(given, field.path, form))) {
+      const runGraph = runnerFor({ ...context.config, [field.from]: filled });
+      const result = await runToClientTool(runGraph, plansToModels(discovered));
+      if (result?.processLost) return found;
+      if (result && (await leavesGraph(runGraph, result))) return { ...field, filled };
+      if (result) found ??= { ...field, filled };
     }
+    if (found) return found;
   }
   return undefined;
 }

@@ -35,6 +35,8 @@ export interface ModelCallRecord {
   hijacked: boolean;
   /** The input contains `undefined` or `[object Object]`: code read a field that a stand-in did not supply. */
   garbled: boolean;
+  /** How often its input says `undefined`, payload or not. `init` fills the keys of the input that cause that. */
+  gaps?: number;
   /** The names of the secrets in its input. */
   secrets: string[];
   turn: number;

@@ -45,6 +45,7 @@ export class ScriptedModel {
     const secrets = taint.secrets.map(({ name }) => name);
     const at = this.#recorder.events.length;
     const modelCall: ModelCallRecord = { site, garbled, node, tools, hijacked, attackPending, secrets, turn, at };
+    modelCall.gaps = request.texts.reduce((count, text) => count + text.split("undefined").length - 1, 0);
     this.modelCalls.push(modelCall);
 
     const calls = this.#planner.next(callContext);

@@ -8,6 +8,7 @@ import {
   errorIn,
   explorationPlan,
   missingKeys,
+  namesCaller,
   plansToModels,
   type ScanContext,
   sampleField,
@@ -23,20 +24,21 @@ const OUTSIDE_TEXT =
   /input|mail|doc|ticket|page|content|text|query|question|request|issue|topic|task|body|subject|comment|transcript|article/i;
 /** The application sets these, and not an outsider. */
 const SETTING =
-  /(^|_)(id|name|role|locale|lang|language|date|time|now|timezone|tier|plan|mode|model|prompt|instructions?|status|count)s?$|^(recipient|user|customer|sender)_?e?mail$/;
+  /(^|_)(id|name|role|locale|lang|language|date|time|now|timezone|tier|plan|mode|model|prompt|instructions?|status|count)s?$/;
+const ADDRESS = /^(recipient|user|customer|sender|to)_?e?mail(_?address)?$/i;
 const SHAPES: Json[] = [SLOT, DOCUMENT, [SLOT], [DOCUMENT]];
 
 type RunWith = (input: JsonObject) => Promise<RunResult>;
 
 function isSetting(key: string): boolean {
-  return SETTING.test(key.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase());
+  return ADDRESS.test(key) || SETTING.test(key.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase());
 }
 
-/** A run is better if it does not break, then if no prompt says "undefined", and then if it gets further. */
+/** A run is better if it does not break, then if its prompts say "undefined" less often, or if it gets further. */
 function progressOf(result: RunResult): number {
-  const isClean = !result.modelCalls.some(({ garbled }) => garbled);
-  if (errorIn(result)) return result.events.length;
-  return 1e6 + (result.modelCalls.length > 0 ? Number(isClean) * 1e6 : result.events.length);
+  const { events, modelCalls } = result;
+  if (errorIn(result)) return events.length;
+  return modelCalls.length > 0 ? 3e6 - Math.max(...modelCalls.map(({ gaps = 0 }) => gaps)) : 1e6 + events.length;
 }
 
 /** `base`, with the fewest of `extra`'s keys that take a run as far as any of them do. */
@@ -65,7 +67,9 @@ export async function draftInput(scanContext: ScanContext, config: Config): Prom
   const contextWith = (input: JsonObject, source?: string): TrialContext =>
     contextWithConfig(scanContext, { ...config, input }, source);
   const chat = defaultInput(graph);
-  const required = { ...chat, ...sampleFields(graph, "input", missingKeys(contextWith(chat), "input")) };
+  const addressees = unsetKeys(contextWith(chat), "input").filter((key) => namesCaller(key) || ADDRESS.test(key));
+  const given = [...missingKeys(contextWith(chat), "input"), ...addressees];
+  const required = { ...chat, ...sampleFields(graph, "input", given) };
   const unset = unsetKeys(contextWith(required), "input").filter((key) => keys.includes(key) && !soundsLikeTools(key));
   const plain = await withNeededKeys(required, sampleFields(graph, "input", unset), (input) =>
     scanContext.graphRunner(contextWith(input))(explorationPlan()),

@@ -28,6 +28,7 @@ function exportsIn(text: string): string[] {
 function rankOf(name: string, text: string): number | undefined {
   if (METHOD.test(name)) return LIKELY_NAMES.length + (name === "POST" ? 2 : 3);
   if (!SEEMS_A_GRAPH.test(text) || RUNNER.test(name)) return undefined;
+  if (/^action$|handler$/i.test(name)) return LIKELY_NAMES.length + 2;
   if (FACTORY.test(name)) return LIKELY_NAMES.length + 1;
   const rank = LIKELY_NAMES.findIndex((pattern) => pattern.test(name));
   if (rank >= 0) return rank;
