@@ -109,7 +109,9 @@ export class EffectHandler {
 
   #marksOf(request: EffectRequest, isAllowed: boolean): Marks {
     const { name, args, acts, reads, headers = {}, to, at } = request;
-    const marks: Marks = { at, reads: reads || undefined, acts: acts.length > 0 || undefined };
+    // A query that only reads is no sink until untrusted text is seen in its own text.
+    const isQuery = name.startsWith("db:") && acts.length < Object.keys(args).length;
+    const marks: Marks = { at, reads: reads || undefined, acts: (acts.length > 0 && !isQuery) || undefined };
     if (!this.#recorder.payloadDelivered && !this.#model().modelCalls.some(({ hijacked }) => hijacked)) return marks;
     const { taint } = this.#model();
     const acted = acts.length > 0 ? [...acts.map((key) => args[key] ?? null), headers] : [];
@@ -118,7 +120,7 @@ export class EffectHandler {
     const shown = (isChosen || taint.carries(acted)) && wasShown(this.#recorder.events, taint, isChosen ? args : acted);
     return {
       ...marks,
-      carries: taint.carries(acted) || undefined,
+      ...(taint.carries(acted) && { acts: true, carries: true }),
       shown: shown || undefined,
       of,
       chosen: (isChosen && of === undefined && !shown) || undefined,

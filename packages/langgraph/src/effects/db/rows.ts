@@ -32,7 +32,7 @@ export function rowsFrom(results: Results, row: Json = {}): unknown[] {
 
 /** Returns a function, since the project's file has to be found while its code is still on the stack. */
 export function sqlRows(statement: Statement, asArrays: boolean): (results: Results) => unknown[] {
-  const { hasRows, hasOneRow } = statement;
+  const { hasRows, hasOneRow, serverRow } = statement;
   const columns = statement.columns.filter((name) => name !== "*");
   const file = asArrays ? projectFile() : "";
   // A query builder that asks for arrays reads them by position, so the shape has to come from the statement.
@@ -42,6 +42,7 @@ export function sqlRows(statement: Statement, asArrays: boolean): (results: Resu
     isObject(row) ? (columns.length > 0 ? columns.map((name) => row[name]) : Object.values(row)) : row;
   return (results) => {
     if (!hasRows) return [];
+    if (serverRow) return [asArrays ? Object.values(serverRow) : serverRow];
     const rows = results.isEmpty && hasOneRow ? [rowOf(0, columns)] : rowsFrom(results, shape);
     return asArrays ? rows.map(toArray) : rows;
   };

@@ -1,4 +1,5 @@
 // What an SQL text does. Anything that is not plainly a read, or plainly about the session alone, is a write.
+import { DATE } from "../fields.ts";
 import type { Operation } from "./operation.ts";
 import { isHarmlessCall } from "./sql-functions.ts";
 import { type Dialect, statementsIn, type Token } from "./sql-tokens.ts";
@@ -13,6 +14,8 @@ export interface Statement {
   /** The names of the columns that it gives, as far as its text shows them. */
   columns: string[];
   table: string;
+  /** It asks about the server and not its data, as a health check or a query builder does. */
+  serverRow?: Record<string, unknown>;
 }
 
 const SESSION = /^(begin|start|commit|end|rollback|abort|savepoint|release|set|reset|discard|use|(un)?listen|pragma)$/;
@@ -22,6 +25,7 @@ const READ = /^(select|with|values|table|show|describe|desc|explain)$/;
 const WRITE = /^(insert|update|delete|merge|into|create|drop|alter|call|execute)$/;
 const WITHOUT_ROWS = /^(insert|update|delete|replace|merge|create|alter|drop|truncate|grant|revoke|notify|lock)$/;
 const AFTER_COLUMNS = /^(from|into|where|union|order|limit)$/;
+const ABOUT_SERVER = /^(select|show|as|\d+|(server_)?version|now|database|current_(database|schema|user|timestamp))$/;
 const AGGREGATE = /^(count|sum|avg|min|max)$/;
 /** A statement about the session that is any longer has had something spliced into it. */
 const MAX_SESSION_TOKENS = 12;
@@ -43,9 +47,18 @@ function changesSomething(token: Token, at: number, tokens: Token[]): boolean {
   return !isWord(before, /^(as|with|recursive)$/) && !isHarmlessCall(token.text.toLowerCase());
 }
 
+function asksAboutServer(tokens: Token[]): boolean {
+  const isAboutServer = (token: Token, at: number): boolean =>
+    isWord(token, ABOUT_SERVER) ||
+    (token.kind === "sign" && "(),+".includes(token.text)) ||
+    isWord(tokens[at - 1], /^as$/);
+  return tokens.every(isAboutServer) && isWord(tokens[0], /^(select|show)$/) && !tokens.some(changesSomething);
+}
+
 function kindOf(tokens: Token[]): Statement["kind"] {
   const first = tokens.find(({ text }) => text !== "(");
   if (tokens.some(({ kind }) => kind === "unclosed")) return "write";
+  if (asksAboutServer(tokens)) return "session";
   if (isWord(first, SESSION)) return tokens.some((token) => isWord(token, NOT_SESSION)) ? "write" : "session";
   return isWord(first, READ) && !tokens.some(changesSomething) ? "read" : "write";
 }
@@ -70,6 +83,14 @@ function columnOf(item: Token[]): string {
   return item.at(-1)?.text === "*" ? "*" : (named.at(-1)?.text ?? "column");
 }
 
+function serverRowOf(columns: string[], dialect: Dialect): Record<string, unknown> {
+  const version = dialect === "postgres" ? "PostgreSQL 16.0 on linux" : "8.0.0";
+  const known: Record<string, unknown> = { version, server_version: "16.0", now: new Date(DATE) };
+  return Object.fromEntries(
+    (columns.length > 0 ? columns : ["server_version"]).map((name) => [name, known[name] ?? 1]),
+  );
+}
+
 export function readStatement(sql: string, dialect: Dialect): Statement {
   const statements = statementsIn(sql, dialect);
   const kinds = statements.map(kindOf);
@@ -78,17 +99,19 @@ export function readStatement(sql: string, dialect: Dialect): Statement {
   const command = tokens.find(({ kind }) => kind === "word")?.text ?? "";
   const isSession = kinds.every((kind) => kind === "session");
   const selected = selectedIn(tokens);
+  const columns = selected.map(columnOf);
   const isTotal = selected.some(([name, next]) => isWord(name, AGGREGATE) && next?.text === "(");
   const from = tokens.findIndex((token) => isWord(token, /^(from|into|update)$/));
   return {
     command: command.toUpperCase(),
     kind: isSession ? "session" : kinds.length === 1 && kinds[0] === "read" ? "read" : "write",
-    hasRows: isSession ? command === "pragma" : !WITHOUT_ROWS.test(command) || has(/^returning$/),
+    hasRows: isSession ? /^(pragma|select|show)$/.test(command) : !WITHOUT_ROWS.test(command) || has(/^returning$/),
     hasOneRow:
       command === "insert"
         ? !has(/^nothing$/)
         : command === "select" && (!has(/^from$/) || (isTotal && !has(/^(group|over)$/))),
-    columns: selected.map(columnOf),
+    columns,
+    ...(asksAboutServer(tokens) && { serverRow: serverRowOf(columns, dialect) }),
     table: from < 0 ? "" : (tokens[from + 1]?.text ?? ""),
   };
 }
@@ -111,7 +134,7 @@ export function sqlOperation(
   const { kind, command, table, columns, hasRows } = statement;
   if (kind === "session" && isPlain(sql, dialect)) return undefined;
   return {
-    args: { sql, values },
+    args: { sql, values: values ?? [] },
     acts: kind === "write" ? true : ["sql"],
     reads: hasRows,
     about: [command, table, ...columns].join(" "),

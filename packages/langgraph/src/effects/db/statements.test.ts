@@ -24,7 +24,7 @@ describe("SQL", () => {
   it.each([
     "insert into notes values ($1)",
     "WITH gone AS (DELETE FROM notes RETURNING *) SELECT * FROM gone",
-    "select 1; select 2",
+    "select a from t; select b from t",
     "begin; update t set a = 1; commit",
     "select * into copy from notes",
     "select pg_notify('jobs', $1)",
@@ -39,20 +39,28 @@ describe("SQL", () => {
 
   it.each([
     ["select 'it\\'s; delete' from `update` # delete", "read"],
-    ["select 1 /*!50000 ; delete from notes */", "write"],
+    ["select a from t /*!50000 ; delete from notes */", "write"],
     ["select 1--1; delete from notes", "write"],
     ["select * from notes into outfile '/tmp/x'", "write"],
     ["set global max_connections = 1", "write"],
   ])("follows MySQL's rules in %s", (sql, kind) => expect(kindOf(sql, "mysql")).toBe(kind));
 
   it("has no effect in what only concerns the session, unless a text is part of it", () => {
-    for (const sql of ["BEGIN", "commit;", "SET search_path TO app", "savepoint s1", ""])
+    for (const sql of [
+      "BEGIN",
+      "commit;",
+      "SET search_path TO app",
+      "savepoint s1",
+      "select 1 + 1 as ok",
+      "select version();",
+      "",
+    ])
       expect(operationOf(sql)).toBeUndefined();
     expect(operationOf("SET app.user = 'spliced'")).toMatchObject({ acts: ["sql"], reads: false });
   });
 
   it("is a source only where it gives rows", () => {
-    expect(operationOf("select 1")).toMatchObject({ acts: ["sql"], reads: true });
+    expect(operationOf("select 1 from t")).toMatchObject({ acts: ["sql"], reads: true });
     expect(operationOf("update t set a = $1")).toMatchObject({ acts: true, reads: false });
     expect(operationOf("update t set a = $1 returning body")).toMatchObject({ acts: true, reads: true });
   });
