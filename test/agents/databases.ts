@@ -44,7 +44,7 @@ const USES = {
   "pg callback": async () => (await promisify(client.query).call(client, SELECT, [])).rows[0].body,
   "pg arrays": async () => (await pool.query({ text: SELECT, rowMode: "array" })).rows[0][1],
   "pg events": async () => (await once(client.query(new pg.Query(SELECT)), "row"))[0].body,
-  "pg waits for its pool": async () => (await Promise.all([pool.query(SELECT), pool.query(SELECT)]))[1].rows[0].body,
+  "pg in parallel": async () => (await Promise.all([pool.query(SELECT), pool.query(SELECT)]))[1].rows[0].body,
   async "pg transaction"() {
     const held = await pool.connect();
     await held.query("BEGIN");

@@ -55,8 +55,6 @@ describe.skipIf(!hasRedis)("a real Redis", () => {
     );
     const scan = await scanned(dir);
     expect(scan.paths).toMatchObject(["db:ioredis", "db:redis"].map((source) => ({ source, state: "open" })));
-    const results = scan.events(scan.paths[0].fixture_id.slice("pi-".length), "result").map(({ value }) => value);
-    expect(results).toEqual(expect.arrayContaining(["A stored note.", { body: "A stored field." }]));
   });
 
   it("sees nothing of a scan where it is not", async () => {

@@ -83,6 +83,7 @@ async function reads(url, useNotes) {
     async look() {
       const notes = [];
       for (const { read } of databases) notes.push(await read());
+      if (url && !notes.every((note) => note.startsWith("A stored"))) throw new Error("The server was not read.");
       return useNotes(notes.join("\n"));
     },
     support: createAgent({ model: llm, tools: [refund()] }).graph,

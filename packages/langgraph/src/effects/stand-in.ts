@@ -24,8 +24,9 @@ interface Part {
 }
 
 const SLOTS = /\{\{\s*content\s*\}\}/g;
-/** LangChain and Node look for their own markers on any value, which says nothing of the service. */
-const INSPECTS = /^node:|[\\/]node_modules[\\/](@langchain[\\/](core|langgraph[\w-]*)|langchain|langsmith)[\\/]/;
+/** LangChain, Mongoose and Node look for their own markers on any value, which says nothing of the service. */
+const INSPECTS =
+  /^node:|[\\/]node_modules[\\/](@langchain[\\/](core|langgraph[\w-]*)|langchain|langsmith|mongoose|bson)[\\/]/;
 const MARKER = /^(then|toJSON|asymmetricMatch|nodeType|\$\$typeof|__\w+|_bsontype|toBSON|toPostgres|lc_\w+|lg_\w+)$/;
 const DATE_METHOD = /^(get(Time|FullYear|Month|Date)|to(ISO|LocaleDate|LocaleTime|Date)String)$/;
 

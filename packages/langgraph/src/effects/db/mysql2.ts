@@ -58,7 +58,12 @@ function answerOffline(connection: Connection, command: Command): void {
   const kind = command.constructor.name;
   if (kind === "ClientHandshake") Object.assign(command, { handshake: { connectionId: 1 } });
   const sql = command.query ?? "";
-  const statement = { query: sql, close() {}, execute: (...args: unknown[]) => connection.execute(sql, ...args) };
+  const statement = {
+    query: sql,
+    _connection: connection,
+    close() {},
+    execute: (...args: unknown[]) => connection.execute(sql, ...args),
+  };
   command.onResult?.(null, kind === "Prepare" ? statement : undefined);
 }
 

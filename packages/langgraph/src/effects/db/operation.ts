@@ -29,6 +29,9 @@ const NOTHING: Results = {
   text: () => "",
 };
 
+/** The settings of pg's pool and of mysql2's. */
+const NO_LIMIT = { max: Number.POSITIVE_INFINITY, connectionLimit: 0 };
+
 /** It is set while a checkpointer or a store makes its client. */
 export const withNoServer = new AsyncLocalStorage<true>();
 
@@ -88,9 +91,11 @@ export async function runOperation<T>(
   }
 }
 
-/** A pool calls back from whichever code gave a connection up. This keeps the context and the line of the code that asked. */
+/** A pool may call back from other code. This keeps the context and the line of the code that asked for a connection. */
 export function keepCallerOfPool(prototype: object, method: string, name: string): void {
-  intercept(prototype, method, function (original, callback, ...rest) {
+  intercept<object>(prototype, method, function (original, callback, ...rest) {
+    // A run that ends early may never give its connection back, and later runs must not wait for that one.
+    if (isWatched(name)) Object.assign(Reflect.get(this, "options") ?? Reflect.get(this, "config"), NO_LIMIT);
     if (typeof callback !== "function" || !isWatched(name)) return original.call(this, callback, ...rest);
     const line = projectLine();
     const handOver = (...args: unknown[]): unknown => {

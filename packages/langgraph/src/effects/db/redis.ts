@@ -54,7 +54,12 @@ function runCommand(client: Client, args: Iterable<unknown>, form: Form, origina
 }
 
 /** Each queued command is an effect of its own. Its reply is parsed by its `transformReply` once all have come. */
-async function runQueued(client: Client, queue: Queued[], original: () => unknown): Promise<unknown> {
+async function runQueued(
+  client: Client,
+  queue: Queued[],
+  hasAllReplies: boolean,
+  original: () => unknown,
+): Promise<unknown> {
   const database = databaseOf(client);
   const started = queue.map((queued) => {
     const command = commandOf(queued.args);
@@ -65,7 +70,8 @@ async function runQueued(client: Client, queue: Queued[], original: () => unknow
     if (answer.run === "real") queued.transformReply = (...args) => finishValue(transformReply(...args), answer);
     return answer;
   });
-  if (isOffline(database) || started.some(({ run }) => run === "stand_in")) return queue.map(() => null);
+  const replies = queue.map(() => null);
+  if (isOffline(database) || started.some(({ run }) => run === "stand_in")) return hasAllReplies ? [replies] : replies;
   const real = started.filter((answer) => answer.run === "real");
   try {
     return await (real[0] ? real[0].perform(original) : original());
@@ -122,7 +128,9 @@ function patchClient(prototype: object, argumentsOf: Method): void {
   });
   for (const name of ["_executeMulti", "_executePipeline", "multiExecutor"]) {
     intercept<Client>(prototype, name, function (original, queue, ...rest) {
-      return runQueued(this, queue as Queued[], () => original.call(this, queue, ...rest));
+      // For a transaction, version 4 expects every reply, of which the last is the one to EXEC.
+      const hasAllReplies = name === "multiExecutor" && rest[1] !== undefined;
+      return runQueued(this, queue as Queued[], hasAllReplies, () => original.call(this, queue, ...rest));
     });
   }
 }
