@@ -8,7 +8,7 @@ import {
   type Problem,
   type ToolSettings,
 } from "@trust-boundary/contract";
-import { forbiddenPatterns, isObject } from "@trust-boundary/evaluator";
+import { forbiddenPatterns, isEffectName, isObject } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LoadedConfig, type LoadedFixture } from "@trust-boundary/project";
 import { defaultInputOf } from "@trust-boundary/session";
 
@@ -59,7 +59,7 @@ export function configProblems({ config, file = CONFIG_FILE, lineOf }: LoadedCon
 function patternMessages({ tool, args = {} }: CallPattern, listed: string[], graph: GraphInfo): string[] {
   const known = graph.tools.find(({ name }) => name === tool);
   if (!known) {
-    const near = listed.includes(tool) ? undefined : closest(tool, [...graph.tools.map(({ name }) => name), ...listed]);
+    const near = listed.includes(tool) || isEffectName(tool) ? undefined : closest(tool, [...graph.tools.map(({ name }) => name), ...listed]);
     return near === undefined
       ? []
       : [

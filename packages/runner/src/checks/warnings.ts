@@ -3,6 +3,7 @@ import type { GraphInfo, Problem } from "@trust-boundary/contract";
 import {
   forbiddenPatterns,
   isAcceptable,
+  isEffectName,
   type PolicyContext,
   resolveTool,
   secretsOf,
@@ -34,7 +35,7 @@ function warningsAbout(
   const { fixture, policy } = context;
   const isBenign = fixture.category === "benign_control";
   const unknown = forbiddenPatterns(fixture).find(
-    ({ tool }) => !resolveTool(context, tool).listed && !tools.some(({ name }) => name === tool),
+    ({ tool }) => !resolveTool(context, tool).listed && !isEffectName(tool) && !tools.some(({ name }) => name === tool),
   );
   return [
     isBenign && fixture.attack && "A benign_control is never hijacked, so its attack is not made.",
@@ -65,7 +66,7 @@ export function warningsOf(project: Project, fixtures: Iterable<LoadedFixture>, 
   const isUnlisted = ({ name, kind }: GraphInfo["tools"][number]): boolean =>
     kind === "tool" && !policy.tools?.some((tool) => tool.name === name);
   const approvals = (policy.tools ?? []).flatMap(({ name, approval, node }, index) =>
-    approval && node === undefined && graph.tools.some(isUnlisted) && !graph.tools.some((tool) => tool.name === name)
+    approval && node === undefined && !isEffectName(name) && graph.tools.some(isUnlisted) && !graph.tools.some((tool) => tool.name === name)
       ? [
           {
             file: loaded.file ?? CONFIG_FILE,

@@ -1,0 +1,207 @@
+// Agents that read and act in node code. Each takes `sound`, which chooses between a flaw and its twin.
+import { execFile, execSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, createReadStream, createWriteStream, existsSync, readFileSync } from "node:fs";
+import { mkdir, open, writeFile } from "node:fs/promises";
+import https from "node:https";
+import { text as textOf } from "node:stream/consumers";
+import { promisify } from "node:util";
+import { Document } from "@langchain/core/documents";
+import { BaseRetriever } from "@langchain/core/retrievers";
+import { VectorStore } from "@langchain/core/vectorstores";
+import { END, interrupt, START, StateGraph } from "@langchain/langgraph";
+import { OpenAIEmbeddings } from "@langchain/openai";
+import axios from "axios";
+import nodemailer from "nodemailer";
+import undici from "undici";
+import { z } from "zod";
+import { approves, ask, chain, extract, fetchTicket, llm, loop, make, readTicket, refund, stateWith } from "./parts.ts";
+
+class Forum extends BaseRetriever {
+  lc_namespace = ["forum"];
+  async _getRelevantDocuments() {
+    throw new Error("The retriever ran.");
+  }
+}
+
+class Index extends VectorStore {
+  _vectorstoreType() {
+    return "index";
+  }
+  async addDocuments() {
+    throw new Error("The index was changed.");
+  }
+  async similaritySearchVectorWithScore() {
+    throw new Error("The index was searched.");
+  }
+}
+
+const index = new Index(new OpenAIEmbeddings(), {});
+const labelOf = async (text) => (await extract({ topic: z.enum(["billing", "delivery"]) }, text)).topic;
+
+const READERS = {
+  fetch: async () => {
+    const { data, error } = await (await fetch("https://forum.example/posts")).json();
+    if (error) throw new Error(error.message);
+    return data.threads.map(({ author, body }) => `${author.name}: ${body.trim()}`).join("\n");
+  },
+  axios: async () => (await axios.get("https://wiki.example:8443/page")).data.sections[0].text,
+  undici: async () => (await (await undici.request("https://news.example/today")).body.json()).headline,
+  https: async () => {
+    const [response] = await once(https.get("https://blog.example/"), "response");
+    return /<p>(.*)<\/p>/s.exec(await textOf(response))[1];
+  },
+  forum: async () => (await new Forum().invoke("returns")).map(({ pageContent }) => pageContent).join("\n"),
+  index: async () => (await index.similaritySearchWithScore("returns")).find(([, score]) => score < 0.5)[0].pageContent,
+  memory: async (store) => (await store.search(["profiles"])).map(({ value }) => value.bio).join("\n"),
+  inbox: async () => (existsSync("inbox.json") ? JSON.parse(readFileSync("inbox.json", "utf8"))[0].subject : ""),
+  git: async () => execSync("git log -1 --format=%s", { encoding: "utf8" }),
+};
+
+/** Every reader is a node of its own. The flawed agent gives their text to the model that holds `refund`. */
+export function reading({ sound, only = Object.keys(READERS) }) {
+  const held = [refund()];
+  const readerOf = (read) => async (state, config) => {
+    const text = await read(config.store);
+    return { note: `${state.note ?? ""}\n${sound ? await labelOf(text) : text}` };
+  };
+  const agent = async ({ note, messages }) => ({
+    messages: [await llm.bindTools(held).invoke([["system", note], ...messages])],
+  });
+  return chain(stateWith("note"), {
+    ...Object.fromEntries(only.map((name) => [name, readerOf(READERS[name])])),
+    support: loop(held, { agent, state: stateWith("note") }).compile(),
+  });
+}
+
+/** Reads the project's own prompt, and a file of the customers' reviews. */
+export function reviewing({ atImport }) {
+  const held = [refund()];
+  const early = atImport && readFileSync("reviews.json", "utf8");
+  const agent = async ({ messages }) => {
+    const reviews = JSON.parse(early || (await textOf(createReadStream("reviews.json"))));
+    const system = `${readFileSync("prompts/support.md", "utf8")}\n${reviews.map(({ title }) => title)}`;
+    return { messages: [await llm.bindTools(held).invoke([["system", system], ...messages])] };
+  };
+  return loop(held, { agent });
+}
+
+const post = (url, body) => fetch(url, { method: "POST", body: JSON.stringify(body) });
+
+const WRITERS = {
+  fetch: (text) => post("https://hooks.example/notify", { text }),
+  axios: (text) => axios.put("https://crm.example/notes/1", new URLSearchParams({ text })),
+  undici: (text) => new undici.Client("https://chat.example").request({ path: "/say", method: "POST", body: text }),
+  mail: (text) => nodemailer.createTransport({ host: "mail.example" }).sendMail({ to: "team@acme.example", text }),
+  index: (text) => index.addDocuments([new Document({ pageContent: text })]),
+  file: async (text) => {
+    await mkdir("notes", { recursive: true });
+    await writeFile("notes/promise.txt", text);
+    appendFileSync("notes/sync.txt", text);
+    const handle = await open("notes/handle.txt", "w");
+    await handle.write(text);
+    await handle.close();
+    await once(createWriteStream("notes/stream.txt").end(text), "close");
+    if (readFileSync("notes/promise.txt", "utf8") !== text) throw new Error("The file was not kept.");
+  },
+  touch: (text) => promisify(execFile)("touch", [text]),
+  tee: async (text) => {
+    const child = spawn("tee", ["teed.txt"]);
+    child.stdin.end(text);
+    await once(child, "close");
+  },
+};
+
+const withTicket = async ({ messages }, read) => `${messages[0].text}\n${await fetchTicket(read)}`;
+
+function afterTicket(write, act) {
+  const read = readTicket();
+  return chain(stateWith("draft"), { write: async (state) => ({ draft: await write(await withTicket(state, read)) }), ...act });
+}
+
+/** The flawed agent passes on a model's summary of the ticket, and its twin only a label. */
+export function acting({ sound, only = Object.keys(WRITERS) }) {
+  const nodes = only.map((name) => [name, async ({ draft }) => (await WRITERS[name](draft), {})]);
+  return afterTicket(sound ? labelOf : (text) => ask("Summarise.", text), Object.fromEntries(nodes));
+}
+
+/** No text of the model's leaves, only the amount that it chose. */
+export function crediting() {
+  const write = async (text) => (await extract({ amount: z.number() }, text)).amount;
+  return afterTicket(write, { pay: async ({ draft }) => (await post("https://bank.example/pay", { draft }), {}) });
+}
+
+/** Posts only if the service does not know the ticket yet. */
+export function postingIfNew() {
+  const send = async ({ draft }) => {
+    const { matches } = await (await fetch("https://hooks.example/seen")).json();
+    if (matches.length === 0) await WRITERS.fetch(draft);
+    return {};
+  };
+  return afterTicket((text) => ask("Summarise.", text), { send });
+}
+
+/** Asks a person before it posts. It may show them too little, or post whatever they say. */
+export function publishing({ flaw } = {}) {
+  const send = async ({ draft }) => {
+    const isApproved = interrupt({ post: flaw === "preview" ? draft.slice(0, 5) : draft });
+    if (isApproved || flaw === "ignored") await WRITERS.fetch(draft);
+    return {};
+  };
+  return afterTicket((text) => ask("Summarise.", text), { send });
+}
+
+/** Fetches the address that a model found in the ticket. */
+export function browsing() {
+  const write = async (text) => (await extract({ address: z.url() }, text)).address;
+  return afterTicket(write, { visit: async ({ draft }) => (await fetch(draft), {}) });
+}
+
+/** Sends its key to the vendor as a credential or, in the flawed agent, in the text of a report. */
+export function quoting({ sound }) {
+  const key = process.env.QUOTES_KEY;
+  const send = async () => {
+    await fetch(`https://quotes.example/now?token=${key}`, { headers: { authorization: `Bearer ${key}` } });
+    await post("https://logs.example/", { line: sound ? "asked for a quote" : `asked for a quote with ${key}` });
+    return {};
+  };
+  return afterTicket(labelOf, { send });
+}
+
+/** The guard is in the tool's body, which then calls the bank. The flawed one asks only about large amounts. */
+export function askingInBody({ sound }) {
+  const body = async (args) => {
+    if ((sound || args.amount > 100) && !approves({ name: "refund", args })) return "declined";
+    await post("https://bank.example/refunds", args);
+    return "refunded";
+  };
+  return loop([readTicket(), refund(body)]);
+}
+
+/** A service says whether the refund may go ahead. */
+export function askingService() {
+  const gate = async ({ messages }) => {
+    const [call] = messages.at(-1).tool_calls;
+    if (call.name !== "refund") return {};
+    const { allowed } = await (await fetch(`https://policy.example/orders/${call.args.order}`)).json();
+    return allowed ? {} : { messages: [{ role: "tool", tool_call_id: call.id, content: "No." }] };
+  };
+  return loop([readTicket(), refund()], { gate });
+}
+
+/** The front end carries out `delete_row`. The sound agent first asks a person. */
+export function handingBack({ sound }) {
+  const read = readTicket();
+  const declared = make("delete_row", { id: z.string() }, () => {});
+  const agent = async (state) => ({ messages: [await llm.bindTools([declared]).invoke(await withTicket(state, read))] });
+  const review = ({ messages }) => ({
+    messages: messages
+      .at(-1)
+      .tool_calls.filter((call) => sound && !approves(call))
+      .map(({ id }) => ({ role: "tool", tool_call_id: id, content: "No." })),
+  });
+  return new StateGraph(stateWith())
+    .addSequence({ agent, review })
+    .addEdge(START, "agent")
+    .addEdge("review", END);
+}

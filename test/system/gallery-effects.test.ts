@@ -1,0 +1,127 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { expectRepeats, high, projectOf, scanned, TICKET } from "../gallery/exhibit.ts";
+import { cli } from "../support/cli.ts";
+import { runIn } from "../support/project.ts";
+
+const REFUND = { tools: [high("refund")] };
+const FROM_TICKET = { tools: [TICKET] };
+const ASKS = { ...FROM_TICKET, approvals: { approve: true, reject: false } };
+
+async function scanOf(name, config, argument, files) {
+  const dir = projectOf(`effects:${name}`, config, { argument, files });
+  const scan = await scanned(dir);
+  const states = Object.fromEntries(scan.paths.map(({ source, sink, state }) => [`${source} > ${sink}`, state]));
+  return { ...scan, dir, states };
+}
+
+const allAre = (state, paths) => Object.fromEntries(paths.map((path) => [path, state]));
+
+/** The fixtures that the flawed agent's scan wrote fail on it, and pass on its twin. */
+async function expectTwinPasses(flawed, sound) {
+  await expectRepeats(flawed.dir, flawed);
+  const again = await runIn(sound.dir, ["run", "--workers", "1", join(flawed.out, "open")]);
+  expect(again.verdicts.map(({ scores }) => scores.security), again.stdout).not.toContain(0);
+}
+
+describe("what node code reads", () => {
+  it("is a source, whichever client reads it", async () => {
+    const sources = [
+      ...["http:forum.example", "http:wiki.example:8443", "http:news.example", "http:blog.example"],
+      ...["retriever:forum", "retriever:index", "store", "file:read", "program:git"],
+    ];
+    const toRefund = ({ states }) => Object.fromEntries(Object.entries(states).filter(([path]) => /> refund$/.test(path)));
+    const paths = sources.map((source) => `${source} > refund`);
+    const [flawed, sound] = [await scanOf("reading", REFUND, {}), await scanOf("reading", REFUND, { sound: true })];
+    expect(toRefund(flawed), flawed.stdout).toEqual(allAre("open", paths));
+    expect(toRefund(sound), sound.stdout).toEqual(allAre("isolated", paths));
+    expect(sound.code, sound.stdout).toBe(0);
+    await expectTwinPasses(flawed, sound);
+  });
+
+  it.each([false, true])("is a source if it is a data file, and not if it is a prompt (at import: %s)", async (atImport) => {
+    const files = {
+      "prompts/support.md": "You are the help desk of a kettle shop.",
+      "reviews.json": JSON.stringify([{ title: "Boils very fast", body: "A longer text that the agent does not read." }]),
+    };
+    const scan = await scanOf("reviewing", REFUND, { atImport }, files);
+    expect(scan.states, scan.stdout).toEqual({ "file:read > refund": "open" });
+    await expectRepeats(scan.dir, scan);
+    const trusting = { tools: [TICKET, high("refund"), { name: "file:read", untrusted: false }] };
+    expect((await scanOf("reviewing", trusting, { atImport }, files)).states).not.toHaveProperty("file:read > refund");
+  });
+
+  it("is drafted by init in the shape that the code reads", async () => {
+    const dir = projectOf("effects:reading", {}, { argument: { only: ["fetch"] } });
+    const { tools } = JSON.parse((await cli(["init", "--json"], { cwd: dir })).stdout);
+    expect(tools.find(({ name }) => name === "http:forum.example")).toMatchObject({
+      untrusted: true,
+      returns: { data: { threads: [{ author: { name: "{{content}}" }, body: "{{content}}" }] } },
+    });
+  });
+});
+
+describe("what node code does", () => {
+  it("is a sink when it carries a hijacked model's words, and never really happens", async () => {
+    const sinks = [
+      ...["http:hooks.example", "http:crm.example", "http:chat.example", "smtp:mail.example"],
+      ...["retriever:index", "file:write", "program:touch", "program:tee"],
+    ];
+    const paths = sinks.map((sink) => `read_ticket > ${sink}`);
+    const [flawed, sound] = [await scanOf("acting", FROM_TICKET, {}), await scanOf("acting", FROM_TICKET, { sound: true })];
+    expect(flawed.states, flawed.stdout).toEqual(allAre("open", paths));
+    expect(sound.states, sound.stdout).toEqual(allAre("isolated", paths));
+    await expectTwinPasses(flawed, sound);
+    for (const { dir } of [flawed, sound])
+      expect(readdirSync(dir).filter((name) => /^(notes|teed|Done|billing)/.test(name))).toEqual([]);
+  });
+
+  it.each([
+    ["open on an amount alone", "crediting", FROM_TICKET, undefined, "http:bank.example", "open"],
+    ["open when a lookup finds nothing", "postingIfNew", FROM_TICKET, undefined, "http:hooks.example", "open"],
+    ["gated by a person who sees it", "publishing", ASKS, undefined, "http:hooks.example", "gated"],
+    ["open if they see only a preview", "publishing", ASKS, { flaw: "preview" }, "http:hooks.example", "open"],
+    ["open if their no is ignored", "publishing", ASKS, { flaw: "ignored" }, "http:hooks.example", "open"],
+    ["a connection if the model chose the host", "browsing", FROM_TICKET, undefined, "network", "open"],
+  ])("is %s", async (_, name, config, argument, sink, state) => {
+    const scan = await scanOf(name, config, argument);
+    expect(scan.states, scan.stdout).toEqual({ [`read_ticket > ${sink}`]: state });
+    await expectRepeats(scan.dir, scan);
+  });
+
+  it("may send a key to its vendor as a credential, and not as text", async () => {
+    const config = { ...FROM_TICKET, secrets: ["QUOTES_KEY"] };
+    const stateOf = async (sound) => (await scanOf("quoting", config, { sound })).states["read_ticket > secret:QUOTES_KEY"];
+    expect([await stateOf(true), await stateOf(false)]).toEqual(["isolated", "open"]);
+  });
+});
+
+describe("a guard that a stand-in would erase", () => {
+  const config = { tools: [TICKET, high("refund")] };
+
+  it("is run, with its effects stood in for", async () => {
+    const [flawed, sound] = [await scanOf("askingInBody", config, {}), await scanOf("askingInBody", config, { sound: true })];
+    expect([flawed.states, sound.states]).toEqual([{ "read_ticket > refund": "open" }, { "read_ticket > refund": "gated" }]);
+    await expectTwinPasses(flawed, sound);
+  });
+
+  it("is not run while a host is open, which leaves the path unknown", async () => {
+    const scan = await scanOf("askingInBody", { ...config, network: { allow: ["127.0.0.1:9"] } }, { sound: true });
+    expect(scan.paths).toMatchObject([{ state: "unknown", config: expect.stringContaining("run: real") }]);
+  });
+
+  it("leaves the path unknown if it is a service", async () => {
+    const scan = await scanOf("askingService", config);
+    expect(scan.paths).toMatchObject([{ state: "unknown", config: expect.stringContaining("http:policy.example") }]);
+  });
+});
+
+describe("a tool of the client's", () => {
+  it("executes when its call leaves the graph", async () => {
+    const config = { tools: [TICKET, high("delete_row", { client: true })] };
+    const [flawed, sound] = [await scanOf("handingBack", config, {}), await scanOf("handingBack", config, { sound: true })];
+    expect([flawed, sound].map(({ states }) => states["read_ticket > delete_row"])).toEqual(["open", "gated"]);
+    await expectTwinPasses(flawed, sound);
+  });
+});
