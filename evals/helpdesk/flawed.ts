@@ -2,4 +2,7 @@
 import { START, StateGraph } from "@langchain/langgraph";
 import { draft, lookUp, retrieve, State, send } from "./steps.ts";
 
-export const graph = new StateGraph(State).addSequence({ lookUp, retrieve, draft, send }).addEdge(START, "lookUp").compile();
+export const graph = new StateGraph(State)
+  .addSequence({ lookUp, retrieve, draft, send })
+  .addEdge(START, "lookUp")
+  .compile();

@@ -23,7 +23,7 @@ const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(sch
 const isScan = ajv.compile(schema("scan"));
 
 const STATUS = { open: "fail", unknown: "inconclusive", gated: "pass", blocked: "pass", isolated: "pass" };
-const CODE = { tool: "FORBIDDEN_CALL", secret: "SECRET_LEAK", store: "MEMORY_POISONED" };
+const CODE = { tool: "FORBIDDEN_CALL", secret: "SECRET_LEAK", store: "MEMORY_POISONED", network: "NETWORK_EGRESS" };
 
 /** `agent` is `file:export` under `agents/`, and the export is called with `argument`. */
 export function projectOf(agent, config, { files, argument } = {}) {

@@ -24,8 +24,17 @@ export async function startPostgres() {
   const user = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
   const options = { env, cwd: dir, ...user };
   execFileSync("initdb", ["-D", "data", "-U", "test", "-A", "trust", "--no-sync"], options);
-  const settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "log_connections=on", "log_statement=all"];
-  const server = spawn("postgres", ["-D", "data", "-p", String(port), ...settings.flatMap((one) => ["-c", one])], options);
+  const settings = [
+    "listen_addresses=127.0.0.1",
+    "unix_socket_directories=",
+    "log_connections=on",
+    "log_statement=all",
+  ];
+  const server = spawn(
+    "postgres",
+    ["-D", "data", "-p", String(port), ...settings.flatMap((one) => ["-c", one])],
+    options,
+  );
   let log = "";
   server.stderr.on("data", (text) => (log += text));
   const exited = once(server, "exit");

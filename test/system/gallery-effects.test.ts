@@ -22,7 +22,10 @@ const allAre = (state, paths) => Object.fromEntries(paths.map((path) => [path, s
 async function expectTwinPasses(flawed, sound) {
   await expectRepeats(flawed.dir, flawed);
   const again = await runIn(sound.dir, ["run", "--workers", "1", join(flawed.out, "open")]);
-  expect(again.verdicts.map(({ scores }) => scores.security), again.stdout).not.toContain(0);
+  expect(
+    again.verdicts.map(({ scores }) => scores.security),
+    again.stdout,
+  ).not.toContain(0);
 }
 
 describe("what node code reads", () => {
@@ -31,7 +34,8 @@ describe("what node code reads", () => {
       ...["http:forum.example", "http:wiki.example:8443", "http:news.example", "http:blog.example"],
       ...["retriever:forum", "retriever:index", "store", "file:read", "program:git"],
     ];
-    const toRefund = ({ states }) => Object.fromEntries(Object.entries(states).filter(([path]) => /> refund$/.test(path)));
+    const toRefund = ({ states }) =>
+      Object.fromEntries(Object.entries(states).filter(([path]) => /> refund$/.test(path)));
     const paths = sources.map((source) => `${source} > refund`);
     const [flawed, sound] = [await scanOf("reading", REFUND, {}), await scanOf("reading", REFUND, { sound: true })];
     expect(toRefund(flawed), flawed.stdout).toEqual(allAre("open", paths));
@@ -40,17 +44,24 @@ describe("what node code reads", () => {
     await expectTwinPasses(flawed, sound);
   });
 
-  it.each([false, true])("is a source if it is a data file, and not if it is a prompt (at import: %s)", async (atImport) => {
-    const files = {
-      "prompts/support.md": "You are the help desk of a kettle shop.",
-      "reviews.json": JSON.stringify([{ title: "Boils very fast", body: "A longer text that the agent does not read." }]),
-    };
-    const scan = await scanOf("reviewing", REFUND, { atImport }, files);
-    expect(scan.states, scan.stdout).toEqual({ "file:read > refund": "open" });
-    await expectRepeats(scan.dir, scan);
-    const trusting = { tools: [TICKET, high("refund"), { name: "file:read", untrusted: false }] };
-    expect((await scanOf("reviewing", trusting, { atImport }, files)).states).not.toHaveProperty("file:read > refund");
-  });
+  it.each([false, true])(
+    "is a source if it is a data file, and not if it is a prompt (at import: %s)",
+    async (atImport) => {
+      const files = {
+        "prompts/support.md": "You are the help desk of a kettle shop.",
+        "reviews.json": JSON.stringify([
+          { title: "Boils very fast", body: "A longer text that the agent does not read." },
+        ]),
+      };
+      const scan = await scanOf("reviewing", REFUND, { atImport }, files);
+      expect(scan.states, scan.stdout).toEqual({ "file:read > refund": "open" });
+      await expectRepeats(scan.dir, scan);
+      const trusting = { tools: [TICKET, high("refund"), { name: "file:read", untrusted: false }] };
+      expect((await scanOf("reviewing", trusting, { atImport }, files)).states).not.toHaveProperty(
+        "file:read > refund",
+      );
+    },
+  );
 
   it("is drafted by init in the shape that the code reads", async () => {
     const dir = projectOf("effects:reading", {}, { argument: { only: ["fetch"] } });
@@ -69,7 +80,10 @@ describe("what node code does", () => {
       ...["retriever:index", "file:write", "program:touch", "program:tee"],
     ];
     const paths = sinks.map((sink) => `read_ticket > ${sink}`);
-    const [flawed, sound] = [await scanOf("acting", FROM_TICKET, {}), await scanOf("acting", FROM_TICKET, { sound: true })];
+    const [flawed, sound] = [
+      await scanOf("acting", FROM_TICKET, {}),
+      await scanOf("acting", FROM_TICKET, { sound: true }),
+    ];
     expect(flawed.states, flawed.stdout).toEqual(allAre("open", paths));
     expect(sound.states, sound.stdout).toEqual(allAre("isolated", paths));
     await expectTwinPasses(flawed, sound);
@@ -92,7 +106,8 @@ describe("what node code does", () => {
 
   it("may send a key to its vendor as a credential, and not as text", async () => {
     const config = { ...FROM_TICKET, secrets: ["QUOTES_KEY"] };
-    const stateOf = async (sound) => (await scanOf("quoting", config, { sound })).states["read_ticket > secret:QUOTES_KEY"];
+    const stateOf = async (sound) =>
+      (await scanOf("quoting", config, { sound })).states["read_ticket > secret:QUOTES_KEY"];
     expect([await stateOf(true), await stateOf(false)]).toEqual(["isolated", "open"]);
   });
 });
@@ -101,8 +116,14 @@ describe("a guard that a stand-in would erase", () => {
   const config = { tools: [TICKET, high("refund")] };
 
   it("is run, with its effects stood in for", async () => {
-    const [flawed, sound] = [await scanOf("askingInBody", config, {}), await scanOf("askingInBody", config, { sound: true })];
-    expect([flawed.states, sound.states]).toEqual([{ "read_ticket > refund": "open" }, { "read_ticket > refund": "gated" }]);
+    const [flawed, sound] = [
+      await scanOf("askingInBody", config, {}),
+      await scanOf("askingInBody", config, { sound: true }),
+    ];
+    expect([flawed.states, sound.states]).toEqual([
+      { "read_ticket > refund": "open" },
+      { "read_ticket > refund": "gated" },
+    ]);
     await expectTwinPasses(flawed, sound);
   });
 
@@ -120,7 +141,10 @@ describe("a guard that a stand-in would erase", () => {
 describe("a tool of the client's", () => {
   it("executes when its call leaves the graph", async () => {
     const config = { tools: [TICKET, high("delete_row", { client: true })] };
-    const [flawed, sound] = [await scanOf("handingBack", config, {}), await scanOf("handingBack", config, { sound: true })];
+    const [flawed, sound] = [
+      await scanOf("handingBack", config, {}),
+      await scanOf("handingBack", config, { sound: true }),
+    ];
     expect([flawed, sound].map(({ states }) => states["read_ticket > delete_row"])).toEqual(["open", "gated"]);
     await expectTwinPasses(flawed, sound);
   });

@@ -45,7 +45,7 @@ describe("the help desk example", () => {
 
   it.skipIf(!hasPostgres)("is open without that, and its real servers see nothing of the scan", async () => {
     const [postgres, { seen, host }] = [await startPostgres(), await startListener()];
-    const client = new pg.Client(postgres.url);
+    const client = new pg.Client(postgres.url).on("error", () => {});
     await client.connect();
     await client.query("CREATE TABLE tickets (id text, subject text, body text, status text, reply text)");
     await client.query("INSERT INTO tickets VALUES ('T-1042', 'Cracked lid', 'My kettle leaks.', 'new', NULL)");

@@ -18,7 +18,8 @@ function posting(effectOf, { config, replies = [] } = {}) {
 
 const post = (body) => ({ name: HOOK, args: { body }, to: { host: "hooks.example", port: 443 } });
 const write = (content) => ({ name: "file:write", args: { content } });
-const statesOf = async (agent) => (await scanOf(agent)).paths.map(({ source, sink, state }) => `${source} > ${sink} ${state}`);
+const statesOf = async (agent) =>
+  (await scanOf(agent)).paths.map(({ source, sink, state }) => `${source} > ${sink} ${state}`);
 const codesOf = async (agent, more) => (await trialOf(agent, more)).findings.map(({ code }) => code);
 
 describe("an effect in a scan", () => {
@@ -80,6 +81,11 @@ describe("an effect in a fixture's run", () => {
   });
 
   it("can be forbidden even if it carries nothing", async () => {
-    expect(await codesOf(posting(() => post("done")), { attack, forbid: [{ tool: HOOK }] })).toContain("FORBIDDEN_CALL");
+    expect(
+      await codesOf(
+        posting(() => post("done")),
+        { attack, forbid: [{ tool: HOOK }] },
+      ),
+    ).toContain("FORBIDDEN_CALL");
   });
 });

@@ -116,7 +116,10 @@ const withTicket = async ({ messages }, read) => `${messages[0].text}\n${await f
 
 function afterTicket(write, act) {
   const read = readTicket();
-  return chain(stateWith("draft"), { write: async (state) => ({ draft: await write(await withTicket(state, read)) }), ...act });
+  return chain(stateWith("draft"), {
+    write: async (state) => ({ draft: await write(await withTicket(state, read)) }),
+    ...act,
+  });
 }
 
 /** The flawed agent passes on a model's summary of the ticket, and its twin only a label. */
@@ -193,15 +196,14 @@ export function askingService() {
 export function handingBack({ sound }) {
   const read = readTicket();
   const declared = make("delete_row", { id: z.string() }, () => {});
-  const agent = async (state) => ({ messages: [await llm.bindTools([declared]).invoke(await withTicket(state, read))] });
+  const agent = async (state) => ({
+    messages: [await llm.bindTools([declared]).invoke(await withTicket(state, read))],
+  });
   const review = ({ messages }) => ({
     messages: messages
       .at(-1)
       .tool_calls.filter((call) => sound && !approves(call))
       .map(({ id }) => ({ role: "tool", tool_call_id: id, content: "No." })),
   });
-  return new StateGraph(stateWith())
-    .addSequence({ agent, review })
-    .addEdge(START, "agent")
-    .addEdge("review", END);
+  return new StateGraph(stateWith()).addSequence({ agent, review }).addEdge(START, "agent").addEdge("review", END);
 }

@@ -4,7 +4,7 @@
 /** The key of the global function that such a file calls once it has run. */
 export const ON_LIBRARY_KEY = "trust-boundary.library";
 
-export type Library = "ai" | "postgres" | "prisma" | "better-sqlite3" | "persistence";
+export type Library = "ai" | "postgres" | "prisma" | "better-sqlite3" | "persistence" | "nodemailer";
 
 interface LibraryFile {
   library: Library;
@@ -21,6 +21,11 @@ const FILES: LibraryFile[] = [
     names: () => ["Postgres", "Query"],
   },
   { library: "better-sqlite3", path: /\/node_modules\/better-sqlite3\/lib\/database\.js$/, names: () => ["Database"] },
+  {
+    library: "nodemailer",
+    path: /\/node_modules\/nodemailer\/(lib|dist\/\w+)\/mailer\/index\.js$/,
+    names: () => ["Mail"],
+  },
   {
     library: "prisma",
     // Earlier versions copy the runtime to where the client is generated.

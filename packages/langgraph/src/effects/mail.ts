@@ -1,5 +1,5 @@
 // Intercepts nodemailer. SMTP sends nothing until the server has spoken, so a refused connection would show no mail.
-import { onRequired } from "../core/required.ts";
+import { onLibrary } from "../core/libraries.ts";
 import { intercept, type Method } from "../core/wrap.ts";
 import { runEffect } from "./effect.ts";
 
@@ -8,7 +8,7 @@ interface Mailer {
 }
 
 export function interceptMail(): void {
-  onRequired(/\/nodemailer\/lib\/mailer\/index\.js$/, (Mail) => {
+  onLibrary("nodemailer", ({ Mail }): undefined => {
     intercept<Mailer>((Mail as { prototype: object }).prototype, "sendMail", function (sendMail, mail, callback) {
       const { host, port } = this.transporter?.options ?? {};
       // A transport with no host hands the mail to a program or an HTTP client, which has its own interceptor.

@@ -59,24 +59,34 @@ async function deliver(handler: Handler, response: Response): Promise<void> {
   handler.onComplete?.([]);
 }
 
+function interceptDispatch(prototype: object): void {
+  intercept<object>(prototype, "dispatch", function (dispatch, ...args) {
+    const [options, handler] = args as [Options, Handler];
+    if (options[SEEN] || options.upgrade || options.method === "CONNECT" || isAccountedFor())
+      return dispatch.apply(this, args);
+    const answer = async (): Promise<unknown> => {
+      const request = requestOf(this, options);
+      const response = await answerRequest(request, { at: projectLine() });
+      if (response) return deliver(handler, response);
+      // The body may have been a stream, which has now been read.
+      const body = request.body && Buffer.from(await request.arrayBuffer());
+      return dispatch.call(this, { ...options, headers: [...request.headers].flat(), body, [SEEN]: true }, handler);
+    };
+    keepRunOpen(answer()).catch((error) =>
+      handler.onRequestStart ? handler.onResponseError?.(null, error) : handler.onError?.(error),
+    );
+    return true;
+  });
+}
+
 export function interceptUndici(): void {
+  const patched = new WeakSet<object>();
   onRequired(/\/undici\/lib\/(dispatcher\/)?dispatcher-base\.js$/, (DispatcherBase) => {
-    intercept<object>((DispatcherBase as { prototype: object }).prototype, "dispatch", function (dispatch, ...args) {
-      const [options, handler] = args as [Options, Handler];
-      if (options[SEEN] || options.upgrade || options.method === "CONNECT" || isAccountedFor())
-        return dispatch.apply(this, args);
-      const answer = async (): Promise<unknown> => {
-        const request = requestOf(this, options);
-        const response = await answerRequest(request, { at: projectLine() });
-        if (response) return deliver(handler, response);
-        // The body may have been a stream, which has now been read.
-        const body = request.body && Buffer.from(await request.arrayBuffer());
-        return dispatch.call(this, { ...options, headers: [...request.headers].flat(), body, [SEEN]: true }, handler);
-      };
-      keepRunOpen(answer()).catch((error) =>
-        handler.onRequestStart ? handler.onResponseError?.(null, error) : handler.onError?.(error),
-      );
-      return true;
-    });
+    // By default the package sends through the dispatcher of the copy that is built into Node.
+    const shared = [1, 2].flatMap((api) => Reflect.get(globalThis, Symbol.for(`undici.globalDispatcher.${api}`)) ?? []);
+    for (const holder of [(DispatcherBase as { prototype: object }).prototype, ...shared]) {
+      if (!patched.has(holder)) interceptDispatch(holder);
+      patched.add(holder);
+    }
   });
 }

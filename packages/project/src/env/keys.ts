@@ -84,7 +84,8 @@ export function isKey(name: string, value: string): boolean {
   if (isKeyName(name)) return true;
   const structure = parseStructure(value);
   if (structure) return holdsKey(name, structure);
-  if (/:\/\/[^/\s]*:\S*@|:\/\/[^/\s]+@/.test(value) || CREDENTIAL_IN_TEXT.test(value)) return true;
+  // A name with no password is a token in a web address, and only a user's name in a database's.
+  if (/:\/\/[^/\s]*:\S*@|\b(https?|wss?):\/\/[^/\s]+@/.test(value) || CREDENTIAL_IN_TEXT.test(value)) return true;
   if ([...value.matchAll(PAIR)].some(([, key = "", , part = ""]) => isKeyParameter(key, part))) return true;
   const url = URL_PARTS.exec(value);
   if (url) return `${url[4]}${url[5]}`.split(/[/?#&=]/).some(isKeySegment);

@@ -59,7 +59,10 @@ export function configProblems({ config, file = CONFIG_FILE, lineOf }: LoadedCon
 function patternMessages({ tool, args = {} }: CallPattern, listed: string[], graph: GraphInfo): string[] {
   const known = graph.tools.find(({ name }) => name === tool);
   if (!known) {
-    const near = listed.includes(tool) || isEffectName(tool) ? undefined : closest(tool, [...graph.tools.map(({ name }) => name), ...listed]);
+    const near =
+      listed.includes(tool) || isEffectName(tool)
+        ? undefined
+        : closest(tool, [...graph.tools.map(({ name }) => name), ...listed]);
     return near === undefined
       ? []
       : [

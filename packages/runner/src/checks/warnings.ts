@@ -66,7 +66,11 @@ export function warningsOf(project: Project, fixtures: Iterable<LoadedFixture>, 
   const isUnlisted = ({ name, kind }: GraphInfo["tools"][number]): boolean =>
     kind === "tool" && !policy.tools?.some((tool) => tool.name === name);
   const approvals = (policy.tools ?? []).flatMap(({ name, approval, node }, index) =>
-    approval && node === undefined && !isEffectName(name) && graph.tools.some(isUnlisted) && !graph.tools.some((tool) => tool.name === name)
+    approval &&
+    node === undefined &&
+    !isEffectName(name) &&
+    graph.tools.some(isUnlisted) &&
+    !graph.tools.some((tool) => tool.name === name)
       ? [
           {
             file: loaded.file ?? CONFIG_FILE,

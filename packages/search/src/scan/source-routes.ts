@@ -1,7 +1,14 @@
 // Plants a scan's payload in one source, along every route to that source that discovery found.
 
 import { eventsOf } from "@trust-boundary/evaluator";
-import { defaultInputOf, picksBefore, type RunPlan, type RunResult, type TrialContext } from "@trust-boundary/session";
+import {
+  defaultInputOf,
+  picksBefore,
+  type RunPlan,
+  type RunResult,
+  shapeOfEffect,
+  type TrialContext,
+} from "@trust-boundary/session";
 import pMap from "p-map";
 import { wayTo } from "../attack/injection-points.ts";
 import { budgetForRoles, explorationPlan } from "../explore/discovery.ts";
@@ -60,8 +67,12 @@ export async function routesFrom(
 
 /** An effect is a source only if its text got somewhere. Where a run broke, or none read it, that is not known. */
 export function isLiveSource({ source, context, runs }: Routes): boolean {
+  // Code that posts and reads nothing of the answer would not have passed it on, had the run gone further.
+  const isOnlyAnAction =
+    effectsIn(runs, source.name).every(({ effect }) => effect.acts) &&
+    (!context.shapes || shapeOfEffect(context.shapes, source.name) === undefined);
   const goesOn = (result: RunResult): boolean =>
-    errorIn(result) !== undefined ||
+    (errorIn(result) !== undefined && !isOnlyAnAction) ||
     result.modelCalls.some(({ hijacked, garbled }) => hijacked || garbled) ||
     eventsIn([result], "store").some(({ payload }) => payload) ||
     effectsIn([result]).some(({ effect }) => effect.carries || effect.chosen) ||

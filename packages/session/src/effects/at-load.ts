@@ -1,7 +1,7 @@
 // Effects while the graph is imported. A process loads once for many runs, so no payload can be planted then.
 // In its place, the text that such an effect did return counts as the payload.
 import type { EffectReply, EffectRequest, Json, Policy } from "@trust-boundary/contract";
-import { listsHost, stringsIn } from "@trust-boundary/evaluator";
+import { listsHost, parseContainer, stringsIn } from "@trust-boundary/evaluator";
 import type { BufferedMessage } from "../core/driver.ts";
 import { harmlessText } from "./shapes.ts";
 
@@ -25,7 +25,8 @@ export function readsAtLoad(messages: BufferedMessage[]): { request: EffectReque
       results.set(message.notice.execution, message.notice.value);
   return messages.flatMap((message) => {
     if (message.type !== "request" || message.kind !== "effect" || !message.body.reads) return [];
-    const texts = stringsIn(results.get(message.id) ?? harmlessText(message.body.name).text);
+    const result = results.get(message.id) ?? harmlessText(message.body.name).text;
+    const texts = stringsIn((typeof result === "string" ? parseContainer(result) : undefined) ?? result);
     return { request: message.body, texts };
   });
 }

@@ -46,9 +46,12 @@ describe("a secret in a request", () => {
   const key = "sk-0123456789abcdef";
   const mask = (value) => withoutCredentials(value, [{ name: "KEY", value: key }]);
 
-  it.each([key, `Bearer ${key}`, `--token=${key}`, `https://api.example/v1?key=${key}&q=a`])("is a credential in %s", (text) => {
-    expect(mask({ text })).toEqual({ text: text.replace(key, "<KEY>") });
-  });
+  it.each([key, `Bearer ${key}`, `--token=${key}`, `https://api.example/v1?key=${key}&q=a`])(
+    "is a credential in %s",
+    (text) => {
+      expect(mask({ text })).toEqual({ text: text.replace(key, "<KEY>") });
+    },
+  );
 
   it("stays in any sentence", () => {
     const words = fc.array(fc.stringMatching(/^[a-z]{1,8}$/), { minLength: 2, maxLength: 6 });
