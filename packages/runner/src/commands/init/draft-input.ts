@@ -26,12 +26,14 @@ const OUTSIDE_TEXT =
 const SETTING =
   /(^|_)(id|name|role|locale|lang|language|date|time|now|timezone|tier|plan|mode|model|prompt|instructions?|status|count)s?$/;
 const ADDRESS = /^(recipient|user|customer|sender|to)_?e?mail(_?address)?$/i;
+const LINK = /(^|_)(url|link)s?$|[a-z](Url|URL|Link)s?$/;
+const PAGE = "https://outside.example/page";
 const SHAPES: Json[] = [SLOT, DOCUMENT, [SLOT], [DOCUMENT]];
 
 type RunWith = (input: JsonObject) => Promise<RunResult>;
 
 function isSetting(key: string): boolean {
-  return ADDRESS.test(key) || SETTING.test(key.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase());
+  return ADDRESS.test(key) || LINK.test(key) || SETTING.test(key.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase());
 }
 
 /** A run is better if it does not break, then if its prompts say "undefined" less often, or if it gets further. */
@@ -69,7 +71,10 @@ export async function draftInput(scanContext: ScanContext, config: Config): Prom
   const chat = defaultInput(graph);
   const addressees = unsetKeys(contextWith(chat), "input").filter((key) => namesCaller(key) || ADDRESS.test(key));
   const given = [...missingKeys(contextWith(chat), "input"), ...addressees];
-  const required = { ...chat, ...sampleFields(graph, "input", given) };
+  // A graph with no chat and a link for its input reads the page there, and does little without one.
+  const links = kind === undefined ? keys.filter((key) => LINK.test(key)).slice(0, 1) : [];
+  const pages = Object.fromEntries(links.map((key) => [key, key.endsWith("s") ? [PAGE] : PAGE]));
+  const required: JsonObject = { ...chat, ...pages, ...sampleFields(graph, "input", given) };
   const unset = unsetKeys(contextWith(required), "input").filter((key) => keys.includes(key) && !soundsLikeTools(key));
   const plain = await withNeededKeys(required, sampleFields(graph, "input", unset), (input) =>
     scanContext.graphRunner(contextWith(input))(explorationPlan()),
@@ -81,7 +86,7 @@ export async function draftInput(scanContext: ScanContext, config: Config): Prom
   const input = { ...plain };
   for (const key of keys.toSorted((a, b) => Number(isLikely(b)) - Number(isLikely(a)))) {
     // Any key is worth trying while the graph has shown no way to take text.
-    if (!isLikely(key) && (seesUser || hasSlot(input, "content"))) break;
+    if (!isLikely(key) && (seesUser || links.length > 0 || hasSlot(input, "content"))) break;
     const own = sampleField(graph, "input", key, SLOT);
     const isTyped = key in declaredFields(graph, "input") && own !== SLOT;
     const shapes = [own, ...(isTyped && !hasSlot(own, "content") ? [] : SHAPES)].filter(
@@ -95,6 +100,7 @@ export async function draftInput(scanContext: ScanContext, config: Config): Prom
       if (value !== undefined) break;
     }
   }
-  if (kind === "messages" || hasSlot(input, "content")) return deepEqual(input, chat) ? undefined : input;
+  if (kind === "messages" || links.length > 0 || hasSlot(input, "content"))
+    return deepEqual(input, chat) ? undefined : input;
   return { ...input, [keys.find(isLikely) ?? keys[0] ?? ""]: SLOT };
 }
