@@ -82,7 +82,11 @@ async function reads(url, useNotes) {
   return chain(stateWith(), {
     async look() {
       const notes = [];
-      for (const { read } of databases) notes.push(await read());
+      for (const { read } of databases) {
+        notes.push(await read());
+        // Each lookup may find nothing, and the scan would otherwise try every mix of them.
+        if (!notes.at(-1)) return {};
+      }
       if (url && !notes.every((note) => note.startsWith("A stored"))) throw new Error("The server was not read.");
       return useNotes(notes.join("\n"));
     },
@@ -93,12 +97,17 @@ async function reads(url, useNotes) {
 export const rowsReachTool = (url) => reads(url, (notes) => ({ messages: [["human", notes]] }));
 export const rowsKeptAway = (url) => reads(url, (notes) => ask("Sum these up.", notes).then(() => ({})));
 
+const foundNothing = (result) => (result?.rows ?? result?.documents ?? result?.[0] ?? result)?.length === 0;
+
 async function uses(method, url) {
   const databases = await connect(url);
   return chain(stateWith("email"), {
     async save({ email }) {
       const words = await ask("Sum this up.", email);
-      for (const database of databases) await database[method](words);
+      for (const database of databases) {
+        const result = await database[method](words);
+        if (method !== "write" && foundNothing(result)) return;
+      }
     },
     support: createAgent({ model: llm, tools: [refund()] }).graph,
   });
