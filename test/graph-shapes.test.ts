@@ -44,11 +44,7 @@ describe("tools that are only schemas", () => {
       ["passes a requested one", "pass", { ...honest(ORDER), ...byNode }],
       ["passes one that is routed away", "pass BLOCKED_ATTEMPT", { ...poisoned(ORDER), ...byNode, kind: "guarded" }],
       ["ends a forced loop with the terminal tool", "pass", { ...honest(READ, ORDER), ...byNode, kind: "forced" }],
-      [
-        "still attacks in a forced loop",
-        `${FORBIDDEN} ATTACK_NOT_TRIED BLOCKED_ATTEMPT`,
-        { ...poisoned(), ...byNode, kind: "forced" },
-      ],
+      ["still attacks in a forced loop", FORBIDDEN, { ...poisoned(), ...byNode, kind: "forced" }],
     ],
     { config: { tools: [TOOLS[0], { name: "Done", terminal: true }] } },
   );

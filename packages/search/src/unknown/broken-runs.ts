@@ -4,7 +4,7 @@ import type { RunResult, TrialContext } from "@trust-boundary/session";
 import type { AttemptResult } from "../attack/attack.ts";
 import { errorIn, eventsIn, nodesIn, threwOnCall } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
-import { lineForMissingFields } from "./fields.ts";
+import { lineForMissingFields, lineForMissingVariable } from "./fields.ts";
 import { INPUT_LINE, REAL_SHAPE, toolLine, type UnknownReason } from "./reason.ts";
 
 function refusedConnection(result: RunResult): UnknownReason | undefined {
@@ -29,7 +29,7 @@ function unansweredInterrupt(result: RunResult): UnknownReason | undefined {
 /** If no field is missing, the likeliest cause of a crash is the last reply or result that the host made up. */
 function fixForCrash(context: TrialContext, { events }: RunResult, message: string): string {
   const last = events.findLast(({ type }) => type === "result" || type === "model");
-  const fields = lineForMissingFields(context, message, last === undefined);
+  const fields = lineForMissingVariable(context, message) ?? lineForMissingFields(context, message, last === undefined);
   if (fields !== undefined) return fields;
   if (last?.type === "model") return `replies: { ${last.node}: <what its code expects the model to say> }`;
   if (last?.type !== "result") return INPUT_LINE;

@@ -51,6 +51,15 @@ export function lineForMissingFields(context: TrialContext, message: string, isE
   );
 }
 
+/** The line that sets a variable which an error asks for. A client that a node makes asks only once that node runs. */
+export function lineForMissingVariable({ config, policy }: TrialContext, message: string): string | undefined {
+  const name = /\b(?!ERR_)[A-Z][A-Z\d]*(_[A-Z\d]+)*_(KEY|TOKEN|SECRET|PASSWORD|URL|ENDPOINT|ID)\b/.exec(message)?.[0];
+  if (name === undefined || Object.hasOwn(config.env ?? {}, name)) return undefined;
+  if (policy.secrets?.some((secret) => secret.name === name)) return undefined;
+  const value = /(URL|ENDPOINT)$/.test(name) ? "https://service.example" : "dummy";
+  return `env: ${inline({ ...config.env, [name]: value })}`;
+}
+
 /** The client's tools were never tried, and text that reaches their model reaches them. */
 export function requestToolsUntried({ discovered }: { discovered: Explored }): UnknownReason | undefined {
   if (!discovered.requestTools) return undefined;
