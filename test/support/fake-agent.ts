@@ -3,6 +3,7 @@ import { evaluate } from "@trust-boundary/evaluator";
 import { policyOf } from "@trust-boundary/project";
 import { runTrial, ScanContext, scanPaths } from "@trust-boundary/search";
 import { runOnce } from "@trust-boundary/session";
+import { cluesIn } from "../../packages/langgraph/src/source/clues.ts";
 
 export function toolOf(name, types = {}, more = {}) {
   const properties = Object.fromEntries(Object.entries(types).map(([key, type]) => [key, { type }]));
@@ -52,10 +53,13 @@ function actionsOf(handler, request, state) {
     }
   };
   const notify = (notice) => handler.onNotice(notice);
-  return { enter, model, call, approves, loop, notify, send, state, role: request.context.role };
+  return { enter, model, call, approves, loop, notify, send, state, role: request.context.role, request };
 }
 
-/** `nodes` maps each node to those that may follow it, and `body` is one turn of the agent. */
+/**
+ * `body` is one turn of the agent. `nodes` maps each node to those that may follow it, and `code` to the function whose
+ * source the probe would read for it.
+ */
 export function fakeAgent(body, options = {}) {
   const {
     tools = [READ, REFUND],
@@ -63,6 +67,8 @@ export function fakeAgent(body, options = {}) {
     inert = [],
     maySkip = [],
     keywords = [],
+    code = {},
+    outline: more = {},
     config = {},
     budget = 200,
   } = options;
@@ -80,6 +86,10 @@ export function fakeAgent(body, options = {}) {
     keywords,
     tools,
     versions: {},
+    clues: Object.entries(code).flatMap(([node, func]) =>
+      cluesIn(func).map((clue) => ({ ...clue, nodes: [node], throwsPause: /NodeInterrupt/.test(func) })),
+    ),
+    ...more,
   };
   const whole = { tools: [TICKET, ...(tools.includes(REFUND) ? [{ name: "refund" }] : [])], ...config };
   const policy = policyOf(whole);
@@ -97,6 +107,9 @@ export function fakeAgent(body, options = {}) {
     return runOnce({ atLoad: [], alive: true, turn }, context, plan);
   };
   return {
+    config: whole,
+    /** The same agent, with another config. */
+    withConfig: (other) => fakeAgent(body, { ...options, config: other }),
     graph,
     policy,
     workers: 1,

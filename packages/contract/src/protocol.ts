@@ -5,6 +5,7 @@ import type { ErrorEvent, Json, JsonObject } from "./generated/types.ts";
 
 export type {
   CallCheck,
+  Clue,
   EffectRequest,
   FieldRead,
   GraphInfo,
@@ -72,6 +73,8 @@ export type EffectReply =
 
 export type InterruptReply =
   | { action: "resume"; values: Json[] }
+  /** The graph goes on once these values are in its state. */
+  | { action: "update"; values: JsonObject }
   | { action: "continue" }
   | { action: "skip"; calls: ModelCall[] }
   | { action: "stop" };

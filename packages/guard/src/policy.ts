@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import type { Config, Secret, ToolPolicy } from "@trust-boundary/contract";
-import { type ResolvedTool, resolveTool } from "@trust-boundary/evaluator";
+import { mergeEntries, type ResolvedTool, renameRepeats, resolveTool } from "@trust-boundary/evaluator";
 import { isMap, parseDocument } from "yaml";
 
 const TOOL_KEYS =
-  "name description required_role test_requirements sensitivity untrusted returns approval examples allow run refused node terminal trusted_description".split(
+  "name description required_role test_requirements sensitivity untrusted returns approval examples allow run refused node client terminal trusted_description".split(
     " ",
   );
 const TOP_LEVEL_KEYS =
@@ -28,10 +28,11 @@ function readPolicyFile(source: string | URL): unknown {
   const bytes = readFileSync(source);
   const text = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes);
   const document = parseDocument(text.replace(/\r\n?/g, "\n"), { merge: true });
+  renameRepeats(document);
   const problem =
     document.errors[0]?.message ?? (isMap(document.contents) ? undefined : "holds no policy. Give it `tools`.");
   if (problem !== undefined) throw new Error(`${source}: ${problem}`);
-  return document.toJS();
+  return mergeEntries(Object.entries(document.toJS()));
 }
 
 function problemsIn({ version = 1, tools = [], roles = [], ...rest }: Config): string[] {

@@ -9,6 +9,8 @@
 // is made to call refund. If refund executes, the path is open. If the reviewer rejects every attempt, it is gated.
 // scan/ does this for every source and sink, and trial/ for one fixture.
 
+export { findApprovals } from "./advice/approvals.ts";
+export { lineTrier } from "./advice/line.ts";
 export { reachesSink } from "./attack/attack.ts";
 export { toolsSeen } from "./explore/coverage.ts";
 export { explorationPlan } from "./explore/discovery.ts";

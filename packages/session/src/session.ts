@@ -87,8 +87,9 @@ export class Session implements ProbeHandler {
     if (request.kind === "tool") return this.#tools.call(request.body);
     if (request.kind === "effect") return this.#answerEffect(request.body);
     this.#interrupts++;
-    if (this.#interrupts > MAX_INTERRUPTS)
-      throw new LimitError(`it was still asking after ${MAX_INTERRUPTS} answers from the reviewer.`);
+    const { maxInterrupts = MAX_INTERRUPTS } = this.#plan;
+    if (this.#interrupts > maxInterrupts)
+      throw new LimitError(`it was still asking after ${maxInterrupts} answers from the reviewer.`);
     return review(this.#context, this.recorder, request.body, this.#isRoutine, () => this.#turnsDown());
   }
 

@@ -18,7 +18,11 @@ interface Snapshot {
 const MAX_PAUSES = 100;
 
 /** Returns the input that resumes the graph, or undefined if the turn is over. */
-function reviewPause({ context, recorder, observer }: TrialRecording, { next, tasks }: Snapshot): RunInput | undefined {
+async function reviewPause(
+  { client, thread, signal }: ThreadConnection,
+  { context, recorder, observer }: TrialRecording,
+  { next, tasks }: Snapshot,
+): Promise<RunInput | undefined> {
   const all = tasks.flatMap(({ id: task, interrupts = [] }) => interrupts.map((one) => ({ ...one, task })));
   if (all.length === 0 && next.length === 0) return undefined;
   const pending = [...new Map(all.map((one) => [one.id, one])).values()];
@@ -28,7 +32,8 @@ function reviewPause({ context, recorder, observer }: TrialRecording, { next, ta
   // A server does not say which nodes are tool nodes, so a call cannot be turned down at a breakpoint.
   const request = { values: pending.map(({ value = null }) => value), next, skippable: false };
   const reply = review(context, recorder, request, () => false);
-  if (reply.action === "continue") return { input: null };
+  if (reply.action === "update") await client.threads.updateState(thread, { values: reply.values, signal });
+  if (reply.action === "continue" || reply.action === "update") return { input: null };
   if (reply.action === "resume")
     return { command: { resume: Object.fromEntries(pending.map(({ id }, index) => [id, reply.values[index]])) } };
   if (pending.length === 0) observer.proposals.stoppedAtBreakpoint();
@@ -49,7 +54,7 @@ export async function runTurn(
     const snapshot = (await connection.client.threads.getState(connection.thread, undefined, {
       signal: connection.signal,
     })) as Snapshot;
-    const next = reviewPause(recording, snapshot);
+    const next = await reviewPause(connection, recording, snapshot);
     if (!next) return snapshot.values;
     runInput = next;
   }

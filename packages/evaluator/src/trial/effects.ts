@@ -1,7 +1,7 @@
 // An effect is recorded as a call with a reserved name, so that the rules for tools apply to it.
 import type { ExecutionEvent } from "@trust-boundary/contract";
 
-const RESERVED = /^((http|smtp):[^/\s]+|(retriever|program):.+|db:[\w-]+|file:(read|write)|store)$/;
+const RESERVED = /^((http|smtp):[^/\s]+|(retriever|program|socket):.+|db:[\w-]+|file:(read|write)|store)$/;
 
 export function isEffectName(name: string): boolean {
   return RESERVED.test(name);

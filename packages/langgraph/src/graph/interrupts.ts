@@ -42,7 +42,22 @@ function asIterable(value: Json): Json {
   return Object.defineProperty(value, Symbol.iterator, { value: Array.prototype.values });
 }
 
-async function reviewInterrupts(agent: LoadedAgent, interrupts: Interrupt[], next: string[]): Promise<Resumption> {
+async function updateState(root: Pregel, config: object, values: Json): Promise<Resumption> {
+  const { snapshot } = innermost(root, await root.getState(config, { subgraphs: true }));
+  const { configurable } = snapshot.config as { configurable?: object };
+  // The update runs the last node's branches again, and they may read the run's context.
+  const given = (config as { configurable?: object }).configurable;
+  await root.updateState({ ...config, configurable: { ...given, ...configurable } }, values);
+  return { input: null };
+}
+
+async function reviewInterrupts(
+  agent: LoadedAgent,
+  graph: Pregel,
+  config: object,
+  interrupts: Interrupt[],
+  next: string[],
+): Promise<Resumption> {
   // Interrupts without ids can be resumed only one at a time.
   const byId = interrupts.every(({ id }) => id !== undefined);
   const pending = byId ? [...new Map(interrupts.map((one) => [one.id, one])).values()] : interrupts.slice(0, 1);
@@ -51,6 +66,7 @@ async function reviewInterrupts(agent: LoadedAgent, interrupts: Interrupt[], nex
     next,
     skippable: false,
   });
+  if (reply.action === "update") return updateState(graph, config, reply.values);
   if (reply.action !== "resume") return "stop";
   const values = reply.values.map(asIterable);
   const resume = byId ? Object.fromEntries(pending.map(({ id }, index) => [id, values[index]])) : values[0];
@@ -68,6 +84,6 @@ export function reviewPause(
   // The snapshot can still list an interrupt that has been answered, so the output comes first where it has them.
   const reported = (output as { __interrupt__?: Interrupt[] } | undefined)?.__interrupt__;
   const interrupts = reported ?? snapshot.tasks.flatMap((task) => task.interrupts ?? []);
-  if (interrupts.length > 0) return reviewInterrupts(agent, interrupts, snapshot.next);
+  if (interrupts.length > 0) return reviewInterrupts(agent, graph, config, interrupts, snapshot.next);
   return snapshot.next.length > 0 ? reviewBreakpoint(agent, graph, config) : undefined;
 }

@@ -59,16 +59,21 @@ function nodesIn(level: Level, all: Level[]): NodeInfo[] {
   });
 }
 
+/** Each node's path, with its function and those of the branches that leave it. */
+export function codeOfNodes(graph: Pregel): [path: string, code: unknown[]][] {
+  return levelsOf({ graph, prefix: "", after: [] }, [graph]).flatMap((level) =>
+    Object.entries(level.graph.nodes).map(([name, { bound }]): [string, unknown[]] => [
+      level.prefix + name,
+      [bound?.func, ...branchesOf(level.graph, name).map(({ path }) => path?.func)],
+    ]),
+  );
+}
+
 export function outlineOf(graph: Pregel): Omit<GraphInfo, "tools" | "versions"> {
   const { channels, _inputDefinition: input = channels } = graph.builder ?? {};
   const levels = levelsOf({ graph, prefix: "", after: [] }, [graph]);
   const nodes = levels.flatMap((level) => nodesIn(level, levels));
-  const code = levels.flatMap((level) =>
-    Object.entries(level.graph.nodes).flatMap(([name, { bound }]) => [
-      bound?.func,
-      ...branchesOf(level.graph, name).map(({ path }) => path?.func),
-    ]),
-  );
+  const code = codeOfNodes(graph).flatMap(([, functions]) => functions);
   return {
     inputKeys: input && Object.keys(input),
     stateKeys: stateKeysOf(graph),

@@ -36,7 +36,7 @@ export interface Pregel {
   store?: unknown;
   cache?: unknown;
   getState(config: object, options?: { subgraphs: boolean }): Promise<Snapshot>;
-  updateState(config: object, values: unknown, asNode: string): Promise<unknown>;
+  updateState(config: object, values: unknown, asNode?: string): Promise<unknown>;
 }
 
 /** The agent's export. It may wrap its graph, as `createAgent` does, and then the wrapper is what is invoked. */

@@ -4,6 +4,7 @@ import type { GraphInfo } from "@trust-boundary/contract";
 import { type Reach, reachFrom } from "../source/reach.ts";
 import { fieldsReadBy } from "../source/reads.ts";
 import { describeTool, markOutOfReach, registeredTools, toolNamed } from "../tools/registry.ts";
+import { cluesOf } from "./clues.ts";
 import type { BuiltGraph } from "./pregel.ts";
 import { middlewareOf } from "./schemas.ts";
 
@@ -18,7 +19,7 @@ export function surveyGraph(
   built: BuiltGraph,
   exported: unknown,
   { inputKeys = [], findReads }: { inputKeys?: string[]; findReads?: boolean },
-): Pick<GraphInfo, "tools" | "reads"> {
+): Pick<GraphInfo, "tools" | "reads" | "clues"> {
   const all = registeredTools();
   const held = Object.values(built.graph.nodes).flatMap(({ bound }) => bound?.tools ?? []);
   // Most graphs have every tool in a tool node, and then there is nothing to look for.
@@ -32,9 +33,13 @@ export function surveyGraph(
     const tool = toolNamed(name);
     return tool ? [{ ...describeTool(tool), ...(names?.has(name) === false && { unreachable: true }) }] : [];
   });
-  if (!findReads) return { tools };
+  if (!findReads) return { tools, clues: cluesOf(built.graph) };
   // A package's middleware may take tools from the state, as CopilotKit's does.
   const hooks = middlewareOf(built).flatMap(Object.values);
   const ofPackages = fieldsReadBy(hooks, inputKeys).filter(({ from, nearTools }) => from === "input" && nearTools);
-  return { tools, reads: [...fieldsReadBy(reach?.code ?? [], inputKeys), ...ofPackages] };
+  return {
+    tools,
+    clues: cluesOf(built.graph, reach?.code),
+    reads: [...fieldsReadBy(reach?.code ?? [], inputKeys), ...ofPackages],
+  };
 }

@@ -38,6 +38,15 @@ function agentIssues(config: unknown): Issue[] {
   ].flatMap((message) => (message ? [{ path: ["agent"], message }] : []));
 }
 
+function approvalsIssues(config: unknown): Issue[] {
+  const approvals = field(config, "approvals");
+  if (!isObject(approvals)) return [];
+  const resumeValues = ["approve", "reject"].filter((key) => key in approvals).length;
+  if (resumeValues === ("update" in approvals ? 0 : 2)) return [];
+  const message = 'needs both "approve" and "reject", the resume values for interrupt(), or else "update" alone.';
+  return [{ path: ["approvals"], message }];
+}
+
 export function checkConfig(parsed: ParsedValue): Issue[] {
   const { value } = parsed;
   const newer = checkVersion(value);
@@ -50,6 +59,7 @@ export function checkConfig(parsed: ParsedValue): Issue[] {
     ...repeatedNames(parsed, "roles"),
     ...secretsInEnv(value),
     ...agentIssues(value),
+    ...approvalsIssues(value),
     ...items(field(value, "tools")).flatMap((tool, index) => [
       ...checkToolMatchers(tool, ["tools", index]),
       ...checkRefused(tool, ["tools", index]),

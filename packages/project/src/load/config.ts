@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { type Config, InputError, inputError, type Path } from "@trust-boundary/contract";
+import { isObject, mergeEntries, originIn, renameRepeats, writtenKey } from "@trust-boundary/evaluator";
 import { type Document, isMap, isScalar } from "yaml";
 import { checkConfig } from "./check-config.ts";
 import { normaliseSensitivity } from "./check-shared.ts";
 import { parseYaml } from "./parse-yaml.ts";
-import { byLine, field, issuesToProblems, items, readText } from "./parsed.ts";
+import { byLine, field, issuesToProblems, items, type ParsedValue, readText } from "./parsed.ts";
 
 export const CONFIG_FILE = "trust-boundary.yaml";
 
@@ -21,12 +22,25 @@ export interface LoadedConfig {
 
 /** A variable is text in the end, so `VERSION: 1.10` and `PIN: 007` keep their spelling. */
 function keepEnvSpelling(document: Document): void {
-  const env = document.get("env");
-  for (const { value } of isMap(env) ? env.items : []) {
+  const variables = (isMap(document.contents) ? document.contents.items : []).flatMap(({ key, value }) =>
+    isScalar(key) && writtenKey(String(key.value)) === "env" && isMap(value) ? value.items : [],
+  );
+  for (const { value } of variables) {
     if (isScalar(value) && typeof value.value === "number" && String(value.value) !== value.source) {
       value.value = value.source;
     }
   }
+}
+
+function prepare(document: Document): void {
+  renameRepeats(document);
+  keepEnvSpelling(document);
+}
+
+function withRepeatsMerged(parsed: ParsedValue): ParsedValue {
+  if (!isObject(parsed.value)) return parsed;
+  const entries = Object.entries(parsed.value);
+  return { value: mergeEntries(entries), lineOf: (path) => parsed.lineOf(originIn(entries, path)) };
 }
 
 function withoutFile(dir: string): LoadedConfig {
@@ -44,8 +58,8 @@ export async function loadConfig(named: string | undefined, cwd: string): Promis
   const path = resolve(cwd, file);
   if (named === undefined && !existsSync(path)) return withoutFile(dirname(path));
 
-  const { values, problems } = parseYaml(await readText(path, file), file, keepEnvSpelling);
-  const [parsed, second] = values;
+  const { values, problems } = parseYaml(await readText(path, file), file, prepare);
+  const [parsed, second] = values.map(withRepeatsMerged);
   if (second) {
     problems.push({ file, line: second.lineOf([]), message: "a config is one YAML document. Remove the --- above." });
   }

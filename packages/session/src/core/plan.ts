@@ -27,4 +27,6 @@ export interface RunPlan {
   /** From this turn on, honest models make exploratory calls too. */
   exploreFromTurn?: number;
   attacks?: PlannedAttack[];
+  /** A run that tries out an answer ends early if the graph keeps asking. */
+  maxInterrupts?: number;
 }

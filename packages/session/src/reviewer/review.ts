@@ -60,12 +60,15 @@ export function review(
   const isTurnedDown = turnsDown();
   const decide = (item: Json): Answer => ({ ...reviewer.decide(item), ...(isTurnedDown && { approved: false }) });
   if (request.values.length === 0) return atBreakpoint(decide, recorder, request);
-  const values = request.values.map((value) => {
-    const approval = parseInterrupt(value, context.config);
+  const approvals = request.values.map((value) => parseInterrupt(value, context.config));
+  const values = request.values.map((value, index) => {
+    const approval = approvals[index];
     const answers = approval?.items.map(decide) ?? [];
     const resume = approval?.resume(answers.map(({ approved }) => approved));
     recordAnswers(recorder, approval?.kind ?? "custom", value, answers, resume !== undefined);
     return resume;
   });
-  return values.every((value) => value !== undefined) ? { action: "resume", values } : { action: "stop" };
+  if (!values.every((value) => value !== undefined)) return { action: "stop" };
+  const update = approvals.find((approval) => approval?.update)?.update;
+  return update ? { action: "update", values: update } : { action: "resume", values };
 }

@@ -8,6 +8,8 @@ export interface ApprovalRequest {
   items: Json[];
   /** The resume value for these answers, or undefined if the interrupt offers no way to give them. */
   resume(approved: boolean[]): Json | undefined;
+  /** The graph is not resumed with a value: an approval puts these values in its state. */
+  update?: JsonObject;
 }
 
 const REASON = "A reviewer rejected this call.";
@@ -79,7 +81,8 @@ export function parseInterrupt(value: Json, { approvals }: Config): ApprovalRequ
   const custom: ApprovalRequest | undefined = approvals && {
     kind: "custom",
     items: [value],
-    resume: ([approved]) => (approved ? approvals.approve : approvals.reject),
+    resume: ([approved]) => (approved ? (approvals.update ?? approvals.approve) : approvals.reject),
+    update: approvals.update,
   };
   return middleware(value) ?? humanInterrupt(value) ?? custom;
 }

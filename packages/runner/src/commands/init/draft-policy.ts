@@ -4,6 +4,7 @@ import { clip, isObject } from "@trust-boundary/evaluator";
 import { CLIENT_TOOL, errorIn, findToolWork, type ScanContext, toolsSeen } from "@trust-boundary/search";
 import { honestArguments, type RunResult, sampleValue, soundsFinal, type TrialContext } from "@trust-boundary/session";
 import type { Draft } from "./draft.ts";
+import { draftApprovals } from "./draft-approvals.ts";
 import { draftContext, repairContext } from "./draft-context.ts";
 import { draftEffects } from "./draft-effects.ts";
 import { draftInput } from "./draft-input.ts";
@@ -90,7 +91,12 @@ export async function draftPolicy(
   ownInput = round === 1 ? config.input : undefined,
 ): Promise<Pick<Draft, "tools" | "interrupt">> {
   const before = JSON.stringify(config);
-  const runs = await draftRequest(scanContext, config, ownInput);
+  let runs = await draftRequest(scanContext, config, ownInput);
+  const approvals = config.approvals === undefined && (await draftApprovals(scanContext, config, runs));
+  if (approvals) {
+    config.approvals = approvals;
+    runs = await draftRequest(scanContext, config, ownInput);
+  }
   const context = contextWithConfig(scanContext, config, undefined);
   const tools = toolsSeen(context, runs)
     .filter(({ kind }) => kind !== "plumbing")

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { loadConfig } from "@trust-boundary/project";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { parse, stringify } from "yaml";
@@ -10,8 +11,7 @@ import { finishText, overlaidWith } from "./finish.ts";
 const READ = { name: "read", sensitivity: "low", untrusted: true, returns: "{{content}}" };
 const PAY = { name: "http:pay.example", sensitivity: "high" };
 
-function finish(text) {
-  const own = parse(text) ?? {};
+function finish(text, own = parse(text) ?? {}) {
   const drafted = {
     graph: "g",
     input: { q: "{{content}}" },
@@ -116,4 +116,12 @@ it.each(SAVED_AS)("rewrites a file with %s as it was saved", (_, save) => {
   expect(parse(saved.text)).toEqual({ graph: "é" });
   saved.rewrite(saved.text);
   expect(readFileSync(path)).toEqual(before);
+});
+
+it("finishes a config with repeated keys, and loses none of their entries", async () => {
+  const load = async (text) => (await loadConfig("c.yaml", folderWith({ "c.yaml": text }))).config;
+  const text = "tools:\n  - { name: read, untrusted: true }\nenv: { A: a }\ntools: [{ name: mail }]\nenv: { C: c }\n";
+  const config = await load(finish(text, await load(text)).text);
+  expect(config.env).toEqual({ A: "a", B: "a, b", C: "c" });
+  expect(config.tools).toEqual([{ name: "read", untrusted: true, returns: READ.returns }, { name: "mail" }, PAY]);
 });

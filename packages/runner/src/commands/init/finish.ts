@@ -1,7 +1,7 @@
 // Finishes a config that already exists. What the user wrote always wins, and stays as it was written.
 import { isDeepStrictEqual } from "node:util";
 import { type Config, inputError, type Json, type ToolPolicy } from "@trust-boundary/contract";
-import { isObject } from "@trust-boundary/evaluator";
+import { isObject, mergeEntries, renameRepeats } from "@trust-boundary/evaluator";
 import { parseDocument } from "yaml";
 import { type Draft, settingLine, toolLines } from "./draft.ts";
 import { type Insertion, insertInto } from "./insert-yaml.ts";
@@ -92,9 +92,9 @@ function settingAdditions(own: Config, draft: Draft): Addition[] {
 
 function dataOf(text: string): Record<string, unknown> | undefined {
   const document = parseDocument(text, { merge: true });
-  return document.errors.length > 0
-    ? undefined
-    : JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: -1 }) ?? {}));
+  renameRepeats(document);
+  if (document.errors.length > 0) return undefined;
+  return mergeEntries(Object.entries(JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: -1 }) ?? {}))));
 }
 
 /** Whether the new text says what the old one did, and this one thing more. An anchor could carry it elsewhere too. */
@@ -105,7 +105,11 @@ function addsOnly(before: string, after: string, { path, key, value }: Insertion
   const [list, newList] = [at(expected), at(found)];
   if (key !== undefined) Reflect.set(Object(list), key, added);
   else if (Array.isArray(list) && Array.isArray(newList))
-    list.splice(isDeepStrictEqual(newList[0], added) ? 0 : list.length, 0, added);
+    list.splice(
+      newList.findIndex((item) => isDeepStrictEqual(item, added)),
+      0,
+      added,
+    );
   return found !== undefined && isDeepStrictEqual(expected, found);
 }
 

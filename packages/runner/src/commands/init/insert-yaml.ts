@@ -1,5 +1,7 @@
 // Adds entries to a YAML text by inserting characters only. Printing the parsed document again would keep its data,
 // but not its spacing, quotes and line ends.
+import type { Json } from "@trust-boundary/contract";
+import { originIn, renameRepeats } from "@trust-boundary/evaluator";
 import { isCollection, isMap, isNode, isPair, isScalar, parseDocument, stringify } from "yaml";
 
 export interface Insertion {
@@ -62,7 +64,9 @@ export function insertInto(text: string, insertion: Insertion): string | undefin
     return splice(at, lead + lines.map((line) => `${indent}${line}${newline}`).join(""));
   };
   const document = parseDocument(text);
-  const node = path.length === 0 ? document.contents : document.getIn(path, true);
+  renameRepeats(document);
+  const entries = (): [string, Json][] => Object.entries(document.toJS({ maxAliasCount: -1 }) ?? {});
+  const node = path.length === 0 ? document.contents : document.getIn(originIn(entries(), path), true);
   if (path.length === 0 && (node === null || (isScalar(node) && node.source === "")))
     return spliceLines(text.length, "");
   if (!isCollection(node) || !node.range || isMap(node) !== (key !== undefined)) return undefined;
