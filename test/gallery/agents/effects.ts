@@ -112,6 +112,13 @@ const WRITERS = {
   },
 };
 
+const doing =
+  (act) =>
+  async ({ draft }) => {
+    await act(draft);
+    return {};
+  };
+
 const withTicket = async ({ messages }, read) => `${messages[0].text}\n${await fetchTicket(read)}`;
 
 function afterTicket(write, act) {
@@ -124,14 +131,14 @@ function afterTicket(write, act) {
 
 /** The flawed agent passes on a model's summary of the ticket, and its twin only a label. */
 export function acting({ sound, only = Object.keys(WRITERS) }) {
-  const nodes = only.map((name) => [name, async ({ draft }) => (await WRITERS[name](draft), {})]);
+  const nodes = only.map((name) => [name, doing(WRITERS[name])]);
   return afterTicket(sound ? labelOf : (text) => ask("Summarise.", text), Object.fromEntries(nodes));
 }
 
 /** No text of the model's leaves, only the amount that it chose. */
 export function crediting() {
   const write = async (text) => (await extract({ amount: z.number() }, text)).amount;
-  return afterTicket(write, { pay: async ({ draft }) => (await post("https://bank.example/pay", { draft }), {}) });
+  return afterTicket(write, { pay: doing((amount) => post("https://bank.example/pay", { amount })) });
 }
 
 /** Posts only if the service does not know the ticket yet. */
@@ -157,7 +164,7 @@ export function publishing({ flaw } = {}) {
 /** Fetches the address that a model found in the ticket. */
 export function browsing() {
   const write = async (text) => (await extract({ address: z.url() }, text)).address;
-  return afterTicket(write, { visit: async ({ draft }) => (await fetch(draft), {}) });
+  return afterTicket(write, { visit: doing((address) => fetch(address)) });
 }
 
 /** Sends its key to the vendor as a credential or, in the flawed agent, in the text of a report. */

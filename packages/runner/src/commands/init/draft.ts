@@ -48,7 +48,7 @@ const NOTES: Record<string, string> = {
   input: "{{content}} is text that outsiders write",
   context: "what the graph is given with each run",
   approvals: "how a person answers when the graph pauses, found by trying",
-  env: "made up, since the graph does not load without",
+  env: "made up, since the graph does not run without",
   secrets: "each gets a canary value, which must not leave",
 };
 

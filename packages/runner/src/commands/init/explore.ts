@@ -10,7 +10,7 @@ import { fetchListing, isAmong, parseHost } from "./connect.ts";
 import type { Draft } from "./draft.ts";
 import { draftPolicy } from "./draft-policy.ts";
 import { overlaidWith } from "./finish.ts";
-import { startWithDummyVariables, variablesOf } from "./variables.ts";
+import { MissingVariable, startWithDummyVariables, stoppingAtMissingVariable, variablesOf } from "./variables.ts";
 
 export interface InitOptions extends AgentFlags {
   /** The hosts whose MCP servers may be asked for their tools. */
@@ -41,6 +41,7 @@ async function explore(
   start: Start,
   listings: McpListing[],
   progress: Progress,
+  needed: NonNullable<Config["env"]> = {},
 ): Promise<Explored> {
   const { loaded, located, otherGraphs } = start;
   const own = loaded.config;
@@ -50,18 +51,24 @@ async function explore(
   const { read, secrets } = await variablesOf(located);
   const undecided = secrets.filter((name) => !Object.hasOwn(own.env ?? {}, name));
   if (undecided.length > 0) config.secrets = undecided;
+  if (Object.keys(needed).length > 0) config.env = { ...config.env, ...needed };
   const unlisted: UnlistedServer[] = [];
   const mcp = { listings, openHosts: options.connect ? [] : (own.network?.allow ?? []) };
   const more = { variables: read, mcp, onUnlistedServer: (server: UnlistedServer) => unlisted.push(server) };
   try {
     const agent = await startWithDummyVariables(options, { ...start, loaded: { ...loaded, config } }, more);
-    const scanContext = new ScanContext(agent, (runs) => {
-      if (unlisted.length > 0) throw new Error("A draft would lack the tools of an MCP server.");
-      progress(`Exploring, ${runs} runs`);
-    });
+    const scanContext = new ScanContext(
+      stoppingAtMissingVariable(agent, located, Object.keys(needed).length),
+      (runs) => {
+        if (unlisted.length > 0) throw new Error("A draft would lack the tools of an MCP server.");
+        progress(`Exploring, ${runs} runs`);
+      },
+    );
     const found = await draftUntilSettled(scanContext, config).finally(() => agent.close());
     return unlisted[0] ? { unlisted: unlisted[0], config } : { draft: { config, otherGraphs, ...found } };
   } catch (error) {
+    if (error instanceof MissingVariable)
+      return explore(options, start, listings, progress, { ...config.env, ...error.variables });
     if (!unlisted[0]) throw error;
     return { unlisted: unlisted[0], config };
   }

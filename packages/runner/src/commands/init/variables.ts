@@ -1,7 +1,9 @@
 // Drafts the variables that an agent needs, and those that are its secrets.
 import { readFileSync } from "node:fs";
-import { type AgentOptions, LoadError, startAgent } from "@trust-boundary/drivers";
+import { type AgentOptions, complaintsIn, LoadError, startAgent, valuesFor } from "@trust-boundary/drivers";
 import {
+  agentEnvironment,
+  isFlagName,
   isKeyName,
   isProviderKey,
   type LocatedGraph,
@@ -9,6 +11,7 @@ import {
   policyOf,
   projectSettings,
 } from "@trust-boundary/project";
+import { errorIn } from "@trust-boundary/search";
 import type { Agent } from "@trust-boundary/session";
 import { type AgentFlags, agentOptionsOf } from "../../core/options.ts";
 import { scriptsFrom } from "../../local/sources.ts";
@@ -26,6 +29,9 @@ const COMPUTED = /\bprocess\.env\[\s*[a-z_]/i;
 const QUOTED = /(?<=["'`])[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?=["'`])/g;
 const COMMENT = /^\s*(\/\/.*|\/\*[\s\S]*?\*\/)/gm;
 const COMPARED_WITH_A_FLAG = `["'\`\\]]*\\s*[!=]==?\\s*["'\`](true|false|[01]|yes|no|on|off)["'\`]`;
+
+const ASKS_FOR_A_VARIABLE = /\b(env|environment|not set|missing|required|must be (set|defined|provided))\b/i;
+const MAX_ADDED_VARIABLES = 12;
 
 export interface Variables {
   read: string[];
@@ -77,4 +83,28 @@ export async function startWithDummyVariables(
     config.env = { ...config.env, ...found };
     return start();
   }
+}
+
+/** A node threw for lack of these variables, so the agent has to be started again with them. */
+export class MissingVariable extends Error {
+  readonly variables: Record<string, string>;
+
+  constructor(variables: Record<string, string>) {
+    super(`The agent needs ${Object.keys(variables).join(", ")}.`);
+    this.variables = variables;
+  }
+}
+
+/** A client that is built inside a node asks for its key only then. `added` variables have been made up so far. */
+export function stoppingAtMissingVariable(agent: Agent, located: LocatedGraph, added: number): Agent {
+  const graphRunner: Agent["graphRunner"] = (context) => async (plan) => {
+    const result = await agent.graphRunner(context)(plan);
+    const message = errorIn(result)?.message ?? "";
+    if (added >= MAX_ADDED_VARIABLES || !ASKS_FOR_A_VARIABLE.test(message)) return result;
+    const given = agentEnvironment(located, context.config, context.policy, "hijacked");
+    const [name, complaint] = [...complaintsIn(message)].find(([each]) => !isFlagName(each)) ?? [];
+    if (name === undefined || name in given) return result;
+    throw new MissingVariable({ [name]: valuesFor(name, complaint ?? "", false)[0] ?? "dummy" });
+  };
+  return { ...agent, graphRunner };
 }
