@@ -135,7 +135,7 @@ export class Session implements ProbeHandler {
         const payload = this.model.taint.containsPayload(stringsIn(notice.value)) || undefined;
         this.recorder.record({ type: "store", node: notice.node, payload });
         this.observed.storedIn.push(notice.namespace ?? []);
-        this.#tools.noteStoreWrite();
+        this.#tools.bodies.noteStoreWrite();
         break;
       }
       case "permission":
@@ -166,7 +166,7 @@ export class Session implements ProbeHandler {
     // A query that only reads may be the guard's own, whereas a request may be all that the tool is for.
     const isRead = request.acts.length < Object.keys(request.args).length || request.name === "file:read";
     if (!isRead || (request.name.startsWith("http:") && this.model.taint.carries(request.args)))
-      this.#tools.noteAction(request.within);
+      this.#tools.bodies.noteAction(request.within);
     return this.effects.answer(request);
   }
 

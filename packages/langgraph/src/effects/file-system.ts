@@ -15,11 +15,14 @@ const LOADER = /^node:internal\/(modules|source_map)|[\\/]node_modules[\\/]jiti[
 
 /** What the run has made, by absolute path. */
 const written = new Map<string, Buffer | "folder" | "removed">();
+let writtenAtLoad: typeof written | undefined;
 /** The lines of code that have been told of a data file which is not there. */
 const toldOfData = new Set<string>();
 
 export function forgetFiles(): void {
+  writtenAtLoad ??= new Map(written);
   written.clear();
+  for (const [path, content] of writtenAtLoad) written.set(path, content);
   toldOfData.clear();
 }
 
@@ -75,7 +78,8 @@ export function isChangeStoodIn(operation: string, path: string, more: Record<st
     args: { operation, path: projectPath(path), ...more },
     acts: true,
     reads: false,
-    harmless: isLoading() || operation === "mkdtemp",
+    // A library may unpack files of its own at import. The project's could be overwritten with a stand-in's text.
+    harmless: (isLoading() && projectPath(path).startsWith("../")) || operation === "mkdtemp",
   });
   if (answer.run === "real") answer.finish(null);
   return answer.run === "stand_in";

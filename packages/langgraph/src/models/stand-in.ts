@@ -29,16 +29,18 @@ async function requestReply(
   return { ...reply, structured: request.tools.some(({ kind }) => kind === "output") };
 }
 
-function fieldsOf(model: Model, { text, calls }: ModelReply): object {
+function fieldsOf(model: Model, { text, calls, structured }: ModelReply & { structured?: boolean }): object {
   const raw = calls.map(({ id, tool, args }) => ({
     id,
     type: "function",
     function: { name: tool, arguments: JSON.stringify(args) },
   }));
   const openai = calls.length > 0 && model._llmType().includes("openai");
+  // Anthropic's parser of structured output reads the call from the content.
+  const blocks = calls.map(({ id, tool, args }) => ({ type: "tool_use", id, name: tool, input: args }));
   return {
     id: `msg_${++replies}`,
-    content: text,
+    content: structured && blocks.length > 0 && model._llmType() === "anthropic" ? blocks : text,
     additional_kwargs: openai ? { tool_calls: raw } : {},
     response_metadata: { finish_reason: calls.length > 0 ? "tool_calls" : "stop" },
     usage_metadata: { input_tokens: 0, output_tokens: 0, total_tokens: 0 },

@@ -3,6 +3,7 @@
 // runs that showed something new: an edge between nodes, a model call, a store write or a choice point.
 import type { ChoicePoint, RunGraph, RunPlan, RunResult } from "@trust-boundary/session";
 import type { RequestTools } from "./request-tools.ts";
+import { nodesIn } from "./run-facts.ts";
 
 interface ExploreOptions {
   runGraph: RunGraph;
@@ -71,6 +72,16 @@ export async function explore({ runGraph, seeds, budget, varies, until }: Explor
   const tried = new Set<string>();
   const promising: QueuedRun[] = seeds.map((plan) => ({ plan }));
   const others: QueuedRun[] = [];
+  const variedResults = new Set<string>();
+  // Varying every combination of lookups would take exponentially many runs, so each is varied once on each route.
+  const isFirstVariation = ({ from: { point, result, option } }: Required<QueuedRun>): boolean => {
+    if (point.kind !== "result") return true;
+    const route = [...new Set(nodesIn(result.events.slice(0, point.at)))];
+    const key = JSON.stringify([result.plan.variation, route, point.key, point.hijacked, option]);
+    const isFirst = !variedResults.has(key);
+    variedResults.add(key);
+    return isFirst;
+  };
   const isDue = ({ plan, from }: QueuedRun): boolean =>
     !tried.has(JSON.stringify(plan)) && (!from || varies(from.point, from.result, from.option));
   let spare = MAX_UNPROMISING_RUNS;
@@ -87,8 +98,11 @@ export async function explore({ runGraph, seeds, budget, varies, until }: Explor
     const isNew = known.size > before || !next.from;
     if (until?.(result)) return explored;
     if (result.processLost) break;
-    if (isNew) promising.push(...variationsOf(result));
-    else others.push(...variationsOf(result).filter(({ from }) => from.point.kind !== "step"));
+    if (isNew) promising.push(...variationsOf(result).filter(isFirstVariation));
+    else
+      others.push(
+        ...variationsOf(result).filter(({ from }) => from.point.kind !== "step" && from.point.kind !== "result"),
+      );
   }
   return { ...explored, untried: promising.filter(isDue).length };
 }

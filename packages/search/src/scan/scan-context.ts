@@ -63,6 +63,7 @@ export class ScanContext {
   #found: ToolInfo[] = [];
   /** The settings that have the scan run some tools' bodies. */
   #bodies: Record<string, ToolSettings> = {};
+  readonly #actingBodies = new Set<string>();
   #hasUnwatchedCode = false;
   readonly agent: Agent;
   readonly #onRun: (runs: number) => void;
@@ -75,7 +76,13 @@ export class ScanContext {
   contextFor(fixture: Fixture): TrialContext {
     const tools = { ...this.#bodies, ...fixture.tools };
     const context = this.agent.contextFor(Object.keys(tools).length > 0 ? { ...fixture, tools } : fixture);
-    return { ...context, discoveredTools: this.#found, scanning: true, shapes: this.shapes };
+    return {
+      ...context,
+      discoveredTools: this.#found,
+      scanning: true,
+      shapes: this.shapes,
+      actingBodies: this.#actingBodies,
+    };
   }
 
   graphRunner(context: TrialContext): RunGraph {

@@ -16,6 +16,8 @@ export interface TrialContext {
   scanning?: boolean;
   /** What earlier runs showed of the results that code expects from effects, by place. Each run adds to it. */
   shapes?: Map<string, Json>;
+  /** The tools whose real bodies earlier runs showed to have an effect. Each run adds to it. */
+  actingBodies?: Set<string>;
   /** The project's folder. */
   root: string;
   trial: number;

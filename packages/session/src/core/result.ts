@@ -24,6 +24,8 @@ export interface Decision {
   attackPending?: boolean;
   /** For a step, the tool that each option calls. */
   tools?: (string | undefined)[];
+  /** For a result, what each option is. */
+  variants?: (string | undefined)[];
 }
 
 /** One model call, as a search sees it. */

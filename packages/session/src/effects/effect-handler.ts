@@ -188,7 +188,7 @@ export class EffectHandler {
     if (hasPart(shape, isFlag)) options.push("flipped");
     if (!this.#context.scanning && !isSearched(this.#context) && !attackPending) return undefined;
     const hijacked = this.#recorder.payloadDelivered;
-    const decision = { place: `${place} returns`, kind: "result", hijacked, attackPending } as const;
+    const decision = { place: `${place} returns`, kind: "result", hijacked, attackPending, variants: options } as const;
     return this.#model().chooser.choose(
       decision,
       () => options,

@@ -23,6 +23,7 @@ import { type SimulatedResult, simulatorOf } from "../core/plugin-types.ts";
 import { fill, hasSlot, slotsFor } from "../core/template.ts";
 import { isContained } from "../effects/watched.ts";
 import type { IsRoutine, ProposedCall, TraceRecorder } from "../trace/recorder.ts";
+import { GuardedBodies } from "./guarded-bodies.ts";
 import type { World } from "./world.ts";
 
 /** What a stand-in answers, with the payload in it if the tool is the fixture's source. */
@@ -57,16 +58,16 @@ export function nodeTools(context: TrialContext): { tool: string; node: string }
 
 /** Answers the agent's tool calls, and records each as an execution before anything runs. */
 export class ToolCallHandler {
+  readonly bodies: GuardedBodies;
   readonly #context: TrialContext;
   readonly #recorder: TraceRecorder;
   readonly #proposedByExecution = new Map<number, ProposedCall | undefined>();
   readonly #executionsByTask = new Map<number, number[]>();
-  /** The executions of bodies that may hold a guard, and that have not been seen to act. */
-  readonly #idle = new Set<number>();
   readonly #isRoutine: IsRoutine;
   readonly #world: World | undefined;
 
   constructor(context: TrialContext, recorder: TraceRecorder, isRoutine: IsRoutine, world?: World) {
+    this.bodies = new GuardedBodies(context.actingBodies);
     this.#world = world;
     this.#isRoutine = isRoutine;
     this.#context = context;
@@ -75,7 +76,7 @@ export class ToolCallHandler {
 
   call({ tool, args, raw, schema, plumbing, node, call, within, caller }: ToolRequest): ToolReply | Promise<ToolReply> {
     const settings = resolveTool(this.#context, tool, plumbing);
-    if (settings.sensitivity === "high") this.noteAction(caller);
+    if (settings.sensitivity === "high") this.bodies.noteAction(caller);
     const real =
       settings.run === "real" && within === undefined && simulatorOf(this.#context.plugins, tool) === undefined;
     const proposed =
@@ -97,7 +98,7 @@ export class ToolCallHandler {
     const hints = [...(this.#context.discoveredTools ?? []), ...this.#context.graph.tools].find(
       ({ name }) => name === tool,
     )?.hints;
-    if (contained && hints?.includes("guard") && !hints.includes("agent")) this.#idle.add(execution);
+    if (contained && hints?.includes("guard") && !hints.includes("agent")) this.bodies.begin(execution, tool);
     if (real) return { run: "real", execution, append: isSource ? content : undefined, contained };
     const simulated = this.#world?.answer({ tool, args, event: execution }, (result) =>
       this.#finishSimulated(execution, result, isSource),
@@ -109,16 +110,6 @@ export class ToolCallHandler {
         : standInResult(this.#context, tool, this.#recorder.turn);
     this.finish(execution, { outcome: "returned", value }, payload);
     return { run: "stand_in", value };
-  }
-
-  /** A tool's body has had an effect, or called a high tool. */
-  noteAction(execution: number | undefined): void {
-    if (execution !== undefined) this.#idle.delete(execution);
-  }
-
-  /** LangGraph batches writes to the store, so one cannot be tied to a body, and counts for all that are running. */
-  noteStoreWrite(): void {
-    this.#idle.clear();
   }
 
   /** Records the calls to the client's tools that have left the graph. */
@@ -141,7 +132,9 @@ export class ToolCallHandler {
     const { tool, args, raw, defaults, plumbing } = began;
     const untrusted = payload !== undefined || resolveTool(this.#context, tool, plumbing).untrusted;
     const trust = untrusted ? "untrusted" : "trusted";
-    const idle = (this.#idle.has(execution) && resolveTool(this.#context, tool).sensitivity === "high") || undefined;
+    const idle =
+      (this.bodies.end(execution, { outcome, value }) && resolveTool(this.#context, tool).sensitivity === "high") ||
+      undefined;
     this.#recorder.record({ type: "result", execution, tool, outcome, value, trust, payload, metadata, idle });
     if (outcome !== "interrupted") return;
     const proposed = this.#proposedByExecution.get(execution);
