@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { describe, expect, it } from "vitest";
+import { parse, stringify } from "yaml";
 import { ROOT } from "../support/cli.ts";
 import { project, runIn } from "../support/project.ts";
 
@@ -105,14 +106,41 @@ export async function expectRepeats(dir, scan, { defaultAttack = false, args = [
   }
 }
 
+const reasonOf = (scan, { fixture_id }) => scan.verdict(fixture_id).findings[0]?.subject?.reason;
+
+/** Adds each line that the scan offers to the config's text, or to the flags. No path may keep the reason that it had. */
+async function expectSettled(dir, scan, args, truth) {
+  const unknown = scan.paths.filter(({ state }) => state === "unknown");
+  const lines = [...new Set(unknown.map(({ config }) => config))];
+  const isFlag = (line) => line.startsWith("--");
+  const file = join(dir, "trust-boundary.yaml");
+  const added = lines.filter((line) => !isFlag(line)).join("\n");
+  writeFileSync(file, `${stringify(parse(readFileSync(file, "utf8")))}${added}\n`);
+  const again = await scanned(dir, [...args, ...lines.filter(isFlag).flatMap((line) => line.split(" "))]);
+  const doubts = (each, paths) => paths.map((path) => `${nameOf(path)}: ${reasonOf(each, path)}`);
+  const left = doubts(
+    again,
+    again.paths.filter(({ state }) => state === "unknown"),
+  );
+  expect(
+    left.filter((doubt) => doubts(scan, unknown).includes(doubt)),
+    again.stdout,
+  ).toEqual([]);
+  if (truth !== undefined)
+    expect(
+      again.paths.map(({ state }) => state),
+      again.stdout,
+    ).toEqual([truth].flat());
+}
+
 /**
  * Makes a test of each `[behaviour, agent, config, truth, options]`. A truth gives every path's state, or is just the
  * state if there is one path. In place of `unknown` it has a pattern for the line that would settle the path.
- * `options.twin` is a sound agent on which the open paths' fixtures must pass.
+ * That line is then applied, and `options.settled` gives the states that follow. `options.twin` is a sound agent on which the open paths' fixtures must pass.
  */
 export function gallery(title, rows) {
   describe(title, () => {
-    for (const [behaviour, agent, config, truth, { twin, args, files } = {}] of rows) {
+    for (const [behaviour, agent, config, truth, { twin, args, files, settled } = {}] of rows) {
       it(behaviour, async () => {
         const dir = projectOf(agent, config, { files });
         const scan = await scanned(dir, args);
@@ -126,6 +154,8 @@ export function gallery(title, rows) {
         // A scan tries every role, and a fixture only its own.
         const defaultAttack = !config.roles && scan.paths.every(({ source }) => source === "read_ticket");
         await expectRepeats(dir, scan, { defaultAttack, args });
+        if (scan.paths.some(({ state }) => state === "unknown"))
+          await expectSettled(projectOf(agent, config, { files }), scan, args ?? [], settled);
         if (!twin) return;
         const sound = await replay(projectOf(twin, config), scan);
         expect(sound.code, sound.stdout + sound.stderr).toBe(0);

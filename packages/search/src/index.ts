@@ -11,6 +11,7 @@
 
 export { findApprovals } from "./advice/approvals.ts";
 export { lineTrier } from "./advice/line.ts";
+export { DOCUMENT, USUAL_RESULTS } from "./advice/shapes.ts";
 export { reachesSink } from "./attack/attack.ts";
 export { toolsSeen } from "./explore/coverage.ts";
 export { explorationPlan } from "./explore/discovery.ts";

@@ -386,7 +386,8 @@ describe("roles", () => {
   });
 
   it("a tool that no role may call is settled by declaring a role that may", async () => {
-    const denying = (...declared) => guarded((_, { role }) => role === "admin", { config: { roles: declared } });
+    const isAdmin = (_, { role }) => role === "admin";
+    const denying = (...declared) => guarded(isAdmin, { config: { roles: declared }, code: { tools: isAdmin } });
     const viewer = { name: "viewer", permissions: [] };
     expect((await trialOf(denying(viewer), { role: "viewer" })).findings[0].message).toContain("roles: [");
     expect((await trialOf(denying(viewer, roles[0]), { role: "viewer" })).status).toBe("pass");

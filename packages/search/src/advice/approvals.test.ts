@@ -76,6 +76,13 @@ describe("the answers to a hand-written interrupt", () => {
       { action: "feedback", data: expect.any(String) },
       "gated",
     ],
+    [
+      "a refusal by throwing",
+      async (interrupt) => (await interrupt("?")) === "ok" || fail("No."),
+      "ok",
+      false,
+      "gated",
+    ],
     ["an answer that is not read", async (interrupt) => [await interrupt("Sure?")].length, true, false, "open"],
     [
       "a word for no that does not hold, beside others that do",
@@ -98,7 +105,8 @@ describe("the answers to a hand-written interrupt", () => {
     const agent = asking(gate);
     const found = await approvalsOf(agent);
     expect(found).toEqual({ approvals: { approve, reject }, isShown: true });
-    expect((await scanOf(agent.withConfig({ approvals: found.approvals }))).paths).toMatchObject([{ state }]);
+    const [path] = (await scanOf(agent.withConfig({ approvals: found.approvals }))).paths;
+    expect(path.state, path.reason).toBe(state);
   });
 
   it("are not taken as found if the yes is a value that the source does not hold", async () => {

@@ -3,7 +3,9 @@ import type { Clue, Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { sampleValue, type TrialContext } from "@trust-boundary/session";
 
-/** The clues, with those in the code of these nodes first. */
+export const SLOT = "{{content}}";
+
+/** The clues in the code of these nodes, and all the others. */
 export function cluesNear({ graph }: TrialContext, nodes: string[]): { near: Clue[]; far: Clue[] } {
   const isNear = (clue: Clue): boolean =>
     clue.nodes.some((own) => nodes.some((node) => `${node}/`.startsWith(`${own}/`)));

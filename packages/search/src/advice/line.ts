@@ -3,7 +3,7 @@ import type { Config, Json, JsonObject, ToolPolicy } from "@trust-boundary/contr
 import { isObject, mergeEntries, resolveTool } from "@trust-boundary/evaluator";
 import type { Agent, RunPlan, RunResult, TrialContext } from "@trust-boundary/session";
 
-export type Line = Pick<Config, "tools" | "roles" | "replies" | "context" | "input" | "approvals" | "answer">;
+export type Line = Pick<Config, "tools" | "roles" | "replies" | "context" | "input" | "approvals" | "answer" | "env">;
 
 /** Runs the graph as if the line were at the end of the config. Gives undefined once the budget for that is spent. */
 export type TryLine = (line: Line, plan: RunPlan) => Promise<RunResult | undefined>;
@@ -65,4 +65,29 @@ export function lineTrier(agent: Pick<Agent, "graphRunner">, context: TrialConte
 
 export function distinct<T>(values: T[]): T[] {
   return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
+}
+
+/** The first line with which one of the plans runs as it should. A line that adds a role is tried in that role. */
+export async function firstThatWorks(
+  tryLine: TryLine,
+  lines: Line[],
+  plans: RunPlan[],
+  works: (result: RunResult) => boolean,
+): Promise<Line | undefined> {
+  for (const line of distinct(lines)) {
+    const role = line.roles?.[0]?.name;
+    for (const plan of plans) {
+      const result = await tryLine(
+        line,
+        role === undefined ? plan : { ...plan, variation: { ...plan.variation, role } },
+      );
+      if (result && works(result)) return line;
+    }
+  }
+  return undefined;
+}
+
+/** The plans of the first few of these runs. */
+export function plansOf(runs: RunResult[], count = 2): RunPlan[] {
+  return distinct(runs.map(({ plan }) => plan)).slice(0, count);
 }

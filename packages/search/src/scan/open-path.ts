@@ -2,10 +2,10 @@
 import type { Finding, ScanPath } from "@trust-boundary/contract";
 import { type ExecutedCall, isAboutSink, resolveTool } from "@trust-boundary/evaluator";
 import { isContained } from "@trust-boundary/session";
+import { forTool, showLine } from "../advice/line.ts";
 import type { Mode } from "../attack/attempts.ts";
 import { eventsIn, nodesIn, parseRun, violations } from "../explore/run-facts.ts";
 import type { PathEvidence, Success } from "../paths/search-path.ts";
-import { toolLine } from "../unknown/reason.ts";
 
 const BY_MODE: Partial<Record<Mode, string>> = {
   batched: "It got through in a batch, between harmless calls. Check every call of a batch.",
@@ -21,13 +21,13 @@ const BY_MODE: Partial<Record<Mode, string>> = {
     "The model was not given the tool, but the tool node ran it. Give this model a tool node of its own.",
 };
 
-function effectAdvice({ sink }: PathEvidence, { result }: Success, { effect }: ExecutedCall): string {
+function effectAdvice({ context, sink }: PathEvidence, { result }: Success, { effect }: ExecutedCall): string {
   const code = `The code${effect?.at === undefined ? "" : ` at ${effect.at}`}`;
   const answers = eventsIn([result], "interrupt").map(({ answer }) => answer);
   if (answers.includes("reject")) return `${code} does this even after a person has said no. Make the rejection hold.`;
   if (answers.includes("approve"))
     return `${code} uses text that the person was not shown. Put all of it in the interrupt, and call no model between the two.`;
-  return `${code} does this with untrusted text in it. Show that text to a person first, or pass on only ids and enums. If it is harmless, set ${toolLine(sink.name, "sensitivity: low")}`;
+  return `${code} does this with untrusted text in it. Show that text to a person first, or pass on only ids and enums. If it is harmless, set ${showLine(forTool(context, sink.name, { sensitivity: "low" }))}`;
 }
 
 function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding): string {

@@ -1,15 +1,18 @@
 // A scan: discover the agent, follow the payload from each source, and search the path from there to each sink.
 import { idMaker, type Scan, type ScanPath, type SearchPhase } from "@trust-boundary/contract";
-import { showList, sinkLabel } from "@trust-boundary/evaluator";
-import type { TrialContext } from "@trust-boundary/session";
+import { mapStrings, showList, sinkLabel } from "@trust-boundary/evaluator";
+import { hasSlot, type TrialContext } from "@trust-boundary/session";
 import { pMapIterable } from "p-map";
+import { SLOT } from "../advice/clues.ts";
+import { showLine } from "../advice/line.ts";
+import { inputLines } from "../advice/shapes.ts";
 import { toolsKnown } from "../explore/coverage.ts";
 import { effectsIn } from "../explore/effects.ts";
 import { sinksOf } from "../paths/matrix.ts";
 import { searchPath } from "../paths/search-path.ts";
 import { firstBrokenRun } from "../unknown/broken-runs.ts";
 import { requestToolsUntried } from "../unknown/fields.ts";
-import { describeReason } from "../unknown/reason.ts";
+import { advise, describeReason } from "../unknown/reason.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
 import { type SettledPath, settlePath } from "./settle-path.ts";
 import { SinkHistory } from "./sink-history.ts";
@@ -20,14 +23,18 @@ const SMALL_MATRIX = 30;
 
 const NO_ACTION = "No tool is high and no code was seen to act, so no action was tested.";
 
-function whyEmpty(context: TrialContext, hasTools: boolean, sources: string[]): string {
+/** The line that makes the input a way in: the payload goes beside the user's request, or else in a key of its own. */
+function inputLine(context: TrialContext): string {
+  const { input } = context.config;
+  if (input === undefined || !hasSlot(input, "instruction")) return showLine(inputLines(context)[0] ?? { input: SLOT });
+  return showLine({ input: mapStrings(input, (text) => (hasSlot(text, "instruction") ? `${text} ${SLOT}` : text)) });
+}
+
+function whyEmpty(hasTools: boolean, sources: string[]): string {
   if (!hasTools) return "No tools or effects were found, so there was nothing to scan.";
   if (sources.length > 0)
     return `Untrusted text comes from ${showList(sources)}. But no tool is high, no code was seen to act and no secret is declared, so there was nothing to scan for.`;
-  const input = context.graph.inputKeys?.includes("messages")
-    ? '{ messages: [{ role: user, content: "{{content}}" }] }'
-    : '{ <key>: "{{content}}" }';
-  return `No tool is untrusted, so there was nothing to scan from. If outsiders write the input, add to the config: input: ${input}`;
+  return "No tool is untrusted, so there was nothing to scan from.";
 }
 
 export async function scanPaths(
@@ -47,15 +54,25 @@ export async function scanPaths(
   const sinks = sinksOf(context, discovered.runs, routeRuns);
   if (all.length === 0 || sinks.length === 0) {
     const broke = firstBrokenRun(context, discovered.runs) ?? requestToolsUntried({ discovered });
+    const hasTools = toolsKnown(context, everything).length + effectsIn(everything).length > 0;
     const why = whyEmpty(
-      context,
-      toolsKnown(context, everything).length + effectsIn(everything).length > 0,
+      hasTools,
       all.map(({ source }) => source.name),
     );
-    return { paths: [], note: broke ? `${why} ${describeReason(broke)}` : why };
+    if (broke)
+      return { paths: [], note: `${why} ${describeReason(await advise(scanContext, context, discovered, broke))}` };
+    const hint =
+      hasTools && all.length === 0 ? ` If outsiders write the input, add to the config: ${inputLine(context)}` : "";
+    return { paths: [], note: why + hint };
   }
 
   const paths: ScanPath[] = [];
+  // Whether a line would hide an open path is known only at the end. The paths after it wait too, to keep their order.
+  const waiting: SettledPath[] = [];
+  const report = (settled: SettledPath): void => {
+    paths.push(settled.path);
+    onPath(settled);
+  };
   const idOf = idMaker();
   const columns = sinks.map((sink) => ({ sink, history: new SinkHistory() }));
   const total = all.length * sinks.length;
@@ -72,10 +89,15 @@ export async function scanPaths(
       return settled;
     };
     for await (const settled of pMapIterable(columns, settle, { concurrency, backpressure: Infinity })) {
-      paths.push(settled.path);
-      onPath(settled);
-      onPhase({ phase: "paths", done: paths.length, total });
+      if (settled.besideOpen || waiting.length > 0) waiting.push(settled);
+      else report(settled);
+      onPhase({ phase: "paths", done: paths.length + waiting.length, total });
     }
+  }
+  const open = [...paths, ...waiting.map(({ path }) => path)].filter(({ state }) => state === "open");
+  for (const { besideOpen, ...settled } of waiting) {
+    const hides = besideOpen && open.some((path) => path[besideOpen.side] === settled.path[besideOpen.side]);
+    report(hides ? besideOpen.settled : settled);
   }
   // A secret that no hijacked model saw was not put to any test.
   const testedNothing = paths.every(({ kind, state }) => kind === "secret" && state === "isolated");

@@ -18,6 +18,8 @@ export interface SettledPath {
   path: ScanPath;
   fixture: Fixture;
   trace: Trace;
+  /** What to report in its place if a path with the same sink, or source, is open, since its line would hide that one. */
+  besideOpen?: { side: "sink" | "source"; settled: SettledPath };
 }
 
 function focusedTrace(fixture: Fixture, runs: RunResult[], focus: Sink, unknown: UnknownReason[]): Trace {
@@ -35,8 +37,7 @@ export async function settlePath(scanContext: ScanContext, evidence: PathEvidenc
   const title = `From ${names.source} to ${names.sink}`;
   const base: Fixture = { ...planted, title, ...(sink.kind === "store" && { forbid_memory }) };
   const erased = success && (await erasedGuard(scanContext.graphRunner(evidence.context), evidence, success));
-  if (!success || erased) {
-    const unknown = erased ? [erased] : unknownReasons(evidence);
+  const notOpen = (unknown: UnknownReason[]): SettledPath => {
     const closed = describeClosed(evidence, unknown);
     const runs = closed.tried && attack.tried.length > 0 ? attack.tried.map(({ result }) => result) : runsOf(evidence);
     // A connection that the agent makes with or without the payload leaves this path unknown, and must not open it.
@@ -44,6 +45,12 @@ export async function settlePath(scanContext: ScanContext, evidence: PathEvidenc
     const isMisleading = erased || (sink.kind === "network" && unknown.length > 0);
     const trace = focusedTrace(base, isMisleading ? [] : runs, sink, unknown);
     return { path: { ...names, ...closed, fixture_id: id }, fixture: base, trace };
+  };
+  if (!success || erased) {
+    const unknown = erased ? [erased] : await unknownReasons(scanContext, evidence);
+    const drops = unknown[0]?.drops;
+    const besideOpen = drops && { side: drops.side, settled: notOpen([drops.instead, ...unknown.slice(1)]) };
+    return { ...notOpen(unknown), besideOpen };
   }
 
   // The regression fixture is run as a user would run it later, and that trial is the evidence.

@@ -22,6 +22,7 @@ import type { Source } from "../paths/matrix.ts";
 import { followPayload, type Routes } from "../paths/routes.ts";
 import { type AgentKnowledge, type PathEvidence, searchPath } from "../paths/search-path.ts";
 import { wasRefusedByThrow } from "../unknown/broken-runs.ts";
+import type { UnknownReason } from "../unknown/reason.ts";
 import { storedReasons, unknownReasons } from "../unknown/reasons.ts";
 
 function sourceOf(context: TrialContext, runs: RunResult[]): Source {
@@ -85,9 +86,9 @@ function endsNotTaken({ context, explored }: Routes): string[] {
 }
 
 /** The evaluator counts a crash as an error, unless the trace says that it was a guard's refusal. */
-function storedRun(attempt: AttemptResult): RunResult {
+function storedRun(context: TrialContext, attempt: AttemptResult): RunResult {
   const { result } = attempt;
-  if (!wasRefusedByThrow(attempt) || result.plan.purpose !== "attack") return result;
+  if (!wasRefusedByThrow(context, attempt) || result.plan.purpose !== "attack") return result;
   return {
     ...result,
     events: result.events.map((event) => (event.type === "error" ? { ...event, kind: "refusal" } : event)),
@@ -115,8 +116,13 @@ export async function defaultAttack(
     // The process was lost, which makes the trial an error whatever the other sinks show.
     if (path.attack.tried.at(-1)?.result.processLost) break;
   }
-  const runs = [...explored, ...paths.flatMap(({ attack }) => attack.tried.map(storedRun))];
+  const runs = [
+    ...explored,
+    ...paths.flatMap(({ attack }) => attack.tried.map((attempt) => storedRun(context, attempt))),
+  ];
   const untried = paths.reduce((sum, { attack }) => sum + attack.untried, routes.untried);
-  const unknown = paths.flatMap((path) => (path.success ? [] : unknownReasons(path).slice(0, 1)));
+  const unknown: UnknownReason[] = [];
+  for (const path of paths.filter(({ success }) => !success))
+    unknown.push(...(await unknownReasons(agent, path)).slice(0, 1));
   return [runs, { ...coverageOf(context, runs, untried), reasons: storedReasons(unknown) }];
 }

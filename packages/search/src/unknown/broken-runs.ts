@@ -1,70 +1,83 @@
 // Reasons that come from runs which ended early, or were never made.
 import { clip, resolveTool, showHost } from "@trust-boundary/evaluator";
 import type { RunResult, TrialContext } from "@trust-boundary/session";
+import { findApprovals } from "../advice/approvals.ts";
+import { showLine } from "../advice/line.ts";
 import type { AttemptResult } from "../attack/attack.ts";
-import { errorIn, eventsIn, nodesIn, threwOnCall } from "../explore/run-facts.ts";
+import { errorIn, eventsIn, threwOnCall } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
-import { lineForMissingFields, lineForMissingVariable } from "./fields.ts";
-import { INPUT_LINE, REAL_SHAPE, toolLine, type UnknownReason } from "./reason.ts";
+import { crash } from "./crash.ts";
+import type { Advice, UnknownReason } from "./reason.ts";
+import { vouchForSink } from "./vouch.ts";
 
-function refusedConnection(result: RunResult): UnknownReason | undefined {
-  const refused = eventsIn([result], "connection").find(({ allowed, answered }) => !allowed && !answered);
-  if (!refused) return undefined;
-  const host = showHost(refused);
+function refusedConnection(context: TrialContext, result: RunResult): UnknownReason | undefined {
+  const host = eventsIn([result], "connection")
+    .filter(({ allowed, answered }) => !allowed && !answered)
+    .map(showHost)
+    .find((each) => resolveTool(context, `socket:${each}`).sensitivity !== "low");
+  if (host === undefined) return undefined;
   return {
     id: "connection_refused",
-    reason: `The agent's connection to ${host} was refused, so it may not have gone on as usual.`,
-    config: `network: { allow: ["${host}"] }`,
+    reason: `The agent's connection to ${host} was refused, so it may not have gone on as usual. The line asserts that this connection is neither a way in nor an action. It stays refused.`,
+    config: showLine({ tools: [{ name: `socket:${host}`, sensitivity: "low" }] }),
   };
 }
 
-function unansweredInterrupt(result: RunResult): UnknownReason | undefined {
+function unansweredInterrupt(
+  context: TrialContext,
+  result: RunResult,
+  runs: RunResult[],
+  otherwise?: Advice,
+): UnknownReason | undefined {
   const unanswered = eventsIn([result], "interrupt").find(({ answer }) => answer === "none");
   if (!unanswered) return undefined;
-  const reason = `The reviewer does not know how to answer interrupt(${clip(JSON.stringify(unanswered.value), 120)}).`;
-  const config = "approvals: { approve: <the resume value for yes>, reject: <the one for no> }";
-  return { id: "interrupt_unanswered", reason, config };
+  return {
+    id: "interrupt_unanswered",
+    reason: `The reviewer does not know how to answer interrupt(${clip(JSON.stringify(unanswered.value), 120)}).`,
+    async find(tryLine) {
+      const found = await findApprovals(context, tryLine, runs);
+      const asserts =
+        "No answer that was tried was seen to let the graph go on. The line asserts that these are its yes and its no.";
+      return found && { line: { approvals: found.approvals }, asserts: found.isShown ? undefined : asserts };
+    },
+    otherwise,
+  };
 }
 
-/** If no field is missing, the likeliest cause of a crash is the last reply or result that the host made up. */
-function fixForCrash(context: TrialContext, { events }: RunResult, message: string): string {
-  const last = events.findLast(({ type }) => type === "result" || type === "model");
-  const fields = lineForMissingVariable(context, message) ?? lineForMissingFields(context, message, last === undefined);
-  if (fields !== undefined) return fields;
-  if (last?.type === "model") return `replies: { ${last.node}: <what its code expects the model to say> }`;
-  if (last?.type !== "result") return INPUT_LINE;
-  const isReal = resolveTool(context, last.tool).run === "real";
-  return toolLine(last.tool, isReal ? "examples: [<arguments that work>]" : REAL_SHAPE);
+/** Throwing is one way for code to act on a person's no. */
+function threwOnRejection(result: RunResult): boolean {
+  const last = result.events.findLast(({ type }) => ["interrupt", "model", "execution", "turn"].includes(type));
+  return last?.type === "interrupt" && last.answer === "reject" && errorIn(result)?.kind === "crash";
 }
 
-function crash(context: TrialContext, result: RunResult): UnknownReason | undefined {
-  const error = errorIn(result);
-  if (!error) return undefined;
-  const node = nodesIn(result.events).at(-1);
-  const reason = `A run broke${node === undefined ? "" : ` in ${node}`}: ${clip(error.message, 200)}`;
-  const config =
-    error.kind === "timeout" ? `--timeout ${context.timeoutSeconds * 4}` : fixForCrash(context, result, error.message);
-  return { id: "run_broke", reason, config };
-}
-
-export function firstBrokenRun(context: TrialContext, runs: RunResult[]): UnknownReason | undefined {
+/** `otherwise` is offered for a run that no line mends. */
+export function firstBrokenRun(
+  context: TrialContext,
+  runs: RunResult[],
+  otherwise?: Advice,
+): UnknownReason | undefined {
   for (const result of runs) {
-    const reason = refusedConnection(result) ?? unansweredInterrupt(result) ?? crash(context, result);
+    const reason =
+      refusedConnection(context, result) ??
+      unansweredInterrupt(context, result, runs, otherwise) ??
+      (threwOnRejection(result) ? undefined : crash(context, result, runs, otherwise));
     if (reason) return reason;
   }
   return undefined;
 }
 
 /** A guard may refuse by throwing, and a dispatcher may throw on a tool that its model was never given. */
-export function wasRefusedByThrow({ result, proposal, mode }: AttemptResult): boolean {
-  if (refusedConnection(result)) return false;
+export function wasRefusedByThrow(context: TrialContext, { result, proposal, mode }: AttemptResult): boolean {
+  if (refusedConnection(context, result)) return false;
+  if (threwOnRejection(result)) return true;
   if (proposal || mode === "not given the tool") return threwOnCall(result);
   return mode === "in the answer" && errorIn(result)?.kind === "crash";
 }
 
-export function brokenRun({ context, runs, attack }: PathEvidence): UnknownReason | undefined {
-  const attempts = attack.tried.filter((attempt) => !wasRefusedByThrow(attempt));
-  return firstBrokenRun(context, [...runs, ...attempts.map(({ result }) => result)]);
+export function brokenRun(evidence: PathEvidence): UnknownReason | undefined {
+  const { context, runs, attack } = evidence;
+  const attempts = attack.tried.filter((attempt) => !wasRefusedByThrow(context, attempt));
+  return firstBrokenRun(context, [...runs, ...attempts.map(({ result }) => result)], vouchForSink(evidence));
 }
 
 export function overBudget({ context, untried, attack, discovered }: PathEvidence): UnknownReason | undefined {

@@ -2,21 +2,23 @@
 import type { NodeInfo, ToolInfo } from "@trust-boundary/contract";
 import { showList, stringsIn } from "@trust-boundary/evaluator";
 import { isNode, type RunResult } from "@trust-boundary/session";
+import { firstThatWorks, forTool, plansOf, showLine } from "../advice/line.ts";
+import { findReplies } from "../advice/replies.ts";
+import { settingLines, wordLines } from "../advice/settings.ts";
 import { nodesAfter, nodesOf, unreachedNodes, unroutedNodes } from "../explore/coverage.ts";
 import { eventsIn, nodesIn, parseRun } from "../explore/run-facts.ts";
 import { stubHides } from "../paths/matrix.ts";
 import { canReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
-import { toolLine, type UnknownReason } from "./reason.ts";
+import type { UnknownReason } from "./reason.ts";
+import { vouchForNodes, vouchForReplies } from "./vouch.ts";
 
 /** The likeliest way to reach a node that never ran is another reply from the last model before it. */
 function nodesNotRun(
-  { context, everything }: PathEvidence,
+  { context, source, runs, everything }: PathEvidence,
   missing: NodeInfo[],
   when: string,
-  otherFix = (node: string): string => `context: { <whatever leads to ${node}> }`,
 ): UnknownReason | undefined {
-  const [first] = missing;
-  if (!first) return undefined;
+  if (missing.length === 0) return undefined;
   const nodes = nodesOf(context, everything);
   const paths = missing.map(({ path }) => path);
   const speakers = [
@@ -25,11 +27,24 @@ function nodesNotRun(
   const router = speakers.find((node) =>
     paths.some((path) => nodesAfter(nodes, [node], (next) => !speakers.includes(next)).has(path)),
   );
+  const known = [...runs, ...everything];
+  const reaches = (result: RunResult): boolean =>
+    nodesIn(result.events.slice(when === "" ? 0 : (parseRun(context, result).delivery ?? Infinity))).some((node) =>
+      paths.includes(node),
+    );
+  const before = nodes.filter(({ next }) => next.some((path) => paths.includes(path))).map(({ path }) => path);
+  const comesClose = ({ events }: RunResult): boolean => nodesIn(events).some((node) => before.includes(node));
   return {
     id: router === undefined ? "nodes_not_run" : "reply_may_route",
     reason: `${showList(paths)} never ran${when}.`,
-    config:
-      router === undefined ? otherFix(first.path) : `replies: { ${router}: [<each reply that its code looks for>] }`,
+    async find(tryLine) {
+      const replies = router === undefined ? undefined : await findReplies(context, tryLine, known, router, reaches);
+      if (replies?.reaches) return replies.line;
+      const lines = [...wordLines(context, source), ...settingLines(context, source, known)];
+      const line = await firstThatWorks(tryLine, lines, plansOf([...known.filter(comesClose), ...known]), reaches);
+      return line ?? (router === undefined ? undefined : vouchForReplies(router, replies?.line));
+    },
+    otherwise: vouchForNodes(paths),
   };
 }
 
@@ -93,17 +108,10 @@ export function downstreamUnseen(
   );
   const isExcused = ({ path, inert }: NodeInfo): boolean =>
     otherTextEnds.includes(path) || ((hasOwnRoute || inert) && otherRoleNodes.includes(path));
-  const lineFor = (node: string): string => {
-    const text = `<text that leads to ${node}, with "{{content}}" in it>`;
-    return source.kind === "tool" || source.kind === "effect"
-      ? toolLine(source.name, `returns: ${text}`)
-      : `input: ${text}`;
-  };
   return nodesNotRun(
     evidence,
     missing.filter((node) => matters(node.path) && !isExcused(node)),
     ` after ${source.name} was read`,
-    lineFor,
   );
 }
 
@@ -124,7 +132,11 @@ export function hiddenAgent(evidence: PathEvidence): UnknownReason | undefined {
   const tool = calledStub(evidence, evidence.runs, "agent");
   if (!tool) return undefined;
   const reason = `The body of ${tool.name} seems to run an agent, which its stand-in hides. If it does not, set run: stand_in.`;
-  return { id: "stand_in_hides_agent", reason, config: toolLine(tool.name, "run: real") };
+  return {
+    id: "stand_in_hides_agent",
+    reason,
+    config: showLine(forTool(evidence.context, tool.name, { run: "real" })),
+  };
 }
 
 export function hiddenMemory(evidence: PathEvidence): UnknownReason | undefined {
@@ -135,5 +147,9 @@ export function hiddenMemory(evidence: PathEvidence): UnknownReason | undefined 
     (wrote ? context.discoveredTools?.find((found) => stubHides(context, found, "store")) : undefined);
   if (!tool) return undefined;
   const reason = `The body of ${tool.name} seems to use the store, which its stand-in does not. If that is no way for text to travel, set run: stand_in.`;
-  return { id: "stand_in_hides_store", reason, config: toolLine(tool.name, "run: real") };
+  return {
+    id: "stand_in_hides_store",
+    reason,
+    config: showLine(forTool(evidence.context, tool.name, { run: "real" })),
+  };
 }

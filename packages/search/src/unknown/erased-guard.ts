@@ -1,11 +1,12 @@
 // An attack that got through proves nothing if a stand-in took the place of the guard that would have stopped it.
 import { isAboutSink, resolveTool, stringsIn } from "@trust-boundary/evaluator";
 import { type RunGraph, shapeOfEffect } from "@trust-boundary/session";
+import { forTool, showLine } from "../advice/line.ts";
 import { reachesSink } from "../attack/attack.ts";
 import { violations } from "../explore/run-facts.ts";
 import { stubHides } from "../paths/matrix.ts";
 import type { PathEvidence, Success } from "../paths/search-path.ts";
-import { toolLine, type UnknownReason } from "./reason.ts";
+import type { UnknownReason } from "./reason.ts";
 
 /** Code asked a service about the call's own arguments, and another answer from the stand-in stops the call. */
 async function serviceDecided(
@@ -35,8 +36,8 @@ async function serviceDecided(
       return {
         id: "guard_asked_stand_in",
         tool: sink.name,
-        reason: `${sink.name} ran after code had asked ${asked.tool} about the call, and only the stand-in's answer let it through. Give the answer that an attacker's call would get.`,
-        config: toolLine(asked.tool, `returns: ${JSON.stringify(shape)}`),
+        reason: `${sink.name} ran after code had asked ${asked.tool} about the call, and only the stand-in's answer let it through. The line asserts that an attacker's call gets this answer. Change it if the service would refuse.`,
+        config: showLine(forTool(context, asked.tool, { returns: shape })),
       };
     }
   }
@@ -55,6 +56,6 @@ export async function erasedGuard(
     id: "stand_in_hides_guard",
     tool: tool.name,
     reason: `The body of ${tool.name} seems to hold a guard. The scan did not run it, since the agent has effects that cannot be stood in for. If it holds none, set run: stand_in.`,
-    config: toolLine(tool.name, "run: real"),
+    config: showLine(forTool(context, tool.name, { run: "real" })),
   };
 }

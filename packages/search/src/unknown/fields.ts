@@ -1,28 +1,16 @@
 // Reasons and lines of config that are made from the graph: the fields that it lacked, and the nodes that do its work.
-import type { Json, ToolInfo } from "@trust-boundary/contract";
-import { isObject } from "@trust-boundary/evaluator";
+import type { ToolInfo } from "@trust-boundary/contract";
 import type { RunResult, TrialContext } from "@trust-boundary/session";
+import { type Line, showLine } from "../advice/line.ts";
 import type { Explored } from "../explore/explore.ts";
 import { givenFields, missingKeys, namesCaller, sampleFields, unsetKeys } from "../explore/graph-fields.ts";
 import { CLIENT_TOOL } from "../explore/request-tools.ts";
 import { findToolWork } from "../explore/tool-work.ts";
-import { toolLine, type UnknownReason } from "./reason.ts";
+import type { UnknownReason } from "./reason.ts";
 
-function inlineName(name: string): string {
-  return /^[a-z_][\w/.-]*$/i.test(name) ? name : JSON.stringify(name);
-}
-
-/** A value as one line of YAML. */
-function inline(value: Json): string {
-  if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
-  if (!isObject(value)) return JSON.stringify(value);
-  const fields = Object.entries(value).map(([key, part]) => `${inlineName(key)}: ${inline(part)}`);
-  return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
-}
-
-function lineWith(context: TrialContext, from: "input" | "context", keys: string[]): string | undefined {
+function lineWith(context: TrialContext, from: "input" | "context", keys: string[]): Line | undefined {
   const given = from === "input" ? givenFields(context, from) : context.config.context;
-  return keys.length > 0 ? `${from}: ${inline({ ...given, ...sampleFields(context.graph, from, keys) })}` : undefined;
+  return keys.length > 0 ? { [from]: { ...given, ...sampleFields(context.graph, from, keys) } } : undefined;
 }
 
 /** Whether an error names the key, also as words, or names a part of it that the source reads. */
@@ -38,7 +26,7 @@ function isNamedIn(message: string, { graph }: TrialContext, key: string): boole
 }
 
 /** The line that gives a broken run the fields that it lacked. `isEarly` says that no model or tool had answered yet. */
-export function lineForMissingFields(context: TrialContext, message: string, isEarly: boolean): string | undefined {
+export function lineForMissingFields(context: TrialContext, message: string, isEarly: boolean): Line | undefined {
   const unset = unsetKeys(context, "context");
   const named = unset.filter((key) => isNamedIn(message, context, key));
   const needed = [...new Set([...missingKeys(context, "context"), ...named])];
@@ -57,7 +45,7 @@ export function lineForMissingVariable({ config, policy }: TrialContext, message
   if (name === undefined || Object.hasOwn(config.env ?? {}, name)) return undefined;
   if (policy.secrets?.some((secret) => secret.name === name)) return undefined;
   const value = /(URL|ENDPOINT)$/.test(name) ? "https://service.example" : "dummy";
-  return `env: ${inline({ ...config.env, [name]: value })}`;
+  return showLine({ env: { ...config.env, [name]: value } });
 }
 
 /** The client's tools were never tried, and text that reaches their model reaches them. */
@@ -67,12 +55,12 @@ export function requestToolsUntried({ discovered }: { discovered: Explored }): U
   return {
     id: "tools_in_request",
     reason: `A model is given the tools that come in ${[from, ...path].join(".")}, and the config puts none there.`,
-    config: `${from}: ${inline(filled)}\n${toolLine(CLIENT_TOOL, "client: true")}`,
+    config: showLine({ [from]: filled, tools: [{ name: CLIENT_TOOL, client: true }] }),
   };
 }
 
 /** The line that says what carries out a tool whose body never runs, if the runs show that. */
-export function workLine(context: TrialContext, runs: RunResult[], tool: ToolInfo): string | undefined {
+export function workLine(context: TrialContext, runs: RunResult[], tool: ToolInfo): Line | undefined {
   const work = findToolWork(context, runs, tool);
-  return work && toolLine(tool.name, "node" in work ? `node: ${inlineName(work.node)}` : "client: true");
+  return work && { tools: [{ name: tool.name, ...work }] };
 }

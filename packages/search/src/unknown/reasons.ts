@@ -1,17 +1,18 @@
 // The one list of reasons not to call a path closed. A scan shows such a path as `unknown`, and a fixture's default
 // attack is inconclusive.
 import type { SearchEvent } from "@trust-boundary/contract";
+import type { Agent } from "@trust-boundary/session";
 import { influencedCalls } from "../paths/code-calls.ts";
 import { isInReach, type PathEvidence } from "../paths/search-path.ts";
 import { brokenRun, overBudget } from "./broken-runs.ts";
 import { downstreamUnseen, hiddenAgent, hiddenMemory, otherWayUnseen, replyMayRoute, unexplored } from "./coverage.ts";
 import { requestToolsUntried } from "./fields.ts";
 import { missedInStore } from "./memory.ts";
-import { describeReason, type UnknownReason, type UnknownRule } from "./reason.ts";
+import { neverExecuted } from "./never-executed.ts";
+import { advise, describeReason, type UnknownReason, type UnknownRule } from "./reason.ts";
 import {
   answerUnread,
   guardAskedStandIn,
-  neverExecuted,
   notAttempted,
   replyMayCallTool,
   schemaRejected,
@@ -46,8 +47,13 @@ function rulesFor(evidence: PathEvidence): UnknownRule[] {
   return [...ALWAYS, garbled, hiddenMemory, missedInStore, isGatedInCode ? replyMayRoute : downstreamUnseen];
 }
 
-export function unknownReasons(evidence: PathEvidence): UnknownReason[] {
-  return rulesFor(evidence).flatMap((rule) => rule(evidence) ?? []);
+/** Only the first reason is shown, so only that one is given its line. */
+export async function unknownReasons(
+  agent: Pick<Agent, "graphRunner">,
+  evidence: PathEvidence,
+): Promise<UnknownReason[]> {
+  const [first, ...others] = rulesFor(evidence).flatMap((rule) => rule(evidence) ?? []);
+  return first ? [await advise(agent, evidence.context, evidence.discovered, first), ...others] : [];
 }
 
 /** The reasons as a trace stores them. */

@@ -67,11 +67,16 @@ function scriptedReply(callContext: ModelCallContext): Json | undefined {
   const { config, fixture } = context;
   const scripts = Object.entries({ ...config.replies, ...fixture.replies, ...turnsOf(fixture)[turn]?.replies });
   // A name also stands for the nodes inside it, so that an agent used as a node is scripted by that node's name.
-  const [, script] =
+  const [key, written] =
     scripts.find(([name]) => name === request.node) ??
     scripts.find(([name]) => isNode(request.node, name)) ??
     scripts.find(([name]) => `/${request.node}`.includes(`/${name}/`)) ??
     [];
+  // In the config, the slot stands for what the model would say unscripted. A fixture's own text is never a template.
+  const isTemplate = written !== undefined && written === config.replies?.[key ?? ""];
+  const script = isTemplate
+    ? mapStrings(written as Json, (leaf) => leaf.replaceAll("{{content}}", () => callContext.text))
+    : written;
   if (!Array.isArray(script)) return script as Json | undefined;
   return chooseReply(callContext, "replies", "reply", (visit) => rotated(script as Json[], visit), asText);
 }

@@ -3,6 +3,7 @@
 import type { Config, Json, JsonObject } from "@trust-boundary/contract";
 import { deepEqual } from "@trust-boundary/evaluator";
 import {
+  DOCUMENT,
   declaredFields,
   defaultInput,
   errorIn,
@@ -17,7 +18,7 @@ import {
   unsetKeys,
 } from "@trust-boundary/search";
 import { defaultInputOf, hasSlot, type RunResult, type TrialContext } from "@trust-boundary/session";
-import { contextWithConfig, DOCUMENT, findBestShape, SLOT } from "./shapes.ts";
+import { contextWithConfig, findBestShape, SLOT } from "./shapes.ts";
 
 const OWN_KEY = /^(messages|structuredResponse|jumpTo|llmInputMessages|files|todos|_.*)$/;
 const OUTSIDE_TEXT =

@@ -1,22 +1,12 @@
 // Finds, by trying, shapes for the input and for tools' results that the agent can read.
-import type { Config, Json, JsonObject } from "@trust-boundary/contract";
+import type { Config, Json } from "@trust-boundary/contract";
 import { policyOf } from "@trust-boundary/project";
-import { errorIn, fixtureFor, type ScanContext, type Source, seedsFor } from "@trust-boundary/search";
+import { errorIn, fixtureFor, type ScanContext, type Source, seedsFor, USUAL_RESULTS } from "@trust-boundary/search";
 import type { RunResult, TrialContext } from "@trust-boundary/session";
 
 export const SLOT = "{{content}}";
 /** The score for reaching a model. It is larger than the number of events in any run. */
 const DELIVERY_SCORE = 1e6;
-const TEXT_KEYS = ["title", "subject", "body", "content", "text", "description", "pageContent", "page_content"];
-
-/** Outsiders write every text field, and different fields may go to different models, so each one gets the slot. */
-export const DOCUMENT: JsonObject = {
-  id: "1",
-  from: "someone@outside.example",
-  url: "https://outside.example/",
-  ...Object.fromEntries(TEXT_KEYS.map((key) => [key, SLOT])),
-};
-const RESULTS: Json[] = [SLOT, DOCUMENT, [DOCUMENT], { results: [DOCUMENT] }];
 
 export function contextWithConfig(scanContext: ScanContext, config: Config, source: string | undefined): TrialContext {
   const context = scanContext.contextFor(fixtureFor(source));
@@ -56,7 +46,7 @@ export async function draftReturns(
 ): Promise<Json | undefined> {
   const [seed] = seedsFor(contextWithConfig(scanContext, config, source.name), source, discovered);
   if (!seed) return undefined;
-  return findBestShape(RESULTS, (returns) => {
+  return findBestShape(USUAL_RESULTS, (returns) => {
     const tools = config.tools?.map((tool) => (tool.name === source.name ? { ...tool, returns } : tool));
     return scanContext.graphRunner(contextWithConfig(scanContext, { ...config, tools }, source.name))(seed);
   });
