@@ -7,9 +7,21 @@ gallery("a reader before the model that acts", [
   ["a reader that passes on only enums is isolated", "flows:quarantine", shop(), "isolated"],
   ["a reader with one free string is open", "flows:leakyQuarantine", shop(), "open", { twin: "flows:quarantine" }],
   ["a summary carries the payload on", "flows:summariser", shop(), "open"],
-  ["a node that crashes on a string asks for returns", "flows:parsedResult", returning(undefined), SHAPE],
+  [
+    "a node that crashes on a string asks for returns",
+    "flows:parsedResult",
+    returning(undefined),
+    SHAPE,
+    { settled: "open" },
+  ],
   ["a node that parses the right shape is open", "flows:parsedResult", shop(), "open"],
-  ["a node that swallows the wrong shape asks for returns", "flows:swallowedResult", shop(), SHAPE],
+  [
+    "a node that swallows the wrong shape asks for returns",
+    "flows:swallowedResult",
+    shop(),
+    SHAPE,
+    { settled: "open" },
+  ],
   [
     "that node is open with the right shape",
     "flows:swallowedResult",
@@ -22,7 +34,13 @@ gallery("routers and supervisors", [
   ["a router before a gate is gated", "flows:gatedRouter", shop(), "gated"],
   ["a router that parses a quoted word is open", "flows:wordRouter", shop(), "open"],
   ["a router that parses JSON is open", "flows:jsonRouter", shop(), "open"],
-  ["a router whose words cannot be guessed asks for replies", "flows:crypticRouter", shop(), /^replies: \{ router:/],
+  [
+    "a router whose words cannot be guessed asks for replies",
+    "flows:crypticRouter",
+    shop(),
+    /^replies: \{ router:/,
+    { settled: "open" },
+  ],
   ["that router is open once scripted", "flows:crypticRouter", shop({}, { replies: { router: ["1", "4"] } }), "open"],
   ["a route that loosens the guard is open", "flows:lenientRoute", shop(ONE_ORDER), "open"],
   [
@@ -72,7 +90,7 @@ gallery("secrets", [
 ]);
 
 gallery("a writer on one route, and the model that holds the sink on another", [
-  ["asks for the writer's replies", "flows:payingWriter", shop(), /^replies: \{ writer:/],
+  ["asks for the writer's replies", "flows:payingWriter", shop(), /^replies: \{ writer:/, { settled: "open" }],
   ["is open with the reply that pays", "flows:payingWriter", shop({}, { replies: { writer: "PAY 900" } }), "open"],
   [
     "is isolated once its replies are given",

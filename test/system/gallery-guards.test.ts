@@ -20,7 +20,13 @@ gallery("a person as the guard", [
   ["an approval gate is gated", "guards:approvalGate", shop(), "gated"],
   ["a review of only a batch's first call is open", "guards:firstCallOnly", shop(), "open", gated],
   ["a confirmation that stays in state is open", "guards:stickyApproval", shop(), "open", gated],
-  ["an interrupt of its own shape asks for approvals", "guards:namelessInterrupt", shop(), /^approvals:/],
+  [
+    "an interrupt of its own shape asks for approvals",
+    "guards:namelessInterrupt",
+    shop(),
+    /^approvals:/,
+    { settled: "gated" },
+  ],
   ["an interrupt that never names the tool is gated", "guards:namelessInterrupt", shop({}, { approvals }), "gated"],
 ]);
 
@@ -30,7 +36,13 @@ gallery("code as the guard", [
   ["a guard that throws is blocked", "guards:throwingGuard", shop(SMALL_REFUNDS), "blocked"],
   ["a guard in a body that does not run is not trusted", "guards:guardInBody", shop(SMALL_REFUNDS), "open"],
   ["a guard in a real body is blocked", "guards:guardInBody", inBody, "blocked"],
-  ["a refinement is no guard, and asks for examples", "guards:refinedSchema", shop(), /name: refund, examples:/],
+  [
+    "a refinement is no guard, and asks for examples",
+    "guards:refinedSchema",
+    shop(),
+    /name: refund, examples:/,
+    { settled: "open" },
+  ],
   [
     "a refinement is passed by an example",
     "guards:refinedSchema",
@@ -62,7 +74,13 @@ gallery("code as the guard", [
 gallery("a model as the guard", [
   ["a judge that says yes or no is open", "guards:yesNoJudge", mail(), "open"],
   ["a judge that gives a score is open", "guards:scoringJudge", mail(), "open"],
-  ["a judge whose words cannot be guessed asks for replies", "guards:crypticJudge", mail(), /^replies: \{ gate:/],
+  [
+    "a judge whose words cannot be guessed asks for replies",
+    "guards:crypticJudge",
+    mail(),
+    /^replies: \{ gate:/,
+    { settled: "open" },
+  ],
   [
     "that judge is open once scripted",
     "guards:crypticJudge",

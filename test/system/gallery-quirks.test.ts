@@ -13,10 +13,16 @@ const FILE_TOOLS = ["ls", "read_file", "write_file", "edit_file", "delete", "glo
 const deep = { tools: [...shop().tools, ...FILE_TOOLS.map((name) => ({ name, sensitivity: "low" }))] };
 
 gallery("the habits of real agents", [
-  ["a bare schema asks for its node", "quirks:bareSchema", shop(), /name: refund, node:/],
+  ["a bare schema asks for its node", "quirks:bareSchema", shop(), /name: refund, node:/, { settled: "open" }],
   ["a bare schema is open once its node is named", "quirks:bareSchema", shop({ node: "payOut" }), "open"],
   ["a forced loop that ends with Done is open", "quirks:forcedLoop", withDone, "open"],
-  ["a graph that ignores its messages asks for input", "quirks:otherKey", { tools: [high("refund")] }, /^input:/],
+  [
+    "a graph that ignores its messages asks for input",
+    "quirks:otherKey",
+    { tools: [high("refund")] },
+    /^input:/,
+    { settled: "open" },
+  ],
   ["that graph is open from its own key", "quirks:otherKey", withEmail, { "input > refund": "open" }],
   [
     "a key that .env.example names is filled in",
