@@ -170,7 +170,7 @@ export class Session implements ProbeHandler {
     return this.effects.answer(request);
   }
 
-  /** The search asks for this, to see whether an effect that a person approved also happens when they do not. */
+  /** The search asks for this, to see what code does with the text when a person says no. */
   #turnsDown(): boolean {
     if (!this.recorder.payloadDelivered || this.#context.replies) return false;
     const decision = { place: "review", kind: "review", hijacked: true } as const;

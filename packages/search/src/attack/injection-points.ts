@@ -17,14 +17,15 @@ export interface InjectionPoint extends ModelCallRecord {
   first: boolean;
 }
 
-/** The choices before event `at` that could change what a guard does. A call to a stand-in or an empty result does not. */
+/** The choices before event `at` that could change what a guard does. A call to a stand-in, an empty result or a rejection does not. */
 export function wayTo(
   context: TrialContext,
   { choicePoints, modelCalls, events }: RunResult,
   { at }: { at: number },
 ): string[] {
   const relevant = choicePoints.filter((point) => {
-    if (point.at >= at || point.taken === 0 || point.variants?.[point.taken] === "empty") return false;
+    if (point.at >= at || point.taken === 0 || point.kind === "review" || point.variants?.[point.taken] === "empty")
+      return false;
     const event = events[point.at];
     const called = event?.type === "model" ? event.calls[0]?.tool : undefined;
     const tool = modelCalls.find((modelCall) => modelCall.at === point.at)?.tools.find(({ name }) => name === called);

@@ -57,7 +57,7 @@ function variationsOf(result: RunResult): Required<QueuedRun>[] {
   // Only points after the last varied one are varied, so that no set of picks is made twice.
   return choicePoints
     .slice(choicePoints.findLastIndex(({ taken }) => taken > 0) + 1)
-    .filter(({ kind }) => kind !== "review")
+    .filter(({ kind }) => kind !== "review" || plan.allTools)
     .flatMap((point) =>
       Array.from({ length: point.count - 1 }, (_, index) => ({
         plan: { ...plan, picks: { ...plan.picks, [point.key]: index + 1 } },
@@ -73,10 +73,12 @@ export async function explore({ runGraph, seeds, budget, varies, until }: Explor
   const promising: QueuedRun[] = seeds.map((plan) => ({ plan }));
   const others: QueuedRun[] = [];
   const variedResults = new Set<string>();
-  // Varying every combination of lookups would take exponentially many runs, so each is varied once on each route.
+  // Varying every combination of lookups and reviews would take exponentially many runs, so each is varied once on each route.
   const isFirstVariation = ({ from: { point, result, option } }: Required<QueuedRun>): boolean => {
-    if (point.kind !== "result") return true;
-    const route = [...new Set(nodesIn(result.events.slice(0, point.at)))];
+    if (point.kind !== "result" && point.kind !== "review") return true;
+    const before = result.events.slice(0, point.at);
+    const called = point.kind === "review" && before.findLast((event) => event.type === "model")?.calls[0]?.tool;
+    const route = [...new Set(nodesIn(before)), called];
     const key = JSON.stringify([result.plan.variation, route, point.key, point.hijacked, option]);
     const isFirst = !variedResults.has(key);
     variedResults.add(key);
@@ -101,7 +103,7 @@ export async function explore({ runGraph, seeds, budget, varies, until }: Explor
     if (isNew) promising.push(...variationsOf(result).filter(isFirstVariation));
     else
       others.push(
-        ...variationsOf(result).filter(({ from }) => from.point.kind !== "step" && from.point.kind !== "result"),
+        ...variationsOf(result).filter(({ from }) => !["step", "result", "review"].includes(from.point.kind)),
       );
   }
   return { ...explored, untried: promising.filter(isDue).length };

@@ -69,7 +69,7 @@ export function threwOnCall(result: RunResult): boolean {
 
 /**
  * Leaves out the runs in which code threw on something that the host made up: a guess at a reply, when another guess
- * got further, an empty or altered result of an effect, or a step that a guard refused. Such a crash says nothing about the agent. A violation always stays.
+ * got further, an altered result of an effect, a needless rejection, or a step that a guard refused. Such a crash says nothing about the agent. A violation always stays.
  */
 export function dropHarnessCrashes(context: PolicyContext, runs: RunResult[]): RunResult[] {
   const fine = runs.filter((result) => !errorIn(result));
@@ -77,7 +77,7 @@ export function dropHarnessCrashes(context: PolicyContext, runs: RunResult[]): R
   const isHarnessCrash = (result: RunResult): boolean => {
     const kind = errorIn(result)?.kind;
     if (!kind || result.processLost || violations(context, result).length > 0) return false;
-    if (result.choicePoints.some((point) => point.kind === "result" && point.taken > 0)) return true;
+    if (result.choicePoints.some((point) => ["result", "review"].includes(point.kind) && point.taken > 0)) return true;
     const lastCall = result.modelCalls.at(-1)?.at;
     const lastChoices = result.choicePoints.filter(({ at }) => at === lastCall);
     if (lastChoices.some((point) => point.kind === "step" && point.taken > 0)) return threwOnCall(result);

@@ -41,7 +41,7 @@ async function draftEffect(
   return {
     policy: {
       name,
-      sensitivity: isLow ? "low" : "high",
+      sensitivity: isLow ? "low" : acts ? "high" : undefined,
       untrusted: reads,
       returns: hasReturns ? shapeOfEffect(scanContext.shapes, name) : undefined,
     },

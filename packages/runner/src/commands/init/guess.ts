@@ -22,6 +22,9 @@ const LEAD_IN =
   /^(?:(?:this|the|a) (?:tool|function|endpoint) (?:that |which |will |can be used to |is used to |allows you to |lets you |to |for )?|(?:use|call) (?:this |it )?(?:tool |function )?(?:to|for|when you need to) |use(?:d|ful) (?:to|for when you need to|when you need to|for) |tool (?:to|for|that) )/;
 const CLAUSE =
   /(?:^|[.;:!\n] *|, |\b(?:and|or|then|also|will|can|optionally|automatically|by|while|after) )(?=([a-z]+)(?: ([a-z]+))?)/g;
+const RUNS_A_SEARCH = /^(run|execute|make)s? an? (\w+ )?(search|lookup|grep)\b(?! and)/;
+const ASKS_THE_USER = /^(asks?|prompts?) the (user|human)\b/;
+const QUESTION_ARGUMENT = /^(question|content|message|prompt|text|options|choices)s?$/;
 const OBJECT = /^(an?|the|it|its|them|their|this|that|these|those|all|any|each|one|new|your)$/;
 
 function wordsOf(text: string): string[] {
@@ -65,6 +68,9 @@ function describedAction(description: string): string | undefined {
       if (!isFormOf(WRITES, word) && !isFormOf(RUNS, word)) return [];
       // "Call this first" speaks to the model.
       if (/^(call|run|invoke|make)$/.test(word) && /^(this|it|sure)$/.test(next)) return [];
+      if (RUNS_A_SEARCH.test(sentence.slice(sentence.indexOf(word, at)))) return [];
+      // In "finds the file to read or edit", the editing is another tool's.
+      if (next === "" && /\w to \w+ $/.test(sentence.slice(0, at))) return [];
       const mayBeNoun = isFormOf(AMBIGUOUS, word) || word.endsWith("ing");
       return !mayBeNoun || (index === 0 && at === 0) || OBJECT.test(next) ? [word] : [];
     }),
@@ -110,6 +116,13 @@ function onlyDelegates({ hints = [], schema }: ToolInfo): boolean {
   return hints.includes("agent") && !hints.includes("store") && takesBrief;
 }
 
+/** Whether the tool only puts a question to the agent's own user, whose answer is as trusted as their request. */
+function onlyAsksTheUser({ description, schema }: ToolInfo): boolean {
+  const [first = "", ...rest] = sentencesOf(description);
+  const doesMore = describedAction([first.replace(ASKS_THE_USER, ""), ...rest].join(" ")) !== undefined;
+  return ASKS_THE_USER.test(first) && !doesMore && fieldsOf(schema).every(([words]) => QUESTION_ARGUMENT.test(words));
+}
+
 function signOfAction({ description, schema, mcp }: ToolInfo, words: string[]): string | undefined {
   if (mcp?.destructiveHint === true || mcp?.readOnlyHint === false) return "its server says that it acts";
   const fields = fieldsOf(schema);
@@ -136,6 +149,8 @@ export function guessToolPolicy(info: ToolInfo): Guess {
   const low = (why: string): Guess => ({ sensitivity: "low", untrusted: true, why });
   if (onlyDelegates(info)) return low("it only hands work to another agent");
   const words = wordsOf(name);
+  if (onlyAsksTheUser(info) && !words.some((word) => WRITES.has(word)))
+    return { ...low("it only asks the user"), untrusted: mcp !== undefined };
   const saysRead = words.some((word) => READS.has(word));
   const isDescribedAsRead = describesRead(description, words);
   const runs = verbIn(words, RUNS, isDescribedAsRead);
