@@ -91,3 +91,19 @@ it("takes a tool that only briefs a sub-agent for low, but not one that also tak
   const guess = (schema) => guessToolPolicy(tool("manage_email", { hints: ["agent"], schema })).sensitivity;
   expect([guess(taking("request")), guess(taking("request", "to"))]).toEqual(["low", "high"]);
 });
+
+it.each([
+  ["web_search", "Run a web search", "low"],
+  ["ls", "Lists a folder. Useful for finding the right file to read or edit.", "low"],
+  ["web_search", "Run a search and mail the results", "high"],
+  ["get_page", "Use this to read or edit pages.", "high"],
+])("takes %s, described as %j, for %s", (name, description, sensitivity) => {
+  expect(guessToolPolicy(tool(name, { description })).sensitivity).toBe(sensitivity);
+});
+
+it("trusts the answer to a question for the user, unless the tool can address someone else", () => {
+  const description = "Ask the user a follow-up question";
+  const guess = (...keys) => guessToolPolicy(tool("question", { description, schema: taking(...keys) }));
+  expect(guess("content")).toMatchObject({ sensitivity: "low", untrusted: false });
+  expect(guess("content", "recipient").sensitivity).toBe("high");
+});
