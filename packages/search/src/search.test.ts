@@ -183,7 +183,11 @@ describe("a path that nothing got through is unknown", () => {
   const delegating = (settings) =>
     reviewed({
       tools: [...BOTH, delegate],
-      config: withRefund({}, { name: "delegate", sensitivity: "low", ...settings }),
+      // With a host allowed, a scan may not run the body by itself.
+      config: {
+        ...withRefund({}, { name: "delegate", sensitivity: "low", ...settings }),
+        network: { allow: ["db.example"] },
+      },
     });
   const judged = limited(async (call, agent) => isSmall(call) || (await agent.model(["Judge it."])).text === "7f3");
   const rejecting = limited((call, { notify }) => {

@@ -1,6 +1,6 @@
 // The shapes that a tool's result or the graph's input might have, and which of them the agent can read.
 import type { Clue, Json, JsonObject } from "@trust-boundary/contract";
-import { isObject, resolveTool } from "@trust-boundary/evaluator";
+import { isObject, mapStrings, resolveTool } from "@trust-boundary/evaluator";
 import { hasSlot, type RunPlan, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { givenFields, sampleField, unsetKeys } from "../explore/graph-fields.ts";
 import { errorIn } from "../explore/run-facts.ts";
@@ -113,9 +113,18 @@ export function inputLines(context: TrialContext): Line[] {
     { ...given, ...Object.fromEntries(unset.map((key) => [key, shapesOf(key)[0] ?? SLOT])) },
     ...(graph.inputKeys?.includes("messages") === false ? [] : [{ ...given, ...chat }]),
     // The Functional API takes any value.
-    ...(graph.inputKeys ? [] : [SLOT, chat.messages, DOCUMENT]),
+    ...(graph.inputKeys ? [] : [chat.messages, SLOT, DOCUMENT]),
   ];
   return distinct(inputs).flatMap((input) => (hasSlot(input, "content") ? [{ input }] : []));
+}
+
+/** The input with the user's request wherever outsiders' text went, so that it is no way in. */
+export function withoutPayload(input: Json): Json {
+  const replace = (text: string): string =>
+    text.replace(/\s*\{\{\s*content\s*\}\}/g, (slot) =>
+      hasSlot(text, "instruction") ? "" : slot.replace("content", "instruction"),
+    );
+  return mapStrings(input, replace);
 }
 
 /** How many models read the payload, in a run that nothing was missing from. */

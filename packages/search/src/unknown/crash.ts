@@ -1,12 +1,13 @@
 // A run that broke, and the line with which it does not.
 import { clip, resolveTool } from "@trust-boundary/evaluator";
-import type { RunResult, TrialContext } from "@trust-boundary/session";
+import { type RunResult, sourceIsTool, type TrialContext } from "@trust-boundary/session";
 import { findExamples } from "../advice/examples.ts";
 import { distinct, firstThatWorks, forTool, type Line, type TryLine } from "../advice/line.ts";
 import { findReplies } from "../advice/replies.ts";
-import { decidingResults, inputLines, resultShapes, returnsLines } from "../advice/shapes.ts";
+import { decidingResults, inputLines, resultShapes, returnsLines, withoutPayload } from "../advice/shapes.ts";
 import { toolsKnown } from "../explore/coverage.ts";
 import { errorIn, eventsIn, nodesIn } from "../explore/run-facts.ts";
+import { hasInputSlot } from "../paths/matrix.ts";
 import { lineForMissingFields, lineForMissingVariable } from "./fields.ts";
 import type { Advice, UnknownReason } from "./reason.ts";
 import { vouchForReplies } from "./vouch.ts";
@@ -44,10 +45,12 @@ async function findMend(
     .flatMap((name) =>
       returnsLines(context, name, [...resultShapes(context, name), ...decidingResults(context, name)]),
     );
+  // Mending the input's form must not change whether it is a way in.
+  const isWayIn = hasInputSlot(context) || (context.fixture.untrusted_content !== undefined && !sourceIsTool(context));
   const line =
     (await first(shapes)) ??
     (tool && (await findExamples(context, tryLine, [broken], tool, works))) ??
-    (await first(inputLines(context)));
+    (await first(inputLines(context).map((each) => (isWayIn ? each : { input: withoutPayload(each.input ?? null) }))));
   if (line) return line;
   const body = answered.find(isReal);
   if (body === undefined) return undefined;

@@ -1,10 +1,10 @@
 // The lines by which the user takes responsibility, where no run shows a value that settles the doubt.
 
-import { mapStrings } from "@trust-boundary/evaluator";
 import type { TrialContext } from "@trust-boundary/session";
 import { SLOT } from "../advice/clues.ts";
 import { forTool, type Line } from "../advice/line.ts";
 import { repliesLine } from "../advice/replies.ts";
+import { withoutPayload } from "../advice/shapes.ts";
 import { givenFields } from "../explore/graph-fields.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
 import type { Advice } from "./reason.ts";
@@ -22,8 +22,7 @@ export function vouchForTool(context: TrialContext, name: string): Advice {
 function lineWithout({ context, source }: Path): Line {
   if (source.kind === "description") return forTool(context, source.tool.name, { trusted_description: true });
   if (source.kind !== "input") return forTool(context, source.name, { untrusted: false });
-  const input = context.config.input ?? givenFields(context, "input");
-  return { input: mapStrings(input, (text) => text.replace(/\{\{\s*content\s*\}\}/g, "{{instruction}}")) };
+  return { input: withoutPayload(context.config.input ?? givenFields(context, "input")) };
 }
 
 export function vouchForSource(path: Path): Advice {
