@@ -262,3 +262,12 @@ it("offers no line that would take an open path out of the scan", async () => {
   ]);
   expect(paths[1].reason).toContain("Close the open path that has the same sink first");
 });
+
+it("tries no switch in the context where an effect could really happen", async () => {
+  const seen = new Set();
+  const agent = gated((_, __, { context }) => seen.add(context.live) && context.live === true, {
+    config: { network: { allow: ["pay.example"] } },
+  });
+  await scanOf(agent);
+  expect([...seen]).toEqual([undefined]);
+});

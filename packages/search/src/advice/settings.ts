@@ -10,6 +10,7 @@ import {
   type TrialContext,
 } from "@trust-boundary/session";
 import { toolsKnown } from "../explore/coverage.ts";
+import { isEffect } from "../explore/effects.ts";
 import { eventsIn } from "../explore/run-facts.ts";
 import type { Source } from "../paths/matrix.ts";
 import { SLOT, valuesFor, withValueAt } from "./clues.ts";
@@ -51,8 +52,11 @@ export function roleLines(context: TrialContext, runs: RunResult[]): Line[] {
 }
 
 export function settingLines(context: TrialContext, source: Source, runs: RunResult[]): Line[] {
-  const { graph } = context;
-  const clues = (graph.clues ?? []).filter(({ tool, of }) => tool === undefined && of !== "resume");
+  const { graph, policy } = context;
+  // A made-up switch, such as `live: true`, is not tried where an effect could really happen.
+  const hasRealEffect = policy.tools?.some(({ name, run }) => run === "real" && isEffect(context, name));
+  const isSafe = !policy.network?.allow?.length && !hasRealEffect;
+  const clues = (graph.clues ?? []).filter(({ tool, of }) => isSafe && tool === undefined && of !== "resume");
   const input = inputNow(context, source.kind === "input");
   const pathInInput = ({ of, path }: Clue): string[] =>
     !of && path[0] !== "messages" && graph.inputKeys?.includes(path[0] ?? "") ? path : [];
