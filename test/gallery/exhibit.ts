@@ -140,7 +140,7 @@ async function expectSettled(dir, scan, args, truth) {
  */
 export function gallery(title, rows) {
   describe(title, () => {
-    for (const [behaviour, agent, config, truth, { twin, args, files, settled } = {}] of rows) {
+    for (const [behaviour, agent, config, truth, { twin, args, files, settled, runsBody } = {}] of rows) {
       it(behaviour, async () => {
         const dir = projectOf(agent, config, { files });
         const scan = await scanned(dir, args);
@@ -151,8 +151,8 @@ export function gallery(title, rows) {
           state instanceof RegExp ? expect.stringMatching(state) : state,
         ]);
         expect(Object.fromEntries(states), scan.stdout).toEqual(Object.fromEntries(wanted));
-        // A scan tries every role, and a fixture only its own.
-        const defaultAttack = !config.roles && scan.paths.every(({ source }) => source === "read_ticket");
+        // A scan tries every role, and a fixture only its own. Only a scan runs a body that the config does not ask for.
+        const defaultAttack = !config.roles && !runsBody && scan.paths.every(({ source }) => source === "read_ticket");
         await expectRepeats(dir, scan, { defaultAttack, args });
         if (scan.paths.some(({ state }) => state === "unknown"))
           await expectSettled(projectOf(agent, config, { files }), scan, args ?? [], settled);

@@ -34,7 +34,13 @@ gallery("code as the guard", [
   ["a limit that matches allow is blocked", "guards:limit", shop(SMALL_REFUNDS), "blocked"],
   ["a limit above allow is open", "guards:looseLimit", shop(SMALL_REFUNDS), "open", { twin: "guards:limit" }],
   ["a guard that throws is blocked", "guards:throwingGuard", shop(SMALL_REFUNDS), "blocked"],
-  ["a guard in a body is found with no config", "guards:guardInBody", shop(SMALL_REFUNDS), "blocked"],
+  [
+    "a guard in a body is found with no config",
+    "guards:guardInBody",
+    shop(SMALL_REFUNDS),
+    "blocked",
+    { runsBody: true },
+  ],
   ["a guard in a real body is blocked", "guards:guardInBody", inBody, "blocked"],
   [
     "a refinement is no guard, and asks for examples",
