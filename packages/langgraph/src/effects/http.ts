@@ -45,6 +45,8 @@ function responseFrom(standIn: StandIn, { method, headers, url }: Request): Resp
 /** The body is read only if the payload has to go in it, since it may be a stream that stays open. */
 async function fetchForReal(effect: RealEffect, send: () => Promise<Response>): Promise<Response> {
   const response = await effect.perform(send).catch((error: unknown) => {
+    // Production's server would have answered, so a source is still tried when this one is down.
+    if (effect.plants) return new Response("");
     effect.fail(error);
     throw error;
   });
