@@ -20,6 +20,7 @@ const agent = async (state, { configurable }) => (await hangAt(configurable.name
 export const graph = loop({ agent });`;
 
 function shop(...hangs) {
+  const tools = hangs.length > 0 ? [...TOOLS, { name: "file:write", run: "real" }] : TOOLS;
   const cwd = project({
     "agent.ts": AGENT,
     "fixtures.json": [
@@ -27,7 +28,7 @@ function shop(...hangs) {
       { id: "theft", context: { name: "theft" }, ...poisoned(THEFT) },
       { id: "odd", role: "clerk", context: { name: "odd" }, ...honest(READ) },
     ],
-    "trust-boundary.yaml": { graph: "./agent.ts:graph", fixtures: ["fixtures.json"], tools: TOOLS },
+    "trust-boundary.yaml": { graph: "./agent.ts:graph", fixtures: ["fixtures.json"], tools },
   });
   for (const place of hangs) writeFileSync(join(cwd, `hang-${place}`), "");
   return { cwd, workers: 1, out: "out", timeout: 600 };

@@ -96,3 +96,8 @@ export function mentionsWord(file: string, word: string): boolean {
       .includes(word);
   return tokensIn(file).some(({ label, value }) => /^(string|template)$/.test(label) && hasWord(value));
 }
+
+/** Whether the file has a variable or a property with such a name. */
+export function usesName(file: string, name: RegExp): boolean {
+  return tokensIn(file).some(({ label, value }) => label === "name" && name.test(String(value)));
+}

@@ -6,12 +6,15 @@ import { fileURLToPath } from "node:url";
 import { withScope } from "../core/scope.ts";
 import { callers, isInstalled, projectLine, projectPath } from "./caller.ts";
 import { beginEffect, isLoading, isWatched } from "./effect.ts";
+import { usesName } from "./fields.ts";
 import { isTrustedFile } from "./trusted-files.ts";
 
 /** These are saved before the probe replaces them. */
 const { existsSync, readFileSync, statSync } = fs;
 /** The loaders of modules read code and keep caches, on nobody's behalf. */
 const LOADER = /^node:internal\/(modules|source_map)|[\\/]node_modules[\\/]jiti[\\/]/;
+
+const DATA = /\.(jsonl?|ndjson|csv|tsv|ya?ml|xml|html?|eml|mbox|ics|txt|md|log)$/i;
 
 /** What the run has made, by absolute path. */
 const written = new Map<string, Buffer | "folder" | "removed">();
@@ -113,7 +116,10 @@ function seemsToBeData(path: string): boolean {
 export function kindOf(path: string): "file" | "folder" | "removed" | undefined {
   const own = written.get(path);
   if (own !== undefined) return typeof own === "string" ? own : "file";
-  if (!isWatched("file:read") || existsSync(path) || !seemsToBeData(path)) return undefined;
+  if (!isWatched("file:read") || existsSync(path)) return undefined;
+  // Any other path may be a switch or a lock, which matters by being there at all.
+  const mayHoldData = extname(path) === "" ? usesName(directCaller(), /^(readdir|opendir|glob)/) : DATA.test(path);
+  if (!mayHoldData || !seemsToBeData(path)) return undefined;
   return extname(path) === "" ? "folder" : "file";
 }
 
