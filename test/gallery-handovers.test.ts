@@ -25,7 +25,7 @@ gallery("code that passes on part of the text", [
   ["is open through the links", "handovers:linksOnly", shop(), "open"],
   ["is open through a list's later items", "handovers:laterItems", shop(), "open"],
   ["is open through a middling score", "handovers:whenUnsure", shop(), "open"],
-  ["is unknown where it reads a field that the stand-in lacks", "handovers:missingField", shop(), /returns:/],
+  ["is unknown where it reads a field that no result could have", "handovers:missingField", shop(), /untrusted: false/],
 ]);
 
 gallery("what happens after a call fails", [

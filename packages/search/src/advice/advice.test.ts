@@ -123,6 +123,18 @@ describe("the line settles the path", () => {
       ["nodes_not_run", expect.stringContaining('returns: { body: "Hi. expedite {{content}}" }'), "open"],
     ],
     [
+      "a part of a field that another function reads",
+      withCode(
+        "reader",
+        async (agent) => {
+          const brief = (text) => `Subject: ${text.topic}`;
+          return agent.loop([REFUND], undefined, { texts: [...agent.state.texts, brief((await read(agent)).body)] });
+        },
+        AFTER_READER,
+      ),
+      ["payload_not_seen", expect.stringContaining('returns: { body: { topic: "{{content}}" } }'), "open"],
+    ],
+    [
       "a value in the context",
       gated((_, __, { context }) => context.plan === "gold"),
       ["sink_never_executed", 'context: { plan: "gold" }', "open"],

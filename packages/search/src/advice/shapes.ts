@@ -7,6 +7,7 @@ import { errorIn } from "../explore/run-facts.ts";
 import { SLOT, shapeWith, valuesFor, withValueAt } from "./clues.ts";
 import { distinct, forTool, type Line, type TryLine } from "./line.ts";
 
+const MAX_PARTS = 20;
 const TEXT_KEYS = ["title", "subject", "body", "content", "text", "description", "pageContent", "page_content"];
 /** These are read from a message or from the run's config, and not from a tool's result. */
 const NOT_DATA = /^(messages|tool_calls|args|configurable|context|additional_kwargs|response_metadata|lc_\w+|__\w+)$/;
@@ -49,6 +50,12 @@ function shapesRead(clues: Clue[], text: string): Json[] {
   });
 }
 
+function withSlotsAs(shape: Json, part: Json): Json {
+  if (Array.isArray(shape)) return shape.map((item) => withSlotsAs(item, part));
+  if (!isObject(shape)) return hasSlot(shape, "content") ? part : shape;
+  return Object.fromEntries(Object.entries(shape).map(([key, value]) => [key, withSlotsAs(value, part)]));
+}
+
 /** What the tool might return: what it does now with the fields that code reads, and then the usual shapes. */
 export function resultShapes(context: TrialContext, tool: string): Json[] {
   const { returns, untrusted } = resolveTool(context, tool);
@@ -58,7 +65,15 @@ export function resultShapes(context: TrialContext, tool: string): Json[] {
       isObject(shape) ? [isObject(returns) ? { ...shape, ...returns } : shape, shape, [shape]] : [shape],
     );
   const usual = JSON.parse(JSON.stringify(USUAL_RESULTS).replaceAll(SLOT, text));
-  return distinct([...read(false), ...usual, ...read(true)]).filter((shape) => !untrusted || hasSlot(shape, "content"));
+  // Code may hand one field to another function, which reads parts of it.
+  const handedOn = resultClues(context, true).filter(({ of, path }) => of === undefined && path.length > 0);
+  const parts = distinct([...handedOn.map((clue) => [clue]), handedOn].flatMap((clues) => shapesRead(clues, text)));
+  const deeper = [...parts.slice(0, -2).slice(0, MAX_PARTS), ...parts.slice(-2)].map((part) =>
+    withSlotsAs(returns ?? read(false)[0] ?? SLOT, part),
+  );
+  return distinct([...read(false), ...usual, ...deeper, ...read(true)]).filter(
+    (shape) => !untrusted || hasSlot(shape, "content"),
+  );
 }
 
 /** Results in which one field that the code tests has each value that decides the test. */
