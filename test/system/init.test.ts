@@ -90,7 +90,9 @@ describe("an agent with no langgraph.json, an input of its own, and a node that 
   });
 
   it("lists tools that are bound, called by a node or made on the way", () => {
-    expect(config.tools.map(({ name }) => name)).toEqual(["Done", "archive_thread", "search_web", "send_mail"]);
+    const names = config.tools.map(({ name }) => name);
+    // Once its interrupt is answered, the body of send_mail goes on to a write, which is stood in for.
+    expect(names).toEqual(["Done", "archive_thread", "search_web", "send_mail", "file:write"]);
     expect(toolNamed("Done").terminal).toBe(true);
   });
 
