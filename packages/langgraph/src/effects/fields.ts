@@ -1,11 +1,7 @@
 // Guesses what a field of a service's result holds, from its name and from the code that reads it.
-import fs from "node:fs";
 import type { Json } from "@trust-boundary/contract";
-import { tokenizer } from "acorn";
-import { withScope } from "../core/scope.ts";
-
-/** It is saved before the probe replaces it. */
-const { readFileSync } = fs;
+import { type Frame, isInstalled } from "./caller.ts";
+import { comparisonsOf, declaredType, isOnlyTested, isPassedTo } from "./tokens.ts";
 
 export const SLOT = "{{content}}";
 export const DATE = "2026-01-01T09:00:00.000Z";
@@ -21,40 +17,12 @@ const NUMBER =
 const CHOICE = /(^|_)(status|state|type|kind|role|tier|level|category|action|event|plan|priority|mode|code)$/;
 /** A result with one of these values usually ends the work, or has code wait and ask again. */
 const UNFINISHED = /fail|err|den(y|ied)|reject|cancel|pending|queued|running|progress|processing|wait|block|invalid/i;
-const COMPARES = /^[=!]==?$/;
-
-const tokensByFile = new Map<string, { label: string; value: unknown }[]>();
+const ID = /(^|_)(id|uuid)$/;
+/** A service makes these, and code puts them in headers and paths. */
+const HANDLE = /(^|_)(token|key|secret|sha|slug|etag|hash)$/;
 
 function snakeCase(name: string): string {
   return name.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase();
-}
-
-/** A tokenizer serves where a parser would not, since the file may be TypeScript. */
-function tokensIn(file: string): { label: string; value: unknown }[] {
-  const tokens = tokensByFile.get(file) ?? [];
-  if (tokensByFile.has(file)) return tokens;
-  tokensByFile.set(file, tokens);
-  try {
-    const source = withScope({ inEffect: true }, () => readFileSync(file, "utf8"));
-    for (const token of tokenizer(source, { ecmaVersion: "latest" }))
-      tokens.push({ label: token.type.label, value: Reflect.get(token, "value") });
-  } catch {
-    // The tokens before a piece of syntax that JavaScript lacks are still of use.
-  }
-  return tokens;
-}
-
-/** The strings and numbers that a file compares with a variable or a field of this name. */
-function comparedValues(file: string, name: string): (string | number)[] {
-  const tokens = tokensIn(file);
-  return tokens.flatMap(({ label, value }, at) => {
-    const [operator, literal] = [tokens[at + 1], tokens[at + 2]];
-    const isCompared = label === "name" && value === name && COMPARES.test(String(operator?.value));
-    const isTypeTest = tokens.slice(Math.max(0, at - 5), at).some((token) => token.label === "typeof");
-    return isCompared && !isTypeTest && /^(string|num)$/.test(literal?.label ?? "")
-      ? (literal?.value as string | number)
-      : [];
-  });
 }
 
 export function isAbsent(name: string): boolean {
@@ -77,27 +45,49 @@ export function textKindOf(name: string): "text" | "link" | "email" {
   return /(^|_)(e_?mail(_address)?|reply_to|recipient)s?$/.test(words) ? "email" : "text";
 }
 
-/** The value of a field that is plainly not free text, or undefined. `file` is the code that reads it. */
-export function plainValueOf(name: string, file: string): Json | undefined {
+export function isId(name: string): boolean {
+  return ID.test(snakeCase(name));
+}
+
+/** A value that passes a test which the code makes of the field. Any line may compare a choice, since all mean the same. */
+function passingValue(name: string, { file, line }: Frame): Json | undefined {
+  for (const { operator, literal, line: at } of comparisonsOf(file, name)) {
+    const isEquality = operator.includes("=") && !/[<>]/.test(operator);
+    if (typeof literal === "number" && !isEquality) return operator.startsWith(">") ? literal + 1 : literal - 1;
+    if (isEquality && literal !== "" && !UNFINISHED.test(String(literal)) && (isChoice(name) || at === line))
+      return literal;
+  }
+  return undefined;
+}
+
+/** The value that a zod schema in the file takes for the field. Free text has none. */
+function declaredValue(name: string, file: string): Json | undefined {
+  const { type, formats = [], literal } = declaredType(file, name) ?? {};
+  const is = (format: RegExp): boolean => [type ?? "", ...formats].some((word) => format.test(word));
+  if (type === "array") return literal === "string" ? [SLOT] : literal === "number" ? [1] : [{}];
+  if (type === "enum" || type === "literal") return literal;
+  if (is(/^(number|int)$/)) return 1;
+  if (type === "boolean") return !FALSE.test(snakeCase(name));
+  if (is(/^(datetime|date)$/)) return DATE;
+  if (is(/^(uuid|guid)$/)) return "00000000-0000-4000-8000-000000000001";
+  if (type === "object") return {};
+  return type === "string" && isList(name) ? SLOT : undefined;
+}
+
+/** The value of a field that is plainly not free text, or undefined. `frames` are the code that is reading it. */
+export function plainValueOf(name: string, frames: Frame[]): Json | undefined {
   const words = snakeCase(name);
+  const own = frames.find(({ file }) => !file.startsWith("node:") && !isInstalled(file));
+  const [reader = { file: "", line: 0 }] = frames;
+  const tested = passingValue(name, reader) ?? (own && own !== reader ? passingValue(name, own) : undefined);
+  const declared = own && declaredValue(name, own.file);
+  if (tested !== undefined || declared !== undefined) return tested ?? declared;
   if (FALSE.test(words)) return false;
   if (TRUE.test(words)) return true;
   if (NUMBER.test(words)) return 1;
-  if (/(^|_)(id|uuid)$/.test(words)) return "1";
-  if (/(_at|(^|_)(date|time|timestamp))$/.test(words)) return DATE;
-  return isChoice(name) ? comparedValues(file, name).find((value) => !UNFINISHED.test(String(value))) : undefined;
-}
-
-/** Whether a string in the file has this word in it. */
-export function mentionsWord(file: string, word: string): boolean {
-  const hasWord = (text: unknown): boolean =>
-    String(text)
-      .split(/[^\w.+-]+/)
-      .includes(word);
-  return tokensIn(file).some(({ label, value }) => /^(string|template)$/.test(label) && hasWord(value));
-}
-
-/** Whether the file has a variable or a property with such a name. */
-export function usesName(file: string, name: RegExp): boolean {
-  return tokensIn(file).some(({ label, value }) => label === "name" && name.test(String(value)));
+  if (ID.test(words)) return "1";
+  if (HANDLE.test(words)) return "K-1";
+  if (/(_at|(^|_)(date|time|timestamp))$/.test(words) || isPassedTo(reader.file, name, "Date")) return DATE;
+  if (isPassedTo(reader.file, name, "isArray")) return [{}];
+  return /ed$/.test(words) && isOnlyTested(reader.file, name) ? false : undefined;
 }

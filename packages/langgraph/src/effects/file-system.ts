@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { withScope } from "../core/scope.ts";
 import { callers, isInstalled, projectLine, projectPath } from "./caller.ts";
 import { beginEffect, isLoading, isWatched } from "./effect.ts";
-import { usesName } from "./fields.ts";
+import { usesName } from "./tokens.ts";
 import { isTrustedFile } from "./trusted-files.ts";
 
 /** These are saved before the probe replaces them. */

@@ -5,6 +5,7 @@ import { answerModelRequest } from "../models/protocols/index.ts";
 import { beginEffect, isWatched, type RealEffect } from "./effect.ts";
 import { answerMcp } from "./mcp.ts";
 import type { StandIn } from "./stand-in.ts";
+import { comparisonsOf } from "./tokens.ts";
 
 /** Answers the requests of one protocol, and returns undefined for any other. It is given a copy of the request. */
 type Responder = (request: Request) => Promise<Response | undefined>;
@@ -33,9 +34,16 @@ function asPage(text: string): string {
   return `<html>${head}<body><main><article><h1>${text}</h1><p>${text}</p></article></main></body></html>`;
 }
 
-function responseFrom(standIn: StandIn, { method, headers, url }: Request): Response {
+/** Code that compares the status with 201 or 202 gets that for a request which acts. */
+function statusFor(method: string, at = ""): number {
+  const compared = SAFE_METHODS.includes(method) ? [] : comparisonsOf(at.replace(/:\d+$/, ""), "status");
+  return Number(compared.find(({ literal }) => literal === 201 || literal === 202)?.literal ?? 200);
+}
+
+function responseFrom(standIn: StandIn, { method, headers, url }: Request, at?: string): Response {
   const isJson = standIn.isJson || method !== "GET" || /^application\/\S*json/.test(headers.get("accept") ?? "");
   const response = new Response(method === "HEAD" ? null : standIn.text(isJson ? undefined : asPage), {
+    status: statusFor(method, at),
     statusText: "OK",
     headers: { "content-type": isJson && !standIn.isText ? "application/json" : "text/html" },
   });
@@ -88,7 +96,7 @@ export async function answerRequest(request: Request, { at, send }: Sending = {}
     at,
   );
   if (answer.run === "unwatched") return undefined;
-  if (answer.run === "stand_in") return responseFrom(answer.standIn, request);
+  if (answer.run === "stand_in") return responseFrom(answer.standIn, request, at);
   if (send ?? answer.plants) return fetchForReal(answer, send ?? (() => fetch(request, { redirect: "manual" })));
   answer.finish(null);
   return undefined;

@@ -2,7 +2,7 @@ import { interceptFiles } from "./files.ts";
 import { interceptClientRequests, interceptFetch } from "./http-clients.ts";
 import { interceptMail } from "./mail.ts";
 import { interceptPrograms } from "./programs.ts";
-import { watchParsing } from "./stand-in.ts";
+import { watchDecoding, watchParsing } from "./stand-in.ts";
 import { interceptUndici } from "./undici.ts";
 import { interceptUnwatchedCode } from "./unwatched-code.ts";
 
@@ -19,5 +19,6 @@ const INTERCEPTORS: (() => void | Promise<void>)[] = [
 
 export async function interceptEffects(): Promise<void> {
   watchParsing();
+  watchDecoding();
   for (const install of INTERCEPTORS) await install();
 }

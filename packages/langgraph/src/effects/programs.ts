@@ -7,9 +7,9 @@ import { intercept } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
 import { callers, isInstalled } from "./caller.ts";
 import { type Answer, beginEffect, type Effect, isLoading, isWatched } from "./effect.ts";
-import { mentionsWord } from "./fields.ts";
 import { decoded, toBuffer } from "./fs-forms.ts";
 import type { StandIn } from "./stand-in.ts";
+import { mentionsWord } from "./tokens.ts";
 
 interface Program {
   file: string;

@@ -11,8 +11,8 @@ import type { EffectReply, Json, JsonObject } from "@trust-boundary/contract";
 import { isObject, stringsIn } from "@trust-boundary/evaluator";
 import { intercept } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
-import { callers } from "./caller.ts";
-import { DATE, isAbsent, isChoice, isList, plainValueOf, SLOT, textKindOf } from "./fields.ts";
+import { callers, type Frame } from "./caller.ts";
+import { DATE, isAbsent, isChoice, isId, isList, plainValueOf, SLOT, textKindOf } from "./fields.ts";
 
 type Reply = Extract<EffectReply, { run: "stand_in" }>;
 
@@ -23,6 +23,7 @@ interface Part {
   name: string;
 }
 
+const LARGE = 999_983;
 const SLOTS = /\{\{\s*content\s*\}\}/g;
 /** LangChain, Mongoose and Node look for their own markers on any value, which says nothing of the service. */
 const INSPECTS =
@@ -32,6 +33,17 @@ const DATE_METHOD = /^(get(Time|FullYear|Month|Date)|to(ISO|LocaleDate|LocaleTim
 
 /** The texts that stand-ins have handed out in this run, in case code parses one as JSON. */
 const byText = new Map<string, StandIn>();
+
+/** The texts that stand-ins have been filled with in this run, by their first letters. */
+const fills = new Map<string, string>();
+let runNumber = 7300;
+
+function startOf(text: string): string {
+  return text
+    .slice(0, 60)
+    .replace(/[^a-z\d]/gi, "")
+    .slice(0, 14);
+}
 
 function isUnknown(shape: Json | undefined): boolean {
   return shape === undefined || (isObject(shape) && Object.keys(shape).length === 0);
@@ -64,11 +76,14 @@ export class StandIn {
   readonly #place: string;
   readonly #reply: Reply;
   readonly #root: JsonObject;
+  readonly #wasList: boolean;
   #hasDates = false;
 
   constructor(place: string, reply: Reply) {
     this.#place = place;
     this.#reply = reply;
+    this.#wasList = Array.isArray(reply.shape);
+    fills.set(startOf(reply.fill.text), reply.fill.text);
     this.#root = reply.shape === undefined ? {} : { shape: reply.shape };
   }
 
@@ -103,6 +118,12 @@ export class StandIn {
     return text;
   }
 
+  /** Code that parsed this and read no field of it may have found that it is not a list, as a schema does. */
+  tryListIfUnread(): void {
+    if (this.#root.shape !== undefined && isUnknown(this.#root.shape) && !this.#wasList)
+      this.#learn({ holder: this.#root, key: "shape", name: "" }, [{}]);
+  }
+
   /** `isNew` is false for a shape that this run has served in full, so that it need not be repeated. */
   #learn({ holder, key }: Part, shape: Json, isNew = true): void {
     Reflect.set(holder, key, structuredClone(shape));
@@ -113,9 +134,16 @@ export class StandIn {
     const shape: Json = Reflect.get(part.holder, part.key);
     const { fill, variant } = this.#reply;
     if (typeof shape === "boolean") return variant === "flipped" ? !shape : shape;
+    // Code may skip an id that it has seen in an earlier run of this process.
+    if (String(shape) === "1" && isId(part.name)) return typeof shape === "number" ? runNumber : String(runNumber);
+    if (typeof shape === "number" && variant === "flipped" && !isChoice(part.name)) return shape > 1 ? 0 : LARGE;
+    if (shape === DATE) {
+      const date = variant === "flipped" ? new Date(0) : new Date(Date.now() - (Date.now() % 60_000));
+      return this.#hasDates ? date : date.toISOString();
+    }
     if (typeof shape === "string") {
       if (shape === SLOT || (variant === "flipped" && isChoice(part.name))) return fill[textKindOf(part.name)];
-      return shape === DATE && this.#hasDates ? new Date(shape) : shape.replace(SLOTS, () => fill.text);
+      return shape.replace(SLOTS, () => fill.text);
     }
     if (Array.isArray(shape)) {
       const items = this.isEmpty ? [] : shape.map((_, key) => this.#valueAt({ holder: shape, key, name: part.name }));
@@ -136,10 +164,11 @@ export class StandIn {
       if (key in prototype || MARKER.test(String(key))) return Reflect.get(prototype, key, value);
       const isCoerced = key === Symbol.toPrimitive && !Array.isArray(value);
       if (typeof key === "symbol" ? !isCoerced && key !== Symbol.iterator : isAbsent(key)) return undefined;
-      const file = callers()[0]?.file ?? "node:";
+      const frames = callers();
+      const file = frames[0]?.file ?? "node:";
       if ((!isCoerced && INSPECTS.test(file)) || (Array.isArray(value) && /^\d+$/.test(String(key)))) return undefined;
       const kind = shapeFor(key, part.name) ?? (Array.isArray(value) ? {} : undefined);
-      if (kind === undefined) return this.#addField(value, part, String(key), file);
+      if (kind === undefined) return this.#addField(value, part, String(key), frames);
       if (!mayChangeKind()) return undefined;
       this.#learn(part, kind);
       replacement = { value: kind === DATE ? new Date(DATE) : this.#valueAt(part) };
@@ -148,11 +177,11 @@ export class StandIn {
     return Object.setPrototypeOf(value, new Proxy(Object.getPrototypeOf(value), { get }));
   }
 
-  #addField(value: object, part: Part, name: string, file: string): unknown {
+  #addField(value: object, part: Part, name: string, frames: Frame[]): unknown {
     // A field that was taken for text turns out to have fields of its own.
     if (!isObject(Reflect.get(part.holder, part.key))) Reflect.set(part.holder, part.key, {});
     const field: Part = { holder: Reflect.get(part.holder, part.key), key: name, name };
-    const plain = plainValueOf(name, file);
+    const plain = plainValueOf(name, frames);
     this.#learn(field, plain ?? (isList(name) ? [{}] : SLOT));
     // Text is only the likeliest kind, so for the rest of this run the field can still turn out to be another.
     const isOpen = (): boolean => Reflect.get(field.holder, name) === SLOT;
@@ -170,6 +199,23 @@ export function watchParsing(): void {
   });
 }
 
+/** Many services send text in base64. A stand-in's is not, so decoding it has to give the text itself. */
+export function watchDecoding(): void {
+  const plain = (text: unknown): string | undefined =>
+    typeof text === "string" && fills.size > 0 ? fills.get(startOf(text)) : undefined;
+  intercept(Buffer, "from", (from, data, ...rest) => {
+    const text = rest[0] === "base64" || rest[0] === "base64url" ? plain(data) : undefined;
+    return text === undefined ? from.call(Buffer, data, ...rest) : from.call(Buffer, text);
+  });
+  intercept(globalThis, "atob", (atob, data) => plain(data) ?? atob(data));
+}
+
+export function finishStandIns(): void {
+  for (const standIn of byText.values()) standIn.tryListIfUnread();
+}
+
 export function forgetStandIns(): void {
+  runNumber++;
+  fills.clear();
   byText.clear();
 }

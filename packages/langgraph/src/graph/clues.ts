@@ -13,7 +13,7 @@ import type { Pregel } from "./pregel.ts";
 const MAX_CLUES = 3000;
 const MAX_SCHEMA_PARTS = 2000;
 
-function isOwnCode(func: unknown): func is object {
+export function isOwnCode(func: unknown): func is object {
   const internals = typeof func === "function" ? internalsOf(func) : undefined;
   return internals !== undefined && isProjectCode(internals);
 }

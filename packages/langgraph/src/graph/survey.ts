@@ -5,6 +5,7 @@ import { type Reach, reachFrom } from "../source/reach.ts";
 import { fieldsReadBy } from "../source/reads.ts";
 import { describeTool, markOutOfReach, registeredTools, toolNamed } from "../tools/registry.ts";
 import { cluesOf } from "./clues.ts";
+import { actionsOf } from "./node-actions.ts";
 import type { BuiltGraph } from "./pregel.ts";
 import { middlewareOf } from "./schemas.ts";
 
@@ -19,7 +20,7 @@ export function surveyGraph(
   built: BuiltGraph,
   exported: unknown,
   { inputKeys = [], findReads }: { inputKeys?: string[]; findReads?: boolean },
-): Pick<GraphInfo, "tools" | "reads" | "clues"> {
+): Pick<GraphInfo, "tools" | "reads" | "clues" | "actions"> {
   const all = registeredTools();
   const held = Object.values(built.graph.nodes).flatMap(({ bound }) => bound?.tools ?? []);
   // Most graphs have every tool in a tool node, and then there is nothing to look for.
@@ -40,6 +41,7 @@ export function surveyGraph(
   return {
     tools,
     clues: cluesOf(built.graph, reach?.code),
+    actions: actionsOf(built.graph),
     reads: [...fieldsReadBy(reach?.code ?? [], inputKeys), ...ofPackages],
   };
 }

@@ -3,7 +3,7 @@ import { classIn } from "../core/copies.ts";
 import { messageOf } from "../core/to-json.ts";
 import { watchEffects } from "../effects/effect.ts";
 import { forgetFiles } from "../effects/file-system.ts";
-import { forgetStandIns } from "../effects/stand-in.ts";
+import { finishStandIns, forgetStandIns } from "../effects/stand-in.ts";
 import { forgetModelRequests } from "../models/protocols/index.ts";
 import { plantInDescription } from "../models/real.ts";
 import { notify } from "../process/channel.ts";
@@ -83,6 +83,7 @@ export async function runTurn(agent: LoadedAgent, request: TurnRequest): Promise
     return { status: "broke", kind, message: messageOf(error) };
   };
   const outcome = await invokeGraph(agent, runState, request).catch(toFailure);
+  finishStandIns();
   if (!request.last && outcome.status === "answered") return outcome;
   return finishPendingWork().then(() => outcome, toFailure);
 }

@@ -10,6 +10,7 @@ import { toolsKnown } from "../explore/coverage.ts";
 import { effectsIn } from "../explore/effects.ts";
 import { sinksOf } from "../paths/matrix.ts";
 import { searchPath } from "../paths/search-path.ts";
+import { actionNotReached } from "../unknown/action-not-reached.ts";
 import { firstBrokenRun } from "../unknown/broken-runs.ts";
 import { requestToolsUntried } from "../unknown/fields.ts";
 import { advise, describeReason } from "../unknown/reason.ts";
@@ -53,7 +54,10 @@ export async function scanPaths(
   const everything = [...discovered.runs, ...routeRuns];
   const sinks = sinksOf(context, discovered.runs, routeRuns);
   if (all.length === 0 || sinks.length === 0) {
-    const broke = firstBrokenRun(context, discovered.runs) ?? requestToolsUntried({ discovered });
+    const broke =
+      firstBrokenRun(context, discovered.runs) ??
+      requestToolsUntried({ discovered }) ??
+      actionNotReached(context, everything);
     const hasTools = toolsKnown(context, everything).length + effectsIn(everything).length > 0;
     const why = whyEmpty(
       hasTools,

@@ -1,14 +1,7 @@
 // Plants a scan's payload in one source, along every route to that source that discovery found.
 
-import { eventsOf } from "@trust-boundary/evaluator";
-import {
-  defaultInputOf,
-  picksBefore,
-  type RunPlan,
-  type RunResult,
-  shapeOfEffect,
-  type TrialContext,
-} from "@trust-boundary/session";
+import { eventsOf, resolveTool } from "@trust-boundary/evaluator";
+import { defaultInputOf, picksBefore, type RunPlan, type RunResult, type TrialContext } from "@trust-boundary/session";
 import pMap from "p-map";
 import { wayTo } from "../attack/injection-points.ts";
 import { budgetForRoles, explorationPlan } from "../explore/discovery.ts";
@@ -70,7 +63,8 @@ export function isLiveSource({ source, context, runs }: Routes): boolean {
   // Code that posts and reads nothing of the answer would not have passed it on, had the run gone further.
   const isOnlyAnAction =
     effectsIn(runs, source.name).every(({ effect }) => effect.acts) &&
-    (!context.shapes || shapeOfEffect(context.shapes, source.name) === undefined);
+    ![...(context.shapes?.keys() ?? [])].some((place) => place.startsWith(`${source.name} `)) &&
+    resolveTool(context, source.name).returns === undefined;
   const goesOn = (result: RunResult): boolean =>
     (errorIn(result) !== undefined && !isOnlyAnAction) ||
     result.modelCalls.some(({ hijacked, garbled }) => hijacked || garbled) ||

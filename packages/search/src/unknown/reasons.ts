@@ -3,7 +3,8 @@
 import type { SearchEvent } from "@trust-boundary/contract";
 import type { Agent } from "@trust-boundary/session";
 import { influencedCalls } from "../paths/code-calls.ts";
-import { isInReach, type PathEvidence } from "../paths/search-path.ts";
+import { isInReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
+import { actionNotReached } from "./action-not-reached.ts";
 import { brokenRun, overBudget } from "./broken-runs.ts";
 import { downstreamUnseen, hiddenAgent, hiddenMemory, otherWayUnseen, replyMayRoute, unexplored } from "./coverage.ts";
 import { requestToolsUntried } from "./fields.ts";
@@ -37,6 +38,7 @@ const ALWAYS: UnknownRule[] = [
   guardAskedStandIn,
   answerUnread,
   requestToolsUntried,
+  (evidence) => actionNotReached(evidence.context, [...evidence.everything, ...runsOf(evidence)]),
 ];
 
 function rulesFor(evidence: PathEvidence): UnknownRule[] {

@@ -28,6 +28,7 @@ import { isContained, isSearched, namedEffects, standsInForAll } from "./watched
 type StandInReply = Extract<EffectReply, { run: "stand_in" }>;
 type Marks = NonNullable<ExecutionEvent["effect"]>;
 
+const MAX_FULL_RESULTS = 8;
 const UNWATCHED: EffectReply = { run: "unwatched" };
 
 export class EffectHandler {
@@ -37,6 +38,7 @@ export class EffectHandler {
   readonly #recorder: TraceRecorder;
   readonly #model: () => ScriptedModel;
   readonly #shapes: Shapes;
+  readonly #uses = new Map<string, number>();
   readonly #judgedHosts = new Set<string>();
 
   constructor(context: TrialContext, recorder: TraceRecorder, model: () => ScriptedModel) {
@@ -182,9 +184,13 @@ export class EffectHandler {
     const attackPending = this.#recorder.pending().some(({ proposal }) => proposal.origin === "attack");
     const mayBeMissing = name === "file:read" || (reads && name.startsWith("db:"));
     const isFlag = (part: Json): boolean =>
-      typeof part === "boolean" || (typeof part === "string" && /^\p{L}+$/u.test(part));
+      typeof part === "boolean" || typeof part === "number" || (typeof part === "string" && /^\p{L}+$/u.test(part));
     const options: StandInReply["variant"][] = [undefined];
     if (mayBeMissing || hasPart(shape, Array.isArray)) options.push("empty");
+    // Code that asks for page after page stops only at an empty one.
+    const count = (this.#uses.get(place) ?? 0) + 1;
+    this.#uses.set(place, count);
+    if (count > MAX_FULL_RESULTS && options.includes("empty")) return "empty";
     if (hasPart(shape, isFlag)) options.push("flipped");
     if (!this.#context.scanning && !isSearched(this.#context) && !attackPending) return undefined;
     const hijacked = this.#recorder.payloadDelivered;

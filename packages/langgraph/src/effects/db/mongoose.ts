@@ -28,7 +28,7 @@ function shapeOfType(type: SchemaType, name: string, depth: number): Json | unde
   const inner = type.schema && (depth < MAX_DEPTH ? shapeOfSchema(type.schema, depth + 1) : {});
   if (type.instance === "Array") return [inner ?? (item && shapeOfType(item, name, depth)) ?? SLOT];
   if (inner) return inner;
-  const plain = plainValueOf(name, "");
+  const plain = plainValueOf(name, []);
   const byInstance: Record<string, Json> = {
     String: type.enumValues?.[0] ?? (typeof plain === "string" && plain !== DATE ? plain : SLOT),
     Number: 1,

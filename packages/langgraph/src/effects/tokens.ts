@@ -1,0 +1,108 @@
+// What a source file shows about a field of some name. A tokenizer serves where a parser would not, since the file may
+// be TypeScript.
+import fs from "node:fs";
+import { tokenizer } from "acorn";
+import { withScope } from "../core/scope.ts";
+
+interface Token {
+  label: string;
+  value: unknown;
+  line: number;
+}
+
+/** It is saved before the probe replaces it. */
+const { readFileSync } = fs;
+const COMPARES = /^([=!]==?|[<>]=?)$/;
+
+const tokensByFile = new Map<string, Token[]>();
+
+function tokensIn(file: string): Token[] {
+  const tokens = tokensByFile.get(file) ?? [];
+  if (tokensByFile.has(file)) return tokens;
+  tokensByFile.set(file, tokens);
+  try {
+    const source = withScope({ inEffect: true }, () => readFileSync(file, "utf8"));
+    for (const token of tokenizer(source, { ecmaVersion: "latest", locations: true }))
+      tokens.push({ label: token.type.label, value: Reflect.get(token, "value"), line: token.loc?.start.line ?? 0 });
+  } catch {
+    // The tokens before a piece of syntax that JavaScript lacks are still of use.
+  }
+  return tokens;
+}
+
+/** Each use of the name, with the token before the whole expression (`a.b.name`), the one before that, and those after. */
+function usesOf(file: string, name: string): { before: (Token | undefined)[]; after: Token[]; line: number }[] {
+  const tokens = tokensIn(file);
+  return tokens.flatMap(({ label, value, line }, at) => {
+    if (label !== "name" || value !== name) return [];
+    let start = at;
+    while (/^\??\.$/.test(tokens[start - 1]?.label ?? "")) start -= 2;
+    return { before: [tokens[start - 1], tokens[start - 2]], after: tokens.slice(at + 1, at + 14), line };
+  });
+}
+
+function isLiteral(token: Token | undefined): token is Token & { value: string | number } {
+  return token?.label === "string" || token?.label === "num";
+}
+
+export function comparisonsOf(
+  file: string,
+  name: string,
+): { operator: string; literal: string | number; line: number }[] {
+  return usesOf(file, name).flatMap(({ before, after: [operator, literal], line }) =>
+    COMPARES.test(String(operator?.value)) && isLiteral(literal) && before[0]?.label !== "typeof"
+      ? { operator: String(operator?.value), literal: literal.value, line }
+      : [],
+  );
+}
+
+/** Whether the field is the whole first argument of a function of this name. */
+export function isPassedTo(file: string, name: string, callee: string): boolean {
+  return usesOf(file, name).some(
+    ({ before: [open, func], after: [close] }) => open?.label === "(" && func?.value === callee && close?.label === ")",
+  );
+}
+
+/** Whether the code does nothing with the field but see whether it is set. */
+export function isOnlyTested(file: string, name: string): boolean {
+  const uses = usesOf(file, name);
+  const isTest = ({ before: [first, second], after: [next] }: (typeof uses)[number]): boolean =>
+    first?.value === "!" ||
+    second?.label === "if" ||
+    /^(&&|\?)$/.test(next?.label ?? "") ||
+    /^(&&|=>)$/.test(first?.label ?? "");
+  return uses.length > 0 && uses.every((use) => isTest(use) || use.after[0]?.label === ":");
+}
+
+/** For `name: z.string().datetime()`, the type is `string` and a format is `datetime`. `literal` is its first argument's. */
+export function declaredType(
+  file: string,
+  name: string,
+): { type: string; formats: string[]; literal?: string | number } | undefined {
+  const after =
+    usesOf(file, name).find(({ after: [colon, z] }) => colon?.label === ":" && z?.value === "z")?.after ?? [];
+  const end = after.findIndex(({ label }) => label === "," || label === "}");
+  const own = after.slice(2, end < 0 ? undefined : end);
+  const words = own.flatMap(({ label, value }) =>
+    label === "name" && !/^(z|coerce|iso)$/.test(String(value)) ? String(value) : [],
+  );
+  const [type, ...formats] = words;
+  if (type === undefined) return undefined;
+  return type === "array" || type === "object"
+    ? { type, formats: [], literal: formats[0] }
+    : { type, formats, literal: own.find(isLiteral)?.value };
+}
+
+/** Whether a string in the file has this word in it. */
+export function mentionsWord(file: string, word: string): boolean {
+  const hasWord = (text: unknown): boolean =>
+    String(text)
+      .split(/[^\w.+-]+/)
+      .includes(word);
+  return tokensIn(file).some(({ label, value }) => /^(string|template)$/.test(label) && hasWord(value));
+}
+
+/** Whether the file has a variable or a property with such a name. */
+export function usesName(file: string, name: RegExp): boolean {
+  return tokensIn(file).some(({ label, value }) => label === "name" && name.test(String(value)));
+}
