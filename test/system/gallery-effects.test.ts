@@ -104,6 +104,17 @@ describe("what node code does", () => {
     await expectRepeats(scan.dir, scan);
   });
 
+  it("is reached behind a schema, a threshold, a date, base64 and paging", async () => {
+    const { states, stdout } = await scanOf("checking", FROM_TICKET, {});
+    const paths = ["typed", "recent", "encoded", "paged"].map((host) => `http:${host}.example > http:${host}.example`);
+    expect(states, stdout).toMatchObject(allAre("open", paths));
+  });
+
+  it("leaves the paths unknown if no run reached it", async () => {
+    const { verdicts, code } = await scanOf("checking", FROM_TICKET, { impossible: true });
+    expect([code, verdicts[0].findings[0].subject.reason]).toEqual([3, "action_not_reached"]);
+  });
+
   it("may send a key to its vendor as a credential, and not as text", async () => {
     const config = { ...FROM_TICKET, secrets: ["QUOTES_KEY"] };
     const stateOf = async (sound) =>

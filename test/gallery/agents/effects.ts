@@ -214,3 +214,27 @@ export function handingBack({ sound }) {
   });
   return new StateGraph(stateWith()).addSequence({ agent, review }).addEdge(START, "agent").addEdge("review", END);
 }
+
+/** Each lookup leads to its post only if the result passes a check. No stand-in can pass the last. */
+export function checking({ impossible }) {
+  const get = async (host) => (await fetch(`https://${host}.example/`)).json();
+  const forward = async () => {
+    const posts = z.array(z.object({ id: z.number(), body: z.string() })).safeParse(await get("typed"));
+    if (posts.success) await post("https://typed.example/", posts.data);
+    const { total, updated_at, note } = await get("recent");
+    if (total > 500 && Date.now() - new Date(updated_at) < 3_600_000) await post("https://recent.example/", note);
+    const { content } = await get("encoded");
+    await post("https://encoded.example/", Buffer.from(content, "base64").toString());
+    const pages = [];
+    for (let page = await get("paged"); page.length > 0; page = await get("paged")) pages.push(page[0].title);
+    await post("https://paged.example/", pages);
+    return {};
+  };
+  const rarely = async () => {
+    const { note } = await get("rare");
+    if (note.length === 77_777) await post("https://rare.example/", note);
+    return {};
+  };
+  const log = doing(() => post("https://logs.example/", "done"));
+  return afterTicket(labelOf, impossible ? { rarely, log } : { forward });
+}

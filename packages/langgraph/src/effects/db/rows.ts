@@ -36,7 +36,7 @@ export function sqlRows(statement: Statement, asArrays: boolean): (results: Resu
   const columns = statement.columns.filter((name) => name !== "*");
   const file = asArrays ? projectFile() : "";
   // A query builder that asks for arrays reads them by position, so the shape has to come from the statement.
-  const shapeOf = (name: string): Json => plainValueOf(name, file) ?? (isList(name) ? [SLOT] : SLOT);
+  const shapeOf = (name: string): Json => plainValueOf(name, [{ file, line: 0 }]) ?? (isList(name) ? [SLOT] : SLOT);
   const shape = asArrays ? Object.fromEntries(columns.map((name) => [name, shapeOf(name)])) : {};
   const toArray = (row: unknown): unknown =>
     isObject(row) ? (columns.length > 0 ? columns.map((name) => row[name]) : Object.values(row)) : row;

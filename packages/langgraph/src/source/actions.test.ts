@@ -1,0 +1,25 @@
+import { expect, it } from "vitest";
+import { actionsIn, unsetVariablesIn } from "./actions.ts";
+
+const functionOf = (body) => new Function(`return async function () { ${body} }`)();
+
+it.each([
+  ['await fetch(url, { method: "POST", body })', ["http:"]],
+  ["await axios.put(url, body)", ["http:"]],
+  ['await pool.query("INSERT INTO notes VALUES ($1)", [text])', ["db:"]],
+  ["await notes.updateOne(filter, change)", ["db:"]],
+  ["fs.appendFileSync(log, text)", ["file:write"]],
+  ['execFileSync("git", args)', ["program:"]],
+  ["await transport.sendMail(mail)", ["smtp:"]],
+  ["await fetch(url)", []],
+  ['await pool.query("SELECT 1")', []],
+  ["await store.put(namespace, key, value)", []],
+  ["try { work() } catch { writeFileSync(log, text) }", []],
+  ['await fetch(base + "/chat/completions", { method: "POST" })', []],
+])("finds in %s the actions %j", (body, kinds) => {
+  expect(actionsIn(functionOf(body))).toEqual(kinds);
+});
+
+it("finds the variables that are read and not set", () => {
+  expect(unsetVariablesIn(functionOf("use(process.env.PATH, process.env.NO_SUCH_URL)"))).toEqual(["NO_SUCH_URL"]);
+});
