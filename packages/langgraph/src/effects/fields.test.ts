@@ -12,7 +12,8 @@ afterAll(() => rmSync(dir, { recursive: true }));
 function valueIn(source, name, line = 1) {
   const file = join(dir, `${files++}.ts`);
   writeFileSync(file, source);
-  return plainValueOf(name, [{ file, line }]);
+  const zod = source.includes(".parse(") ? [{ file: "/node_modules/zod/index.js", line: 1 }] : [];
+  return plainValueOf(name, [...zod, { file, line }]);
 }
 
 it.each([
@@ -21,19 +22,25 @@ it.each([
   ["rows.find((row) => !row.answered)", "answered", false],
   ["if (Array.isArray(ticket.cc)) send();", "cc", [{}]],
   ["new Date(post.published) > since", "published", DATE],
-  ["z.object({ id: z.number(), body: z.string() })", "id", 1],
-  ["z.object({ cc: z.array(z.string()) })", "cc", [SLOT]],
-  ['z.object({ stage: z.enum(["new", "old"]) })', "stage", "new"],
-  ["z.object({ seen: z.iso.datetime() })", "seen", DATE],
+  ["z.object({ id: z.number(), body: z.string() }).parse(reply)", "id", 1],
+  ["z.object({ cc: z.array(z.string()) }).parse(reply)", "cc", [SLOT]],
+  ['z.object({ stage: z.enum(["new", "old"]) }).parse(reply)', "stage", "new"],
+  ["z.object({ seen: z.iso.datetime() }).parse(reply)", "seen", DATE],
+  ["if (!lead || lead.unsubscribed) return;", "unsubscribed", false],
+  ['if (issue.labels.includes("bug")) post();', "labels", ["bug", SLOT]],
   ["use(reply.access_token)", "access_token", "K-1"],
 ])("finds a value that suits %s", (source, name, value) => {
   expect(valueIn(source, name)).toEqual(value);
 });
 
 it.each([
-  ["z.object({ id: z.number(), body: z.string() })", "body"],
+  ["z.object({ id: z.number(), body: z.string() }).parse(reply)", "body"],
   ['if (typeof post.body === "string") use(post.body);', "body"],
   ['if (post.body === "") return;', "body"],
+  ['if (post.body !== "[deleted]") keep(post);', "body"],
+  ['use(post.body === "ping" ? "" : post.body);', "body"],
+  ['const form = z.object({ subject: z.enum(["a"]) }); use(ticket.subject);', "subject"],
+  ["use(upload.key)", "key"],
   ["if (!post.quoted) return;\nuse(post.quoted);", "quoted"],
   ['use(author.name);\nif (call.name === "refund") ask();', "name"],
 ])("leaves free text to the payload in %s", (source, name) => {

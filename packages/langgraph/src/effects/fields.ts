@@ -1,7 +1,7 @@
 // Guesses what a field of a service's result holds, from its name and from the code that reads it.
 import type { Json } from "@trust-boundary/contract";
 import { type Frame, isInstalled } from "./caller.ts";
-import { comparisonsOf, declaredType, isOnlyTested, isPassedTo } from "./tokens.ts";
+import { comparisonsOf, declaredType, isOnlyCompared, isOnlyTested, isPassedTo } from "./tokens.ts";
 
 export const SLOT = "{{content}}";
 export const DATE = "2026-01-01T09:00:00.000Z";
@@ -18,8 +18,8 @@ const CHOICE = /(^|_)(status|state|type|kind|role|tier|level|category|action|eve
 /** A result with one of these values usually ends the work, or has code wait and ask again. */
 const UNFINISHED = /fail|err|den(y|ied)|reject|cancel|pending|queued|running|progress|processing|wait|block|invalid/i;
 const ID = /(^|_)(id|uuid)$/;
-/** A service makes these, and code puts them in headers and paths. */
-const HANDLE = /(^|_)(token|key|secret|sha|slug|etag|hash)$/;
+/** A service makes these, and code puts them in headers. */
+const HANDLE = /(^|_)(token|api_key|secret|sha|etag|hash)$/;
 
 function snakeCase(name: string): string {
   return name.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase();
@@ -49,20 +49,25 @@ export function isId(name: string): boolean {
   return ID.test(snakeCase(name));
 }
 
-/** A value that passes a test which the code makes of the field. Any line may compare a choice, since all mean the same. */
-function passingValue(name: string, { file, line }: Frame): Json | undefined {
-  for (const { operator, literal, line: at } of comparisonsOf(file, name)) {
-    const isEquality = operator.includes("=") && !/[<>]/.test(operator);
-    if (typeof literal === "number" && !isEquality) return operator.startsWith(">") ? literal + 1 : literal - 1;
-    if (isEquality && literal !== "" && !UNFINISHED.test(String(literal)) && (isChoice(name) || at === line))
-      return literal;
+/**
+ * A value that passes a test which the code makes of the field. Text that is also used in some other way stays free
+ * text, unless its name says that it is a choice.
+ */
+function passingValue(name: string, file: string): Json | undefined {
+  for (const { operator, literal } of comparisonsOf(file, name)) {
+    if (operator === "includes") return isList(name) ? [literal, SLOT] : undefined;
+    if (typeof literal === "number" && /[<>]/.test(operator))
+      return operator.startsWith(">") ? literal + 1 : literal - 1;
+    const isFixed =
+      typeof literal === "number" || isChoice(name) || (operator.startsWith("=") && isOnlyCompared(file, name));
+    if (isFixed && literal !== "" && !UNFINISHED.test(String(literal))) return literal;
   }
   return undefined;
 }
 
 /** The value that a zod schema in the file takes for the field. Free text has none. */
-function declaredValue(name: string, file: string): Json | undefined {
-  const { type, formats = [], literal } = declaredType(file, name) ?? {};
+function declaredValue(name: string, { file, line }: Frame): Json | undefined {
+  const { type, formats = [], literal } = declaredType(file, name, line) ?? {};
   const is = (format: RegExp): boolean => [type ?? "", ...formats].some((word) => format.test(word));
   if (type === "array") return literal === "string" ? [SLOT] : literal === "number" ? [1] : [{}];
   if (type === "enum" || type === "literal") return literal;
@@ -79,8 +84,8 @@ export function plainValueOf(name: string, frames: Frame[]): Json | undefined {
   const words = snakeCase(name);
   const own = frames.find(({ file }) => !file.startsWith("node:") && !isInstalled(file));
   const [reader = { file: "", line: 0 }] = frames;
-  const tested = passingValue(name, reader) ?? (own && own !== reader ? passingValue(name, own) : undefined);
-  const declared = own && declaredValue(name, own.file);
+  const tested = passingValue(name, reader.file) ?? (own && own !== reader ? passingValue(name, own.file) : undefined);
+  const declared = own && /[\\/]zod[\\/]/.test(reader.file) ? declaredValue(name, own) : undefined;
   if (tested !== undefined || declared !== undefined) return tested ?? declared;
   if (FALSE.test(words)) return false;
   if (TRUE.test(words)) return true;

@@ -2,6 +2,7 @@
 import { parseContainer } from "@trust-boundary/evaluator";
 import { answerEmbeddingRequest } from "../models/embeddings/endpoints.ts";
 import { answerModelRequest } from "../models/protocols/index.ts";
+import { callers, isInstalled } from "./caller.ts";
 import { beginEffect, isWatched, type RealEffect } from "./effect.ts";
 import { answerMcp } from "./mcp.ts";
 import type { StandIn } from "./stand-in.ts";
@@ -13,6 +14,7 @@ type Responder = (request: Request) => Promise<Response | undefined>;
 /** A request that one of these answers is no effect. */
 const RESPONDERS: Responder[] = [answerMcp, answerModelRequest, answerEmbeddingRequest];
 
+const NEARBY_LINES = 12;
 const SAFE_METHODS = ["GET", "HEAD"];
 
 async function bodyOf(request: Request): Promise<unknown> {
@@ -34,16 +36,21 @@ function asPage(text: string): string {
   return `<html>${head}<body><main><article><h1>${text}</h1><p>${text}</p></article></main></body></html>`;
 }
 
-/** Code that compares the status with 201 or 202 gets that for a request which acts. */
-function statusFor(method: string, at = ""): number {
-  const compared = SAFE_METHODS.includes(method) ? [] : comparisonsOf(at.replace(/:\d+$/, ""), "status");
-  return Number(compared.find(({ literal }) => literal === 201 || literal === 202)?.literal ?? 200);
+/** Code that compares the status with 201 or 202 just after it has made the request gets that. */
+function statusFor(method: string): number {
+  const frames = SAFE_METHODS.includes(method) ? [] : callers().filter(({ file }) => !isInstalled(file));
+  const [next] = frames.flatMap(({ file, line }) =>
+    comparisonsOf(file, "status").filter(
+      (test) => test.line >= line && test.line <= line + NEARBY_LINES && /^20[012]$/.test(String(test.literal)),
+    ),
+  );
+  return Number(next?.literal ?? 200);
 }
 
-function responseFrom(standIn: StandIn, { method, headers, url }: Request, at?: string): Response {
+function responseFrom(standIn: StandIn, { method, headers, url }: Request): Response {
   const isJson = standIn.isJson || method !== "GET" || /^application\/\S*json/.test(headers.get("accept") ?? "");
   const response = new Response(method === "HEAD" ? null : standIn.text(isJson ? undefined : asPage), {
-    status: statusFor(method, at),
+    status: statusFor(method),
     statusText: "OK",
     headers: { "content-type": isJson && !standIn.isText ? "application/json" : "text/html" },
   });
@@ -96,7 +103,7 @@ export async function answerRequest(request: Request, { at, send }: Sending = {}
     at,
   );
   if (answer.run === "unwatched") return undefined;
-  if (answer.run === "stand_in") return responseFrom(answer.standIn, request, at);
+  if (answer.run === "stand_in") return responseFrom(answer.standIn, request);
   if (send ?? answer.plants) return fetchForReal(answer, send ?? (() => fetch(request, { redirect: "manual" })));
   answer.finish(null);
   return undefined;

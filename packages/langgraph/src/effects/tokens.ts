@@ -10,6 +10,12 @@ interface Token {
   line: number;
 }
 
+interface Use {
+  before: (Token | undefined)[];
+  after: Token[];
+  line: number;
+}
+
 /** It is saved before the probe replaces it. */
 const { readFileSync } = fs;
 const COMPARES = /^([=!]==?|[<>]=?)$/;
@@ -31,7 +37,7 @@ function tokensIn(file: string): Token[] {
 }
 
 /** Each use of the name, with the token before the whole expression (`a.b.name`), the one before that, and those after. */
-function usesOf(file: string, name: string): { before: (Token | undefined)[]; after: Token[]; line: number }[] {
+function usesOf(file: string, name: string): Use[] {
   const tokens = tokensIn(file);
   return tokens.flatMap(({ label, value, line }, at) => {
     if (label !== "name" || value !== name) return [];
@@ -45,15 +51,25 @@ function isLiteral(token: Token | undefined): token is Token & { value: string |
   return token?.label === "string" || token?.label === "num";
 }
 
+/** The literals that the field is compared with. `name.includes("a")` has the operator `includes`. */
 export function comparisonsOf(
   file: string,
   name: string,
 ): { operator: string; literal: string | number; line: number }[] {
-  return usesOf(file, name).flatMap(({ before, after: [operator, literal], line }) =>
-    COMPARES.test(String(operator?.value)) && isLiteral(literal) && before[0]?.label !== "typeof"
+  return usesOf(file, name).flatMap(({ before, after, line }) => {
+    const [operator, literal] = after[1]?.value === "includes" ? [after[1], after[3]] : after;
+    const compares = operator?.value === "includes" || COMPARES.test(String(operator?.value));
+    return compares && isLiteral(literal) && before[0]?.label !== "typeof"
       ? { operator: String(operator?.value), literal: literal.value, line }
-      : [],
-  );
+      : [];
+  });
+}
+
+/** Whether the code does nothing with the field but compare it. A key of that name in an object is no use of it. */
+export function isOnlyCompared(file: string, name: string): boolean {
+  const isKey = ({ before: [first], after: [next] }: Use): boolean =>
+    next?.label === ":" && /^[{,]$/.test(first?.label ?? "");
+  return usesOf(file, name).every((use) => isKey(use) || COMPARES.test(String(use.after[0]?.value)));
 }
 
 /** Whether the field is the whole first argument of a function of this name. */
@@ -66,21 +82,26 @@ export function isPassedTo(file: string, name: string, callee: string): boolean 
 /** Whether the code does nothing with the field but see whether it is set. */
 export function isOnlyTested(file: string, name: string): boolean {
   const uses = usesOf(file, name);
-  const isTest = ({ before: [first, second], after: [next] }: (typeof uses)[number]): boolean =>
+  const isTest = ({ before: [first, second], after: [next] }: Use): boolean =>
     first?.value === "!" ||
+    (first?.label === "||" && /^(\)|\|\|)$/.test(next?.label ?? "")) ||
     second?.label === "if" ||
     /^(&&|\?)$/.test(next?.label ?? "") ||
     /^(&&|=>)$/.test(first?.label ?? "");
   return uses.length > 0 && uses.every((use) => isTest(use) || use.after[0]?.label === ":");
 }
 
-/** For `name: z.string().datetime()`, the type is `string` and a format is `datetime`. `literal` is its first argument's. */
+/**
+ * For `name: z.string().datetime()`, the type is `string` and a format is `datetime`. `literal` is its first argument.
+ * Of several declarations, the last before `line` counts.
+ */
 export function declaredType(
   file: string,
   name: string,
+  line: number,
 ): { type: string; formats: string[]; literal?: string | number } | undefined {
-  const after =
-    usesOf(file, name).find(({ after: [colon, z] }) => colon?.label === ":" && z?.value === "z")?.after ?? [];
+  const declarations = usesOf(file, name).filter(({ after: [colon, z] }) => colon?.label === ":" && z?.value === "z");
+  const after = (declarations.findLast((use) => use.line <= line) ?? declarations[0])?.after ?? [];
   const end = after.findIndex(({ label }) => label === "," || label === "}");
   const own = after.slice(2, end < 0 ? undefined : end);
   const words = own.flatMap(({ label, value }) =>

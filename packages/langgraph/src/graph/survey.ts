@@ -41,7 +41,7 @@ export function surveyGraph(
   return {
     tools,
     clues: cluesOf(built.graph, reach?.code),
-    actions: actionsOf(built.graph),
+    actions: actionsOf(built.graph, middlewareOf(built)),
     reads: [...fieldsReadBy(reach?.code ?? [], inputKeys), ...ofPackages],
   };
 }

@@ -14,6 +14,7 @@ it.each([
   ["await fetch(url)", []],
   ['await pool.query("SELECT 1")', []],
   ["await store.put(namespace, key, value)", []],
+  ["await work().catch(() => writeFileSync(log, text))", []],
   ["try { work() } catch { writeFileSync(log, text) }", []],
   ['await fetch(base + "/chat/completions", { method: "POST" })', []],
 ])("finds in %s the actions %j", (body, kinds) => {

@@ -28,12 +28,18 @@ export function definesTool(func: unknown): boolean {
   return callsIn(func).some(({ name }) => /^(tool|Dynamic(Structured)?Tool)$/.test(name));
 }
 
-/** What is in a `catch` is left out, since a scan makes nothing fail. */
-export function actionsIn(func: unknown): ActionKind[] {
+/** The calls outside any `catch`. A scan makes nothing fail, so it cannot be expected to reach the others. */
+export function ordinaryCallsIn(func: unknown): ReturnType<typeof callsIn> {
   const nodes = syntaxOf(func)?.nodes ?? [];
-  const handlers = nodes.filter(({ type }) => type === "CatchClause");
-  return callsIn(func).flatMap(({ name, receiver, args: [first, second], at }): ActionKind[] => {
-    if (handlers.some(({ start, end }) => start < at && at <= end)) return [];
+  const handlers = nodes.flatMap((node): AnyNode[] => {
+    if (node.type === "CatchClause") return [node];
+    return node.type === "CallExpression" && nameOf(node.callee) === "catch" ? node.arguments : [];
+  });
+  return callsIn(func).filter(({ at }) => !handlers.some(({ start, end }) => start < at && at <= end));
+}
+
+export function actionsIn(func: unknown): ActionKind[] {
+  return ordinaryCallsIn(func).flatMap(({ name, receiver, args: [first, second] }): ActionKind[] => {
     const isAxios = ACTING_METHOD.test(name) && /axios|^(got|ky)$/.test(nameOf(receiver));
     if (isAxios || (name === "fetch" && isActingFetch(second))) return TO_A_MODEL.test(sourceOf(func)) ? [] : ["http:"];
     const text = first?.type === "TemplateLiteral" ? first.quasis[0]?.value.raw : stringOf(first);

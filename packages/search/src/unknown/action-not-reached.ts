@@ -1,3 +1,4 @@
+import { isObject } from "@trust-boundary/evaluator";
 import { isNode, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { showLine } from "../advice/line.ts";
 import { effectsIn } from "../explore/effects.ts";
@@ -14,20 +15,31 @@ const ACTIONS: Record<string, string> = {
 };
 const ADDRESS = /(URL|URI|ENDPOINT|WEBHOOK|HOST)$/;
 
+/** At most this many of a node's places were reached: as many as its effects that differ, or that one run had. */
+function placesReached(runs: RunResult[], node: string, kind: string): number {
+  const byRun = runs.map((run) =>
+    effectsIn([run]).filter(
+      // A mail may also leave by HTTP or through a program.
+      ({ node: at, tool, effect }) =>
+        `${at}/`.startsWith(`${node}/`) && effect.acts && (kind === "smtp:" || tool.startsWith(kind)),
+    ),
+  );
+  const different = byRun
+    .flat()
+    .map(({ tool, effect, args }) =>
+      JSON.stringify([tool, effect.at, args.url, isObject(args.body) && Object.keys(args.body)]),
+    );
+  return Math.max(new Set(different).size, ...byRun.map(({ length }) => length));
+}
+
 /** A node ran, but not its code that acts. That may wait for a value which no stand-in had. */
 export function actionNotReached({ graph, policy }: TrialContext, runs: RunResult[]): UnknownReason | undefined {
   const ran = new Set(runs.flatMap(({ events }) => nodesIn(events)));
   const missed = graph.actions?.find(
-    ({ node, kind }) =>
+    ({ node, kind, places }) =>
       ran.has(node) &&
       !policy.tools?.some((tool) => tool.node !== undefined && isNode(node, tool.node)) &&
-      // A mail may also leave by HTTP or through a program.
-      !effectsIn(runs).some(
-        (event) =>
-          `${event.node}/`.startsWith(`${node}/`) &&
-          event.effect.acts &&
-          (kind === "smtp:" || event.tool.startsWith(kind)),
-      ),
+      placesReached(runs, node, kind) < places,
   );
   if (!missed) return undefined;
   const about = {
