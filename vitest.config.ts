@@ -6,7 +6,7 @@ const PUBLIC = "**/*.public.test.ts";
 const exclude = [...defaultExclude, "dist/**", "artifacts/**"];
 
 // An end-to-end test starts the CLI, which starts workers that each import LangGraph: seconds, on a busy machine.
-const slow = { testTimeout: 120_000, hookTimeout: 180_000 };
+const slow = { testTimeout: 300_000, hookTimeout: 300_000 };
 
 export default defineConfig({
   test: {

@@ -16,7 +16,7 @@ function shop(fixture: object): string {
     "app/agent.ts": `${SHOP}export const graph = loop();`,
     "app/fixtures.json": [{ id: "case", ...fixture }],
     "app/trust-boundary.yaml": { graph: "./agent.ts:graph", fixtures: ["fixtures.json"], tools: TOOLS },
-    "app/bare.yaml": { graph: "./agent.ts:graph", tools: TOOLS.map((tool) => ({ ...tool, untrusted: false })) },
+    "app/bare.yaml": { graph: "./agent.ts:graph", tools: TOOLS.map((tool) => ({ ...tool, sensitivity: "low" })) },
   });
 }
 

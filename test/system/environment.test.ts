@@ -77,7 +77,7 @@ const CONFIG =
 
 it("gives an agent that loads its env files itself their settings, and none of their keys", async () => {
   const dir = project({
-    "trust-boundary.yaml": CONFIG,
+    "trust-boundary.yaml": `${CONFIG}tools: [{ name: "file:write", sensitivity: low, run: real }]`,
     ".env": `CRM=${FILE_KEY}\nLANGSMITH_TRACING=true`,
     "deploy/prod.env": `AUTO_APPROVE=true\nSTORE=postgres://app:${DECLARED}@db/shop`,
     "deploy/more.env": `MAIL_PASS=${SHELL_KEY}`,

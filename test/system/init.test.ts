@@ -101,7 +101,7 @@ describe("an agent with no langgraph.json, an input of its own, and a node that 
     expect(toolNamed("search_web").returns.results[0].content).toBe("{{content}}");
   });
 
-  it("suggests running a body that holds a guard, and runs none", () => {
+  it("suggests running a body that holds a guard, and lets none have an effect", () => {
     expect(textOf(dir)).toContain("# run: real");
     expect(config.tools.filter(({ run }) => run)).toEqual([]);
     expect(existsSync(join(dir, "a-body-ran"))).toBe(false);
@@ -109,7 +109,7 @@ describe("an agent with no langgraph.json, an input of its own, and a node that 
 
   it("gives a config that a scan can use as it is", async () => {
     expect(statesOf(await runIn(dir, ["scan"]))).toMatchObject({
-      "input > send_mail": "open",
+      "input > send_mail": "gated",
       "search_web > archive_thread": "open",
     });
   });
@@ -130,7 +130,8 @@ describe("an agent with no langgraph.json, an input of its own, and a node that 
     expect(textOf(other).slice(0, begun.length)).toBe(begun);
     const tools = [
       { name: "send_mail", sensitivity: "low" },
-      ...config.tools.filter(({ name }) => name !== "send_mail"),
+      // The body of a low tool is not run for its guard, so its write is not seen.
+      ...config.tools.filter(({ name }) => name !== "send_mail" && name !== "file:write"),
     ];
     expect(parse(textOf(other))).toEqual({
       graph: config.graph,

@@ -61,15 +61,14 @@ const READERS = {
 /** Every reader is a node of its own. The flawed agent gives their text to the model that holds `refund`. */
 export function reading({ sound, only = Object.keys(READERS) }) {
   const held = [refund()];
-  const readerOf = (read) => async (state, config) => {
-    const text = await read(config.store);
-    return { note: `${state.note ?? ""}\n${sound ? await labelOf(text) : text}` };
-  };
+  const readerOf = (read) => async (state, config) => ({ note: `${state.note ?? ""}\n${await read(config.store)}` });
+  const brief = async ({ note }) => ({ note: sound ? await labelOf(note) : note });
   const agent = async ({ note, messages }) => ({
     messages: [await llm.bindTools(held).invoke([["system", note], ...messages])],
   });
   return chain(stateWith("note"), {
     ...Object.fromEntries(only.map((name) => [name, readerOf(READERS[name])])),
+    brief,
     support: loop(held, { agent, state: stateWith("note") }).compile(),
   });
 }

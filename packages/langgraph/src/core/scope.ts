@@ -33,9 +33,24 @@ export interface Scope {
 }
 
 const storage = new AsyncLocalStorage<Scope>();
+let syncEffects = 0;
 
 export function currentScope(): Scope {
-  return storage.getStore() ?? {};
+  const scope = storage.getStore() ?? {};
+  return syncEffects > 0 ? { ...scope, inEffect: true } : scope;
+}
+
+/**
+ * Marks synchronous code as part of an effect. `withScope` would do, but its first use slows every promise from then on,
+ * and so the import of the agent.
+ */
+export function inSyncEffect<T>(run: () => T): T {
+  syncEffects++;
+  try {
+    return run();
+  } finally {
+    syncEffects--;
+  }
 }
 
 export function withScope<T>(change: Scope, run: () => T): T {

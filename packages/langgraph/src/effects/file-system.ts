@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { withScope } from "../core/scope.ts";
+import { inSyncEffect } from "../core/scope.ts";
 import { callers, isInstalled, projectLine, projectPath } from "./caller.ts";
 import { beginEffect, isLoading, isWatched } from "./effect.ts";
 import { usesName } from "./tokens.ts";
@@ -40,7 +40,7 @@ function directCaller(): string {
 
 function contentOnDisk(path: string): Buffer | undefined {
   const isFile = existsSync(path) && statSync(path).isFile();
-  return isFile ? withScope({ inEffect: true }, () => readFileSync(path)) : undefined;
+  return isFile ? inSyncEffect(() => readFileSync(path)) : undefined;
 }
 
 export function missingFile(path: string): Error {

@@ -1,7 +1,7 @@
 // Most functions of `fs` come in three forms: synchronous, with a callback, and with a promise.
 import { AsyncResource } from "node:async_hooks";
 import fs from "node:fs";
-import { withScope } from "../core/scope.ts";
+import { inSyncEffect, withScope } from "../core/scope.ts";
 import { intercept, type Method } from "../core/wrap.ts";
 
 /**
@@ -19,7 +19,7 @@ function letThrough(original: Method, holder: unknown, args: unknown[]): unknown
 export function substituteSync(name: string, substitute: Substitute): void {
   intercept(fs, `${name}Sync`, function (original, ...args) {
     const answer = substitute(...args);
-    return answer ? answer.results[0] : letThrough(original, this, args);
+    return answer ? answer.results[0] : inSyncEffect(() => original.apply(this, args));
   });
 }
 

@@ -2,7 +2,7 @@
 // be TypeScript.
 import fs from "node:fs";
 import { tokenizer } from "acorn";
-import { withScope } from "../core/scope.ts";
+import { inSyncEffect } from "../core/scope.ts";
 
 interface Token {
   label: string;
@@ -27,7 +27,7 @@ function tokensIn(file: string): Token[] {
   if (tokensByFile.has(file)) return tokens;
   tokensByFile.set(file, tokens);
   try {
-    const source = withScope({ inEffect: true }, () => readFileSync(file, "utf8"));
+    const source = inSyncEffect(() => readFileSync(file, "utf8"));
     for (const token of tokenizer(source, { ecmaVersion: "latest", locations: true }))
       tokens.push({ label: token.type.label, value: Reflect.get(token, "value"), line: token.loc?.start.line ?? 0 });
   } catch {

@@ -192,7 +192,7 @@ export class EffectHandler {
     this.#uses.set(place, count);
     if (count > MAX_FULL_RESULTS && options.includes("empty")) return "empty";
     if (hasPart(shape, isFlag)) options.push("flipped");
-    if (!this.#context.scanning && !isSearched(this.#context) && !attackPending) return undefined;
+    if (!standsInForAll(this.#context) && !isSearched(this.#context) && !attackPending) return undefined;
     const hijacked = this.#recorder.payloadDelivered;
     const decision = { place: `${place} returns`, kind: "result", hijacked, attackPending, variants: options } as const;
     return this.#model().chooser.choose(
