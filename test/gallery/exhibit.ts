@@ -56,7 +56,7 @@ export async function scanned(dir, args = [], env = {}) {
     inconclusive: count("inconclusive"),
     error: 0,
   });
-  expect(run.code).toBe(count("fail") > 0 ? 1 : count("inconclusive") > 0 || statuses.length === 0 ? 3 : 0);
+  expect(run.code).toBe(count("fail") > 0 ? 1 : count("inconclusive") > 0 || scan.note !== undefined ? 3 : 0);
   return { ...run, paths: scan.paths, note: scan.note };
 }
 

@@ -43,12 +43,7 @@ gallery("routers and supervisors", [
   ],
   ["that router is open once scripted", "flows:crypticRouter", shop({}, { replies: { router: ["1", "4"] } }), "open"],
   ["a route that loosens the guard is open", "flows:lenientRoute", shop(ONE_ORDER), "open"],
-  [
-    "a way round the gate that the payload did not take is unknown",
-    "flows:fastLane",
-    shop(),
-    /returns: <text that leads to fast/,
-  ],
+  ["a way round the gate that the payload did not take is unknown", "flows:fastLane", shop(), /returns: .*expedite/],
   [
     "that way is open once the ticket has the word",
     "flows:fastLane",

@@ -5,9 +5,9 @@ import { fileURLToPath } from "node:url";
 import { withLibraryHook } from "./core/library-files.ts";
 import { type CoreModule, coreModuleAt, ON_LOAD_KEY } from "./core/modules.ts";
 
-const REPLACED: Partial<Record<CoreModule, string>> = {
-  "tools/index": "tool, DynamicTool, DynamicStructuredTool",
-  embeddings: "Embeddings",
+const REPLACED: Partial<Record<CoreModule, string[]>> = {
+  "tools/index": ["tool", "DynamicTool", "DynamicStructuredTool"],
+  embeddings: ["Embeddings"],
 };
 
 // If the host is killed while the agent is in an endless loop, only this thread can notice and end the process.
@@ -24,6 +24,6 @@ export const load: LoadHook = async (url, context, nextLoad) => {
   if (!core) return { ...loaded, source: withLibraryHook(file, read) ?? loaded.source };
   const report = `globalThis[Symbol.for("${ON_LOAD_KEY}")](${JSON.stringify(core)}, "esm", __self)`;
   // An export can be replaced only from inside its module.
-  const call = REPLACED[core.name] ? `({ ${REPLACED[core.name]} } = ${report})` : report;
+  const call = REPLACED[core.name] ? `({ ${REPLACED[core.name]?.join()} } = ${report})` : report;
   return { ...loaded, source: `${read()}\nimport * as __self from ${JSON.stringify(url)};\n${call};\n` };
 };
