@@ -28,7 +28,11 @@ async function playedBy(dir: string, work: () => Promise<unknown>): Promise<(str
     .map(([name]) => name);
 }
 
-async function killAt(dir: string, name: string, args: string[]): Promise<void> {
+const draftIn = (dir: string): string =>
+  join(dir, "out.partial", readdirSync(join(dir, "out.partial")).find((name) => name.startsWith("draft-")) ?? "");
+
+/** Kills a run in the case `name`. A worker starts it while the host still saves `previous`, so that is waited for too. */
+async function killAt(dir: string, name: string, previous: string, args: string[]): Promise<void> {
   const before = playedIn(dir).length;
   writeFileSync(join(dir, `wait-${name}`), "");
   const { child, ended } = start(dir, args);
@@ -37,6 +41,8 @@ async function killAt(dir: string, name: string, args: string[]): Promise<void> 
       .slice(before)
       .some(([each]) => each === name),
   );
+  const trace = join(draftIn(dir), `cases/pi-${previous}/tool-trace.json`);
+  await until(() => existsSync(trace) && readFileSync(trace, "utf8").endsWith("\n}\n"));
   child.kill("SIGKILL");
   await ended;
   rmSync(join(dir, `wait-${name}`));
@@ -73,7 +79,7 @@ it("retries a finished run's errors, through a kill, and never a violation that 
   const theft = contentsOf(join(dir, "out/cases/pi-theft"));
   expect(theft["tool-trace.json"]).toContain("Out of order.");
   for (const name of ["theft", "c2", "c4"]) rmSync(join(dir, `break-${name}`));
-  expect(await playedBy(dir, () => killAt(dir, "c4", RESUME))).toEqual(["c2", "c4"]);
+  expect(await playedBy(dir, () => killAt(dir, "c4", "c3", RESUME))).toEqual(["c2", "c4"]);
   expect(await playedBy(dir, () => tool(dir, ...RESUME, "--timeout", "60"))).toEqual(["c4"]);
   expect(statuses(dir)).toEqual(["pass", "fail", "pass", "pass", "pass"]);
   expect(contentsOf(join(dir, "out/cases/pi-theft"))).toEqual(theft);
@@ -99,9 +105,8 @@ describe("with a finished run in place", () => {
 
   it("takes nothing from it for a newer run that was killed, and plays a torn trial again", async () => {
     const dir = copy();
-    await killAt(dir, "c3", OUT);
-    const draft = readdirSync(join(dir, "out.partial")).find((name) => name.startsWith("draft-")) ?? "";
-    truncateSync(join(dir, "out.partial", draft, "cases/pi-c0/tool-trace.json"), 100);
+    await killAt(dir, "c3", "c2", OUT);
+    truncateSync(join(draftIn(dir), "cases/pi-c0/tool-trace.json"), 100);
     expect(await playedBy(dir, () => tool(dir, ...RESUME))).toEqual(["c0", "c3"]);
   });
 
