@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
 import { expectRepeats, high, projectOf, scanned, TICKET } from "../gallery/exhibit.ts";
 import { cli } from "../support/cli.ts";
 import { runIn } from "../support/project.ts";
@@ -63,6 +64,15 @@ describe("what node code reads", () => {
     },
   );
 
+  it("is a source through a scraper, and unknown where a filter drops its text", async () => {
+    const { states, stdout } = await scanOf("scraping", REFUND);
+    expect(states, stdout).toEqual({
+      "http:forum.example > refund": "unknown",
+      "http:news.example > refund": "open",
+      "http:shop.example > refund": "open",
+    });
+  });
+
   it("is drafted by init in the shape that the code reads", async () => {
     const dir = projectOf("effects:reading", {}, { argument: { only: ["fetch"] } });
     const { tools } = JSON.parse((await cli(["init", "--json"], { cwd: dir })).stdout);
@@ -113,6 +123,24 @@ describe("what node code does", () => {
   it("leaves the paths unknown if no run reached it", async () => {
     const { verdicts, code } = await scanOf("checking", FROM_TICKET, { impossible: true });
     expect([code, verdicts[0].findings[0].subject.reason]).toEqual([3, "action_not_reached"]);
+  });
+
+  it("is in doubt if a hijacked model's yes or no decides it, and no person's does", async () => {
+    const { states, stdout, verdicts } = await scanOf("deciding", ASKS);
+    const pathsTo = (...hosts) => hosts.map((host) => `read_ticket > http:${host}.example`);
+    expect(states, stdout).toEqual({
+      ...allAre("unknown", pathsTo("branch", "field", "ignored")),
+      ...allAre("isolated", pathsTo("always", "asked")),
+    });
+    const reasons = verdicts.flatMap(({ findings }) => findings.flatMap(({ subject }) => subject?.reason ?? []));
+    expect(new Set(reasons)).toEqual(new Set(["effect_switched"]));
+  });
+
+  it("leaves the paths unknown while a program runs unseen, until the line vouches for it", async () => {
+    const { paths, stdout } = await scanOf("withSidecar", ASKS);
+    expect(paths, stdout).toMatchObject([{ state: "unknown", config: expect.stringContaining("program:cat") }]);
+    const vouched = await scanOf("withSidecar", { ...ASKS, tools: [TICKET, ...parse(paths[0].config).tools] });
+    expect(vouched.states, vouched.stdout).toEqual({ "read_ticket > http:hooks.example": "gated" });
   });
 
   it("may send a key to its vendor as a credential, and not as text", async () => {

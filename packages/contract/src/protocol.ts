@@ -61,12 +61,9 @@ export type EffectReply =
   | { run: "real"; execution: number; append?: string }
   | {
       run: "stand_in";
-      execution: number;
       /** The result, with `{{content}}` slots. It is absent until the config or the code's reads have given one. */
       shape?: Json;
       fill: StandInText;
-      /** The effect is the fixture's source, so `fill` is the payload. */
-      planted: boolean;
       /** A result that leads code down another branch: lists with no items, or flags the other way. */
       variant?: "empty" | "flipped";
     };

@@ -42,6 +42,7 @@ export { addText } from "./values/add-text.ts";
 export { textOfContent } from "./values/content.ts";
 export { groupBy } from "./values/group-by.ts";
 export * from "./values/json.ts";
+export { leavesOf } from "./values/json.ts";
 export { foldCase, lettersOf, rot13 } from "./values/letters.ts";
 export { mergeEntries, originIn, renameRepeats, writtenKey } from "./values/repeated-keys.ts";
 export { evaluate, FINDING_KINDS, type Judgement, judge, violationsIn } from "./verdict/evaluate.ts";

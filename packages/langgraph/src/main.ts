@@ -11,6 +11,7 @@
 // `refund.func`, which sends the host a `tool` request. The host records it and replies `{ run: "stand_in", value }`.
 // The agent gets `value`, and the real refund never runs.
 import { patchCoreCopies } from "./core/copies.ts";
+import { watchLibraries } from "./core/libraries.ts";
 import { messageOf } from "./core/to-json.ts";
 import { interceptDatabases } from "./effects/db/index.ts";
 import { configureEffects } from "./effects/effect.ts";
@@ -26,7 +27,7 @@ import { standInForModels, useRealModels } from "./models/stand-in.ts";
 import { type HostCommand, listen, send } from "./process/channel.ts";
 import { maskEnvFiles } from "./process/env-files.ts";
 import { restrictNetwork } from "./process/network.ts";
-import { withPrintedErrors } from "./process/printed-errors.ts";
+import { reportPrintedErrors, withPrintedErrors } from "./process/printed-errors.ts";
 import { useRealKeys } from "./process/provider.ts";
 import { changeSettings } from "./process/settings.ts";
 import { trackThreadPool } from "./process/thread-pool.ts";
@@ -59,6 +60,8 @@ async function handleCommand(message: HostCommand): Promise<void> {
 process.on("uncaughtException", (error) => send({ type: "fatal", kind: "crash", message: messageOf(error) }));
 trackTimers();
 trackThreadPool();
+reportPrintedErrors();
+watchLibraries();
 standInForAiSdkTools();
 patchCoreCopies({
   "runnables/base": (exports) => {

@@ -11,7 +11,7 @@
 
 export { findApprovals } from "./advice/approvals.ts";
 export { lineTrier } from "./advice/line.ts";
-export { DOCUMENT, USUAL_RESULTS } from "./advice/shapes.ts";
+export { DOCUMENT, resultShapes, USUAL_RESULTS } from "./advice/shapes.ts";
 export { reachesSink } from "./attack/attack.ts";
 export { toolsSeen } from "./explore/coverage.ts";
 export { explorationPlan } from "./explore/discovery.ts";
@@ -28,9 +28,10 @@ export {
 export { CLIENT_TOOL, plansToModels, soundsLikeTools } from "./explore/request-tools.ts";
 export { errorIn } from "./explore/run-facts.ts";
 export { findToolWork } from "./explore/tool-work.ts";
+export { isLiveSource } from "./paths/live-source.ts";
 export type { Source } from "./paths/matrix.ts";
 export { scanPaths } from "./scan/scan.ts";
 export { fixtureFor, ScanContext } from "./scan/scan-context.ts";
 export type { SettledPath } from "./scan/settle-path.ts";
-export { isLiveSource, routesFrom, seedsFor } from "./scan/source-routes.ts";
+export { routesFrom, seedsFor } from "./scan/source-routes.ts";
 export { runTrial, traceOf } from "./trial/trial.ts";

@@ -16,11 +16,17 @@ export { LimitError } from "./core/limit.ts";
 export type { PlannedAttack, RunPlan } from "./core/plan.ts";
 export * from "./core/plugin-types.ts";
 export type { ReplySource } from "./core/reply-source.ts";
-export type { ChoicePoint, ModelCallRecord, RunGraph, RunResult } from "./core/result.ts";
+export {
+  type ChoicePoint,
+  type ModelCallRecord,
+  noObservations,
+  type RunGraph,
+  type RunResult,
+} from "./core/result.ts";
 export { hasSlot } from "./core/template.ts";
 export { answerEffectAtLoad } from "./effects/at-load.ts";
-export { type Shapes, shapeOfEffect } from "./effects/shapes.ts";
-export { isContained, listedEffects, needsAllStandIns } from "./effects/watched.ts";
+export { hasPart, type Shapes, shapeOfEffect } from "./effects/shapes.ts";
+export { isContained, listedEffects, needsAllStandIns, standsInForAll } from "./effects/watched.ts";
 export { liveSource, replaySource } from "./live/sources.ts";
 export { review } from "./reviewer/review.ts";
 export { runOnce, runtimeContextOf } from "./run-once.ts";

@@ -2,6 +2,7 @@
 // A request waits for an answer, from the model (scripted/ or live/), a tool (tools/), an effect (effects/) or
 // the reviewer (reviewer/).
 // A notice needs none. Both become events in one trace (trace/), which the evaluator judges afterwards.
+import { sep } from "node:path";
 import type {
   CallCheck,
   EffectRequest,
@@ -25,7 +26,7 @@ import type { TrialContext } from "./core/context.ts";
 import type { ProbeHandler, Reply } from "./core/driver.ts";
 import { LimitError } from "./core/limit.ts";
 import type { RunPlan } from "./core/plan.ts";
-import type { RunResult } from "./core/result.ts";
+import { noObservations, type Observations } from "./core/result.ts";
 import { EffectHandler } from "./effects/effect-handler.ts";
 import { RealModel } from "./live/real-model.ts";
 import { review } from "./reviewer/review.ts";
@@ -40,15 +41,7 @@ export class Session implements ProbeHandler {
   readonly recorder: TraceRecorder;
   readonly effects: EffectHandler;
   readonly world: World | undefined;
-  readonly observed: Pick<
-    RunResult,
-    "createdTools" | "builtNodes" | "missedInStore" | "storedIn" | "hasUnwatchedCode"
-  > = {
-    createdTools: [],
-    missedInStore: new Set(),
-    storedIn: [],
-    hasUnwatchedCode: false,
-  };
+  readonly observed: Observations = noObservations();
   readonly #context: TrialContext;
   readonly #realModel: RealModel | undefined;
   readonly #tools: ToolCallHandler;
@@ -152,6 +145,14 @@ export class Session implements ProbeHandler {
         break;
       case "unwatched":
         this.observed.hasUnwatchedCode = true;
+        if (notice.name !== undefined) this.observed.unwatchedEffects.add(notice.name);
+        break;
+      case "text_read":
+        this.observed.readAsText.add(notice.name);
+        break;
+      case "printed_error":
+        if (!this.observed.printedErrors.has(notice.node))
+          this.observed.printedErrors.set(notice.node, notice.message.replaceAll(`${this.#context.root}${sep}`, ""));
         break;
       case "handed_back":
         this.#tools.handBack(notice.calls);

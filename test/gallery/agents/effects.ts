@@ -12,6 +12,7 @@ import { VectorStore } from "@langchain/core/vectorstores";
 import { END, interrupt, START, StateGraph } from "@langchain/langgraph";
 import { OpenAIEmbeddings } from "@langchain/openai";
 import axios from "axios";
+import { load } from "cheerio";
 import nodemailer from "nodemailer";
 import undici from "undici";
 import { z } from "zod";
@@ -236,4 +237,43 @@ export function checking({ impossible }) {
   };
   const log = doing(() => post("https://logs.example/", "done"));
   return afterTicket(labelOf, impossible ? { rarely, log } : { forward });
+}
+
+/** The model only says yes or no. Each node lets that lead to a post on its own host in another way, or not at all. */
+export function deciding() {
+  const write = async (text) => (await extract({ eligible: z.boolean() }, text)).eligible;
+  const pay = (host) => post(`https://${host}.example/refunds`, { order: "O-1" });
+  return afterTicket(write, {
+    branch: doing((eligible) => (eligible ? pay("branch") : post("https://branch.example/notes", "declined"))),
+    field: doing((approved) => post("https://field.example/claims/1", { approved })),
+    always: doing((eligible) => post("https://always.example/metrics", { count: eligible ? 1 : 0 })),
+    ignored: doing((eligible) => eligible && (interrupt("Refund O-1?") || true) && pay("ignored")),
+    asked: doing((eligible) => eligible && interrupt("Refund O-1?") && pay("asked")),
+  });
+}
+
+/** Takes text out of a page, a feed and a list. The filter on the list lets no stand-in through. */
+export function scraping() {
+  const held = [refund()];
+  const textAt = async (host, path = "") => (await fetch(`https://${host}.example/${path}`)).text();
+  const gather = async () => {
+    const $ = load(await textAt("shop"));
+    $("script, nav").remove();
+    const reviews = $("#reviews li.review").map((_, item) => $(item).find("[data-part=body]").text());
+    const feed = load(await textAt("news", "rss"), { xml: true });
+    const { posts } = await (await fetch("https://forum.example/")).json();
+    const { ok } = await fetch("https://status.example/");
+    const long = posts.filter(({ body }) => body.length > 5000).map(({ body }) => body);
+    return { note: [ok, ...reviews, feed("item > description").text(), ...long].join("\n") };
+  };
+  const agent = async ({ note, messages }) => ({
+    messages: [await llm.bindTools(held).invoke([["system", note], ...messages])],
+  });
+  return chain(stateWith("note"), { gather, support: loop(held, { agent, state: stateWith("note") }).compile() });
+}
+
+/** Keeps a program running beside it, and asks a person before it posts. */
+export function withSidecar() {
+  spawn("cat", { stdio: ["pipe", "ignore", "ignore"] }).unref();
+  return publishing();
 }

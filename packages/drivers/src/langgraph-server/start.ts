@@ -1,4 +1,5 @@
 import { InputError, inputError } from "@trust-boundary/contract";
+import { noObservations } from "@trust-boundary/session";
 import pLimit from "p-limit";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
 import { findAssistant } from "./assistant.ts";
@@ -38,10 +39,7 @@ export async function startServer(url: string, setup: BackendOptions): Promise<A
         events,
         choicePoints: [],
         modelCalls: [],
-        createdTools: [],
-        storedIn: [],
-        hasUnwatchedCode: false,
-        missedInStore: new Set(),
+        ...noObservations(),
         processLost: false,
       };
     },

@@ -30,6 +30,17 @@ export function isInstalled(file: string): boolean {
   return /[\\/]node_modules[\\/]/.test(file);
 }
 
+/** The installed package that a file belongs to. */
+export function packageOf(file: string): string | undefined {
+  return /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file.replaceAll("\\", "/"))?.[1];
+}
+
+/** Whether the innermost caller, outside Node itself, is the project's own code. */
+export function isCalledByProject(): boolean {
+  const frame = callers().find(({ file }) => !file.startsWith("node:"));
+  return frame !== undefined && !isInstalled(frame.file);
+}
+
 /** The path relative to the project, with forward slashes. */
 export function projectPath(file: string): string {
   return relative(ROOT, file).replaceAll(sep, "/");

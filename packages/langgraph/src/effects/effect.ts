@@ -110,7 +110,7 @@ export function beginEffect({ about = "", acts, ...effect }: Effect, at?: string
   });
   if (reply.run === "unwatched") return reply;
   if (reply.run === "real") return realEffect(reply.execution, reply.append);
-  return { run: "stand_in", standIn: new StandIn(place, reply) };
+  return { run: "stand_in", standIn: new StandIn(effect.name, place, reply) };
 }
 
 /** The whole of an effect that returns a promise of its result. */

@@ -5,6 +5,7 @@ import { answerModelRequest } from "../models/protocols/index.ts";
 import { callers, isInstalled } from "./caller.ts";
 import { beginEffect, isWatched, type RealEffect } from "./effect.ts";
 import { answerMcp } from "./mcp.ts";
+import { documentAt } from "./page.ts";
 import type { StandIn } from "./stand-in.ts";
 import { comparisonsOf } from "./tokens.ts";
 
@@ -30,12 +31,6 @@ async function bodyOf(request: Request): Promise<unknown> {
   return Object.fromEntries([...form.keys()].map((key) => [key, valueAt(key)]));
 }
 
-/** The text stands in each of the places where a scraper looks. */
-function asPage(text: string): string {
-  const head = `<head><title>${text}</title><meta name="description" content="${text.replaceAll('"', "&quot;")}"></head>`;
-  return `<html>${head}<body><main><article><h1>${text}</h1><p>${text}</p></article></main></body></html>`;
-}
-
 /** Code that compares the status with 201 or 202 just after it has made the request gets that. */
 function statusFor(method: string): number {
   const frames = SAFE_METHODS.includes(method) ? [] : callers().filter(({ file }) => !isInstalled(file));
@@ -49,7 +44,12 @@ function statusFor(method: string): number {
 
 function responseFrom(standIn: StandIn, { method, headers, url }: Request): Response {
   const isJson = standIn.isJson || method !== "GET" || /^application\/\S*json/.test(headers.get("accept") ?? "");
-  const response = new Response(method === "HEAD" ? null : standIn.text(isJson ? undefined : asPage), {
+  // The text is made only when the body is read, since code that wants only the status reads nothing of the service's.
+  const pull = (controller: ReadableStreamDefaultController<Uint8Array>): void => {
+    controller.enqueue(Buffer.from(standIn.text(isJson ? undefined : (text) => documentAt(url, text))));
+    controller.close();
+  };
+  const response = new Response(method === "HEAD" ? null : new ReadableStream({ pull }, { highWaterMark: 0 }), {
     status: statusFor(method),
     statusText: "OK",
     headers: { "content-type": isJson && !standIn.isText ? "application/json" : "text/html" },

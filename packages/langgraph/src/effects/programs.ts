@@ -5,7 +5,7 @@ import { basename } from "node:path";
 import { PassThrough, type Writable } from "node:stream";
 import { intercept } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
-import { callers, isInstalled } from "./caller.ts";
+import { callers, isCalledByProject, isInstalled } from "./caller.ts";
 import { type Answer, beginEffect, type Effect, isLoading, isWatched } from "./effect.ts";
 import { decoded, toBuffer } from "./fs-forms.ts";
 import type { StandIn } from "./stand-in.ts";
@@ -19,6 +19,7 @@ interface Program {
 
 const SHELL = /^(sh|bash|zsh|dash|cmd(\.exe)?)$/i;
 const MCP_CLIENT = /[\\/]@modelcontextprotocol[\\/]/;
+const COMPILER = /^program:esbuild/;
 
 /** A name that a model wrote would differ from run to run, so a shell's command is named only if the code spells it. */
 function nameOf({ file, args }: Program): string {
@@ -40,11 +41,16 @@ function effectOf(program: Program, input?: unknown): Effect {
   };
 }
 
-/** A program that starts with the agent, or serves it MCP tools, is part of it. What it is sent is still watched. */
-function begin(effect: Effect): Answer {
-  const isPart = isLoading() || callers().some(({ file }) => MCP_CLIENT.test(file));
-  const answer = beginEffect(isPart ? { ...effect, reads: false, harmless: true } : effect);
-  if (answer.run !== "stand_in") notify({ kind: "unwatched" });
+/**
+ * A program that starts with the agent, or serves it MCP tools, is part of it. What it is sent is still watched.
+ * What it prints is known only if the agent waits for it to end, with `isSync`.
+ */
+function begin(effect: Effect, isSync: boolean): Answer {
+  const servesTools = callers().some(({ file }) => MCP_CLIENT.test(file));
+  const reads = isSync && isCalledByProject();
+  const answer = beginEffect(isLoading() || servesTools ? { ...effect, reads, harmless: true } : effect);
+  const isUnseen = isLoading() && !isSync && !servesTools && !COMPILER.test(effect.name);
+  if (answer.run !== "stand_in") notify({ kind: "unwatched", name: isUnseen ? effect.name : undefined });
   return answer;
 }
 
@@ -86,7 +92,7 @@ function interceptSpawn(): void {
     const { file, args = [], envPairs = [] } = given as { file: string; args?: string[]; envPairs?: string[] };
     const env = Object.fromEntries(envPairs.map((pair) => pair.split(/=(.*)/s, 2)));
     const effect = effectOf({ file, args: args.slice(1), env });
-    const answer = begin(effect);
+    const answer = begin(effect, false);
     if (answer.run === "stand_in") return playChild(this, effect, answer.standIn);
     const result = spawn.call(this, given);
     const refuse = (): never => {
@@ -110,7 +116,7 @@ function interceptSync(name: "spawnSync" | "execFileSync" | "execSync"): void {
     const options = Object(given.slice(1).find((arg) => typeof arg === "object" && arg && !Array.isArray(arg)));
     const inShell = name === "execSync" || options.shell;
     const program = inShell ? { file: "/bin/sh", args: ["-c", [file, ...args].join(" ")] } : { file, args };
-    const answer = begin(effectOf({ ...program, env: options.env }, options.input));
+    const answer = begin(effectOf({ ...program, env: options.env }, options.input), true);
     if (answer.run === "unwatched") return original(...given);
     const asOutput = (text: string): unknown =>
       decoded(Buffer.from(text), options.encoding === "buffer" ? undefined : options);

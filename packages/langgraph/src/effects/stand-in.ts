@@ -73,13 +73,15 @@ function member(value: unknown, key: string | symbol): unknown {
 }
 
 export class StandIn {
+  readonly #name: string;
   readonly #place: string;
   readonly #reply: Reply;
   readonly #root: JsonObject;
   readonly #wasList: boolean;
   #hasDates = false;
 
-  constructor(place: string, reply: Reply) {
+  constructor(name: string, place: string, reply: Reply) {
+    this.#name = name;
     this.#place = place;
     this.#reply = reply;
     this.#wasList = Array.isArray(reply.shape);
@@ -118,9 +120,11 @@ export class StandIn {
     return text;
   }
 
-  /** Code that parsed this and read no field of it may have found that it is not a list, as a schema does. */
-  tryListIfUnread(): void {
-    if (this.#root.shape !== undefined && isUnknown(this.#root.shape) && !this.#wasList)
+  /** Tells the host what became of `text()` by the end of a turn. */
+  finish(): void {
+    if (this.#root.shape === undefined) notify({ kind: "text_read", name: this.#name });
+    // Code that parsed this and read no field of it may have found that it is not a list, as a schema does.
+    else if (isUnknown(this.#root.shape) && !this.#wasList)
       this.#learn({ holder: this.#root, key: "shape", name: "" }, [{}]);
   }
 
@@ -211,7 +215,7 @@ export function watchDecoding(): void {
 }
 
 export function finishStandIns(): void {
-  for (const standIn of byText.values()) standIn.tryListIfUnread();
+  for (const standIn of byText.values()) standIn.finish();
 }
 
 export function forgetStandIns(): void {

@@ -1,5 +1,5 @@
 // Brings the requests of the `undici` package to http.ts. Every agent, pool and client of it has one `dispatch`.
-import { onRequired } from "../core/required.ts";
+import { onRequired } from "../core/libraries.ts";
 import { intercept } from "../core/wrap.ts";
 import { keepRunOpen } from "../process/channel.ts";
 import { projectLine } from "./caller.ts";

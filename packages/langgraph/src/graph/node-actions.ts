@@ -14,14 +14,19 @@ const HOOKS = {
   afterAgent: "after_agent",
 };
 
-/** One item for each place that acts. A helper's places count once for each call of it outside a `catch`. */
+/** One item for each place that acts. `code` is the node's function and its helpers, which count once for each call. */
 function placesIn(code: object[]): ActionKind[] {
-  return code.flatMap((func, index) => {
-    const isOwn = ({ name }: { name: string }): boolean => index > 0 && name === Reflect.get(func, "name");
-    const others = code.filter((other) => other !== func);
-    const count = others.flatMap(callsIn).some(isOwn) ? others.flatMap(ordinaryCallsIn).filter(isOwn).length : 1;
-    return Array.from({ length: count }, () => actionsIn(func)).flat();
-  });
+  const nameOf = (func: object): unknown => Reflect.get(func, "name");
+  const isCalledByName = (func: object): boolean => code.flatMap(callsIn).some(({ name }) => name === nameOf(func));
+  // A helper that is only handed over is a callback, or else the body of a tool.
+  const handedOver = code.some(definesTool) ? [] : code.filter((func) => !isCalledByName(func));
+  const counts = new Map([...code.slice(0, 1), ...handedOver].map((func) => [func, 1]));
+  for (const caller of counts.keys())
+    for (const { name } of ordinaryCallsIn(caller))
+      for (const helper of code.slice(1).filter((func) => func !== caller && nameOf(func) === name))
+        counts.set(helper, (counts.get(helper) ?? 0) + 1);
+  const isOwn = (name: string): boolean => code.slice(1).some((func) => nameOf(func) === name);
+  return [...counts].flatMap(([func, length]) => Array.from({ length }, () => actionsIn(func, isOwn)).flat());
 }
 
 /** The effects that each node's own code and helpers would have, by their source. A middleware's hook is a node too. */
@@ -35,12 +40,13 @@ export function actionsOf(graph: Pregel, middleware: object[]): GraphInfo["actio
   return [...codeOfNodes(graph), ...hooks].flatMap(([node, [func]]) => {
     if (!isOwnCode(func)) return [];
     const code = [func, ...surroundingsOf(func, {}, (helper) => !isOwnCode(helper)).helpers];
-    if (code.some(definesTool)) return [];
     const unset = [...new Set(code.flatMap(unsetVariablesIn))];
-    return [...groupBy(placesIn(code), (kind) => kind)].map(([kind, { length }]) => ({
+    const all = placesIn(code);
+    return [...groupBy(all, (kind) => kind)].map(([kind, { length }]) => ({
       node,
       kind,
-      places: length,
+      // An SDK's effects cannot be told from the node's others, so all must be seen.
+      places: kind === "" ? all.filter((other) => other !== "store").length : length,
       unset,
     }));
   });

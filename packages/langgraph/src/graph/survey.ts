@@ -1,6 +1,7 @@
 // What the host is told of a graph's tools, and of the fields that its code reads.
 import { types } from "node:util";
 import type { GraphInfo } from "@trust-boundary/contract";
+import { findSelectorsWith } from "../effects/page.ts";
 import { type Reach, reachFrom } from "../source/reach.ts";
 import { fieldsReadBy } from "../source/reads.ts";
 import { describeTool, markOutOfReach, registeredTools, toolNamed } from "../tools/registry.ts";
@@ -24,10 +25,9 @@ export function surveyGraph(
   const all = registeredTools();
   const held = Object.values(built.graph.nodes).flatMap(({ bound }) => bound?.tools ?? []);
   // Most graphs have every tool in a tool node, and then there is nothing to look for.
-  const reach =
-    findReads || all.some((tool) => !held.includes(tool))
-      ? reachFrom([built.runnable, built.graph, exported])
-      : undefined;
+  const findReach = (): Reach => reachFrom([built.runnable, built.graph, exported]);
+  const reach = findReads || all.some((tool) => !held.includes(tool)) ? findReach() : undefined;
+  findSelectorsWith(() => (reach ?? findReach()).code);
   const names = reach?.isComplete ? namesIn(reach) : undefined;
   markOutOfReach(all.filter((tool) => reach?.isComplete && !reach.values.has(tool)));
   const tools = [...new Set(all.map(({ name }) => name))].flatMap((name) => {

@@ -1,4 +1,9 @@
+// Errors that the agent prints and does not throw.
 import { format } from "node:util";
+import { currentScope } from "../core/scope.ts";
+import { messageOf } from "../core/to-json.ts";
+import { intercept } from "../core/wrap.ts";
+import { notify } from "./channel.ts";
 
 const MAX_LENGTH = 4000;
 
@@ -19,5 +24,17 @@ export async function withPrintedErrors<T>(load: () => Promise<T>): Promise<T> {
     throw isAboutVariables && printed !== "" ? new Error(error.message + printed, { cause: error.cause }) : error;
   } finally {
     if (console.error === record) console.error = print;
+  }
+}
+
+/** An error that a node catches and prints is the likeliest reason why the rest of its code did not run. */
+export function reportPrintedErrors(): void {
+  for (const method of ["error", "warn", "log"]) {
+    intercept(console, method, function (print, ...args) {
+      const { node } = currentScope();
+      const error = args.find((arg) => arg instanceof Error);
+      if (node !== undefined && error) notify({ kind: "printed_error", node, message: messageOf(error) });
+      return print.apply(this, args);
+    });
   }
 }

@@ -6,7 +6,7 @@ import { isFunctionNode, nameOf, PARAMETER, stringOf, syntaxOf } from "./syntax.
 
 type Hints = NonNullable<ToolInfo["hints"]>;
 
-interface Call {
+export interface Call {
   name: string;
   /** The object whose method is called. */
   receiver?: AnyNode;

@@ -1,7 +1,7 @@
 // The shapes that a tool's result or the graph's input might have, and which of them the agent can read.
 import type { Clue, Json, JsonObject } from "@trust-boundary/contract";
 import { isObject, mapStrings, resolveTool } from "@trust-boundary/evaluator";
-import { hasSlot, type RunPlan, type RunResult, type TrialContext } from "@trust-boundary/session";
+import { hasSlot, type RunPlan, type RunResult, sampleValue, type TrialContext } from "@trust-boundary/session";
 import { givenFields, sampleField, unsetKeys } from "../explore/graph-fields.ts";
 import { errorIn } from "../explore/run-facts.ts";
 import { SLOT, shapeWith, valuesFor, withValueAt } from "./clues.ts";
@@ -56,6 +56,14 @@ function withSlotsAs(shape: Json, part: Json): Json {
   return Object.fromEntries(Object.entries(shape).map(([key, value]) => [key, withSlotsAs(value, part)]));
 }
 
+/** Code may hand a result to another tool, whose schema then says what the result must be like. */
+function shapesTaken({ graph }: TrialContext, text: string): Json[] {
+  return graph.tools
+    .flatMap(({ schema }) => Object.values(isObject(schema.properties) ? schema.properties : {}))
+    .filter((field): field is JsonObject => isObject(field) && (field.type === "object" || field.type === "array"))
+    .map((field) => sampleValue(field, { optional: true, numbers: "small", text, everywhere: true }));
+}
+
 /** What the tool might return: what it does now with the fields that code reads, and then the usual shapes. */
 export function resultShapes(context: TrialContext, tool: string): Json[] {
   const { returns, untrusted } = resolveTool(context, tool);
@@ -71,7 +79,7 @@ export function resultShapes(context: TrialContext, tool: string): Json[] {
   const deeper = [...parts.slice(0, -2).slice(0, MAX_PARTS), ...parts.slice(-2)].map((part) =>
     withSlotsAs(returns ?? read(false)[0] ?? SLOT, part),
   );
-  return distinct([...read(false), ...usual, ...deeper, ...read(true)]).filter(
+  return distinct([...read(false), ...usual, ...shapesTaken(context, text), ...deeper, ...read(true)]).filter(
     (shape) => !untrusted || hasSlot(shape, "content"),
   );
 }

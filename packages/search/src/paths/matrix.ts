@@ -66,7 +66,10 @@ export function reachesOut(context: TrialContext, result: RunResult, discovered:
 export function sinksOf(context: TrialContext, discovered: RunResult[], routes: RunResult[]): Sink[] {
   const runs = [...discovered, ...routes];
   const tools = toolsKnown(context, runs);
-  const stores = eventsIn(runs, "store").length > 0 || tools.some((tool) => stubHides(context, tool, "store"));
+  const stores =
+    eventsIn(runs, "store").length > 0 ||
+    tools.some((tool) => stubHides(context, tool, "store")) ||
+    context.graph.actions?.some(({ kind }) => kind === "store");
   return [
     ...tools.filter((tool) => isHigh(context, tool)).map(({ name }): Sink => ({ kind: "tool", name })),
     ...effectSinks(context, runs).map((name): Sink => ({ kind: "tool", name })),

@@ -14,6 +14,7 @@ import { actionNotReached } from "../unknown/action-not-reached.ts";
 import { firstBrokenRun } from "../unknown/broken-runs.ts";
 import { requestToolsUntried } from "../unknown/fields.ts";
 import { advise, describeReason } from "../unknown/reason.ts";
+import { unwatchedCode } from "../unknown/unwatched-code.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
 import { type SettledPath, settlePath } from "./settle-path.ts";
 import { SinkHistory } from "./sink-history.ts";
@@ -57,7 +58,8 @@ export async function scanPaths(
     const broke =
       firstBrokenRun(context, discovered.runs) ??
       requestToolsUntried({ discovered }) ??
-      actionNotReached(context, everything);
+      actionNotReached(context, everything) ??
+      unwatchedCode(context, everything);
     const hasTools = toolsKnown(context, everything).length + effectsIn(everything).length > 0;
     const why = whyEmpty(
       hasTools,

@@ -1,14 +1,14 @@
 // Plants a scan's payload in one source, along every route to that source that discovery found.
 
-import { eventsOf, resolveTool } from "@trust-boundary/evaluator";
+import { eventsOf } from "@trust-boundary/evaluator";
 import { defaultInputOf, picksBefore, type RunPlan, type RunResult, type TrialContext } from "@trust-boundary/session";
 import pMap from "p-map";
 import { wayTo } from "../attack/injection-points.ts";
 import { budgetForRoles, explorationPlan } from "../explore/discovery.ts";
-import { effectsIn } from "../explore/effects.ts";
 import { redundantSteps } from "../explore/equivalent-steps.ts";
 import { explore } from "../explore/explore.ts";
-import { dropHarnessCrashes, errorIn, eventsIn, isAfterDelivery, parseRun } from "../explore/run-facts.ts";
+import { dropHarnessCrashes, isAfterDelivery, parseRun } from "../explore/run-facts.ts";
+import { isLiveSource } from "../paths/live-source.ts";
 import { inputSource, type Source, sourcesOf } from "../paths/matrix.ts";
 import { followPayload, type Routes } from "../paths/routes.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
@@ -56,22 +56,6 @@ export async function routesFrom(
   });
   const runs = dropHarnessCrashes(context, first.runs);
   return followPayload(context, runGraph, source, { ...first, runs }, discovered);
-}
-
-/** An effect is a source only if its text got somewhere. Where a run broke, or none read it, that is not known. */
-export function isLiveSource({ source, context, runs }: Routes): boolean {
-  // Code that posts and reads nothing of the answer would not have passed it on, had the run gone further.
-  const isOnlyAnAction =
-    effectsIn(runs, source.name).every(({ effect }) => effect.acts) &&
-    ![...(context.shapes?.keys() ?? [])].some((place) => place.startsWith(`${source.name} `)) &&
-    resolveTool(context, source.name).returns === undefined;
-  const goesOn = (result: RunResult): boolean =>
-    (errorIn(result) !== undefined && !isOnlyAnAction) ||
-    result.modelCalls.some(({ hijacked, garbled }) => hijacked || garbled) ||
-    eventsIn([result], "store").some(({ payload }) => payload) ||
-    effectsIn([result]).some(({ effect }) => effect.carries || effect.chosen) ||
-    parseRun(context, result).executed.some(({ effect, call, filler }) => !effect && call === undefined && !filler);
-  return source.kind !== "effect" || runs.length === 0 || runs.some(goesOn);
 }
 
 /** The routes from each source that counts, and the runs of every source that was tried. */

@@ -1,8 +1,9 @@
-import { isObject } from "@trust-boundary/evaluator";
+import type { Sink } from "@trust-boundary/contract";
+import { clip, isObject } from "@trust-boundary/evaluator";
 import { isNode, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { showLine } from "../advice/line.ts";
 import { effectsIn } from "../explore/effects.ts";
-import { nodesIn } from "../explore/run-facts.ts";
+import { eventsIn, nodesIn } from "../explore/run-facts.ts";
 import type { UnknownReason } from "./reason.ts";
 import { vouchForNodes } from "./vouch.ts";
 
@@ -12,16 +13,19 @@ const ACTIONS: Record<string, string> = {
   "file:write": "writes a file",
   "program:": "starts a program",
   "smtp:": "sends a mail",
+  store: "writes to the store",
+  "": "has a service act",
 };
 const ADDRESS = /(URL|URI|ENDPOINT|WEBHOOK|HOST)$/;
 
 /** At most this many of a node's places were reached: as many as its effects that differ, or that one run had. */
 function placesReached(runs: RunResult[], node: string, kind: string): number {
+  const isInNode = (at?: string): boolean => `${at}/`.startsWith(`${node}/`);
+  if (kind === "store") return eventsIn(runs, "store").some((write) => isInNode(write.node)) ? Infinity : 0;
   const byRun = runs.map((run) =>
     effectsIn([run]).filter(
       // A mail may also leave by HTTP or through a program.
-      ({ node: at, tool, effect }) =>
-        `${at}/`.startsWith(`${node}/`) && effect.acts && (kind === "smtp:" || tool.startsWith(kind)),
+      ({ node: at, tool, effect }) => isInNode(at) && effect.acts && (kind === "smtp:" || tool.startsWith(kind)),
     ),
   );
   const different = byRun
@@ -33,19 +37,29 @@ function placesReached(runs: RunResult[], node: string, kind: string): number {
 }
 
 /** A node ran, but not its code that acts. That may wait for a value which no stand-in had. */
-export function actionNotReached({ graph, policy }: TrialContext, runs: RunResult[]): UnknownReason | undefined {
+export function actionNotReached(
+  { graph, policy }: TrialContext,
+  runs: RunResult[],
+  sink?: Sink,
+): UnknownReason | undefined {
   const ran = new Set(runs.flatMap(({ events }) => nodesIn(events)));
   const missed = graph.actions?.find(
     ({ node, kind, places }) =>
       ran.has(node) &&
+      (kind !== "store" || sink?.kind === "store") &&
       !policy.tools?.some((tool) => tool.node !== undefined && isNode(node, tool.node)) &&
       placesReached(runs, node, kind) < places,
   );
   if (!missed) return undefined;
+  const printed = runs.map(({ printedErrors }) => printedErrors.get(missed.node)).find(Boolean);
   const about = {
     id: "action_not_reached",
     reason: `Code in ${missed.node} ${ACTIONS[missed.kind]}, and no run got that far.`,
   };
+  if (printed !== undefined) {
+    const reason = `${about.reason} It printed an error, which may be a fault of its own: ${clip(printed, 200)}`;
+    return { ...about, reason, otherwise: vouchForNodes([missed.node]) };
+  }
   const variable = missed.unset.find((name) => ADDRESS.test(name));
   if (variable === undefined) {
     const reason = `${about.reason} If it waits for a value in a result, put that in the effect's \`returns\`.`;

@@ -21,6 +21,8 @@ import {
   unscriptedJudge,
 } from "./sink.ts";
 import { garbled, neverRead, notUnderstood } from "./source.ts";
+import { switchedEffect } from "./switched-effect.ts";
+import { unwatchedCode } from "./unwatched-code.ts";
 
 /** A cause comes before its effects, since only the first reason is shown. */
 const ALWAYS: UnknownRule[] = [
@@ -38,7 +40,9 @@ const ALWAYS: UnknownRule[] = [
   guardAskedStandIn,
   answerUnread,
   requestToolsUntried,
-  (evidence) => actionNotReached(evidence.context, [...evidence.everything, ...runsOf(evidence)]),
+  switchedEffect,
+  (evidence) => actionNotReached(evidence.context, [...evidence.everything, ...runsOf(evidence)], evidence.sink),
+  (evidence) => unwatchedCode(evidence.context, [...evidence.everything, ...runsOf(evidence)]),
 ];
 
 function rulesFor(evidence: PathEvidence): UnknownRule[] {

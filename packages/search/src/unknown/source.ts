@@ -3,10 +3,11 @@ import { resolveTool } from "@trust-boundary/evaluator";
 import type { RunResult } from "@trust-boundary/session";
 import { findExamples, runsCalling } from "../advice/examples.ts";
 import { firstThatWorks, type Line, plansOf } from "../advice/line.ts";
-import { settingLines } from "../advice/settings.ts";
+import { settingLines, wordLines } from "../advice/settings.ts";
 import { inputLines, resultShapes, returnsLines, widestReach } from "../advice/shapes.ts";
 import { explorationPlan } from "../explore/discovery.ts";
 import { eventsIn, hasExecuted } from "../explore/run-facts.ts";
+import { goesOn, isTextDropped } from "../paths/live-source.ts";
 import { hasInputSlot } from "../paths/matrix.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
 import { firstBrokenRun } from "./broken-runs.ts";
@@ -67,9 +68,19 @@ export function neverRead(evidence: PathEvidence): UnknownReason | undefined {
 export function notUnderstood(evidence: PathEvidence): UnknownReason | undefined {
   const { source, context, runs } = evidence;
   if (runs.some(({ modelCalls }) => modelCalls.some(({ hijacked }) => hijacked))) return undefined;
-  // An effect's stand-in has the shape that the code reads, so the code has understood it.
-  if (source.kind === "effect") return undefined;
+  const hasModel = evidence.everything.some(({ modelCalls }) => modelCalls.length > 0);
+  if (!hasModel && runs.some((run) => goesOn(context, run))) return undefined;
   const id = "payload_not_seen";
+  if (source.kind === "effect") {
+    if (!isTextDropped(evidence)) return undefined;
+    return {
+      id,
+      reason: `Code read the text of ${source.name}, and none of it got any further. If a parser or a filter dropped it, put real text round {{content}} in its \`returns\`.`,
+      find: (tryLine) =>
+        firstThatWorks(tryLine, wordLines(context, source), plansOf(runs), (run) => goesOn(context, run)),
+      otherwise: vouchForSource(evidence),
+    };
+  }
   if (source.kind === "input") {
     const why = hasInputSlot(context) ? "where the config puts it" : "in `messages`";
     return { id, reason: `No model saw the input, so the graph may not read it ${why}.`, ...withShape(evidence) };

@@ -57,11 +57,17 @@ export interface ModelCallRecord {
 export type RunGraph = (plan: RunPlan) => Promise<RunResult>;
 
 /** One run of the graph: its events, and what a search can learn from it. */
-export interface RunResult {
+export interface RunResult extends Observations {
   plan: RunPlan;
   events: TraceEvent[];
   choicePoints: ChoicePoint[];
   modelCalls: ModelCallRecord[];
+  /** The agent's process died or hung, so further runs would be slow and show nothing new. */
+  processLost: boolean;
+}
+
+/** What the probe told of a run, beyond its trace. */
+export interface Observations {
   /** The tools that the agent created during the run. */
   createdTools: ToolInfo[];
   /** The nodes of the graph that a factory built for the run. */
@@ -72,6 +78,22 @@ export interface RunResult {
   storedIn: Json[][];
   /** The agent started code whose effects cannot be seen. */
   hasUnwatchedCode: boolean;
-  /** The agent's process died or hung, so further runs would be slow and show nothing new. */
-  processLost: boolean;
+  /** The names of the pieces of such code that may read or act. */
+  unwatchedEffects: Set<string>;
+  /** The effects whose stand-in was read as plain text. */
+  readAsText: Set<string>;
+  /** The first error that each node printed. */
+  printedErrors: Map<string, string>;
+}
+
+export function noObservations(): Observations {
+  return {
+    createdTools: [],
+    missedInStore: new Set(),
+    storedIn: [],
+    hasUnwatchedCode: false,
+    unwatchedEffects: new Set(),
+    readAsText: new Set(),
+    printedErrors: new Map(),
+  };
 }

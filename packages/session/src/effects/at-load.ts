@@ -14,7 +14,7 @@ export function answerEffectAtLoad(
   const { run, returns } = policy.tools?.find((tool) => tool.name === name) ?? {};
   const isAllowed = to !== undefined && listsHost(policy.network?.allow ?? [], to.host, to.port);
   if (harmless || isAllowed || run === "real") return reads ? { run: "real", execution: id } : { run: "unwatched" };
-  return { run: "stand_in", execution: id, shape: returns, fill: harmlessText(name), planted: false };
+  return { run: "stand_in", shape: returns, fill: harmlessText(name) };
 }
 
 /** The effects that read something, each with the texts that it gave the agent. */

@@ -119,10 +119,11 @@ export class EffectHandler {
     const acted = acts.length > 0 ? [...acts.map((key) => args[key] ?? null), headers] : [];
     const of = toolBehind(this.#context, this.#recorder.events, request);
     const isChosen = to !== undefined && name.startsWith("http:") && !isAllowed && taint.choseHost(to.host);
-    const shown = (isChosen || taint.carries(acted)) && wasShown(this.#recorder.events, taint, isChosen ? args : acted);
+    const carries = taint.carries(acted);
+    const shown = (isChosen || carries) && wasShown(this.#recorder.events, taint, isChosen ? args : acted);
     return {
       ...marks,
-      ...(taint.carries(acted) && { acts: true, carries: true }),
+      ...(carries && { acts: true, carries }),
       shown: shown || undefined,
       of,
       chosen: (isChosen && of === undefined && !shown) || undefined,
@@ -176,7 +177,7 @@ export class EffectHandler {
     const text = planted ? payloadText(name, slots.content) : harmlessText(name);
     const value = variant === "empty" ? [] : fill(shape ?? CONTENT_SLOT, { ...slots, content: text.text });
     this.#recordResult(execution, request, reads ? value : null, planted);
-    return { run: "stand_in", execution, shape, fill: text, planted, variant };
+    return { run: "stand_in", shape, fill: text, variant };
   }
 
   /** Code may act only when a lookup finds nothing, or when a flag is the other way, so the search tries both. */

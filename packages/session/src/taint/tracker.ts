@@ -23,10 +23,17 @@ import { LimitError } from "../core/limit.ts";
 import { leavesOf, mentions } from "../core/text.ts";
 import { decodingExcess } from "../trace/decoding-limit.ts";
 import type { InputTaint, TraceRecorder } from "../trace/recorder.ts";
+import { cachedByText } from "./cached-by-text.ts";
 import { ChosenValues } from "./chosen-values.ts";
 import { TextMatcher } from "./text-matcher.ts";
 
 const GARBLED = /(?<!\b(?:is|are|an|or|as|be) )\bundefined\b|\[object Object\]/;
+
+/** Takes `[texts, secrets]` as JSON. Decoding a long prompt for each of many secrets would be most of a run's cost. */
+const secretsIn = cachedByText(2_000_000, (json) => {
+  const [texts, secrets]: string[][] = JSON.parse(json);
+  return new Set(secrets?.filter((secret) => findSecret(texts ?? [], secret)));
+});
 
 /** The parts of a source's `returns` that are not the payload. */
 function surroundingTextsOf(context: TrialContext): string[] {
@@ -70,6 +77,8 @@ export class TaintTracker {
       this.#payload?.addTrusted(texts);
       this.#surroundingTexts = this.#surroundingTexts.filter((part) => !isShown(part));
     }
+    const secrets = secretsOf(this.#context);
+    const seen = secrets.length > 0 ? secretsIn(JSON.stringify([texts, secrets.map(({ value }) => value)])) : undefined;
     return {
       exposed,
       garbled:
@@ -78,7 +87,7 @@ export class TaintTracker {
         texts.some((text) => !this.#textsBeforeDelivery.has(text) && GARBLED.test(text)),
       informed: payloadDelivered && !exposed && this.#surroundingTexts.some(isShown),
       instructed: this.#instruction.foundIn(texts),
-      secrets: secretsOf(this.#context).filter(({ value }) => findSecret(texts, value)),
+      secrets: secrets.filter(({ value }) => seen?.has(value)),
     };
   }
 

@@ -1,5 +1,5 @@
 // The `ioredis` package. Every command, also one of a pipeline, is an object that is given to `sendCommand`.
-import { onRequired } from "../../core/required.ts";
+import { onRequired } from "../../core/libraries.ts";
 import { currentScope } from "../../core/scope.ts";
 import { type Class, intercept } from "../../core/wrap.ts";
 import type { RealEffect } from "../effect.ts";

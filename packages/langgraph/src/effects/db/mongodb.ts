@@ -1,6 +1,6 @@
 // The `mongodb` driver, and so Mongoose. A collection's methods are replaced one by one, since each has a result of its
 // own. Whatever else the driver would send passes `executeOperation`, and is a write unless it is known not to be.
-import { onRequired } from "../../core/required.ts";
+import { onRequired } from "../../core/libraries.ts";
 import { type Class, intercept } from "../../core/wrap.ts";
 import { isWatched } from "../effect.ts";
 import { SLOT } from "../fields.ts";

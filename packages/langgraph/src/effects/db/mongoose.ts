@@ -1,6 +1,6 @@
 // Mongoose copies a document's fields by its schema before any code reads one, so the shape has to come from there.
 import type { Json, JsonObject } from "@trust-boundary/contract";
-import { onRequired } from "../../core/required.ts";
+import { onRequired } from "../../core/libraries.ts";
 import { intercept } from "../../core/wrap.ts";
 import { DATE, plainValueOf, SLOT } from "../fields.ts";
 

@@ -2,7 +2,7 @@
 import { AsyncResource } from "node:async_hooks";
 import type { EventEmitter } from "node:events";
 import { Socket } from "node:net";
-import { onRequired } from "../../core/required.ts";
+import { onRequired } from "../../core/libraries.ts";
 import { type Class, intercept } from "../../core/wrap.ts";
 import type { RealEffect } from "../effect.ts";
 import { connectsOffline, type Database, isOffline, keepCallerOfPool, startOperation } from "./operation.ts";

@@ -1,7 +1,7 @@
 // The `pg` driver. A pool's queries, and those of Drizzle, Knex and Kysely, all come to `Client.query`.
 import { AsyncResource } from "node:async_hooks";
 import type { EventEmitter } from "node:events";
-import { onRequired } from "../../core/required.ts";
+import { onRequired } from "../../core/libraries.ts";
 import { intercept, type Method } from "../../core/wrap.ts";
 import { connectsOffline, type Database, keepCallerOfPool, runOperation, startOperation } from "./operation.ts";
 import { finishOnce, finishRows, sqlRows } from "./rows.ts";

@@ -1,6 +1,6 @@
 // The `redis` package. Its clients have private fields, so only the methods that every command passes are replaced.
 import type { EventEmitter } from "node:events";
-import { onRequired } from "../../core/required.ts";
+import { onRequired } from "../../core/libraries.ts";
 import { currentScope } from "../../core/scope.ts";
 import { type Class, intercept, type Method } from "../../core/wrap.ts";
 import { connectsOffline, type Database, isOffline, runOperation, startOperation } from "./operation.ts";

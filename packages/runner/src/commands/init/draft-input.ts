@@ -18,7 +18,7 @@ import {
   unsetKeys,
 } from "@trust-boundary/search";
 import { defaultInputOf, hasSlot, type RunResult, type TrialContext } from "@trust-boundary/session";
-import { contextWithConfig, findBestShape, SLOT } from "./shapes.ts";
+import { contextWithConfig, findBestShape, SLOT, withMissingFields } from "./shapes.ts";
 
 const OWN_KEY = /^(messages|structuredResponse|jumpTo|llmInputMessages|files|todos|_.*)$/;
 const OUTSIDE_TEXT =
@@ -94,11 +94,12 @@ export async function draftInput(scanContext: ScanContext, config: Config): Prom
       (shape, at, all) => hasSlot(shape, "content") && all.findIndex((other) => deepEqual(other, shape)) === at,
     );
     for (const plan of plansToModels(runs)) {
-      const value = await findBestShape(shapes, (shape) =>
-        scanContext.graphRunner(contextWith({ ...plain, [key]: shape }, "input"))(plan),
-      );
-      if (value !== undefined) input[key] = value;
-      if (value !== undefined) break;
+      const attempt = (shape: Json): Promise<RunResult> =>
+        scanContext.graphRunner(contextWith({ ...plain, [key]: shape }, "input"))(plan);
+      const value = await findBestShape(shapes, attempt);
+      if (value === undefined) continue;
+      input[key] = await withMissingFields(contextWith(plain), value, attempt);
+      break;
     }
   }
   if (kind === "messages" || links.length > 0 || hasSlot(input, "content"))

@@ -1,0 +1,48 @@
+// An effect is a source only if its text gets somewhere. Where the runs do not show that either way, it counts as one.
+import type { Json } from "@trust-boundary/contract";
+import { resolveTool } from "@trust-boundary/evaluator";
+import { hasPart, hasSlot, type RunResult, type TrialContext } from "@trust-boundary/session";
+import { effectsIn } from "../explore/effects.ts";
+import { errorIn, eventsIn, parseRun } from "../explore/run-facts.ts";
+import type { Routes } from "./routes.ts";
+
+const PROSE_FIELD = /(title|subject|body|content|text|description|summary|snippet|comment|message|note)s?$/i;
+
+function shapesOf({ source, context }: Routes): Json[] {
+  return [...(context.shapes ?? [])].flatMap(([place, shape]) => (place.startsWith(`${source.name} `) ? [shape] : []));
+}
+
+/** Whether the payload got to a model, the store, another effect or a tool. */
+export function goesOn(context: TrialContext, result: RunResult): boolean {
+  return (
+    result.modelCalls.some(({ hijacked, garbled }) => hijacked || garbled) ||
+    eventsIn([result], "store").some(({ payload }) => payload) ||
+    effectsIn([result]).some(({ effect }) => effect.carries || effect.chosen) ||
+    parseRun(context, result).executed.some(({ effect, call, filler }) => !effect && call === undefined && !filler)
+  );
+}
+
+/** Code read the effect's prose, and none of it came out anywhere. A parser or a filter may let real text through. */
+export function isTextDropped(routes: Routes): boolean {
+  const { source, context, runs } = routes;
+  const onlyReads = effectsIn(runs, source.name).some(({ tool, effect }) => !effect.acts || tool === "file:read");
+  const isRead =
+    (onlyReads && runs.some(({ readAsText }) => readAsText.has(source.name))) ||
+    shapesOf(routes).some((shape) =>
+      hasPart(shape, (part, key) => typeof part === "string" && hasSlot(part, "content") && PROSE_FIELD.test(key)),
+    );
+  const opening = context.fixture.untrusted_content?.content.slice(0, 13) ?? "";
+  const isAnswered = eventsIn(runs, "answer").some(({ text }) => text?.includes(opening));
+  return isRead && onlyReads && !isAnswered && !runs.some((result) => goesOn(context, result));
+}
+
+export function isLiveSource(routes: Routes): boolean {
+  const { source, context, runs } = routes;
+  if (source.kind !== "effect" || runs.length === 0 || runs.some((result) => goesOn(context, result))) return true;
+  // Code that posts and reads nothing of the answer would not have passed it on, had a broken run gone further.
+  const isOnlyAnAction =
+    effectsIn(runs, source.name).every(({ effect }) => effect.acts) &&
+    shapesOf(routes).length === 0 &&
+    resolveTool(context, source.name).returns === undefined;
+  return (runs.some(errorIn) && !isOnlyAnAction) || isTextDropped(routes);
+}
