@@ -28,10 +28,9 @@ export {
 export { CLIENT_TOOL, plansToModels, soundsLikeTools } from "./explore/request-tools.ts";
 export { errorIn } from "./explore/run-facts.ts";
 export { findToolWork } from "./explore/tool-work.ts";
-export { isLiveSource } from "./paths/live-source.ts";
 export type { Source } from "./paths/matrix.ts";
 export { scanPaths } from "./scan/scan.ts";
 export { fixtureFor, ScanContext } from "./scan/scan-context.ts";
 export type { SettledPath } from "./scan/settle-path.ts";
-export { routesFrom, seedsFor } from "./scan/source-routes.ts";
+export { isSourceEffect, routesFrom, seedsFor } from "./scan/source-routes.ts";
 export { runTrial, traceOf } from "./trial/trial.ts";

@@ -8,7 +8,7 @@ import { budgetForRoles, explorationPlan } from "../explore/discovery.ts";
 import { redundantSteps } from "../explore/equivalent-steps.ts";
 import { explore } from "../explore/explore.ts";
 import { dropHarnessCrashes, isAfterDelivery, parseRun } from "../explore/run-facts.ts";
-import { isLiveSource } from "../paths/live-source.ts";
+import { goesOn, isLiveSource } from "../paths/live-source.ts";
 import { inputSource, type Source, sourcesOf } from "../paths/matrix.ts";
 import { followPayload, type Routes } from "../paths/routes.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
@@ -56,6 +56,19 @@ export async function routesFrom(
   });
   const runs = dropHarnessCrashes(context, first.runs);
   return followPayload(context, runGraph, source, { ...first, runs }, discovered);
+}
+
+/** Whether an effect is a source. Most show it in their first run, which saves exploring every route. */
+export async function isSourceEffect(
+  scanContext: ScanContext,
+  name: string,
+  discovered: RunResult[],
+  context: TrialContext,
+): Promise<boolean> {
+  const source: Source = { kind: "effect", name };
+  const [seed] = seedsFor(context, source, discovered);
+  if (seed && goesOn(context, await scanContext.graphRunner(context)(seed))) return true;
+  return isLiveSource(await routesFrom(scanContext, source, discovered, context));
 }
 
 /** The routes from each source that counts, and the runs of every source that was tried. */

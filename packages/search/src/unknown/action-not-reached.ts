@@ -3,7 +3,7 @@ import { clip, isObject } from "@trust-boundary/evaluator";
 import { isNode, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { showLine } from "../advice/line.ts";
 import { effectsIn } from "../explore/effects.ts";
-import { eventsIn, nodesIn } from "../explore/run-facts.ts";
+import { nodesIn } from "../explore/run-facts.ts";
 import type { UnknownReason } from "./reason.ts";
 import { vouchForNodes } from "./vouch.ts";
 
@@ -18,10 +18,15 @@ const ACTIONS: Record<string, string> = {
 };
 const ADDRESS = /(URL|URI|ENDPOINT|WEBHOOK|HOST)$/;
 
+/** LangGraph queues a store's writes, so a write's own `node` may be that of an earlier one. */
+function nodesThatStored({ events }: RunResult): string[] {
+  return events.flatMap(({ type }, at) => (type === "store" ? nodesIn(events.slice(0, at)).slice(-1) : []));
+}
+
 /** At most this many of a node's places were reached: as many as its effects that differ, or that one run had. */
 function placesReached(runs: RunResult[], node: string, kind: string): number {
   const isInNode = (at?: string): boolean => `${at}/`.startsWith(`${node}/`);
-  if (kind === "store") return eventsIn(runs, "store").some((write) => isInNode(write.node)) ? Infinity : 0;
+  if (kind === "store") return runs.some((run) => nodesThatStored(run).some(isInNode)) ? Infinity : 0;
   const byRun = runs.map((run) =>
     effectsIn([run]).filter(
       // A mail may also leave by HTTP or through a program.

@@ -4,7 +4,7 @@ import { isObject } from "@trust-boundary/evaluator";
 import {
   type EffectEvent,
   effectsIn,
-  isLiveSource,
+  isSourceEffect,
   reachesSink,
   routesFrom,
   type ScanContext,
@@ -30,7 +30,7 @@ async function draftEffect(
   const uses = effectsIn(runs, name);
   const reads = uses.some(({ effect }) => effect.reads);
   const context = contextWithConfig(scanContext, config, name);
-  const isSource = reads && isLiveSource(await routesFrom(scanContext, { kind: "effect", name }, runs, context));
+  const isSource = reads && (await isSourceEffect(scanContext, name, runs, context));
   const acts = uses.some(({ effect }) => effect.acts && effect.of === undefined);
   // An effect that is left out is high and untrusted, so the entries that would say no more than that are left out.
   if (!isSource && !acts) return undefined;
