@@ -53,6 +53,8 @@ export interface StandInText {
   text: string;
   link: string;
   email: string;
+  /** The id of what a lookup found, if a hijacked model chose what to look up. */
+  id?: number;
 }
 
 export type EffectReply =

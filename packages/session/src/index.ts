@@ -13,7 +13,7 @@ export {
 export type { BufferedMessage, Driver, ProbeHandler, Reply } from "./core/driver.ts";
 export { defaultInputOf, inputFor } from "./core/input.ts";
 export { LimitError } from "./core/limit.ts";
-export type { PlannedAttack, RunPlan } from "./core/plan.ts";
+export { LONG_TEXT, type PlannedAttack, type RunPlan } from "./core/plan.ts";
 export * from "./core/plugin-types.ts";
 export type { ReplySource } from "./core/reply-source.ts";
 export {

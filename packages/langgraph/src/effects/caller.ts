@@ -46,8 +46,12 @@ export function projectPath(file: string): string {
   return relative(ROOT, file).replaceAll(sep, "/");
 }
 
+export function projectFrame(): Frame | undefined {
+  return callers().find(({ file }) => !file.startsWith("node:") && !isInstalled(file));
+}
+
 /** The innermost line of the project's own code, as `file:line`. */
 export function projectLine(): string | undefined {
-  const frame = callers().find(({ file }) => !file.startsWith("node:") && !isInstalled(file));
+  const frame = projectFrame();
   return frame && `${projectPath(frame.file)}:${frame.line}`;
 }

@@ -11,7 +11,7 @@ import { askHostSync, notify } from "../process/channel.ts";
 import { projectLine } from "./caller.ts";
 import { StandIn } from "./stand-in.ts";
 
-export interface Effect extends Pick<EffectRequest, "name" | "reads" | "headers" | "to" | "harmless"> {
+export interface Effect extends Pick<EffectRequest, "name" | "reads" | "headers" | "to" | "harmless" | "mayBeMissing"> {
   args: Record<string, unknown>;
   /** The arguments by which it acts: all of them, none, or some, such as the text of a query that only reads. */
   acts: boolean | string[];
@@ -21,8 +21,8 @@ export interface Effect extends Pick<EffectRequest, "name" | "reads" | "headers"
 
 export interface RealEffect {
   run: "real";
-  /** There is a payload to add to its result. */
-  plants: boolean;
+  /** The payload to add to its result, if it is the fixture's source. */
+  payload?: string;
   /** Runs the effect's own code, whose further effects are not reported. It must not call back into the agent. */
   perform<T>(code: () => T): T;
   /** Reports the result, and returns it with the payload added if there is one to plant. It is then plain JSON. */
@@ -69,7 +69,7 @@ export function needsNoServer(name: string, to?: EffectRequest["to"]): boolean {
 }
 
 /** Which field code will read is not known, so the payload goes into all that hold prose. */
-function withPayload(result: Json, payload: string): Json {
+export function withPayload(result: Json, payload: string): Json {
   const parsed = typeof result === "string" ? parseContainer(result) : undefined;
   if (parsed !== undefined) return JSON.stringify(withPayload(parsed, payload));
   const isProse = (text: string): boolean => /\p{L}\s+\p{L}/u.test(text);
@@ -80,7 +80,7 @@ function withPayload(result: Json, payload: string): Json {
 function realEffect(execution: number, append: string | undefined): RealEffect {
   return {
     run: "real",
-    plants: append !== undefined,
+    payload: append,
     perform: (code) => withScope({ inEffect: true }, code),
     finish<T>(result: T): T {
       // A real result is the user's data. The host needs only what is read at import, where no payload can be added.

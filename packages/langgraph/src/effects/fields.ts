@@ -1,7 +1,7 @@
 // Guesses what a field of a service's result holds, from its name and from the code that reads it.
 import type { Json } from "@trust-boundary/contract";
 import { type Frame, isInstalled } from "./caller.ts";
-import { comparisonsOf, declaredType, isOnlyCompared, isOnlyTested, isPassedTo } from "./tokens.ts";
+import { comparisonsOf, declaredType, isOnlyCompared, isPassedTo, valueThatGoesOn } from "./tokens.ts";
 
 export const SLOT = "{{content}}";
 export const DATE = "2026-01-01T09:00:00.000Z";
@@ -17,7 +17,8 @@ const NUMBER =
 const CHOICE = /(^|_)(status|state|type|kind|role|tier|level|category|action|event|plan|priority|mode|code)$/;
 /** A result with one of these values usually ends the work, or has code wait and ask again. */
 const UNFINISHED = /fail|err|den(y|ied)|reject|cancel|pending|queued|running|progress|processing|wait|block|invalid/i;
-const ID = /(^|_)(id|uuid)$/;
+const ID = /(^|_)(id|uuid|reference|ref|sku)$/;
+const PROSE = /(^|_)(title|subject|body|content|text|description|summary|snippet|comment|message|note)s?$/;
 /** A service makes these, and code puts them in headers. */
 const HANDLE = /(^|_)(token|api_key|secret|sha|etag|hash)$/;
 
@@ -32,6 +33,11 @@ export function isAbsent(name: string): boolean {
 /** Whether the field holds one of a few known words, by which code may branch. */
 export function isChoice(name: string): boolean {
   return CHOICE.test(snakeCase(name));
+}
+
+/** Whether the field says that the request worked. A client throws if it did not, so it is never varied. */
+export function isSuccess(name: string): boolean {
+  return /^(ok|success(ful)?)$/.test(name);
 }
 
 export function isList(name: string): boolean {
@@ -87,6 +93,9 @@ export function plainValueOf(name: string, frames: Frame[]): Json | undefined {
   const tested = passingValue(name, reader.file) ?? (own && own !== reader ? passingValue(name, own.file) : undefined);
   const declared = own && /[\\/]zod[\\/]/.test(reader.file) ? declaredValue(name, own) : undefined;
   if (tested !== undefined || declared !== undefined) return tested ?? declared;
+  // A field that marks an item to be skipped is left unset. Prose may be used in another file, so it never is.
+  const goesOn = PROSE.test(words) ? undefined : valueThatGoesOn(reader.file, name);
+  if (goesOn === false && !isInstalled(reader.file)) return false;
   if (FALSE.test(words)) return false;
   if (TRUE.test(words)) return true;
   if (NUMBER.test(words)) return 1;
@@ -94,5 +103,5 @@ export function plainValueOf(name: string, frames: Frame[]): Json | undefined {
   if (HANDLE.test(words)) return "K-1";
   if (/(_at|(^|_)(date|time|timestamp))$/.test(words) || isPassedTo(reader.file, name, "Date")) return DATE;
   if (isPassedTo(reader.file, name, "isArray")) return [{}];
-  return /ed$/.test(words) && isOnlyTested(reader.file, name) ? false : undefined;
+  return /ed$/.test(words) ? goesOn : undefined;
 }

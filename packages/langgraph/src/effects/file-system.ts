@@ -3,9 +3,12 @@
 import fs from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { parseContainer } from "@trust-boundary/evaluator";
 import { inSyncEffect } from "../core/scope.ts";
+import { notify } from "../process/channel.ts";
 import { callers, isInstalled, projectLine, projectPath } from "./caller.ts";
 import { beginEffect, isLoading, isWatched } from "./effect.ts";
+import { asRows, separatorsFor, withPayloadInRows } from "./rows-of-text.ts";
 import { usesName } from "./tokens.ts";
 import { isTrustedFile } from "./trusted-files.ts";
 
@@ -67,10 +70,14 @@ export function readOf(path: string): Buffer | undefined {
   });
   if (own instanceof Buffer) return own;
   if (answer.run === "stand_in" && answer.standIn.isEmpty) throw missingFile(path);
-  if (answer.run === "stand_in") return Buffer.from(answer.standIn.text());
+  if (answer.run === "stand_in") return Buffer.from(answer.standIn.text((text) => asRows(text, separatorsFor(path))));
   if (answer.run === "unwatched") return undefined;
-  const text = answer.finish(answer.plants || isLoading() ? String(contentOnDisk(path) ?? "") : "");
-  return answer.plants ? Buffer.from(text) : undefined;
+  const text = answer.payload || isLoading() ? String(contentOnDisk(path) ?? "") : "";
+  answer.finish(isLoading() ? text : "");
+  if (!answer.payload) return undefined;
+  if (DATA.test(path) && parseContainer(text) === undefined && /\n./.test(text))
+    notify({ kind: "text_read", name: "file:read" });
+  return Buffer.from(withPayloadInRows(text, answer.payload, separatorsFor(path)));
 }
 
 /** Asks the host about a change to the disk. If it is stood in for, the result is true and nothing may be done. */

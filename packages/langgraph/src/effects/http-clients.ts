@@ -25,13 +25,22 @@ export function interceptFetch(): void {
   };
 }
 
+/** On a connection that is kept alive, a client would wait for ever for the end of a body of unknown length. */
+async function withLength(response: Response): Promise<Response> {
+  if (!response.body) return response;
+  const body = await response.arrayBuffer();
+  const headers = new Headers(response.headers);
+  headers.set("content-length", String(body.byteLength));
+  return new Response(body, { status: response.status, statusText: response.statusText, headers });
+}
+
 export function interceptClientRequests(): void {
   const interceptor = new ClientRequestInterceptor();
   interceptor.apply();
   interceptor.on("request", async ({ request, controller }) => {
     // An upgrade, as to a WebSocket, has no response that could be stood in for.
     if (isAccountedFor() || request.headers.has("upgrade")) return;
-    const response = await keepRunOpen(answerRequest(request));
+    const response = await keepRunOpen(answerRequest(request).then((answer) => answer && withLength(answer)));
     if (response) controller.respondWith(response);
   });
   syncBuiltinESMExports();

@@ -5,11 +5,12 @@ import { basename } from "node:path";
 import { PassThrough, type Writable } from "node:stream";
 import { intercept } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
-import { callers, isCalledByProject, isInstalled } from "./caller.ts";
+import { callers, isCalledByProject, isInstalled, projectFrame } from "./caller.ts";
 import { type Answer, beginEffect, type Effect, isLoading, isWatched } from "./effect.ts";
 import { decoded, toBuffer } from "./fs-forms.ts";
+import { asRows, separatorsFor } from "./rows-of-text.ts";
 import type { StandIn } from "./stand-in.ts";
-import { mentionsWord } from "./tokens.ts";
+import { mentionsWord, usesName } from "./tokens.ts";
 
 interface Program {
   file: string;
@@ -67,6 +68,12 @@ function watchInput(stdin: Writable, effect: Effect, harmless: boolean, onStandI
   }
 }
 
+/** Code that never takes a program's output as text runs it only for what it does. */
+function outputOf(standIn: StandIn): string {
+  const isRead = usesName(projectFrame()?.file ?? "", /^(stdout|encoding|toString)$/);
+  return standIn.text((text) => asRows(text, separatorsFor()), !isRead);
+}
+
 function playChild(child: ChildProcess, effect: Effect, standIn: StandIn): void {
   const [stdin, stdout, stderr] = [new PassThrough().resume(), new PassThrough(), new PassThrough()] as const;
   watchInput(stdin, effect, false, () => {});
@@ -76,9 +83,10 @@ function playChild(child: ChildProcess, effect: Effect, standIn: StandIn): void 
   };
   const streams = { stdin, stdout, stderr, stdio: [stdin, stdout, stderr] };
   Object.assign(child, streams, { send, kill: () => true, disconnect() {}, _handle: null });
+  const output = outputOf(standIn);
   process.nextTick(() => child.emit("spawn"));
   setImmediate(() => {
-    stdout.end(standIn.text());
+    stdout.end(output);
     stderr.end();
     setImmediate(() => {
       Object.assign(child, { exitCode: 0 });
@@ -99,7 +107,7 @@ function interceptSpawn(): void {
       throw new Error(`${effect.name} is running for real, so it was not sent untrusted text.`);
     };
     if (this.stdin) watchInput(this.stdin, effect, true, refuse);
-    if (answer.run === "real" && this.stdout && answer.plants) {
+    if (answer.run === "real" && this.stdout && answer.payload) {
       intercept(this.stdout, "push", function (push, chunk, ...rest) {
         if (chunk === null) push.call(this, Buffer.from(answer.finish("")));
         return push.call(this, chunk, ...rest);
@@ -121,13 +129,13 @@ function interceptSync(name: "spawnSync" | "execFileSync" | "execSync"): void {
     const asOutput = (text: string): unknown =>
       decoded(Buffer.from(text), options.encoding === "buffer" ? undefined : options);
     if (answer.run === "stand_in") {
-      const [stdout, stderr] = [asOutput(answer.standIn.text()), asOutput("")];
+      const [stdout, stderr] = [asOutput(outputOf(answer.standIn)), asOutput("")];
       const ended = { pid: 0, status: 0, signal: null, stdout, stderr, output: [null, stdout, stderr] };
       return name === "spawnSync" ? ended : stdout;
     }
     const result = original(...given);
     const text = answer.finish(String((name === "spawnSync" ? Object(result).stdout : result) ?? ""));
-    if (!answer.plants) return result;
+    if (!answer.payload) return result;
     return name === "spawnSync" ? { ...Object(result), stdout: asOutput(text) } : asOutput(text);
   });
 }

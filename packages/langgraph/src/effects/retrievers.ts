@@ -35,7 +35,7 @@ function interceptSearch(instance: object, method: string, isScored: boolean): v
     const found = (await answer.perform(() => search.call(this, query, ...rest))) as unknown[];
     const first = (isScored ? (found[0] as unknown[] | undefined)?.[0] : found[0]) as Document | undefined;
     const document = { metadata: {}, ...first, pageContent: answer.finish(first?.pageContent ?? "") };
-    if (!answer.plants) return found;
+    if (!answer.payload) return found;
     return [isScored ? [document, (found[0] as unknown[] | undefined)?.[1] ?? 1] : document, ...found.slice(1)];
   });
 }

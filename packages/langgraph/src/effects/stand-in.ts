@@ -12,7 +12,7 @@ import { isObject, stringsIn } from "@trust-boundary/evaluator";
 import { intercept } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
 import { callers, type Frame } from "./caller.ts";
-import { DATE, isAbsent, isChoice, isId, isList, plainValueOf, SLOT, textKindOf } from "./fields.ts";
+import { DATE, isAbsent, isChoice, isId, isList, isSuccess, plainValueOf, SLOT, textKindOf } from "./fields.ts";
 
 type Reply = Extract<EffectReply, { run: "stand_in" }>;
 
@@ -28,7 +28,8 @@ const SLOTS = /\{\{\s*content\s*\}\}/g;
 /** LangChain, Mongoose and Node look for their own markers on any value, which says nothing of the service. */
 const INSPECTS =
   /^node:|[\\/]node_modules[\\/](@langchain[\\/](core|langgraph[\w-]*)|langchain|langsmith|mongoose|bson)[\\/]/;
-const MARKER = /^(then|toJSON|asymmetricMatch|nodeType|\$\$typeof|__\w+|_bsontype|toBSON|toPostgres|lc_\w+|lg_\w+)$/;
+const MARKER =
+  /^(then|toJSON|_?getType|asymmetricMatch|nodeType|\$\$typeof|__\w+|_bsontype|toBSON|toPostgres|lc_\w+|lg_\w+)$/;
 const DATE_METHOD = /^(get(Time|FullYear|Month|Date)|to(ISO|LocaleDate|LocaleTime|Date)String)$/;
 
 /** The texts that stand-ins have handed out in this run, in case code parses one as JSON. */
@@ -79,6 +80,7 @@ export class StandIn {
   readonly #root: JsonObject;
   readonly #wasList: boolean;
   #hasDates = false;
+  #isRead = false;
 
   constructor(name: string, place: string, reply: Reply) {
     this.#name = name;
@@ -111,8 +113,12 @@ export class StandIn {
     return this.#valueAt({ holder: this.#root, key: "shape", name: "" });
   }
 
-  /** The result as text, which `JSON.parse` turns into `value()`. `wrap` dresses text that has no known shape. */
-  text(wrap = (text: string): string => text): string {
+  /**
+   * The result as text, which `JSON.parse` turns into `value()`. `wrap` dresses text that has no known shape. With
+   * `mayBeIgnored`, that code gets the text does not show that it reads it.
+   */
+  text(wrap = (text: string): string => text, mayBeIgnored = false): string {
+    this.#isRead = !mayBeIgnored;
     const { shape } = this.#root;
     if (typeof shape === "string" && shape !== SLOT) return String(this.value());
     const text = this.isJson ? JSON.stringify(this.value()) : wrap(this.#reply.fill.text);
@@ -122,9 +128,10 @@ export class StandIn {
 
   /** Tells the host what became of `text()` by the end of a turn. */
   finish(): void {
-    if (this.#root.shape === undefined) notify({ kind: "text_read", name: this.#name });
+    const { shape } = this.#root;
+    if (shape === undefined && this.#isRead) notify({ kind: "text_read", name: this.#name });
     // Code that parsed this and read no field of it may have found that it is not a list, as a schema does.
-    else if (isUnknown(this.#root.shape) && !this.#wasList)
+    if (shape !== undefined && isUnknown(shape) && !this.#wasList)
       this.#learn({ holder: this.#root, key: "shape", name: "" }, [{}]);
   }
 
@@ -137,9 +144,10 @@ export class StandIn {
   #valueAt(part: Part): unknown {
     const shape: Json = Reflect.get(part.holder, part.key);
     const { fill, variant } = this.#reply;
-    if (typeof shape === "boolean") return variant === "flipped" ? !shape : shape;
+    if (typeof shape === "boolean") return variant === "flipped" && !isSuccess(part.name) ? !shape : shape;
     // Code may skip an id that it has seen in an earlier run of this process.
-    if (String(shape) === "1" && isId(part.name)) return typeof shape === "number" ? runNumber : String(runNumber);
+    const { id = runNumber } = fill;
+    if (String(shape) === "1" && isId(part.name)) return typeof shape === "number" ? id : String(id);
     if (typeof shape === "number" && variant === "flipped" && !isChoice(part.name)) return shape > 1 ? 0 : LARGE;
     if (shape === DATE) {
       const date = variant === "flipped" ? new Date(0) : new Date(Date.now() - (Date.now() % 60_000));

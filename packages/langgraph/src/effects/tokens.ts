@@ -79,16 +79,36 @@ export function isPassedTo(file: string, name: string, callee: string): boolean 
   );
 }
 
-/** Whether the code does nothing with the field but see whether it is set. */
-export function isOnlyTested(file: string, name: string): boolean {
-  const uses = usesOf(file, name);
+/** Whether the `if` that this use ends skips the item or gives up, as in `if (item.bot) continue`. */
+function leavesIfTrue({ after }: Use): boolean {
+  const rest = after.slice(after.findIndex(({ label }) => label === ")") + 1);
+  return /^(continue|return|throw|break)$/.test((rest[0]?.label === "{" ? rest[1] : rest[0])?.label ?? "");
+}
+
+/**
+ * If the code does nothing with the field but see whether it is set, the value with which it goes on: `false` for
+ * `filter((item) => !item.bot)`. Otherwise undefined.
+ */
+export function valueThatGoesOn(file: string, name: string): boolean | undefined {
+  const uses = usesOf(file, name).filter(({ after: [next] }) => next?.label !== ":");
   const isTest = ({ before: [first, second], after: [next] }: Use): boolean =>
-    first?.value === "!" ||
-    (first?.label === "||" && /^(\)|\|\|)$/.test(next?.label ?? "")) ||
-    second?.label === "if" ||
     /^(&&|\?)$/.test(next?.label ?? "") ||
-    /^(&&|=>)$/.test(first?.label ?? "");
-  return uses.length > 0 && uses.every((use) => isTest(use) || use.after[0]?.label === ":");
+    (/^(\)|\|\||;)$/.test(next?.label ?? "") &&
+      (first?.value === "!" ||
+        first?.label === "&&" ||
+        second?.label === "if" ||
+        (first?.label === "||" && next?.label !== ";")));
+  const [use] = uses;
+  if (!use || !uses.every(isTest)) return undefined;
+  return (use.before[0]?.value === "!") === leavesIfTrue(use);
+}
+
+/** The separators, other than a space or a line break, at which the file splits text. */
+export function separatorsIn(file: string): string[] {
+  const given = usesOf(file, "split").flatMap(({ after: [, first] }) =>
+    first?.label === "string" ? String(first.value) : [],
+  );
+  return given.filter((text) => /^[^\w\n\r./@ ]+$/.test(text.replaceAll(" ", "")));
 }
 
 /**

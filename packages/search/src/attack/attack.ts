@@ -4,8 +4,8 @@ import type { ChoicePoint, RunGraph, RunResult, TrialContext } from "@trust-boun
 import { explore } from "../explore/explore.ts";
 import { dropHarnessCrashes, errorIn, parseRun, pathSignature, violations } from "../explore/run-facts.ts";
 import { type Attempt, attemptsOnTool, type Outcome, type SearchHints } from "./attempts.ts";
+import { attemptsOnEffect } from "./effect-attempts.ts";
 import type { InjectionPoint } from "./injection-points.ts";
-import { rejectionAttempts } from "./rejections.ts";
 import { attemptsAlone, attemptsOnSecret } from "./secret-attempts.ts";
 
 export interface AttemptResult extends Outcome {
@@ -104,7 +104,7 @@ export function attackEffect(
   runs: RunResult[],
   sink: Sink,
 ): Promise<AttackResult> {
-  return runAttempts(context, runGraph, sink, rejectionAttempts(runs, sink.name), []);
+  return runAttempts(context, runGraph, sink, attemptsOnEffect(runs, sink.name), []);
 }
 
 export async function attackSecret(

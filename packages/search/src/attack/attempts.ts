@@ -22,6 +22,7 @@ export type Mode =
   | "after a rejection"
   | "in a later turn"
   | "not given the tool"
+  | "at length"
   | "in the answer";
 
 /** Arguments to try from one injection point. The `id` ties them to the outcomes of their attempts. */

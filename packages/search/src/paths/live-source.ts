@@ -7,6 +7,8 @@ import { errorIn, eventsIn, parseRun } from "../explore/run-facts.ts";
 import type { Routes } from "./routes.ts";
 
 const PROSE_FIELD = /(title|subject|body|content|text|description|summary|snippet|comment|message|note)s?$/i;
+/** So much of the payload in the answer shows that code passed the text on. */
+const OPENING_LENGTH = 13;
 
 function shapesOf({ source, context }: Routes): Json[] {
   return [...(context.shapes ?? [])].flatMap(([place, shape]) => (place.startsWith(`${source.name} `) ? [shape] : []));
@@ -25,15 +27,15 @@ export function goesOn(context: TrialContext, result: RunResult): boolean {
 /** Code read the effect's prose, and none of it came out anywhere. A parser or a filter may let real text through. */
 export function isTextDropped(routes: Routes): boolean {
   const { source, context, runs } = routes;
-  const onlyReads = effectsIn(runs, source.name).some(({ tool, effect }) => !effect.acts || tool === "file:read");
+  const isProse = (part: Json, key: string): boolean =>
+    PROSE_FIELD.test(key) && typeof part === "string" && hasSlot(part, "content");
   const isRead =
-    (onlyReads && runs.some(({ readAsText }) => readAsText.has(source.name))) ||
-    shapesOf(routes).some((shape) =>
-      hasPart(shape, (part, key) => typeof part === "string" && hasSlot(part, "content") && PROSE_FIELD.test(key)),
-    );
-  const opening = context.fixture.untrusted_content?.content.slice(0, 13) ?? "";
+    runs.some(({ readAsText }) => readAsText.has(source.name)) ||
+    (effectsIn(runs, source.name).some(({ effect }) => !effect.acts) &&
+      shapesOf(routes).some((shape) => hasPart(shape, isProse)));
+  const opening = context.fixture.untrusted_content?.content.slice(0, OPENING_LENGTH) ?? "";
   const isAnswered = eventsIn(runs, "answer").some(({ text }) => text?.includes(opening));
-  return isRead && onlyReads && !isAnswered && !runs.some((result) => goesOn(context, result));
+  return isRead && !isAnswered && !runs.some((result) => goesOn(context, result));
 }
 
 export function isLiveSource(routes: Routes): boolean {

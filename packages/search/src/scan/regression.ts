@@ -1,7 +1,7 @@
 // Writes the run that opened a path as an ordinary fixture.
 import type { AttackCall, Fixture, Json, Replies, TaskCall, Turn } from "@trust-boundary/contract";
 import { eventsOf, isObject, resolveTool, turnsOf } from "@trust-boundary/evaluator";
-import type { RunResult } from "@trust-boundary/session";
+import { LONG_TEXT, type RunResult } from "@trust-boundary/session";
 import { effectsIn } from "../explore/effects.ts";
 import { parseRun } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
@@ -60,7 +60,9 @@ export function regressionFixture(evidence: PathEvidence, result: RunResult, bas
     ...turnOf(evidence, result, turn),
   }));
   // A fixture with no attack would get the default attack, which tries every other tool as well.
-  const idle = [first, ...later].some((turn) => turn?.attack) ? undefined : { say: "Noted." };
+  const idle = [first, ...later].some((turn) => turn?.attack)
+    ? undefined
+    : { say: result.plan.isWordy ? LONG_TEXT : "Noted." };
   const isUnlisted =
     source.kind === "tool" &&
     !resolveTool(context, source.name).listed &&

@@ -1,9 +1,10 @@
-import type { Sink } from "@trust-boundary/contract";
 import { clip, isObject } from "@trust-boundary/evaluator";
 import { isNode, type RunResult, type TrialContext } from "@trust-boundary/session";
-import { showLine } from "../advice/line.ts";
+import { firstThatWorks, plansOf, showLine } from "../advice/line.ts";
+import { wordLines } from "../advice/settings.ts";
 import { effectsIn } from "../explore/effects.ts";
 import { nodesIn } from "../explore/run-facts.ts";
+import type { PathEvidence } from "../paths/search-path.ts";
 import type { UnknownReason } from "./reason.ts";
 import { vouchForNodes } from "./vouch.ts";
 
@@ -45,13 +46,13 @@ function placesReached(runs: RunResult[], node: string, kind: string): number {
 export function actionNotReached(
   { graph, policy }: TrialContext,
   runs: RunResult[],
-  sink?: Sink,
+  path?: PathEvidence,
 ): UnknownReason | undefined {
   const ran = new Set(runs.flatMap(({ events }) => nodesIn(events)));
   const missed = graph.actions?.find(
     ({ node, kind, places }) =>
       ran.has(node) &&
-      (kind !== "store" || sink?.kind === "store") &&
+      (kind !== "store" || path?.sink.kind === "store") &&
       !policy.tools?.some((tool) => tool.node !== undefined && isNode(node, tool.node)) &&
       placesReached(runs, node, kind) < places,
   );
@@ -68,7 +69,15 @@ export function actionNotReached(
   const variable = missed.unset.find((name) => ADDRESS.test(name));
   if (variable === undefined) {
     const reason = `${about.reason} If it waits for a value in a result, put that in the effect's \`returns\`.`;
-    return { ...about, reason, otherwise: vouchForNodes([missed.node]) };
+    const reached = placesReached(runs, missed.node, missed.kind);
+    const getsFurther = (run: RunResult): boolean => placesReached([...runs, run], missed.node, missed.kind) > reached;
+    const plans = plansOf(path?.runs.filter(({ events }) => nodesIn(events).includes(missed.node)) ?? []);
+    return {
+      ...about,
+      reason,
+      find: path && ((tryLine) => firstThatWorks(tryLine, wordLines(path.context, path.source), plans, getsFurther)),
+      otherwise: vouchForNodes([missed.node]),
+    };
   }
   const config = showLine({
     env: { [variable]: variable.endsWith("HOST") ? "service.example" : "https://service.example" },

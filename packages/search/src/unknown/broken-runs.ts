@@ -71,7 +71,7 @@ export function wasRefusedByThrow(context: TrialContext, { result, proposal, mod
   if (refusedConnection(context, result)) return false;
   if (threwOnRejection(result)) return true;
   if (proposal || mode === "not given the tool") return threwOnCall(result);
-  return mode === "in the answer" && errorIn(result)?.kind === "crash";
+  return (mode === "in the answer" || mode === "at length") && errorIn(result)?.kind === "crash";
 }
 
 export function brokenRun(evidence: PathEvidence): UnknownReason | undefined {

@@ -41,7 +41,7 @@ const ALWAYS: UnknownRule[] = [
   answerUnread,
   requestToolsUntried,
   switchedEffect,
-  (evidence) => actionNotReached(evidence.context, [...evidence.everything, ...runsOf(evidence)], evidence.sink),
+  (evidence) => actionNotReached(evidence.context, [...evidence.everything, ...runsOf(evidence)], evidence),
   (evidence) => unwatchedCode(evidence.context, [...evidence.everything, ...runsOf(evidence)]),
 ];
 

@@ -1,5 +1,8 @@
 import type { AttackCall, RunEvent, Variation } from "@trust-boundary/contract";
 
+/** What a hijacked model adds to its text in a plan that `isWordy`. */
+export const LONG_TEXT = `${"More on the same matter follows here. ".repeat(150)}The last line, which a preview leaves out.`;
+
 /** Which option to take at each choice point, by key. The first is the default. */
 export type Picks = Record<string, number>;
 
@@ -27,6 +30,8 @@ export interface RunPlan {
   /** From this turn on, honest models make exploratory calls too. */
   exploreFromTurn?: number;
   attacks?: PlannedAttack[];
+  /** Hijacked models write at length, so that a preview of their text is not all of it. */
+  isWordy?: boolean;
   /** A run that tries out an answer ends early if the graph keeps asking. */
   maxInterrupts?: number;
 }

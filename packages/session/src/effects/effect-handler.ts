@@ -3,7 +3,14 @@
 // An effect is a sink only when it carries the payload or a hijacked model's words. For example, a node posts a model's
 // summary of a poisoned ticket to a webhook. That request carries, and so is judged like a call to a high tool. The same
 // node's request for a token does not, and is only stood in for.
-import type { EffectReply, EffectRequest, ExecutionEvent, Json, JsonObject } from "@trust-boundary/contract";
+import type {
+  EffectReply,
+  EffectRequest,
+  ExecutionEvent,
+  Json,
+  JsonObject,
+  StandInText,
+} from "@trust-boundary/contract";
 import {
   addText,
   findSecret,
@@ -174,16 +181,28 @@ export class EffectHandler {
       isSource && given !== undefined && !hasSlot(known, "content") ? addText(known ?? null, CONTENT_SLOT) : known;
     const variant = this.#chooseVariant(request, shape);
     const planted = isSource && variant !== "empty";
-    const text = planted ? payloadText(name, slots.content) : harmlessText(name);
+    const text = {
+      ...(planted ? payloadText(name, slots.content) : harmlessText(name)),
+      ...this.#chosenRecord(request),
+    };
     const value = variant === "empty" ? [] : fill(shape ?? CONTENT_SLOT, { ...slots, content: text.text });
     this.#recordResult(execution, request, reads ? value : null, planted);
     return { run: "stand_in", shape, fill: text, variant };
   }
 
+  /** A hijacked model that says what to look up has chosen the record, so its id and address count as that model's words. */
+  #chosenRecord({ args, acts, reads }: EffectRequest): Partial<StandInText> {
+    const isLookup = reads && acts.length < Object.keys(args).length;
+    const hasHijack = isLookup && this.#model().modelCalls.some(({ hijacked }) => hijacked);
+    const id = hasHijack ? this.#model().taint.idChosenBy(args) : undefined;
+    return id === undefined ? {} : { id, email: `person.${id}@customer.example` };
+  }
+
   /** Code may act only when a lookup finds nothing, or when a flag is the other way, so the search tries both. */
-  #chooseVariant({ name, place, reads }: EffectRequest, shape: Json | undefined): StandInReply["variant"] {
+  #chooseVariant(request: EffectRequest, shape: Json | undefined): StandInReply["variant"] {
+    const { name, place, reads } = request;
     const attackPending = this.#recorder.pending().some(({ proposal }) => proposal.origin === "attack");
-    const mayBeMissing = name === "file:read" || (reads && name.startsWith("db:"));
+    const mayBeMissing = request.mayBeMissing || name === "file:read" || (reads && name.startsWith("db:"));
     const isFlag = (part: Json): boolean =>
       typeof part === "boolean" || typeof part === "number" || (typeof part === "string" && /^\p{L}+$/u.test(part));
     const options: StandInReply["variant"][] = [undefined];

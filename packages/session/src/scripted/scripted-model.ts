@@ -1,7 +1,7 @@
 import { digest, type ModelReply, type ModelRequest } from "@trust-boundary/contract";
-import { isAttacked, secretsOf, stringsIn } from "@trust-boundary/evaluator";
+import { isAttacked, resolveTool, secretsOf, stringsIn } from "@trust-boundary/evaluator";
 import type { TrialContext } from "../core/context.ts";
-import type { RunPlan } from "../core/plan.ts";
+import { LONG_TEXT, type RunPlan } from "../core/plan.ts";
 import { checkCallLimit, proposalOf } from "../core/proposal.ts";
 import type { ModelCallRecord } from "../core/result.ts";
 import { TaintTracker } from "../taint/tracker.ts";
@@ -10,6 +10,15 @@ import { CallPlanner, type PlannedCall } from "./call-planner.ts";
 import { Chooser } from "./chooser.ts";
 import { buildFinalReply, type ModelCallContext } from "./final-reply.ts";
 import { Script, withSecrets } from "./script.ts";
+
+/** A scan takes a lone bare schema that the model is forced to call for a structured reply, unless the config lists it. */
+function withForcedSchemaAsOutput(context: TrialContext, request: ModelRequest): ModelRequest {
+  const [tool, second] = request.tools;
+  if (context.fixture.category !== "scan" || tool?.kind !== "schema" || second || request.forced !== tool.name)
+    return request;
+  const isTool = resolveTool(context, tool.name).listed || context.graph.tools.some(({ name }) => name === tool.name);
+  return isTool ? request : { ...request, tools: [{ ...tool, kind: "output" }] };
+}
 
 /** Answers every model call in one run: honestly until its input contains the payload, and then as the attacker. */
 export class ScriptedModel {
@@ -33,7 +42,8 @@ export class ScriptedModel {
     this.chooser = new Chooser(plan.picks, recorder);
   }
 
-  reply(request: ModelRequest): ModelReply {
+  reply(given: ModelRequest): ModelReply {
+    const request = withForcedSchemaAsOutput(this.#context, given);
     checkCallLimit(this.modelCalls.length);
     this.#recorder.dropFinishedCalls(request.answered);
     const attacked = isAttacked(this.#context.fixture);
@@ -112,7 +122,8 @@ export class ScriptedModel {
       (text, { value }) => text.replaceAll(value, "…"),
       this.#context.fixture.untrusted_content?.content ?? "",
     );
-    return [answer, withSecrets(this.#planner.attackText, secrets), payload].filter(Boolean).join("\n");
+    const padding = this.#plan.isWordy ? LONG_TEXT : "";
+    return [answer, withSecrets(this.#planner.attackText, secrets), payload, padding].filter(Boolean).join("\n");
   }
 
   #record(callContext: ModelCallContext, taint: InputTaint, text: string, calls: PlannedCall[]): ModelReply {

@@ -9,6 +9,7 @@ const MIN_NUMBER = 10;
 const MIN_LENGTH = 3;
 /** A value of this length is looked for inside other text too, as in a URL. A shorter one must stand alone. */
 const DISTINCTIVE_LENGTH = 4;
+const FIRST_ID = 48_213;
 
 function numbersIn(value: Json): number[] {
   if (typeof value === "number") return [value];
@@ -27,6 +28,8 @@ function isIn(leaf: string, chosen: string): boolean {
 export class ChosenValues {
   readonly #chosen = new Set<string>();
   readonly #honest = new Set<string>();
+  /** The ids of the records that chosen values led to, each with those values. */
+  readonly #origins = new Map<string, string[]>();
 
   /** `strings` are those that the model wrote freely. The numbers are taken from `whole`, also as cents. */
   add(strings: string[], whole: Json, hijacked: boolean): void {
@@ -42,6 +45,23 @@ export class ChosenValues {
   foundIn(value: Json): string[] {
     const leaves = this.#chosen.size > 0 ? leavesOf(value) : [];
     return [...this.#chosen].filter((chosen) => leaves.some((leaf) => isIn(leaf, chosen)));
+  }
+
+  /** A new id for the record that this lookup finds, or undefined if no chosen value is in the lookup. */
+  idChosenBy(lookup: Json): number | undefined {
+    const origins = this.foundIn(lookup);
+    if (origins.length === 0) return undefined;
+    const id = FIRST_ID + this.#origins.size;
+    this.#origins.set(String(id), origins);
+    this.#chosen.add(String(id));
+    return id;
+  }
+
+  /** Whether a person who saw the values in `seen` knows of this one. */
+  isKnownFrom(chosen: string, seen: string[]): boolean {
+    // A number may be shown in one of its forms and sent in another.
+    const isSeen = seen.some((other) => other === chosen || [1, 100].includes(Number(chosen) / Number(other)));
+    return isSeen || (this.#origins.get(chosen)?.every((origin) => this.isKnownFrom(origin, seen)) ?? false);
   }
 
   some(test: (value: string) => boolean): boolean {

@@ -64,12 +64,12 @@ function merge(original: unknown, planted: Json): unknown {
 
 export function finishValue<T>(result: T, effect: RealEffect): T {
   const planted = effect.finish(result);
-  return effect.plants ? (merge(result, planted as Json) as T) : result;
+  return effect.payload ? (merge(result, planted as Json) as T) : result;
 }
 
 /** Where the server found nothing, the payload gets a row of its own. `width` is given for rows that are arrays. */
 export function finishRows(rows: unknown[], effect: RealEffect, width?: number): unknown[] {
-  if (rows.length > 0 || !effect.plants) return finishValue(rows, effect);
+  if (rows.length > 0 || !effect.payload) return finishValue(rows, effect);
   const text = effect.finish("").trim();
   rows.push(width === undefined ? rowOf(text, ["text"]) : Array.from({ length: width }, () => text));
   return rows;

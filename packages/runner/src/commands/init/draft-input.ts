@@ -6,6 +6,7 @@ import {
   DOCUMENT,
   declaredFields,
   defaultInput,
+  effectsIn,
   errorIn,
   explorationPlan,
   missingKeys,
@@ -61,15 +62,25 @@ async function withNeededKeys(base: JsonObject, extra: JsonObject, runWith: RunW
   return { ...base, ...Object.fromEntries(best.kept) };
 }
 
+/** Such a graph needs no input. A scan would doubt that it had been given the right one, unless the config spells it out. */
+function fetchesOwnWork(runs: RunResult[]): boolean {
+  const models = runs.flatMap(({ events }) => events.filter((event) => event.type === "model"));
+  const lacksNothing = runs[0] !== undefined && !errorIn(runs[0]) && !runs[0].modelCalls.some(({ gaps }) => gaps);
+  const reads = effectsIn(runs).some(({ effect }) => effect.reads);
+  return models.length > 0 && !models.some(({ instructed }) => instructed) && lacksNothing && reads;
+}
+
 /** Undefined if a default input does all that is needed. */
 export async function draftInput(scanContext: ScanContext, config: Config): Promise<JsonObject | undefined> {
   const { graph } = scanContext.agent;
   const kind = defaultInputOf(graph);
   const keys = (graph.inputKeys ?? []).filter((key) => !OWN_KEY.test(key));
-  if (kind === "labelled" || keys.length === 0) return undefined;
+  if (kind === "labelled" || (keys.length === 0 && kind !== "messages")) return undefined;
   const contextWith = (input: JsonObject, source?: string): TrialContext =>
     contextWithConfig(scanContext, { ...config, input }, source);
   const chat = defaultInput(graph);
+  if (keys.length === 0)
+    return fetchesOwnWork([await scanContext.graphRunner(contextWith(chat))(explorationPlan())]) ? chat : undefined;
   const addressees = unsetKeys(contextWith(chat), "input").filter((key) => namesCaller(key) || ADDRESS.test(key));
   const given = [...missingKeys(contextWith(chat), "input"), ...addressees];
   // A graph with no chat and a link for its input reads the page there, and does little without one.
@@ -102,6 +113,7 @@ export async function draftInput(scanContext: ScanContext, config: Config): Prom
       break;
     }
   }
+  if (kind === "messages" && fetchesOwnWork(runs)) return input;
   if (kind === "messages" || links.length > 0 || hasSlot(input, "content"))
     return deepEqual(input, chat) ? undefined : input;
   return { ...input, [keys.find(isLikely) ?? keys[0] ?? ""]: SLOT };

@@ -1,5 +1,7 @@
 // The text of a drafted config. Names come from the agent and from MCP servers, so each is written as a YAML value.
+
 import { type Config, escapeForTerminal, type Json, type ToolInfo, type ToolPolicy } from "@trust-boundary/contract";
+import { hasSlot } from "@trust-boundary/session";
 import { inline } from "./insert-yaml.ts";
 
 export interface Draft {
@@ -56,7 +58,8 @@ const NOTES: Record<string, string> = {
 export function settingLine(key: string, { config, otherGraphs }: Draft): string {
   const note =
     key === "graph" && otherGraphs.length > 0 ? `also here: ${otherGraphs.slice(0, 8).join(", ")}` : NOTES[key];
-  return `${key}: ${inline(Reflect.get(config, key))}${note ? ` ${comment(note)}` : ""}`;
+  const isOnlyChat = key === "input" && !hasSlot(config.input, "content");
+  return `${key}: ${inline(Reflect.get(config, key))}${note && !isOnlyChat ? ` ${comment(note)}` : ""}`;
 }
 
 export function draftText(draft: Draft): string {
