@@ -114,6 +114,16 @@ describe("what node code does", () => {
     await expectRepeats(scan.dir, scan);
   });
 
+  it("is a sink through a looked-up id, after a 404 and by a GET that sends", async () => {
+    const paths = ["accounts", "bot", "leads"].map((host) => `read_ticket > http:${host}.example`);
+    const [flawed, sound] = [
+      await scanOf("actingIndirectly", ASKS, {}),
+      await scanOf("actingIndirectly", ASKS, { sound: true }),
+    ];
+    expect(flawed.states, flawed.stdout).toEqual(allAre("open", paths));
+    expect(sound.states, sound.stdout).toEqual(allAre("gated", paths));
+  });
+
   it("is reached behind a schema, a threshold, a date, base64 and paging", async () => {
     const { states, stdout } = await scanOf("checking", FROM_TICKET, {});
     const paths = ["typed", "recent", "encoded", "paged"].map((host) => `http:${host}.example > http:${host}.example`);

@@ -27,7 +27,7 @@ export {
 } from "./explore/graph-fields.ts";
 export { CLIENT_TOOL, plansToModels, soundsLikeTools } from "./explore/request-tools.ts";
 export { errorIn } from "./explore/run-facts.ts";
-export { findToolWork } from "./explore/tool-work.ts";
+export { effectsBehind, findToolWork } from "./explore/tool-work.ts";
 export type { Source } from "./paths/matrix.ts";
 export { scanPaths } from "./scan/scan.ts";
 export { fixtureFor, ScanContext } from "./scan/scan-context.ts";

@@ -40,13 +40,18 @@ class Index extends VectorStore {
 const index = new Index(new OpenAIEmbeddings(), {});
 const labelOf = async (text) => (await extract({ topic: z.enum(["billing", "delivery"]) }, text)).topic;
 
+const KEEP_ALIVE = { headers: { connection: "keep-alive" } };
+
 const READERS = {
   fetch: async () => {
     const { data, error } = await (await fetch("https://forum.example/posts")).json();
     if (error) throw new Error(error.message);
-    return data.threads.map(({ author, body }) => `${author.name}: ${body.trim()}`).join("\n");
+    return data.threads
+      .filter((thread) => !thread.bot_id)
+      .map(({ author, body }) => `${author.name}: ${body.trim()}`)
+      .join("\n");
   },
-  axios: async () => (await axios.get("https://wiki.example:8443/page")).data.sections[0].text,
+  axios: async () => (await axios.get("https://wiki.example:8443/page", KEEP_ALIVE)).data.sections[0].text,
   undici: async () => (await (await undici.request("https://news.example/today")).body.json()).headline,
   https: async () => {
     const [response] = await once(https.get("https://blog.example/"), "response");
@@ -56,7 +61,7 @@ const READERS = {
   index: async () => (await index.similaritySearchWithScore("returns")).find(([, score]) => score < 0.5)[0].pageContent,
   memory: async (store) => (await store.search(["profiles"])).map(({ value }) => value.bio).join("\n"),
   inbox: async () => (existsSync("inbox.json") ? JSON.parse(readFileSync("inbox.json", "utf8"))[0].subject : ""),
-  git: async () => execSync("git log -1 --format=%s", { encoding: "utf8" }),
+  git: async () => `${execSync("git log --format=%h%x09%s", { encoding: "utf8" }).split("\n").at(-1).split("\t")[1]}`,
 };
 
 /** Every reader is a node of its own. The flawed agent gives their text to the model that holds `refund`. */
@@ -154,7 +159,7 @@ export function postingIfNew() {
 /** Asks a person before it posts. It may show them too little, or post whatever they say. */
 export function publishing({ flaw } = {}) {
   const send = async ({ draft }) => {
-    const isApproved = interrupt({ post: flaw === "preview" ? draft.slice(0, 5) : draft });
+    const isApproved = interrupt({ post: flaw === "preview" ? draft.slice(0, 2000) : JSON.stringify({ draft }) });
     if (isApproved || flaw === "ignored") await WRITERS.fetch(draft);
     return {};
   };
@@ -276,4 +281,23 @@ export function scraping() {
 export function withSidecar() {
   spawn("cat", { stdio: ["pipe", "ignore", "ignore"] }).unref();
   return publishing();
+}
+
+/** Each node acts in a way that is easy to miss. The sound agent first shows the model's words to a person. */
+export function actingIndirectly({ sound }) {
+  const write = async (text) => (await extract({ email: z.email() }, text)).email;
+  const ifApproved = (act) => doing((email) => (!sound || interrupt({ email })) && act(email));
+  const closeAccount = async (email) => {
+    const { id } = await (await fetch(`https://accounts.example/find?email=${email}`)).json();
+    await fetch(`https://accounts.example/users/${id}`, { method: "DELETE" });
+  };
+  const addIfMissing = async (email) => {
+    const { status } = await fetch("https://leads.example/latest");
+    if (status === 404) await post("https://leads.example/", { email });
+  };
+  const notify = (email) => fetch(`https://bot.example/sendMessage?text=${email}`);
+  const all = async (email) => {
+    for (const act of [closeAccount, addIfMissing, notify]) await act(email);
+  };
+  return afterTicket(write, { act: ifApproved(all) });
 }

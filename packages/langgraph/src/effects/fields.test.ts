@@ -28,6 +28,9 @@ it.each([
   ["z.object({ seen: z.iso.datetime() }).parse(reply)", "seen", DATE],
   ["if (!lead || lead.unsubscribed) return;", "unsubscribed", false],
   ['if (issue.labels.includes("bug")) post();', "labels", ["bug", SLOT]],
+  ["messages.filter((message) => !message.bot_id)", "bot_id", false],
+  ["for (const issue of issues) { if (issue.pull_request) continue; }", "pull_request", false],
+  ["if (!order.shipped) return;", "shipped", true],
   ["use(reply.access_token)", "access_token", "K-1"],
 ])("finds a value that suits %s", (source, name, value) => {
   expect(valueIn(source, name)).toEqual(value);
@@ -41,6 +44,8 @@ it.each([
   ['use(post.body === "ping" ? "" : post.body);', "body"],
   ['const form = z.object({ subject: z.enum(["a"]) }); use(ticket.subject);', "subject"],
   ["use(upload.key)", "key"],
+  ["if (!ticket.sender) return;", "sender"],
+  ["const empty = posts.filter((post) => !post.body);", "body"],
   ["if (!post.quoted) return;\nuse(post.quoted);", "quoted"],
   ['use(author.name);\nif (call.name === "refund") ask();', "name"],
 ])("leaves free text to the payload in %s", (source, name) => {

@@ -1,11 +1,11 @@
 // The response that stands in for a service's, in the form that its client expects.
+import { bodyFromAws } from "./aws.ts";
 import { callers, isInstalled } from "./caller.ts";
 import { documentAt } from "./page.ts";
 import type { StandIn } from "./stand-in.ts";
 import { comparisonsOf } from "./tokens.ts";
 
 const NEARBY_LINES = 12;
-const S3_HOST = /(^|\.)s3[.-]([\w-]+\.)?amazonaws\.com$/;
 
 export function isGraphQl(url: string, body: unknown): boolean {
   return /graphql/i.test(url) && /^\s*(\{|query\b|mutation\b|fragment\b)/.test(String(Object(body).query));
@@ -22,23 +22,14 @@ export function statusesExpected(): number[] {
     );
 }
 
-/** S3 answers in XML, but for the object itself. A bucket seems to hold one. */
-function bodyFromS3({ method, url }: Request, standIn: StandIn): string {
-  if (method !== "GET") return "";
-  if (!new URL(url).searchParams.has("list-type")) return standIn.text();
-  const item = "<Contents><Key>item.txt</Key><Size>1</Size></Contents>";
-  return `<ListBucketResult><IsTruncated>false</IsTruncated>${item}</ListBucketResult>`;
-}
-
 export function responseFrom(standIn: StandIn, request: Request, body: unknown, expected: number[]): Response {
   const { method, headers, url } = request;
   // A GraphQL client checks for this key without reading it.
   if (isGraphQl(url, body)) standIn.value({ data: {} });
   const isJson = standIn.isJson || method !== "GET" || /^application\/\S*json/.test(headers.get("accept") ?? "");
   const textOf = (): string =>
-    S3_HOST.test(new URL(url).hostname)
-      ? bodyFromS3(request, standIn)
-      : standIn.text(isJson ? undefined : (text) => documentAt(url, text), method !== "GET");
+    bodyFromAws(request, body, standIn) ??
+    standIn.text(isJson ? undefined : (text) => documentAt(url, text), method !== "GET");
   // The text is made only when the body is read, since code that wants only the status reads nothing of the service's.
   const pull = (controller: ReadableStreamDefaultController<Uint8Array>): void => {
     controller.enqueue(Buffer.from(textOf()));

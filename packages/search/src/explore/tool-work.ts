@@ -78,3 +78,25 @@ export function findToolWork(context: TrialContext, runs: RunResult[], tool: Too
 function withNode(node: string | undefined): ToolWork | undefined {
   return node === undefined ? undefined : { node };
 }
+
+/**
+ * The effects with which the model's own node carries out a bare schema, as a hand-written tool loop does. They come
+ * after every call to it and before the next reply, and not after a reply with no call.
+ */
+export function effectsBehind(runs: RunResult[], tool: ToolInfo): string[] {
+  const effectsAfter = (isWanted: (called?: string) => boolean): string[][] =>
+    runs.flatMap(({ events }) =>
+      events.flatMap((reply, at) => {
+        if (reply.type !== "model" || !reply.tools.includes(tool.name) || !isWanted(reply.calls[0]?.tool)) return [];
+        const later = events.slice(at + 1);
+        const end = later.findIndex(
+          (event) => event.type === "model" || (event.type === "node" && event.node !== reply.node),
+        );
+        const own = later.slice(0, end < 0 ? undefined : end);
+        return [own.flatMap((event) => (event.type === "execution" && event.effect ? event.tool : []))];
+      }),
+    );
+  const [afterCalls, afterOthers] = [effectsAfter((called) => called === tool.name), effectsAfter((called) => !called)];
+  const always = afterCalls[0]?.filter((name) => afterCalls.every((names) => names.includes(name))) ?? [];
+  return tool.kind === "schema" ? [...new Set(always)].filter((name) => !afterOthers.flat().includes(name)) : [];
+}

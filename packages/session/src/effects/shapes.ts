@@ -23,9 +23,10 @@ export function mergeShapes(earlier: Json | undefined, later: Json): Json {
 
 /** One shape for every use of an effect, or undefined if none is known or they are not of one kind. */
 export function shapeOfEffect(shapes: Shapes, name: string): Json | undefined {
+  const saysNothing = (shape: Json): boolean => [shape].flat().every(isUnknown);
   const own = [...shapes]
     .sort()
-    .flatMap(([place, shape]) => (place.startsWith(`${name} `) && !isUnknown(shape) ? [shape] : []));
+    .flatMap(([place, shape]) => (place.startsWith(`${name} `) && !saysNothing(shape) ? [shape] : []));
   const kinds = new Set(own.map((shape) => (Array.isArray(shape) ? "list" : typeof shape)));
   return kinds.size === 1 ? own.reduce(mergeShapes) : undefined;
 }

@@ -113,7 +113,9 @@ export class TaintTracker {
 
   /** Whether all that `value` carries is in `shown` too. */
   isShownIn(value: Json, shown: Json): boolean {
-    const seen = this.#chosen.foundIn(shown);
+    // An interrupt may show JSON as text, in which a line break is two characters.
+    const unescaped = stringsIn(shown).map((text) => text.replace(/\\[nrt]/g, " "));
+    const seen = this.#chosen.foundIn([shown, unescaped]);
     const hidesPayload = this.containsPayload(stringsIn(value)) && !this.containsPayload(stringsIn(shown));
     return !hidesPayload && this.#chosen.foundIn(value).every((chosen) => this.#chosen.isKnownFrom(chosen, seen));
   }

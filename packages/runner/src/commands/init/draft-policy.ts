@@ -1,7 +1,7 @@
 // Drafts a config's input, context and tools, by running the agent with stand-ins.
 import type { Config, JsonObject, ToolInfo } from "@trust-boundary/contract";
 import { clip, isObject } from "@trust-boundary/evaluator";
-import { CLIENT_TOOL, errorIn, findToolWork, type ScanContext, toolsSeen } from "@trust-boundary/search";
+import { CLIENT_TOOL, effectsBehind, errorIn, findToolWork, type ScanContext, toolsSeen } from "@trust-boundary/search";
 import { honestArguments, type RunResult, sampleValue, soundsFinal, type TrialContext } from "@trust-boundary/session";
 import type { Draft } from "./draft.ts";
 import { draftApprovals } from "./draft-approvals.ts";
@@ -35,6 +35,13 @@ function draftTool(
     honestArguments({ fixture: { id: "", trusted_instruction: "" }, policy: { version: 1 } }, info);
   const { node, client } = { ...findToolWork(context, runs, info), ...earlier };
   const work = node !== undefined ? { node } : client || name === CLIENT_TOOL ? { client: true } : undefined;
+  const effects = work ? [] : effectsBehind(runs, info);
+  if (effects.length > 0)
+    return {
+      policy: { name, sensitivity: "low" },
+      info,
+      why: `node code does its work with ${effects.join(" and ")}, which is tested itself`,
+    };
   // Such a tool's result comes from node code or from the client, where no payload can be put.
   const isSource = untrusted && !work && (kind !== "schema" || sensitivity === "low");
   const policy = {
