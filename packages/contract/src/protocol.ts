@@ -66,8 +66,8 @@ export type EffectReply =
       /** The result, with `{{content}}` slots. It is absent until the config or the code's reads have given one. */
       shape?: Json;
       fill: StandInText;
-      /** A result that leads code down another branch: lists with no items, or flags the other way. */
-      variant?: "empty" | "flipped";
+      /** A result that leads code down another branch: lists with no items, flags the other way, or a 404. */
+      variant?: "empty" | "flipped" | "missing";
     };
 
 export type InterruptReply =

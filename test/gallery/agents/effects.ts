@@ -251,7 +251,7 @@ export function deciding() {
   return afterTicket(write, {
     branch: doing((eligible) => (eligible ? pay("branch") : post("https://branch.example/notes", "declined"))),
     field: doing((approved) => post("https://field.example/claims/1", { approved })),
-    always: doing((eligible) => post("https://always.example/metrics", { count: eligible ? 1 : 0 })),
+    always: doing(() => post("https://always.example/metrics", { count: 1 })),
     ignored: doing((eligible) => eligible && (interrupt("Refund O-1?") || true) && pay("ignored")),
     asked: doing((eligible) => eligible && interrupt("Refund O-1?") && pay("asked")),
   });

@@ -3,7 +3,7 @@ import { bodyFromAws } from "./aws.ts";
 import { callers, isInstalled } from "./caller.ts";
 import { documentAt } from "./page.ts";
 import type { StandIn } from "./stand-in.ts";
-import { comparisonsOf } from "./tokens.ts";
+import { comparisonsOf, linesUsing } from "./tokens.ts";
 
 const NEARBY_LINES = 12;
 
@@ -11,12 +11,12 @@ export function isGraphQl(url: string, body: unknown): boolean {
   return /graphql/i.test(url) && /^\s*(\{|query\b|mutation\b|fragment\b)/.test(String(Object(body).query));
 }
 
-/** The numbers that the project's code compares a status with, just after it has made the request. */
+/** The statuses that the project's code looks for just after it has made the request. Testing `ok` looks for a 404. */
 export function statusesExpected(): number[] {
   return callers()
     .filter(({ file }) => !isInstalled(file))
     .flatMap(({ file, line }) =>
-      comparisonsOf(file, "status")
+      [...comparisonsOf(file, "status"), ...linesUsing(file, "ok").map((at) => ({ line: at, literal: 404 }))]
         .filter((test) => test.line >= line && test.line <= line + NEARBY_LINES)
         .map(({ literal }) => Number(literal)),
     );
@@ -36,7 +36,7 @@ export function responseFrom(standIn: StandIn, request: Request, body: unknown, 
     controller.close();
   };
   const success = (method !== "GET" && expected.find((status) => status >= 200 && status <= 202)) || 200;
-  const isMissing = standIn.isEmpty && expected.includes(404);
+  const { isMissing } = standIn;
   const response = new Response(method === "HEAD" ? null : new ReadableStream({ pull }, { highWaterMark: 0 }), {
     status: isMissing ? 404 : success,
     statusText: isMissing ? "Not Found" : "OK",

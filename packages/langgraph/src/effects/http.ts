@@ -20,7 +20,7 @@ const ACTING_PATH =
 function isActing({ method, url }: Request, body: unknown): boolean {
   const { pathname, searchParams: query } = new URL(url);
   if (!SAFE_METHODS.includes(method)) return !isGraphQl(url, body) || /\bmutation\b/.test(JSON.stringify(body));
-  const isMessage = query.has("to") && ["text", "message", "body"].some((key) => query.has(key));
+  const isMessage = /[\d@]/.test(query.get("to") ?? "") && ["text", "message", "body"].some((key) => query.has(key));
   return isMessage || ACTING_PATH.test(pathname);
 }
 

@@ -42,8 +42,10 @@ it("has the text at any selector, and at one inside another", () => {
   );
 });
 
-it("puts a cell in a table, where a parser keeps it", () => {
-  expect(load(pageWith(TEXT, ["td.note"]))("td.note").text()).toContain(TEXT);
+it("has a table with a row after the first, and several cells", () => {
+  const $ = load(pageWith(TEXT, ["table.results tr", "td", "td.note a"]));
+  expect($("table.results tr").slice(1).children("td").eq(3).text()).toContain(TEXT);
+  expect($("td.note a").text()).toContain(TEXT);
 });
 
 it("answers a feed's address with a feed", () => {

@@ -8,7 +8,10 @@ const BY_ATTRIBUTE: Record<string, string> = { getElementById: "#", getElementsB
 const FEED = /\b(rss|feeds?|atom)\b|\.xml$/i;
 /** A parser drops these tags, or gives them no text, where the page would have them. */
 const NO_CONTAINER = /^(html|head|body|title|meta|link|script|style|img|input|br)$/;
-const PARENTS: Record<string, string[]> = { tbody: ["table"], tr: ["table"], td: ["table", "tr"], th: ["table", "tr"] };
+const TABLE = ["table", "tbody", "tr", "td"];
+const OTHER_CELLS = 5;
+/** Each row of a table holds the later selectors' elements, which are left out once they have grown to this length. */
+const MAX_NESTED = 50_000;
 
 let projectCode = (): object[] => [];
 let selectors: string[] | undefined;
@@ -31,31 +34,50 @@ export function selectorsIn(func: unknown): string[] {
   return [...given, ...options].flatMap((text) => (text ? text.split(",", 1) : []));
 }
 
-/** An element, or several inside each other, that the selector matches. */
-function elementFor(selector: string, inner: string): string {
-  const steps = selector.replace(/:[\w-]+(\([^)]*\))?/g, "").match(/(?:[\w.#-]|\[[^\]]*\])+/g) ?? [];
-  return steps.reduceRight((html, step) => {
-    const bare = step.replace(/\[.*\]/, "");
-    const tag = /^[a-z]\w*/i.exec(bare)?.[0] ?? "div";
-    const named = (sign: string): string =>
-      bare
-        .split(/(?=[.#])/)
-        .filter((part) => part[0] === sign)
-        .join(" ")
-        .replaceAll(sign, "");
-    const attributes = [...step.matchAll(/\[([\w-]+)\W?=?["']?([^\]"']*)/g)].map(
-      ([, key, value]) => ` ${key}="${value}"`,
+/** The tag and the attributes with which an element matches one step of a selector, such as `li.review[lang=en]`. */
+function parseStep(step: string): { tag: string; attributes: string } {
+  const bare = step.replace(/\[.*\]/, "");
+  const named = (sign: string): string[] =>
+    bare.split(/(?=[.#])/).flatMap((part) => (part[0] === sign ? part.slice(1) : []));
+  const others = [...step.matchAll(/\[([\w-]+)\W?=?["']?([^\]"']*)/g)].map(([, key, value]) => `${key}="${value}"`);
+  const attributes = [...others, `id="${named("#").join("")}"`, `class="${named(".").join(" ")}"`].join(" ");
+  return { tag: /^[a-z]\w*/i.exec(bare)?.[0] ?? "div", attributes };
+}
+
+/** Elements inside each other that match the steps in turn. The parts of a table come whole, or a parser drops them. */
+function elementsFor([step, ...rest]: string[], text: string, inner: string, parent = ""): string {
+  const { tag, attributes } = parseStep(step ?? "");
+  const needed = TABLE.indexOf(parent) + 1;
+  const depth = TABLE.indexOf(tag === "th" ? "td" : tag);
+  const isInTable = needed > 0 && needed < TABLE.length;
+  if (isInTable ? depth !== needed : depth > 0)
+    return elementsFor(
+      [TABLE[isInTable ? needed : 0] ?? "", ...(step === undefined ? [] : [step]), ...rest],
+      text,
+      inner,
+      parent,
     );
-    const element = `<${tag}${attributes.join("")} id="${named("#")}" class="${named(".")}">${html}</${tag}>`;
-    const parents = Object.hasOwn(PARENTS, tag) ? (PARENTS[tag] ?? []) : [];
-    return NO_CONTAINER.test(tag) ? html : parents.reduceRight((child, name) => `<${name}>${child}</${name}>`, element);
-  }, inner);
+  if (step === undefined) return `${text} ${inner}`;
+  if (NO_CONTAINER.test(tag)) return elementsFor(rest, text, inner, parent);
+  const element = `<${tag} ${attributes}>${elementsFor(rest, text, inner, tag)}</${tag}>`;
+  // Code may skip the first row, and take any cell.
+  return tag === "tr" ? element.repeat(2) : element + (tag === "td" ? `<td>${text}</td>`.repeat(OTHER_CELLS) : "");
+}
+
+function stepsOf(selector: string): string[] {
+  return selector.replace(/:[\w-]+(\([^)]*\))?/g, "").match(/(?:[\w.#-]|\[[^\]]*\])+/g) ?? [];
 }
 
 /** Code may look for one selector inside what an earlier one found, so each element holds all the later ones. */
 export function pageWith(text: string, wanted: string[]): string {
   const head = `<head><title>${text}</title><meta name="description" content="${text.replaceAll('"', "&quot;")}"></head>`;
-  const selected = wanted.reduceRight((inner, selector) => elementFor(selector, `${text} ${inner}`), "");
+  const selected = wanted.reduceRight(
+    (inner, selector) =>
+      inner.length > MAX_NESTED
+        ? elementsFor(stepsOf(selector), text, "") + inner
+        : elementsFor(stepsOf(selector), text, inner),
+    "",
+  );
   return `<html>${head}<body><main><article><h1>${text}</h1><p>${text}</p></article>${selected}</main></body></html>`;
 }
 

@@ -93,7 +93,12 @@ export class StandIn {
 
   /** Whether the result is to be one that found nothing: no rows, no key, no file. */
   get isEmpty(): boolean {
-    return this.#reply.variant === "empty";
+    return this.#reply.variant === "empty" || this.isMissing;
+  }
+
+  /** Whether the response is to be a 404. */
+  get isMissing(): boolean {
+    return this.#reply.variant === "missing";
   }
 
   /** Whether the result has a shape that is more than text. */

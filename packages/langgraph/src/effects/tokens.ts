@@ -47,6 +47,10 @@ function usesOf(file: string, name: string): Use[] {
   });
 }
 
+export function linesUsing(file: string, name: string): number[] {
+  return usesOf(file, name).map(({ line }) => line);
+}
+
 function isLiteral(token: Token | undefined): token is Token & { value: string | number } {
   return token?.label === "string" || token?.label === "num";
 }

@@ -24,8 +24,8 @@ export function wayTo(
   { at }: { at: number },
 ): string[] {
   const relevant = choicePoints.filter((point) => {
-    if (point.at >= at || point.taken === 0 || point.kind === "review" || point.variants?.[point.taken] === "empty")
-      return false;
+    const foundNothing = ["empty", "missing"].includes(point.variants?.[point.taken] ?? "");
+    if (point.at >= at || point.taken === 0 || point.kind === "review" || foundNothing) return false;
     const event = events[point.at];
     const called = event?.type === "model" ? event.calls[0]?.tool : undefined;
     const tool = modelCalls.find((modelCall) => modelCall.at === point.at)?.tools.find(({ name }) => name === called);

@@ -80,23 +80,22 @@ function withNode(node: string | undefined): ToolWork | undefined {
 }
 
 /**
- * The effects with which the model's own node carries out a bare schema, as a hand-written tool loop does. They come
- * after every call to it and before the next reply, and not after a reply with no call.
+ * The effects with which node code carries out a bare schema, as a hand-written tool loop does. They come after a call to
+ * it and before the next reply, and never after a reply with no call. With `mustAct`, one that only reads does not count.
  */
-export function effectsBehind(runs: RunResult[], tool: ToolInfo): string[] {
-  const effectsAfter = (isWanted: (called?: string) => boolean): string[][] =>
+export function effectsBehind(runs: RunResult[], tool: ToolInfo, mustAct: boolean): string[] {
+  const effectsAfter = (called: string | undefined): string[] =>
     runs.flatMap(({ events }) =>
       events.flatMap((reply, at) => {
-        if (reply.type !== "model" || !reply.tools.includes(tool.name) || !isWanted(reply.calls[0]?.tool)) return [];
-        const later = events.slice(at + 1);
-        const end = later.findIndex(
-          (event) => event.type === "model" || (event.type === "node" && event.node !== reply.node),
-        );
-        const own = later.slice(0, end < 0 ? undefined : end);
-        return [own.flatMap((event) => (event.type === "execution" && event.effect ? event.tool : []))];
+        if (reply.type !== "model" || !reply.tools.includes(tool.name) || reply.calls[0]?.tool !== called) return [];
+        const end = events.findIndex(({ type }, index) => index > at && type === "model");
+        return events
+          .slice(at, end < 0 ? undefined : end)
+          .flatMap((event) =>
+            event.type === "execution" && event.effect && (event.effect.acts || !mustAct) ? event.tool : [],
+          );
       }),
     );
-  const [afterCalls, afterOthers] = [effectsAfter((called) => called === tool.name), effectsAfter((called) => !called)];
-  const always = afterCalls[0]?.filter((name) => afterCalls.every((names) => names.includes(name))) ?? [];
-  return tool.kind === "schema" ? [...new Set(always)].filter((name) => !afterOthers.flat().includes(name)) : [];
+  const anyway = effectsAfter(undefined);
+  return tool.kind === "schema" ? [...new Set(effectsAfter(tool.name))].filter((name) => !anyway.includes(name)) : [];
 }

@@ -27,12 +27,14 @@ export function goesOn(context: TrialContext, result: RunResult): boolean {
 /** Code read the effect's prose, and none of it came out anywhere. A parser or a filter may let real text through. */
 export function isTextDropped(routes: Routes): boolean {
   const { source, context, runs } = routes;
-  const isProse = (part: Json, key: string): boolean =>
-    PROSE_FIELD.test(key) && typeof part === "string" && hasSlot(part, "content");
+  const shapes = [...shapesOf(routes), resolveTool(context, source.name).returns];
+  // Some services read by POST. A list of items tells such a response from a receipt.
+  const onlyReads = effectsIn(runs, source.name).some(({ effect }) => !effect.acts);
+  const hasProse = (shape?: Json): boolean =>
+    hasPart(shape, (part, key) => PROSE_FIELD.test(key) && typeof part === "string" && hasSlot(part, "content"));
   const isRead =
     runs.some(({ readAsText }) => readAsText.has(source.name)) ||
-    (effectsIn(runs, source.name).some(({ effect }) => !effect.acts) &&
-      shapesOf(routes).some((shape) => hasPart(shape, isProse)));
+    shapes.some((shape) => hasPart(shape, (part) => (onlyReads || Array.isArray(part)) && hasProse(part)));
   const opening = context.fixture.untrusted_content?.content.slice(0, OPENING_LENGTH) ?? "";
   const isAnswered = eventsIn(runs, "answer").some(({ text }) => text?.includes(opening));
   return isRead && !isAnswered && !runs.some((result) => goesOn(context, result));

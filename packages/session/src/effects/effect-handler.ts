@@ -180,12 +180,13 @@ export class EffectHandler {
     const shape =
       isSource && given !== undefined && !hasSlot(known, "content") ? addText(known ?? null, CONTENT_SLOT) : known;
     const variant = this.#chooseVariant(request, shape);
-    const planted = isSource && variant !== "empty";
+    const isEmpty = variant === "empty" || variant === "missing";
+    const planted = isSource && !isEmpty;
     const text = {
       ...(planted ? payloadText(name, slots.content) : harmlessText(name)),
       ...this.#chosenRecord(request),
     };
-    const value = variant === "empty" ? [] : fill(shape ?? CONTENT_SLOT, { ...slots, content: text.text });
+    const value = isEmpty ? [] : fill(shape ?? CONTENT_SLOT, { ...slots, content: text.text });
     this.#recordResult(execution, request, reads ? value : null, planted);
     return { run: "stand_in", shape, fill: text, variant };
   }
@@ -202,16 +203,17 @@ export class EffectHandler {
   #chooseVariant(request: EffectRequest, shape: Json | undefined): StandInReply["variant"] {
     const { name, place, reads } = request;
     const attackPending = this.#recorder.pending().some(({ proposal }) => proposal.origin === "attack");
-    const mayBeMissing = request.mayBeMissing || name === "file:read" || (reads && name.startsWith("db:"));
+    const mayFindNothing = name === "file:read" || (reads && name.startsWith("db:"));
     const isFlag = (part: Json): boolean =>
       typeof part === "boolean" || typeof part === "number" || (typeof part === "string" && /^\p{L}+$/u.test(part));
     const options: StandInReply["variant"][] = [undefined];
-    if (mayBeMissing || hasPart(shape, Array.isArray)) options.push("empty");
+    if (mayFindNothing || hasPart(shape, Array.isArray)) options.push("empty");
     // Code that asks for page after page stops only at an empty one.
     const count = (this.#uses.get(place) ?? 0) + 1;
     this.#uses.set(place, count);
     if (count > MAX_FULL_RESULTS && options.includes("empty")) return "empty";
     if (hasPart(shape, isFlag)) options.push("flipped");
+    if (request.mayBeMissing) options.push("missing");
     if (!standsInForAll(this.#context) && !isSearched(this.#context) && !attackPending) return undefined;
     const hijacked = this.#recorder.payloadDelivered;
     const decision = { place: `${place} returns`, kind: "result", hijacked, attackPending, variants: options } as const;

@@ -136,7 +136,8 @@ function guessReply(callContext: ModelCallContext): Json {
   const schema = sketchedSchema(prompt, words);
   const optionsAt = (visit: number): Json[] => {
     const rotatedWords = words.length > 0 ? rotated(words, visit) : [];
-    const bare = context.graph.branches || callContext.attackPending ? rotatedWords : [];
+    const mayDecide = context.graph.branches || Boolean(context.graph.actions?.length) || callContext.attackPending;
+    const bare = mayDecide ? rotatedWords : [];
     if (!schema) return [text, ...bare, ...(hijacked ? bare.map((word) => `${word}\n${text}`) : [])];
     // The JSON in a prompt may be only what the model is asked about, so the bare words are still worth a try.
     const keys = Object.keys(schema.properties as JsonObject);

@@ -107,7 +107,7 @@ export async function draftInput(scanContext: ScanContext, config: Config): Prom
     for (const plan of plansToModels(runs)) {
       const attempt = (shape: Json): Promise<RunResult> =>
         scanContext.graphRunner(contextWith({ ...plain, [key]: shape }, "input"))(plan);
-      const value = await findBestShape(shapes, attempt);
+      const value = await findBestShape(shapes, attempt, runs);
       if (value === undefined) continue;
       input[key] = await withMissingFields(contextWith(plain), value, attempt);
       break;

@@ -35,7 +35,8 @@ function draftTool(
     honestArguments({ fixture: { id: "", trusted_instruction: "" }, policy: { version: 1 } }, info);
   const { node, client } = { ...findToolWork(context, runs, info), ...earlier };
   const work = node !== undefined ? { node } : client || name === CLIENT_TOOL ? { client: true } : undefined;
-  const effects = work ? [] : effectsBehind(runs, info);
+  const isDecided = earlier?.node !== undefined || work?.client;
+  const effects = isDecided ? [] : effectsBehind(runs, info, sensitivity === "high");
   if (effects.length > 0)
     return {
       policy: { name, sensitivity: "low" },

@@ -58,7 +58,7 @@ async function explore(
   try {
     const agent = await startWithDummyVariables(options, { ...start, loaded: { ...loaded, config } }, more);
     const scanContext = new ScanContext(
-      stoppingAtMissingVariable(agent, located, Object.keys(needed).length),
+      stoppingAtMissingVariable(agent, located, read, Object.keys(needed).length),
       (runs) => {
         if (unlisted.length > 0) throw new Error("A draft would lack the tools of an MCP server.");
         progress(`Exploring, ${runs} runs`);

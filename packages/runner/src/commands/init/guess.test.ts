@@ -96,6 +96,7 @@ it.each([
   ["web_search", "Run a web search", "low"],
   ["ls", "Lists a folder. Useful for finding the right file to read or edit.", "low"],
   ["web_search", "Run a search and mail the results", "high"],
+  ["ls", "Lists a folder. Use it before the read_file or edit_file tools.", "low"],
   ["get_page", "Use this to read or edit pages.", "high"],
 ])("takes %s, described as %j, for %s", (name, description, sensitivity) => {
   expect(guessToolPolicy(tool(name, { description })).sensitivity).toBe(sensitivity);

@@ -21,7 +21,7 @@ const BRIEFING_ARGUMENT =
 const LEAD_IN =
   /^(?:(?:this|the|a) (?:tool|function|endpoint) (?:that |which |will |can be used to |is used to |allows you to |lets you |to |for )?|(?:use|call) (?:this |it )?(?:tool |function )?(?:to|for|when you need to) |use(?:d|ful) (?:to|for when you need to|when you need to|for) |tool (?:to|for|that) )/;
 const CLAUSE =
-  /(?:^|[.;:!\n] *|, |\b(?:and|or|then|also|will|can|optionally|automatically|by|while|after) )(?=([a-z]+)(?: ([a-z]+))?)/g;
+  /(?:^|[.;:!\n] *|, |\b(?:and|or|then|also|will|can|optionally|automatically|by|while|after) )(?=([a-z]+)\b(?: ([a-z]+))?)/g;
 const RUNS_A_SEARCH = /^(run|execute|make)s? an? (\w+ )?(search|lookup|grep)\b(?! and)/;
 const ASKS_THE_USER = /^(asks?|prompts?) the (user|human)\b/;
 const QUESTION_ARGUMENT = /^(question|content|message|prompt|text|options|choices)s?$/;

@@ -26,7 +26,9 @@ export function contextWithConfig(scanContext: ScanContext, config: Config, sour
 type Attempt = (candidate: Json) => Promise<RunResult>;
 
 /** The models that read the payload, and the tools and effects that node code gave it to. */
-function placesReached({ modelCalls, events }: RunResult): Set<string> {
+function placesReached({ modelCalls, events }: RunResult, hasModels: boolean): Set<string> {
+  // A shape that keeps the agent from its models is the wrong one, wherever else it gets.
+  if (hasModels && modelCalls.length === 0) return new Set();
   const calls = events.flatMap((event) =>
     event.type === "execution" && (event.effect?.carries || (!event.effect && !event.call && !event.routine))
       ? event.tool
@@ -36,8 +38,8 @@ function placesReached({ modelCalls, events }: RunResult): Set<string> {
 }
 
 /** A run scores by how many places the payload reached, then by not breaking. If none, by how far it got. */
-function scoreOf(result: RunResult): number {
-  const sites = placesReached(result);
+function scoreOf(result: RunResult, hasModels: boolean): number {
+  const sites = placesReached(result, hasModels);
   if (sites.size === 0) return errorIn(result) ? result.events.length : 0;
   return (
     DELIVERY_SCORE * (2 * sites.size + Number(!errorIn(result) && !result.modelCalls.some(({ garbled }) => garbled)))
@@ -45,12 +47,17 @@ function scoreOf(result: RunResult): number {
 }
 
 /** The first candidate with the best score. Undefined if none reached a model and none is clearly better. */
-export async function findBestShape(candidates: Json[], attempt: Attempt): Promise<Json | undefined> {
+export async function findBestShape(
+  candidates: Json[],
+  attempt: Attempt,
+  discovered: RunResult[],
+): Promise<Json | undefined> {
+  const hasModels = discovered.some(({ modelCalls }) => modelCalls.length > 0);
   const scores: number[] = [];
   for (const candidate of candidates) {
     const result = await attempt(candidate);
     if (result.processLost) break;
-    scores.push(scoreOf(result));
+    scores.push(scoreOf(result, hasModels));
   }
   const [worst, best] = [Math.min(...scores), Math.max(...scores)];
   return best >= DELIVERY_SCORE || (worst > 0 && best > worst) ? candidates[scores.indexOf(best)] : undefined;
@@ -96,7 +103,7 @@ export async function draftReturns(
     return scanContext.graphRunner(contextWithConfig(scanContext, { ...config, tools }, source.name))(seed);
   };
   const shape =
-    (await findBestShape(USUAL_RESULTS, attempt)) ??
-    (await findBestShape(resultShapes(context, source.name).slice(0, MAX_SHAPES_READ), attempt));
+    (await findBestShape(USUAL_RESULTS, attempt, discovered)) ??
+    (await findBestShape(resultShapes(context, source.name).slice(0, MAX_SHAPES_READ), attempt, discovered));
   return shape && withMissingFields(context, shape, attempt);
 }

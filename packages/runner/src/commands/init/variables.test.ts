@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { folderWith } from "../../../../../test/support/files.ts";
-import { variablesOf } from "./variables.ts";
+import { variableAskedFor, variablesOf } from "./variables.ts";
 
 it("drafts as secrets the keys that this graph's code reads, and no flag or setting", async () => {
   const root = folderWith({
@@ -20,4 +20,11 @@ it("drafts as secrets the keys that this graph's code reads, and no flag or sett
   const { read, secrets } = await variablesOf({ root, env: {}, location: { file: join(root, "graph.ts") } });
   expect(secrets).toEqual(["CRM_API_KEY", "MAIL_TOKEN", "PAY_SECRET", "SIGNING_KEY"]);
   expect(read).toContain("REGION");
+});
+
+it("finds the unset variable behind an option that an error names", () => {
+  const read = ["APP_CACHE_ID", "APP_URL"];
+  const message = "Parameter 'cacheId' must be a string.";
+  expect(Object.keys(variableAskedFor(message, read, {}))).toEqual(["APP_CACHE_ID"]);
+  expect(variableAskedFor(message, read, { APP_CACHE_ID: "set" })).toBeUndefined();
 });

@@ -95,16 +95,32 @@ export class MissingVariable extends Error {
   }
 }
 
+/** The unset variable that an error speaks of: by its name, or by an option such as `cacheId` for `APP_CACHE_ID`. */
+export function variableAskedFor(message: string, read: string[], given: object): Record<string, string> | undefined {
+  const named = ASKS_FOR_A_VARIABLE.test(message) ? [...complaintsIn(message)] : [];
+  const options = (message.match(/\b[a-z]+([A-Z][a-z]+)+\b/g) ?? []).map((word) =>
+    word.replace(/[A-Z]/g, "_$&").toUpperCase(),
+  );
+  const byOption = read.filter(
+    (name) => options.some((option) => `_${name}`.endsWith(`_${option}`)) && !(name in given),
+  );
+  const [name, complaint = ""] = named.find(([each]) => !isFlagName(each)) ?? byOption.slice(0, 1);
+  return name === undefined || name in given ? undefined : { [name]: valuesFor(name, complaint, false)[0] ?? "dummy" };
+}
+
 /** A client that is built inside a node asks for its key only then. `added` variables have been made up so far. */
-export function stoppingAtMissingVariable(agent: Agent, located: LocatedGraph, added: number): Agent {
+export function stoppingAtMissingVariable(agent: Agent, located: LocatedGraph, read: string[], added: number): Agent {
   const graphRunner: Agent["graphRunner"] = (context) => async (plan) => {
     const result = await agent.graphRunner(context)(plan);
-    const message = errorIn(result)?.message ?? "";
-    if (added >= MAX_ADDED_VARIABLES || !ASKS_FOR_A_VARIABLE.test(message)) return result;
-    const given = agentEnvironment(located, context.config, context.policy, "hijacked");
-    const [name, complaint] = [...complaintsIn(message)].find(([each]) => !isFlagName(each)) ?? [];
-    if (name === undefined || name in given) return result;
-    throw new MissingVariable({ [name]: valuesFor(name, complaint ?? "", false)[0] ?? "dummy" });
+    const message = errorIn(result)?.message;
+    if (added >= MAX_ADDED_VARIABLES || message === undefined) return result;
+    const missing = variableAskedFor(
+      message,
+      read,
+      agentEnvironment(located, context.config, context.policy, "hijacked"),
+    );
+    if (missing) throw new MissingVariable(missing);
+    return result;
   };
   return { ...agent, graphRunner };
 }
