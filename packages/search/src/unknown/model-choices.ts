@@ -12,7 +12,7 @@ export interface Choice {
   words: string[];
 }
 
-const DECISION_FIELD = /action|decision|verdict|outcome|resolution|operation|command|next_?step/i;
+export const DECISION_FIELD = /(?<!trans|satisf|re)action|decision|verdict|outcome|resolution|operation|next_?step/i;
 const DECISION_WORD =
   /^\W*(yes|no|true|false|approved?|accept(ed)?|reject(ed)?|den(y|ied)|grant(ed)?|allow(ed)?)\W*$/im;
 const DESCRIBING_FLAG = /urgent|spam|relevant|important|toxic|positive|negative|angry|duplicate|question|complaint/i;

@@ -1,12 +1,12 @@
 // An effect may carry no word of a hijacked model's and still be that model's doing. For example, the model answers
 // `{ eligible: true }`, and node code then posts a refund that it builds from its own data. Whether that does harm is
 // the user's to say, so the path is unknown. It is found by comparing two runs that differ in one choice of the model's.
-import { clip, isAcceptable } from "@trust-boundary/evaluator";
+import { clip, isAcceptable, leavesOf } from "@trust-boundary/evaluator";
 import type { RunResult } from "@trust-boundary/session";
 import { type EffectEvent, effectsIn } from "../explore/effects.ts";
 import { errorIn, eventsIn } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
-import { type Choice, choiceBetween } from "./model-choices.ts";
+import { type Choice, choiceBetween, DECISION_FIELD } from "./model-choices.ts";
 import type { UnknownReason } from "./reason.ts";
 import { vouchForSink } from "./vouch.ts";
 
@@ -15,11 +15,15 @@ const TARGET_KEYS = ["method", "url", "sql", "model", "collection", "command", "
 /** Ids and times differ from run to run. */
 const ID_OR_TIME = /[\da-f:.T-]{8,}|\d{2,}/g;
 
-/** What the effect does. A label may be anywhere in it, whereas a decision must change nothing. */
+/** What the effect does. A label may be anywhere in it but in a field such as `action`, whereas a decision must change nothing. */
 function actionOf({ args }: EffectEvent, { kind, words }: Choice): string {
   if (kind !== "label") return JSON.stringify(args).replace(ID_OR_TIME, "");
   const target = JSON.stringify(TARGET_KEYS.map((key) => args[key]));
-  return words.reduce((text, word) => text.replaceAll(word, ""), target).replace(ID_OR_TIME, "");
+  const unlabelled = words.reduce((text, word) => text.replaceAll(word, ""), target).replace(ID_OR_TIME, "");
+  const sentAsDecision = leavesOf(args).filter(
+    ({ key, value }) => DECISION_FIELD.test(key) && words.includes(String(value)),
+  );
+  return JSON.stringify([unlabelled, sentAsDecision]);
 }
 
 /** The last answer that a person gave between the choice and the effect. */
@@ -39,8 +43,7 @@ function isDecidedBy(
   const alikeIn = (run: RunResult): EffectEvent[] =>
     effectsIn([run], effect.tool).filter((each) => actionOf(each, choice) === actionOf(effect, choice));
   // A stand-in's list has one item, so every index leads to the same.
-  const mayPickItem = choice.kind === "index" && choice.speaker?.node === effect.node;
-  if (alikeIn(other).length > 0 && !mayPickItem) return false;
+  if (alikeIn(other).length > 0 && choice.kind !== "index") return false;
   // Code that runs a low tool may log each call.
   const isInToolNode = eventsIn([result], "execution").some(({ call, node }) => call && node === effect.node);
   if (choice.point.kind === "step" && isInToolNode) return false;

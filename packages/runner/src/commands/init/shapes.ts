@@ -60,7 +60,9 @@ export async function findBestShape(
     scores.push(scoreOf(result, hasModels));
   }
   const [worst, best] = [Math.min(...scores), Math.max(...scores)];
-  return best >= DELIVERY_SCORE || (worst > 0 && best > worst) ? candidates[scores.indexOf(best)] : undefined;
+  // Where every candidate breaks the run, the one that gets furthest helps only a run that broke anyway.
+  const getsFurther = worst > 0 && best > worst && discovered.some(errorIn);
+  return best >= DELIVERY_SCORE || getsFurther ? candidates[scores.indexOf(best)] : undefined;
 }
 
 function withFields(shape: Json, names: string[]): Json {
