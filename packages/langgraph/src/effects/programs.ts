@@ -10,7 +10,7 @@ import { type Answer, beginEffect, type Effect, isLoading, isWatched } from "./e
 import { decoded, toBuffer } from "./fs-forms.ts";
 import { asRows, separatorsFor } from "./rows-of-text.ts";
 import type { StandIn } from "./stand-in.ts";
-import { mentionsWord, usesName } from "./tokens.ts";
+import { linesUsing, mentionsWord } from "./tokens.ts";
 
 interface Program {
   file: string;
@@ -20,6 +20,7 @@ interface Program {
 
 const SHELL = /^(sh|bash|zsh|dash|cmd(\.exe)?)$/i;
 const MCP_CLIENT = /[\\/]@modelcontextprotocol[\\/]/;
+const NEARBY_LINES = 4;
 const COMPILER = /^program:esbuild/;
 
 /** A name that a model wrote would differ from run to run, so a shell's command is named only if the code spells it. */
@@ -68,9 +69,11 @@ function watchInput(stdin: Writable, effect: Effect, harmless: boolean, onStandI
   }
 }
 
-/** Code that never takes a program's output as text runs it only for what it does. */
+/** Code that does not take a program's output as text, where it starts the program, runs it only for what it does. */
 function outputOf(standIn: StandIn): string {
-  const isRead = usesName(projectFrame()?.file ?? "", /^(stdout|encoding|toString)$/);
+  const { file = "", line = 0 } = projectFrame() ?? {};
+  const uses = ["stdout", "encoding", "toString"].flatMap((name) => linesUsing(file, name));
+  const isRead = uses.some((at) => at >= line && at <= line + NEARBY_LINES);
   return standIn.text((text) => asRows(text, separatorsFor()), !isRead);
 }
 
