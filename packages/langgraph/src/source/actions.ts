@@ -46,7 +46,7 @@ export function ordinaryCallsIn(func: unknown): Call[] {
 }
 
 /** The names along a chain of properties and calls: `db.from.insert` for `db.from("a").insert`. */
-function chainOf(node: AnyNode | undefined): string {
+export function chainOf(node: AnyNode | undefined): string {
   if (node?.type === "CallExpression") return chainOf(node.callee);
   return node?.type === "MemberExpression" ? `${chainOf(node.object)}.${nameOf(node)}` : nameOf(node);
 }
