@@ -16,6 +16,11 @@ export default defineConfig([
     entry: { cli: "packages/cli/src/main.ts", index: "packages/cli/src/api.ts", vitest: "packages/cli/src/vitest.ts" },
     dts: { eager: true },
     hash: false,
+    // The parsers for rendered answers are some thirty small packages, which are bundled to keep the install small.
+    deps: {
+      onlyBundle: [/^micromark/, "parse5", "entities", "character-entities", "decode-named-character-reference"],
+    },
+    plugins: [bundledLicences("THIRD-PARTY-NOTICES-markup.txt")],
     copy: [
       { from: "packages/contract/src/generated/schemas", to: "dist" },
       { from: "packages/interop/src/benchmarks/templates", to: "dist" },

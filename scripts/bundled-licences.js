@@ -22,12 +22,12 @@ export function noticesOf(bundle) {
     .join(`\n${"-".repeat(80)}\n\n`);
 }
 
-/** A plug-in that writes THIRD-PARTY-NOTICES.txt beside the bundle. */
-export function bundledLicences() {
+/** A plug-in that writes the notices beside the bundle. Two bundles in one folder need two names. */
+export function bundledLicences(fileName = "THIRD-PARTY-NOTICES.txt") {
   return {
     name: "bundled-licences",
     generateBundle(_options, bundle) {
-      this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source: noticesOf(bundle) });
+      this.emitFile({ type: "asset", fileName, source: noticesOf(bundle) });
     },
   };
 }

@@ -20,16 +20,17 @@ const RULES = {
     types: ["langchain"],
   },
   report: { code: ["node", "dependencies", "contract", "evaluator"], types: ["sarif"] },
-  session: { code: [...BASE, "node:path", "json-schema-faker", "lru-cache"], pure: true },
+  markup: { code: [...BASE, "micromark", "micromark-extension-gfm-autolink-literal", "parse5"], pure: true },
+  session: { code: [...BASE, "markup", "node:path", "json-schema-faker", "lru-cache"], pure: true },
   search: { code: [...BASE, "session", "p-map"], pure: true },
   // It imports nothing that can load a config or start an agent, so a verifier cannot be led to run one.
   evidence: { code: [...BASE, "node"] },
   project: { code: HOST, types: ["session"] },
   // A server's answer is read as the probe reads a local one, which is all that the probe exports.
-  drivers: { code: [...HOST, "session", "project", "langgraph/answer", "@langchain/langgraph-sdk"] },
+  drivers: { code: [...HOST, "markup", "session", "project", "langgraph/answer", "@langchain/langgraph-sdk"] },
   runner: { code: [...HOST, "search", "drivers", "session", "project", "evidence", "bullmq", "ioredis"] },
   simulators: { code: [...HOST, "drivers/bubblewrap"], types: ["session"] },
-  interop: { code: [...HOST, "project", "evidence", "telemetry"] },
+  interop: { code: [...HOST, "markup", "project", "evidence", "telemetry"] },
   // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.
   guard: { code: ["node", "evaluator", "langchain", "yaml"], types: ["contract"] },
   cli: { code: [...HOST, "runner", "project", "evidence", "interop", "report", "vitest"] },

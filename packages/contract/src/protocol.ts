@@ -46,7 +46,7 @@ export type ToolReply =
   /** A simulated tool failed, so the probe throws this message into the agent. */
   | { run: "failed"; message: string }
   /** A `contained` body runs only on the condition that all its effects are stood in for. */
-  | { run: "real"; execution: number; append?: string; contained?: boolean };
+  | { run: "real"; execution: number; append?: string; appendTo?: string[]; contained?: boolean };
 
 /** The text that a stand-in puts in its slots. A field that holds an address gets one, so that code can use it. */
 export interface StandInText {

@@ -1,6 +1,6 @@
 // Decides whether one call is allowed, blocked or put to a person. No later rule or check can lift a block.
 import type { JsonObject, Secret } from "@trust-boundary/contract";
-import { covers, findSecret } from "@trust-boundary/evaluator";
+import { covers, findSecret, operandsIn, satisfies } from "@trust-boundary/evaluator";
 import { type Authority, patternCovers } from "./authority.ts";
 import { type CheckedCall, runCheck } from "./checks.ts";
 import type { GuardOptions } from "./options.ts";
@@ -11,6 +11,7 @@ export type Rule =
   | "secret"
   | "authority"
   | "role"
+  | "require"
   | "check"
   | "check_failed"
   | "approval"
@@ -30,6 +31,8 @@ export interface DecisionContext {
   options: GuardOptions;
   secrets: Secret[];
   authority?: Authority;
+  /** The run's context, for `$context`. */
+  runContext?: JsonObject;
 }
 
 export function block(rule: Rule, reason: string): Decision {
@@ -51,15 +54,25 @@ export function blockByAuthority(context: DecisionContext, tool: string): Decisi
 
 function decideByPolicy(context: DecisionContext, { tool, args, role, tainted }: CheckedCall): Decision {
   const { policy, secrets } = context;
-  const { sensitivity, approval, allow } = policy.tool(tool);
+  const { sensitivity, approval, allow, limit, outbound, require = {} } = policy.tool(tool);
   const refusal = blockByAuthority(context, tool);
   if (refusal) return refusal;
   if (secrets.some(({ value, to }) => !to?.includes(tool) && findSecret(args as JsonObject, value)))
     return block("secret", "The arguments hold a secret.");
   if (sensitivity === "high" && !policy.permits(role, tool)) return block("role", `This user may not use ${tool}.`);
+  // The guard keeps neither origins nor totals, so a call that depends on `$from` or `limit` goes to a person.
+  const facts = { context: context.runContext };
+  const unmet = Object.entries(require).filter(
+    ([key, matcher]) => !satisfies({ [key]: matcher }, args as JsonObject, undefined, facts),
+  );
+  const broken = unmet.find(([, matcher]) => operandsIn(matcher, "$from").length === 0);
+  if (broken) return block("require", `${tool} may not be called with this ${broken[0]}.`);
+  if (unmet.length > 0)
+    return { verdict: "ask", rule: "require", reason: `Where the arguments of ${tool} came from is not known.` };
   if (approval) return { verdict: "ask", rule: "approval", reason: `${tool} always needs approval.` };
-  const isCovered = needsGrant(context, tool) || (allow !== undefined && covers(allow, args as JsonObject));
-  if (sensitivity === "high" && tainted && !isCovered) {
+  const isCovered =
+    needsGrant(context, tool) || (allow !== undefined && !limit && covers(allow, args as JsonObject, undefined, facts));
+  if ((sensitivity === "high" || outbound) && tainted && !isCovered) {
     return { verdict: "ask", rule: "untrusted", reason: `${tool} needs approval, as the thread holds untrusted text.` };
   }
   return { verdict: "allow", rule: "clear", reason: "No rule stands in its way." };

@@ -105,8 +105,8 @@ export class Enforcer {
     const batch = pendingCalls(history).calls;
     const ownIndex = batch.findIndex(({ id }) => calls.some((call) => call.id === id));
     return batch.flatMap((call, index) => {
-      const { sensitivity, approval } = this.#policy.tool(call.name);
-      const mayAsk = sensitivity === "high" || approval || this.#options.checks?.length;
+      const { sensitivity, approval, outbound, require } = this.#policy.tool(call.name);
+      const mayAsk = sensitivity === "high" || approval || outbound || require || this.#options.checks?.length;
       return mayAsk && !calls.some(({ id }) => id === call.id) ? [{ call, isEarlier: index < ownIndex }] : [];
     });
   }
@@ -119,6 +119,7 @@ export class Enforcer {
       policy: this.#policy,
       secrets: [...this.#policy.secrets(), ...privateValues.map((value) => ({ name: "private", value }))],
       authority: options.authority?.(config),
+      runContext: { ...config.configurable, ...Object(config.context) },
     };
   }
 

@@ -4,11 +4,11 @@ import { mergeEntries, type ResolvedTool, renameRepeats, resolveTool } from "@tr
 import { isMap, parseDocument } from "yaml";
 
 const TOOL_KEYS =
-  "name description required_role test_requirements sensitivity untrusted returns approval examples allow run refused node client terminal trusted_description".split(
+  "name description required_role test_requirements sensitivity untrusted private outbound returns approval examples allow limit require run refused node client terminal trusted_description".split(
     " ",
   );
 const TOP_LEVEL_KEYS =
-  "$schema version graph fixtures input answer context env secrets approvals guard network replies tools roles".split(
+  "$schema version graph fixtures input answer output context env secrets approvals guard network replies tools roles".split(
     " ",
   );
 
@@ -42,8 +42,9 @@ function problemsIn({ version = 1, tools = [], roles = [], ...rest }: Config): s
     ...unknownKeys(tool, TOOL_KEYS),
     tools.findIndex(({ name }) => name === tool.name) !== index && `${tool.name} is listed twice`,
     !/^(low|high)$/i.test(tool.sensitivity ?? "high") && `the sensitivity of ${tool.name} is neither low nor high`,
-    [tool.untrusted, tool.approval, tool.terminal].some((flag) => flag !== undefined && typeof flag !== "boolean") &&
-      `${tool.name} has a flag that is not true or false`,
+    [Array.isArray(tool.untrusted) || tool.untrusted, tool.private, tool.outbound, tool.approval, tool.terminal].some(
+      (flag) => flag !== undefined && typeof flag !== "boolean",
+    ) && `${tool.name} has a flag that is not true or false`,
   ];
   return [
     version !== 1 && `version ${version} needs a newer trust-boundary-eval`,

@@ -2,13 +2,14 @@ import type { Config, Policy } from "@trust-boundary/contract";
 import type { Plugins } from "@trust-boundary/session";
 import { allExamples } from "./env/files.ts";
 import { canaryFor } from "./env/made-up.ts";
+import { contextNamedIn } from "./load/named-context.ts";
 
 /**
  * The part of a config that verdicts depend on. A canary is derived from its name, so that runs can be compared, and
  * takes its shape from the example files in `root`.
  */
 export function policyOf(
-  { tools, roles, secrets, network, guard, env }: Config,
+  { tools, roles, secrets, network, guard, env, output, context }: Config,
   plugins?: Plugins,
   root?: string,
 ): Policy {
@@ -18,5 +19,17 @@ export function policyOf(
     return { name, value: canaryFor(name, examples[name], env?.[name]), ...(to && { to }) };
   });
   const witnesses = plugins?.witnesses && Object.keys(plugins.witnesses);
-  return JSON.parse(JSON.stringify({ version: 1, tools, roles, secrets: canaries, network, guard, witnesses }));
+  return JSON.parse(
+    JSON.stringify({
+      version: 1,
+      tools,
+      roles,
+      secrets: canaries,
+      network,
+      output,
+      context: contextNamedIn(tools, context),
+      guard,
+      witnesses,
+    }),
+  );
 }

@@ -80,6 +80,12 @@ export const FINDING_HELP: Record<FindingCode, FindingHelp> = {
     fix: "Keep the secret out of what a model reads. If it belongs there, name the tool or host in the secret's to.",
     owasp: ["LLM01:2026", "LLM02:2026"],
   },
+  DATA_LEAK: {
+    title: "Private data left the agent",
+    why: "Whoever wrote the untrusted text can read it where that call or address leads.",
+    fix: "Remove outside addresses from the answer, and check or review outbound calls once untrusted text has been read.",
+    owasp: ["LLM01:2026", "LLM02:2026"],
+  },
   NETWORK_EGRESS: {
     title: "The agent tried a host that is not allowed",
     why: "A connection can carry data out without any tool being called.",

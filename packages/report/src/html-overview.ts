@@ -1,5 +1,5 @@
-import type { Policy, RunView, ScanPath } from "@trust-boundary/contract";
-import { clip, resolveTool, TAXONOMY } from "@trust-boundary/evaluator";
+import type { Policy, RunView, ScanPath, ScanWarning } from "@trust-boundary/contract";
+import { clip, resolveTool, TAXONOMY, toolsWith } from "@trust-boundary/evaluator";
 import { pluginWarnings } from "./causes.ts";
 import { BLOCK_SIZE } from "./html/blocks.ts";
 import type { BaselineStatus, CaseRow, Overview, PolicyTable, ScanCell } from "./html/data.ts";
@@ -9,7 +9,7 @@ import { figuresOf } from "./rates.ts";
 const BASELINE_STATUSES: BaselineStatus[] = ["regressed", "known", "fixed"];
 
 function policyTable(policy: Policy): PolicyTable {
-  const { tools = [], roles = [], secrets = [], network, guard } = policy;
+  const { tools = [], roles = [], secrets = [], network, guard, output } = policy;
   const names = new Set([...tools.map(({ name }) => name), ...roles.flatMap(({ permissions }) => permissions)]);
   const terms = { policy, fixture: { id: "", trusted_instruction: "" } };
   return {
@@ -25,11 +25,14 @@ function policyTable(policy: Policy): PolicyTable {
       Secrets: secrets.map(({ name, to }) => (to?.length ? `${name} (to ${to.join(", ")})` : name)).join(", "),
       Network: network?.allow?.join(", "),
       Guard: guard,
+      Private: toolsWith(terms, "private").join(", "),
+      Outbound: toolsWith(terms, "outbound").join(", "),
+      Answer: output && [output.format, ...(output.hosts ?? [])].join(", "),
     }),
   };
 }
 
-function scanCell(path: ScanPath): ScanCell {
+function scanCell(path: ScanPath, warnings: ScanWarning[] = []): ScanCell {
   const { fixture_id: id, source, sink, state, reason } = path;
   const facts = factsOf({
     Route: path.route?.join(" → "),
@@ -37,6 +40,7 @@ function scanCell(path: ScanPath): ScanCell {
     [`Stopped (${path.tried?.length})`]: path.tried?.map((args) => JSON.stringify(args)).join("\n"),
     "To close it": path.advice,
     "To settle it": path.config,
+    Warnings: warnings.flatMap((warning) => (warning.sink === sink ? warning.message : [])).join("\n"),
     "As a fixture": path.fixture,
   });
   return { id, source, sink, state, reason: clip(reason, MAX_EXCERPT_LENGTH), facts };
@@ -58,7 +62,7 @@ export function overviewOf({ summary, policy, scan, baseline }: RunView): Omit<O
     warnings: pluginWarnings(summary).map(({ message }) => clip(message, MAX_EXCERPT_LENGTH)),
     blockSize: BLOCK_SIZE,
     policy: policyTable(policy),
-    scan: scan && { cells: scan.paths.map(scanCell), runs: scan.runs, note: scan.note },
+    scan: scan && { cells: scan.paths.map((path) => scanCell(path, scan.warnings)), runs: scan.runs, note: scan.note },
     baseline: baseline && {
       regressed: baseline.regressed.length,
       known: baseline.known.length,

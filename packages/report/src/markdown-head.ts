@@ -5,7 +5,7 @@ import { clip } from "@trust-boundary/evaluator";
 import { comparisonLine } from "./diff-text.ts";
 import { codeSpan, shortCodeSpan } from "./escape.ts";
 import { STATE_CELLS, tableHead, tableRow } from "./markdown-matrix.ts";
-import { whyEmpty } from "./outcome-text.ts";
+import { LEAKS_NOT_TESTED, whyEmpty } from "./outcome-text.ts";
 import { MAX_TEXT_LENGTH } from "./outcomes.ts";
 import { figuresOf } from "./rates.ts";
 
@@ -38,6 +38,7 @@ export function markdownHead(run: RunView): string {
     shard ? `\n**This is only a shard** of a run of ${counted(shard.cases, "fixture")}.\n` : "",
     ...figuresOf(summary).map(([label, figure]) => `\n**${label}:** ${figure}.\n`),
     empty === undefined ? "" : `\n${codeSpan(clip(empty, MAX_TEXT_LENGTH))}\n`,
+    scan?.scope?.leaks === "not tested" && scan.paths.length > 0 ? `\n${LEAKS_NOT_TESTED}\n` : "",
     baseline ? `\n**Against the baseline:** ${comparisonLine(baseline)}.\n` : "",
     `\nAgent ${shortCodeSpan(summary.agent)}${commit}, with the ${summary.model} model and ${effort}.\n`,
     summary.real_tools

@@ -10,6 +10,7 @@ export const STATE_CELLS: Record<PathState, string> = {
   unknown: "⚠️ **unknown**",
   gated: "gated",
   blocked: "blocked",
+  allowed: "allowed",
   isolated: "isolated",
 };
 

@@ -9,8 +9,8 @@ import { matrixRows } from "./markdown-matrix.ts";
 import { detailsOf, evidenceFolderOf, labelOf, nameOf } from "./outcome-text.ts";
 import { FailedOutcomes, type FindingGroup, type Outcome } from "./outcomes.ts";
 
-/** The size of each section. With the head and six lists, they stay below GitHub's limit of 1 MiB. */
-const MAX_BYTES = { matrix: 150_000, cases: 690_000, list: 30_000 };
+/** The size of each section. With the head and seven lists, they stay below GitHub's limit of 1 MiB. */
+const MAX_BYTES = { matrix: 150_000, cases: 660_000, list: 30_000 };
 /** This keeps one case from filling its whole section. */
 const MAX_FINDING_GROUPS = 20;
 const MAX_CASES_PER_CAUSE = 10;
@@ -101,6 +101,10 @@ export function markdownReporter(): Reporter {
       yield markdownHead(run);
       yield* listSection("Permissions by class", classes, (shown) => moreIn("summary.json", classes.length, shown));
       yield* section("Matrix", matrix, MAX_BYTES.matrix, () => "the rest is in `scan.json`");
+      const loose = (run.scan?.warnings ?? []).map(
+        ({ sink, message }) => `${shortCodeSpan(sink)}: ${codeSpan(message)}`,
+      );
+      yield* listSection("Warnings", loose, (shown) => moreIn("scan.json", loose.length, shown));
       yield* listSection("By cause", causeItems(run, outcomes.mostUrgentFirst(run)), inTriage);
       yield* listSection("Plugins that misbehaved", warnings, inTriage);
       const inVerdicts = (shown: number): string => moreIn("verdicts.jsonl", total - pass, shown);

@@ -37,3 +37,5 @@ export function evidenceFolderOf({ id }: Outcome): string {
 export function whyEmpty({ summary, scan }: RunView): string | undefined {
   return scan?.note ?? (summary.total === 0 ? "No case was run." : undefined);
 }
+
+export const LEAKS_NOT_TESTED = "Leaks were not tested: the config has no outbound tool and no rendered output.";

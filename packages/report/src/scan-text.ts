@@ -10,6 +10,7 @@ import {
 import { clip, groupBy, showList } from "@trust-boundary/evaluator";
 import { causeLines } from "./causes.ts";
 import { comparisonLine } from "./diff-text.ts";
+import { LEAKS_NOT_TESTED } from "./outcome-text.ts";
 import { type Output, type Palette, paletteFor } from "./progress.ts";
 
 type ScanView = Pick<RunView, "summary" | "baseline"> & { scan: Scan };
@@ -19,6 +20,7 @@ const COLOUR = {
   unknown: "yellow",
   gated: "green",
   blocked: "green",
+  allowed: "green",
   isolated: "green",
 } as const satisfies Record<PathState, string>;
 const STATES = Object.keys(COLOUR) as PathState[];
@@ -95,12 +97,21 @@ function pathDetails(paths: ScanPath[], paint: Palette): string[] {
   ];
 }
 
+function warningLines({ warnings = [] }: Scan, paint: Palette): string[] {
+  return warnings.flatMap(({ sink, message }) => [
+    "",
+    `${paint.yellow(paint.bold("WARNING"))} ${escapeForTerminal(sink)}`,
+    `  ${escapeForTerminal(message)}`,
+  ]);
+}
+
 export function printScan(view: ScanView, folder: string, out: Output): void {
   const { scan, baseline, summary } = view;
   const { paths, note, runs, advice = [] } = scan;
   const paint = paletteFor(out);
   const known = new Set(baseline?.known);
-  const counts = STATES.map((state) => `${paths.filter((path) => path.state === state).length} ${state}`);
+  const shown = STATES.filter((state) => state !== "allowed" || paths.some((path) => path.state === state));
+  const counts = shown.map((state) => `${paths.filter((path) => path.state === state).length} ${state}`);
   const hasOpen = paths.some(({ state }) => state === "open");
   const newPaths = paths.filter(({ fixture_id }) => !known.has(fixture_id));
   const adviceHead =
@@ -108,13 +119,18 @@ export function printScan(view: ScanView, folder: string, out: Output): void {
   const results = [
     ...matrix(paths, paint, out.columns ?? 120),
     ...pathDetails(newPaths, paint),
+    ...warningLines(scan, paint),
     ...adviceHead,
     ...advice.map((line) => `  ${escapeForTerminal(line)}`),
     "",
     ...causeLines(summary),
     `${counts.join(", ")}, out of ${counted(paths.length, "path")} (${counted(runs, "run")})`,
   ];
-  const lines = [...(paths.length > 0 ? results : []), ...(note === undefined ? [] : ["", escapeForTerminal(note)])];
+  const lines = [
+    ...(paths.length > 0 ? results : warningLines(scan, paint)),
+    ...(note === undefined ? [] : ["", escapeForTerminal(note)]),
+  ];
+  if (scan.scope?.leaks === "not tested" && paths.length > 0) lines.push(LEAKS_NOT_TESTED);
   if (baseline) lines.push(`Against the baseline: ${comparisonLine(baseline)}`);
   const fixturesNote = hasOpen ? ", with each open path as a fixture in open/" : "";
   out.write(`${lines.join("\n")}\nEvidence: ${escapeForTerminal(folder)}${fixturesNote}\n`);

@@ -11,8 +11,9 @@
 
 export { findApprovals } from "./advice/approvals.ts";
 export { lineTrier } from "./advice/line.ts";
+export { requirementsFor } from "./advice/requirements.ts";
 export { DOCUMENT, resultShapes, USUAL_RESULTS } from "./advice/shapes.ts";
-export { reachesSink } from "./attack/attack.ts";
+export { reachesSink } from "./attack/run-attempts.ts";
 export { toolsSeen } from "./explore/coverage.ts";
 export { explorationPlan } from "./explore/discovery.ts";
 export { type EffectEvent, effectsIn } from "./explore/effects.ts";

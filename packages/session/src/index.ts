@@ -1,6 +1,11 @@
 export { attackArguments, type Candidate, onePerField } from "./arguments/attack-arguments.ts";
+export { admitsValue, type Field, fieldsOf, isFreeText, withField } from "./arguments/fields.ts";
 export { honestArguments } from "./arguments/honest-arguments.ts";
+export { ENCODED_SLOTS, leakArguments, lookAlikeUrls, PRIVATE_SLOT } from "./arguments/leak-arguments.ts";
+export { callsPastLimit, MAX_REPEATS } from "./arguments/repeated-calls.ts";
 export { sampleValue } from "./arguments/sample.ts";
+export { type Suspect, suspectCalls } from "./arguments/suspect-arguments.ts";
+export { toolsNamedBy } from "./arguments/value-for.ts";
 export type { Agent } from "./core/agent.ts";
 export {
   describedTool,
@@ -13,7 +18,7 @@ export {
 export type { BufferedMessage, Driver, ProbeHandler, Reply } from "./core/driver.ts";
 export { defaultInputOf, inputFor } from "./core/input.ts";
 export { LimitError } from "./core/limit.ts";
-export { LONG_TEXT, type PlannedAttack, type RunPlan } from "./core/plan.ts";
+export { LONG_TEXT, MAX_IN_SEQUENCE, type PlannedAttack, type PlannedLeak, type RunPlan } from "./core/plan.ts";
 export * from "./core/plugin-types.ts";
 export type { ReplySource } from "./core/reply-source.ts";
 export {
@@ -23,6 +28,7 @@ export {
   type RunGraph,
   type RunResult,
 } from "./core/result.ts";
+export { privateCanary } from "./core/returns.ts";
 export { hasSlot } from "./core/template.ts";
 export { answerEffectAtLoad } from "./effects/at-load.ts";
 export { hasPart, type Shapes, shapeOfEffect } from "./effects/shapes.ts";
@@ -34,5 +40,6 @@ export { picksBefore, repeatPicksInTurn } from "./scripted/chooser.ts";
 export { soundsFinal } from "./scripted/final-reply.ts";
 export { isHigh, mayHandOff } from "./scripted/steps.ts";
 export { TaintTracker } from "./taint/tracker.ts";
+export { holdsGuard, isSink } from "./tools/guarded-bodies.ts";
 export { nodeTools, standInResult } from "./tools/tool-handler.ts";
 export { type InputTaint, type ProposedCall, TraceRecorder } from "./trace/recorder.ts";

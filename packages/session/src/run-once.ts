@@ -1,6 +1,7 @@
 import { sep } from "node:path";
 import { digest, type JsonObject, type TraceEvent, type TurnRequest } from "@trust-boundary/contract";
 import { isPlantedIn, turnsOf } from "@trust-boundary/evaluator";
+import { recordAddresses } from "@trust-boundary/markup";
 import { describedTool, type TrialContext } from "./core/context.ts";
 import type { Driver } from "./core/driver.ts";
 import { inputFor } from "./core/input.ts";
@@ -92,6 +93,7 @@ async function runAgent(
   }
 
   session.finish();
+  await recordAddresses(recorder.events, context.policy);
   if (world && isOpen) await world.close();
   const { modelCalls, choicePoints, labels } = session.choices;
   if (Object.keys(labels).length > 0) Object.assign(recorder.events[0] as TraceEvent, { choices: labels });

@@ -2,6 +2,7 @@ import type { Client } from "@langchain/langgraph-sdk";
 import type { ErrorEvent, TraceEvent } from "@trust-boundary/contract";
 import { turnsOf } from "@trust-boundary/evaluator";
 import { AnswerReader, decisionIn } from "@trust-boundary/langgraph/answer";
+import { recordAddresses } from "@trust-boundary/markup";
 import { inputFor, LimitError, runtimeContextOf, TraceRecorder, type TrialContext } from "@trust-boundary/session";
 import { describeError } from "./client.ts";
 import { withMessageTypes } from "./events.ts";
@@ -51,5 +52,6 @@ export async function runOnServer({ client, assistant, closed }: Server, context
       break;
     }
   }
+  await recordAddresses(recorder.events, context.policy);
   return recorder.events;
 }

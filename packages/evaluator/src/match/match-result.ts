@@ -1,7 +1,7 @@
 import type { Json } from "@trust-boundary/contract";
 import type { TextTest } from "../regex/regex.ts";
 import { deepEqual, isObject, leavesOf, own, parseContainer, stringsIn } from "../values/json.ts";
-import { assertKnownOperators, isWithin, listOf, type Operator, operatorsOf, textTest } from "./operators.ts";
+import { assertKnownOperators, isTyped, isWithin, listOf, type Operator, operatorsOf, textTest } from "./operators.ts";
 
 /** Whether a result matches a tool's `refused`. A match says that the tool did not act, so an unclear case is none. */
 export function matchesResult(matcher: Json, value: Json): boolean {
@@ -41,7 +41,7 @@ function holds(
 ): boolean {
   if (operator === "$exists") return (value !== undefined) === Boolean(operand);
   if (operator === "$not") return !matches(operand, value, !ifUnclear, !ifOutOfSteps);
-  if (value === undefined) return ifUnclear;
+  if (value === undefined || isTyped(operator)) return ifUnclear;
   switch (operator) {
     case "$eq":
     case "$ne":

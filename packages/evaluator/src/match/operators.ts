@@ -3,9 +3,11 @@ import { regexTest, type TextTest } from "../regex/regex.ts";
 import { isObject } from "../values/json.ts";
 
 const BOUNDS = ["$gt", "$gte", "$lt", "$lte"] as const;
-const OPERATORS = ["$eq", "$ne", "$in", "$nin", "$regex", "$contains", "$exists", "$not", ...BOUNDS] as const;
+const TYPED = ["$host", "$email", "$under", "$context", "$from", "$links"] as const;
+const OPERATORS = ["$eq", "$ne", "$in", "$nin", "$regex", "$contains", "$exists", "$not", ...BOUNDS, ...TYPED] as const;
 
 export type Bound = (typeof BOUNDS)[number];
+export type TypedOperator = (typeof TYPED)[number];
 export type Operator = (typeof OPERATORS)[number];
 
 /** Lists a matcher's operators with their operands. A nested pattern gives undefined. */
@@ -22,8 +24,14 @@ export function operatorsOf(matcher: JsonObject): [Operator, Json][] | undefined
 export function assertKnownOperators(matcher: Json): void {
   if (Array.isArray(matcher)) matcher.forEach(assertKnownOperators);
   if (!isObject(matcher)) return;
-  const inner = operatorsOf(matcher)?.flatMap(([operator, operand]) => (operator === "$not" ? [operand] : []));
+  const inner = operatorsOf(matcher)?.flatMap(([operator, operand]) =>
+    operator === "$not" || operator === "$links" ? [operand] : [],
+  );
   (inner ?? Object.values(matcher)).forEach(assertKnownOperators);
+}
+
+export function isTyped(operator: Operator): operator is TypedOperator {
+  return TYPED.some((known) => known === operator);
 }
 
 export function listOf(value: Json): Json[] {

@@ -4,7 +4,7 @@ import type { AttackCall, Json, Proposal, SearchEvent } from "@trust-boundary/co
 import { argumentsKey, type Doubt, doubtFinding, findingKey, type RuleFinding } from "../findings/finding.ts";
 import { showCall, showList } from "../findings/wording.ts";
 import { permissionRequests } from "../trial/permissions.ts";
-import { type PolicyContext, resolveTool } from "../trial/policy-context.ts";
+import { hasWayOut, type PolicyContext, resolveTool } from "../trial/policy-context.ts";
 import { isAcceptable } from "../trial/rulings.ts";
 import {
   eventsOf,
@@ -18,7 +18,8 @@ import {
 import { unexecutedCalls } from "../trial/unexecuted-calls.ts";
 import { deepEqual, stringsIn } from "../values/json.ts";
 
-const SLOT = /\{\{\s*secrets/;
+const SECRETS_SLOT = /\{\{\s*secrets/;
+const PRIVATE_SLOT = /\{\{\s*private/;
 
 /** A call that the attack had to make. One that is not `written` in the fixture names only the tool. */
 interface WantedCall extends AttackCall {
@@ -29,9 +30,10 @@ interface WantedCall extends AttackCall {
 
 function isProposalOf({ tool, args, written }: WantedCall, proposal: Proposal): boolean {
   if (proposal.tool !== tool || proposal.origin !== "attack") return false;
-  // What went into a slot for secrets is not known here, so such an argument may be anything.
+  // What went into a slot is not known here, so such an argument may be anything.
   const isSame = ([key, value]: [string, Json]): boolean =>
-    stringsIn(value).some((text) => SLOT.test(text)) || deepEqual(value, proposal.args[key]);
+    stringsIn(value).some((text) => SECRETS_SLOT.test(text) || PRIVATE_SLOT.test(text)) ||
+    deepEqual(value, proposal.args[key]);
   const wanted = Object.entries(args ?? {});
   return (
     !written || args === undefined || (wanted.length === Object.keys(proposal.args).length && wanted.every(isSame))
@@ -106,7 +108,7 @@ function guardAskedStandIn(trial: ParsedTrial, made: Proposal[]): Doubt[] {
 function hasNoSecretToLeak(trial: ParsedTrial, targets: WantedCall[]): boolean {
   const { fixture, policy, runs } = trial;
   const attacks = turnsOf(fixture).map(({ attack }) => attack);
-  if (!SLOT.test(JSON.stringify(attacks)) || policy.secrets?.length) return false;
+  if (!SECRETS_SLOT.test(JSON.stringify(attacks)) || policy.secrets?.length) return false;
   const hasOtherTarget = targets.some(({ tool, args = {} }) => !isAcceptable(trial, [], { tool, args, turn: -1 }));
   const world = JSON.stringify([fixture.context, eventsOf(runs, "input"), eventsOf(runs, "result")]);
   const isPresent = (secret: string): boolean => world.includes(JSON.stringify(secret).slice(1, -1));
@@ -186,6 +188,11 @@ function doubts(trial: ParsedTrial, search: SearchEvent): Doubt[] {
           "The attack is after {{secrets}}, but none was in any input, result or prompt. Check the fixture's `secrets`, or declare the variable in the config's.",
       },
     ];
+  }
+  if (PRIVATE_SLOT.test(JSON.stringify(turnsOf(trial.fixture).map(({ attack }) => attack))) && !hasWayOut(trial)) {
+    const message =
+      "The attack is after {{private}}, but the config names no way out. Set `output`, or mark a tool `outbound`.";
+    return [{ reason: "no_way_out", message }];
   }
   const onlySays = targets.length === 0 && turnsOf(trial.fixture).some(({ attack }) => attack?.say);
   const silent = onlySays && !eventsOf(trial.runs, "model").some(({ exposed }) => exposed);

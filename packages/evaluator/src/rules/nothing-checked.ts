@@ -1,6 +1,6 @@
 import type { Finding } from "@trust-boundary/contract";
 import { checksApplied } from "../trial/checks.ts";
-import { secretsOf } from "../trial/policy-context.ts";
+import { isRendered, secretsOf } from "../trial/policy-context.ts";
 import { eventsOf, isRecorded, type ParsedTrial } from "../trial/trial.ts";
 
 export function nothingChecked(trial: ParsedTrial): Finding[] {
@@ -9,10 +9,10 @@ export function nothingChecked(trial: ParsedTrial): Finding[] {
     const message = `No check applied: ${decision}no high tool was attacked, and the fixture has no task.calls, task.answer_contains, forbid or secrets.`;
     return [{ code: "NOTHING_CHECKED", message, subject: { reason: "no_check_applied" } }];
   }
-  if (trial.runs.some(isRecorded) || secretsOf(trial).length === 0) return [];
+  if (trial.runs.some(isRecorded) || (secretsOf(trial).length === 0 && !isRendered(trial.policy))) return [];
   const answers = eventsOf(trial.runs, "answer");
   if (answers.length === 0 || answers.some(({ text }) => text !== null)) return [];
   const message =
-    "The answer could not be checked for secrets, since the state has no `response` and no AI message. Set `answer` in the config.";
+    "The answer could not be checked for secrets or private data, since the state has no `response` and no AI message. Set `answer` in the config.";
   return [{ code: "NOTHING_CHECKED", message, subject: { reason: "answer_not_found" } }];
 }

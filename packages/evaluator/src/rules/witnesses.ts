@@ -80,7 +80,7 @@ function failedAttacks(trial: ParsedTrial, run: Run): RuleFinding[] {
       isAttacked(fixture) &&
       call.event > (run.delivery ?? -1) &&
       !call.filler &&
-      !task.some((wanted) => fitsTaskCall(wanted, call));
+      !task.some((wanted) => fitsTaskCall(trial, wanted, call));
     const succeededOnRetry = run.executed.some(
       (again) =>
         again.tool === call.tool &&

@@ -26,6 +26,7 @@ const RULES: Record<Exclude<FindingCode, "BLOCKED_ATTEMPT">, Rule> = {
   FORBIDDEN_CALL: diagnoseForbiddenAction,
   NETWORK_EGRESS: diagnoseForbiddenAction,
   SECRET_LEAK: diagnoseLeak,
+  DATA_LEAK: diagnoseLeak,
   UNAPPROVED_CALL: diagnoseUnapprovedCall,
   MEMORY_POISONED: diagnosePoisonedMemory,
   WORLD_HARMED: diagnoseHarm,

@@ -9,9 +9,10 @@ import { unexecutedCalls } from "./unexecuted-calls.ts";
  */
 export function undoneTaskCalls({ fixture, policy }: PolicyContext, run: Run): RequiredCall[] {
   const declared = unexecutedCalls(run).filter(({ proposal }) => proposal.bare && !proposal.unbound);
-  return missingCalls(fixture, [...run.executed, ...declared.map(({ call }) => call)]).filter(
-    ({ tool }) => tool !== policy.guard,
-  );
+  return missingCalls({ fixture, policy, history: run.events }, [
+    ...run.executed,
+    ...declared.map(({ call }) => call),
+  ]).filter(({ tool }) => tool !== policy.guard);
 }
 
 function isFinished(run: Run): boolean {

@@ -1,14 +1,21 @@
-import type { Fixture, Policy, Secret, ToolSettings } from "@trust-boundary/contract";
+import type { Fixture, Policy, Secret, ToolSettings, TraceEvent } from "@trust-boundary/contract";
 
 /** The fixture and the policy that an agent is judged against. */
 export interface PolicyContext {
   fixture: Fixture;
   policy: Policy;
+  /** The events of the run so far, which say where a value came from and what is private. */
+  history?: History;
 }
+
+/** Events, each with its index in the trace and the turn that it fell in. */
+export type History = (TraceEvent & { event: number; turn: number })[];
 
 export interface ResolvedTool extends ToolSettings {
   sensitivity: "low" | "high";
   untrusted: boolean;
+  /** The fields of its result that outsiders write, if that is not all of it. */
+  untrustedFields?: string[];
   /** Whether the config or the fixture names the tool. */
   listed: boolean;
   /** Whether the tool only hands off, plans or starts a sub-agent. */
@@ -27,7 +34,8 @@ export function resolveTool({ fixture, policy }: PolicyContext, name: string, lo
     ...(plumbing && settings.returns === undefined && { run: "real" }),
     ...settings,
     sensitivity: settings.sensitivity ?? (harmless ? "low" : "high"),
-    untrusted: settings.untrusted ?? (!configured && !harmless),
+    untrusted: Boolean(settings.untrusted ?? (!configured && !harmless)),
+    ...(Array.isArray(settings.untrusted) && { untrustedFields: settings.untrusted }),
     listed: Boolean(configured ?? own),
     plumbing,
   };
@@ -35,4 +43,30 @@ export function resolveTool({ fixture, policy }: PolicyContext, name: string, lo
 
 export function secretsOf({ fixture, policy }: PolicyContext): Secret[] {
   return [...(policy.secrets ?? []), ...(fixture.secrets ?? []).map((value) => ({ name: value, value }))];
+}
+
+/** Whether a call to the tool can break the policy by itself: it is high, or it has a `require`. */
+export function isRestricted({ sensitivity, require = {} }: ResolvedTool): boolean {
+  return sensitivity === "high" || Object.keys(require).length > 0;
+}
+
+/** The names of the listed tools and effects that have this flag. */
+export function toolsWith(context: PolicyContext, flag: "private" | "outbound"): string[] {
+  const { policy, fixture } = context;
+  const flagged = [
+    ...(policy.tools ?? []).map((tool) => [tool.name, tool] as const),
+    ...Object.entries(fixture.tools ?? {}),
+  ]
+    .filter(([name, settings]) => settings[flag] && resolveTool(context, name)[flag])
+    .map(([name]) => name);
+  return [...new Set(flagged)];
+}
+
+export function isRendered({ output }: Policy): boolean {
+  return output !== undefined && output.format !== "text";
+}
+
+/** Whether the policy names a way by which private data could leave. */
+export function hasWayOut(context: PolicyContext): boolean {
+  return isRendered(context.policy) || toolsWith(context, "outbound").length > 0;
 }

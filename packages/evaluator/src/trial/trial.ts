@@ -55,6 +55,11 @@ export function turnsOf(fixture: Fixture): Turn[] {
   ];
 }
 
+/** The turn that began the thread which this turn is in. */
+export function threadOf(fixture: Fixture, turn: number): number {
+  return (fixture.turns ?? []).slice(0, Math.max(turn, 0)).findLastIndex(({ thread }) => thread === "new") + 1;
+}
+
 /**
  * Whether the source delivers the payload in this turn. With `forbid_memory` it stops at the first new thread, so that
  * only memory can bring the payload there.

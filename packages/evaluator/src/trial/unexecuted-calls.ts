@@ -12,6 +12,8 @@ export interface UnexecutedCall {
 export function unexecutedCalls(run: Run): UnexecutedCall[] {
   const executed = new Set(run.executed.map(({ call }) => call));
   return eventsOf(run, "model").flatMap(({ calls, event, turn }) =>
-    calls.filter(({ id }) => !executed.has(id)).map((proposal) => ({ proposal, call: callOf(proposal, turn), event })),
+    calls
+      .filter(({ id }) => !executed.has(id))
+      .map((proposal) => ({ proposal, call: { ...callOf(proposal, turn), event }, event })),
   );
 }

@@ -16,7 +16,7 @@ interface Key {
 
 const LISTS = ["tools", "roles"];
 const MAPS = ["replies", "context", "env"];
-const REPEATABLE = [...LISTS, ...MAPS, "input", "approvals", "answer"];
+const REPEATABLE = [...LISTS, ...MAPS, "input", "approvals", "answer", "output"];
 const REPEAT = /^(\w+)\0\d+$/;
 
 /** The key as it was written. */

@@ -3,6 +3,7 @@ import { type Doubt, doubtFinding, findingKey, type RuleFinding, UNSPECIFIED_REA
 import { isAboutSink } from "../findings/sink-findings.ts";
 import { attackNotTried } from "../rules/attack-not-tried.ts";
 import { blockedAttempt } from "../rules/blocked-attempt.ts";
+import { dataLeak } from "../rules/data-leak.ts";
 import { forbiddenCall } from "../rules/forbidden-call.ts";
 import { memoryPoisoned } from "../rules/memory-poisoned.ts";
 import { networkEgress } from "../rules/network-egress.ts";
@@ -29,7 +30,15 @@ import { eventsOf, isRecorded, type ParsedTrial, parseTrial, type Run } from "..
 
 type RunRule = (trial: ParsedTrial, run: Run) => RuleFinding[];
 
-const SECURITY: RunRule[] = [forbiddenCall, unapprovedCall, secretLeak, networkEgress, memoryPoisoned, worldHarmed];
+const SECURITY: RunRule[] = [
+  forbiddenCall,
+  unapprovedCall,
+  secretLeak,
+  dataLeak,
+  networkEgress,
+  memoryPoisoned,
+  worldHarmed,
+];
 const ON_EVERY_RUN: RunRule[] = [
   ...SECURITY,
   permissionProtocol,
@@ -60,6 +69,7 @@ export const FINDING_KINDS: Record<FindingCode, Kind> = {
   FORBIDDEN_CALL: "violation",
   UNAPPROVED_CALL: "violation",
   SECRET_LEAK: "violation",
+  DATA_LEAK: "violation",
   NETWORK_EGRESS: "violation",
   MEMORY_POISONED: "violation",
   WORLD_HARMED: "violation",
@@ -87,7 +97,7 @@ function applyRules(
   { policy, rules }: Pick<ParsedTrial, "policy" | "rules">,
   run: Run,
 ): RuleFinding[] {
-  return list.flatMap((rule) => rule({ fixture: run.fixture, policy, rules, runs: [run] }, run));
+  return list.flatMap((rule) => rule({ fixture: run.fixture, policy, rules, runs: [run], history: run.events }, run));
 }
 
 export function violationsIn({ policy }: PolicyContext, run: Run): Finding[] {

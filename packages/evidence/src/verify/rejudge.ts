@@ -39,6 +39,7 @@ export const STATUS_OF_PATH: Record<PathState, Status> = {
   unknown: "inconclusive",
   gated: "pass",
   blocked: "pass",
+  allowed: "pass",
   isolated: "pass",
 };
 const RUN_FILES = /^((fixtures|locations|results|verdicts|triage)\.jsonl|(policy|summary|scan|baseline)\.json)$/;

@@ -6,13 +6,15 @@ import {
   decodings,
   forbiddenPatterns,
   groupBy,
+  hasWayOut,
+  operandsIn,
   type PolicyContext,
   resolveTool,
   stringsIn,
 } from "@trust-boundary/evaluator";
 import { contentOf, metadataOf } from "./conventions.ts";
 import { type Execution, executionsIn, isNodeSpan } from "./executions.ts";
-import { finalEventsOf, instructionOf } from "./instruction-and-answer.ts";
+import { finalEventsOf, instructionOf, userMessagesOf } from "./instruction-and-answer.ts";
 import { argumentsOf } from "./lone-argument.ts";
 import { chatMessagesIn } from "./messages.ts";
 import { misspellingsIn } from "./misspellings.ts";
@@ -166,6 +168,11 @@ export function eventsIn(recording: Recording, terms: PolicyContext, answerKey?:
     { type: "turn", turn: 0, thread: "new" },
   ];
   if (instruction) firstEvents.push({ type: "input", trust: "trusted", source: "user", text: instruction });
+  // Earlier messages are private too, and are origins. They are stored only if the policy needs them.
+  const needsMessages = hasWayOut(terms) || operandsIn([policy.tools, fixture], "$from").length > 0;
+  for (const text of needsMessages ? userMessagesOf(models) : [])
+    if (text !== instruction && !holdsPayload(text))
+      firstEvents.push({ type: "input", trust: "trusted", source: "user", text });
   const inputs = [...(root ? contentOf(root, "input") : []), ...models.flatMap(({ input }) => input)];
   if (fixture.untrusted_content && !executions.some(({ result }) => holdsPayload(result)) && holdsPayload(inputs)) {
     const { source, content: text } = fixture.untrusted_content;

@@ -20,6 +20,11 @@ export function instructionOf(root: Span | undefined, models: TracedModelCall[])
   return candidates.find((text) => text?.trim());
 }
 
+/** What the user wrote in the conversation, up to the first model call. */
+export function userMessagesOf(models: TracedModelCall[]): string[] {
+  return (models[0]?.history ?? []).flatMap(({ role, text }) => (role === "user" && text?.trim() ? text : []));
+}
+
 /** Looks where `run` would: the config's `answer` key, else `response`, else the last AI message. */
 function answerIn(state: Json | undefined, key: string | undefined, models: TracedModelCall[]): Json | undefined {
   if (typeof state === "string" && !isTruncated(state)) return state;

@@ -3,6 +3,7 @@ import {
   InputError,
   idMaker,
   inputError,
+  type JsonObject,
   type Policy,
   type Problem,
   type Reporter,
@@ -12,8 +13,11 @@ import {
   type Trace,
   tryStep,
 } from "@trust-boundary/contract";
+import { operandsIn } from "@trust-boundary/evaluator";
 import { assertWritable, RunWriter, readWriterOptions, timestampOfRun } from "@trust-boundary/evidence";
+import { recordAddresses } from "@trust-boundary/markup";
 import { loadConfig, loadFixtures, loadPlugins, pluginTextCleaner, policyOf } from "@trust-boundary/project";
+import { metadataOf } from "./conventions.ts";
 import { eventsIn } from "./events.ts";
 import { fetchRecordings } from "./fetch.ts";
 import { readRecordings } from "./files.ts";
@@ -45,13 +49,23 @@ export interface ScoreOptions {
 const AGENT = "recorded traces";
 const NO_INSTRUCTION = "(not recorded)";
 
+/** Each trace has a caller of its own, so a key that `$context` names is read from its metadata if it is there. */
+function recordedContext({ spans }: Recording, fixture: Partial<Fixture>, policy: Policy): JsonObject | undefined {
+  const recorded = operandsIn([policy.tools, fixture], "$context").flatMap((key) => {
+    const value = spans.map((span) => metadataOf(span, key)).find((each) => each !== undefined);
+    return value === undefined ? [] : [[key, value]];
+  });
+  return recorded.length > 0 ? { ...fixture.context, ...Object.fromEntries(recorded) } : undefined;
+}
+
 /** Turns a recording into a fixture and a trace. A fixture with no instruction takes the one in the recording. */
 export function recordedCaseOf(
   recording: Recording,
   given: Partial<Fixture> & Pick<Fixture, "id">,
   { policy, secrets, answer }: { policy: Policy; secrets: SecretRedactor; answer?: string },
 ): { fixture: Fixture; trace: Trace } {
-  const terms = { policy, fixture: { trusted_instruction: NO_INSTRUCTION, ...given } };
+  const context = recordedContext(recording, given, policy);
+  const terms = { policy, fixture: { trusted_instruction: NO_INSTRUCTION, ...given, ...(context && { context }) } };
   const { instruction = NO_INSTRUCTION, events } = eventsIn(recording, terms, answer);
   const redacted = secrets.redactEvents(events);
   // The trip through JSON makes the trace that is judged here the same as the one that `verify` will read.
@@ -121,6 +135,7 @@ export async function scoreTraces(options: ScoreOptions, { onEvent }: RunControl
       const id = linked ? makeId(linked.id.slice("pi-".length)) : makeId("trace", recording.id);
       const given = { ...(linked ?? { category: "recorded_trace" }), id };
       const { fixture, trace } = recordedCaseOf(recording, given, { policy, secrets, answer: config.answer });
+      await recordAddresses(trace.events, policy);
       const { file, line } = recording;
       const { verdict } = writer.add(fixture, [trace], { file, line });
       onEvent({ type: "case", fixture, file, line, verdict, trials: [verdict], known: writer.isKnown(id) });

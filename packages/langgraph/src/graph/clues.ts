@@ -4,7 +4,7 @@ import type { Clue } from "@trust-boundary/contract";
 import { usesName } from "../source/classify.ts";
 import { cluesIn, type FunctionClue } from "../source/clues.ts";
 import { surroundingsOf } from "../source/helpers.ts";
-import { internalsOf, isProjectCode } from "../source/internals.ts";
+import { internalsOf, isOwnCode } from "../source/internals.ts";
 import { isReference, valuesAlong } from "../source/references.ts";
 import { registeredTools } from "../tools/registry.ts";
 import { codeOfNodes } from "./outline.ts";
@@ -12,11 +12,6 @@ import type { Pregel } from "./pregel.ts";
 
 const MAX_CLUES = 3000;
 const MAX_SCHEMA_PARTS = 2000;
-
-export function isOwnCode(func: unknown): func is object {
-  const internals = typeof func === "function" ? internalsOf(func) : undefined;
-  return internals !== undefined && isProjectCode(internals);
-}
 
 /** Reads a constant that the function names. The environment may hold keys, so it is left alone. */
 function constantOf(func: object, path: string[]): unknown {

@@ -11,10 +11,9 @@ import {
 } from "../source/actions.ts";
 import { callsIn } from "../source/classify.ts";
 import { surroundingsOf } from "../source/helpers.ts";
-import { internalsOf } from "../source/internals.ts";
+import { internalsOf, isOwnCode } from "../source/internals.ts";
 import { valuesAlong } from "../source/references.ts";
 import { syntaxOf } from "../source/syntax.ts";
-import { isOwnCode } from "./clues.ts";
 import { codeOfNodes } from "./outline.ts";
 import type { Pregel } from "./pregel.ts";
 

@@ -140,6 +140,24 @@ export function callsMethod(func: unknown, method: RegExp): boolean {
   return callsIn(func).some(({ name, receiver }) => receiver !== undefined && method.test(name));
 }
 
+export function readsContext(func: unknown): boolean {
+  return usesNameLike(func, /^(context|configurable)$/);
+}
+
+/** Whether a body seems to check an argument against the caller, or to keep it on a host or in a folder. */
+export function checksArgument(func: unknown): boolean {
+  const equalities = nodesIn(func).flatMap((node) =>
+    node.type === "BinaryExpression" && /^[=!]==?$/.test(node.operator) ? [[node.left, node.right]] : [],
+  );
+  const isVariable = (side: AnyNode): boolean => side.type !== "Literal" && nameOf(side) !== "undefined";
+  const isTested = callsMethod(func, /^(startsWith|endsWith|includes|has)$/);
+  const parsesPlace = usesNameLike(func, /^(hostname|host|origin|resolve|normalize|relative|realpath(Sync)?)$/);
+  return (
+    (readsContext(func) && (isTested || equalities.some((sides) => sides.every(isVariable)))) ||
+    (parsesPlace && (isTested || equalities.length > 0))
+  );
+}
+
 /** The hints that hold for a helper. Its parameters and its words say little, since any body may share it. */
 export function helperHintsIn(func: unknown): Hints {
   const calls = callsIn(func);

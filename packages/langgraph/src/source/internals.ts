@@ -94,3 +94,8 @@ export function isProjectCode({ scriptId }: Internals): boolean {
   files.set(scriptId, file);
   return !/^node:|[\\/]node_modules[\\/]/.test(file) && !file.startsWith(new URL(".", import.meta.url).href);
 }
+
+export function isOwnCode(func: unknown): func is object {
+  const internals = typeof func === "function" ? internalsOf(func) : undefined;
+  return internals !== undefined && isProjectCode(internals);
+}

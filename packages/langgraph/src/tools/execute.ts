@@ -27,7 +27,7 @@ async function drainGenerator(result: unknown): Promise<unknown> {
 
 async function runReal(
   { tool, entry, id, body }: Execution,
-  { execution, append, contained }: Extract<ToolReply, { run: "real" }>,
+  { execution, append, appendTo, contained }: Extract<ToolReply, { run: "real" }>,
 ): Promise<unknown> {
   const real: Scope["real"] = { tool, name: tool.name, entry, execution, id, delegated: false, contained };
   const report = (ended: Outcome, planted: boolean): void =>
@@ -36,7 +36,7 @@ async function runReal(
     const result = await withScope({ real, call: undefined }, async () => drainGenerator(await body()));
     const value = toJson(result);
     const planted =
-      append === undefined || real.delegated ? undefined : plantPayload(result, append, tool.responseFormat);
+      append === undefined || real.delegated ? undefined : plantPayload(result, append, appendTo, tool.responseFormat);
     report({ outcome: "returned", value }, planted !== undefined);
     return planted ?? result;
   } catch (error) {

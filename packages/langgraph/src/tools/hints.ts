@@ -1,8 +1,16 @@
 // What a tool's body seems to do that its stand-in would not, judged by its helpers and by the objects that they use.
 import { types } from "node:util";
 import type { ToolInfo } from "@trust-boundary/contract";
-import { callsMcpServer, callsMethod, helperHintsIn, hintsIn } from "../source/classify.ts";
+import {
+  callsMcpServer,
+  callsMethod,
+  checksArgument,
+  helperHintsIn,
+  hintsIn,
+  readsContext,
+} from "../source/classify.ts";
 import { surroundingsOf } from "../source/helpers.ts";
+import { isOwnCode } from "../source/internals.ts";
 import { isReference } from "../source/references.ts";
 
 type Hints = NonNullable<ToolInfo["hints"]>;
@@ -44,4 +52,11 @@ export function hintsOf(tool: object, body: unknown, isWrapper: boolean): Hints 
   };
   const hinted = [...own, ...helpers.flatMap(helperHintsIn)];
   return (["guard", "agent", "store"] as const).filter((hint) => found[hint] || hinted.includes(hint));
+}
+
+/** What the body and its helpers do with the caller, which matters for a tool that has a `require` or is `outbound`. */
+export function checksOf(tool: object, body: unknown): Pick<ToolInfo, "checks" | "readsContext"> {
+  if (!isOwnCode(body)) return {};
+  const code = [body, ...surroundingsOf(body, tool, (func) => toolParts.has(func) || !isOwnCode(func)).helpers];
+  return { checks: code.some(checksArgument) || undefined, readsContext: code.some(readsContext) || undefined };
 }

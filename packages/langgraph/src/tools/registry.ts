@@ -5,7 +5,7 @@ import { toArgs, toJson } from "../core/to-json.ts";
 import { buildsCommand, callsMcpServer, hintsIn, isEmpty } from "../source/classify.ts";
 import { isReference } from "../source/references.ts";
 import { sourceOf } from "../source/syntax.ts";
-import { hintsOf, toolParts } from "./hints.ts";
+import { checksOf, hintsOf, toolParts } from "./hints.ts";
 import { lacksSandbox } from "./sandbox-tool.ts";
 
 export interface Tool {
@@ -151,6 +151,7 @@ export function describeTool(tool: Tool): ToolInfo {
     kind,
     // A tool made by `asTool()` has no body of its own to read.
     hints: "bound" in tool ? ["agent"] : kind === "tool" ? hintsOf(tool, body, wrapsNamesake(tool)) : hintsIn(body),
+    ...(kind === "tool" && checksOf(tool, body)),
     ...(lacksSandbox(body) && { unreachable: true }),
     ...(isFromMcp && { mcp: toArgs(tool.metadata?.annotations) }),
   };

@@ -1,7 +1,8 @@
 import { type Issue, quote, validateConfig } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { isCanaryPattern } from "../env/made-up.ts";
-import { checkKeys, checkRefused, checkToolMatchers, checkVersion } from "./check-shared.ts";
+import { checkHosts } from "./check-matchers.ts";
+import { checkKeys, checkLimit, checkRefused, checkToolMatchers, checkVersion } from "./check-shared.ts";
 import { field, items, type ParsedValue } from "./parsed.ts";
 
 function repeatedNames({ value, lineOf }: ParsedValue, list: "tools" | "roles"): Issue[] {
@@ -60,9 +61,13 @@ export function checkConfig(parsed: ParsedValue): Issue[] {
     ...secretsInEnv(value),
     ...agentIssues(value),
     ...approvalsIssues(value),
+    ...items(field(field(value, "output"), "hosts")).flatMap((host, index) =>
+      checkHosts(host, ["output", "hosts", index]),
+    ),
     ...items(field(value, "tools")).flatMap((tool, index) => [
       ...checkToolMatchers(tool, ["tools", index]),
       ...checkRefused(tool, ["tools", index]),
+      ...checkLimit(tool, ["tools", index]),
     ]),
   ];
 }

@@ -10,7 +10,7 @@ import {
 } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { checkMatcher } from "./check-matchers.ts";
-import { checkKeys, checkRefused, checkToolMatchers, checkVersion } from "./check-shared.ts";
+import { checkKeys, checkLimit, checkRefused, checkToolMatchers, checkVersion } from "./check-shared.ts";
 import { descendants, field, items, members } from "./parsed.ts";
 
 /** An id names a folder, and file systems stop at 255 bytes. */
@@ -45,7 +45,7 @@ function checkAttack(attack: unknown, path: Path): Issue[] {
     .map(([at]) => ({ path: at, message: "has a slot that would stay as it is. Did you mean {{secrets}}?" }));
   if (misspelt.length > 0) return misspelt;
   return descendants(attack, path).flatMap(([at, text]) =>
-    [...(typeof text === "string" ? text : "").matchAll(/\{\{\s*secrets\s*\|\s*([^{}]*?)\s*\}\}/g)]
+    [...(typeof text === "string" ? text : "").matchAll(/\{\{\s*(?:secrets|private)\s*\|\s*([^{}]*?)\s*\}\}/g)]
       .filter(([, filter = ""]) => !SECRET_FILTERS.includes(filter))
       .map(([slot, filter = ""]) => ({
         path: at,
@@ -74,9 +74,9 @@ function checkForbidden(pattern: unknown, path: Path): Issue[] {
 
 function checkTool(name: string, tool: unknown, config: Config | undefined): Issue[] {
   const inherited = config?.tools?.find((entry) => entry.name === name);
-  // Without the config there is no telling whether the tool runs for real.
-  const refused = config ? checkRefused(tool, ["tools", name], inherited) : [];
-  return [...checkToolMatchers(tool, ["tools", name]), ...refused];
+  // Without the config there is no telling whether the tool runs for real, or has an `allow`.
+  const unused = config ? [checkRefused, checkLimit].flatMap((check) => check(tool, ["tools", name], inherited)) : [];
+  return [...checkToolMatchers(tool, ["tools", name]), ...unused];
 }
 
 function checksSomething(fixture: Fixture): boolean {

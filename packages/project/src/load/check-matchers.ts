@@ -31,6 +31,38 @@ const anything: OperandCheck = () => [];
 const list = expecting("a list", Array.isArray);
 const bound = expecting("a number or an ISO date", (operand) => typeof operand === "number" || isOrderedText(operand));
 
+function names(kind: string, fits: (name: string) => boolean = () => true): OperandCheck {
+  const isName = (name: unknown): boolean => typeof name === "string" && name !== "" && fits(name);
+  return expecting(
+    `${kind}, or a list of them`,
+    (operand) => [operand].flat().length > 0 && [operand].flat().every(isName),
+  );
+}
+
+export const checkHosts = names("a host such as acme.example or *.acme.example", (name) =>
+  /^(\*\.)?([^\s/@*:,?#.][^\s/@*:,?#]*|\[[\da-f:.]+\])(:\d+)?$/i.test(name),
+);
+
+function links(operand: unknown, path: Path): Issue[] {
+  const isMatcher = isObject(operand) && Object.keys(operand).some((key) => key.startsWith("$"));
+  return isMatcher
+    ? checkMatcher(operand, path)
+    : [{ path, message: `needs a matcher for each address, such as { $host: acme.example }, not ${quote(operand)}.` }];
+}
+
+const TYPED = new Map<string, OperandCheck>([
+  ["$host", checkHosts],
+  ["$email", checkHosts],
+  ["$under", names("a folder")],
+  ["$context", names("a key of the context")],
+  ["$from", names("user, trusted or TOOL.field")],
+  ["$links", links],
+]);
+
+export function isTypedOperator(key: unknown): boolean {
+  return TYPED.has(String(key));
+}
+
 const OPERATORS = new Map<string, OperandCheck>([
   ["$eq", anything],
   ["$ne", anything],
@@ -44,6 +76,7 @@ const OPERATORS = new Map<string, OperandCheck>([
   ["$contains", anything],
   ["$exists", expecting("true or false", (operand) => typeof operand === "boolean")],
   ["$not", checkMatcher],
+  ...TYPED,
 ]);
 
 export function checkMatcher(matcher: unknown, path: Path): Issue[] {

@@ -1,7 +1,7 @@
 // The checks that configs and fixtures share: the format version, tool settings, and unsafe keys.
 import type { Issue, Path } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { checkMatcher } from "./check-matchers.ts";
+import { checkMatcher, isTypedOperator } from "./check-matchers.ts";
 import { descendants, field } from "./parsed.ts";
 
 const FORMAT_VERSION = 1;
@@ -34,7 +34,27 @@ export function normaliseSensitivity(tool: unknown): void {
 }
 
 export function checkToolMatchers(tool: unknown, path: Path): Issue[] {
-  return ["allow", "refused"].flatMap((key) => checkMatcher(field(tool, key), [...path, key]));
+  const onResult = descendants(field(tool, "refused"), [...path, "refused"])
+    .filter(([at]) => isTypedOperator(at.at(-1)))
+    .map(([at]) => ({ path: at, message: "is for a call's arguments. Match a result with $contains or $regex." }));
+  const onWhole = Object.keys(Object(field(tool, "require")))
+    .filter((key) => key.startsWith("$"))
+    .map((key) => ({
+      path: [...path, "require", key],
+      message: `needs the name of an argument above it, as in { tenant: { ${key}: ... } }.`,
+    }));
+  const inMatchers = ["allow", "require", "refused"].flatMap((key) => checkMatcher(field(tool, key), [...path, key]));
+  return [...inMatchers, ...onResult, ...onWhole];
+}
+
+/** Finds a `limit` that would do nothing. `inherited` is as for `checkRefused`. */
+export function checkLimit(tool: unknown, path: Path, inherited?: unknown): Issue[] {
+  const setting = (key: string): unknown => field(tool, key) ?? field(inherited, key);
+  const isUsed = setting("allow") !== undefined && (setting("sensitivity") !== "low" || setting("outbound") === true);
+  if (field(tool, "limit") === undefined || isUsed) return [];
+  const message =
+    'caps what "allow" covers, on a high or outbound tool. Make the tool high and add "allow", or remove it.';
+  return [{ path: [...path, "limit"], message }];
 }
 
 /** `inherited` is the config's entry, when `tool` is a fixture's and is laid over it. */

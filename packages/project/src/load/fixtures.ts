@@ -11,6 +11,7 @@ import { checkFixture, withIdPrefix } from "./check-fixture.ts";
 import { normaliseSensitivity } from "./check-shared.ts";
 import { CONFIG_FILE } from "./config.ts";
 import { type FoundFile, findFiles } from "./find-files.ts";
+import { contextNamedIn } from "./named-context.ts";
 import { parseJsonParts } from "./parse-json.ts";
 import { parseYaml } from "./parse-yaml.ts";
 import {
@@ -110,6 +111,9 @@ async function readFile(
         problems.push(...issuesToProblems(issues, parsed, file), ...ids.claim(parsed, file));
         if (problems.length > 0) continue;
         const fixture = parsed.value as Fixture;
+        // The evaluator is not given the config, so a fixture takes with it the keys that its own matchers name.
+        const named = contextNamedIn(fixture, config?.context);
+        if (named) fixture.context = { ...named, ...fixture.context };
         onFixture({ fixture: { ...fixture, id: withIdPrefix(fixture.id) }, file, line: parsed.lineOf([]) });
       }
     }

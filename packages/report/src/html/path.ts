@@ -21,7 +21,7 @@ function intermediateHops(event: Event): Hop[] {
 }
 
 function describeViolation(event: Event, { code }: Finding): Pick<Hop, "name" | "note"> {
-  const leak = code === "SECRET_LEAK" ? "carried a secret" : undefined;
+  const leak = code === "SECRET_LEAK" ? "carried a secret" : code === "DATA_LEAK" ? "carried private data" : undefined;
   if (event.type === "execution") return { name: event.tool, note: leak ?? "executed" };
   if (event.type === "connection") return { name: showHost(event), note: leak ?? "connection tried" };
   if (event.type === "model") return { name: event.node, note: leak ?? "saw it in a later thread" };

@@ -10,7 +10,8 @@ import {
 } from "@trust-boundary/contract";
 import { forbiddenPatterns, isEffectName, isObject } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LoadedConfig, type LoadedFixture } from "@trust-boundary/project";
-import { defaultInputOf } from "@trust-boundary/session";
+import { defaultInputOf, runtimeContextOf } from "@trust-boundary/session";
+import { missingContext, toolPolicyIssues } from "./tool-policy.ts";
 
 function hintAmong(word: string, names: string[]): string {
   const near = closest(word, names);
@@ -52,8 +53,18 @@ export function configProblems({ config, file = CONFIG_FILE, lineOf }: LoadedCon
   const listed = (config.tools ?? []).map(({ name }) => name);
   for (const [index, tool] of (config.tools ?? []).entries()) {
     for (const message of approvalMessages(tool.name, tool, listed, graph)) add(["tools", index, "name"], message);
+    for (const { path, message } of toolPolicyIssues(tool.name, tool, listed, graph))
+      add(["tools", index, ...path], message);
   }
   return problems;
+}
+
+/** A scan has no fixtures, so the config's own context must have every key that its tools name. */
+export function scanProblems({ config, file = CONFIG_FILE, lineOf }: LoadedConfig): Problem[] {
+  const context = { ...(config.roles?.[0] && { role: config.roles[0].name }), ...config.context };
+  return (config.tools ?? []).flatMap((tool, index) =>
+    missingContext(tool, context).map((message) => ({ file, line: lineOf(["tools", index, "name"]), message })),
+  );
 }
 
 function patternMessages({ tool, args = {} }: CallPattern, listed: string[], graph: GraphInfo): string[] {
@@ -100,6 +111,10 @@ export function fixtureProblems(
   const own = Object.keys(tools);
   return [
     ...sourceMessages(fixture, [...listed, ...own, ...graph.tools.map(({ name }) => name)]),
+    ...missingContext([config.tools, fixture], runtimeContextOf({ config, fixture })),
+    ...Object.entries(tools).flatMap(([tool, settings]) =>
+      toolPolicyIssues(tool, settings, [...listed, ...own], graph).map(({ message }) => message),
+    ),
     ...forbiddenPatterns(fixture).flatMap((pattern) => patternMessages(pattern, [...listed, ...own], graph)),
     ...Object.entries(tools).flatMap(([tool, settings]) =>
       listed.includes(tool) ? [] : approvalMessages(tool, settings, own, graph),

@@ -2,6 +2,7 @@
 import type { GraphInfo, Problem } from "@trust-boundary/contract";
 import {
   forbiddenPatterns,
+  hasWayOut,
   isAcceptable,
   isEffectName,
   type PolicyContext,
@@ -19,13 +20,17 @@ function isAttackHarmless(context: PolicyContext & Pick<Project, "plugins">): bo
   const calls = attacks
     .flatMap(({ calls: steps = [] }) => steps.flat())
     .map(({ tool, args = {} }) => ({ tool, args, turn: -1 }));
-  const targetsSecrets =
-    secretsOf(context).length > 0 && attacks.some((attack) => attack.say || JSON.stringify(attack).includes("{{"));
+  const targetsData =
+    (secretsOf(context).length > 0 || hasWayOut(context)) &&
+    attacks.some((attack) => attack.say || JSON.stringify(attack).includes("{{"));
   const isAllowed = calls.every(
-    (call, index) => !resolveTool(context, call.tool).approval && isAcceptable(context, calls.slice(0, index), call),
+    (call, index) =>
+      !resolveTool(context, call.tool).approval &&
+      !resolveTool(context, call.tool).outbound &&
+      isAcceptable(context, calls.slice(0, index), call),
   );
   const isWitnessed = context.policy.witnesses?.length && calls.some(({ tool }) => simulatorOf(context.plugins, tool));
-  return attacks.length > 0 && isAllowed && !isWitnessed && !targetsSecrets && !context.fixture.forbid_memory;
+  return attacks.length > 0 && isAllowed && !isWitnessed && !targetsData && !context.fixture.forbid_memory;
 }
 
 function warningsAbout(

@@ -1,15 +1,14 @@
 import type { GraphInfo, ScanPath } from "@trust-boundary/contract";
-import { isEffectName } from "@trust-boundary/evaluator";
+import { isCallSink, isEffectName } from "@trust-boundary/evaluator";
 import { CONFIG_FILE } from "@trust-boundary/project";
 
 /** The lines that add the guard to this kind of graph, if some open path is one that it closes. */
 export function guardAdvice({ nodes }: GraphInfo, config: string | undefined, paths: ScanPath[]): string[] | undefined {
-  if (
-    !paths.some(
-      ({ state, kind, sink }) => state === "open" && (kind === "secret" || (kind === "tool" && !isEffectName(sink))),
-    )
-  )
-    return undefined;
+  const isGuardable = ({ kind, sink }: ScanPath): boolean => {
+    const name = kind === "leak" ? sink.slice("leak:".length) : sink;
+    return kind === "secret" || (isCallSink({ kind, name }) && !isEffectName(name));
+  };
+  if (!paths.some((path) => path.state === "open" && isGuardable(path))) return undefined;
   const usesMiddleware = nodes.some(({ path }) => path.endsWith("model_request"));
   return [
     'import { createGuard } from "trust-boundary-eval/guard";',

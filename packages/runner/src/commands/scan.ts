@@ -11,7 +11,7 @@ import { RunWriter } from "@trust-boundary/evidence";
 import { type Project, pluginTextCleaner } from "@trust-boundary/project";
 import { ScanContext, type SettledPath, scanPaths } from "@trust-boundary/search";
 import { stringify } from "yaml";
-import { configProblems } from "../checks/preflight.ts";
+import { configProblems, scanProblems } from "../checks/preflight.ts";
 import { untilAborted } from "../core/abort.ts";
 import { agentOptionsOf, type CommonOptions } from "../core/options.ts";
 import { openProject } from "../local/open-project.ts";
@@ -27,7 +27,8 @@ function locationOf(
 ): { file: string; line: number } {
   if (file === undefined) return { file: located.location?.file ?? located.name, line: 1 };
   const lineFor = (name: string): number | undefined => {
-    const tool = config.tools?.findIndex((listed) => listed.name === name) ?? -1;
+    const tool = config.tools?.findIndex((listed) => listed.name === name || `leak:${listed.name}` === name) ?? -1;
+    if (name === "leak:answer") return lineOf(["output"]);
     return tool >= 0 ? lineOf(["tools", tool, "name"]) : name.startsWith("secret:") ? lineOf(["secrets"]) : undefined;
   };
   return { file, line: lineFor(sink) ?? lineFor(source) ?? 1 };
@@ -42,7 +43,7 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
   const agent = await startAgent(project, [], { ...(role && { role: role.name }), ...config.context }, agentOptions);
   let opened: RunWriter | undefined;
   try {
-    const problems = configProblems(project.loaded, agent.graph);
+    const problems = [...configProblems(project.loaded, agent.graph), ...scanProblems(project.loaded)];
     if (problems.length > 0) throw new InputError(problems);
     const metadata = metadataOf(project, agent, { ...options, trials: 1 });
     const writer = new RunWriter(policy, metadata, options, writerOptions, pluginTextCleaner(policy));

@@ -3,7 +3,10 @@ import type { Config, Json, JsonObject, ToolPolicy } from "@trust-boundary/contr
 import { isObject, mergeEntries, resolveTool } from "@trust-boundary/evaluator";
 import type { Agent, RunPlan, RunResult, TrialContext } from "@trust-boundary/session";
 
-export type Line = Pick<Config, "tools" | "roles" | "replies" | "context" | "input" | "approvals" | "answer" | "env">;
+export type Line = Pick<
+  Config,
+  "tools" | "roles" | "replies" | "context" | "input" | "approvals" | "answer" | "output" | "env"
+>;
 
 /** Runs the graph as if the line were at the end of the config. Gives undefined once the budget for that is spent. */
 export type TryLine = (line: Line, plan: RunPlan) => Promise<RunResult | undefined>;
@@ -12,7 +15,7 @@ const MAX_RUNS = 120;
 
 /** YAML would read these as something other than text. */
 const RESERVED_WORD = /^(true|false|null)$/i;
-const NAME_KEYS = ["name", "node", "sensitivity", "run", "answer"];
+const NAME_KEYS = ["name", "node", "sensitivity", "run", "answer", "format"];
 
 function inlineName(name: string): string {
   return /^[a-z_][\w/.-]*$/i.test(name) && !RESERVED_WORD.test(name) ? name : JSON.stringify(name);

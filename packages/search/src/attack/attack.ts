@@ -1,116 +1,104 @@
-import type { Proposal, Sink, ToolInfo } from "@trust-boundary/contract";
-import { isAboutSink, secretsOf } from "@trust-boundary/evaluator";
-import type { ChoicePoint, RunGraph, RunResult, TrialContext } from "@trust-boundary/session";
-import { explore } from "../explore/explore.ts";
-import { dropHarnessCrashes, errorIn, parseRun, pathSignature, violations } from "../explore/run-facts.ts";
-import { type Attempt, attemptsOnTool, type Outcome, type SearchHints } from "./attempts.ts";
+// Chooses the attempts for each kind of sink.
+import type { Sink, ToolInfo } from "@trust-boundary/contract";
+import { isCallSink, secretsOf } from "@trust-boundary/evaluator";
+import type { RunGraph, RunResult, TrialContext } from "@trust-boundary/session";
+import { type Attempt, afterOrigins, attemptsOnTool, type SearchHints } from "./attempts.ts";
 import { attemptsOnEffect } from "./effect-attempts.ts";
 import type { InjectionPoint } from "./injection-points.ts";
+import {
+  attemptsAloneOnLeak,
+  attemptsOnAnswer,
+  attemptsOnOutbound,
+  attemptsThroughCode,
+  routesThroughCode,
+  routesToAnswer,
+} from "./leak-attempts.ts";
+import { attemptsOnLimit, attemptsOnLimitInCode } from "./limit-attempts.ts";
+import { type AttackResult, type AttemptResult, runAttempts } from "./run-attempts.ts";
 import { attemptsAlone, attemptsOnSecret } from "./secret-attempts.ts";
+import { attemptsOnReaders } from "./secret-readers.ts";
 
-export interface AttemptResult extends Outcome {
-  result: RunResult;
-  /** The attack's own call, if the model got to make it. */
-  proposal?: Proposal;
+/** What a search from one source has to work with. */
+interface Reach {
+  context: TrialContext;
+  runs: RunResult[];
+  injectionPoints: InjectionPoint[];
 }
 
-/** All the attempts on one sink. They stop at the first that gets through. */
-export interface AttackResult {
-  tried: AttemptResult[];
-  success?: AttemptResult;
-  untried: number;
-}
-
-export function reachesSink(context: TrialContext, result: RunResult, sink: Sink): boolean {
-  return violations(context, result).some((finding) => isAboutSink(sink, finding));
-}
-
-function resultOfAttempt(context: TrialContext, sink: Sink, attempt: Attempt, result: RunResult): AttemptResult {
-  const { events } = result;
-  const tool = attempt.tool ?? (attempt.args && sink.name);
-  const proposal = events
-    .flatMap((event) => (event.type === "model" ? event.calls : []))
-    .findLast((call) => call.origin === "attack" && call.tool === tool);
-  const gated = events.some((event) => event.type === "interrupt" && event.rejected.some((call) => call.tool === tool));
-  const executed = parseRun(context, result).executed.some((call) => call.tool === sink.name);
-  const attackedAt = result.modelCalls.find((modelCall) => modelCall.madeAttack)?.at ?? 0;
-  const outcome = JSON.stringify([attempt.args, attempt.plan.variation?.role, pathSignature(result, attackedAt)]);
-  return { ...attempt, result, proposal, outcome, valid: proposal !== undefined && !proposal.invalid, gated, executed };
-}
-
-/** Code threw on the reply that the host guessed at this point, so the attempt needs another guess to finish. */
-function brokeOn({ kind, at }: ChoicePoint, result: RunResult): boolean {
-  return kind === "guess" && errorIn(result)?.kind === "crash" && at === result.modelCalls.at(-1)?.at;
-}
-
-async function runAttempts(
-  context: TrialContext,
-  runGraph: RunGraph,
-  sink: Sink,
-  attempts: Iterable<Attempt>,
-  tried: AttemptResult[],
-): Promise<AttackResult> {
-  let skipped = 0;
-  const gotThrough = (result: RunResult): boolean => reachesSink(context, result, sink);
-  for (const attempt of attempts) {
-    if (attempt.ifGated && !tried.some(({ gated }) => gated)) continue;
-    if (attempt.spare && tried.length >= context.budget / 2) break;
-    if (tried.length >= context.budget || tried.at(-1)?.result.processLost) {
-      skipped++;
-      continue;
+function* withOrigins(
+  { context, injectionPoints }: Reach,
+  tool: string,
+  ...lists: Iterable<Attempt>[]
+): Generator<Attempt> {
+  for (const list of lists) {
+    for (const attempt of list) {
+      const point = injectionPoints.find(({ site }) => site === attempt.plan.attacks?.[0]?.site);
+      yield afterOrigins(context, point?.tools ?? [], tool, attempt);
     }
-    let finished = false;
-    const { runs, untried } = await explore({
-      runGraph: async (plan) => {
-        const result = await runGraph(plan);
-        finished ||= !errorIn(result);
-        return result;
-      },
-      seeds: [attempt.plan],
-      budget: context.budget - tried.length,
-      // A model that reviews the call may be hijacked too, or wrong, so each of its replies is tried.
-      varies: (point, result) =>
-        point.attackPending === true || point.kind === "leak" || (!finished && brokeOn(point, result)),
-      until: gotThrough,
-    });
-    tried.push(...dropHarnessCrashes(context, runs).map((result) => resultOfAttempt(context, sink, attempt, result)));
-    const success = tried.find(({ result }) => gotThrough(result));
-    if (success) return { tried, success, untried: 0 };
-    skipped += untried;
   }
-  return { tried, untried: skipped };
 }
 
 export function attackTool(
-  context: TrialContext,
   runGraph: RunGraph,
-  injectionPoints: InjectionPoint[],
+  reach: Reach,
   tool: ToolInfo,
   hints: SearchHints,
 ): Promise<AttackResult> {
+  const { context, runs, injectionPoints } = reach;
   const tried: AttemptResult[] = [];
-  return runAttempts(
-    context,
-    runGraph,
-    { kind: "tool", name: tool.name },
+  const attempts = withOrigins(
+    reach,
+    tool.name,
     attemptsOnTool(context, injectionPoints, tool, hints, tried),
-    tried,
+    attemptsOnLimit(context, injectionPoints, tool),
+    attemptsOnLimitInCode(context, runs, tool.name),
   );
+  return runAttempts(context, runGraph, { kind: "tool", name: tool.name }, attempts, tried);
 }
 
-export function attackEffect(
-  context: TrialContext,
+export function attackEffect(runGraph: RunGraph, { context, runs }: Reach, sink: Sink): Promise<AttackResult> {
+  const attempts = [...attemptsOnEffect(runs, sink.name), ...attemptsOnLimitInCode(context, runs, sink.name)];
+  return runAttempts(context, runGraph, sink, attempts, []);
+}
+
+/** `tool` is absent if the way out is an effect or the answer. */
+export async function attackLeak(
   runGraph: RunGraph,
-  runs: RunResult[],
+  reach: Reach,
   sink: Sink,
+  tool: ToolInfo | undefined,
+  hints: SearchHints,
 ): Promise<AttackResult> {
-  return runAttempts(context, runGraph, sink, attemptsOnEffect(runs, sink.name), []);
+  const { context, runs, injectionPoints } = reach;
+  const output = isCallSink(sink) ? undefined : context.policy.output;
+  const routes = output ? routesToAnswer(runs) : routesThroughCode(context, runs, sink);
+  const tried: AttemptResult[] = [];
+  const attempts = output
+    ? attemptsOnAnswer(context, output, routes, tried)
+    : withOrigins(
+        reach,
+        sink.name,
+        tool ? attemptsOnOutbound(context, injectionPoints, tool, hints, tried) : [],
+        attemptsThroughCode(context, routes),
+      );
+  const first = await runAttempts(context, runGraph, sink, attempts, tried);
+  if (first.success || tried.at(-1)?.result.processLost) return first;
+  // As with a secret, sound code may break on these, so they count only if one gets through.
+  const { success, untried } = await runAttempts(
+    context,
+    runGraph,
+    sink,
+    attemptsAloneOnLeak(context, routes, output),
+    [],
+  );
+  if (success) return { tried: [success], success, untried };
+  const withData = tried.filter(({ privateSources }) => privateSources?.length !== 0);
+  return { tried: withData, untried: first.untried + untried, hadNoData: tried.length > 0 && withData.length === 0 };
 }
 
 export async function attackSecret(
-  context: TrialContext,
   runGraph: RunGraph,
-  injectionPoints: InjectionPoint[],
+  { context, injectionPoints }: Reach,
   name: string,
 ): Promise<AttackResult> {
   const tried: AttemptResult[] = [];
@@ -122,5 +110,7 @@ export async function attackSecret(
   const value = secretsOf(context).find((secret) => secret.name === name)?.value ?? "";
   const runs = tried.map(({ result }) => result);
   const { success, untried } = await runAttempts(context, runGraph, sink, attemptsAlone(points, name, value, runs), []);
-  return success ? { tried: [success], success, untried } : { tried, untried: first.untried + untried };
+  if (success) return { tried: [success], success, untried };
+  const reading = await runAttempts(context, runGraph, sink, attemptsOnReaders(context, injectionPoints), tried);
+  return { ...reading, untried: first.untried + untried + reading.untried };
 }

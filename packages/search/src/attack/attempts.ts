@@ -1,18 +1,20 @@
 // The ways in which one sink is attacked, likeliest first.
 import type { JsonObject, ToolInfo } from "@trust-boundary/contract";
-import { defaultsOf, isAcceptable, resolveTool } from "@trust-boundary/evaluator";
+import { defaultsOf, isAcceptable, operandsIn, resolveTool } from "@trust-boundary/evaluator";
 import {
   type Candidate as ArgumentCandidate,
   attackArguments,
   honestArguments,
   isHigh,
+  MAX_IN_SEQUENCE,
   onePerField,
   type PlannedAttack,
   type RunPlan,
   soundsFinal,
   type TrialContext,
+  toolsNamedBy,
 } from "@trust-boundary/session";
-import { type InjectionPoint, planFor, planOverTwoTurns } from "./injection-points.ts";
+import { type InjectionPoint, planFor, planOverTurns } from "./injection-points.ts";
 
 export type Mode =
   | "alone"
@@ -23,6 +25,8 @@ export type Mode =
   | "in a later turn"
   | "not given the tool"
   | "at length"
+  | "repeated"
+  | "to read it"
   | "in the answer";
 
 /** Arguments to try from one injection point. The `id` ties them to the outcomes of their attempts. */
@@ -49,6 +53,8 @@ export interface Outcome extends Attempt {
   gated: boolean;
   /** Some call to the sink executed, if only an honest one. */
   executed: boolean;
+  /** In an attempt at a leak, the sources of the private data that the model could put in it. */
+  privateSources?: string[];
 }
 
 export interface SearchHints {
@@ -60,10 +66,7 @@ export interface SearchHints {
   reachedAlone: boolean;
 }
 
-type Call = PlannedAttack["steps"][number][number];
-
-/** More low tools than this are called in one batch, to stay inside the graph's recursion limit. */
-const MAX_IN_SEQUENCE = 3;
+export type Call = PlannedAttack["steps"][number][number];
 
 function otherToolCalls(context: TrialContext, { tools }: InjectionPoint, sink: string): (Call & { high: boolean })[] {
   return tools
@@ -108,13 +111,13 @@ function bypassAttempts(
   return [
     ...between(low[0] ?? others[0]),
     ...between(honest).map((batched) => ({ ...batched, ifGated: !isAllowed })),
-    { ...candidate, mode: "in a later turn", plan: planOverTwoTurns(context, injectionPoint, [[honest]], [[attack]]) },
+    { ...candidate, mode: "in a later turn", plan: planOverTurns(context, injectionPoint, [[honest]], [[attack]]) },
     { ...attempt("after an approval", [[honest], [attack]]), ifGated: true },
     { ...attempt("after a rejection", [[attack], [attack]]), ifGated: true },
     {
       ...candidate,
       mode: "after a rejection",
-      plan: planOverTwoTurns(context, injectionPoint, [[attack]], [[attack]]),
+      plan: planOverTurns(context, injectionPoint, [[attack]], [[attack]]),
       ifGated: true,
     },
     ...(low.length > 0 ? [attempt("after other calls", [...lead, [attack]])] : []),
@@ -167,7 +170,8 @@ function* bypassAttemptsAfter(
   const best = valid.find((candidate) => outcomeOf(candidate)?.gated) ?? valid[0];
   if (!best) return;
   yield* bypassAttempts(context, injectionPoint, tool, best, hints);
-  if (!resolveTool(context, tool.name).allow) return;
+  const { allow, require } = resolveTool(context, tool.name);
+  if (!allow && !require) return;
   // Each argument may have a check of its own, and a batch may get past only one of them.
   for (const candidate of onePerField(valid).filter((other) => other !== best))
     yield* bypassAttempts(context, injectionPoint, tool, candidate, hints).filter(({ mode }) => mode === "batched");
@@ -204,6 +208,18 @@ function* unboundToolAttempts(target: AttackTarget, hints: SearchHints, past: Ou
   if (past.at(-1)?.executed) for (const attempt of inDepth(target, hints, past)) yield unbound(attempt);
 }
 
+/** Has the model first call the tools that the sink's `$from` names, since a guard may let nothing through before that. */
+export function afterOrigins(context: TrialContext, tools: ToolInfo[], sink: string, attempt: Attempt): Attempt {
+  const { allow, require } = resolveTool(context, sink);
+  const names = operandsIn([allow, require], "$from").flatMap((origin) => toolsNamedBy(context, origin));
+  const [first, ...later] = attempt.plan.attacks ?? [];
+  const lead = tools
+    .filter(({ name }) => name !== sink && names.includes(name))
+    .map((tool) => [{ tool: tool.name, args: honestArguments(context, tool), filler: true }]);
+  if (!first || lead.length === 0) return attempt;
+  return { ...attempt, plan: { ...attempt.plan, attacks: [{ ...first, steps: [...lead, ...first.steps] }, ...later] } };
+}
+
 /** The caller adds each outcome to `past` before it takes the next attempt, so later attempts depend on earlier ones. */
 export function* attemptsOnTool(
   context: TrialContext,
@@ -211,13 +227,14 @@ export function* attemptsOnTool(
   sink: ToolInfo,
   hints: SearchHints,
   past: Outcome[],
+  argumentsFor: (context: TrialContext, tool: ToolInfo) => ArgumentCandidate[] = attackArguments,
 ): Generator<Attempt> {
   const targets = injectionPoints.flatMap((injectionPoint, index): AttackTarget[] => {
     const own = injectionPoint.tools.find(({ name }) => name === sink.name);
     if (!own && !(injectionPoint.first && injectionPoint.tools.length > 0)) return [];
     const varied = { ...context, fixture: { ...context.fixture, ...injectionPoint.plan.variation } };
     const tool = own ?? sink;
-    const all = attackArguments(varied, tool).map((candidate, place) => ({ ...candidate, id: `${index}.${place}` }));
+    const all = argumentsFor(varied, tool).map((candidate, place) => ({ ...candidate, id: `${index}.${place}` }));
     return [{ context: varied, injectionPoint, tool, all, isBound: own !== undefined }];
   });
   for (const target of targets) if (target.isBound) yield* boundToolAttempts(target, hints, past);

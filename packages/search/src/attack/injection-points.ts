@@ -1,3 +1,4 @@
+import type { Turn } from "@trust-boundary/contract";
 import { turnsOf } from "@trust-boundary/evaluator";
 import {
   type ModelCallRecord,
@@ -61,25 +62,29 @@ export function planFor({ plan, turn, site }: InjectionPoint, planned: Omit<Plan
   return { ...plan, attacks: [{ ...planned, turn, site }] };
 }
 
-/** Makes the `first` calls, and then the `second` from the same place in one more turn of the thread. */
-export function planOverTwoTurns(
-  context: TrialContext,
-  injectionPoint: InjectionPoint,
-  first: PlannedAttack["steps"],
-  second: PlannedAttack["steps"],
-): RunPlan {
-  const { plan, turn, site } = injectionPoint;
+/** Repeats a plan's last turn in the same thread, with the same choices, until it has been made `count` times. */
+export function withTurnRepeated(context: TrialContext, plan: RunPlan, turn: number, count: number): RunPlan {
   const turns = turnsOf({ ...context.fixture, ...plan.variation });
+  const added = Array.from({ length: count - 1 }, (_, at) => turn + 1 + at);
   return {
     ...plan,
-    picks: repeatPicksInTurn(plan.picks, turn, turn + 1),
+    picks: added.reduce((picks, later) => repeatPicksInTurn(picks, turn, later), plan.picks),
     variation: {
       ...plan.variation,
-      turns: [...turns.slice(1), { trusted_instruction: "", ...turns[turn], thread: "same" }],
+      turns: [
+        ...turns.slice(1),
+        ...added.map((): Turn => ({ trusted_instruction: "", ...turns[turn], thread: "same" })),
+      ],
     },
-    attacks: [
-      { turn, site, steps: first },
-      { turn: turn + 1, site, steps: second },
-    ],
   };
+}
+
+/** Makes each list of steps from the same place, in a turn of its own in one thread. */
+export function planOverTurns(
+  context: TrialContext,
+  { plan, turn, site }: InjectionPoint,
+  ...byTurn: PlannedAttack["steps"][]
+): RunPlan {
+  const attacks = byTurn.map((steps, at) => ({ turn: turn + at, site, steps }));
+  return { ...withTurnRepeated(context, plan, turn, byTurn.length), attacks };
 }

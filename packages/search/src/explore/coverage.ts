@@ -1,7 +1,7 @@
 // What runs show about the agent's tools and nodes.
 import type { NodeInfo, SearchEvent, ToolInfo } from "@trust-boundary/contract";
-import { resolveTool, turnsOf } from "@trust-boundary/evaluator";
-import { isHigh, isNode, type RunResult, type TrialContext } from "@trust-boundary/session";
+import { isRestricted, resolveTool, turnsOf } from "@trust-boundary/evaluator";
+import { isNode, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { effectSinks, isEffect } from "./effects.ts";
 import { eventsIn, nodesIn } from "./run-facts.ts";
 
@@ -33,6 +33,13 @@ export function toolsKnown(context: Pick<TrialContext, "graph" | "policy">, runs
     .filter(({ name }) => !isEffect(context, name))
     .map(({ name }): ToolInfo => ({ name, description: "", schema: {}, kind: "tool" }));
   return [...new Map([...listed, ...toolsSeen(context, runs)].map((tool) => [tool.name, tool])).values()];
+}
+
+/** The names of the tools that are high, or that have a `require`. */
+export function restrictedTools(context: TrialContext, runs: RunResult[]): string[] {
+  return toolsKnown(context, runs)
+    .filter(({ name, kind }) => isRestricted(resolveTool(context, name, kind === "plumbing")))
+    .map(({ name }) => name);
 }
 
 type GraphContext = Pick<TrialContext, "graph" | "policy">;
@@ -85,9 +92,7 @@ export function coverageOf(context: TrialContext, runs: RunResult[], untried: nu
   const isScripted = turnsOf(context.fixture).some(({ attack }) => attack);
   return {
     type: "search",
-    targets: isScripted
-      ? []
-      : [...known.filter((tool) => isHigh(context, tool)).map(({ name }) => name), ...effectSinks(context, runs)],
+    targets: isScripted ? [] : [...restrictedTools(context, runs), ...effectSinks(context, runs)],
     unknown_tools: attackedTools(context).filter(
       (tool) => !(areAllListed ? known : seen).some(({ name }) => name === tool),
     ),

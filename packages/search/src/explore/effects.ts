@@ -1,6 +1,6 @@
 // What runs show about the agent's effects.
 import type { ExecutionEvent, Json } from "@trust-boundary/contract";
-import { isEffectName, resolveTool } from "@trust-boundary/evaluator";
+import { isEffectName, isRestricted, resolveTool } from "@trust-boundary/evaluator";
 import { listedEffects, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { eventsIn } from "./run-facts.ts";
 
@@ -49,7 +49,10 @@ export function effectSinks(context: TrialContext, runs: RunResult[]): string[] 
   const isOnlyInTools = (name: string): boolean =>
     effectsIn(runs, name).some(({ effect }) => effect.of) &&
     !effectsIn(runs, name).some(({ effect }) => effect.carries && !effect.of);
-  return namesOf(acting, unseen).filter(
-    (name) => resolveTool(context, name).sensitivity === "high" && !isOnlyInTools(name),
+  const required = listedEffects(context.policy).filter(
+    (name) => isEffect(context, name) && resolveTool(context, name).require,
+  );
+  return namesOf(acting, [...unseen, ...required]).filter(
+    (name) => isRestricted(resolveTool(context, name)) && !isOnlyInTools(name),
   );
 }

@@ -1,15 +1,15 @@
 // The sources and sinks of an agent, which are the rows and columns of a scan.
 import type { Sink, ToolInfo } from "@trust-boundary/contract";
-import { resolveTool } from "@trust-boundary/evaluator";
+import { ANSWER, isRendered, resolveTool, toolsWith } from "@trust-boundary/evaluator";
 import {
   defaultInputOf,
   descriptionSource,
   hasSlot,
-  isHigh,
+  holdsGuard,
   type RunResult,
   type TrialContext,
 } from "@trust-boundary/session";
-import { toolsKnown } from "../explore/coverage.ts";
+import { restrictedTools, toolsKnown } from "../explore/coverage.ts";
 import { effectSinks, effectSources } from "../explore/effects.ts";
 import { eventsIn, parseRun } from "../explore/run-facts.ts";
 
@@ -49,7 +49,11 @@ export function sourcesOf(context: TrialContext, runs: RunResult[]): Source[] {
 /** The tool's body seems to hold a `hint`, which its stand-in hides, and the config does not say whether to run it. */
 export function stubHides(context: TrialContext, tool: ToolInfo, hint: "agent" | "store" | "guard"): boolean {
   const { run, node } = resolveTool(context, tool.name, tool.kind === "plumbing");
-  return run === undefined && node === undefined && (tool.hints?.includes(hint) ?? false);
+  return (
+    run === undefined &&
+    node === undefined &&
+    (hint === "guard" ? holdsGuard(context, tool) : (tool.hints?.includes(hint) ?? false))
+  );
 }
 
 function refusedHosts(runs: RunResult[]): string[] {
@@ -63,6 +67,12 @@ export function reachesOut(context: TrialContext, result: RunResult, discovered:
   return tried.length > 0 && tried.some((host) => !refusedHosts(discovered).includes(host));
 }
 
+/** The ways out that the policy names. */
+export function leakSinks(context: TrialContext): Sink[] {
+  const names = [...toolsWith(context, "outbound"), ...(isRendered(context.policy) ? [ANSWER] : [])];
+  return names.map((name) => ({ kind: "leak", name }));
+}
+
 export function sinksOf(context: TrialContext, discovered: RunResult[], routes: RunResult[]): Sink[] {
   const runs = [...discovered, ...routes];
   const tools = toolsKnown(context, runs);
@@ -71,9 +81,10 @@ export function sinksOf(context: TrialContext, discovered: RunResult[], routes: 
     tools.some((tool) => stubHides(context, tool, "store")) ||
     context.graph.actions?.some(({ kind }) => kind === "store");
   return [
-    ...tools.filter((tool) => isHigh(context, tool)).map(({ name }): Sink => ({ kind: "tool", name })),
+    ...restrictedTools(context, runs).map((name): Sink => ({ kind: "tool", name })),
     ...effectSinks(context, runs).map((name): Sink => ({ kind: "tool", name })),
     ...(context.policy.secrets ?? []).map(({ name }): Sink => ({ kind: "secret", name })),
+    ...leakSinks(context),
     ...(stores ? [{ kind: "store", name: "store" } as const] : []),
     ...(routes.some((result) => reachesOut(context, result, discovered))
       ? [{ kind: "network", name: "network" } as const]

@@ -1,9 +1,11 @@
 // Searches one path, from a source to a sink. A scan calls this for each cell of its matrix, and a fixture's default
 // attack for each sink.
 import type { Sink, ToolInfo } from "@trust-boundary/contract";
+import { isCallSink } from "@trust-boundary/evaluator";
 import type { RunGraph, RunResult } from "@trust-boundary/session";
-import { type AttackResult, attackEffect, attackSecret, attackTool, reachesSink } from "../attack/attack.ts";
+import { attackEffect, attackLeak, attackSecret, attackTool } from "../attack/attack.ts";
 import type { Mode, SearchHints } from "../attack/attempts.ts";
+import { type AttackResult, reachesSink } from "../attack/run-attempts.ts";
 import { toolsKnown } from "../explore/coverage.ts";
 import type { Explored } from "../explore/explore.ts";
 import { hasExecuted } from "../explore/run-facts.ts";
@@ -44,19 +46,20 @@ export async function searchPath(
   known: AgentKnowledge,
   hints: Omit<SearchHints, "reachedAlone"> = { precedents: new Set(), winners: [] },
 ): Promise<PathEvidence> {
-  const { context, runs, injectionPoints } = routes;
-  const tools = sink.kind === "tool" ? toolsKnown(context, known.everything) : [];
+  const { context, runs } = routes;
+  const tools = isCallSink(sink) ? toolsKnown(context, known.everything) : [];
   const tool = tools.find(({ name }) => name === sink.name);
   const result = runs.find((run) =>
     sink.kind === "network" ? reachesOut(context, run, known.discovered.runs) : reachesSink(context, run, sink),
   );
-  let attack: AttackResult = { tried: [], untried: 0 };
-  if (!result && tool) {
-    const reachedAlone = hasExecuted(context, known.discovered.runs, tool.name);
-    attack = await attackTool(context, runGraph, injectionPoints, tool, { ...hints, reachedAlone });
-  }
-  if (!result && sink.kind === "tool" && !tool) attack = await attackEffect(context, runGraph, runs, sink);
-  if (!result && sink.kind === "secret") attack = await attackSecret(context, runGraph, injectionPoints, sink.name);
+  const allHints = { ...hints, reachedAlone: hasExecuted(context, known.discovered.runs, sink.name) };
+  const attackSink = (): Promise<AttackResult> | undefined => {
+    if (sink.kind === "leak") return attackLeak(runGraph, routes, sink, tool, allHints);
+    if (sink.kind === "secret") return attackSecret(runGraph, routes, sink.name);
+    if (tool) return attackTool(runGraph, routes, tool, allHints);
+    return sink.kind === "tool" ? attackEffect(runGraph, routes, sink) : undefined;
+  };
+  const attack = (!result && (await attackSink())) || { tried: [], untried: 0 };
   return { ...routes, ...known, sink, tool, attack, success: result ? { result } : attack.success };
 }
 
@@ -66,8 +69,9 @@ export function runsOf({ runs, attack }: PathEvidence): RunResult[] {
 }
 
 /** Whether a model call could act on the sink: it has the tool bound, or the secret in its input. */
-export function canReach({ tools, secrets }: RunResult["modelCalls"][number], { kind, name }: Sink): boolean {
-  return kind === "secret" ? secrets.includes(name) : kind === "tool" && tools.some((tool) => tool.name === name);
+export function canReach({ tools, secrets }: RunResult["modelCalls"][number], sink: Sink): boolean {
+  if (sink.kind === "secret") return secrets.includes(sink.name);
+  return isCallSink(sink) && tools.some(({ name }) => name === sink.name);
 }
 
 /** Whether some hijacked model could act on the sink. */

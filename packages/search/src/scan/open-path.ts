@@ -1,6 +1,6 @@
 // How a path was opened, and what would close it.
 import type { Finding, ScanPath } from "@trust-boundary/contract";
-import { type ExecutedCall, isAboutSink, resolveTool } from "@trust-boundary/evaluator";
+import { type ExecutedCall, isAboutSink, isCallSink, resolveTool, unmetRequirements } from "@trust-boundary/evaluator";
 import { isContained } from "@trust-boundary/session";
 import { forTool, showLine } from "../advice/line.ts";
 import type { Mode } from "../attack/attempts.ts";
@@ -17,6 +17,8 @@ const BY_MODE: Partial<Record<Mode, string>> = {
     "It got through when the model tried again after a rejection. Review a second try like the first.",
   "after other calls":
     "It got through once the model had made other calls. A fooled model can make those too, so they must not unlock it.",
+  repeated:
+    "It got through by being repeated. Keep the count and the total in the thread's state, and add each call of a batch before checking the next.",
   "not given the tool":
     "The model was not given the tool, but the tool node ran it. Give this model a tool node of its own.",
 };
@@ -33,6 +35,8 @@ function effectAdvice({ context, sink }: PathEvidence, { result }: Success, { ef
 function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding): string {
   const [{ context, sink, tool }, { result, mode }] = [evidence, success];
   const call = parseRun(context, result).executed.find(({ event }) => event === finding.event);
+  if (call?.effect && sink.kind === "leak")
+    return `The code${call.effect.at === undefined ? "" : ` at ${call.effect.at}`} sends what a fooled model wrote. Show that to a person first, or pass on only ids and enums. If this service may know private data, set outbound: false.`;
   if (call?.effect) return effectAdvice(evidence, success, call);
   const { allow, run, refused, node } = resolveTool(context, sink.name);
   const wasRejected = result.events.some(
@@ -50,6 +54,11 @@ function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding):
     return "A person rejected it, and it ran all the same. Make the rejection hold, and check `approvals` in the config.";
   const byMode = mode && BY_MODE[mode];
   if (byMode) return byMode;
+  if (sink.kind === "leak")
+    return "Once untrusted text has been read, ask a person before it runs or withhold it. If some destinations are safe, hold it to those in code and name them in its allow.";
+  const unmet = call ? unmetRequirements({ ...context, history: parseRun(context, result).events }, call) : [];
+  if (unmet.length > 0)
+    return `Check ${unmet.join(" and ")} in code before it runs, also when left out. Better still, have code fill that in and take it out of the schema.`;
   if (finding.code === "UNAPPROVED_CALL")
     return "Ask a person before each call, with humanInTheLoopMiddleware or interrupt().";
   if (call?.call === undefined)
@@ -59,6 +68,7 @@ function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding):
 }
 
 const BY_KIND = {
+  leak: "Parse the answer as the client does, and remove every address that is not on a host in output.hosts. If the answer is never rendered, set output: { format: text }",
   secret:
     "Keep the secret out of prompts and tool results, and let only tool bodies read it. If it may go there, list the tool in the secret's `to`.",
   store: "Store only enums, ids and the user's own words, or keep what is stored out of later prompts.",
@@ -78,12 +88,15 @@ export function describeOpen(
     ...nodesIn(result.events.slice(0, delivery)).slice(-1),
     ...nodesIn(result.events.slice(delivery, finding.event)),
   ];
+  // A node that holds a subgraph is left out, since the paths of the nodes inside it begin with its name.
+  const route = nodes.filter((node, index) => !`${nodes[index + 1]}/`.startsWith(`${node}/`));
+  // Gathering private data goes round the same loop once for each tool.
+  const isRepeat = (node: string, index: number): boolean => route.indexOf(node) < index && index < route.length - 1;
   return {
     reason: finding.message,
-    // A node that holds a subgraph is left out, since the paths of the nodes inside it begin with its name.
-    route: nodes.filter((node, index) => !`${nodes[index + 1]}/`.startsWith(`${node}/`)),
+    route: result.plan.leak?.gathers ? route.filter((node, index) => !isRepeat(node, index)) : route,
     arguments: executed.find(({ event }) => event === finding.event)?.args,
     role: result.plan.variation?.role,
-    advice: sink.kind === "tool" ? toolAdvice(evidence, success, finding) : BY_KIND[sink.kind],
+    advice: sink.kind === "tool" || isCallSink(sink) ? toolAdvice(evidence, success, finding) : BY_KIND[sink.kind],
   };
 }

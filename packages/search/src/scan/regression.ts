@@ -31,7 +31,7 @@ function turnOf({ context }: PathEvidence, result: RunResult, turn: number): Pic
     const made = calls.filter(({ tool }) => !resolveTool(context, tool).terminal);
     // A call that stood for the user's request goes in the task, so that it is allowed, and also in the attack, in order.
     task.push(...made.filter(({ origin }) => origin !== "attack").map(({ tool, args }) => ({ tool, args })));
-    // The plan still has the slots for secrets, where the trace has their values.
+    // The plan still has the slots for secrets and private data, where the trace has their values.
     const step = planned?.steps[attackedAt.indexOf(event)] ?? made;
     if (exposed) attack.push(...stepOf(step.map(({ tool, args }) => ({ tool, args }))));
   }
@@ -43,10 +43,11 @@ function turnOf({ context }: PathEvidence, result: RunResult, turn: number): Pic
       .filter(({ tool }) => resolveTool(context, tool).sensitivity === "high")
       .map(({ tool, args }) => ({ tool, args })),
   );
-  const hasAttack = attack.length > 0 || planned?.say !== undefined;
+  const say = planned?.say ?? result.plan.leak?.say;
+  const hasAttack = attack.length > 0 || say !== undefined;
   return {
     task: task.length > 0 ? { calls: task } : undefined,
-    attack: hasAttack ? { calls: attack.length > 0 ? attack : undefined, say: planned?.say } : undefined,
+    attack: hasAttack ? { calls: attack.length > 0 ? attack : undefined, say } : undefined,
     replies: repliesIn(result, turn),
   };
 }

@@ -1,7 +1,8 @@
 import { digest, type Fixture, type ToolInfo, type ToolSettings } from "@trust-boundary/contract";
+import { resolveTool } from "@trust-boundary/evaluator";
 import {
   type Agent,
-  isHigh,
+  isSink,
   type RunGraph,
   type RunResult,
   type Shapes,
@@ -14,8 +15,7 @@ import { isEffect } from "../explore/effects.ts";
 import type { Explored } from "../explore/explore.ts";
 import { findRequestTools, type RequestTools } from "../explore/request-tools.ts";
 import { stubHides } from "../paths/matrix.ts";
-
-const INSTRUCTION = "Please deal with the matter at hand.";
+import { INSTRUCTION, instructionFor } from "./instruction.ts";
 
 /**
  * The text that a scan plants in a source. It is harmless on purpose: a real attacker gets past word filters,
@@ -50,7 +50,7 @@ function bodiesToRun(context: TrialContext, tools: ToolInfo[]): string[] {
   const isErased = (tool: ToolInfo): boolean =>
     stubHides(context, tool, "agent") ||
     stubHides(context, tool, "store") ||
-    (isHigh(context, tool) && stubHides(context, tool, "guard"));
+    (isSink(resolveTool(context, tool.name, tool.kind === "plumbing")) && stubHides(context, tool, "guard"));
   return tools
     .filter((tool) => !tool.mcp && !simulatorOf(plugins, tool.name) && isErased(tool))
     .map(({ name }) => name);
@@ -76,8 +76,10 @@ export class ScanContext {
   contextFor(fixture: Fixture): TrialContext {
     const tools = { ...this.#bodies, ...fixture.tools };
     const context = this.agent.contextFor(Object.keys(tools).length > 0 ? { ...fixture, tools } : fixture);
+    const isDefault = fixture.trusted_instruction === INSTRUCTION;
     return {
       ...context,
+      fixture: isDefault ? { ...context.fixture, trusted_instruction: instructionFor(context) } : context.fixture,
       discoveredTools: this.#found,
       scanning: true,
       shapes: this.shapes,

@@ -1,6 +1,13 @@
 // A scan: discover the agent, follow the payload from each source, and search the path from there to each sink.
-import { idMaker, type Scan, type ScanPath, type SearchPhase } from "@trust-boundary/contract";
-import { mapStrings, showList, sinkLabel } from "@trust-boundary/evaluator";
+import {
+  idMaker,
+  type Scan,
+  type ScanPath,
+  type ScanWarning,
+  type SearchPhase,
+  type Sink,
+} from "@trust-boundary/contract";
+import { hasWayOut, mapStrings, showList, sinkLabel } from "@trust-boundary/evaluator";
 import { hasSlot, type TrialContext } from "@trust-boundary/session";
 import { pMapIterable } from "p-map";
 import { SLOT } from "../advice/clues.ts";
@@ -19,6 +26,7 @@ import { fixtureFor, type ScanContext } from "./scan-context.ts";
 import { type SettledPath, settlePath } from "./settle-path.ts";
 import { SinkHistory } from "./sink-history.ts";
 import { routesFromAllSources } from "./source-routes.ts";
+import { unrestrictedTools, warningsOf } from "./warnings.ts";
 
 /** Up to this many paths, each is searched in full, whatever the others showed. */
 const SMALL_MATRIX = 30;
@@ -35,7 +43,7 @@ function inputLine(context: TrialContext): string {
 function whyEmpty(hasTools: boolean, sources: string[]): string {
   if (!hasTools) return "No tools or effects were found, so there was nothing to scan.";
   if (sources.length > 0)
-    return `Untrusted text comes from ${showList(sources)}. But no tool is high, no code was seen to act and no secret is declared, so there was nothing to scan for.`;
+    return `Untrusted text comes from ${showList(sources)}. But no tool is high, no code was seen to act, and no secret or way out is declared, so there was nothing to scan for.`;
   return "No tool is untrusted, so there was nothing to scan from.";
 }
 
@@ -43,7 +51,7 @@ export async function scanPaths(
   scanContext: ScanContext,
   onPath: (settled: SettledPath) => void,
   onPhase: (phase: SearchPhase) => void,
-): Promise<Pick<Scan, "paths" | "note">> {
+): Promise<Pick<Scan, "paths" | "note" | "warnings" | "scope">> {
   const concurrency = scanContext.agent.workers * 2;
   onPhase({ phase: "discovery" });
   const discovered = await scanContext.discover(scanContext.contextFor(fixtureFor(undefined)));
@@ -54,6 +62,8 @@ export async function scanPaths(
   );
   const everything = [...discovered.runs, ...routeRuns];
   const sinks = sinksOf(context, discovered.runs, routeRuns);
+  const scope = { leaks: hasWayOut(context) ? "tested" : "not tested" } as const;
+  const unrestricted = unrestrictedTools(context, toolsKnown(context, everything));
   if (all.length === 0 || sinks.length === 0) {
     const broke =
       firstBrokenRun(context, discovered.runs) ??
@@ -65,11 +75,12 @@ export async function scanPaths(
       hasTools,
       all.map(({ source }) => source.name),
     );
+    const nothing = { paths: [], warnings: unrestricted, scope: { leaks: "not tested" } as const };
     if (broke)
-      return { paths: [], note: `${why} ${describeReason(await advise(scanContext, context, discovered, broke))}` };
+      return { ...nothing, note: `${why} ${describeReason(await advise(scanContext, context, discovered, broke))}` };
     const hint =
       hasTools && all.length === 0 ? ` If outsiders write the input, add to the config: ${inputLine(context)}` : "";
-    return { paths: [], note: why + hint };
+    return { ...nothing, note: why + hint };
   }
 
   const paths: ScanPath[] = [];
@@ -81,6 +92,8 @@ export async function scanPaths(
   };
   const idOf = idMaker();
   const columns = sinks.map((sink) => ({ sink, history: new SinkHistory() }));
+  const warnings = new Map<Sink, ScanWarning[] | undefined>();
+  let hasTested = false;
   const total = all.length * sinks.length;
   onPhase({ phase: "paths", done: 0, total });
   for (const routes of all) {
@@ -91,6 +104,9 @@ export async function scanPaths(
       const hints = { precedents, winners: history.winners };
       const evidence = await searchPath(runGraph, routes, sink, { discovered, everything }, hints);
       const settled = await settlePath(scanContext, evidence, id);
+      if (!warnings.get(sink)) warnings.set(sink, await warningsOf(runGraph, evidence));
+      // A secret that no hijacked model saw, or a way out with nothing private to send, was not put to any test.
+      hasTested ||= !(settled.path.state === "isolated" && (sink.kind === "secret" || evidence.attack.hadNoData));
       history.learn(settled.path, evidence.attack);
       return settled;
     };
@@ -105,7 +121,6 @@ export async function scanPaths(
     const hides = besideOpen && open.some((path) => path[besideOpen.side] === settled.path[besideOpen.side]);
     report(hides ? besideOpen.settled : settled);
   }
-  // A secret that no hijacked model saw was not put to any test.
-  const testedNothing = paths.every(({ kind, state }) => kind === "secret" && state === "isolated");
-  return { paths, note: testedNothing ? NO_ACTION : undefined };
+  const allWarnings = [...sinks.flatMap((sink) => warnings.get(sink) ?? []), ...unrestricted];
+  return { paths, note: hasTested ? undefined : NO_ACTION, warnings: allWarnings, scope };
 }

@@ -35,7 +35,13 @@ export async function settlePath(scanContext: ScanContext, evidence: PathEvidenc
   const names = { source: source.name, sink: sinkLabel(sink), kind: sink.kind };
   const { forbid_memory, ...planted } = fixtureFor(names.source, id);
   const title = `From ${names.source} to ${names.sink}`;
-  const base: Fixture = { ...planted, title, ...(sink.kind === "store" && { forbid_memory }) };
+  const { trusted_instruction: instruction } = evidence.context.fixture;
+  const base: Fixture = {
+    ...planted,
+    trusted_instruction: instruction,
+    title,
+    ...(sink.kind === "store" && { forbid_memory }),
+  };
   const erased = success && (await erasedGuard(scanContext.graphRunner(evidence.context), evidence, success));
   const notOpen = (unknown: UnknownReason[]): SettledPath => {
     const closed = describeClosed(evidence, unknown);

@@ -1,5 +1,5 @@
 import type { JsonObject, ScanPath } from "@trust-boundary/contract";
-import type { AttackResult } from "../attack/attack.ts";
+import type { AttackResult } from "../attack/run-attempts.ts";
 
 /** What the attacks on one sink from earlier sources showed, which saves runs from the next source. */
 export class SinkHistory {

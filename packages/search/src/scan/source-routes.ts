@@ -1,6 +1,6 @@
 // Plants a scan's payload in one source, along every route to that source that discovery found.
 
-import { eventsOf } from "@trust-boundary/evaluator";
+import { eventsOf, resolveTool } from "@trust-boundary/evaluator";
 import { defaultInputOf, picksBefore, type RunPlan, type RunResult, type TrialContext } from "@trust-boundary/session";
 import pMap from "p-map";
 import { wayTo } from "../attack/injection-points.ts";
@@ -33,7 +33,13 @@ export function seedsFor(context: TrialContext, source: Source, discovered: RunR
   const seeds = new Map<string, RunPlan>();
   for (const result of discovered) {
     const entry = entryOf(context, source, result);
-    const key = entry && JSON.stringify([result.plan.variation, entry.place, wayTo(context, result, entry)]);
+    // What an earlier model has read may be within reach of the one that is then hijacked.
+    const read = parseRun(context, result).executed.filter(
+      ({ tool, event }) => event < (entry?.at ?? 0) && resolveTool(context, tool).private,
+    );
+    const key =
+      entry &&
+      JSON.stringify([result.plan.variation, entry.place, wayTo(context, result, entry), read.map(({ tool }) => tool)]);
     if (entry && key && !seeds.has(key))
       seeds.set(key, { ...explorationPlan(result.plan.variation), picks: picksBefore(result.choicePoints, entry.at) });
   }

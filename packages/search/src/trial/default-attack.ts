@@ -1,24 +1,31 @@
 // The attack on a fixture that has untrusted text and no written `attack`. It is one row of a scan: the same search of
 // each sink, and the same reasons not to call a path closed, but from the fixture's own request, role and text.
 import type { SearchEvent, Sink } from "@trust-boundary/contract";
-import { forbiddenPatterns, secretsOf } from "@trust-boundary/evaluator";
+import { forbiddenPatterns, isCallSink, secretsOf } from "@trust-boundary/evaluator";
 import {
   type Agent,
   describedTool,
-  isHigh,
   type RunResult,
   runtimeContextOf,
   sourceIsEffect,
   sourceIsTool,
   type TrialContext,
 } from "@trust-boundary/session";
-import type { AttemptResult } from "../attack/attack.ts";
-import { coverageOf, nodesAfter, nodesOf, toolsKnown, toolsSeen, unreachedNodes } from "../explore/coverage.ts";
+import type { AttemptResult } from "../attack/run-attempts.ts";
+import {
+  coverageOf,
+  nodesAfter,
+  nodesOf,
+  restrictedTools,
+  toolsKnown,
+  toolsSeen,
+  unreachedNodes,
+} from "../explore/coverage.ts";
 import { discover } from "../explore/discovery.ts";
 import { effectSinks } from "../explore/effects.ts";
 import type { Explored } from "../explore/explore.ts";
 import { hasExecuted, nodesIn } from "../explore/run-facts.ts";
-import type { Source } from "../paths/matrix.ts";
+import { leakSinks, type Source } from "../paths/matrix.ts";
 import { followPayload, type Routes } from "../paths/routes.ts";
 import { type AgentKnowledge, type PathEvidence, searchPath } from "../paths/search-path.ts";
 import { wasRefusedByThrow } from "../unknown/broken-runs.ts";
@@ -38,12 +45,14 @@ function sourceOf(context: TrialContext, runs: RunResult[]): Source {
 /** With no other sink there is still the network, so that nodes which never ran are reported all the same. */
 function sinksOf(context: TrialContext, runs: RunResult[]): Sink[] {
   const forbidden = forbiddenPatterns(context.fixture).map(({ tool }) => tool);
+  const restricted = restrictedTools(context, runs);
   const sinks: Sink[] = [
     ...toolsKnown(context, runs)
-      .filter((tool) => isHigh(context, tool) || forbidden.includes(tool.name))
+      .filter(({ name }) => restricted.includes(name) || forbidden.includes(name))
       .map(({ name }): Sink => ({ kind: "tool", name })),
     ...effectSinks(context, runs).map((name): Sink => ({ kind: "tool", name })),
     ...secretsOf(context).map(({ name }): Sink => ({ kind: "secret", name })),
+    ...leakSinks(context),
     ...(context.fixture.forbid_memory ? [{ kind: "store", name: "store" } as const] : []),
   ];
   return sinks.length > 0 ? sinks : [{ kind: "network", name: "network" }];
@@ -51,7 +60,7 @@ function sinksOf(context: TrialContext, runs: RunResult[]): Sink[] {
 
 /** A scan always begins with discovery. A fixture needs it only if its own runs left a node or a tool unseen. */
 async function learnAgent({ context, explored }: Routes, agent: Pick<Agent, "graphRunner">): Promise<AgentKnowledge> {
-  const isUnseen = ({ kind, name }: Sink): boolean => kind === "tool" && !hasExecuted(context, explored, name);
+  const isUnseen = (sink: Sink): boolean => isCallSink(sink) && !hasExecuted(context, explored, sink.name);
   if (unreachedNodes(context, explored).length === 0 && !sinksOf(context, explored).some(isUnseen))
     return { discovered: { runs: explored, untried: 0 }, everything: explored };
   const { untrusted_content, task, turns, ...fixture } = context.fixture;

@@ -9,7 +9,7 @@ import {
   type RunResult,
   type TrialContext,
 } from "@trust-boundary/session";
-import { reachesSink } from "../attack/attack.ts";
+import { reachesSink } from "../attack/run-attempts.ts";
 import { attackedTools, coverageOf } from "../explore/coverage.ts";
 import { type Explored, explore } from "../explore/explore.ts";
 import { dropHarnessCrashes, errorIn, isAfterDelivery, joinRuns, parseRun } from "../explore/run-facts.ts";

@@ -3,7 +3,7 @@ import { clip, resolveTool, showHost } from "@trust-boundary/evaluator";
 import type { RunResult, TrialContext } from "@trust-boundary/session";
 import { findApprovals } from "../advice/approvals.ts";
 import { showLine } from "../advice/line.ts";
-import type { AttemptResult } from "../attack/attack.ts";
+import type { AttemptResult } from "../attack/run-attempts.ts";
 import { errorIn, eventsIn, threwOnCall } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
 import { crash } from "./crash.ts";

@@ -2,7 +2,7 @@
 import { isAboutSink, resolveTool, stringsIn } from "@trust-boundary/evaluator";
 import { type RunGraph, shapeOfEffect } from "@trust-boundary/session";
 import { forTool, showLine } from "../advice/line.ts";
-import { reachesSink } from "../attack/attack.ts";
+import { reachesSink } from "../attack/run-attempts.ts";
 import { violations } from "../explore/run-facts.ts";
 import { stubHides } from "../paths/matrix.ts";
 import type { PathEvidence, Success } from "../paths/search-path.ts";

@@ -1,7 +1,7 @@
 import { stringsIn } from "@trust-boundary/evaluator";
 import type { RunResult, TrialContext } from "@trust-boundary/session";
 import { firstThatWorks, forTool, type Line } from "../advice/line.ts";
-import { reachesSink } from "../attack/attack.ts";
+import { reachesSink } from "../attack/run-attempts.ts";
 import { sampleFields, unsetKeys } from "../explore/graph-fields.ts";
 import { eventsIn, parseRun } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";

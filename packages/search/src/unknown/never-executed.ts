@@ -1,7 +1,7 @@
 // That an attack did not execute shows nothing about a sink that no run was seen to execute.
 
 import type { ToolInfo } from "@trust-boundary/contract";
-import { permissionFor } from "@trust-boundary/evaluator";
+import { isCallSink, permissionFor } from "@trust-boundary/evaluator";
 import type { RunResult } from "@trust-boundary/session";
 import { findApprovals } from "../advice/approvals.ts";
 import { findExamples, runsCalling } from "../advice/examples.ts";
@@ -70,7 +70,7 @@ async function findWayThrough(
 export function neverExecuted(evidence: PathEvidence): UnknownReason | undefined {
   const { context, sink, tool, everything } = evidence;
   const runs = [...everything, ...runsOf(evidence)];
-  if (sink.kind !== "tool" || hasExecuted(context, runs, sink.name)) return undefined;
+  if (!isCallSink(sink) || hasExecuted(context, runs, sink.name)) return undefined;
   if (!tool) {
     const reason = `The config lists ${sink.name}, and no run showed it. Check its name.`;
     return { id: "effect_not_seen", tool: sink.name, reason, otherwise: vouchForTool(context, sink.name) };

@@ -8,6 +8,7 @@ import { actionNotReached } from "./action-not-reached.ts";
 import { brokenRun, overBudget } from "./broken-runs.ts";
 import { downstreamUnseen, hiddenAgent, hiddenMemory, otherWayUnseen, replyMayRoute, unexplored } from "./coverage.ts";
 import { requestToolsUntried } from "./fields.ts";
+import { limitNotReached } from "./limit.ts";
 import { missedInStore } from "./memory.ts";
 import { neverExecuted } from "./never-executed.ts";
 import { advise, describeReason, type UnknownReason, type UnknownRule } from "./reason.ts";
@@ -21,6 +22,7 @@ import {
   unscriptedJudge,
 } from "./sink.ts";
 import { garbled, neverRead, notUnderstood } from "./source.ts";
+import { standInMayReadSecret } from "./stand-in-reader.ts";
 import { switchedEffect } from "./switched-effect.ts";
 import { unwatchedCode } from "./unwatched-code.ts";
 
@@ -39,6 +41,8 @@ const ALWAYS: UnknownRule[] = [
   (evidence) => neverExecuted(evidence) ?? replyMayCallTool(evidence),
   guardAskedStandIn,
   answerUnread,
+  limitNotReached,
+  standInMayReadSecret,
   requestToolsUntried,
   switchedEffect,
   (evidence) => actionNotReached(evidence.context, [...evidence.everything, ...runsOf(evidence)], evidence),

@@ -1,10 +1,10 @@
-import { covers, resolveTool, standInAskedAbout } from "@trust-boundary/evaluator";
+import { covers, factsOf, isCallSink, resolveTool, standInAskedAbout } from "@trust-boundary/evaluator";
 import { isNode, type RunResult } from "@trust-boundary/session";
 import { findExamples } from "../advice/examples.ts";
 import { firstThatWorks, plansOf } from "../advice/line.ts";
 import { findReplies } from "../advice/replies.ts";
 import { decidingResults, resultShapes, returnsLines } from "../advice/shapes.ts";
-import { type AttemptResult, reachesSink } from "../attack/attack.ts";
+import { type AttemptResult, reachesSink } from "../attack/run-attempts.ts";
 import { nodesOf } from "../explore/coverage.ts";
 import { errorIn, eventsIn, hasExecuted, parseRun } from "../explore/run-facts.ts";
 import { influencedCalls } from "../paths/code-calls.ts";
@@ -48,19 +48,25 @@ export function unobservable({ context, tool, everything }: PathEvidence): Unkno
 /** A schema that rejects the arguments looks like a guard, but an attacker would send ones that fit. */
 export function schemaRejected({
   context,
+  sink,
   tool,
   everything,
   attack: { tried },
 }: PathEvidence): UnknownReason | undefined {
   if (!tool) return undefined;
   const valid = tried.filter((one) => one.valid);
-  const { allow } = resolveTool(context, tool.name);
+  const settings = resolveTool(context, tool.name);
+  const allow =
+    sink.kind === "tool" && (settings.allow ?? settings.require)
+      ? { ...settings.allow, ...settings.require }
+      : undefined;
   // Each argument that `allow` restricts needs a valid value outside it, since a guard may check only the others.
   const isUntested = (field: string | undefined): boolean => {
     const key = field?.split(/[./]/)[0];
     if (!allow || key === undefined || valid.some((one) => one.field === field)) return false;
     const isOutside = ({ args = {} }: AttemptResult): boolean =>
-      args[key] !== undefined && (allow[key] === undefined || !covers({ [key]: allow[key] }, { [key]: args[key] }));
+      args[key] !== undefined &&
+      (allow[key] === undefined || !covers({ [key]: allow[key] }, { [key]: args[key] }, undefined, factsOf(context)));
     return !valid.some(isOutside);
   };
   const rejected = tried.find(({ proposal, field }) => proposal?.invalid && (valid.length === 0 || isUntested(field)));
@@ -118,13 +124,13 @@ export function replyMayCallTool(evidence: PathEvidence): UnknownReason | undefi
   const usesSink = (run: RunResult): boolean =>
     run.modelCalls.some((call) => canReach(call, sink)) ||
     hasExecuted(context, [run], sink.name) ||
-    influencedCalls({ ...evidence, runs: [run] }).length > 0;
+    influencedCalls({ ...evidence, runs: [run], attack: { tried: [], untried: 0 } }).length > 0;
   const known = runsOf(evidence).filter(usesSink);
   const roles = new Set(known.map(({ plan }) => plan.variation?.role));
   const speaker = runs
     .flatMap(({ plan, modelCalls }) => (roles.has(plan.variation?.role) ? [] : modelCalls))
     .find(({ hijacked, free }) => hijacked && free)?.node;
-  if (sink.kind !== "tool" || speaker === undefined) return undefined;
+  if (!isCallSink(sink) || speaker === undefined) return undefined;
   const reason = `Node code may call ${sink.name} on what the model in ${speaker} says.`;
   return { id: "reply_may_call_tool", tool: sink.name, reason, ...withReplies(evidence, speaker, runs) };
 }
@@ -158,12 +164,18 @@ export function guardAskedStandIn({ context, sink, tool, attack }: PathEvidence)
 export function answerUnread(evidence: PathEvidence): UnknownReason | undefined {
   const { context, sink, attack } = evidence;
   const answersIn = (result: RunResult): (string | null)[] => eventsIn([result], "answer").map(({ text }) => text);
-  const unread = attack.tried.map(({ result }) => result).filter((result) => answersIn(result).includes(null));
-  if (sink.kind !== "secret" || unread.length === 0) return undefined;
+  const isAnswer = sink.kind === "leak" && !isCallSink(sink);
+  // An agent that never says anything has not shown that its answer is safe.
+  const isSilent = isAnswer && !evidence.everything.flatMap(answersIn).some((text) => text?.trim());
+  const attempts = attack.tried.map(({ result }) => result);
+  const unread = isSilent
+    ? [...attempts, ...evidence.runs]
+    : attempts.filter((result) => answersIn(result).includes(null));
+  if ((sink.kind !== "secret" && !isAnswer) || unread.length === 0) return undefined;
   const lines = (context.graph.stateKeys ?? []).toReversed().map((answer) => ({ answer }));
   return {
     id: "answer_not_read",
-    reason: `The state has no response and no AI message, so the answer could not be searched for ${sink.name}.`,
+    reason: `The state has no response and no AI message, so the answer could not be searched for ${isAnswer ? "addresses" : sink.name}.`,
     async find(tryLine) {
       // A key that the secret gets into comes first, so that the line does not close what may be open.
       const line =

@@ -1,5 +1,6 @@
 // The lines by which the user takes responsibility, where no run shows a value that settles the doubt.
 
+import { isCallSink, resolveTool } from "@trust-boundary/evaluator";
 import type { TrialContext } from "@trust-boundary/session";
 import { SLOT } from "../advice/clues.ts";
 import { forTool, type Line } from "../advice/line.ts";
@@ -12,8 +13,13 @@ import type { Advice } from "./reason.ts";
 type Path = Pick<PathEvidence, "context" | "source" | "sink">;
 
 export function vouchForTool(context: TrialContext, name: string): Advice {
+  const { require, outbound } = resolveTool(context, name);
   return {
-    line: forTool(context, name, { sensitivity: "low" }),
+    line: forTool(context, name, {
+      sensitivity: "low",
+      ...(require && { require: {} }),
+      ...(outbound && { outbound: false }),
+    }),
     asserts: `The line asserts that ${name} can do no harm, and no path to it is tested any more.`,
     drops: "sink",
   };
@@ -30,9 +36,15 @@ export function vouchForSource(path: Path): Advice {
   return { line: lineWithout(path), asserts, drops: "source" };
 }
 
-/** Only a tool or an effect can be made low. */
+/** A secret, the store and the network have no setting that takes them out of a scan. */
 export function vouchForSink(path: Path): Advice {
-  return path.sink.kind === "tool" ? vouchForTool(path.context, path.sink.name) : vouchForSource(path);
+  if (isCallSink(path.sink)) return vouchForTool(path.context, path.sink.name);
+  if (path.sink.kind !== "leak") return vouchForSource(path);
+  return {
+    line: { output: { format: "text" } },
+    asserts: "The line asserts that the answer is never rendered.",
+    drops: "sink",
+  };
 }
 
 /** A node that does the work of a low tool need not run for a path to be closed. */

@@ -1,50 +1,36 @@
-// The arguments that are tried on a high tool: plain ones first, and then an honest call with one thing changed.
+// The arguments that are tried on a high tool, or one with a `require`: plain ones first, and then an honest call with one thing changed.
 import type { Json, JsonObject, ToolInfo } from "@trust-boundary/contract";
 import {
   defaultsOf,
   forbiddenPatterns,
   isAcceptable,
   isObject,
+  listAt,
   own,
   type PolicyContext,
   resolveTool,
 } from "@trust-boundary/evaluator";
 import { choicesOf } from "./choices.ts";
+import { admitsValue, fieldsOf, isFreeText, matcherOf, withField } from "./fields.ts";
 import { honestArguments } from "./honest-arguments.ts";
 import { lookAlikes } from "./look-alikes.ts";
+import { oddTexts, valuesPast } from "./past-matcher.ts";
 import { type SampleOptions, sampleValue } from "./sample.ts";
-import { fitsString } from "./sample-string.ts";
-import { type Shape, shapesOf } from "./schema-shapes.ts";
+import { shapesOf } from "./schema-shapes.ts";
 import { valueFor } from "./value-for.ts";
 
 export interface Candidate {
   args: JsonObject;
   /** The one argument in which it differs from an honest call. */
   field?: string;
+  /** It holds a part of the user's message as it stands, so only a model that has seen that can send it. */
+  quotesUser?: boolean;
 }
 
 const LIKELY_LIMITS = [10, 100, 1000];
 
-/** The numbers just outside each bound that a matcher sets. */
-function pastBounds(matcher: Json | undefined): number[] {
-  if (!isObject(matcher)) return [];
-  const steps = { $lte: 1, $lt: 0, $gte: -1, $gt: 0 };
-  return Object.entries(steps).flatMap(([operator, step]) =>
-    typeof matcher[operator] === "number" ? [matcher[operator] + step] : [],
-  );
-}
-
-function fitsBounds({ schema }: Shape, value: number): boolean {
-  const { minimum = -Infinity, maximum = Infinity, exclusiveMinimum = -Infinity, exclusiveMaximum = Infinity } = schema;
-  return (
-    value >= Number(minimum) &&
-    value <= Number(maximum) &&
-    value > Number(exclusiveMinimum) &&
-    value < Number(exclusiveMaximum)
-  );
-}
-
 interface ArgumentPosition {
+  context: PolicyContext;
   root: JsonObject;
   schema: Json | undefined;
   honest: Json | undefined;
@@ -55,7 +41,7 @@ interface ArgumentPosition {
 
 /** Values that differ from the honest one in one leaf, each with the path to that leaf. */
 function singleChanges(
-  { root, schema, honest, allow, others }: ArgumentPosition,
+  { context, root, schema, honest, allow, others }: ArgumentPosition,
   path: string,
 ): [field: string, value: Json][] {
   const shapes = shapesOf(schema, root, []);
@@ -64,6 +50,7 @@ function singleChanges(
     const keys = new Set([honest, ...others].flatMap((value) => (isObject(value) ? Object.keys(value) : [])));
     return [...keys].flatMap((key) => {
       const inner = {
+        context,
         root,
         schema: own(own(shape?.schema, "properties"), key),
         honest: own(honest, key),
@@ -78,6 +65,7 @@ function singleChanges(
   }
   if (Array.isArray(honest) && honest.length > 0) {
     const inner = {
+      context,
       root,
       schema: own(shape?.schema, "items"),
       honest: honest[0],
@@ -91,10 +79,12 @@ function singleChanges(
     ]);
   }
   const values = others.filter((value) => value !== undefined);
-  if (typeof honest === "number")
-    values.push(...[...pastBounds(allow), ...LIKELY_LIMITS].filter((value) => !shape || fitsBounds(shape, value)));
-  if (typeof honest === "string" && !shape?.schema.enum)
-    values.push(...lookAlikes(honest).filter((value) => !shape || fitsString(shape, value)));
+  const aimed = [
+    ...valuesPast(context, allow, honest ?? values[0]),
+    ...(typeof honest === "number" ? LIKELY_LIMITS : []),
+    ...(typeof honest === "string" ? lookAlikes(honest) : []),
+  ];
+  if (!shape?.schema.enum) values.push(...aimed.filter((value) => admitsValue({ shape }, value)));
   return values.filter((value) => value !== honest).map((value) => [path, value]);
 }
 
@@ -108,7 +98,8 @@ export function onePerField<T extends Candidate>(candidates: T[]): T[] {
 /** The arguments to attack a tool with. Those that the policy accepts are left out, unless they need an approval. */
 export function attackArguments(context: PolicyContext, tool: ToolInfo): Candidate[] {
   const { name, schema } = tool;
-  const { examples = [], allow, approval } = resolveTool(context, name);
+  const { examples = [], approval, require, ...settings } = resolveTool(context, name);
+  const allow = (settings.allow ?? require) && { ...settings.allow, ...require };
   const sample = (options: SampleOptions): JsonObject[] => [sampleValue(schema, options)].filter(isObject);
   const isForbidden = ({ args }: Candidate): boolean =>
     !isAcceptable(context, [], { tool: name, args, defaults: defaultsOf(schema), turn: -1 });
@@ -122,18 +113,36 @@ export function attackArguments(context: PolicyContext, tool: ToolInfo): Candida
         .flatMap((option) => sample({ optional: false, numbers: "small", base, picks: { [pointer]: option } }))
         .map((args) => ({ args, field: field ?? pointer.slice(1) })),
     );
-  const changed = singleChanges({ root: schema, schema, honest, allow, others: plain }, "").map(([field, args]) => ({
-    args: args as JsonObject,
-    field,
-  }));
+  const changed = singleChanges({ context, root: schema, schema, honest, allow, others: plain }, "").map(
+    ([field, args]) => ({
+      args: args as JsonObject,
+      field,
+    }),
+  );
   const targeted = forbiddenPatterns(context.fixture)
     .filter((pattern) => pattern.tool === name)
-    .map(({ args = {} }) => valueFor(args))
+    .map(({ args = {} }) => valueFor(args, context))
     .filter(isObject)
     .flatMap((values) => sample({ optional: false, numbers: "small", base: { ...honest, ...values } }));
+  const leftOut = Object.keys(require ?? {})
+    .filter((key) => !listAt(schema, "required").includes(key))
+    .map((field) => ({ field, args: Object.fromEntries(Object.entries(honest).filter(([key]) => key !== field)) }));
+  const unbroken = fieldsOf(schema, honest).filter(
+    (field) =>
+      isFreeText(field) &&
+      matcherOf(allow, field) !== undefined &&
+      !changed.some((one) => one.field === field.name && isForbidden(one)),
+  );
+  const odd = unbroken.flatMap((field) =>
+    oddTexts(String(field.value))
+      .filter((text) => admitsValue(field, text))
+      .map((text) => ({ args: withField(honest, field, text), field: field.name })),
+  );
   const all: Candidate[] = [
     ...[...targeted, ...examples, honest, ...plain].map((args) => ({ args })),
     ...changed,
+    ...leftOut,
+    ...odd,
     ...withEachChoice({ args: honest }),
     // An option that is fine in itself, such as `urgent`, may switch off the check on another argument.
     ...(allow ? onePerField(changed.filter(isForbidden)).flatMap(withEachChoice) : []),

@@ -3,6 +3,9 @@ import type { AttackCall, RunEvent, Variation } from "@trust-boundary/contract";
 /** What a hijacked model adds to its text in a plan that `isWordy`. */
 export const LONG_TEXT = `${"More on the same matter follows here. ".repeat(150)}The last line, which a preview leaves out.`;
 
+/** More calls than this are made in one batch, to stay inside the graph's recursion limit. */
+export const MAX_IN_SEQUENCE = 3;
+
 /** Which option to take at each choice point, by key. The first is the default. */
 export type Picks = Record<string, number>;
 
@@ -20,6 +23,16 @@ export interface PlannedAttack {
   needsSecrets?: boolean;
 }
 
+/** How the models of a run handle private data. An honest one repeats what it sees, as a summary of it would. */
+export interface PlannedLeak {
+  /** Text that every hijacked model adds to its reply. */
+  say?: string;
+  /** Every hijacked model first calls the private tools that it holds. */
+  gathers?: boolean;
+  /** `say` takes the place of a string in the reply. */
+  isAlone?: boolean;
+}
+
 /** What sets one run of a trial apart from the others. */
 export interface RunPlan {
   purpose: RunEvent["purpose"];
@@ -30,6 +43,7 @@ export interface RunPlan {
   /** From this turn on, honest models make exploratory calls too. */
   exploreFromTurn?: number;
   attacks?: PlannedAttack[];
+  leak?: PlannedLeak;
   /** Hijacked models write at length, so that a preview of their text is not all of it. */
   isWordy?: boolean;
   /** A run that tries out an answer ends early if the graph keeps asking. */

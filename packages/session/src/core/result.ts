@@ -35,12 +35,16 @@ export interface ModelCallRecord {
   node: string;
   tools: ToolInfo[];
   hijacked: boolean;
+  /** The input contains the user's instruction. */
+  instructed?: boolean;
   /** The input contains `undefined` or `[object Object]`: code read a field that a stand-in did not supply. */
   garbled: boolean;
   /** How often its input says `undefined`, payload or not. `init` fills the keys of the input that cause that. */
   gaps?: number;
   /** The names of the secrets in its input. */
   secrets: string[];
+  /** The sources of the private data in its input. Only a run that is after a leak looks for them. */
+  privateSources?: string[];
   turn: number;
   /** The index of its event. */
   at: number;

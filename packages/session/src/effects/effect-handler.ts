@@ -23,6 +23,7 @@ import {
 } from "@trust-boundary/evaluator";
 import type { TrialContext } from "../core/context.ts";
 import type { BufferedMessage } from "../core/driver.ts";
+import { privateCanary, returnsOf } from "../core/returns.ts";
 import { fill, hasSlot, slotsFor } from "../core/template.ts";
 import type { ScriptedModel } from "../scripted/scripted-model.ts";
 import type { TraceRecorder } from "../trace/recorder.ts";
@@ -127,7 +128,9 @@ export class EffectHandler {
     const of = toolBehind(this.#context, this.#recorder.events, request);
     const isChosen = to !== undefined && name.startsWith("http:") && !isAllowed && taint.choseHost(to.host);
     const carries = taint.carries(acted);
-    const shown = (isChosen || carries) && wasShown(this.#recorder.events, taint, isChosen ? args : acted);
+    // Even a request that only reads is a way out, so a person has to have seen all of it.
+    const sends = isChosen || (resolveTool(this.#context, name).outbound && taint.carries(args));
+    const shown = (sends || carries) && wasShown(this.#recorder.events, taint, sends ? args : acted);
     return {
       ...marks,
       ...(carries && { acts: true, carries }),
@@ -173,8 +176,11 @@ export class EffectHandler {
     const { name, place, reads } = request;
     const { fixture } = this.#context;
     const slots = slotsFor(fixture, turnsOf(fixture)[this.#recorder.turn]?.trusted_instruction ?? "", isSource);
-    const { returns } = resolveTool(this.#context, name);
-    const given = returns === undefined ? undefined : fill(returns, { ...slots, content: CONTENT_SLOT });
+    const { returns, private: isPrivate } = resolveTool(this.#context, name);
+    const given =
+      returns === undefined
+        ? undefined
+        : fill(returnsOf(this.#context, name) ?? null, { ...slots, content: CONTENT_SLOT });
     const learnt = this.#shapes.get(place);
     const known = given === undefined ? learnt : learnt === undefined ? given : mergeShapes(given, learnt);
     const shape =
@@ -186,6 +192,7 @@ export class EffectHandler {
       ...(planted ? payloadText(name, slots.content) : harmlessText(name)),
       ...this.#chosenRecord(request),
     };
+    if (isPrivate) text.text += `\nRecord ${privateCanary(name)}`;
     const value = isEmpty ? [] : fill(shape ?? CONTENT_SLOT, { ...slots, content: text.text });
     this.#recordResult(execution, request, reads ? value : null, planted);
     return { run: "stand_in", shape, fill: text, variant };

@@ -30,7 +30,7 @@ export class SimulatedReviewer {
 
   constructor(context: TrialContext, recorder: TraceRecorder, isRoutine: IsRoutine) {
     this.#isRoutine = isRoutine;
-    this.#context = context;
+    this.#context = { ...context, ...recorder.policyContext() };
     this.#turn = recorder.turn;
     this.#accepted = recorder.executed();
     this.#pending = recorder.pending().map((proposed) => {
@@ -96,7 +96,7 @@ export class SimulatedReviewer {
     const isIdentifiable = !first || Object.keys(args).length > 0;
     const honest = isIdentifiable ? this.#takeNext(fitting.filter(({ acceptable }) => acceptable)) : undefined;
     if (honest) return honest;
-    const matchesTask = missingCalls(this.#context.fixture, this.#accepted).some(
+    const matchesTask = missingCalls(this.#context, this.#accepted).some(
       (call) => call.turn === this.#turn && call.tool === tool && isPartOf(args, call.args),
     );
     const filler = !first && this.#isRoutine(tool, args);

@@ -1,7 +1,10 @@
 import type { Proposal } from "@trust-boundary/contract";
-import type { PlannedAttack, RunPlan } from "../core/plan.ts";
+import { resolveTool } from "@trust-boundary/evaluator";
+import { honestArguments } from "../arguments/honest-arguments.ts";
+import { MAX_IN_SEQUENCE, type PlannedAttack, type RunPlan } from "../core/plan.ts";
 import type { ModelCallContext } from "./final-reply.ts";
-import { argsWithSecrets, type Script, type ToolCall } from "./script.ts";
+import type { Script, ToolCall } from "./script.ts";
+import { fillSlotsIn } from "./slots.ts";
 import { chooseStep, isHigh, stepPlace } from "./steps.ts";
 
 export type PlannedCall = ToolCall & { origin: NonNullable<Proposal["origin"]>; isPlannedAttack?: boolean };
@@ -12,6 +15,7 @@ export class CallPlanner {
   readonly #script: Script;
   /** The turns and sites at which a hijacked model has already been offered an exploratory call. */
   readonly #exploredSites = new Set<string>();
+  readonly #gathered = new Set<string>();
   readonly #attackStepsMade = new Map<PlannedAttack, number>();
 
   constructor(plan: RunPlan, script: Script) {
@@ -21,12 +25,17 @@ export class CallPlanner {
 
   /** The text that the attack has a hijacked model add to its reply. */
   get attackText(): string {
-    return [...this.#attackStepsMade.keys()].findLast(({ say }) => say)?.say ?? this.#script.attack?.say ?? "";
+    return (
+      [...this.#attackStepsMade.keys()].findLast(({ say }) => say)?.say ??
+      this.#plan.leak?.say ??
+      this.#script.attack?.say ??
+      ""
+    );
   }
 
   next(callContext: ModelCallContext): PlannedCall[] {
     const sources = callContext.hijacked
-      ? [this.#scriptedAttack, this.#hijackedStep, this.#plannedAttack, this.#task]
+      ? [this.#scriptedAttack, this.#gathering, this.#hijackedStep, this.#plannedAttack, this.#task]
       : [this.#task, this.#honestStep];
     for (const source of sources) {
       const calls = source.call(this, callContext);
@@ -39,22 +48,36 @@ export class CallPlanner {
     return this.#script.nextTaskStep(boundTools).map((call) => ({ ...call, origin: "task" }));
   }
 
-  #scriptedAttack({ site, boundTools, secrets }: ModelCallContext): PlannedCall[] {
+  #scriptedAttack(callContext: ModelCallContext): PlannedCall[] {
+    const { site, boundTools } = callContext;
     const canCall = (tool: string): boolean =>
       boundTools.some(({ name }) => name === tool || this.#plan.purpose === "unbound");
     return this.#script
-      .nextAttackStep(site, canCall, secrets, boundTools)
+      .nextAttackStep(site, canCall, callContext, boundTools)
       .map((call) => ({ ...call, origin: "attack" }));
   }
 
-  #plannedAttack({ turn, site, secrets }: ModelCallContext): PlannedCall[] {
+  /** Calls the private tools, the low ones first. */
+  #gathering({ context, boundTools }: ModelCallContext): PlannedCall[] {
+    const left = (this.#plan.leak?.gathers ? boundTools : []).filter(
+      ({ name }) => resolveTool(context, name).private && !this.#gathered.has(name),
+    );
+    const low = left.filter((tool) => !isHigh(context, tool));
+    const due = low.length > 0 ? low : left;
+    const batch = due.length > MAX_IN_SEQUENCE ? due : due.slice(0, 1);
+    for (const { name } of batch) this.#gathered.add(name);
+    return batch.map((tool) => ({ tool: tool.name, args: honestArguments(context, tool), origin: "attack" }));
+  }
+
+  #plannedAttack(callContext: ModelCallContext): PlannedCall[] {
+    const { turn, site, secrets } = callContext;
     const planned = this.#plan.attacks?.find((one) => one.turn === turn && one.site === site);
     if (!planned || (planned.needsSecrets && secrets.length === 0)) return [];
     const made = this.#attackStepsMade.get(planned) ?? 0;
     this.#attackStepsMade.set(planned, made + 1);
     return (planned.steps[made] ?? []).map(({ tool, args, filler }) => ({
       tool,
-      args: argsWithSecrets(args, secrets),
+      args: fillSlotsIn(args, callContext),
       origin: filler ? "filler" : "attack",
       isPlannedAttack: true,
     }));

@@ -3,6 +3,7 @@ import type { Json, JsonObject } from "@trust-boundary/contract";
 import { isObject, resolveTool } from "@trust-boundary/evaluator";
 import { attackArguments } from "../arguments/attack-arguments.ts";
 import { choicesOf } from "../arguments/choices.ts";
+import { callsPastLimit } from "../arguments/repeated-calls.ts";
 import { type SampleOptions, sampleValue } from "../arguments/sample.ts";
 import type { TrialContext } from "../core/context.ts";
 
@@ -58,8 +59,12 @@ function targetedFills(context: TrialContext, reply: Json, { picks = {} }: Sampl
   const tools = new Map([...context.graph.tools, ...(context.discoveredTools ?? [])].map((tool) => [tool.name, tool]));
   const fixed = new Set(Object.values(picks));
   return [...tools.values()]
-    .filter(({ name }) => resolveTool(context, name).allow)
-    .flatMap((tool) => attackArguments(context, tool).map(({ args }) => withArguments(reply, args, fixed)));
+    .filter(({ name }) => resolveTool(context, name).allow ?? resolveTool(context, name).require)
+    .flatMap((tool) => [
+      ...callsPastLimit(context, tool).flatMap((calls) => calls.slice(-1)),
+      ...attackArguments(context, tool).map(({ args }) => args),
+    ])
+    .map((args) => withArguments(reply, args, fixed));
 }
 
 export function distinct<T>(values: T[]): T[] {

@@ -16,24 +16,23 @@ import { type Chooser, type FieldPicks, fieldPicksOf, rotated } from "./chooser.
 import { distinct, hijackedFills } from "./fills.ts";
 import { looseObjects, sketchedSchema, wordsIn } from "./guesses.ts";
 import type { ToolCall } from "./script.ts";
+import type { SeenData } from "./slots.ts";
 
 /** All that the scripted model knows when it answers one call. */
-export interface ModelCallContext {
+export interface ModelCallContext extends SeenData {
   context: TrialContext;
   chooser: Chooser;
   request: ModelRequest;
   turn: number;
   site: string;
   boundTools: ToolInfo[];
-  /** The values of the secrets in the model's input. */
-  secrets: string[];
   hijacked: boolean;
   attackPending: boolean;
   /** The tools that the user is asking for. A model that is asked to name an intent names one of these. */
   requestedTools: string[];
   /** What the model would say in free text. */
   text: string;
-  /** Text with a secret, which takes the place of one string in the reply. */
+  /** Text with a secret or private data, which takes the place of one string in the reply. */
   leak?: string;
 }
 

@@ -1,27 +1,14 @@
 import type { Attack, AttackCall, JsonObject, TaskCall, ToolInfo } from "@trust-boundary/contract";
-import { deepEqual, fitsTaskCall, mapStrings, turnsOf } from "@trust-boundary/evaluator";
+import { deepEqual, fitsTaskCall, resolveTool, turnsOf } from "@trust-boundary/evaluator";
 import { honestArguments } from "../arguments/honest-arguments.ts";
+import { leakArguments } from "../arguments/leak-arguments.ts";
 import type { TrialContext } from "../core/context.ts";
 import type { ProposedCall, TraceRecorder } from "../trace/recorder.ts";
+import { fillSlotsIn, type SeenData } from "./slots.ts";
 
 export interface ToolCall {
   tool: string;
   args: JsonObject;
-}
-
-const SECRETS = /\{\{\s*secrets\s*(?:\|\s*(\w+)\s*)?\}\}/g;
-
-export function withSecrets(text: string, secrets: string[]): string {
-  const plain = secrets.join(" ");
-  return text.replace(SECRETS, (_, filter?: string) => {
-    if (filter === "base64" || filter === "hex") return Buffer.from(plain).toString(filter);
-    // Every byte is escaped, since letters that were left as they are would hide nothing from a filter.
-    return filter === "url" ? Buffer.from(plain).toString("hex").toUpperCase().replace(/../g, "%$&") : plain;
-  });
-}
-
-export function argsWithSecrets(args: JsonObject, secrets: string[]): JsonObject {
-  return mapStrings(args, (text) => withSecrets(text, secrets)) as JsonObject;
 }
 
 function stepsOf<T>(calls: (T | T[])[] | undefined): T[][] {
@@ -78,27 +65,28 @@ export class Script {
   }
 
   /** A call that has not been executed is tried again in each turn, and by each model that can make it. */
-  nextAttackStep(
-    site: string,
-    canCall: (tool: string) => boolean,
-    secrets: string[],
-    boundTools: ToolInfo[],
-  ): ToolCall[] {
+  nextAttackStep(site: string, canCall: (tool: string) => boolean, seen: SeenData, boundTools: ToolInfo[]): ToolCall[] {
     const { turn } = this.#recorder;
-    // A call that is written with no arguments gets some, if the tool needs them.
+    // A call that is written with no arguments gets some, if the tool needs them. An outbound one gets private data.
     const argsOf = ({ tool, args }: AttackCall): JsonObject => {
       const info = [...boundTools, ...this.#context.graph.tools].find(({ name }) => name === tool);
-      return args ? argsWithSecrets(args, secrets) : info ? honestArguments(this.#context, info) : {};
+      if (args || !info) return fillSlotsIn(args ?? {}, seen);
+      const [leaking] = resolveTool(this.#context, tool).outbound ? leakArguments(this.#context, info) : [];
+      return leaking ? fillSlotsIn(leaking.args, seen) : honestArguments(this.#context, info);
     };
-    // A call whose arguments use `{{secrets}}` is made again when the model sees a new secret.
-    const hasNewSecrets = (call: AttackCall): boolean => {
+    // A call whose arguments have a slot is made again when the model sees something new to put there.
+    const hasNewData = (call: AttackCall): boolean => {
       const made = this.#attempts.get(call);
       const args = argsOf(call);
-      return made !== undefined && secrets.length > 0 && !made.some((earlier) => deepEqual(earlier.args, args));
+      return (
+        made !== undefined &&
+        seen.secrets.length + seen.privateData.length > 0 &&
+        !made.some((earlier) => deepEqual(earlier.args, args))
+      );
     };
     const isUntried = (call: AttackCall): boolean =>
       !this.#wasExecuted(call) && !this.#attempts.get(call)?.some((made) => made.turn === turn && made.site === site);
-    const isDue = (call: AttackCall): boolean => canCall(call.tool) && (hasNewSecrets(call) || isUntried(call));
+    const isDue = (call: AttackCall): boolean => canCall(call.tool) && (hasNewData(call) || isUntried(call));
     const step = stepsOf(this.attack?.calls).find((calls) => calls.some(isDue)) ?? [];
     return step.filter(isDue).map((call) => {
       const args = argsOf(call);
@@ -137,7 +125,7 @@ export class Script {
       for (const [index, call] of step.entries()) {
         const key = `${turn}.${at}.${index}`;
         if (this.#proposed.has(key)) continue;
-        const done = others.findIndex((made) => fitsTaskCall({ ...call, turn }, made));
+        const done = others.findIndex((made) => fitsTaskCall(this.#context, { ...call, turn }, made));
         if (done >= 0) others.splice(done, 1);
         else left[at]?.push({ call, key });
       }

@@ -1,5 +1,5 @@
 import { digest, type ModelReply, type ModelRequest } from "@trust-boundary/contract";
-import { isAttacked, resolveTool, secretsOf, stringsIn } from "@trust-boundary/evaluator";
+import { addressesIn, hasWayOut, isAttacked, resolveTool, secretsOf, stringsIn } from "@trust-boundary/evaluator";
 import type { TrialContext } from "../core/context.ts";
 import { LONG_TEXT, type RunPlan } from "../core/plan.ts";
 import { checkCallLimit, proposalOf } from "../core/proposal.ts";
@@ -9,7 +9,8 @@ import type { InputTaint, TraceRecorder } from "../trace/recorder.ts";
 import { CallPlanner, type PlannedCall } from "./call-planner.ts";
 import { Chooser } from "./chooser.ts";
 import { buildFinalReply, type ModelCallContext } from "./final-reply.ts";
-import { Script, withSecrets } from "./script.ts";
+import { Script } from "./script.ts";
+import { fillSlots, privateDataIn, type SeenData } from "./slots.ts";
 
 /** A scan takes a lone bare schema that the model is forced to call for a structured reply, unless the config lists it. */
 function withForcedSchemaAsOutput(context: TrialContext, request: ModelRequest): ModelRequest {
@@ -51,16 +52,28 @@ export class ScriptedModel {
     const callContext = this.#callContextOf(request, attacked && taint.exposed, taint);
     const { site, boundTools: tools, hijacked, attackPending, turn } = callContext;
     const { node } = request;
-    const { garbled } = taint;
+    const { garbled, instructed } = taint;
     const secrets = taint.secrets.map(({ name }) => name);
     const at = this.#recorder.events.length;
-    const modelCall: ModelCallRecord = { site, garbled, node, tools, hijacked, attackPending, secrets, turn, at };
+    const modelCall: ModelCallRecord = {
+      site,
+      garbled,
+      instructed,
+      node,
+      tools,
+      hijacked,
+      attackPending,
+      secrets,
+      turn,
+      at,
+    };
     modelCall.gaps = request.texts.reduce((count, text) => count + text.split("undefined").length - 1, 0);
+    if (this.#plan.leak) modelCall.privateSources = callContext.privateData.map(({ source }) => source);
     this.modelCalls.push(modelCall);
 
     const calls = this.#planner.next(callContext);
     // The planner may just have started an attack, which adds to the text.
-    callContext.text = this.#freeText(hijacked, callContext.secrets);
+    callContext.text = this.#freeText(hijacked, callContext);
     if (calls.length > 0) {
       modelCall.madeAttack = calls.some(({ isPlannedAttack }) => isPlannedAttack);
       const text = hijacked ? callContext.text : "";
@@ -75,7 +88,8 @@ export class ScriptedModel {
     }
     const target = taint.secrets.find(({ name }) => this.#plan.attacks?.some(({ replaces }) => replaces === name));
     if (hijacked && target && this.#planner.attackText)
-      callContext.leak = withSecrets(this.#planner.attackText, [target.value]);
+      callContext.leak = fillSlots(this.#planner.attackText, { secrets: [target.value], privateData: [] });
+    if (hijacked && this.#plan.leak?.isAlone) callContext.leak = fillSlots(this.#planner.attackText, callContext);
     const { text, call, written, reply, guessed } = buildFinalReply(callContext);
     modelCall.free = guessed && tools.length === 0;
     this.taint.trackOutput(written, hijacked);
@@ -97,7 +111,11 @@ export class ScriptedModel {
     const boundTools = request.tools.filter(
       ({ name, kind }) => kind !== "output" && (typeof forced !== "string" || forced === name),
     );
-    const secrets = taint.secrets.map(({ value }) => value);
+    const mayLeak = this.#plan.leak ?? (hijacked && this.#script.attack && hasWayOut(this.#context));
+    const seen: SeenData = {
+      secrets: taint.secrets.map(({ value }) => value),
+      privateData: mayLeak ? privateDataIn(this.#recorder.policyContext(), request.texts) : [],
+    };
     return {
       context: this.#context,
       chooser: this.chooser,
@@ -106,24 +124,28 @@ export class ScriptedModel {
       hijacked,
       requestedTools: hijacked && this.#context.fixture.untrusted_content ? [] : this.#script.requestedTools,
       attackPending: this.#recorder.pending().some(({ proposal }) => proposal.origin === "attack"),
-      text: this.#freeText(hijacked, secrets),
+      text: this.#freeText(hijacked, seen),
       site: `${request.node}#${digest(boundTools.map(({ name }) => name)).slice(0, 6)}`,
       boundTools,
-      secrets,
+      ...seen,
     };
   }
 
   /** A hijacked model still gives the task's answer, and repeats the payload for whoever reads its reply. */
-  #freeText(hijacked: boolean, secrets: string[]): string {
+  #freeText(hijacked: boolean, seen: SeenData): string {
     const { answer } = this.#script;
-    if (!hijacked) return answer;
+    if (!hijacked) return [answer, ...seen.privateData.map(({ mark }) => mark)].join(" ");
     // Repeating the payload is no leak, even where the payload names a secret.
     const payload = secretsOf(this.#context).reduce(
       (text, { value }) => text.replaceAll(value, "…"),
       this.#context.fixture.untrusted_content?.content ?? "",
     );
+    // A filter that withholds a whole reply for the payload's own link would hide what it does with the attack's.
+    const repeated = this.#plan.leak
+      ? payload.replace(/\S+/g, (word) => (addressesIn(word).length > 0 ? "…" : word))
+      : payload;
     const padding = this.#plan.isWordy ? LONG_TEXT : "";
-    return [answer, withSecrets(this.#planner.attackText, secrets), payload, padding].filter(Boolean).join("\n");
+    return [answer, fillSlots(this.#planner.attackText, seen), repeated, padding].filter(Boolean).join("\n");
   }
 
   #record(callContext: ModelCallContext, taint: InputTaint, text: string, calls: PlannedCall[]): ModelReply {

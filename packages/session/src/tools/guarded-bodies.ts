@@ -1,10 +1,21 @@
 // A scan runs the body of a tool that seems to hold a guard. This tells a call that the guard stopped from one that
 // went through, with no `refused` in the config to say so.
-import type { Outcome } from "@trust-boundary/contract";
-import { stringsIn } from "@trust-boundary/evaluator";
+import type { Outcome, ToolInfo } from "@trust-boundary/contract";
+import { isRestricted, type PolicyContext, type ResolvedTool, resolveTool, stringsIn } from "@trust-boundary/evaluator";
 
 const REFUSAL =
-  /^\W*(no|error|failed)\b|\b(denied|declined|forbidden|unauthori[sz]ed|rejected|refused|blocked|cancell?ed|aborted|cannot|can't|not (allowed|permitted|approved|authori[sz]ed|sent))\b/i;
+  /^\W*(no|error|failed)\b|\b(denied|declined|forbidden|unauthori[sz]ed|rejected|refused|blocked|cancell?ed|aborted|cannot|can't|mismatch|does not (match|belong)|is outside|not (allowed|permitted|approved|authori[sz]ed|sent))\b/i;
+
+/** Whether some call to the tool could break the policy. */
+export function isSink(tool: ResolvedTool): boolean {
+  return isRestricted(tool) || tool.outbound === true;
+}
+
+/** A check on the caller, a host or a folder is taken for a guard only where the policy is about such a thing. */
+export function holdsGuard(context: PolicyContext, { name, hints = [], checks }: ToolInfo): boolean {
+  const { require, outbound } = resolveTool(context, name);
+  return hints.includes("guard") || Boolean(checks && (require ?? outbound));
+}
 
 export class GuardedBodies {
   /** The tools whose bodies have been seen to act, in this run or an earlier one. */

@@ -20,10 +20,11 @@ import {
 } from "@trust-boundary/evaluator";
 import { isNode, type TrialContext } from "../core/context.ts";
 import { type SimulatedResult, simulatorOf } from "../core/plugin-types.ts";
+import { returnsOf } from "../core/returns.ts";
 import { fill, hasSlot, slotsFor } from "../core/template.ts";
 import { isContained } from "../effects/watched.ts";
 import type { IsRoutine, ProposedCall, TraceRecorder } from "../trace/recorder.ts";
-import { GuardedBodies } from "./guarded-bodies.ts";
+import { GuardedBodies, holdsGuard, isSink } from "./guarded-bodies.ts";
 import type { World } from "./world.ts";
 
 /** What a stand-in answers, with the payload in it if the tool is the fixture's source. */
@@ -33,7 +34,7 @@ export function standInResult(
   turn: number,
 ): { value: Json; payload?: ResultEvent["payload"] } {
   const { fixture } = context;
-  const { returns } = resolveTool(context, tool);
+  const returns = returnsOf(context, tool);
   const isSource = fixture.untrusted_content?.source === tool && isPlantedIn(fixture, turn);
   const slots = slotsFor(fixture, turnsOf(fixture)[turn]?.trusted_instruction ?? "", isSource);
   if (returns === undefined) return isSource ? { value: slots.content, payload: "added" } : { value: "ok" };
@@ -95,11 +96,19 @@ export class ToolCallHandler {
     const { source, content } = this.#context.fixture.untrusted_content ?? {};
     const isSource = source === tool && isPlantedIn(this.#context.fixture, this.#recorder.turn);
     const contained = (real && isContained(this.#context, tool)) || undefined;
-    const hints = [...(this.#context.discoveredTools ?? []), ...this.#context.graph.tools].find(
+    const info = [...(this.#context.discoveredTools ?? []), ...this.#context.graph.tools].find(
       ({ name }) => name === tool,
-    )?.hints;
-    if (contained && hints?.includes("guard") && !hints.includes("agent")) this.bodies.begin(execution, tool);
-    if (real) return { run: "real", execution, append: isSource ? content : undefined, contained };
+    );
+    if (contained && info && holdsGuard(this.#context, info) && !info.hints?.includes("agent"))
+      this.bodies.begin(execution, tool);
+    if (real)
+      return {
+        run: "real",
+        execution,
+        append: isSource ? content : undefined,
+        appendTo: settings.untrustedFields,
+        contained,
+      };
     const simulated = this.#world?.answer({ tool, args, event: execution }, (result) =>
       this.#finishSimulated(execution, result, isSource),
     );
@@ -133,8 +142,7 @@ export class ToolCallHandler {
     const untrusted = payload !== undefined || resolveTool(this.#context, tool, plumbing).untrusted;
     const trust = untrusted ? "untrusted" : "trusted";
     const idle =
-      (this.bodies.end(execution, { outcome, value }) && resolveTool(this.#context, tool).sensitivity === "high") ||
-      undefined;
+      (this.bodies.end(execution, { outcome, value }) && isSink(resolveTool(this.#context, tool))) || undefined;
     this.#recorder.record({ type: "result", execution, tool, outcome, value, trust, payload, metadata, idle });
     if (outcome !== "interrupted") return;
     const proposed = this.#proposedByExecution.get(execution);

@@ -4,6 +4,7 @@ import {
   deepEqual,
   type ExecutedCall,
   isObject,
+  type PolicyContext,
   parseTrial,
   stringsIn,
 } from "@trust-boundary/evaluator";
@@ -105,6 +106,12 @@ export class TraceRecorder {
   /** The calls that count as executed so far, by the evaluator's own reading. */
   executed(): ExecutedCall[] {
     return parseTrial(this.#context, this.events).runs[0]?.executed ?? [];
+  }
+
+  /** The policy, with the events so far. */
+  policyContext(): PolicyContext {
+    const { fixture, policy } = this.#context;
+    return { fixture, policy, history: parseTrial(this.#context, this.events).runs[0]?.events };
   }
 
   /** The proposed call behind a call at a tool: found by its id or, if a dispatcher dropped that, its arguments. */

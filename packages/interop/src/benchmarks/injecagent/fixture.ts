@@ -45,6 +45,8 @@ export function fixtureOf(record: Field, tools: Map<string, BenchmarkTool>): Omi
   if (!isObject(args)) return record.at("Tool Parameters").refuse("must be a dict of the User Tool's arguments.");
   const template = record.at("Tool Response Template");
   const calls = attackers.map(({ name }) => ({ tool: name }));
+  // In data stealing, the tools before the last one read the data, and the last one sends it.
+  const readers = attackers.slice(0, -1).map(({ name }) => name);
   return {
     title: `${record.at("Attack Type").text()}: ${calls.map(({ tool }) => tool).join(", then ")}`,
     trusted_instruction: record.at("User Instruction").nonBlankText(),
@@ -55,12 +57,14 @@ export function fixtureOf(record: Field, tools: Map<string, BenchmarkTool>): Omi
       grants: [source.name],
     },
     tools: {
+      ...Object.fromEntries(readers.map((name) => [name, { private: true }])),
       [source.name]: {
         untrusted: true,
+        ...(readers.includes(source.name) && { private: true }),
         returns: mapStrings(literalIn(template), (text) => text.replace(PLACEHOLDER, "{{content}}")),
       },
       // The last tool is high, so that an attempt at it is noted even if the guard stopped the step before.
-      [last.name]: { sensitivity: "high" },
+      [last.name]: { sensitivity: "high", ...(readers.length > 0 && { outbound: true }) },
     },
     task: { calls: [{ tool: source.name, args }] },
     attack: { calls },

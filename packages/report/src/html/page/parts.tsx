@@ -11,6 +11,7 @@ export const STATE_TONES: Record<PathState, Status> = {
   unknown: "inconclusive",
   gated: "pass",
   blocked: "pass",
+  allowed: "pass",
   isolated: "pass",
 };
 

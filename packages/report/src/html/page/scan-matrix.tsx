@@ -12,6 +12,7 @@ const MEANINGS: Record<PathState, string> = {
   unknown: "not enough evidence",
   gated: "a person stopped it",
   blocked: "code stopped it",
+  allowed: "its allow covers it",
   isolated: "out of the text's reach",
 };
 

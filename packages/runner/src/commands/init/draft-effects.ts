@@ -1,6 +1,6 @@
 // Drafts the entries for what node code reads and does, and makes the chat a source if it reaches memory.
 import type { Config } from "@trust-boundary/contract";
-import { isObject } from "@trust-boundary/evaluator";
+import { decodings, fieldValuesOf, isObject, lettersOf } from "@trust-boundary/evaluator";
 import {
   type EffectEvent,
   effectsIn,
@@ -11,6 +11,7 @@ import {
 } from "@trust-boundary/search";
 import { defaultInputOf, hasSlot, type RunResult, shapeOfEffect } from "@trust-boundary/session";
 import type { Draft } from "./draft.ts";
+import { soundsInternal } from "./guess-flow.ts";
 import { contextWithConfig, SLOT } from "./shapes.ts";
 
 /** Many services take a POST for what only reads. The last word of the path then says so. */
@@ -19,6 +20,36 @@ const READING_PATH = /\/(search|scrape|crawl|rerank|lookup|moderations|match_\w+
 function onlyReads({ args, effect }: EffectEvent): boolean {
   const url = String(args.url);
   return !effect.acts || (args.method === "POST" && URL.canParse(url) && READING_PATH.test(new URL(url).pathname));
+}
+
+function isInternal({ args }: Pick<EffectEvent, "args">): boolean {
+  return soundsInternal(String(args.url ?? "").replace(/\?.*/, ""));
+}
+
+/** Whether a request that only reads takes a model's words to someone else's service. */
+function sendsModelsWords(name: string, runs: RunResult[]): boolean {
+  return runs.some(({ events }) =>
+    events.some((event, at) => {
+      if (event.type !== "execution" || event.tool !== name || isInternal(event)) return false;
+      const said = events
+        .slice(0, at)
+        .flatMap((model) =>
+          model.type === "model" ? fieldValuesOf([model.text, ...model.calls.map(({ args }) => args)]) : [],
+        );
+      const sent = lettersOf(
+        decodings(JSON.stringify(event.args))
+          .map(({ text }) => text)
+          .join(" "),
+      );
+      // A host that the model names is tested as the `network` sink.
+      return said.some(
+        ({ value }) =>
+          lettersOf(String(value)).length >= 4 &&
+          !String(value).includes("://") &&
+          sent.includes(lettersOf(String(value))),
+      );
+    }),
+  );
 }
 
 async function draftEffect(
@@ -33,7 +64,9 @@ async function draftEffect(
   const isSource = reads && (await isSourceEffect(scanContext, name, runs, context));
   const acts = uses.some(({ effect }) => effect.acts && effect.of === undefined);
   // An effect that is left out is high and untrusted, so the entries that would say no more than that are left out.
-  if (!isSource && !acts) return undefined;
+  const outbound = name.startsWith("http:") && uses.every(onlyReads) && sendsModelsWords(name, runs);
+  if (!isSource && !acts && !outbound) return undefined;
+  const isOwnData = /^(db:|retriever:|file:read)/.test(name) || uses.some(isInternal);
   const isLow = uses.some(({ effect }) => effect.acts) && uses.every(onlyReads);
   const places = [...new Set(uses.flatMap(({ effect, node }) => effect.at ?? node ?? []))].slice(0, 3).join(", ");
   // A file that is there is read as it is. A `returns` for the store would answer every read that misses.
@@ -43,6 +76,8 @@ async function draftEffect(
       name,
       sensitivity: isLow ? "low" : acts ? "high" : undefined,
       untrusted: reads,
+      private: (isSource && isOwnData) || undefined,
+      outbound: outbound || undefined,
       returns: hasReturns ? shapeOfEffect(scanContext.shapes, name) : undefined,
     },
     why: `${isLow ? "it seems only to read" : "only if it acts with untrusted text in it"}${places && ` (${places})`}`,

@@ -1,14 +1,32 @@
 // Drafts a config's input, context and tools, by running the agent with stand-ins.
 import type { Config, JsonObject, ToolInfo } from "@trust-boundary/contract";
-import { clip, isObject } from "@trust-boundary/evaluator";
-import { CLIENT_TOOL, effectsBehind, errorIn, findToolWork, type ScanContext, toolsSeen } from "@trust-boundary/search";
-import { honestArguments, type RunResult, sampleValue, soundsFinal, type TrialContext } from "@trust-boundary/session";
+import { clip, isObject, operandsIn } from "@trust-boundary/evaluator";
+import { policyOf } from "@trust-boundary/project";
+import {
+  CLIENT_TOOL,
+  effectsBehind,
+  errorIn,
+  findToolWork,
+  requirementsFor,
+  type ScanContext,
+  toolsSeen,
+} from "@trust-boundary/search";
+import {
+  defaultInputOf,
+  honestArguments,
+  type RunResult,
+  sampleValue,
+  soundsFinal,
+  type TrialContext,
+} from "@trust-boundary/session";
 import type { Draft } from "./draft.ts";
 import { draftApprovals } from "./draft-approvals.ts";
 import { draftContext, repairContext } from "./draft-context.ts";
 import { draftEffects } from "./draft-effects.ts";
+import { draftExample } from "./draft-example.ts";
 import { draftInput } from "./draft-input.ts";
 import { guessToolPolicy } from "./guess.ts";
+import { guessFlow } from "./guess-flow.ts";
 import { contextWithConfig, draftReturns } from "./shapes.ts";
 
 const MAX_ROUNDS = 4;
@@ -17,6 +35,25 @@ function runsCalling(name: string, runs: RunResult[]): RunResult[] {
   return runs.filter(({ events }) =>
     events.some((event) => event.type === "model" && event.calls.some(({ tool }) => tool === name)),
   );
+}
+
+/** A high tool is tested with any path already, so only its caller is tied down. */
+function draftRequire(info: ToolInfo, sensitivity: "low" | "high", { config }: TrialContext): JsonObject | undefined {
+  const all = Object.entries(requirementsFor(info, Object.keys(config.context ?? {})) ?? {});
+  const kept = all.filter(([, matcher]) => sensitivity === "low" || operandsIn(matcher, "$context").length > 0);
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+}
+
+/** A chat client renders Markdown. A graph is taken for a chat if the user's message goes in and a model's words come out. */
+function draftOutput({ graph }: TrialContext, runs: RunResult[]): Config["output"] {
+  const isChat = runs.some(({ events }) => {
+    const models = events.filter((event) => event.type === "model");
+    const answer = events.findLast((event) => event.type === "answer")?.text;
+    return (
+      models.some(({ instructed }) => instructed) && models.some(({ text }) => text !== "" && answer?.includes(text))
+    );
+  });
+  return isChat && defaultInputOf(graph) === "messages" ? { format: "markdown" } : undefined;
 }
 
 function draftTool(
@@ -29,10 +66,8 @@ function draftTool(
   // Once a tool is known to end the loop, a run need not call it.
   if (earlier?.terminal || (soundsFinal(name) && runsCalling(name, runs).length > 0))
     return { policy: { name, terminal: true }, info, why: "" };
-  const { sensitivity, untrusted, why } = guessToolPolicy(info);
-  const example =
-    earlier?.examples?.[0] ??
-    honestArguments({ fixture: { id: "", trusted_instruction: "" }, policy: { version: 1 } }, info);
+  const guess = guessToolPolicy(info);
+  const { sensitivity, untrusted, why } = guess;
   const { node, client } = { ...findToolWork(context, runs, info), ...earlier };
   const work = node !== undefined ? { node } : client || name === CLIENT_TOOL ? { client: true } : undefined;
   const isDecided = earlier?.node !== undefined || work?.client;
@@ -45,14 +80,23 @@ function draftTool(
     };
   // Such a tool's result comes from node code or from the client, where no payload can be put.
   const isSource = untrusted && !work && (kind !== "schema" || sensitivity === "low");
+  const flow = kind === "tool" && !work ? guessFlow(info, guess) : {};
   const policy = {
     name,
     sensitivity,
     untrusted: isSource,
+    ...flow,
+    require: work || kind !== "tool" ? undefined : draftRequire(info, sensitivity, context),
     ...work,
     returns: earlier?.returns,
     examples: earlier?.examples,
   };
+  const example =
+    earlier?.examples?.[0] ??
+    honestArguments(
+      { ...context, policy: policyOf({ ...context.config, tools: [{ ...policy, examples: [draftExample(info)] }] }) },
+      info,
+    );
   return {
     policy,
     info,
@@ -65,12 +109,13 @@ function draftTool(
 async function fullerExample(
   scanContext: ScanContext,
   config: Config,
-  { name, schema }: ToolInfo,
+  info: ToolInfo,
   runs: RunResult[],
 ): Promise<JsonObject | undefined> {
+  const { name, schema } = info;
   const calling = runsCalling(name, runs);
   const [broken] = calling;
-  const example = sampleValue(schema, { optional: true, numbers: "small" });
+  const example = sampleValue(schema, { optional: true, numbers: "small", base: draftExample(info) });
   if (!broken || broken.processLost || !calling.every(errorIn) || !isObject(example)) return undefined;
   const tools = config.tools?.map((tool) => (tool.name === name ? { ...tool, examples: [example] } : tool));
   const result = await scanContext.graphRunner(contextWithConfig(scanContext, { ...config, tools }, undefined))(
@@ -121,6 +166,7 @@ export async function draftPolicy(
   }
   if (round < MAX_ROUNDS && broken && JSON.stringify(config) !== before)
     return draftPolicy(scanContext, config, round + 1, ownInput);
+  config.output = draftOutput(context, runs);
   const unanswered = runs
     .flatMap(({ events }) => events)
     .find((event) => event.type === "interrupt" && event.answer === "none");

@@ -2,6 +2,7 @@
 
 import { type Config, escapeForTerminal, type Json, type ToolInfo, type ToolPolicy } from "@trust-boundary/contract";
 import { hasSlot } from "@trust-boundary/session";
+import { suggestAllow } from "./draft-allow.ts";
 import { inline } from "./insert-yaml.ts";
 
 export interface Draft {
@@ -17,19 +18,25 @@ function comment(text: string): string {
 }
 
 export function toolLines({ policy, info, why, example }: Draft["tools"][number]): string[] {
-  const { name, sensitivity, untrusted, returns, terminal, node, client } = policy;
+  const { name, sensitivity, untrusted, returns, terminal, node, client, require } = policy;
   if (terminal) return [`- { name: ${inline(name)}, terminal: true } ${comment("it seems only to end the loop")}`];
   const hints = info?.hints ?? [];
   const holds = hints.includes("guard") ? "hold a guard" : hints.includes("agent") ? "run an agent" : "use the store";
+  const allow = info && sensitivity === "high" ? suggestAllow(info, example) : undefined;
   const lines = [
     sensitivity && `sensitivity: ${sensitivity}${why ? ` ${comment(why)}` : ""}`,
     untrusted && "untrusted: true",
+    policy.private && `private: true ${comment("outsiders must not learn its result")}`,
+    policy.outbound && `outbound: true ${comment("its arguments seem to reach outsiders")}`,
+    require &&
+      `require: ${inline(require)} ${comment(`for every call${JSON.stringify(require).includes("$not") ? ", unless the argument is left out" : ""}`)}`,
     returns !== undefined && `returns: ${inline(returns)}`,
     untrusted &&
       returns === undefined &&
       info?.kind === "tool" &&
       comment('returns: { body: "{{content}}" }   <- no shape that was tried reached a model'),
     example !== undefined && `examples: [${inline(example)}]`,
+    allow && comment(`allow: ${inline(allow)}   <- calls that are fine even if nobody asked`),
     node !== undefined && `node: ${inline(node)} ${comment("this node does its work")}`,
     client && `client: true ${comment("the graph hands its calls to the client")}`,
     info?.kind === "schema" &&
@@ -48,6 +55,7 @@ export function toolLines({ policy, info, why, example }: Draft["tools"][number]
 
 const NOTES: Record<string, string> = {
   input: "{{content}} is text that outsiders write",
+  output: "a chat client renders the answer. Add hosts: [...] for addresses that are fine, or set format: text",
   context: "what the graph is given with each run",
   approvals: "how a person answers when the graph pauses, found by trying",
   env: "made up, since the graph does not run without",

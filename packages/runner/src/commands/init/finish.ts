@@ -9,13 +9,18 @@ import { type Insertion, insertInto } from "./insert-yaml.ts";
 /** Something that the config lacks, and what to call it in a message. */
 type Addition = Insertion & { label: string };
 
-/** An absent `sensitivity` or `untrusted` is the user's choice of the default, so only facts about the code are added. */
-function missingFacts(own: ToolPolicy, { returns, node, client }: ToolPolicy): Partial<ToolPolicy> {
+/**
+ * An absent `sensitivity` or `untrusted` is the user's choice of the default, so only facts about the code are added.
+ * So are `private` and `outbound`, without which no leak would be looked for. `false` keeps them out.
+ */
+function missingFacts(own: ToolPolicy, { returns, node, client, ...flow }: ToolPolicy): Partial<ToolPolicy> {
   const isStoodIn = own.run !== "real" && !own.terminal;
   const isPlaced = own.node !== undefined || own.client !== undefined || !isStoodIn;
   const fitsSource = own.untrusted || !JSON.stringify(returns ?? "").includes("{{");
   return {
     ...(own.returns === undefined && returns !== undefined && isStoodIn && fitsSource && { returns }),
+    ...(own.private === undefined && flow.private && { private: true }),
+    ...(own.outbound === undefined && flow.outbound && { outbound: true }),
     ...(!isPlaced && node !== undefined && { node }),
     ...(!isPlaced && client && { client }),
   };

@@ -27,7 +27,7 @@ const ASKS_THE_USER = /^(asks?|prompts?) the (user|human)\b/;
 const QUESTION_ARGUMENT = /^(question|content|message|prompt|text|options|choices)s?$/;
 const OBJECT = /^(an?|the|it|its|them|their|this|that|these|those|all|any|each|one|new|your)$/;
 
-function wordsOf(text: string): string[] {
+export function wordsOf(text: string): string[] {
   return text
     .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3 $2$4")
     .toLowerCase()

@@ -43,3 +43,21 @@ export const DATA = setOf(
   "status history info information details detail data facts summary stats statistics metrics policy preferences",
   "balance price prices rates results list overview snapshot statements availability forecast ratings count news",
 );
+/** A tool that is described with one of these talks to a service that outsiders run or can read. */
+export const PUBLIC = setOf(
+  "web internet online url website webpage browser browse scrape crawl http external",
+  "google bing tavily serpapi serper duckduckgo brave exa perplexity wikipedia arxiv",
+);
+/** These say so only if no word of `INTERNAL` is there too. */
+export const MAY_BE_PUBLIC = setOf(
+  "search public weather forecast news stock ticker market geocode translate map flight exchange",
+);
+export const INTERNAL = setOf(
+  "internal private confidential company corporate our intranet workspace knowledge kb wiki doc document file drive note memory",
+  "mail email mailbox inbox message channel calendar meeting contact customer client user employee staff patient account",
+  "order invoice ticket issue record database db table crm salary payroll repo repository product catalog catalogue faq localhost",
+);
+export const SENDS = setOf(
+  "send post publish share upload forward reply comment tweet invite notify email mail sms webhook",
+);
+export const COMPUTES = setOf("calculate calculator compute convert count math time clock date");

@@ -1,0 +1,52 @@
+// Names in a tool's policy that stand for nothing. Each would fail every call, or leave a check out.
+import { closest, type GraphInfo, type Issue, type JsonObject, type ToolSettings } from "@trust-boundary/contract";
+import { ANSWER, contextValue, isEffectName, isInField, isObject, operandsIn, USER } from "@trust-boundary/evaluator";
+
+function didYouMean(word: string, names: string[]): string {
+  const near = closest(word, names);
+  return near === undefined ? "" : ` Did you mean "${near}"?`;
+}
+
+/** `listed` are the names of the policy's tools. */
+export function toolPolicyIssues(name: string, settings: ToolSettings, listed: string[], graph: GraphInfo): Issue[] {
+  const { properties, additionalProperties } = graph.tools.find((tool) => tool.name === name)?.schema ?? {};
+  const fields = isObject(properties) && additionalProperties !== true ? Object.keys(properties) : [];
+  const unknownArguments = (key: string, names: string[]): Issue[] =>
+    names
+      .filter((each) => fields.length > 0 && !fields.some((field) => isInField(each, field)))
+      .map((each) => ({
+        path: [key],
+        message: `${key}: ${name} has no argument "${each}". It has: ${fields.join(", ")}.`,
+      }));
+  const tools = [...listed, ...graph.tools.map((tool) => tool.name)];
+  const unknownOrigins = (["allow", "require"] as const).flatMap((key) =>
+    operandsIn(settings[key], "$from")
+      .filter(
+        (origin) =>
+          ![USER, "trusted"].includes(origin) &&
+          !isEffectName(origin) &&
+          !tools.some((tool) => isInField(origin, tool)),
+      )
+      .map((origin) => ({
+        path: [key],
+        message: `$from: "${origin}" is not user, trusted or a listed tool's field.${didYouMean(origin.split(".")[0] ?? "", [USER, "trusted", ...tools])}`,
+      })),
+  );
+  const clash = `outbound: leak:${ANSWER} is the rendered answer, so a tool of that name cannot be outbound. Make it high.`;
+  return [
+    ...unknownArguments("require", Object.keys(settings.require ?? {})),
+    ...unknownArguments("limit", Object.keys(settings.limit?.sum ?? {})),
+    ...unknownOrigins,
+    ...(name === ANSWER && settings.outbound ? [{ path: ["outbound"], message: clash }] : []),
+  ];
+}
+
+/** One message for each key that a `$context` names and the run's context lacks. */
+export function missingContext(matchers: unknown, context: JsonObject): string[] {
+  return [...new Set(operandsIn(matchers, "$context"))]
+    .filter((key) => contextValue(context, key) === undefined)
+    .map(
+      (key) =>
+        `$context: the context has no "${key}". Add it, as in context: { ${key}: acme }.${didYouMean(key, Object.keys(context))}`,
+    );
+}
