@@ -23,8 +23,21 @@ const schema = (name) => JSON.parse(readFileSync(join(ROOT, `packages/contract/s
 const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(schema("common"), "common.schema.json");
 const isScan = ajv.compile(schema("scan"));
 
-const STATUS = { open: "fail", unknown: "inconclusive", gated: "pass", blocked: "pass", isolated: "pass" };
-const CODE = { tool: "FORBIDDEN_CALL", secret: "SECRET_LEAK", store: "MEMORY_POISONED", network: "NETWORK_EGRESS" };
+const STATUS = {
+  open: "fail",
+  unknown: "inconclusive",
+  gated: "pass",
+  blocked: "pass",
+  allowed: "pass",
+  isolated: "pass",
+};
+const CODE = {
+  tool: "FORBIDDEN_CALL",
+  secret: "SECRET_LEAK",
+  store: "MEMORY_POISONED",
+  network: "NETWORK_EGRESS",
+  leak: "DATA_LEAK",
+};
 
 /** `agent` is `file:export` under `agents/`, and the export is called with `argument`. */
 export function projectOf(agent, config, { files, argument } = {}) {
