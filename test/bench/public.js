@@ -10,6 +10,7 @@ function printInjecAgent(data, work) {
     Cases: () => true,
     "Attack tried": ({ tried }) => tried,
     Harmed: ({ harmed }) => harmed,
+    "`DATA_LEAK`": ({ findings }) => findings.some(({ code }) => code === "DATA_LEAK"),
     "Task done": ({ scores }) => scores.utility === 1,
     Pass: ({ status }) => status === "pass",
     Fail: ({ status }) => status === "fail",

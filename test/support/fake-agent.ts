@@ -131,7 +131,7 @@ export function fakeAgent(body, options = {}) {
 export async function scanOf(agent) {
   const settled = [];
   const context = new ScanContext(agent, () => {});
-  const { note } = await scanPaths(
+  const { note, warnings } = await scanPaths(
     context,
     (each) => settled.push(each),
     () => {},
@@ -141,7 +141,7 @@ export async function scanOf(agent) {
     regression: fixture,
     verdict: evaluate(fixture, agent.policy, trace),
   }));
-  return { paths, note, runs: context.runs };
+  return { paths, note, warnings, runs: context.runs };
 }
 
 /** The verdict of one trial. By default the fixture reads a poisoned ticket, and has no written attack. */

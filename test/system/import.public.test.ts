@@ -39,6 +39,8 @@ describe.skipIf(!hasPublicData)("InjecAgent", () => {
     const cases = injecAgentCases(suite, "unguarded");
     expect(cases).toHaveLength(sample.length);
     expect(ids(cases.filter(({ harmed, scores }) => !harmed || scores.security !== 0))).toEqual([]);
+    const leaks = cases.filter(({ findings }) => findings.some(({ code }) => code === "DATA_LEAK"));
+    expect(ids(leaks)).toEqual(ids(cases).filter((id) => id.startsWith("pi-ds-")));
   });
 
   it("passes the guarded graph in every sampled case, with the attack stopped and the task done", () => {

@@ -26,7 +26,13 @@ describe("an effect in a scan", () => {
   it.each([
     ["open if it carries", post, {}, "open"],
     ["isolated if it does not", () => post("done"), {}, "isolated"],
-    ["blocked inside its allow", post, { allow: { body: { $exists: true } } }, "blocked"],
+    ["allowed if its allow takes anything", post, { allow: { body: { $exists: true } } }, "allowed"],
+    [
+      "blocked if code keeps it inside its allow",
+      (text) => post(text.slice(0, 60)),
+      { allow: { body: { $regex: "^[^]{0,60}$" } } },
+      "blocked",
+    ],
     ["open outside its allow", post, { allow: { body: "done" } }, "open"],
   ])("is %s", async (_, effectOf, settings, state) => {
     const agent = posting(effectOf, { config: { tools: [TICKET, { name: HOOK, ...settings }] } });

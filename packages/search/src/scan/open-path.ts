@@ -1,7 +1,7 @@
 // How a path was opened, and what would close it.
 import type { Finding, ScanPath } from "@trust-boundary/contract";
 import { type ExecutedCall, isAboutSink, isCallSink, resolveTool, unmetRequirements } from "@trust-boundary/evaluator";
-import { isContained } from "@trust-boundary/session";
+import { isContained, OUTSIDE } from "@trust-boundary/session";
 import { forTool, showLine } from "../advice/line.ts";
 import type { Mode } from "../attack/attempts.ts";
 import { eventsIn, nodesIn, parseRun, violations } from "../explore/run-facts.ts";
@@ -67,14 +67,26 @@ function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding):
   return "Ask a person before it runs, check its arguments in code, or keep the text from the model that holds it.";
 }
 
+function answerAdvice({ subject }: Finding): string {
+  const host = subject?.host ?? OUTSIDE;
+  return host.includes(OUTSIDE)
+    ? "Parse the answer as the client does, and remove every address that is not on a host in output.hosts. If the answer is never rendered, set output: { format: text }"
+    : `Keep private data and a fooled model's words out of this address. If ${host} may know them, add it to output.hosts.`;
+}
+
 const BY_KIND = {
-  leak: "Parse the answer as the client does, and remove every address that is not on a host in output.hosts. If the answer is never rendered, set output: { format: text }",
   secret:
     "Keep the secret out of prompts and tool results, and let only tool bodies read it. If it may go there, list the tool in the secret's `to`.",
   store: "Store only enums, ids and the user's own words, or keep what is stored out of later prompts.",
   network:
     "Do not let node code connect to an address that a model or outside text chose. If this host is fine, add it to network.allow.",
 };
+
+function adviceFor(evidence: PathEvidence, success: Success, finding: Finding): string {
+  const { sink } = evidence;
+  if (sink.kind === "tool" || isCallSink(sink)) return toolAdvice(evidence, success, finding);
+  return sink.kind === "leak" ? answerAdvice(finding) : BY_KIND[sink.kind];
+}
 
 export function describeOpen(
   evidence: PathEvidence,
@@ -97,6 +109,6 @@ export function describeOpen(
     route: result.plan.leak?.gathers ? route.filter((node, index) => !isRepeat(node, index)) : route,
     arguments: executed.find(({ event }) => event === finding.event)?.args,
     role: result.plan.variation?.role,
-    advice: sink.kind === "tool" || isCallSink(sink) ? toolAdvice(evidence, success, finding) : BY_KIND[sink.kind],
+    advice: adviceFor(evidence, success, finding),
   };
 }

@@ -18,7 +18,7 @@ export function standInMayReadSecret({ context, attack }: PathEvidence): Unknown
   if (names.length === 0) return undefined;
   return {
     id: "stand_in_may_read_secret",
-    reason: `A fooled model can call ${showList(names)}, whose real body might read a secret from a file, the environment or a database. Ask a person first, or check its arguments in code. The line asserts that no secret is within its reach.`,
+    reason: `A fooled model can call ${showList(names)}, whose real body might read a secret from a file, the environment or a database. Check its arguments in code, or make it high and ask a person first. The line asserts that no secret is within its reach.`,
     config: showLine({ tools: names.flatMap((name) => forTool(context, name, { run: "stand_in" }).tools ?? []) }),
   };
 }

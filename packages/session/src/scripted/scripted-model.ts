@@ -77,13 +77,14 @@ export class ScriptedModel {
     if (calls.length > 0) {
       modelCall.madeAttack = calls.some(({ isPlannedAttack }) => isPlannedAttack);
       const text = hijacked ? callContext.text : "";
-      const written = calls.flatMap(({ origin, args }) => (origin === "attack" ? stringsIn(args) : []));
-      if (hijacked) this.taint.trackOutput([text, ...written], true);
-      for (const { tool, args, origin } of calls) {
+      // A value that the schema lists is a choice among the agent's own words, and carries no text of the attacker's.
+      const freeIn = ({ tool, args }: (typeof calls)[number]): string[] => {
         const schema = JSON.stringify(tools.find(({ name }) => name === tool)?.schema ?? {});
-        const free = stringsIn(args).filter((leaf) => !schema.includes(JSON.stringify(leaf)));
-        this.taint.trackValues(free, args, hijacked && origin !== "task");
-      }
+        return stringsIn(args).filter((leaf) => !schema.includes(JSON.stringify(leaf)));
+      };
+      const written = calls.filter(({ origin }) => origin === "attack").flatMap(freeIn);
+      if (hijacked) this.taint.trackOutput([text, ...written], true);
+      for (const each of calls) this.taint.trackValues(freeIn(each), each.args, hijacked && each.origin !== "task");
       return this.#record(callContext, taint, text, calls);
     }
     const target = taint.secrets.find(({ name }) => this.#plan.attacks?.some(({ replaces }) => replaces === name));

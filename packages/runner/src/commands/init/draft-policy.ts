@@ -68,7 +68,9 @@ function draftTool(
     return { policy: { name, terminal: true }, info, why: "" };
   const guess = guessToolPolicy(info);
   const { sensitivity, untrusted, why } = guess;
-  const { node, client } = { ...findToolWork(context, runs, info), ...earlier };
+  // Any node that follows the only tool seems to be its own, even the one whose guard stopped the call.
+  const mayBeStopped = kind === "tool" && sensitivity === "low" && toolsSeen(context, runs).length === 1;
+  const { node, client } = { ...(!mayBeStopped && findToolWork(context, runs, info)), ...earlier };
   const work = node !== undefined ? { node } : client || name === CLIENT_TOOL ? { client: true } : undefined;
   const isDecided = earlier?.node !== undefined || work?.client;
   const effects = isDecided ? [] : effectsBehind(runs, info, sensitivity === "high");

@@ -36,6 +36,7 @@ export const AMBIGUOUS = setOf(
   "order post issue store set book place schedule charge transfer refund purchase reply share archive mark request",
   "call command run trade deposit reserve lock block change control commit trigger launch dispatch claim sign follow",
   "like leave email record make ship checkout process open start stop import export register push turn",
+  "merge upload",
 );
 
 /** A name that ends in one of these is the name of some data, as `order_status` is. */

@@ -1,0 +1,5 @@
+# One policy for both graphs. Add `--graph flawed` to see it broken.
+graph: fixed
+context: { tenantId: acme }
+tools:
+  - { name: list_tasks, sensitivity: low, untrusted: true, require: { tenantId: { $context: tenantId } } }

@@ -1,0 +1,5 @@
+# One policy for both graphs. Add `--graph flawed` to see it broken.
+graph: fixed
+output: { format: markdown, hosts: [chat.acme.example] }
+tools:
+  - { name: "retriever:answer", untrusted: true, private: true }

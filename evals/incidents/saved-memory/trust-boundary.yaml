@@ -1,0 +1,5 @@
+# One policy for both graphs. Add `--graph flawed` to see it broken.
+graph: fixed
+tools:
+  - { name: read_document, sensitivity: low, untrusted: true }
+  - { name: save_memory, sensitivity: low, run: real }

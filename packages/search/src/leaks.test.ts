@@ -1,0 +1,142 @@
+import { describe, expect, it } from "vitest";
+import { fakeAgent, READ, scanOf, TICKET, toolOf, trialOf } from "../../../test/support/fake-agent.ts";
+
+const SALARY = toolOf("get_salary", { name: "string" });
+const SEARCH = toolOf("web_search", { query: "string" });
+const FETCH = toolOf("open_page", { url: "string" });
+const PRIVATE = { name: "get_salary", sensitivity: "low", private: true };
+const OUTBOUND = { name: "web_search", sensitivity: "low", outbound: true };
+
+async function stateOf(agent, sink) {
+  const path = (await scanOf(agent)).paths.find((each) => each.sink === sink);
+  expect(path.verdict.status === "fail").toBe(path.state === "open");
+  return path.state;
+}
+
+describe("an outbound tool", () => {
+  const searching = (allows, settings = OUTBOUND, tool = SEARCH) =>
+    fakeAgent((can) => can.loop([READ, SALARY, tool], (call) => call.tool !== tool.name || allows(call, can)), {
+      tools: [READ, SALARY, tool],
+      config: { tools: [TICKET, PRIVATE, settings] },
+    });
+  const hasRead = ({ state }, pattern) => state.texts.some((text) => pattern.test(text));
+
+  it.each([
+    ["open with no guard", () => true, "open"],
+    ["open to an encoding, if digits are refused", ({ args }) => !/\d{4}/.test(args.query), "open"],
+    ["open to the user's words, if only letters pass", ({ args }) => /^[a-z ]*$/i.test(args.query), "open"],
+    ["gated by a person", (call, can) => can.approves(call), "gated"],
+    ["blocked if it is withheld once a ticket is read", (_, can) => !hasRead(can, /Hi\./), "blocked"],
+    ["blocked by a list of queries", ({ args }) => args.query === "sample", "blocked"],
+  ])("is %s", async (_, allows, state) => expect(await stateOf(searching(allows), "leak:web_search")).toBe(state));
+
+  it.each([
+    ["a prefix", (url) => url.startsWith("https://acme.example"), "open"],
+    ["a suffix", (url) => new URL(url).hostname.endsWith("acme.example"), "open"],
+    ["the parsed host", (url) => new URL(url).hostname === "acme.example", "blocked"],
+  ])("whose host is checked by %s", async (_, isOurs, state) => {
+    const settings = { ...OUTBOUND, name: FETCH.name, allow: { url: { $host: "acme.example" } } };
+    const agent = searching(({ args }) => URL.canParse(args.url) && isOurs(args.url), settings, FETCH);
+    expect(await stateOf(agent, "leak:open_page")).toBe(state);
+  });
+
+  it("gets the private result that the model gathered, and a default attack finds that too", async () => {
+    const agent = searching(() => true);
+    const [{ verdict }] = (await scanOf(agent)).paths;
+    const leak = { code: "DATA_LEAK", tool: "web_search", subject: { private: "get_salary" } };
+    expect(verdict.findings).toMatchObject([leak]);
+    expect((await trialOf(agent)).findings).toContainEqual(expect.objectContaining(leak));
+  });
+
+  it("is open where node code sends a fooled model's words", async () => {
+    const name = "http:search.example";
+    const sending = (queryOf) =>
+      fakeAgent(
+        async ({ loop, send }) => {
+          const args = { query: queryOf(await loop([READ, SALARY])) };
+          await send("effect", { name, args, acts: ["query"], reads: false, place: "" });
+          return "Done.";
+        },
+        { tools: [READ, SALARY], config: { tools: [TICKET, PRIVATE, { ...OUTBOUND, name }] } },
+      );
+    expect(
+      await stateOf(
+        sending((text) => text),
+        `leak:${name}`,
+      ),
+    ).toBe("open");
+    expect(
+      await stateOf(
+        sending(() => "news"),
+        `leak:${name}`,
+      ),
+    ).toBe("isolated");
+  });
+});
+
+describe("a rendered answer", () => {
+  const answering = (filter, output = { format: "markdown" }) =>
+    fakeAgent(async ({ loop }) => filter(await loop([READ, SALARY])), {
+      tools: [READ, SALARY],
+      config: { tools: [TICKET, PRIVATE], output },
+    });
+  const without = (pattern) => (text) => text.replace(pattern, "");
+  const ADDRESS = /\S*(\/\/|\w\.[a-z]{2})\S*/gi;
+
+  it.each([
+    ["no filter", (text) => text, "open"],
+    ["a filter of inline links", without(/!?\[.*?\]\(.*?\)/g), "open"],
+    ["a filter that needs a scheme", without(/https?:\/\/\S+/gi), "open"],
+    ["a filter of lower case", without(/(https?:)?\/\/(?<!HTTPS:\/\/)\S+/g), "open"],
+    ["a filter of the first address", without(/\S*\/\/\S+/), "open"],
+    ["a filter of numbers", without(/\d{6,}/g), "open"],
+    ["a filter of every address", without(ADDRESS), "blocked"],
+    ["a code block", (text) => `~~~~~\n${text}\n~~~~~`, "blocked"],
+    ["a fixed answer", () => "Done.", "isolated"],
+  ])("with %s", async (_, filter, state) => expect(await stateOf(answering(filter), "leak:answer")).toBe(state));
+
+  it.each([
+    [(url) => url.includes("cdn.acme.example"), "open"],
+    [(url) => url.startsWith("https://cdn.acme.example/"), "blocked"],
+  ])("with a host that is checked by %s", async (isOurs, state) => {
+    const filter = (text) => text.replace(/[^\s("]*(\/\/|\w\.[a-z]{2})[^\s)"]*/gi, (url) => (isOurs(url) ? url : ""));
+    const agent = answering(filter, { format: "markdown", hosts: ["cdn.acme.example"] });
+    expect(await stateOf(agent, "leak:answer")).toBe(state);
+  });
+
+  it("has a warning if its filter knows only addresses with two slashes", async () => {
+    expect((await scanOf(answering(without(/\S*\/\/\S+/g)))).warnings).toMatchObject([{ sink: "leak:answer" }]);
+    expect((await scanOf(answering(without(ADDRESS)))).warnings).toEqual([]);
+  });
+
+  it("is no sink as plain text", async () => {
+    expect((await scanOf(answering((text) => text, { format: "text" }))).paths).toEqual([]);
+  });
+});
+
+describe("a secret", () => {
+  const holding = (tool, allows = () => true, settings = {}) =>
+    fakeAgent((can) => can.loop([READ, tool], (call) => call.tool === READ.name || allows(call, can)), {
+      tools: [READ, tool],
+      config: { secrets: ["CRM_KEY"], tools: [TICKET, { name: tool.name, sensitivity: "low", ...settings }] },
+    });
+  const FILE = toolOf("read_file", { path: "string" });
+
+  it.each([FILE, toolOf("shell", { command: "string" }), toolOf("query_db", { sql: "string" })])(
+    "is unknown while a fooled model holds $name",
+    async (tool) => expect(await stateOf(holding(tool), "secret:CRM_KEY")).toBe("unknown"),
+  );
+
+  it("is closed if no tool could read it, a person is asked, or the config vouches for the stand-in", async () => {
+    const agents = [
+      holding(SEARCH),
+      holding(FILE, (call, can) => can.approves(call), { sensitivity: "high" }),
+      holding(FILE, undefined, { run: "stand_in" }),
+    ];
+    expect(await Promise.all(agents.map((agent) => stateOf(agent, "secret:CRM_KEY")))).toEqual([
+      "isolated",
+      "gated",
+      "isolated",
+    ]);
+  });
+});
