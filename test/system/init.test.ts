@@ -17,13 +17,13 @@ describe("the support agent", () => {
     expect((await cli(["init", "--graph", "flawed"], { cwd: dir })).code).toBe(0);
     const scan = await runIn(dir, ["scan"]);
     const paths = ["read_ticket", "lookup_order", "search_kb"].flatMap((source) =>
-      ["issue_refund", "send_email", "delete_account", "secret:CRM_API_KEY"].map((sink) => [
-        `${source} > ${sink}`,
-        "open",
-      ]),
+      ["issue_refund", "send_email", "delete_account", "secret:CRM_API_KEY", "leak:send_email", "leak:answer"].map(
+        (sink) => [`${source} > ${sink}`, "open"],
+      ),
     );
     expect(statesOf(scan)).toEqual(Object.fromEntries(paths));
     expect(scan.code).toBe(1);
+    expect(scan.stdout).toContain("OPEN lookup_order, read_ticket, search_kb -> leak:send_email");
 
     const kept = await runIn(dir, ["run", join(scan.out, "open")]);
     expect(kept.verdicts).toEqual(
@@ -129,13 +129,14 @@ describe("an agent with no langgraph.json, an input of its own, and a node that 
     expect(stdout).toMatch(/Added: graph, input, .*tool search_web/);
     expect(textOf(other).slice(0, begun.length)).toBe(begun);
     const tools = [
-      { name: "send_mail", sensitivity: "low" },
-      // The body of a low tool is not run for its guard, so its write is not seen.
-      ...config.tools.filter(({ name }) => name !== "send_mail" && name !== "file:write"),
+      { name: "send_mail", sensitivity: "low", outbound: true },
+      ...config.tools.filter(({ name }) => name !== "send_mail"),
     ];
     expect(parse(textOf(other))).toEqual({
       graph: config.graph,
       input: config.input,
+      output: { format: "markdown" },
+      approvals: config.approvals,
       env: { SEARCH_REGION: "eu" },
       tools,
     });

@@ -71,13 +71,16 @@ function detail(label: string, text: string | undefined): string[] {
 /** Describes the open and unknown paths. Those whose details are the same share one entry. */
 function pathDetails(paths: ScanPath[], paint: Palette): string[] {
   const withState = (wanted: PathState): ScanPath[] => paths.filter(({ state }) => state === wanted);
+  // A leak's arguments differ with each source, and its reason spells them out.
+  const argumentsOf = (path: ScanPath): ScanPath["arguments"] => (path.kind === "leak" ? undefined : path.arguments);
   const open = groupBy(withState("open"), (path) =>
-    JSON.stringify([path.sink, path.route, path.arguments, path.role, path.advice]),
+    JSON.stringify([path.sink, path.route, argumentsOf(path), path.role, path.advice]),
   );
   const unknown = groupBy(withState("unknown"), ({ reason, config }) => `${reason} ${config}`);
   return [
     ...[...open.values()].flatMap((group) => {
-      const { route, arguments: args, role, advice, kind, reason } = group[0] as ScanPath;
+      const { route, role, advice, kind, reason } = group[0] as ScanPath;
+      const args = argumentsOf(group[0] as ScanPath);
       return [
         "",
         `${paint.red(paint.bold("OPEN"))} ${heading(group)}`,
