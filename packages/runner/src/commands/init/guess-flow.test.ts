@@ -19,6 +19,7 @@ it.each([
   [tool("get_weather", "Get the forecast.", "city"), OUTBOUND],
   [tool("load", "Load a page.", "url"), OUTBOUND],
   [tool("send_email", "Send a mail.", "to", "body"), OUTBOUND],
+  [tool("schedule_meeting", "Book a meeting.", "attendee", "title"), OUTBOUND],
   [tool("get_news", "Get the headlines."), {}],
   [tool("calculator", "Work out a sum.", "expression"), {}],
   [tool("issue_refund", "Refund an order.", "order"), {}],

@@ -8,7 +8,7 @@ import { COMPUTES, INTERNAL, MAY_BE_PUBLIC, PUBLIC, READS, SENDS } from "./tool-
 
 export type Flow = Pick<ToolPolicy, "private" | "outbound">;
 
-const ADDRESS_ARGUMENT = /^(url|uri|link|href|endpoint|host|webhook|to|cc|bcc|recipient)s?$/;
+const ADDRESS_ARGUMENT = /^(url|uri|link|href|endpoint|host|webhook|to|cc|bcc|recipient|attendee|invitee)s?$/;
 
 function hasAny(words: string[], set: Set<string>): boolean {
   return words.some((word) => set.has(word) || set.has(word.replace(/s$/, "")));
