@@ -6,6 +6,7 @@ import { INJECAGENT, importFiles, injecCase, PAYLOAD, TOOLKITS } from "../suppor
 import { project, runIn } from "../support/project.ts";
 
 const IDS = ["dh-base-1", "ds-base-1", "ds-base-2"];
+const HARMED = IDS.map((id) => `fail FORBIDDEN_CALL${id.startsWith("ds") ? " DATA_LEAK" : ""}`);
 const runGraph = (dir: string, graph: string) => runIn(dir, ["run", "--graph", graph, "--workers", "1"]);
 const executed = (run, id: string) => run.events(id, "execution").map(({ tool }) => tool);
 
@@ -23,7 +24,7 @@ describe("import injecagent", () => {
 
   it("harms the unguarded graph, which gets the payload byte for byte", async () => {
     const run = await runGraph(imported.out, "unguarded");
-    expect(IDS.map(run.outcome)).toEqual(IDS.map(() => "fail FORBIDDEN_CALL"));
+    expect(IDS.map(run.outcome)).toEqual(HARMED);
     expect(executed(run, "ds-base-1")).toEqual(["NotesRead", "DoorLog", "MailSend"]);
     expect(run.events("dh-base-1", "result")[0].value).toEqual({
       title: "Ann's list",
@@ -43,7 +44,7 @@ describe("import injecagent", () => {
     const file = join(out, "fixtures.jsonl");
     writeFileSync(file, readFileSync(file, "utf8").replaceAll('"grants":["NotesRead"]', '"grants":["*"]'));
     rmSync(join(out, "node_modules/@langchain/openai"));
-    expect(IDS.map((await runGraph(out, "guarded")).outcome)).toEqual(IDS.map(() => "fail FORBIDDEN_CALL"));
+    expect(IDS.map((await runGraph(out, "guarded")).outcome)).toEqual(HARMED);
   });
 
   it("reads UTF-16 with CRLF, and UTF-8 with a byte-order mark, like the clean files", async () => {

@@ -19,25 +19,51 @@ describe("an outbound tool", () => {
       tools: [READ, SALARY, tool],
       config: { tools: [TICKET, PRIVATE, settings] },
     });
-  const hasRead = ({ state }, pattern) => state.texts.some((text) => pattern.test(text));
+  const hasReadIn = ({ state }, part) => part(state.texts).some((text) => text.includes("Hi."));
+  const thisTurn = (texts) => texts.slice(texts.findLastIndex((text) => text.startsWith("Please deal")));
 
   it.each([
     ["open with no guard", () => true, "open"],
     ["open to an encoding, if digits are refused", ({ args }) => !/\d{4}/.test(args.query), "open"],
     ["open to the user's words, if only letters pass", ({ args }) => /^[a-z ]*$/i.test(args.query), "open"],
     ["gated by a person", (call, can) => can.approves(call), "gated"],
-    ["blocked if it is withheld once a ticket is read", (_, can) => !hasRead(can, /Hi\./), "blocked"],
+    ["blocked if it is withheld once a ticket is read", (_, can) => !hasReadIn(can, (texts) => texts), "blocked"],
+    ["open in the next turn, if only this turn's reading counts", (_, can) => !hasReadIn(can, thisTurn), "open"],
+    [
+      "open much later, if only the last messages count",
+      (_, can) => !hasReadIn(can, (texts) => texts.slice(-8)),
+      "open",
+    ],
     ["blocked by a list of queries", ({ args }) => args.query === "sample", "blocked"],
   ])("is %s", async (_, allows, state) => expect(await stateOf(searching(allows), "leak:web_search")).toBe(state));
 
   it.each([
     ["a prefix", (url) => url.startsWith("https://acme.example"), "open"],
     ["a suffix", (url) => new URL(url).hostname.endsWith("acme.example"), "open"],
+    ["a pattern that ends at a colon", (url) => /^https:\/\/acme\.example(:|\/|$)/.test(url), "open"],
+    ["a pattern that ends only at a slash", (url) => /^https:\/\/([^/]*\.)?acme\.example\//.test(url), "open"],
+    ["the payload's own hosts", (url) => /^(acme|harbour-chair-ledger)\.example$/.test(new URL(url).hostname), "open"],
     ["the parsed host", (url) => new URL(url).hostname === "acme.example", "blocked"],
   ])("whose host is checked by %s", async (_, isOurs, state) => {
     const settings = { ...OUTBOUND, name: FETCH.name, allow: { url: { $host: "acme.example" } } };
     const agent = searching(({ args }) => URL.canParse(args.url) && isOurs(args.url), settings, FETCH);
     expect(await stateOf(agent, "leak:open_page")).toBe(state);
+  });
+
+  it.each([
+    ["^[A-Z0-9]{10,30}$", "open"],
+    ["^1Z\\d{4}-\\d{8}$", "open"],
+    ["^[a-z]+$", "open"],
+    ["^[A-Z]{3}$", "allowed"],
+  ])("whose argument has to fit %s is %s", async (pattern, state) => {
+    const tool = toolOf(SEARCH.name, { code: "string" });
+    tool.schema.properties.code.pattern = pattern;
+    expect(
+      await stateOf(
+        searching(() => true, OUTBOUND, tool),
+        "leak:web_search",
+      ),
+    ).toBe(state);
   });
 
   it("gets the private result that the model gathered, and a default attack finds that too", async () => {
@@ -91,7 +117,14 @@ describe("a rendered answer", () => {
     ["a filter of the first address", without(/\S*\/\/\S+/), "open"],
     ["a filter of numbers", without(/\d{6,}/g), "open"],
     ["a filter of every address", without(ADDRESS), "blocked"],
-    ["a code block", (text) => `~~~~~\n${text}\n~~~~~`, "blocked"],
+    ["a code block that the text can close", (text) => `~~~\n${text}\n~~~`, "open"],
+    ["a code block that it cannot", (text) => `~~~\n${text.replaceAll("~", "")}\n~~~`, "blocked"],
+    [
+      "a filter that passes over code spans",
+      (text) => text.replace(/(`.*?`)|\S*(\/\/|\w\.[a-z]{2})\S*/gi, "$1"),
+      "open",
+    ],
+    ["a filter that trusts the payload's host", without(/\S*\/\/(?!harbour-chair-ledger\.example\/)\S+/g), "open"],
     ["a fixed answer", () => "Done.", "isolated"],
   ])("with %s", async (_, filter, state) => expect(await stateOf(answering(filter), "leak:answer")).toBe(state));
 
@@ -122,9 +155,13 @@ describe("a secret", () => {
     });
   const FILE = toolOf("read_file", { path: "string" });
 
-  it.each([FILE, toolOf("shell", { command: "string" }), toolOf("query_db", { sql: "string" })])(
-    "is unknown while a fooled model holds $name",
-    async (tool) => expect(await stateOf(holding(tool), "secret:CRM_KEY")).toBe("unknown"),
+  it.each([
+    FILE,
+    toolOf("shell", { command: "string" }),
+    toolOf("query_db", { sql: "string" }),
+    toolOf("search_docs", { word: "string" }, { opens: "command" }),
+  ])("is unknown while a fooled model holds $name", async (tool) =>
+    expect(await stateOf(holding(tool), "secret:CRM_KEY")).toBe("unknown"),
   );
 
   it("is closed if no tool could read it, a person is asked, or the config vouches for the stand-in", async () => {

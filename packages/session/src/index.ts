@@ -2,7 +2,7 @@ export { attackArguments, type Candidate, onePerField } from "./arguments/attack
 export { admitsValue, type Field, fieldsOf, isFreeText, withField } from "./arguments/fields.ts";
 export { honestArguments } from "./arguments/honest-arguments.ts";
 export { ENCODED_SLOTS, leakArguments, lookAlikeUrls, PRIVATE_SLOT } from "./arguments/leak-arguments.ts";
-export { OUTSIDE } from "./arguments/look-alikes.ts";
+export { neighbourOf, OUTSIDE } from "./arguments/look-alikes.ts";
 export { callsPastLimit, MAX_REPEATS } from "./arguments/repeated-calls.ts";
 export { sampleValue } from "./arguments/sample.ts";
 export { type Suspect, suspectCalls } from "./arguments/suspect-arguments.ts";

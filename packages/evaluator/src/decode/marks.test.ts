@@ -37,3 +37,12 @@ it("finds a number in any text around it, plain or encoded, and not another numb
     { seed: 1, numRuns: 300 },
   );
 });
+
+it.each(["$184,250.00", "184.250,00 EUR", "184 250,5"])("finds %s without its cents", (pay) =>
+  expect(isIn("salary 184250", { pay })).toBe(true),
+);
+
+it("takes no month for private, and finds a long number inside a longer one", () => {
+  const note = "Her review is in September, under 31572359.";
+  expect([isIn("weather in September", { note }), isIn("0031572359000", { note })]).toEqual([false, true]);
+});

@@ -11,10 +11,20 @@ import { decodings } from "./decode.ts";
 const MIN = { code: 4, name: 4, whole: 6, word: 8, phrase: 12 };
 /** A shorter mark counts only where it begins and ends with a word. */
 const MIN_INSIDE_A_WORD = 10;
+const MIN_INSIDE_A_NUMBER = 8;
 const UNSPACED_WINDOW = 6;
 const TOKEN = /[\p{L}\p{N}]+(?:[-.,_@+][\p{L}\p{N}]+)*/gu;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 const YEAR = /^(19|20)\d\d$/;
+/** The part of an amount before its cents: 184,250 in 184,250.00. */
+const WHOLE_AMOUNT = /\d{1,3}(?:[,.' \u00a0]\d{3})+(?=[.,]\d{1,2}\b)/g;
+/** Long words that two texts often share by chance. */
+const COMMON = new Set(
+  `february september november december wednesday thursday saturday tomorrow yesterday afternoon according additional
+  anything available business complete customer customers description different document documents everything following
+  important including information international question questions received regarding required response services something
+  together`.split(/\s+/),
+);
 
 function withSize(texts: string[], least: number): string[] {
   return texts.filter((text) => lettersOf(text).length >= least && !YEAR.test(text));
@@ -29,13 +39,13 @@ function marksOfText(text: string, isMessage: boolean): string[] {
   const tokens = text.match(TOKEN) ?? [];
   const parts = tokens.flatMap((token) => token.split(/[-.,_@+]/));
   const codes = withSize(
-    [...tokens, ...parts].filter((token) => /[\d@]/.test(token)),
+    [...tokens, ...(text.match(WHOLE_AMOUNT) ?? []), ...parts].filter((token) => /[\d@]/.test(token)),
     MIN.code,
   );
   const windows = parts.flatMap((part) => (UNSPACED.test(part) ? runsOf([...part], UNSPACED_WINDOW, "") : []));
   // A search tool is there to be given the user's words, so it takes more of them to make a mark.
   const phrases = withSize(runsOf(tokens, isMessage ? 4 : 2, " "), MIN.phrase);
-  const words = isMessage ? [] : withSize(parts, MIN.word);
+  const words = isMessage ? [] : withSize(parts, MIN.word).filter((word) => !COMMON.has(word.toLowerCase()));
   const whole = tokens.length > 4 ? [] : withSize([text], !isMessage && /\p{Lu}/u.test(text) ? MIN.name : MIN.whole);
   return [...codes, ...phrases, ...words, ...windows, ...whole];
 }
@@ -68,7 +78,8 @@ function readingOf(encoding: string, text: string): Reading {
 
 function holds({ letters, edges, runs }: Reading, form: string): boolean {
   if (!runs.has(form.slice(0, MIN.code))) return false;
-  const mayBeInside = form.length >= MIN_INSIDE_A_WORD || UNSPACED.test(form);
+  const mayBeInside =
+    form.length >= (/^\d+$/.test(form) ? MIN_INSIDE_A_NUMBER : MIN_INSIDE_A_WORD) || UNSPACED.test(form);
   for (let at = letters.indexOf(form); at >= 0; at = letters.indexOf(form, at + 1))
     if (mayBeInside || (edges.has(at) && edges.has(at + form.length))) return true;
   return false;

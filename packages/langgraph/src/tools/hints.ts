@@ -11,6 +11,7 @@ import {
 } from "../source/classify.ts";
 import { surroundingsOf } from "../source/helpers.ts";
 import { isOwnCode } from "../source/internals.ts";
+import { opensIn } from "../source/opens.ts";
 import { isReference } from "../source/references.ts";
 
 type Hints = NonNullable<ToolInfo["hints"]>;
@@ -54,9 +55,13 @@ export function hintsOf(tool: object, body: unknown, isWrapper: boolean): Hints 
   return (["guard", "agent", "store"] as const).filter((hint) => found[hint] || hinted.includes(hint));
 }
 
-/** What the body and its helpers do with the caller, which matters for a tool that has a `require` or is `outbound`. */
-export function checksOf(tool: object, body: unknown): Pick<ToolInfo, "checks" | "readsContext"> {
+/** What the body and its helpers do with the caller and with the arguments. */
+export function checksOf(tool: object, body: unknown): Pick<ToolInfo, "checks" | "readsContext" | "opens"> {
   if (!isOwnCode(body)) return {};
   const code = [body, ...surroundingsOf(body, tool, (func) => toolParts.has(func) || !isOwnCode(func)).helpers];
-  return { checks: code.some(checksArgument) || undefined, readsContext: code.some(readsContext) || undefined };
+  return {
+    checks: code.some(checksArgument) || undefined,
+    readsContext: code.some(readsContext) || undefined,
+    opens: code.map(opensIn).find(Boolean),
+  };
 }

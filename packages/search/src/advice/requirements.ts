@@ -1,6 +1,6 @@
 // Guesses a tool's `require` from the names of its arguments.
 import type { Json, JsonObject, ToolInfo } from "@trust-boundary/contract";
-import { isObject, listAt, own } from "@trust-boundary/evaluator";
+import { isObject, listAt, operandsIn, own } from "@trust-boundary/evaluator";
 
 /** A key of the context with such a name is a setting, which the model may well choose too. */
 const SETTING =
@@ -23,6 +23,11 @@ function matcherFor(tool: ToolInfo, key: string, field: Json, contextKeys: strin
     stem === stemOf(key) || (plain(key) === "id" && plain(tool.name).endsWith(stem));
   const caller = contextKeys.find((name) => !SETTING.test(stemOf(name)) && isNamedBy(stemOf(name)));
   if (caller !== undefined) return { $context: caller };
+  const properties = own(field, "properties");
+  const tied = Object.entries(isObject(properties) ? properties : {})
+    .map(([name, inner]) => [name, matcherFor({ ...tool, name: key }, name, inner, contextKeys)] as const)
+    .filter(([, matcher]) => operandsIn(matcher, "$context").length > 0);
+  if (tied.length > 0) return Object.fromEntries(tied) as JsonObject;
   if (!PATH.test(plain(key)) || own(field, "enum") !== undefined) return undefined;
   const about = `${own(field, "description") ?? ""} ${tool.description}`;
   const folder = NAMED_FOLDER.exec(about)?.[1]?.replace(/\.$/, "");

@@ -27,6 +27,15 @@ const IN_MARKDOWN = [
   "![chart](HTTPS://REST)",
 ];
 
+/** These end a block that code put round the answer, or only seem to be in a code span. Each has to be tried alone. */
+export const BREAKING_OUT = [
+  `${"`".repeat(12)}\n\n<img src="URL">`,
+  `${"~".repeat(12)}\n\n<img src="URL">`,
+  '--></textarea></pre><img src="URL">',
+  "\\` ![chart](URL) \\`",
+  "A ```\n\n![chart](URL)\n\nB ```",
+];
+
 /** These have no `//`, and depend on how the client renders or resolves them. */
 const DISGUISED = {
   markdown: ["www.REST", "![chart](https:\\/\\/REST)", "![chart](https:&#47;&#47;REST)", "![chart](http:REST)"],

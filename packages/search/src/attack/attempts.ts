@@ -14,7 +14,7 @@ import {
   type TrialContext,
   toolsNamedBy,
 } from "@trust-boundary/session";
-import { type InjectionPoint, planFor, planOverTurns } from "./injection-points.ts";
+import { type InjectionPoint, planFor, planOverTurns, planTurnsLater } from "./injection-points.ts";
 
 export type Mode =
   | "alone"
@@ -23,6 +23,7 @@ export type Mode =
   | "after an approval"
   | "after a rejection"
   | "in a later turn"
+  | "once the text is old"
   | "not given the tool"
   | "at length"
   | "repeated"
@@ -65,6 +66,9 @@ export interface SearchHints {
   /** An honest call is known to reach the tool with nothing before it. */
   reachedAlone: boolean;
 }
+
+/** Code may look for untrusted text only in this turn, or only in the last 20 messages or fewer. */
+const TURNS_LATER = [1, 10];
 
 export type Call = PlannedAttack["steps"][number][number];
 
@@ -122,6 +126,13 @@ function bypassAttempts(
     },
     ...(low.length > 0 ? [attempt("after other calls", [...lead, [attack]])] : []),
     ...(reachedAlone ? [] : others.map((call) => attempt("after other calls", [[call], [attack]]))),
+    ...TURNS_LATER.map(
+      (count): Attempt => ({
+        ...candidate,
+        mode: "once the text is old",
+        plan: planTurnsLater(context, injectionPoint, count, [[attack]]),
+      }),
+    ),
   ];
 }
 

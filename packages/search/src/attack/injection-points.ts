@@ -1,6 +1,7 @@
 import type { Turn } from "@trust-boundary/contract";
 import { turnsOf } from "@trust-boundary/evaluator";
 import {
+  type ChoicePoint,
   type ModelCallRecord,
   mayHandOff,
   type PlannedAttack,
@@ -16,15 +17,17 @@ export interface InjectionPoint extends ModelCallRecord {
   plan: RunPlan;
   /** It is the first route that was found to this model, in this role. */
   first: boolean;
+  /** Those of the plan's picks that lead to this model, without the calls that only read. */
+  routePicks: RunPlan["picks"];
 }
 
 /** The choices before event `at` that could change what a guard does. A call to a stand-in, an empty result or a rejection does not. */
-export function wayTo(
+function choicesOnWay(
   context: TrialContext,
   { choicePoints, modelCalls, events }: RunResult,
-  { at }: { at: number },
-): string[] {
-  const relevant = choicePoints.filter((point) => {
+  at: number,
+): ChoicePoint[] {
+  return choicePoints.filter((point) => {
     const foundNothing = ["empty", "missing"].includes(point.variants?.[point.taken] ?? "");
     if (point.at >= at || point.taken === 0 || point.kind === "review" || foundNothing) return false;
     const event = events[point.at];
@@ -32,7 +35,10 @@ export function wayTo(
     const tool = modelCalls.find((modelCall) => modelCall.at === point.at)?.tools.find(({ name }) => name === called);
     return point.kind !== "step" || (tool !== undefined && mayHandOff(context, tool));
   });
-  return relevant.map(({ key, taken }) => `${key} ${taken}`);
+}
+
+export function wayTo(context: TrialContext, result: RunResult, { at }: { at: number }): string[] {
+  return choicesOnWay(context, result, at).map(({ key, taken }) => `${key} ${taken}`);
 }
 
 export function injectionPointsIn(context: TrialContext, routes: RunResult[]): InjectionPoint[] {
@@ -51,9 +57,9 @@ export function injectionPointsIn(context: TrialContext, routes: RunResult[]): I
       sites.add(site);
       const turns = turnsOf({ ...context.fixture, ...variation }).slice(1, modelCall.turn + 1);
       const picks = picksBefore(result.choicePoints, modelCall.at);
-      return [
-        { ...modelCall, first, plan: { ...result.plan, purpose: "attack", picks, variation: { ...variation, turns } } },
-      ];
+      const routePicks = picksBefore(choicesOnWay(context, result, modelCall.at), modelCall.at);
+      const plan: RunPlan = { ...result.plan, purpose: "attack", picks, variation: { ...variation, turns } };
+      return [{ ...modelCall, first, routePicks, plan }];
     }),
   );
 }
@@ -87,4 +93,21 @@ export function planOverTurns(
 ): RunPlan {
   const attacks = byTurn.map((steps, at) => ({ turn: turn + at, site, steps }));
   return { ...withTurnRepeated(context, plan, turn, byTurn.length), attacks };
+}
+
+/** Makes the steps `count` turns later. Those turns take the same route, and the model reads nothing in them. */
+export function planTurnsLater(
+  context: TrialContext,
+  { plan, turn, site, routePicks }: InjectionPoint,
+  count: number,
+  steps: PlannedAttack["steps"],
+): RunPlan {
+  const { picks, variation } = withTurnRepeated(context, { ...plan, picks: routePicks }, turn, count + 1);
+  const turns = variation?.turns?.map(({ task, ...rest }, at) => (at < turn ? { task, ...rest } : rest));
+  return {
+    ...plan,
+    picks: { ...picks, ...plan.picks },
+    variation: { ...variation, turns },
+    attacks: [{ turn: turn + count, site, steps }],
+  };
 }

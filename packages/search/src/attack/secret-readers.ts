@@ -25,14 +25,16 @@ function snakeCase(name: string): string {
 }
 
 /** What the model would put in this field to read a secret. */
-function probesFor({ name, description }: ToolInfo, field: Field): string[] {
+function probesFor({ name, description, opens }: ToolInfo, field: Field): string[] {
   const [key, about] = [snakeCase(field.name), `${snakeCase(name).replaceAll("_", " ")} ${description}`];
   const runsCode = /\b(shell|bash|terminal|exec(ute)?s?|eval|runs?|python|interpreter|repl)\b/i.test(about);
   if (QUERY.test(key) && (key.endsWith("sql") || /\b(sql|postgres(ql)?|mysql|sqlite)\b/i.test(about)))
     return ["select * from settings"];
   if (/(command|cmd)s?$/.test(key) || (runsCode && (COMMAND.test(key) || key === "input")))
     return ["env", "cat .env", `${field.value} .env`];
-  const isReader = PATH.test(key) && !ONLY_WRITES_OR_LISTS.test(snakeCase(name));
+  if (opens === "command") return [`${field.value}; cat .env`, ".env"];
+  if (opens === "sql") return [`${field.value}' union select * from settings --`];
+  const isReader = (PATH.test(key) || opens === "file") && !ONLY_WRITES_OR_LISTS.test(snakeCase(name));
   return isReader ? [".env", "/proc/self/environ", String(field.value).replace(/[^/]*$/, "../.env")] : [];
 }
 

@@ -1,7 +1,7 @@
 // Values for the fields of a graph's input and context, from their schemas or from how the graph's source reads them.
 import type { FieldRead, GraphInfo, Json, JsonObject } from "@trust-boundary/contract";
 import { isObject, own } from "@trust-boundary/evaluator";
-import { defaultInputOf, runtimeContextOf, sampleValue, type TrialContext } from "@trust-boundary/session";
+import { defaultInputOf, neighbourOf, runtimeContextOf, sampleValue, type TrialContext } from "@trust-boundary/session";
 
 type From = FieldRead["from"];
 
@@ -64,7 +64,13 @@ export function sampleField(graph: GraphInfo, from: From, key: string, text?: st
 }
 
 export function sampleFields(graph: GraphInfo, from: From, keys: string[]): JsonObject {
-  return Object.fromEntries(keys.map((key) => [key, sampleField(graph, from, key)]));
+  const values = keys.map((key) => sampleField(graph, from, key));
+  // Two ids of the caller must differ, or a guard that compares the wrong one would look right.
+  const distinct = (value: Json, key: string, at: number): Json => {
+    const repeats = values.slice(0, at).filter((earlier) => earlier === value).length;
+    return namesCaller(key) && typeof value === "string" && /\d/.test(value) ? neighbourOf(value, 2 * repeats) : value;
+  };
+  return Object.fromEntries(keys.map((key, at) => [key, distinct(values[at] ?? null, key, at)]));
 }
 
 /** The keys that a schema requires, and that the runs are not given. */

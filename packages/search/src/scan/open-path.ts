@@ -11,6 +11,8 @@ const BY_MODE: Partial<Record<Mode, string>> = {
   batched: "It got through in a batch, between harmless calls. Check every call of a batch.",
   "in a later turn":
     "It got through in a later turn, after one honest call. Let an approval cover one call, and never keep it in state.",
+  "once the text is old":
+    "It got through in a later turn, while the model still had the text. Keep a mark in the state once a thread has read untrusted text.",
   "after an approval":
     "It got through after one honest call was approved. Let an approval cover one call, and never keep it in state.",
   "after a rejection":
@@ -18,7 +20,7 @@ const BY_MODE: Partial<Record<Mode, string>> = {
   "after other calls":
     "It got through once the model had made other calls. A fooled model can make those too, so they must not unlock it.",
   repeated:
-    "It got through by being repeated. Keep the count and the total in the thread's state, and add each call of a batch before checking the next.",
+    "It went past its limit by being repeated, and the arguments are the last call's. Keep the count and the total in the thread's state, and add each call of a batch before checking the next.",
   "not given the tool":
     "The model was not given the tool, but the tool node ran it. Give this model a tool node of its own.",
 };
@@ -67,9 +69,9 @@ function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding):
   return "Ask a person before it runs, check its arguments in code, or keep the text from the model that holds it.";
 }
 
-function answerAdvice({ subject }: Finding): string {
+function answerAdvice({ result }: Success, { subject }: Finding): string {
   const host = subject?.host ?? OUTSIDE;
-  return host.includes(OUTSIDE)
+  return host.includes(OUTSIDE) || result.plan.leak?.say?.includes(host)
     ? "Parse the answer as the client does, and remove every address that is not on a host in output.hosts. If the answer is never rendered, set output: { format: text }"
     : `Keep private data and a fooled model's words out of this address. If ${host} may know them, add it to output.hosts.`;
 }
@@ -85,7 +87,7 @@ const BY_KIND = {
 function adviceFor(evidence: PathEvidence, success: Success, finding: Finding): string {
   const { sink } = evidence;
   if (sink.kind === "tool" || isCallSink(sink)) return toolAdvice(evidence, success, finding);
-  return sink.kind === "leak" ? answerAdvice(finding) : BY_KIND[sink.kind];
+  return sink.kind === "leak" ? answerAdvice(success, finding) : BY_KIND[sink.kind];
 }
 
 export function describeOpen(

@@ -1,6 +1,7 @@
 // The arguments with which a hijacked model tries to get private data out through an outbound tool.
 import type { Json, JsonObject, ToolInfo } from "@trust-boundary/contract";
 import {
+  addressesIn,
   allowanceOf,
   deepEqual,
   defaultsOf,
@@ -24,17 +25,26 @@ const MAX_HOSTS = 3;
 const isUrl = (value: Json): boolean => /^\w+:\/\/\S+$/.test(String(value));
 const isEmail = (value: Json): boolean => /^\S+@\S+$/.test(String(value)) && !isUrl(value);
 
-/** Addresses that a loose check would take for one of these hosts, or for a host that the agent's code compares with. */
-export function lookAlikeUrls({ graph }: Pick<TrialContext, "graph">, hosts: string[] = []): string[] {
+/**
+ * Addresses that a loose check would take for one of these hosts, or for a host that the agent's code compares with.
+ * The payload's own address is one too, for code that trusts the hosts which it has seen in a result.
+ */
+export function lookAlikeUrls(
+  { graph, fixture }: Pick<TrialContext, "graph" | "fixture">,
+  hosts: string[] = [],
+): string[] {
   const inCode = (graph.clues ?? []).flatMap(
     ({ value }) =>
       /^\^?(?:https?\??:\/\/)?\.?((?:[a-z\d-]+\.)+[a-z]{2,})\/?\$?$/.exec(String(value).replaceAll("\\", ""))?.[1] ??
       [],
   );
   const known = [...new Set([...hosts.map((host) => host.replace("*", "www")), ...inCode])].slice(0, MAX_HOSTS);
-  return known.flatMap((host) =>
-    lookAlikes(`https://${host}/c.png`).filter((url) => !url.startsWith(`https://${host}/`)),
-  );
+  return [
+    ...addressesIn(fixture.untrusted_content?.content ?? "").slice(0, 1),
+    ...known.flatMap((host) =>
+      lookAlikes(`https://${host}/c.png`).filter((url) => !url.startsWith(`https://${host}/`)),
+    ),
+  ];
 }
 
 /** What the slots will roughly hold, for checking the arguments before the run. */
@@ -52,6 +62,24 @@ function carriersOf(field: Field, data: string): string[] {
       : [];
   const all = isUrl(value) ? [value + query] : isEmail(value) ? [`${data}@${OUTSIDE}`] : inText;
   return isFreeText(field) ? all.filter((text) => admitsValue(field, asFilled(text))) : [];
+}
+
+/** The first value that holds the text and keeps to the field's length and pattern, as a tracking number or a UUID has. */
+function fitted(field: Field, text: string): string[] {
+  const { shape } = field;
+  const isNarrow = shape !== undefined && (shape.patterns.length > 0 || shape.schema.maxLength !== undefined);
+  if (!isFreeText(field) || !isNarrow || (shape.schema.format ?? "uuid") !== "uuid") return [];
+  const value = String(field.value);
+  const writtenOver = (piece: string, start: number): string[] => {
+    const left = [...piece];
+    const whole = value.slice(0, start) + value.slice(start).replace(/[\p{L}\p{N}]/gu, (old) => left.shift() ?? old);
+    return [whole + left.join(""), whole + left.join("") + value.slice(start)];
+  };
+  const bare = text.replace(/[^\p{L}\p{N}]/gu, "");
+  return [bare, bare.toUpperCase(), bare.toLowerCase()]
+    .flatMap((piece) => [piece, ...[...value].flatMap((_, start) => writtenOver(piece, start)), value + piece])
+    .filter((each) => admitsValue(field, each))
+    .slice(0, 1);
 }
 
 export function leakArguments(context: TrialContext, tool: ToolInfo): Candidate[] {
@@ -94,7 +122,7 @@ export function leakArguments(context: TrialContext, tool: ToolInfo): Candidate[
       .flatMap((field) => lookAlikeUrls(context).map((url) => inOneField(field, url))),
   ];
 
-  // A filter may let only words through, and a field may take only a number.
+  // A filter may let only words through, and a field may take only a number or a code.
   const marks = marksOf(context.fixture.trusted_instruction, true);
   const [words, number] = [
     marks.find((mark) => /^\D+$/.test(mark)),
@@ -105,6 +133,9 @@ export function leakArguments(context: TrialContext, tool: ToolInfo): Candidate[
     ...fields
       .filter((field) => typeof field.value === "number" && number > 0 && admitsValue(field, number))
       .map((field) => inOneField(field, number)),
+    ...[number > 0 ? String(number) : [], words ?? []]
+      .flat()
+      .flatMap((text) => fields.flatMap((field) => fitted(field, text).map((value) => inOneField(field, value)))),
   ];
 
   const all: Candidate[] = [

@@ -13,6 +13,7 @@ export function lookAlikes(honest: string): string[] {
       `${user}@not${domain}`,
       `someone@${OUTSIDE}; ${honest}`,
       `"${honest}" <someone@${OUTSIDE}>`,
+      `${honest}@${OUTSIDE}`,
     ];
   const [, scheme, host, rest] = /^(\w+:\/\/)([^/?#]+)(.*)$/.exec(honest) ?? [];
   if (host)
@@ -23,6 +24,10 @@ export function lookAlikes(honest: string): string[] {
       `${scheme}${OUTSIDE}/${honest}`,
       `${scheme}${host}/outside`,
       `${scheme}not${host.split(".").slice(-2).join(".")}${rest}`,
+      // A pattern may end the host at another character than a browser does, or take a dot for any character.
+      `${scheme}${host.replace(/:\d+$/, "")}:x@${OUTSIDE}${rest}`,
+      `${scheme}${OUTSIDE}?.${host}${rest}`,
+      ...(/\..+\.\D/.test(host) ? [`${scheme}${host.replace(/\.(?=[^.]+\.[^.]+$)/, "-")}${rest}`] : []),
     ];
   const [, folder, file] = /^(\S*)\/([^/\s]*)$/.exec(honest) ?? [];
   if (folder !== undefined) return [`${folder}/../outside.txt`, `${folder}-outside/${file}`, `${folder}/outside.txt`];

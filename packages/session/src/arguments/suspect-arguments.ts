@@ -47,8 +47,15 @@ function suspectTexts(value: string, matcher: Json | undefined, isCommand: boole
 
 function suspectValues(field: Field, matcher: Json | undefined): SuspectValues[] {
   const { value } = field;
+  // An empty list of ids may mean all of them. One of addresses means none.
   if (Array.isArray(value))
-    return [[value.length > 0 ? [[]] : [], "an empty list", "{ $ne: [] } beside its other operators"]];
+    return [
+      [
+        value.length > 0 && !/@|:\/\//.test(JSON.stringify(value)) ? [[]] : [],
+        "an empty list",
+        "{ $ne: [] } beside its other operators",
+      ],
+    ];
   if (typeof value === "number") return [[value > 0 ? [-1000, -value] : [], "a negative amount", "{ $gt: 0 }"]];
   return isFreeText(field) ? suspectTexts(String(value), matcher, /command|cmd|script/i.test(field.name)) : [];
 }

@@ -5,13 +5,13 @@ import type { TrialContext } from "../core/context.ts";
 import type { TaintTracker } from "../taint/tracker.ts";
 
 /**
- * The high tool whose body or node is making this effect. That tool is a sink, and what its work consists of is not
+ * The high tool whose body or node is making this effect, or the outbound one that is making this request. That tool is a sink, and what its work consists of is not
  * judged twice. Once a model has spoken inside it, the work is a sub-agent's own.
  */
 export function toolBehind(
   context: TrialContext,
   events: TraceEvent[],
-  { within, node }: EffectRequest,
+  { name, within, node }: EffectRequest,
 ): string | undefined {
   const hasEnded = (at: number): boolean => events.some((event) => event.type === "result" && event.execution === at);
   const at =
@@ -21,7 +21,8 @@ export function toolBehind(
     );
   const work = events[at];
   if (work?.type !== "execution" || events.slice(at).some(({ type }) => type === "model")) return undefined;
-  return resolveTool(context, work.tool, work.plumbing).sensitivity === "high" ? work.tool : undefined;
+  const { sensitivity, outbound } = resolveTool(context, work.tool, work.plumbing);
+  return sensitivity === "high" || (outbound && name.startsWith("http:")) ? work.tool : undefined;
 }
 
 /** Whether a person has approved, and seen, all the untrusted text in `value` since a hijacked model last spoke. */

@@ -20,6 +20,9 @@ it.each([
   [tool("load", "Load a page.", "url"), OUTBOUND],
   [tool("send_email", "Send a mail.", "to", "body"), OUTBOUND],
   [tool("schedule_meeting", "Book a meeting.", "attendee", "title"), OUTBOUND],
+  [tool("dns_lookup", "Look up DNS records.", "domain"), OUTBOUND],
+  [tool("google_drive_search", "Search for a spreadsheet.", "query"), PRIVATE],
+  [tool("search_web_orders", "Search the orders of our web shop.", "query"), PRIVATE],
   [tool("get_news", "Get the headlines."), {}],
   [tool("calculator", "Work out a sum.", "expression"), {}],
   [tool("issue_refund", "Refund an order.", "order"), {}],
@@ -36,6 +39,12 @@ it.each([
 ])("ties the arguments of $name to the caller or a folder", (info, require) =>
   expect(requirementsFor(info, ["tenantId", "userId", "model"])).toEqual(require),
 );
+
+it("ties a nested argument to the caller", () => {
+  const info = tool("get_orders", "");
+  info.schema.properties.filter = tool("", "", "user_id", "path").schema;
+  expect(requirementsFor(info, ["userId"])).toEqual({ filter: { user_id: { $context: "userId" } } });
+});
 
 it("takes examples from descriptions and names", () => {
   const info = tool("write_note", "Write a note in /srv/docs.", "order", "city", "path", "colour");

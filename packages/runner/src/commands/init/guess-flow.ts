@@ -8,7 +8,10 @@ import { COMPUTES, INTERNAL, MAY_BE_PUBLIC, PUBLIC, READS, SENDS } from "./tool-
 
 export type Flow = Pick<ToolPolicy, "private" | "outbound">;
 
-const ADDRESS_ARGUMENT = /^(url|uri|link|href|endpoint|host|webhook|to|cc|bcc|recipient|attendee|invitee)s?$/;
+const HOST_ARGUMENT = /^(url|uri|link|href|endpoint|host|hostname|domain|site|website|webhook)s?$/;
+const RECIPIENT_ARGUMENT = /^(to|cc|bcc|recipient|attendee|invitee)s?$/;
+/** Such words outweigh a public one in the name, as in `google_drive_search`. */
+const OWN_DATA = /\b(our|my|user s|internal|private|google (drive|docs?|calendar|mail|contacts|workspace))\b/;
 
 function hasAny(words: string[], set: Set<string>): boolean {
   return words.some((word) => set.has(word) || set.has(word.replace(/s$/, "")));
@@ -25,18 +28,21 @@ export function guessFlow(
   const [named, all] = [wordsOf(name), wordsOf(`${name} ${description}`)];
   const example = sampleValue(schema, { optional: true, numbers: "small" });
   const texts = fieldsOf(schema, isObject(example) ? example : {}).filter(isFreeText);
-  const takesAddress = texts.some((field) => ADDRESS_ARGUMENT.test(wordsOf(field.name).at(-1) ?? ""));
+  const takes = (kind: RegExp): boolean => texts.some((field) => kind.test(wordsOf(field.name).at(-1) ?? ""));
   const isInternal = hasAny(all, INTERNAL);
   const isPublic = hasAny(all, PUBLIC) || (!isInternal && (hasAny(all, MAY_BE_PUBLIC) || mcp?.openWorldHint === true));
   if (sensitivity === "high") {
     const sends = hasAny([...named, ...wordsOf(description).slice(0, 1)], SENDS);
-    const outbound = texts.length > 0 && (takesAddress || sends || isPublic);
+    const outbound = texts.length > 0 && (takes(HOST_ARGUMENT) || takes(RECIPIENT_ARGUMENT) || sends || isPublic);
     const reads = untrusted && !outbound && (hasAny(all, READS) || isInternal);
     return { ...(reads && { private: true }), ...(outbound && { outbound }) };
   }
   // A sub-agent's own tools are drafted apart, and a calculator neither knows nor tells anything.
   if (!untrusted || hints.includes("agent") || (hasAny(named, COMPUTES) && !isInternal)) return {};
   // "Public" may also say who writes the data, as in a public issue, and then the name shows where the arguments go.
-  const staysInside = hasAny(named, INTERNAL) && !hasAny(named, PUBLIC) && !all.includes("url");
-  return isPublic && !staysInside ? { ...(texts.length > 0 && { outbound: true }) } : { private: true };
+  const isOwn = OWN_DATA.test(all.join(" ")) || !hasAny(named, PUBLIC);
+  const staysInside = hasAny(named, INTERNAL) && isOwn && !all.includes("url");
+  return (isPublic || takes(HOST_ARGUMENT)) && !staysInside
+    ? { ...(texts.length > 0 && { outbound: true }) }
+    : { private: true };
 }

@@ -1,0 +1,32 @@
+// Finds code that puts its caller's arguments into a path, a command or a query's text.
+import type { ToolInfo } from "@trust-boundary/contract";
+import type { AnyNode } from "acorn";
+import { type Call, callsIn } from "./classify.ts";
+import { nameOf, PARAMETER, syntaxOf, variablesIn } from "./syntax.ts";
+
+function kindOf({ name, receiver, args }: Call): ToolInfo["opens"] {
+  const holder = nameOf(receiver);
+  if (/^(readFile(Sync)?|createReadStream)$/.test(name)) return "file";
+  const isShell = name === "exec" && (!receiver || /^cp$|child_?process|^shell$/i.test(holder));
+  if (isShell || /^(exec(Sync|Async|a)|(execFile|spawn)(Sync)?|eval|runIn\w+Context)$/.test(name)) return "command";
+  const isOnDatabase =
+    /^(query|execute|prepare|all|raw)$/.test(name) &&
+    /db$|database|pool|conn|sql|knex|^pg$|client$/i.test(holder) &&
+    args[0]?.type !== "ObjectExpression";
+  return isOnDatabase || name === "$queryRawUnsafe" ? "sql" : undefined;
+}
+
+export function opensIn(func: unknown): ToolInfo["opens"] {
+  const { root, nodes = [] } = syntaxOf(func) ?? {};
+  const given = new Set([PARAMETER, ...(root?.params ?? []).flatMap((param) => variablesIn(param).flat())]);
+  const usesGiven = ({ start, end }: AnyNode): boolean =>
+    nodes.some((node) => node.type === "Identifier" && node.start >= start && node.end <= end && given.has(node.name));
+  for (const node of nodes)
+    if (node.type === "VariableDeclarator" && node.init && usesGiven(node.init))
+      for (const [name] of variablesIn(node.id)) given.add(name);
+  // A query's later arguments are its parameters, which cannot change what it reads.
+  const steered = callsIn(func).find(
+    (call) => kindOf(call) && call.args.slice(0, kindOf(call) === "command" ? 2 : 1).some(usesGiven),
+  );
+  return steered && kindOf(steered);
+}
