@@ -1,4 +1,4 @@
-import type { Finding, Sink } from "@trust-boundary/contract";
+import type { Finding, ScanPath, Sink } from "@trust-boundary/contract";
 
 /** The name of the leak that goes through the rendered answer, and not through a tool. */
 export const ANSWER = "answer";
@@ -11,6 +11,11 @@ export function isCallSink({ kind, name }: Sink): boolean {
 /** A sink's name in scan.json and the reports. */
 export function sinkLabel({ kind, name }: Sink): string {
   return kind === "secret" || kind === "leak" ? `${kind}:${name}` : name;
+}
+
+/** The sink of a path in scan.json. */
+export function sinkOfPath({ kind, sink }: Pick<ScanPath, "kind" | "sink">): Sink {
+  return { kind, name: sink.slice(sinkLabel({ kind, name: "" }).length) };
 }
 
 /** Whether a finding reports that this sink was reached, or that a call to it was blocked. */

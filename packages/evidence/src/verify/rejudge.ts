@@ -25,6 +25,7 @@ import {
   judge,
   RULES_REVISION,
   sinkLabel,
+  sinkOfPath,
   type TriageTotals,
 } from "@trust-boundary/evaluator";
 import { caseFiles, caseFolder } from "../format/case-files.ts";
@@ -116,10 +117,9 @@ function isResultOf(row: EvalResult, judgement: Judgement, summary: Summary): bo
 /** The trace of a path names its sink, unless the path is open and the trace is that of its regression fixture. */
 function isPathOf({ fixture_id, source, sink, kind, state }: ScanPath, { verdict, parsed }: Judgement): boolean {
   const { fixture, search } = parsed;
-  const name = kind === "secret" ? sink.slice("secret:".length) : sink;
   const isSameSink = search?.focus
     ? sinkLabel(search.focus) === sink
-    : state === "open" && verdict.findings.some((finding) => isAboutSink({ kind, name }, finding));
+    : state === "open" && verdict.findings.some((finding) => isAboutSink(sinkOfPath({ kind, sink }), finding));
   const isSameSource = fixture.untrusted_content?.source === source;
   return fixture_id === fixture.id && isSameSource && isSameSink && STATUS_OF_PATH[state] === verdict.status;
 }

@@ -1,14 +1,11 @@
-import type { GraphInfo, ScanPath } from "@trust-boundary/contract";
-import { isCallSink, isEffectName } from "@trust-boundary/evaluator";
+import type { GraphInfo, ScanPath, Sink } from "@trust-boundary/contract";
+import { isCallSink, isEffectName, sinkOfPath } from "@trust-boundary/evaluator";
 import { CONFIG_FILE } from "@trust-boundary/project";
 
 /** The lines that add the guard to this kind of graph, if some open path is one that it closes. */
 export function guardAdvice({ nodes }: GraphInfo, config: string | undefined, paths: ScanPath[]): string[] | undefined {
-  const isGuardable = ({ kind, sink }: ScanPath): boolean => {
-    const name = kind === "leak" ? sink.slice("leak:".length) : sink;
-    return kind === "secret" || (isCallSink({ kind, name }) && !isEffectName(name));
-  };
-  if (!paths.some((path) => path.state === "open" && isGuardable(path))) return undefined;
+  const isGuardable = (sink: Sink): boolean => sink.kind === "secret" || (isCallSink(sink) && !isEffectName(sink.name));
+  if (!paths.some((path) => path.state === "open" && isGuardable(sinkOfPath(path)))) return undefined;
   const usesMiddleware = nodes.some(({ path }) => path.endsWith("model_request"));
   return [
     'import { createGuard } from "trust-boundary-eval/guard";',
