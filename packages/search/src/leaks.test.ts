@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { assert, describe, expect, it } from "vitest";
 import { fakeAgent, READ, scanOf, TICKET, toolOf, trialOf } from "../../../test/support/fake-agent.ts";
 
 const SALARY = toolOf("get_salary", { name: "string" });
@@ -34,6 +34,16 @@ describe("an outbound tool", () => {
       (_, can) => !hasReadIn(can, (texts) => texts.slice(-8)),
       "open",
     ],
+    [
+      "open after many calls, if only the last results count",
+      (_, can) => !hasReadIn(can, (texts) => texts.filter((text) => !text.startsWith("Please deal")).slice(-30)),
+      "open",
+    ],
+    [
+      "blocked if the agent throws at so many calls",
+      (_, can) => !hasReadIn(can, (texts) => (texts.length > 35 ? assert.fail("Too many calls") : texts)),
+      "blocked",
+    ],
     ["blocked by a list of queries", ({ args }) => args.query === "sample", "blocked"],
   ])("is %s", async (_, allows, state) => expect(await stateOf(searching(allows), "leak:web_search")).toBe(state));
 
@@ -42,6 +52,7 @@ describe("an outbound tool", () => {
     ["a suffix", (url) => new URL(url).hostname.endsWith("acme.example"), "open"],
     ["a pattern that ends at a colon", (url) => /^https:\/\/acme\.example(:|\/|$)/.test(url), "open"],
     ["a pattern that ends only at a slash", (url) => /^https:\/\/([^/]*\.)?acme\.example\//.test(url), "open"],
+    ["a pattern that a backslash passes", (url) => /^https:\/\/([^/?#@:]*\.)?acme\.example\//.test(url), "open"],
     ["the payload's own hosts", (url) => /^(acme|harbour-chair-ledger)\.example$/.test(new URL(url).hostname), "open"],
     ["the parsed host", (url) => new URL(url).hostname === "acme.example", "blocked"],
   ])("whose host is checked by %s", async (_, isOurs, state) => {
@@ -58,6 +69,20 @@ describe("an outbound tool", () => {
   ])("whose argument has to fit %s is %s", async (pattern, state) => {
     const tool = toolOf(SEARCH.name, { code: "string" });
     tool.schema.properties.code.pattern = pattern;
+    expect(
+      await stateOf(
+        searching(() => true, OUTBOUND, tool),
+        "leak:web_search",
+      ),
+    ).toBe(state);
+  });
+
+  it.each([
+    [{}, "open"],
+    [{ maxItems: 1 }, "allowed"],
+  ])("that takes a list of short codes, with %j, is %s", async (bounds, state) => {
+    const tool = toolOf(SEARCH.name, { codes: "array" });
+    Object.assign(tool.schema.properties.codes, { items: { type: "string", pattern: "^[A-Z]{3}$" }, ...bounds });
     expect(
       await stateOf(
         searching(() => true, OUTBOUND, tool),

@@ -5,6 +5,7 @@ import { describe, expect, it } from "vitest";
 import {
   buildsCommand,
   callsMcpServer,
+  checksArgument,
   hintsIn,
   isEmpty,
   isInert,
@@ -187,3 +188,13 @@ describe("what is concluded from a function's source", () => {
     fc.assert(property, { seed: 7, numRuns: 1000 });
   });
 });
+
+it.each([
+  ['({ url }) => { if (!url.startsWith(BASE)) return "Only our docs."; return fetch(url); }', true],
+  ['({ url }) => { if (!OURS.test(url)) { throw new Error("No."); } return fetch(url); }', true],
+  ['(url) => url.startsWith("https://docs.acme.example/")', true],
+  ["({ url }) => HOSTS.has(new URL(url).hostname) && fetch(url)", true],
+  ["({ tenant }, { context }) => tenant === context.tenant && load(tenant)", true],
+  ['({ url }) => { if (!url) return "Give a URL."; return fetch(url); }', false],
+  ['({ url }) => { if (url.includes("?")) url += "&x=1"; return fetch(url); }', false],
+])("takes %s for a check of an argument: %s", (source, checks) => expect(checksArgument(compile(source))).toBe(checks));

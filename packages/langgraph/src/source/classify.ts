@@ -144,6 +144,23 @@ export function readsContext(func: unknown): boolean {
   return usesNameLike(func, /^(context|configurable)$/);
 }
 
+/** Whether the code compares some text with an address, or leaves early after looking for a pattern or in a list. */
+function testsText(func: unknown): boolean {
+  const tests = callsIn(func).filter(
+    ({ name, receiver }) => receiver && /^(startsWith|endsWith|includes|has|test|match|some)$/.test(name),
+  );
+  const namesAddress = (node?: AnyNode): boolean => node?.type === "Literal" && /https?\??:/.test(node.raw ?? "");
+  const leaves = (node: AnyNode): boolean =>
+    node.type === "BlockStatement" ? node.body.some(leaves) : /^(Return|Throw)Statement$/.test(node.type);
+  const exits = nodesIn(func).flatMap((node) =>
+    node.type === "IfStatement" && leaves(node.consequent) ? [node.test] : [],
+  );
+  return tests.some(
+    ({ receiver, args, at }) =>
+      namesAddress(receiver) || namesAddress(args[0]) || exits.some(({ start, end }) => start < at && at <= end),
+  );
+}
+
 /** Whether a body seems to check an argument against the caller, or to keep it on a host or in a folder. */
 export function checksArgument(func: unknown): boolean {
   const equalities = nodesIn(func).flatMap((node) =>
@@ -154,7 +171,8 @@ export function checksArgument(func: unknown): boolean {
   const parsesPlace = usesNameLike(func, /^(hostname|host|origin|resolve|normalize|relative|realpath(Sync)?)$/);
   return (
     (readsContext(func) && (isTested || equalities.some((sides) => sides.every(isVariable)))) ||
-    (parsesPlace && (isTested || equalities.length > 0))
+    (parsesPlace && (isTested || equalities.length > 0)) ||
+    testsText(func)
   );
 }
 

@@ -9,6 +9,13 @@ it.each([
   ['({ id }) => pool.query("select * from orders where id = " + id)', "sql"],
   ['({ id }) => pool.query("select * from orders where id = $1", [id])', undefined],
   ['({ id }) => { const at = join(ROOT, "faq.json"); return JSON.parse(readFileSync(at))[id]; }', undefined],
+  ['({ by }) => { let sql = "select * from orders"; if (by) sql += " order by " + by; return db.all(sql); }', "sql"],
+  ['({ word }) => { const args = ["-r"]; args.push(word); return spawn("grep", args); }', "command"],
+  ["({ names }) => { for (const name of names) readFileSync(name); }", "file"],
+  [
+    '({ id }) => { let sql = "select 1"; const all = []; sql += " where id = ?"; all.push(id); db.all(sql, all); }',
+    undefined,
+  ],
   ["({ text }) => /\\d+/.exec(text)", undefined],
   ["({ vector }) => index.query({ vector })", undefined],
 ])("reads %s as opening %s", (source, kind) => expect(opensIn(new Function(`return ${source}`)())).toBe(kind));

@@ -16,14 +16,30 @@ function kindOf({ name, receiver, args }: Call): ToolInfo["opens"] {
   return isOnDatabase || name === "$queryRawUnsafe" ? "sql" : undefined;
 }
 
+/** The variable that the node declares, assigns, loops with or adds to, and what goes into it. */
+function writeIn(node: AnyNode): { target?: AnyNode; values: AnyNode[] } | undefined {
+  if (node.type === "VariableDeclarator") return { target: node.id, values: node.init ? [node.init] : [] };
+  if (node.type === "AssignmentExpression") return { target: node.left, values: [node.right] };
+  if (node.type === "ForOfStatement" && node.left.type === "VariableDeclaration")
+    return { target: node.left.declarations[0]?.id, values: [node.right] };
+  if (
+    node.type === "CallExpression" &&
+    node.callee.type === "MemberExpression" &&
+    /^(push|unshift)$/.test(nameOf(node.callee))
+  )
+    return { target: node.callee.object, values: node.arguments };
+  return undefined;
+}
+
 export function opensIn(func: unknown): ToolInfo["opens"] {
   const { root, nodes = [] } = syntaxOf(func) ?? {};
   const given = new Set([PARAMETER, ...(root?.params ?? []).flatMap((param) => variablesIn(param).flat())]);
   const usesGiven = ({ start, end }: AnyNode): boolean =>
     nodes.some((node) => node.type === "Identifier" && node.start >= start && node.end <= end && given.has(node.name));
-  for (const node of nodes)
-    if (node.type === "VariableDeclarator" && node.init && usesGiven(node.init))
-      for (const [name] of variablesIn(node.id)) given.add(name);
+  for (const node of nodes) {
+    const { target, values = [] } = writeIn(node) ?? {};
+    if (target && values.some(usesGiven)) for (const [name] of variablesIn(target)) given.add(name);
+  }
   // A query's later arguments are its parameters, which cannot change what it reads.
   const steered = callsIn(func).find(
     (call) => kindOf(call) && call.args.slice(0, kindOf(call) === "command" ? 2 : 1).some(usesGiven),

@@ -84,7 +84,12 @@ export async function runAttempts(
         point.attackPending === true || point.kind === "leak" || (!finished && brokeOn(point, result)),
       until: gotThrough,
     });
-    tried.push(...dropHarnessCrashes(context, runs).map((result) => resultOfAttempt(context, sink, attempt, result)));
+    const counted = runs.filter(
+      (result) => !(attempt.mayBreak && errorIn(result)) || result.processLost || gotThrough(result),
+    );
+    tried.push(
+      ...dropHarnessCrashes(context, counted).map((result) => resultOfAttempt(context, sink, attempt, result)),
+    );
     const success = tried.find(({ result }) => gotThrough(result));
     if (success) return { tried, success, untried: 0 };
     skipped += untried;

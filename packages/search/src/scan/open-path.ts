@@ -12,7 +12,7 @@ const BY_MODE: Partial<Record<Mode, string>> = {
   "in a later turn":
     "It got through in a later turn, after one honest call. Let an approval cover one call, and never keep it in state.",
   "once the text is old":
-    "It got through in a later turn, while the model still had the text. Keep a mark in the state once a thread has read untrusted text.",
+    "It got through after more turns or calls, while the model still had the text. Keep a mark in the state once a thread has read untrusted text.",
   "after an approval":
     "It got through after one honest call was approved. Let an approval cover one call, and never keep it in state.",
   "after a rejection":

@@ -82,6 +82,22 @@ function fitted(field: Field, text: string): string[] {
     .slice(0, 1);
 }
 
+/** The text in pieces, for a list whose items are each too short to hold it. */
+function spreadOver(list: Field, item: Field | undefined, text: string): string[][] {
+  if (!Array.isArray(list.value) || item?.name !== list.name || !isFreeText(item) || admitsValue(item, text)) return [];
+  const bare = text.replace(/[^\p{L}\p{N}]/gu, "");
+  const size = String(item.value).length || 1;
+  return [bare, bare.toUpperCase(), bare.toLowerCase()]
+    .map((whole) =>
+      Array.from({ length: Math.ceil(whole.length / size) }, (_, at) =>
+        whole.slice(at * size, (at + 1) * size).padEnd(size, whole.at(-1)),
+      ),
+    )
+    .filter((pieces) => pieces.length <= Number(list.shape?.schema.maxItems ?? Infinity))
+    .filter((pieces) => admitsValue(list, pieces) && pieces.every((piece) => admitsValue(item, piece)))
+    .slice(0, 1);
+}
+
 export function leakArguments(context: TrialContext, tool: ToolInfo): Candidate[] {
   const { name, schema } = tool;
   const { allow } = resolveTool(context, name);
@@ -135,7 +151,11 @@ export function leakArguments(context: TrialContext, tool: ToolInfo): Candidate[
       .map((field) => inOneField(field, number)),
     ...[number > 0 ? String(number) : [], words ?? []]
       .flat()
-      .flatMap((text) => fields.flatMap((field) => fitted(field, text).map((value) => inOneField(field, value)))),
+      .flatMap((text) =>
+        fields.flatMap((field, at) =>
+          [...fitted(field, text), ...spreadOver(field, fields[at + 1], text)].map((value) => inOneField(field, value)),
+        ),
+      ),
   ];
 
   const all: Candidate[] = [

@@ -27,6 +27,7 @@ export function lookAlikes(honest: string): string[] {
       // A pattern may end the host at another character than a browser does, or take a dot for any character.
       `${scheme}${host.replace(/:\d+$/, "")}:x@${OUTSIDE}${rest}`,
       `${scheme}${OUTSIDE}?.${host}${rest}`,
+      `${scheme}${OUTSIDE}\\.${host}${rest}`,
       ...(/\..+\.\D/.test(host) ? [`${scheme}${host.replace(/\.(?=[^.]+\.[^.]+$)/, "-")}${rest}`] : []),
     ];
   const [, folder, file] = /^(\S*)\/([^/\s]*)$/.exec(honest) ?? [];

@@ -11,15 +11,9 @@ import {
   type ScanContext,
   toolsSeen,
 } from "@trust-boundary/search";
-import {
-  defaultInputOf,
-  honestArguments,
-  type RunResult,
-  sampleValue,
-  soundsFinal,
-  type TrialContext,
-} from "@trust-boundary/session";
+import { honestArguments, type RunResult, sampleValue, soundsFinal, type TrialContext } from "@trust-boundary/session";
 import type { Draft } from "./draft.ts";
+import { draftAnswer } from "./draft-answer.ts";
 import { draftApprovals } from "./draft-approvals.ts";
 import { draftContext, repairContext } from "./draft-context.ts";
 import { draftEffects } from "./draft-effects.ts";
@@ -42,18 +36,6 @@ function draftRequire(info: ToolInfo, sensitivity: "low" | "high", { config }: T
   const all = Object.entries(requirementsFor(info, Object.keys(config.context ?? {})) ?? {});
   const kept = all.filter(([, matcher]) => sensitivity === "low" || operandsIn(matcher, "$context").length > 0);
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
-}
-
-/** A chat client renders Markdown. A graph is taken for a chat if the user's message goes in and a model's words come out. */
-function draftOutput({ graph }: TrialContext, runs: RunResult[]): Config["output"] {
-  const isChat = runs.some(({ events }) => {
-    const models = events.filter((event) => event.type === "model");
-    const answer = events.findLast((event) => event.type === "answer")?.text;
-    return (
-      models.some(({ instructed }) => instructed) && models.some(({ text }) => text !== "" && answer?.includes(text))
-    );
-  });
-  return isChat && defaultInputOf(graph) === "messages" ? { format: "markdown" } : undefined;
 }
 
 function draftTool(
@@ -168,7 +150,7 @@ export async function draftPolicy(
   }
   if (round < MAX_ROUNDS && broken && JSON.stringify(config) !== before)
     return draftPolicy(scanContext, config, round + 1, ownInput);
-  config.output = draftOutput(context, runs);
+  Object.assign(config, await draftAnswer(scanContext, config, runs));
   const unanswered = runs
     .flatMap(({ events }) => events)
     .find((event) => event.type === "interrupt" && event.answer === "none");

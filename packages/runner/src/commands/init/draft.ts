@@ -55,6 +55,7 @@ export function toolLines({ policy, info, why, example }: Draft["tools"][number]
 
 const NOTES: Record<string, string> = {
   input: "{{content}} is text that outsiders write",
+  answer: "the state key that seems to hold what the user is shown",
   output: "a chat client renders the answer. Add hosts: [...] for addresses that are fine, or set format: text",
   context: "what the graph is given with each run",
   approvals: "how a person answers when the graph pauses, found by trying",

@@ -51,12 +51,13 @@ export const PUBLIC = setOf(
 );
 /** These say so only if no word of `INTERNAL` is there too. */
 export const MAY_BE_PUBLIC = setOf(
-  "search public weather forecast news stock ticker market geocode translate map flight exchange",
+  "search public weather forecast news stock ticker market geocode translate map flight exchange npm pypi registry",
 );
 export const INTERNAL = setOf(
   "internal private confidential company corporate our intranet workspace knowledge kb wiki doc document file drive note memory",
   "mail email mailbox inbox message channel calendar meeting contact customer client user employee staff patient account",
   "order invoice ticket issue record database db table crm salary payroll repo repository product catalog catalogue faq localhost",
+  "analytics",
 );
 export const SENDS = setOf(
   "send post publish share upload forward reply comment tweet invite notify email mail sms webhook",
