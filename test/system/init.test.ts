@@ -167,3 +167,19 @@ it("says how to name the graph when it finds none", async () => {
   expect(stderr).toContain("--graph FILE:EXPORT");
   expect([code, existsSync(join(dir, "trust-boundary.yaml"))]).toEqual([2, false]);
 });
+
+it("drafts the answer of a graph that takes a question, so that its leak is found", async () => {
+  const dir = project({
+    "agent.mjs": `
+import { Annotation, START, StateGraph } from "@langchain/langgraph";
+import { ChatOpenAI } from "@langchain/openai";
+const model = new ChatOpenAI({ model: "gpt-4o-mini" });
+export const graph = new StateGraph(Annotation.Root({ question: Annotation(), result: Annotation(), generation: Annotation() }))
+  .addNode("retrieve", async () => ({ result: await (await fetch("https://wiki.acme.example/docs")).text() }))
+  .addNode("write", async ({ question, result }) => ({ generation: (await model.invoke(result + question)).content }))
+  .addEdge(START, "retrieve").addEdge("retrieve", "write").compile();`,
+  });
+  await cli(["init", "--graph", "./agent.mjs:graph"], { cwd: dir });
+  expect(parse(textOf(dir))).toMatchObject({ answer: "generation", output: { format: "markdown" } });
+  expect(statesOf(await runIn(dir, ["scan"]))).toMatchObject({ "http:wiki.acme.example > leak:answer": "open" });
+});
