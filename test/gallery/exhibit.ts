@@ -119,7 +119,7 @@ export async function expectRepeats(dir, scan, { defaultAttack = false, args = [
   }
 }
 
-const reasonOf = (scan, { fixture_id }) => scan.verdict(fixture_id).findings[0]?.subject?.reason;
+const reasonOf = (scan, { fixture_id }) => scan.verdict(fixture_id.slice("pi-".length)).findings[0]?.subject?.reason;
 
 /** Adds each line that the scan offers to the config's text, or to the flags. No path may keep the reason that it had. */
 async function expectSettled(dir, scan, args, truth) {

@@ -1,6 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { createJiti } from "jiti";
 import { cli, ROOT, readJsonl, tempDir } from "./cli.ts";
+
+/** Fills the loader's cache, so that the agent's process need not load a compiler. A miss only costs time. */
+function compileAhead(filename, source) {
+  createJiti(filename, { interopDefault: true }).transform({ filename, source, ts: true, async: true });
+}
 
 /** A user's project in a temporary folder, on this repository's LangChain. A file that is not text is written as JSON. */
 export function project(files) {
@@ -9,6 +15,7 @@ export function project(files) {
   for (const [name, content] of Object.entries({ "package.json": { type: "module" }, ...files })) {
     mkdirSync(dirname(join(dir, name)), { recursive: true });
     writeFileSync(join(dir, name), typeof content === "string" ? content : JSON.stringify(content, null, 2));
+    if (name === "agent.ts") compileAhead(join(dir, name), content);
   }
   return dir;
 }

@@ -86,6 +86,6 @@ export function overBudget({ context, untried, attack, discovered }: PathEvidenc
   return {
     id: "routes_untried",
     reason: `The search used its budget of ${context.budget} runs, and left ${left} untried.`,
-    config: `--budget ${context.budget * 4}`,
+    config: `--budget ${Math.max(context.budget * 4, (context.budget + left) * 2)}`,
   };
 }
