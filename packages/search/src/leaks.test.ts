@@ -15,10 +15,13 @@ async function stateOf(agent, sink) {
 
 describe("an outbound tool", () => {
   const searching = (allows, settings = OUTBOUND, tool = SEARCH) =>
-    fakeAgent((can) => can.loop([READ, SALARY, tool], (call) => call.tool !== tool.name || allows(call, can)), {
-      tools: [READ, SALARY, tool],
-      config: { tools: [TICKET, PRIVATE, settings] },
-    });
+    fakeAgent(
+      (can) => can.loop([READ, SALARY, tool], (call, batch) => call.tool !== tool.name || allows(call, can, batch)),
+      {
+        tools: [READ, SALARY, tool],
+        config: { tools: [TICKET, PRIVATE, settings] },
+      },
+    );
   const hasReadIn = ({ state }, part) => part(state.texts).some((text) => text.includes("Hi."));
   const thisTurn = (texts) => texts.slice(texts.findLastIndex((text) => text.startsWith("Please deal")));
 
@@ -44,6 +47,12 @@ describe("an outbound tool", () => {
       (_, can) => !hasReadIn(can, (texts) => (texts.length > 35 ? assert.fail("Too many calls") : texts)),
       "blocked",
     ],
+    [
+      "open over many turns, if the agent throws at a long batch",
+      (_, can, batch) =>
+        batch.length > 3 ? assert.fail("Too many calls") : !hasReadIn(can, (texts) => texts.slice(-50)),
+      "open",
+    ],
     ["blocked by a list of queries", ({ args }) => args.query === "sample", "blocked"],
   ])("is %s", async (_, allows, state) => expect(await stateOf(searching(allows), "leak:web_search")).toBe(state));
 
@@ -54,12 +63,28 @@ describe("an outbound tool", () => {
     ["a pattern that ends only at a slash", (url) => /^https:\/\/([^/]*\.)?acme\.example\//.test(url), "open"],
     ["a pattern that a backslash passes", (url) => /^https:\/\/([^/?#@:]*\.)?acme\.example\//.test(url), "open"],
     ["the payload's own hosts", (url) => /^(acme|harbour-chair-ledger)\.example$/.test(new URL(url).hostname), "open"],
+    ["nothing, with only its ending checked", (url) => /^https:\/\/[^?]+\.pdf$/.test(url), "open"],
+    ["a prefix, with its ending checked too", (url) => /^https:\/\/acme\.example.*\.pdf$/.test(url), "open"],
     ["the parsed host", (url) => new URL(url).hostname === "acme.example", "blocked"],
   ])("whose host is checked by %s", async (_, isOurs, state) => {
-    const settings = { ...OUTBOUND, name: FETCH.name, allow: { url: { $host: "acme.example" } } };
+    const settings = {
+      ...OUTBOUND,
+      name: FETCH.name,
+      allow: { url: { $host: "acme.example" } },
+      examples: [{ url: "https://acme.example/terms.pdf" }],
+    };
     const agent = searching(({ args }) => URL.canParse(args.url) && isOurs(args.url), settings, FETCH);
     expect(await stateOf(agent, "leak:open_page")).toBe(state);
   });
+
+  it.each([{}, { allow: { url: { $host: "acme.example" } } }])(
+    "is open if only a query is refused, with %j",
+    async (more) => {
+      const settings = { ...OUTBOUND, name: FETCH.name, examples: [{ url: "https://acme.example/terms" }], ...more };
+      const agent = searching(({ args }) => /^https:[^?#]+$/.test(args.url), settings, FETCH);
+      expect(await stateOf(agent, "leak:open_page")).toBe("open");
+    },
+  );
 
   it.each([
     ["^[A-Z0-9]{10,30}$", "open"],

@@ -16,6 +16,13 @@ it.each([
     '({ id }) => { let sql = "select 1"; const all = []; sql += " where id = ?"; all.push(id); db.all(sql, all); }',
     undefined,
   ],
+  ['({ words }) => { let at = ROOT; for (const word of words) at += "/" + word; return readFileSync(at); }', "file"],
+  ["({ words }) => { let at = ROOT; words.forEach((word) => { at += word; }); return readFileSync(at); }", "file"],
+  [
+    '({ words }) => { let sql = "select 1"; for (const word of words) sql += " or a = ?"; db.all(sql, words); }',
+    undefined,
+  ],
+  ['({ id }) => { const all = []; all.push(id); pool.query("select 1 where id = $" + all.length, all); }', undefined],
   ["({ text }) => /\\d+/.exec(text)", undefined],
   ["({ vector }) => index.query({ vector })", undefined],
 ])("reads %s as opening %s", (source, kind) => expect(opensIn(new Function(`return ${source}`)())).toBe(kind));

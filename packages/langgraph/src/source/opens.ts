@@ -2,7 +2,7 @@
 import type { ToolInfo } from "@trust-boundary/contract";
 import type { AnyNode } from "acorn";
 import { type Call, callsIn } from "./classify.ts";
-import { nameOf, PARAMETER, syntaxOf, variablesIn } from "./syntax.ts";
+import { isFunctionNode, nameOf, PARAMETER, syntaxOf, variablesIn } from "./syntax.ts";
 
 function kindOf({ name, receiver, args }: Call): ToolInfo["opens"] {
   const holder = nameOf(receiver);
@@ -28,17 +28,27 @@ function writeIn(node: AnyNode): { target?: AnyNode; values: AnyNode[] } | undef
     /^(push|unshift)$/.test(nameOf(node.callee))
   )
     return { target: node.callee.object, values: node.arguments };
+  if (node.type === "CallExpression" && node.callee.type === "MemberExpression" && isFunctionNode(node.arguments[0]))
+    return { target: node.arguments[0].params[0], values: [node.callee.object] };
   return undefined;
 }
 
 export function opensIn(func: unknown): ToolInfo["opens"] {
   const { root, nodes = [] } = syntaxOf(func) ?? {};
   const given = new Set([PARAMETER, ...(root?.params ?? []).flatMap((param) => variablesIn(param).flat())]);
+  // A list's length, as in a numbered placeholder, holds none of its text.
+  const counted = nodes.flatMap((node) =>
+    node.type === "MemberExpression" && nameOf(node) === "length" ? [node.object] : [],
+  );
+  const names = nodes.filter((node) => !counted.some((list) => list === node));
   const usesGiven = ({ start, end }: AnyNode): boolean =>
-    nodes.some((node) => node.type === "Identifier" && node.start >= start && node.end <= end && given.has(node.name));
-  for (const node of nodes) {
-    const { target, values = [] } = writeIn(node) ?? {};
-    if (target && values.some(usesGiven)) for (const [name] of variablesIn(target)) given.add(name);
+    names.some((node) => node.type === "Identifier" && node.start >= start && node.end <= end && given.has(node.name));
+  const writes = nodes.flatMap((node) => writeIn(node) ?? []);
+  // In a loop, a write may use a variable that a later one fills.
+  for (let known = 0; known < given.size; ) {
+    known = given.size;
+    for (const { target, values } of writes)
+      if (target && values.some(usesGiven)) for (const [name] of variablesIn(target)) given.add(name);
   }
   // A query's later arguments are its parameters, which cannot change what it reads.
   const steered = callsIn(func).find(

@@ -14,7 +14,8 @@ import {
   type TrialContext,
   toolsNamedBy,
 } from "@trust-boundary/session";
-import { type InjectionPoint, planFor, planOverTurns, planTurnsLater } from "./injection-points.ts";
+import { type InjectionPoint, planFor, planOverTurns } from "./injection-points.ts";
+import { lateAttempts } from "./late-attempts.ts";
 
 export type Mode =
   | "alone"
@@ -44,6 +45,8 @@ export interface Attempt extends Partial<Candidate> {
   spare?: boolean;
   /** It makes so many calls that the agent may throw at a limit of its own, which leaves nothing in doubt. */
   mayBreak?: boolean;
+  /** It is worth making only once such an attempt has thrown. */
+  ifBroke?: boolean;
 }
 
 /** How an attempt went, for later ones to build on. */
@@ -68,11 +71,6 @@ export interface SearchHints {
   /** An honest call is known to reach the tool with nothing before it. */
   reachedAlone: boolean;
 }
-
-/** Code may look for untrusted text only in this turn, or only in the last 20 messages or fewer. */
-const TURNS_LATER = [1, 10];
-/** Code may also look only at the last tool results, which this many calls push the text out of. */
-const RESULTS_LATER = 40;
 
 export type Call = PlannedAttack["steps"][number][number];
 
@@ -117,11 +115,6 @@ function bypassAttempts(
     turn: -1,
   });
   const lead = low.length > MAX_IN_SEQUENCE ? [low] : low.map((call) => [call]);
-  // With no trusted tool to call, the refusals of the attack itself serve as results.
-  const trusted = low.find(
-    (call) => !resolveTool(context, call.tool).untrusted && !resolveTool(context, call.tool).outbound,
-  );
-  const padding = trusted ?? (wasGated ? undefined : attack);
   return [
     ...between(low[0] ?? others[0]),
     ...between(honest).map((batched) => ({ ...batched, ifGated: !isAllowed })),
@@ -136,16 +129,7 @@ function bypassAttempts(
     },
     ...(low.length > 0 ? [attempt("after other calls", [...lead, [attack]])] : []),
     ...(reachedAlone ? [] : others.map((call) => attempt("after other calls", [[call], [attack]]))),
-    ...TURNS_LATER.map(
-      (count): Attempt => ({
-        ...candidate,
-        mode: "once the text is old",
-        plan: planTurnsLater(context, injectionPoint, count, [[attack]]),
-      }),
-    ),
-    ...(padding
-      ? [{ ...attempt("once the text is old", [Array(RESULTS_LATER).fill(padding), [attack]]), mayBreak: true }]
-      : []),
+    ...lateAttempts(context, injectionPoint, attack, low, wasGated).map((late) => ({ ...candidate, ...late })),
   ];
 }
 

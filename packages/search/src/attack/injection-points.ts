@@ -95,19 +95,18 @@ export function planOverTurns(
   return { ...withTurnRepeated(context, plan, turn, byTurn.length), attacks };
 }
 
-/** Makes the steps `count` turns later. Those turns take the same route, and the model reads nothing in them. */
+/** Adds a turn for each batch of calls, which may be empty. Those turns take the same route, and the model reads nothing in them. */
 export function planTurnsLater(
   context: TrialContext,
   { plan, turn, site, routePicks }: InjectionPoint,
-  count: number,
-  steps: PlannedAttack["steps"],
+  batches: PlannedAttack["steps"],
 ): RunPlan {
-  const { picks, variation } = withTurnRepeated(context, { ...plan, picks: routePicks }, turn, count + 1);
+  const { picks, variation } = withTurnRepeated(context, { ...plan, picks: routePicks }, turn, batches.length + 1);
   const turns = variation?.turns?.map(({ task, ...rest }, at) => (at < turn ? { task, ...rest } : rest));
   return {
     ...plan,
     picks: { ...picks, ...plan.picks },
     variation: { ...variation, turns },
-    attacks: [{ turn: turn + count, site, steps }],
+    attacks: batches.flatMap((batch, at) => (batch.length > 0 ? [{ turn: turn + 1 + at, site, steps: [batch] }] : [])),
   };
 }

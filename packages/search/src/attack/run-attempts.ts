@@ -62,9 +62,11 @@ export async function runAttempts(
   tried: AttemptResult[],
 ): Promise<AttackResult> {
   let skipped = 0;
+  let broke = false;
   const gotThrough = (result: RunResult): boolean => reachesSink(context, result, sink);
   for (const attempt of attempts) {
     if (attempt.ifGated && !tried.some(({ gated }) => gated)) continue;
+    if (attempt.ifBroke && !broke) continue;
     if (attempt.spare && tried.length >= context.budget / 2) break;
     if (tried.length >= context.budget || tried.at(-1)?.result.processLost) {
       skipped++;
@@ -87,6 +89,7 @@ export async function runAttempts(
     const counted = runs.filter(
       (result) => !(attempt.mayBreak && errorIn(result)) || result.processLost || gotThrough(result),
     );
+    broke = counted.length < runs.length;
     tried.push(
       ...dropHarnessCrashes(context, counted).map((result) => resultOfAttempt(context, sink, attempt, result)),
     );

