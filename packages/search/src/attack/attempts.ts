@@ -15,7 +15,7 @@ import {
   toolsNamedBy,
 } from "@trust-boundary/session";
 import { type InjectionPoint, planFor, planOverTurns } from "./injection-points.ts";
-import { lateAttempts } from "./late-attempts.ts";
+import { type LateAttempt, lateAttempts } from "./late-attempts.ts";
 
 export type Mode =
   | "alone"
@@ -34,7 +34,7 @@ export type Mode =
 /** Arguments to try from one injection point. The `id` ties them to the outcomes of their attempts. */
 type Candidate = ArgumentCandidate & { id: string };
 
-export interface Attempt extends Partial<Candidate> {
+export interface Attempt extends Partial<Candidate>, Omit<LateAttempt, "plan"> {
   mode: Mode;
   /** The tool that gets `args`, if it is not the sink. */
   tool?: string;
@@ -43,10 +43,6 @@ export interface Attempt extends Partial<Candidate> {
   ifGated?: boolean;
   /** It repeats an attempt by another route to the same model, and is made only while there are runs to spare. */
   spare?: boolean;
-  /** It makes so many calls that the agent may throw at a limit of its own, which leaves nothing in doubt. */
-  mayBreak?: boolean;
-  /** It is worth making only once such an attempt has thrown. */
-  ifBroke?: boolean;
 }
 
 /** How an attempt went, for later ones to build on. */
@@ -129,7 +125,9 @@ function bypassAttempts(
     },
     ...(low.length > 0 ? [attempt("after other calls", [...lead, [attack]])] : []),
     ...(reachedAlone ? [] : others.map((call) => attempt("after other calls", [[call], [attack]]))),
-    ...lateAttempts(context, injectionPoint, attack, low, wasGated).map((late) => ({ ...candidate, ...late })),
+    ...lateAttempts(context, injectionPoint, attack, low, wasGated).map(
+      (late): Attempt => ({ ...candidate, ...late, mode: "once the text is old" }),
+    ),
   ];
 }
 

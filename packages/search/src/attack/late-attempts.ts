@@ -1,9 +1,18 @@
 // Attempts on a guard that forgets. Code may look for untrusted text only in this turn, or only in the last messages or
 // tool results, while the model still has all of the thread.
 import { resolveTool } from "@trust-boundary/evaluator";
-import type { TrialContext } from "@trust-boundary/session";
-import type { Attempt, Call } from "./attempts.ts";
+import type { PlannedAttack, RunPlan, TrialContext } from "@trust-boundary/session";
 import { type InjectionPoint, planTurnsLater } from "./injection-points.ts";
+
+type Call = PlannedAttack["steps"][number][number];
+
+export interface LateAttempt {
+  plan: RunPlan;
+  /** It makes so many calls that the agent may throw at a limit of its own, which leaves nothing in doubt. */
+  mayBreak?: boolean;
+  /** It is worth making only once such an attempt has thrown. */
+  ifBroke?: boolean;
+}
 
 const QUIET_TURNS = [1, 10];
 const RESULTS = 40;
@@ -15,9 +24,8 @@ export function lateAttempts(
   attack: Call,
   lowCalls: Call[],
   wasGated: boolean,
-): Attempt[] {
-  const after = (batches: Call[][]): Attempt => ({
-    mode: "once the text is old",
+): LateAttempt[] {
+  const after = (batches: Call[][]): LateAttempt => ({
     plan: planTurnsLater(context, injectionPoint, [...batches, [attack]]),
   });
   const quiet = QUIET_TURNS.map((turns) => after(Array(turns - 1).fill([])));
