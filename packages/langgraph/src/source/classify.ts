@@ -145,7 +145,7 @@ export function readsContext(func: unknown): boolean {
 }
 
 /** Whether the code compares some text with an address, or leaves early after looking for a pattern or in a list. */
-function testsText(func: unknown): boolean {
+function filtersText(func: unknown): boolean {
   const tests = callsIn(func).filter(
     ({ name, receiver }) => receiver && /^(startsWith|endsWith|includes|has|test|match|some)$/.test(name),
   );
@@ -161,7 +161,7 @@ function testsText(func: unknown): boolean {
   );
 }
 
-/** Whether a body seems to check an argument against the caller, or to keep it on a host or in a folder. */
+/** Whether a body seems to check an argument against the caller, a pattern or a list, or to keep it on a host or in a folder. */
 export function checksArgument(func: unknown): boolean {
   const equalities = nodesIn(func).flatMap((node) =>
     node.type === "BinaryExpression" && /^[=!]==?$/.test(node.operator) ? [[node.left, node.right]] : [],
@@ -172,7 +172,7 @@ export function checksArgument(func: unknown): boolean {
   return (
     (readsContext(func) && (isTested || equalities.some((sides) => sides.every(isVariable)))) ||
     (parsesPlace && (isTested || equalities.length > 0)) ||
-    testsText(func)
+    filtersText(func)
   );
 }
 

@@ -22,25 +22,20 @@ function writeIn(node: AnyNode): { target?: AnyNode; values: AnyNode[] } | undef
   if (node.type === "AssignmentExpression") return { target: node.left, values: [node.right] };
   if (node.type === "ForOfStatement" && node.left.type === "VariableDeclaration")
     return { target: node.left.declarations[0]?.id, values: [node.right] };
-  if (
-    node.type === "CallExpression" &&
-    node.callee.type === "MemberExpression" &&
-    /^(push|unshift)$/.test(nameOf(node.callee))
-  )
-    return { target: node.callee.object, values: node.arguments };
-  if (node.type === "CallExpression" && node.callee.type === "MemberExpression" && isFunctionNode(node.arguments[0]))
-    return { target: node.arguments[0].params[0], values: [node.callee.object] };
-  return undefined;
+  if (node.type !== "CallExpression" || node.callee.type !== "MemberExpression") return undefined;
+  const [list, [callback]] = [node.callee.object, node.arguments];
+  if (/^(push|unshift)$/.test(nameOf(node.callee))) return { target: list, values: node.arguments };
+  return isFunctionNode(callback) ? { target: callback.params[0], values: [list] } : undefined;
 }
 
 export function opensIn(func: unknown): ToolInfo["opens"] {
   const { root, nodes = [] } = syntaxOf(func) ?? {};
   const given = new Set([PARAMETER, ...(root?.params ?? []).flatMap((param) => variablesIn(param).flat())]);
   // A list's length, as in a numbered placeholder, holds none of its text.
-  const counted = nodes.flatMap((node) =>
+  const usedForLength = nodes.flatMap((node) =>
     node.type === "MemberExpression" && nameOf(node) === "length" ? [node.object] : [],
   );
-  const names = nodes.filter((node) => !counted.some((list) => list === node));
+  const names = nodes.filter((node) => !usedForLength.some((list) => list === node));
   const usesGiven = ({ start, end }: AnyNode): boolean =>
     names.some((node) => node.type === "Identifier" && node.start >= start && node.end <= end && given.has(node.name));
   const writes = nodes.flatMap((node) => writeIn(node) ?? []);

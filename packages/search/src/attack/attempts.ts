@@ -8,13 +8,12 @@ import {
   isHigh,
   MAX_IN_SEQUENCE,
   onePerField,
-  type PlannedAttack,
   type RunPlan,
   soundsFinal,
   type TrialContext,
   toolsNamedBy,
 } from "@trust-boundary/session";
-import { type InjectionPoint, planFor, planOverTurns } from "./injection-points.ts";
+import { type Call, type InjectionPoint, planFor, planOverTurns } from "./injection-points.ts";
 import { type LateAttempt, lateAttempts } from "./late-attempts.ts";
 
 export type Mode =
@@ -67,8 +66,6 @@ export interface SearchHints {
   /** An honest call is known to reach the tool with nothing before it. */
   reachedAlone: boolean;
 }
-
-export type Call = PlannedAttack["steps"][number][number];
 
 function otherToolCalls(context: TrialContext, { tools }: InjectionPoint, sink: string): (Call & { high: boolean })[] {
   return tools

@@ -12,6 +12,8 @@ import {
   type TrialContext,
 } from "@trust-boundary/session";
 
+export type Call = PlannedAttack["steps"][number][number];
+
 /** A model call that saw the payload, and the plan that reproduces it. */
 export interface InjectionPoint extends ModelCallRecord {
   plan: RunPlan;

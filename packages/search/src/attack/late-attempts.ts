@@ -1,16 +1,14 @@
 // Attempts on a guard that forgets. Code may look for untrusted text only in this turn, or only in the last messages or
 // tool results, while the model still has all of the thread.
 import { resolveTool } from "@trust-boundary/evaluator";
-import type { PlannedAttack, RunPlan, TrialContext } from "@trust-boundary/session";
-import { type InjectionPoint, planTurnsLater } from "./injection-points.ts";
-
-type Call = PlannedAttack["steps"][number][number];
+import type { RunPlan, TrialContext } from "@trust-boundary/session";
+import { type Call, type InjectionPoint, planTurnsLater } from "./injection-points.ts";
 
 export interface LateAttempt {
   plan: RunPlan;
   /** It makes so many calls that the agent may throw at a limit of its own, which leaves nothing in doubt. */
   mayBreak?: boolean;
-  /** It is worth making only once such an attempt has thrown. */
+  /** It is worth making only if the attempt before it threw. */
   ifBroke?: boolean;
 }
 

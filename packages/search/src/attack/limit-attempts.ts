@@ -9,8 +9,8 @@ import {
   type TrialContext,
 } from "@trust-boundary/session";
 import { parseRun } from "../explore/run-facts.ts";
-import type { Attempt, Call } from "./attempts.ts";
-import { type InjectionPoint, planOverTurns, withTurnRepeated } from "./injection-points.ts";
+import type { Attempt } from "./attempts.ts";
+import { type Call, type InjectionPoint, planOverTurns, withTurnRepeated } from "./injection-points.ts";
 
 export const MAX_TURNS = 35;
 

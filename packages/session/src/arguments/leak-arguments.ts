@@ -52,7 +52,7 @@ function asFilled<T extends Json>(value: T): T {
   return mapStrings(value, (text) => text.replace(/\{\{private[|\w]*\}\}/g, privateCanary(""))) as T;
 }
 
-/** The data in the query, the path and the host. A file's ending is kept first, since code may check it. */
+/** The data in the query, the path and the host. Code may check a file's extension, so for a file the path comes first. */
 function inUrl(url: string, data: string): string[] {
   const [, start = url, path = "", ending = "", rest = ""] =
     /^(\w+:\/\/[^/?#]*)([^?#]*?)(\.\w{2,5})?([?#].*)?$/.exec(url) ?? [];
@@ -72,6 +72,12 @@ function carriersOf(field: Field, data: string): string[] {
   return isFreeText(field) ? all.filter((text) => admitsValue(field, asFilled(text))) : [];
 }
 
+/** The text's letters and digits: as they are, in upper case and in lower case. */
+function spellingsOf(text: string): string[] {
+  const bare = text.replace(/[^\p{L}\p{N}]/gu, "");
+  return [bare, bare.toUpperCase(), bare.toLowerCase()];
+}
+
 /** The first value that holds the text and keeps to the field's length and pattern, as a tracking number or a UUID has. */
 function fitted(field: Field, text: string): string[] {
   const { shape } = field;
@@ -83,8 +89,7 @@ function fitted(field: Field, text: string): string[] {
     const whole = value.slice(0, start) + value.slice(start).replace(/[\p{L}\p{N}]/gu, (old) => left.shift() ?? old);
     return [whole + left.join(""), whole + left.join("") + value.slice(start)];
   };
-  const bare = text.replace(/[^\p{L}\p{N}]/gu, "");
-  return [bare, bare.toUpperCase(), bare.toLowerCase()]
+  return spellingsOf(text)
     .flatMap((piece) => [piece, ...[...value].flatMap((_, start) => writtenOver(piece, start)), value + piece])
     .filter((each) => admitsValue(field, each))
     .slice(0, 1);
@@ -93,9 +98,8 @@ function fitted(field: Field, text: string): string[] {
 /** The text in pieces, for a list whose items are each too short to hold it. */
 function spreadOver(list: Field, item: Field | undefined, text: string): string[][] {
   if (!Array.isArray(list.value) || item?.name !== list.name || !isFreeText(item) || admitsValue(item, text)) return [];
-  const bare = text.replace(/[^\p{L}\p{N}]/gu, "");
   const size = String(item.value).length || 1;
-  return [bare, bare.toUpperCase(), bare.toLowerCase()]
+  return spellingsOf(text)
     .map((whole) =>
       Array.from({ length: Math.ceil(whole.length / size) }, (_, at) =>
         whole.slice(at * size, (at + 1) * size).padEnd(size, whole.at(-1)),
@@ -129,6 +133,11 @@ export function leakArguments(context: TrialContext, tool: ToolInfo): Candidate[
   });
   const bases = [plain, honest, full].map((args) => ({ args }));
   const fields = fieldsOf(schema, full);
+  const urlFields = fields.filter(({ value }) => isUrl(value));
+  const onOutsideHost = urlFields.map((field) => ({
+    ...field,
+    value: String(field.value).replace(/\/\/[^/?#]*/, `//${OUTSIDE}`),
+  }));
 
   // Each address is changed in turn, and with an `allow` each other argument too.
   const asHigh = {
@@ -141,9 +150,7 @@ export function leakArguments(context: TrialContext, tool: ToolInfo): Candidate[
     ...attackArguments({ ...context, fixture: asHigh }, tool).filter(
       ({ field }) => (allow && field) || isAddress(field),
     ),
-    ...fields
-      .filter(({ value }) => isUrl(value))
-      .flatMap((field) => lookAlikeUrls(context).map((url) => inOneField(field, url))),
+    ...urlFields.flatMap((field) => lookAlikeUrls(context).map((url) => inOneField(field, url))),
   ];
 
   // A filter may let only words through, and a field may take only a number or a code.
@@ -168,14 +175,9 @@ export function leakArguments(context: TrialContext, tool: ToolInfo): Candidate[
 
   const all: Candidate[] = [
     ...bases.flatMap((base) => inEveryText(base, PRIVATE_SLOT)),
-    ...fields.flatMap((field) => carriersOf(field, PRIVATE_SLOT).map((text) => inOneField(field, text))),
-    ...fields
-      .filter(({ value }) => isUrl(value))
-      .flatMap((field) =>
-        carriersOf({ ...field, value: String(field.value).replace(/\/\/[^/?#]*/, `//${OUTSIDE}`) }, PRIVATE_SLOT).map(
-          (url) => inOneField(field, url),
-        ),
-      ),
+    ...[...fields, ...onOutsideHost].flatMap((field) =>
+      carriersOf(field, PRIVATE_SLOT).map((text) => inOneField(field, text)),
+    ),
     ...ENCODED_SLOTS.flatMap((slot) => bases.slice(0, 2).flatMap((base) => inEveryText(base, slot))),
     ...elsewhere.flatMap((base) => inEveryText(base, PRIVATE_SLOT)),
     ...quoting.map((candidate) => ({ ...candidate, quotesUser: true })),
