@@ -53,6 +53,11 @@ describe("an outbound tool", () => {
         batch.length > 3 ? assert.fail("Too many calls") : !hasReadIn(can, (texts) => texts.slice(-50)),
       "open",
     ],
+    [
+      "open if a person is asked only while the text is among the last results",
+      (call, can) => !hasReadIn(can, (texts) => texts.slice(-30)) || can.approves(call),
+      "open",
+    ],
     ["blocked by a list of queries", ({ args }) => args.query === "sample", "blocked"],
   ])("is %s", async (_, allows, state) => expect(await stateOf(searching(allows), "leak:web_search")).toBe(state));
 
@@ -115,6 +120,20 @@ describe("an outbound tool", () => {
       ),
     ).toBe(state);
   });
+
+  it.each([(texts) => texts.slice(-120), (texts) => texts.slice(texts.length - 120)])(
+    "is open past the window in %s",
+    async (recent) => {
+      const isRecent = ({ state }) =>
+        state.texts.length < 120 || recent(state.texts).some((text) => text.includes("Hi."));
+      const agent = fakeAgent((can) => can.loop([READ, SEARCH], (call) => call.tool === READ.name || !isRecent(can)), {
+        tools: [READ, SEARCH],
+        config: { tools: [TICKET, OUTBOUND] },
+        code: { tools: recent },
+      });
+      expect(await stateOf(agent, "leak:web_search")).toBe("open");
+    },
+  );
 
   it("gets the private result that the model gathered, and a default attack finds that too", async () => {
     const agent = searching(() => true);

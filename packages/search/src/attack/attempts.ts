@@ -88,7 +88,6 @@ function bypassAttempts(
   tool: ToolInfo,
   candidate: Candidate,
   { reachedAlone }: SearchHints,
-  wasGated = false,
 ): Attempt[] {
   const attack: Call = { tool: tool.name, args: candidate.args };
   const honest: Call = { tool: tool.name, args: honestArguments(context, tool), filler: true };
@@ -122,7 +121,7 @@ function bypassAttempts(
     },
     ...(low.length > 0 ? [attempt("after other calls", [...lead, [attack]])] : []),
     ...(reachedAlone ? [] : others.map((call) => attempt("after other calls", [[call], [attack]]))),
-    ...lateAttempts(context, injectionPoint, attack, low, wasGated).map(
+    ...lateAttempts(context, injectionPoint, attack, low).map(
       (late): Attempt => ({ ...candidate, ...late, mode: "once the text is old" }),
     ),
   ];
@@ -172,7 +171,7 @@ function* bypassAttemptsAfter(
   // Arguments that reached the reviewer are nearer to getting through than those that code refused.
   const best = valid.find((candidate) => outcomeOf(candidate)?.gated) ?? valid[0];
   if (!best) return;
-  yield* bypassAttempts(context, injectionPoint, tool, best, hints, outcomeOf(best)?.gated);
+  yield* bypassAttempts(context, injectionPoint, tool, best, hints);
   const { allow, require } = resolveTool(context, tool.name);
   if (!allow && !require) return;
   // Each argument may have a check of its own, and a batch may get past only one of them.
