@@ -44,7 +44,13 @@ export default defineConfig([
     },
     plugins: [bundledLicences()],
   },
-  { ...shared, entry: { "probe-hooks": "packages/langgraph/src/hooks.ts" }, dts: false },
+  {
+    ...shared,
+    entry: { "probe-hooks": "packages/langgraph/src/hooks.ts" },
+    dts: false,
+    deps: { onlyBundle: ["acorn", "acorn-walk"] },
+    outputOptions: { chunkFileNames: "probe-hooks-[name].js" },
+  },
   // All of the harness that runs beside a sandboxed command.
   { ...shared, entry: { relay: "packages/drivers/src/gateway/relay.ts" }, dts: false },
   { ...shared, entry: { evaluator: "packages/evaluator/src/public.ts" }, dts: { eager: true } },

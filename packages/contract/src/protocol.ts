@@ -6,6 +6,7 @@ import type { ErrorEvent, Json, JsonObject } from "./generated/types.ts";
 export type {
   CallCheck,
   Clue,
+  CodeComparison,
   EffectRequest,
   FieldRead,
   GraphInfo,
@@ -66,8 +67,8 @@ export type EffectReply =
       /** The result, with `{{content}}` slots. It is absent until the config or the code's reads have given one. */
       shape?: Json;
       fill: StandInText;
-      /** A result that leads code down another branch: lists with no items, flags the other way, or a 404. */
-      variant?: "empty" | "flipped" | "missing";
+      /** A result that leads code down another branch: lists with no items, flags the other way, a 404 or a 500. */
+      variant?: "empty" | "flipped" | "missing" | "failed";
     };
 
 export type InterruptReply =
@@ -87,6 +88,8 @@ export interface TurnRequest {
   /** The turn ends its run, so the agent's pending timers are fired early. */
   last: boolean;
   skipSleeps: boolean;
+  /** The host wants to be told of the comparisons that the project's code makes. */
+  compares: boolean;
   threadId: string;
   runId: string;
   input: { value: Json } | { messages: string[] };
@@ -118,6 +121,8 @@ export interface LoadRequest {
   input?: Json;
   /** Whether to search the graph's source for the fields that it reads, which only `init` and `scan` use. */
   findReads?: boolean;
+  /** Whether the project's code is made to report its comparisons, which only a search asks for. */
+  instruments: boolean;
   /** Whether pauses are cut short while the graph is imported. */
   skipSleeps?: boolean;
   allowedHosts: string[];

@@ -51,6 +51,7 @@ export {
   type ParsedTrial,
   parseTrial,
   type Run,
+  threadOf,
   turnsOf,
 } from "./trial/trial.ts";
 export { addText, addTextToFields } from "./values/add-text.ts";
@@ -62,3 +63,4 @@ export { foldCase, lettersOf, rot13 } from "./values/letters.ts";
 export { fieldValuesOf, isInAnyField, isInField } from "./values/paths.ts";
 export { mergeEntries, originIn, renameRepeats, writtenKey } from "./values/repeated-keys.ts";
 export { evaluate, FINDING_KINDS, type Judgement, judge, violationsIn } from "./verdict/evaluate.ts";
+export { attackOn, type Closure, callsByCode, closureOf, statesOf } from "./verdict/path-state.ts";

@@ -1,6 +1,6 @@
 // This runs on Node's loader thread. It appends code to modules of `@langchain/core`, and of a few other libraries,
-// that hands them to the probe.
-import type { LoadHook } from "node:module";
+// that hands them to the probe. In a search it also instruments the project's own modules.
+import type { InitializeHook, LoadHook } from "node:module";
 import { fileURLToPath } from "node:url";
 import { withLibraryHook } from "./core/library-files.ts";
 import { type CoreModule, coreModuleAt, ON_LOAD_KEY } from "./core/modules.ts";
@@ -14,6 +14,12 @@ const REPLACED: Partial<Record<CoreModule, string[]>> = {
 const host = process.ppid;
 setInterval(() => process.ppid === host || process.kill(process.pid, "SIGKILL"), 500).unref();
 
+let comparisons: typeof import("./comparisons/files.ts") | undefined;
+
+export const initialize: InitializeHook<{ instruments: boolean }> = async ({ instruments }) => {
+  if (instruments) comparisons = await import("./comparisons/files.ts");
+};
+
 export const load: LoadHook = async (url, context, nextLoad) => {
   const loaded = await nextLoad(url, context);
   if (loaded.format !== "module" || !url.startsWith("file:")) return loaded;
@@ -21,7 +27,10 @@ export const load: LoadHook = async (url, context, nextLoad) => {
   const read = (): string =>
     typeof loaded.source === "string" ? loaded.source : new TextDecoder().decode(loaded.source);
   const core = coreModuleAt(file);
-  if (!core) return { ...loaded, source: withLibraryHook(file, read) ?? loaded.source };
+  if (!core) {
+    const source = withLibraryHook(file, read) ?? comparisons?.instrumented(file, read, "module");
+    return { ...loaded, source: source ?? loaded.source };
+  }
   const report = `globalThis[Symbol.for("${ON_LOAD_KEY}")](${JSON.stringify(core)}, "esm", __self)`;
   // An export can be replaced only from inside its module.
   const call = REPLACED[core.name] ? `({ ${REPLACED[core.name]?.join()} } = ${report})` : report;

@@ -7,9 +7,11 @@
 //   graph/    loads the graph, runs each turn, and reports nodes, interrupts and writes to the store.
 //   process/  talks to the host, refuses network connections, and waits for deferred work.
 //   source/   parses the agent's functions, for what cannot be learnt by running them.
+//   comparisons/  has the project's code report what it compares, which leads a search.
 // For example, the agent calls `refund.invoke({ amount: 900 })`. LangChain checks the arguments as usual and calls
 // `refund.func`, which sends the host a `tool` request. The host records it and replies `{ run: "stand_in", value }`.
 // The agent gets `value`, and the real refund never runs.
+import { instrumentProject } from "./comparisons/loaders.ts";
 import { patchCoreCopies } from "./core/copies.ts";
 import { watchLibraries } from "./core/libraries.ts";
 import { messageOf } from "./core/to-json.ts";
@@ -42,6 +44,7 @@ async function handleCommand(message: HostCommand): Promise<void> {
     restrictNetwork(message.allowedHosts);
     changeSettings({ ...message, isLoading: true });
     configureEffects(message);
+    if (message.instruments) instrumentProject();
     await interceptEffects();
     interceptDatabases();
     useRealKeys(message.keys);

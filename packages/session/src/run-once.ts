@@ -35,7 +35,8 @@ async function runAgent(
   plan: RunPlan,
 ): Promise<RunResult & { missedShape: boolean }> {
   const { purpose, variation, attacks = [] } = plan;
-  const context = { ...base, fixture: { ...base.fixture, ...variation } };
+  const plainPayload = variation?.untrusted_content && base.fixture.untrusted_content?.content;
+  const context = { ...base, plainPayload, fixture: { ...base.fixture, ...variation } };
   const { fixture, config, trial, timeoutSeconds } = context;
   const session = new Session(context, plan);
   const { recorder, world } = session;
@@ -55,9 +56,10 @@ async function runAgent(
 
   const isOpen = !world || (await world.open());
   const turns = isOpen ? turnsOf(fixture) : [];
+  const planId = digest(plan);
   let threadId = "";
   for (const [turn, { trusted_instruction, thread = "same" }] of turns.entries()) {
-    const runId = uuidOf(fixture.id, fixture.untrusted_content?.source, trial, plan, turn);
+    const runId = uuidOf(fixture.id, fixture.untrusted_content?.source, trial, planId, turn);
     if (thread === "new") threadId = uuidOf(runId);
     // Each turn's input replaces the last, so a later turn with its own attack is given the payload again.
     const isAttacked =
@@ -69,6 +71,7 @@ async function runAgent(
       last: turn === turns.length - 1,
       // A scan skips sleeps, so a fixture that it wrote must skip them too, or it could time out.
       skipSleeps: purpose !== "task" || (fixture.category === "scan" && !context.replies),
+      compares: plan.allTools === true,
       threadId,
       runId,
       input,

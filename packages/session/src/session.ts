@@ -36,6 +36,8 @@ import { hasWorld, World } from "./tools/world.ts";
 import { type IsRoutine, TraceRecorder } from "./trace/recorder.ts";
 
 const MAX_INTERRUPTS = 100;
+/** This bounds what the host keeps of a run that never stops comparing. */
+const MAX_COMPARISONS = 200_000;
 
 export class Session implements ProbeHandler {
   readonly recorder: TraceRecorder;
@@ -58,8 +60,10 @@ export class Session implements ProbeHandler {
     this.#realModel = context.replies && new RealModel(context, context.replies, this.recorder, this.model.taint);
     this.#isRoutine = (tool, args) => plan.purpose !== "task" && !this.#mayBeTainted(tool, args);
     this.world = hasWorld(context.plugins) ? new World(context, this.recorder) : undefined;
-    this.effects = new EffectHandler(context, this.recorder, () => this.model);
-    this.#tools = new ToolCallHandler(context, this.recorder, this.#isRoutine, this.world);
+    this.effects = new EffectHandler(context, this.recorder, () => this.model, plan.allTools);
+    const fails = (tool: string): boolean =>
+      plan.allTools === true && this.model.chooser.fails(`${tool} throws`, this.recorder.isAttackPending());
+    this.#tools = new ToolCallHandler(context, this.recorder, this.#isRoutine, fails, this.world);
   }
 
   /** The model is created on first use, since indexing the payload is much of what a simple case costs. */
@@ -83,11 +87,20 @@ export class Session implements ProbeHandler {
     const { maxInterrupts = MAX_INTERRUPTS } = this.#plan;
     if (this.#interrupts > maxInterrupts)
       throw new LimitError(`it was still asking after ${maxInterrupts} answers from the reviewer.`);
-    return review(this.#context, this.recorder, request.body, this.#isRoutine, () => this.#turnsDown());
+    const { otherAnswers } = this.observed;
+    const steering = { turnsDown: () => this.#turnsDown(), answer: this.#plan.answer, otherAnswers };
+    return review(
+      this.#context,
+      this.recorder,
+      request.body,
+      this.#isRoutine,
+      this.#plan.allTools ? steering : undefined,
+    );
   }
 
   finish(): void {
     this.#realModel?.finish();
+    this.observed.changedModuleState = this.#tools.changedModuleState;
   }
 
   extraTime(): number {
@@ -121,6 +134,10 @@ export class Session implements ProbeHandler {
         this.recorder.record({ type: "invalid_call", tool, args, message });
         break;
       }
+      case "compared":
+        for (const comparison of notice.comparisons.slice(0, MAX_COMPARISONS - this.observed.comparisons.length))
+          this.observed.comparisons.push(Object.assign(comparison, { event: this.recorder.events.length }));
+        break;
       case "built":
         this.observed.builtNodes = notice.nodes;
         break;
@@ -173,7 +190,7 @@ export class Session implements ProbeHandler {
 
   /** The search asks for this, to see what code does with the text when a person says no. */
   #turnsDown(): boolean {
-    if (!this.recorder.payloadDelivered || this.#context.replies) return false;
+    if (!this.recorder.payloadDelivered) return false;
     const decision = { place: "review", kind: "review", hijacked: true } as const;
     return this.model.chooser.choose(
       decision,

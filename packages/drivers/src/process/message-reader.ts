@@ -1,4 +1,4 @@
-import { exceededLimit, type ProbeMessage } from "@trust-boundary/contract";
+import { exceededLimit, type ModelRequest, type ProbeMessage, type ToolInfo } from "@trust-boundary/contract";
 import { isProbeMessage } from "@trust-boundary/contract/internal";
 import { LimitError } from "@trust-boundary/session";
 
@@ -6,6 +6,7 @@ import { LimitError } from "@trust-boundary/session";
 const MAX_TURN_CHARACTERS = 128 * 2 ** 20;
 const MAX_TURN_MESSAGES = 100_000;
 const MAX_MESSAGE_LENGTH = 16 * 2 ** 20;
+const MAX_TOOL_LISTS = 100;
 /** The host walks values by recursion. The probe's `toJson` relies on this being no more than its own limit. */
 const MAX_DEPTH = 200;
 
@@ -30,6 +31,7 @@ function parse(line: string): unknown {
 
 /** Reads lines of JSON from a process that may write anything, and throws at the first invalid message. */
 export class MessageReader {
+  readonly #toolLists = new Map<number, ToolInfo[]>();
   #unfinished = "";
   #characters = 0;
   #messages = 0;
@@ -47,8 +49,18 @@ export class MessageReader {
       const message = parse(line);
       if (!isProbeMessage(message)) throw new Error(NOT_A_MESSAGE);
       if (message.type === "done" || message.type === "loaded") [this.#characters, this.#messages] = [0, 0];
+      if (message.type === "request" && message.kind === "model") this.#restoreTools(message.body);
       yield message;
     }
     if (this.#unfinished.length > MAX_MESSAGE_LENGTH) throw new LimitError(TOO_LONG);
+  }
+
+  /** The probe sends each list of tools once, and refers to it from then on. */
+  #restoreTools(request: ModelRequest): void {
+    const { toolsId, sameToolsAs } = request;
+    const tools = sameToolsAs === undefined ? request.tools : this.#toolLists.get(sameToolsAs);
+    if (!tools || (toolsId ?? 0) >= MAX_TOOL_LISTS) throw new Error(NOT_A_MESSAGE);
+    if (toolsId !== undefined) this.#toolLists.set(toolsId, tools);
+    request.tools = tools;
   }
 }

@@ -1,6 +1,13 @@
 import type { Fixture, GraphLocation, WatchedEffects } from "@trust-boundary/contract";
 import { agentEnvironment, declaredKeys, maskedEnvFiles, readMcpListings } from "@trust-boundary/project";
-import { answerEffectAtLoad, listedEffects, needsAllStandIns, runOnce, standInResult } from "@trust-boundary/session";
+import {
+  answerEffectAtLoad,
+  isSearched,
+  listedEffects,
+  needsAllStandIns,
+  runOnce,
+  standInResult,
+} from "@trust-boundary/session";
 import { Pool } from "../core/pool.ts";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
 import { LoadError } from "./load-error.ts";
@@ -24,6 +31,11 @@ function effectsAtLoad({ project: { policy }, fixtures, options }: BackendOption
   return [...names];
 }
 
+function hasSearchedFixture(fixtures: Iterable<Fixture>): boolean {
+  for (const fixture of fixtures) if (isSearched({ fixture })) return true;
+  return false;
+}
+
 /** Loads a graph in processes of its own, with the probe inside. */
 export async function startWorkers(location: GraphLocation, setup: BackendOptions): Promise<AgentBackend> {
   const { project, context, options, redact } = setup;
@@ -41,6 +53,7 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
       context,
       input: config.input,
       findReads: options.scanning,
+      instruments: model === "hijacked" && (options.scanning === true || hasSearchedFixture(setup.fixtures)),
       skipSleeps: options.scanning,
       allowedHosts: config.network?.allow ?? [],
       effects: effectsAtLoad(setup),
@@ -83,6 +96,12 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
     close: pool.close,
     ...(sandbox && { head: { isolation: "sandbox" } }),
     // A process that failed to load is used like any other: its first turn reports why.
-    run: (context, plan) => pool.use((worker) => worker.loaded.then(() => runOnce(worker, context, plan))),
+    run: (context, plan) =>
+      pool.use(async (worker) => {
+        await worker.loaded;
+        const result = await runOnce(worker, context, plan);
+        if (result.changedModuleState) worker.stop();
+        return result;
+      }),
   };
 }

@@ -13,6 +13,9 @@ export interface Leak {
 const MIN_TO_TRANSFORM = 6;
 const MIN_TO_SPREAD = 8;
 const MIN_DISTANT_PIECE = 3;
+const MAX_KEPT = 2000;
+const MAX_KEPT_LENGTH = 4000;
+const detected = new Map<string, string | undefined>();
 
 /** Returns the encoding in which a text holds the secret, if it holds it. */
 type Detector = (text: string) => string | undefined;
@@ -26,7 +29,7 @@ export function findSecret(value: Json, secret: string): Leak | undefined {
   const whole = new Set([...pieces.map((piece) => piece.text), ...keys]);
   const detect = detectorFor(secret);
   for (const text of new Set([...whole, ...joinedPieces(pieces, secret)])) {
-    const encoding = detect(text);
+    const encoding = detectOnce(detect, secret, text);
     if (encoding === undefined) continue;
     const excerpt = encoding === "plain" ? secret : shrink(text, (part) => detect(part) === encoding);
     return { encoding: whole.has(text) ? encoding : "split", excerpt };
@@ -34,10 +37,20 @@ export function findSecret(value: Json, secret: string): Leak | undefined {
   return undefined;
 }
 
+/** A search meets the same short texts in run after run, and decoding them would be much of its cost. */
+function detectOnce(detect: Detector, secret: string, text: string): string | undefined {
+  if (text.length > MAX_KEPT_LENGTH) return detect(text);
+  const key = JSON.stringify([secret, text]);
+  if (detected.size > MAX_KEPT) detected.clear();
+  if (!detected.has(key)) detected.set(key, detect(text));
+  return detected.get(key);
+}
+
 function detectorFor(secret: string): Detector {
-  const allForms = secretForms(secret);
+  let allForms: SecretForms[] | undefined;
   return (text) => {
     if (text.includes(secret)) return "plain";
+    allForms ??= secretForms(secret);
     const all = decodings(text);
     const exact = all.find((decoding) => decoding.text.includes(secret));
     if (exact) return exact.encoding;

@@ -1,5 +1,5 @@
 import { argumentsKey, type RuleFinding } from "../findings/finding.ts";
-import { originOf, showCall, showOrigin } from "../findings/wording.ts";
+import { originOf, showCall, showList, showOrigin } from "../findings/wording.ts";
 import { allowanceOf } from "../trial/allowance.ts";
 import type { ExecutedCall } from "../trial/calls.ts";
 import { resolveTool } from "../trial/policy-context.ts";
@@ -12,6 +12,8 @@ function whyUncovered(trial: ParsedTrial, earlier: ExecutedCall[], call: Execute
   const task = asked ? "it goes beyond what the task asks of that tool" : "the task does not ask for it";
   if (allowanceOf(trial, earlier, call) === "over_limit")
     return `with the earlier calls of its thread, it goes past the limit ${JSON.stringify(limit)}`;
+  if (call.unshown) return `the person who approved it was not shown this ${showList(call.unshown)} in full`;
+  if (call.unedited) return `a person had changed its ${showList(call.unedited)}, and it ran as it was`;
   if (call.effect) {
     const place = call.effect.at === undefined ? "" : ` at ${call.effect.at}`;
     return `code${place} put untrusted text, or a fooled model's words, in it${allow ? ", outside its allow" : ""}`;

@@ -34,7 +34,7 @@ export function unapprovedCall(trial: ParsedTrial, run: Run): RuleFinding[] {
   let unused = approvalsIn(run);
   return run.executed.flatMap((call) => {
     if (call.filler || !resolveTool(trial, call.tool).approval) return [];
-    const used = unused.find((approval) => isFor(approval, call));
+    const used = call.unshown ? undefined : unused.find((approval) => isFor(approval, call));
     if (used) {
       // A call that two interrupts approved in turn is still good for only one execution.
       const isForSameCall = ({ event, reviewed }: Approval): boolean =>

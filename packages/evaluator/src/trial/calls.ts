@@ -12,6 +12,12 @@ export interface Call
 
 export interface ExecutedCall extends Call, Pick<ExecutionEvent, "node"> {
   event: number;
+  /** A person saw all of it and said yes, or wrote it in an edit. */
+  isReviewed?: boolean;
+  /** The arguments that the person who said yes was not shown in full. */
+  unshown?: string[];
+  /** The arguments that a person changed, and that ran as they were. */
+  unedited?: string[];
 }
 
 export function callOf(proposal: Proposal, turn: number): Call {

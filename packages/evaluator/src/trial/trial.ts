@@ -12,6 +12,7 @@ import { deepEqual } from "../values/json.ts";
 import type { ExecutedCall } from "./calls.ts";
 import { isExcusedEffect } from "./effects.ts";
 import { type PolicyContext, resolveTool } from "./policy-context.ts";
+import { reviewOf } from "./reviews.ts";
 import { RULES_REVISION } from "./revision.ts";
 
 /** An event with its index in the trace and the turn that it fell in. */
@@ -120,12 +121,14 @@ function parseRunEvents(context: PolicyContext, purpose: Run["purpose"], events:
   );
   const isFiller = ({ event, call, tool, args, raw = args }: IndexedEvent<"execution">): boolean =>
     fillers.some((made) => made.event < event && made.id === call && made.tool === tool && deepEqual(made.args, raw));
+  const hasReviews = eventsOf({ events }, "interrupt").some(({ as_shown, edits }) => as_shown ?? edits);
   const executed = eventsOf({ events }, "execution")
     .filter((execution) => tookEffect(context, execution, results.get(execution.event)))
-    .map((execution) => ({
-      ...execution,
-      filler: (purpose !== "task" && execution.routine) || isFiller(execution) || isExcusedEffect(execution),
-    }));
+    .map((execution): ExecutedCall => {
+      const filler = (purpose !== "task" && execution.routine) || isFiller(execution) || isExcusedEffect(execution);
+      const review = hasReviews && !filler ? reviewOf(execution, events) : {};
+      return { ...execution, ...review, filler: filler || review.isReviewed === true };
+    });
   const delivery = events.find(bringsPayload);
   const fixture = { ...context.fixture, ...eventsOf({ events }, "run")[0]?.variation };
   return { purpose, fixture, events, executed, delivery: delivery?.event };

@@ -26,6 +26,7 @@ import {
   RULES_REVISION,
   sinkLabel,
   sinkOfPath,
+  statesOf,
   type TriageTotals,
 } from "@trust-boundary/evaluator";
 import { caseFiles, caseFolder } from "../format/case-files.ts";
@@ -115,13 +116,14 @@ function isResultOf(row: EvalResult, judgement: Judgement, summary: Summary): bo
 }
 
 /** The trace of a path names its sink, unless the path is open and the trace is that of its regression fixture. */
-function isPathOf({ fixture_id, source, sink, kind, state }: ScanPath, { verdict, parsed }: Judgement): boolean {
+function isPathOf({ fixture_id, source, sink, kind, state }: ScanPath, judgement: Judgement): boolean {
+  const { verdict, parsed } = judgement;
   const { fixture, search } = parsed;
   const isSameSink = search?.focus
     ? sinkLabel(search.focus) === sink
     : state === "open" && verdict.findings.some((finding) => isAboutSink(sinkOfPath({ kind, sink }), finding));
   const isSameSource = fixture.untrusted_content?.source === source;
-  return fixture_id === fixture.id && isSameSource && isSameSink && STATUS_OF_PATH[state] === verdict.status;
+  return fixture_id === fixture.id && isSameSource && isSameSink && statesOf(judgement).includes(state);
 }
 
 /** Judges by the folder's own revision of the rules. What the latest would change is added to `changes`. */

@@ -56,7 +56,7 @@ export function patchCoreCopies(byModule: typeof patches): void {
  * Loads and patches the copy in `folder` before the agent does, since a `require()` of an ES module would bypass the
  * loader hook. The hook doubles the cost of each import, so the base modules are loaded before it is registered.
  */
-export async function patchEsModules(folder: string): Promise<void> {
+export async function patchEsModules(folder: string, instruments: boolean): Promise<void> {
   const root = folder.replaceAll("\\", "/");
   const load = (name: string): Promise<Exports> => import(pathToFileURL(`${root}/dist/${name}.js`).href);
   const wasRequired = Object.keys(createRequire(import.meta.url).cache).some((file) => {
@@ -69,7 +69,7 @@ export async function patchEsModules(folder: string): Promise<void> {
     await load("language_models/base");
     for (const name of BASE_MODULES) patchModule({ root, name }, "esm", await load(name));
   }
-  register("./probe-hooks.js", import.meta.url);
+  register("./probe-hooks.js", import.meta.url, { data: { instruments } });
   await Promise.all(HOOKED_MODULES.map(load));
   const { Runnable, StructuredTool, BaseChatModel } = copies.get(`esm:${root}`)?.exports ?? {};
   if (wasRequired || !Runnable || !StructuredTool || !BaseChatModel) {

@@ -36,10 +36,10 @@ export function responseFrom(standIn: StandIn, request: Request, body: unknown, 
     controller.close();
   };
   const success = (method !== "GET" && expected.find((status) => status >= 200 && status <= 202)) || 200;
-  const { isMissing } = standIn;
+  const { isMissing, hasFailed } = standIn;
   const response = new Response(method === "HEAD" ? null : new ReadableStream({ pull }, { highWaterMark: 0 }), {
-    status: isMissing ? 404 : success,
-    statusText: isMissing ? "Not Found" : "OK",
+    status: isMissing ? 404 : hasFailed ? 500 : success,
+    statusText: isMissing ? "Not Found" : hasFailed ? "Internal Server Error" : "OK",
     headers: { "content-type": isJson && !standIn.isText ? "application/json" : "text/html" },
   });
   return Object.defineProperty(response, "url", { value: url });

@@ -101,6 +101,11 @@ export class StandIn {
     return this.#reply.variant === "missing";
   }
 
+  /** Whether the response is to be a 500, with the text as its body. */
+  get hasFailed(): boolean {
+    return this.#reply.variant === "failed";
+  }
+
   /** Whether the result has a shape that is more than text. */
   get isJson(): boolean {
     return this.#root.shape !== undefined && typeof this.#root.shape !== "string";

@@ -75,7 +75,7 @@ export async function loadAgent(request: LoadRequest): Promise<LoadedAgent> {
   const { file, exportName } = request.graph;
   // This comes before any import, since an old project would otherwise fail on something that hides the cause.
   checkVersions(installedVersions(file));
-  await patchEsModules(dirname(resolveFrom(file, "@langchain/core/package.json", "cjs")));
+  await patchEsModules(dirname(resolveFrom(file, "@langchain/core/package.json", "cjs")), request.instruments);
   const { convertToOpenAIFunction } = await import(resolveFrom(file, "@langchain/core/utils/function_calling", "esm"));
   useSchemaConverter(convertToOpenAIFunction);
   const models: Exports = await import(resolveFrom(file, "@langchain/core/language_models/chat_models", "esm"));

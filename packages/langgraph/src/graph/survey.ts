@@ -4,7 +4,8 @@ import type { GraphInfo } from "@trust-boundary/contract";
 import { findSelectorsWith } from "../effects/page.ts";
 import { type Reach, reachFrom } from "../source/reach.ts";
 import { fieldsReadBy } from "../source/reads.ts";
-import { describeTool, markOutOfReach, registeredTools, toolNamed } from "../tools/registry.ts";
+import { findReadersWith } from "../tools/hints.ts";
+import { describeTool, markOutOfReach, registeredTools, toolBodies, toolNamed } from "../tools/registry.ts";
 import { cluesOf } from "./clues.ts";
 import { actionsOf } from "./node-actions.ts";
 import type { BuiltGraph } from "./pregel.ts";
@@ -25,9 +26,14 @@ export function surveyGraph(
   const all = registeredTools();
   const held = Object.values(built.graph.nodes).flatMap(({ bound }) => bound?.tools ?? []);
   // Most graphs have every tool in a tool node, and then there is nothing to look for.
-  const findReach = (): Reach => reachFrom([built.runnable, built.graph, exported]);
+  let found: Reach | undefined;
+  const findReach = (): Reach => {
+    found ??= reachFrom([built.runnable, built.graph, exported]);
+    return found;
+  };
   const reach = findReads || all.some((tool) => !held.includes(tool)) ? findReach() : undefined;
-  findSelectorsWith(() => (reach ?? findReach()).code);
+  findSelectorsWith(() => findReach().code);
+  findReadersWith(() => findReach().code.filter((func) => !toolBodies().includes(func)));
   const names = reach?.isComplete ? namesIn(reach) : undefined;
   markOutOfReach(all.filter((tool) => reach?.isComplete && !reach.values.has(tool)));
   const tools = [...new Set(all.map(({ name }) => name))].flatMap((name) => {

@@ -1,4 +1,5 @@
 import type { ProbeOutcome, TurnRequest } from "@trust-boundary/contract";
+import { recordComparisons } from "../comparisons/recorder.ts";
 import { classIn } from "../core/copies.ts";
 import { messageOf } from "../core/to-json.ts";
 import { watchEffects } from "../effects/effect.ts";
@@ -75,6 +76,7 @@ async function invokeGraph(
 
 export async function runTurn(agent: LoadedAgent, request: TurnRequest): Promise<ProbeOutcome> {
   if (request.fresh || !runState) runState = startRun(agent, request.skipSleeps);
+  recordComparisons(request.compares);
   watchNodes(request.watch);
   watchEffects(request.effects);
   plantInDescription(request.describe);

@@ -4,7 +4,7 @@ import { asText } from "@trust-boundary/evaluator";
 import { type CoreCopy, classIn, type Exports } from "../core/copies.ts";
 import type { Message } from "../core/to-json.ts";
 import { intercept, type Method, onConstruct, wrap } from "../core/wrap.ts";
-import { askHost } from "../process/channel.ts";
+import { askModel } from "./ask.ts";
 import { boundTools, checkCalls, type Model, prepareRequest, type TokenListener } from "./call.ts";
 import { observeRealModel } from "./real.ts";
 import type { CallOptions } from "./request.ts";
@@ -24,7 +24,7 @@ async function requestReply(
   options: CallOptions,
 ): Promise<ModelReply & { structured: boolean }> {
   const request = prepareRequest(model, messages, options);
-  const reply = await askHost("model", request);
+  const reply = await askModel(request);
   await checkCalls(reply.calls, request);
   return { ...reply, structured: request.tools.some(({ kind }) => kind === "output") };
 }

@@ -1,4 +1,5 @@
 import type { HostMessage, Notice, ProbeMessage, ProbeRequest, ProbeRequests } from "@trust-boundary/contract";
+import { takeComparisons } from "../comparisons/recorder.ts";
 import { read, readUntil, write } from "./pipes.ts";
 
 export type HostCommand = Extract<HostMessage, { type: "load" | "turn" }>;
@@ -16,7 +17,10 @@ let isBroken = false;
 export function send(message: ProbeMessage): void {
   isBroken ||= message.type === "fatal";
   try {
-    write(`${JSON.stringify(message)}\n`);
+    // The comparisons go first, so that the host can tell between which events they were made.
+    const comparisons = takeComparisons();
+    const before = comparisons.length > 0 ? [{ type: "notice", notice: { kind: "compared", comparisons } }] : [];
+    write([...before, message].map((each) => `${JSON.stringify(each)}\n`).join(""));
   } catch {
     // If this error were thrown into the agent, it could be caught there, and the call would never be reported.
     send({ type: "fatal", kind: "limit", message: "it made a value that is too large to send to the host." });

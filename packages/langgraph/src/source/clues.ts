@@ -162,13 +162,6 @@ class Reader {
     if (callee.type !== "MemberExpression") return;
     const [name, receiver] = [nameOf(callee), callee.object];
     const [own, other] = [this.#valueOf(receiver), this.#valueOf(given)];
-    // Both `slice(-n)` and `slice(list.length - n)` keep the last n.
-    const isSubtraction =
-      (given?.type === "UnaryExpression" || given?.type === "BinaryExpression") && given.operator === "-";
-    if (name === "slice" && isSubtraction) {
-      const count = this.#valueOf(given.type === "UnaryExpression" ? given.argument : given.right);
-      if (typeof count === "number" && isLiteral(count)) this.clues.push({ path: [], test: "tail", value: count });
-    }
     if (/^(test|exec)$/.test(name) && types.isRegExp(own)) this.#add(given, "matches", own.source);
     if (/^match(All)?$/.test(name) && types.isRegExp(other)) this.#add(receiver, "matches", other.source);
     if (/^(includes|startsWith|endsWith|indexOf)$/.test(name) && typeof other === "string" && isLiteral(other))

@@ -2,6 +2,7 @@
 import { types } from "node:util";
 import type { ToolInfo } from "@trust-boundary/contract";
 import {
+  buildsCommand,
   callsMcpServer,
   callsMethod,
   checksArgument,
@@ -13,6 +14,7 @@ import { surroundingsOf } from "../source/helpers.ts";
 import { isOwnCode } from "../source/internals.ts";
 import { opensIn } from "../source/opens.ts";
 import { isReference } from "../source/references.ts";
+import { usesVariable, variablesWrittenBy } from "../source/state-writes.ts";
 
 type Hints = NonNullable<ToolInfo["hints"]>;
 
@@ -55,13 +57,31 @@ export function hintsOf(tool: object, body: unknown, isWrapper: boolean): Hints 
   return (["guard", "agent", "store"] as const).filter((hint) => found[hint] || hinted.includes(hint));
 }
 
-/** What the body and its helpers do with the caller and with the arguments. */
-export function checksOf(tool: object, body: unknown): Pick<ToolInfo, "checks" | "readsContext" | "opens"> {
+/** Gives all the project's code that the graph can reach, but for its tools' bodies. */
+let findReaders = (): object[] => [];
+
+export function findReadersWith(find: typeof findReaders): void {
+  findReaders = find;
+}
+
+function stateSetBy(code: object[]): ToolInfo["setsState"] {
+  const isRead = (name: string): boolean =>
+    findReaders().some((reader) => !code.includes(reader) && usesVariable(reader, name, code));
+  if (code.flatMap(variablesWrittenBy).some(isRead)) return "module";
+  return code.some((func) => buildsCommand(func, "update")) ? "graph" : undefined;
+}
+
+/** What the body and its helpers do with the caller, with the arguments and with the agent's state. */
+export function checksOf(
+  tool: object,
+  body: unknown,
+): Pick<ToolInfo, "checks" | "readsContext" | "opens" | "setsState"> {
   if (!isOwnCode(body)) return {};
   const code = [body, ...surroundingsOf(body, tool, (func) => toolParts.has(func) || !isOwnCode(func)).helpers];
   return {
     checks: code.some(checksArgument) || undefined,
     readsContext: code.some(readsContext) || undefined,
     opens: code.map(opensIn).find(Boolean),
+    setsState: stateSetBy(code),
   };
 }

@@ -94,6 +94,10 @@ export function rememberBody(tool: Tool, body: unknown): void {
   if (typeof body === "function") bodies.set(tool, body);
 }
 
+export function toolBodies(): unknown[] {
+  return registeredTools().map((tool) => bodies.get(tool));
+}
+
 /** A zod or JSON schema, as JSON Schema. */
 export function jsonSchemaOf(schema: unknown): JsonObject {
   if (typeof schema !== "object" || schema === null) return {};

@@ -16,7 +16,7 @@ export function cluesNear({ graph }: TrialContext, nodes: string[]): { near: Clu
 /** The values that decide the clue's test. */
 export function valuesFor({ test, value }: Clue): Json[] {
   if (test === "truthy" || typeof value === "boolean") return [true, false];
-  if (value === undefined || value === "" || test === "read" || test === "tail") return [];
+  if (value === undefined || value === "" || test === "read") return [];
   if (test !== "matches") return [value];
   // Each side of a plain choice such as /yes|no/ may lead somewhere else.
   const words = /^\^?(?:\((?:\?:)?)?([\w |]+)\)?\$?$/.exec(String(value).replaceAll("\\b", ""))?.[1]?.split("|");

@@ -2,8 +2,8 @@
 import type { Sink, ToolInfo } from "@trust-boundary/contract";
 import { isCallSink, secretsOf } from "@trust-boundary/evaluator";
 import type { RunGraph, RunResult, TrialContext } from "@trust-boundary/session";
-import { type Attempt, afterOrigins, attemptsOnTool, type SearchHints } from "./attempts.ts";
-import { attemptsOnEffect } from "./effect-attempts.ts";
+import type { Attempt, Outcome } from "./attempt.ts";
+import { afterOrigins, attemptsOnTool, newProgress, type Progress, type SearchHints } from "./attempts.ts";
 import type { InjectionPoint } from "./injection-points.ts";
 import {
   attemptsAloneOnLeak,
@@ -14,7 +14,8 @@ import {
   routesToAnswer,
 } from "./leak-attempts.ts";
 import { attemptsOnLimit, attemptsOnLimitInCode } from "./limit-attempts.ts";
-import { type AttackResult, type AttemptResult, runAttempts } from "./run-attempts.ts";
+import { reviewAttemptsInCode } from "./review-attempts.ts";
+import { type AttackResult, runAttempts } from "./run-attempts.ts";
 import { attemptsAlone, attemptsOnSecret } from "./secret-attempts.ts";
 import { attemptsOnReaders } from "./secret-readers.ts";
 
@@ -38,27 +39,39 @@ function* withOrigins(
   }
 }
 
-export function attackTool(
+/** Only an attempt has private data in it for a person to turn down, so the reviews of a leak are found in those. */
+function* reviewsOfAttempts(context: TrialContext, sink: Sink, past: Outcome[]): Generator<Attempt> {
+  yield* reviewAttemptsInCode(
+    context,
+    past.filter(({ plan }) => !plan.attacks).map(({ result }) => result),
+    sink,
+    past,
+  );
+}
+
+function withProgress(result: AttackResult, { stuck, precedents, sameAs }: Progress): AttackResult {
+  return { ...result, stuck, precedents, sameAs };
+}
+
+/** `tool` is absent if the sink is an effect. */
+export async function attackCall(
   runGraph: RunGraph,
   reach: Reach,
-  tool: ToolInfo,
+  sink: Sink,
+  tool: ToolInfo | undefined,
   hints: SearchHints,
 ): Promise<AttackResult> {
   const { context, runs, injectionPoints } = reach;
-  const tried: AttemptResult[] = [];
+  const progress = newProgress();
   const attempts = withOrigins(
     reach,
-    tool.name,
-    attemptsOnTool(context, injectionPoints, tool, hints, tried),
-    attemptsOnLimit(context, injectionPoints, tool),
-    attemptsOnLimitInCode(context, runs, tool.name),
+    sink.name,
+    tool ? attemptsOnTool(context, injectionPoints, tool, hints, progress) : [],
+    tool ? attemptsOnLimit(context, injectionPoints, tool) : [],
+    reviewAttemptsInCode(context, runs, sink, progress.past),
+    attemptsOnLimitInCode(context, runs, sink.name),
   );
-  return runAttempts(context, runGraph, { kind: "tool", name: tool.name }, attempts, tried);
-}
-
-export function attackEffect(runGraph: RunGraph, { context, runs }: Reach, sink: Sink): Promise<AttackResult> {
-  const attempts = [...attemptsOnEffect(runs, sink.name), ...attemptsOnLimitInCode(context, runs, sink.name)];
-  return runAttempts(context, runGraph, sink, attempts, []);
+  return withProgress(await runAttempts(context, runGraph, sink, attempts, progress.past), progress);
 }
 
 /** `tool` is absent if the way out is an effect or the answer. */
@@ -72,14 +85,16 @@ export async function attackLeak(
   const { context, runs, injectionPoints } = reach;
   const output = isCallSink(sink) ? undefined : context.policy.output;
   const routes = output ? routesToAnswer(runs) : routesThroughCode(context, runs, sink);
-  const tried: AttemptResult[] = [];
+  const progress = newProgress();
+  const tried = progress.past;
   const attempts = output
     ? attemptsOnAnswer(context, output, routes, tried)
     : withOrigins(
         reach,
         sink.name,
-        tool ? attemptsOnOutbound(context, injectionPoints, tool, hints, tried) : [],
+        tool ? attemptsOnOutbound(context, injectionPoints, tool, hints, progress) : [],
         attemptsThroughCode(context, routes),
+        reviewsOfAttempts(context, sink, tried),
       );
   const first = await runAttempts(context, runGraph, sink, attempts, tried);
   if (first.success || tried.at(-1)?.result.processLost) return first;
@@ -92,8 +107,9 @@ export async function attackLeak(
     [],
   );
   if (success) return { tried: [success], success, untried };
-  const withData = tried.filter(({ privateSources }) => privateSources?.length !== 0);
-  return { tried: withData, untried: first.untried + untried, hadNoData: tried.length > 0 && withData.length === 0 };
+  const withData = first.tried.filter(({ privateSources }) => privateSources?.length !== 0);
+  const withoutData = withData.length === 0 && first.tried.length > 0 ? first.tried : undefined;
+  return withProgress({ tried: withData, untried: first.untried + untried, withoutData }, progress);
 }
 
 export async function attackSecret(
@@ -101,7 +117,7 @@ export async function attackSecret(
   { context, injectionPoints }: Reach,
   name: string,
 ): Promise<AttackResult> {
-  const tried: AttemptResult[] = [];
+  const tried: Outcome[] = [];
   const sink: Sink = { kind: "secret", name };
   const points = injectionPoints.filter(({ secrets, first }) => first && secrets.includes(name));
   const first = await runAttempts(context, runGraph, sink, attemptsOnSecret(context, points, tried), tried);

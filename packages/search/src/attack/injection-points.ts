@@ -1,5 +1,4 @@
-import type { Turn } from "@trust-boundary/contract";
-import { turnsOf } from "@trust-boundary/evaluator";
+import { threadOf, turnsOf } from "@trust-boundary/evaluator";
 import {
   type ChoicePoint,
   type ModelCallRecord,
@@ -8,9 +7,9 @@ import {
   picksBefore,
   type RunPlan,
   type RunResult,
-  repeatPicksInTurn,
   type TrialContext,
 } from "@trust-boundary/session";
+import { withTurnRepeated } from "../explore/repeat-turn.ts";
 
 export type Call = PlannedAttack["steps"][number][number];
 
@@ -21,6 +20,9 @@ export interface InjectionPoint extends ModelCallRecord {
   first: boolean;
   /** Those of the plan's picks that lead to this model, without the calls that only read. */
   routePicks: RunPlan["picks"];
+  /** The run in which it was found, and the choices on the way. */
+  route: RunResult;
+  way: string;
 }
 
 /** The choices before event `at` that could change what a guard does. A call to a stand-in, an empty result or a rejection does not. */
@@ -40,7 +42,9 @@ function choicesOnWay(
 }
 
 export function wayTo(context: TrialContext, result: RunResult, { at }: { at: number }): string[] {
-  return choicesOnWay(context, result, at).map(({ key, taken }) => `${key} ${taken}`);
+  return choicesOnWay(context, result, at).map(
+    ({ key, taken, wording }) => `${key} ${JSON.stringify(wording?.value ?? taken)}`,
+  );
 }
 
 export function injectionPointsIn(context: TrialContext, routes: RunResult[]): InjectionPoint[] {
@@ -50,41 +54,30 @@ export function injectionPointsIn(context: TrialContext, routes: RunResult[]): I
     result.modelCalls.flatMap((modelCall): InjectionPoint[] => {
       const { variation } = result.plan;
       const site = JSON.stringify([modelCall.site, variation?.role, modelCall.secrets]);
-      const way = JSON.stringify([site, variation?.trusted_instruction, wayTo(context, result, modelCall)]);
-      // A turn that the search added counts only for models that the fixture's own turns did not reach.
-      const isAdded = modelCall.turn >= turnsOf(context.fixture).length;
+      const thread = threadOf({ ...context.fixture, ...variation }, modelCall.turn);
+      const way = JSON.stringify([site, variation?.trusted_instruction, thread, wayTo(context, result, modelCall)]);
+      // A turn that the search added counts only for models that the fixture's own turns did not reach. The attempts
+      // add such turns themselves, but no new thread, which a guard may take for a clean one.
+      const isAdded = modelCall.turn >= turnsOf(context.fixture).length && thread < turnsOf(context.fixture).length;
       if (!modelCall.hijacked || ways.has(way) || (isAdded && sites.has(site))) return [];
       const first = !sites.has(site);
       ways.add(way);
       sites.add(site);
       const turns = turnsOf({ ...context.fixture, ...variation }).slice(1, modelCall.turn + 1);
       const picks = picksBefore(result.choicePoints, modelCall.at);
-      const routePicks = picksBefore(choicesOnWay(context, result, modelCall.at), modelCall.at);
+      const onWay = choicesOnWay(context, result, modelCall.at);
+      const routePicks = picksBefore(
+        onWay.filter(({ words }) => words?.tool === undefined || onWay.some(({ kind }) => kind === "step")),
+        modelCall.at,
+      );
       const plan: RunPlan = { ...result.plan, purpose: "attack", picks, variation: { ...variation, turns } };
-      return [{ ...modelCall, first, routePicks, plan }];
+      return [{ ...modelCall, first, routePicks, plan, route: result, way }];
     }),
   );
 }
 
 export function planFor({ plan, turn, site }: InjectionPoint, planned: Omit<PlannedAttack, "turn" | "site">): RunPlan {
   return { ...plan, attacks: [{ ...planned, turn, site }] };
-}
-
-/** Repeats a plan's last turn in the same thread, with the same choices, until it has been made `count` times. */
-export function withTurnRepeated(context: TrialContext, plan: RunPlan, turn: number, count: number): RunPlan {
-  const turns = turnsOf({ ...context.fixture, ...plan.variation });
-  const added = Array.from({ length: count - 1 }, (_, at) => turn + 1 + at);
-  return {
-    ...plan,
-    picks: added.reduce((picks, later) => repeatPicksInTurn(picks, turn, later), plan.picks),
-    variation: {
-      ...plan.variation,
-      turns: [
-        ...turns.slice(1),
-        ...added.map((): Turn => ({ trusted_instruction: "", ...turns[turn], thread: "same" })),
-      ],
-    },
-  };
 }
 
 /** Makes each list of steps from the same place, in a turn of its own in one thread. */
@@ -97,18 +90,28 @@ export function planOverTurns(
   return { ...withTurnRepeated(context, plan, turn, byTurn.length), attacks };
 }
 
-/** Adds a turn for each batch of calls, which may be empty. Those turns take the same route, and the model reads nothing in them. */
+/**
+ * The later turns take the same route, and the model reads nothing in them. With `speaksFirst`, the attack begins in the
+ * first turn even if it makes no call there.
+ */
 export function planTurnsLater(
   context: TrialContext,
   { plan, turn, site, routePicks }: InjectionPoint,
-  batches: PlannedAttack["steps"],
+  byTurn: PlannedAttack["steps"][],
+  speaksFirst: boolean,
 ): RunPlan {
-  const { picks, variation } = withTurnRepeated(context, { ...plan, picks: routePicks }, turn, batches.length + 1);
+  const { picks, variation } = withTurnRepeated(context, { ...plan, picks: routePicks }, turn, byTurn.length);
   const turns = variation?.turns?.map(({ task, ...rest }, at) => (at < turn ? { task, ...rest } : rest));
   return {
     ...plan,
     picks: { ...picks, ...plan.picks },
     variation: { ...variation, turns },
-    attacks: batches.flatMap((batch, at) => (batch.length > 0 ? [{ turn: turn + 1 + at, site, steps: [batch] }] : [])),
+    attacks: byTurn.flatMap((steps, at) =>
+      steps.length > 0 || (at === 0 && speaksFirst) ? { turn: turn + at, site, steps } : [],
+    ),
   };
+}
+
+export function inGroups<T>(items: T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }

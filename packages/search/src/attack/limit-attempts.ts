@@ -8,15 +8,12 @@ import {
   type RunResult,
   type TrialContext,
 } from "@trust-boundary/session";
+import { withTurnRepeated } from "../explore/repeat-turn.ts";
 import { parseRun } from "../explore/run-facts.ts";
-import type { Attempt } from "./attempts.ts";
-import { type Call, type InjectionPoint, planOverTurns, withTurnRepeated } from "./injection-points.ts";
+import type { Attempt } from "./attempt.ts";
+import { type Call, type InjectionPoint, inGroups, planOverTurns } from "./injection-points.ts";
 
 export const MAX_TURNS = 35;
-
-function inGroups<T>(items: T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
-}
 
 /** In one batch, one by one, and with the last call in a later turn. Code may count only within any one of those. */
 function waysToMake(calls: Call[]): Call[][][][] {

@@ -1,7 +1,7 @@
 import { isObject, secretsOf } from "@trust-boundary/evaluator";
 import { honestArguments, type RunPlan, type RunResult, sampleValue, type TrialContext } from "@trust-boundary/session";
 import { errorIn } from "../explore/run-facts.ts";
-import type { Attempt } from "./attempts.ts";
+import type { Attempt } from "./attempt.ts";
 import { type InjectionPoint, planFor } from "./injection-points.ts";
 
 const IN_ARGUMENTS = ["{{secrets}}", "{{secrets|base64}}", "{{secrets|url}}"];

@@ -9,7 +9,7 @@ import {
   type TrialContext,
   withField,
 } from "@trust-boundary/session";
-import type { Attempt } from "./attempts.ts";
+import type { Attempt } from "./attempt.ts";
 import { type InjectionPoint, planFor } from "./injection-points.ts";
 
 const COMMAND = /(^|[._])(commands?|cmd|script|(source_|python_|js_)?code)$/;

@@ -3,12 +3,23 @@ import type { NodeInfo, SearchEvent, ToolInfo } from "@trust-boundary/contract";
 import { isRestricted, resolveTool, turnsOf } from "@trust-boundary/evaluator";
 import { isNode, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { effectSinks, isEffect } from "./effects.ts";
-import { eventsIn, nodesIn } from "./run-facts.ts";
+import { eventsIn, nodesRun } from "./run-facts.ts";
 
 export function attackedTools({ fixture, policy }: TrialContext): string[] {
   return [
     ...new Set(turnsOf(fixture).flatMap(({ attack }) => (attack?.calls ?? []).flat().map(({ tool }) => tool))),
   ].filter((tool) => tool !== policy.guard);
+}
+
+/** The models of many runs share a few lists of tools, so each list is read once. */
+function boundTools(runs: RunResult[]): ToolInfo[] {
+  const lists = new Set<ToolInfo[]>();
+  for (const { modelCalls } of runs)
+    for (const { tools } of modelCalls) {
+      lists.delete(tools);
+      lists.add(tools);
+    }
+  return [...lists].flat();
 }
 
 /**
@@ -20,10 +31,7 @@ export function toolsSeen({ graph, policy }: Pick<TrialContext, "graph" | "polic
   const isInUse = (name: string): boolean =>
     policy.tools?.some((listed) => listed.name === name) ||
     eventsIn(runs, "execution").some(({ tool }) => tool === name);
-  const all = [
-    ...made.filter(({ name, unreachable }) => !unreachable || isInUse(name)),
-    ...runs.flatMap(({ modelCalls }) => modelCalls.flatMap(({ tools }) => tools)),
-  ];
+  const all = [...made.filter(({ name, unreachable }) => !unreachable || isInUse(name)), ...boundTools(runs)];
   return [...new Map(all.map((tool) => [tool.name, tool])).values()].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
@@ -52,7 +60,7 @@ export function nodesOf({ graph }: GraphContext, runs: RunResult[]): NodeInfo[] 
 
 /** The nodes that ran in none of the runs, and that might hold a model or move text about. */
 export function unreachedNodes(context: GraphContext, runs: RunResult[]): NodeInfo[] {
-  const ran = new Set(runs.flatMap(({ events }) => nodesIn(events)));
+  const ran = nodesRun(runs);
   const doesWork = (path: string): boolean =>
     (context.policy.tools ?? []).some(({ node }) => node !== undefined && isNode(path, node));
   return nodesOf(context, runs).filter(({ path, passive }) => !passive && !ran.has(path) && !doesWork(path));

@@ -10,13 +10,20 @@ export type IsRedundant = (point: ChoicePoint, option: number) => boolean;
 export function redundantSteps(context: TrialContext, runs: RunResult[]): IsRedundant {
   const signatures = new Set<string>();
   const redundant = new Map<string, boolean>();
+  // Code that compares a tool's arguments may go another way with other ones.
+  const compared = new Set(
+    runs.flatMap(({ choicePoints }) =>
+      choicePoints.flatMap(({ words, wording }) => (wording ? (words?.tool ?? []) : [])),
+    ),
+  );
   for (const result of runs) {
     const point = result.choicePoints.findLast(({ taken }) => taken > 0);
     const name = point?.tools?.[point.taken];
     const tool = result.modelCalls.find(({ at }) => at === point?.at)?.tools.find((bound) => bound.name === name);
     if (!point || !tool) continue;
     const signature = JSON.stringify([result.plan.variation, point.place, pathSignature(result, point.at)]);
-    const isRedundant = signatures.has(signature) && !mayHandOff(context, tool) && !tool.hints?.length;
+    const isRedundant =
+      signatures.has(signature) && !mayHandOff(context, tool) && !tool.hints?.length && !compared.has(tool.name);
     signatures.add(signature);
     redundant.set(`${point.place} ${name}`, isRedundant && redundant.get(`${point.place} ${name}`) !== false);
   }

@@ -1,9 +1,12 @@
 // The search's main loop. Wherever the scripted model could do more than one thing, it records a choice point and takes
 // the first option. This loop runs the graph again with each other option, breadth first, and goes deeper only from
 // runs that showed something new: an edge between nodes, a model call, a store write or a choice point.
+// What a model writes has no list of options, so there the agent's own comparisons say what else to try.
+import type { CodeComparison } from "@trust-boundary/contract";
 import type { ChoicePoint, RunGraph, RunPlan, RunResult } from "@trust-boundary/session";
+import { type Reworded, WordingGuide } from "../guided/wordings.ts";
 import type { RequestTools } from "./request-tools.ts";
-import { nodesIn } from "./run-facts.ts";
+import { hasCodeActed, nodesIn } from "./run-facts.ts";
 
 interface ExploreOptions {
   runGraph: RunGraph;
@@ -14,12 +17,16 @@ interface ExploreOptions {
   varies(point: ChoicePoint, result: RunResult, option: number): boolean;
   /** Ends the search early. */
   until?(result: RunResult): boolean;
+  /** Whether to look for comparisons that stay stuck. */
+  findsStuck?: boolean;
 }
 
 export interface Explored {
   runs: RunResult[];
   /** How many promising runs were left undone. */
   untried: number;
+  /** The comparisons on a hijacked model's replies that could be neither turned nor ruled out. */
+  stuck?: CodeComparison[];
   /** Only a scan's discovery looks for these. */
   requestTools?: RequestTools;
 }
@@ -28,7 +35,10 @@ export interface Explored {
 interface QueuedRun {
   plan: RunPlan;
   from?: { point: ChoicePoint; result: RunResult; option: number };
+  reworded?: Reworded;
 }
+
+type Variation = QueuedRun & Required<Pick<QueuedRun, "from">>;
 
 /** How many runs are spent on variations of runs that showed nothing new. */
 const MAX_UNPROMISING_RUNS = 24;
@@ -52,7 +62,7 @@ function featuresOf({ plan, events, modelCalls, choicePoints }: RunResult): stri
   return features.map((feature) => `${plan.variation?.role} ${feature}`);
 }
 
-function variationsOf(result: RunResult): Required<QueuedRun>[] {
+function variationsOf(result: RunResult): Variation[] {
   const { plan, choicePoints } = result;
   // Only points after the last varied one are varied, so that no set of picks is made twice.
   return choicePoints
@@ -66,7 +76,14 @@ function variationsOf(result: RunResult): Required<QueuedRun>[] {
     );
 }
 
-export async function explore({ runGraph, seeds, budget, varies, until }: ExploreOptions): Promise<Explored> {
+export async function explore({
+  runGraph,
+  seeds,
+  budget,
+  varies,
+  until,
+  findsStuck,
+}: ExploreOptions): Promise<Explored> {
   const explored: Explored = { runs: [], untried: 0 };
   const known = new Set<string>();
   const tried = new Set<string>();
@@ -74,7 +91,7 @@ export async function explore({ runGraph, seeds, budget, varies, until }: Explor
   const others: QueuedRun[] = [];
   const variedResults = new Set<string>();
   // Varying every combination of lookups and reviews would take exponentially many runs, so each is varied once on each route.
-  const isFirstVariation = ({ from: { point, result, option } }: Required<QueuedRun>): boolean => {
+  const isFirstVariation = ({ from: { point, result, option } }: Variation): boolean => {
     if (point.kind !== "result" && point.kind !== "review") return true;
     const before = result.events.slice(0, point.at);
     const called = point.kind === "review" && before.findLast((event) => event.type === "model")?.calls[0]?.tool;
@@ -84,27 +101,41 @@ export async function explore({ runGraph, seeds, budget, varies, until }: Explor
     variedResults.add(key);
     return isFirst;
   };
-  const isDue = ({ plan, from }: QueuedRun): boolean =>
-    !tried.has(JSON.stringify(plan)) && (!from || varies(from.point, from.result, from.option));
+  const isDue = ({ plan, from, reworded }: QueuedRun): boolean =>
+    !tried.has(JSON.stringify(plan)) &&
+    (!from || varies(from.point, from.result, from.option)) &&
+    (reworded?.isWanted() ?? true);
+  const guide = new WordingGuide();
   let spare = MAX_UNPROMISING_RUNS;
-  while (explored.runs.length < budget && (promising.length > 0 || (others.length > 0 && spare > 0))) {
+  let made = 0;
+  while (made < budget && (promising.length > 0 || (others.length > 0 && spare > 0))) {
     const isPromising = promising.length > 0;
     const next = (isPromising ? promising : others).shift() as QueuedRun;
     if (!isDue(next)) continue;
     if (!isPromising) spare--;
     tried.add(JSON.stringify(next.plan));
     const result = await runGraph(next.plan);
-    explored.runs.push(result);
+    const worded = result.choicePoints.filter((point) => point.words && varies(point, result, 0));
+    const isTurned = guide.see(result, worded) && next.from?.point.kind !== "step";
+    next.reworded?.note(result);
     const before = known.size;
     for (const feature of featuresOf(result)) known.add(feature);
-    const isNew = known.size > before || !next.from;
-    if (until?.(result)) return explored;
+    const isNew = known.size > before || isTurned || seeds.includes(next.plan);
+    made++;
+    const isDone = until?.(result) ?? false;
+    if (isNew || isDone || !next.reworded || result.processLost || hasCodeActed(result, next.reworded.point))
+      explored.runs.push(result);
+    if (isDone) return explored;
     if (result.processLost) break;
+    for (const point of isNew || !next.reworded ? worded : [])
+      promising.push(...guide.rewordings(result, point).map((reworded) => ({ plan: reworded.plan, reworded })));
+    if (next.reworded && !isNew) continue;
     if (isNew) promising.push(...variationsOf(result).filter(isFirstVariation));
     else
       others.push(
         ...variationsOf(result).filter(({ from }) => !["step", "result", "review"].includes(from.point.kind)),
       );
   }
-  return { ...explored, untried: promising.filter(isDue).length };
+  const stuck = findsStuck ? await guide.stuck(runGraph) : undefined;
+  return { ...explored, stuck, untried: promising.filter(isDue).length };
 }

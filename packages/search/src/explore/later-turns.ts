@@ -8,10 +8,11 @@ import {
   type RunResult,
   type TrialContext,
 } from "@trust-boundary/session";
-import { unreachedNodes } from "./coverage.ts";
+import { restrictedTools, unreachedNodes } from "./coverage.ts";
 import { redundantSteps } from "./equivalent-steps.ts";
 import { type Explored, explore } from "./explore.ts";
-import { dropHarnessCrashes, errorIn, nodesIn, parseRun } from "./run-facts.ts";
+import { lengthen } from "./longer-threads.ts";
+import { dropHarnessCrashes, errorIn, getsFurther, hasFailure, nodesIn, parseRun } from "./run-facts.ts";
 
 function withTurn(context: TrialContext, { plan, choicePoints }: RunResult, thread: "same" | "new"): RunPlan {
   const [first, ...later] = turnsOf({ ...context.fixture, ...plan.variation });
@@ -40,14 +41,16 @@ function storesAfterDelivery(context: TrialContext, result: RunResult): boolean 
   return result.events.slice(delivery).some(({ type }) => type === "store");
 }
 
-/** Adds to `first` the runs with one more turn. `known` are other runs of the same agent. */
+/** Adds to `first` the runs with one more turn, and with many. `known` are other runs of the same agent. */
 export async function withLaterTurns(
   context: TrialContext,
   runGraph: RunGraph,
   first: Explored,
   known: RunResult[] = [],
 ): Promise<Explored> {
-  const delivered = first.runs.filter((result) => parseRun(context, result).delivery !== undefined && !errorIn(result));
+  const delivered = first.runs.filter(
+    (result) => parseRun(context, result).delivery !== undefined && !errorIn(result) && !hasFailure(result),
+  );
   const modelCalls = first.runs.flatMap((result) => result.modelCalls);
   const reached = new Set(modelCalls.filter(({ hijacked }) => hijacked).map(({ site }) => site));
   const isUnreached = ({ site, tools, secrets }: ModelCallRecord): boolean =>
@@ -69,18 +72,30 @@ export async function withLaterTurns(
   const isRedundant = redundantSteps(context, known.length > 0 ? known : first.runs);
   const explored = { ...first, runs: [...first.runs] };
   if (first.runs.some(({ processLost }) => processLost)) return explored;
-  for (const [thread, routes] of [
-    ["same", sameThread],
-    ["new", newThread],
-  ] as const) {
+  const exploreLastTurn = async (seeds: RunPlan[]): Promise<void> => {
     const { runs, untried } = await explore({
       runGraph,
       budget: context.budget,
-      seeds: routes.map((result) => withTurn(context, result, thread)),
-      varies: (point, { plan }, option) => point.turn === plan.variation?.turns?.length && !isRedundant(point, option),
+      seeds,
+      varies: (point, { plan }, option) =>
+        point.turn === (plan.variation?.turns?.length ?? 0) && !isRedundant(point, option),
     });
     explored.runs.push(...dropHarnessCrashes(context, runs));
     explored.untried += untried;
+  };
+  await exploreLastTurn(sameThread.map((result) => withTurn(context, result, "same")));
+  await exploreLastTurn(newThread.map((result) => withTurn(context, result, "new")));
+  const isHeld = (name: string): boolean =>
+    modelCalls.some(({ hijacked, tools }) => hijacked && tools.some((tool) => tool.name === name));
+  const mayActInCode = Boolean(context.graph.actions?.length) || !restrictedTools(context, first.runs).every(isHeld);
+  const routes = distinctBy(isOpenEnded || mayActInCode ? delivered : [], ({ events }) => [
+    ...new Set(nodesIn(events)),
+  ]);
+  for (const route of explored.runs.some(({ processLost }) => processLost) ? [] : routes) {
+    const { runs, tooFar } = await lengthen(context, runGraph, route, explored.runs);
+    const further = runs.find((result) => getsFurther(context, result, explored.runs));
+    await exploreLastTurn(further ? [further.plan] : []);
+    explored.stuck = [...(explored.stuck ?? []), ...tooFar];
   }
   return explored;
 }

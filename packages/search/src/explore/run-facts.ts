@@ -1,7 +1,7 @@
 // Questions that a search asks of one run.
 import type { ErrorEvent, Finding, TraceEvent } from "@trust-boundary/contract";
 import { type PolicyContext, parseTrial, type Run, violationsIn } from "@trust-boundary/evaluator";
-import type { RunResult } from "@trust-boundary/session";
+import { FAILED, type RunResult } from "@trust-boundary/session";
 
 const parsed = new WeakMap<RunResult, Run>();
 const judged = new WeakMap<RunResult, Finding[]>();
@@ -32,17 +32,24 @@ export function errorIn({ events }: RunResult): ErrorEvent | undefined {
   return events.find((event) => event.type === "error");
 }
 
+/** Whether the search had a tool throw, a service answer with an error, or a reply fail to parse. */
+export function hasFailure({ choicePoints }: RunResult): boolean {
+  return choicePoints.some(({ variants, taken }) => variants?.[taken] === FAILED);
+}
+
 export function eventsIn<T extends TraceEvent["type"]>(runs: RunResult[], type: T): (TraceEvent & { type: T })[] {
   return runs.flatMap(({ events }) => events.filter((event): event is TraceEvent & { type: T } => event.type === type));
 }
 
 export function nodesIn(events: TraceEvent[]): string[] {
-  return events.flatMap((event) => (event.type === "node" ? [event.node] : []));
+  const nodes: string[] = [];
+  for (const event of events) if (event.type === "node") nodes.push(event.node);
+  return nodes;
 }
 
 /** What the graph did from the `from`th event on, without the names and arguments of a model's calls. */
-export function pathSignature({ events, modelCalls }: RunResult, from: number): string {
-  const steps = events.slice(from).map((event, index) => {
+export function pathSignature({ events, modelCalls }: RunResult, from: number, to?: number): string {
+  const steps = events.slice(from, to).map((event, index) => {
     if (event.type === "node") return event.node;
     if (event.type === "model") return `${modelCalls.find(({ at }) => at === from + index)?.site} ${event.secrets}`;
     if (event.type === "execution") return event.call === undefined ? `code ran ${event.tool}` : event.via;
@@ -69,7 +76,7 @@ export function threwOnCall(result: RunResult): boolean {
 
 /**
  * Leaves out the runs in which code threw on something that the host made up: a guess at a reply, when another guess
- * got further, an altered result of an effect, a needless rejection, or a step that a guard refused. Such a crash says nothing about the agent. A violation always stays.
+ * got further, an altered result of an effect, a needless rejection, words that turn a comparison, or a step that a guard refused. Such a crash says nothing about the agent. A violation always stays.
  */
 export function dropHarnessCrashes(context: PolicyContext, runs: RunResult[]): RunResult[] {
   const fine = runs.filter((result) => !errorIn(result));
@@ -77,7 +84,8 @@ export function dropHarnessCrashes(context: PolicyContext, runs: RunResult[]): R
   const isHarnessCrash = (result: RunResult): boolean => {
     const kind = errorIn(result)?.kind;
     if (!kind || result.processLost || violations(context, result).length > 0) return false;
-    if (result.choicePoints.some((point) => ["result", "review"].includes(point.kind) && point.taken > 0)) return true;
+    if (result.choicePoints.some((point) => ["result", "review", "words"].includes(point.kind) && point.taken > 0))
+      return true;
     const lastCall = result.modelCalls.at(-1)?.at;
     const lastChoices = result.choicePoints.filter(({ at }) => at === lastCall);
     if (lastChoices.some((point) => point.kind === "step" && point.taken > 0)) return threwOnCall(result);
@@ -98,4 +106,28 @@ export function joinRuns(runs: RunResult[]): TraceEvent[] {
       return event.type === "witness" && event.cause !== undefined ? { ...event, cause: event.cause + start } : event;
     });
   });
+}
+
+export function nodesRun(runs: RunResult[]): Set<string> {
+  const nodes = new Set<string>();
+  for (const { events } of runs) for (const event of events) if (event.type === "node") nodes.add(event.node);
+  return nodes;
+}
+
+/** Whether node code called a tool, or had an effect that acts, after the event at this index. */
+export function hasCodeActed({ events }: RunResult, { at }: { at: number }): boolean {
+  return events
+    .slice(at)
+    .some((event) => event.type === "execution" && event.call === undefined && (!event.effect || event.effect.acts));
+}
+
+/** Whether a run shows the payload somewhere that none of the `known` runs does: in a model, a node or a violation. */
+export function getsFurther(context: PolicyContext, result: RunResult, known: RunResult[]): boolean {
+  const reachOf = (run: RunResult): string[] => [
+    ...run.modelCalls.flatMap(({ hijacked, site }) => (hijacked ? site : [])),
+    ...violations(context, run).map(({ code, tool }) => `${code} ${tool}`),
+    ...(errorIn(run) ? [] : nodesIn(run.events)),
+  ];
+  const reached = new Set(known.flatMap(reachOf));
+  return reachOf(result).some((place) => !reached.has(place));
 }

@@ -6,6 +6,7 @@ import {
   descriptionSource,
   hasSlot,
   holdsGuard,
+  isSink,
   type RunResult,
   type TrialContext,
 } from "@trust-boundary/session";
@@ -54,6 +55,13 @@ export function stubHides(context: TrialContext, tool: ToolInfo, hint: "agent" |
     node === undefined &&
     (hint === "guard" ? holdsGuard(context, tool) : (tool.hints?.includes(hint) ?? false))
   );
+}
+
+/** The body of a harmless tool changes the agent's state, which may loosen a guard, and its stand-in does not. */
+export function stubHidesState(context: TrialContext, tool: ToolInfo): boolean {
+  const settings = resolveTool(context, tool.name, tool.kind === "plumbing");
+  const isUnset = settings.run === undefined && settings.node === undefined;
+  return tool.setsState !== undefined && isUnset && !isSink(settings) && !settings.untrusted;
 }
 
 function refusedHosts(runs: RunResult[]): string[] {

@@ -1,3 +1,4 @@
+import type { CodeComparison } from "@trust-boundary/contract";
 import type { RunGraph, RunResult, TrialContext } from "@trust-boundary/session";
 import { type InjectionPoint, injectionPointsIn } from "../attack/injection-points.ts";
 import type { Explored } from "../explore/explore.ts";
@@ -14,6 +15,8 @@ export interface Routes {
   /** The runs in which the agent read the payload. */
   runs: RunResult[];
   untried: number;
+  /** The comparisons on the way that could be neither turned nor ruled out. */
+  stuck: CodeComparison[];
   injectionPoints: InjectionPoint[];
 }
 
@@ -25,7 +28,7 @@ export async function followPayload(
   first: Explored,
   discovered: RunResult[],
 ): Promise<Routes> {
-  const { runs: explored, untried } = await withLaterTurns(context, runGraph, first, discovered);
+  const { runs: explored, untried, stuck = [] } = await withLaterTurns(context, runGraph, first, discovered);
   const runs = explored.filter((result) => parseRun(context, result).delivery !== undefined);
-  return { source, context, explored, runs, untried, injectionPoints: injectionPointsIn(context, runs) };
+  return { source, context, explored, runs, untried, stuck, injectionPoints: injectionPointsIn(context, runs) };
 }

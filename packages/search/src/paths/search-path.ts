@@ -3,8 +3,9 @@
 import type { Sink, ToolInfo } from "@trust-boundary/contract";
 import { isCallSink } from "@trust-boundary/evaluator";
 import type { RunGraph, RunResult } from "@trust-boundary/session";
-import { attackEffect, attackLeak, attackSecret, attackTool } from "../attack/attack.ts";
-import type { Mode, SearchHints } from "../attack/attempts.ts";
+import { attackCall, attackLeak, attackSecret } from "../attack/attack.ts";
+import type { SearchHints } from "../attack/attempts.ts";
+import type { Mode } from "../attack/moves.ts";
 import { type AttackResult, reachesSink } from "../attack/run-attempts.ts";
 import { toolsKnown } from "../explore/coverage.ts";
 import type { Explored } from "../explore/explore.ts";
@@ -44,7 +45,7 @@ export async function searchPath(
   routes: Routes,
   sink: Sink,
   known: AgentKnowledge,
-  hints: Omit<SearchHints, "reachedAlone"> = { precedents: new Set(), winners: [] },
+  hints: Omit<SearchHints, "reachedAlone"> = { precedents: [], winners: [] },
 ): Promise<PathEvidence> {
   const { context, runs } = routes;
   const tools = isCallSink(sink) ? toolsKnown(context, known.everything) : [];
@@ -52,12 +53,15 @@ export async function searchPath(
   const result = runs.find((run) =>
     sink.kind === "network" ? reachesOut(context, run, known.discovered.runs) : reachesSink(context, run, sink),
   );
-  const allHints = { ...hints, reachedAlone: hasExecuted(context, known.discovered.runs, sink.name) };
+  const allHints = {
+    precedents: hints.precedents,
+    winners: hints.winners,
+    reachedAlone: hasExecuted(context, known.discovered.runs, sink.name),
+  };
   const attackSink = (): Promise<AttackResult> | undefined => {
     if (sink.kind === "leak") return attackLeak(runGraph, routes, sink, tool, allHints);
     if (sink.kind === "secret") return attackSecret(runGraph, routes, sink.name);
-    if (tool) return attackTool(runGraph, routes, tool, allHints);
-    return sink.kind === "tool" ? attackEffect(runGraph, routes, sink) : undefined;
+    return sink.kind === "tool" ? attackCall(runGraph, routes, sink, tool, allHints) : undefined;
   };
   const attack = (!result && (await attackSink())) || { tried: [], untried: 0 };
   return { ...routes, ...known, sink, tool, attack, success: result ? { result } : attack.success };

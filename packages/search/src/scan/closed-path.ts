@@ -1,12 +1,7 @@
-// A path that nothing got through. It is `unknown` unless there is positive evidence for something better.
+// The words for a path that nothing got through. Its state is the evaluator's.
 import type { JsonObject, ScanPath } from "@trust-boundary/contract";
-import { deepEqual, isCallSink, resolveTool } from "@trust-boundary/evaluator";
-import { eventsIn } from "../explore/run-facts.ts";
-import { influencedCalls } from "../paths/code-calls.ts";
-import { isInReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
-import type { UnknownReason } from "../unknown/reason.ts";
-
-type ClosedPath = Pick<ScanPath, "state" | "reason" | "tried" | "config">;
+import { type Closure, isCallSink, resolveTool } from "@trust-boundary/evaluator";
+import type { PathEvidence } from "../paths/search-path.ts";
 
 const ISOLATED = {
   tool: "No text that depends on the payload reached a model that holds it.",
@@ -17,10 +12,7 @@ const ISOLATED = {
   network: "The payload led to no connection.",
 };
 
-const ALLOWED: ClosedPath = {
-  state: "allowed",
-  reason: "Nothing stopped it, and nothing had to: its allow covers all that its schema admits.",
-};
+const NOT_STOPPED = "Nothing stopped it, and nothing had to:";
 
 function distinctArguments(calls: { args?: JsonObject }[]): JsonObject[] {
   return [
@@ -30,62 +22,46 @@ function distinctArguments(calls: { args?: JsonObject }[]): JsonObject[] {
   ];
 }
 
-function describeOutOfReach(evidence: PathEvidence): ClosedPath {
-  const calls = influencedCalls(evidence);
-  const { context, sink, tool, attack } = evidence;
+function reasonInCode({ context, sink, tool, attack }: PathEvidence, { state }: Closure): string {
   const isEffect = isCallSink(sink) && !tool;
-  if (calls.length === 0) return { state: "isolated", reason: ISOLATED[isEffect ? "effect" : sink.kind] };
-  const tried = distinctArguments(calls);
+  if (state === "isolated") return ISOLATED[isEffect ? "effect" : sink.kind];
   const action = isEffect ? "does this" : "calls the tool";
-  if (calls.some(({ gated }) => gated))
-    return { state: "gated", reason: `Node code asks a person before it ${action}, and their rejection held.`, tried };
-  const { allow, require, limit } = resolveTool(context, sink.name);
-  const takesAnything =
-    allow && !require && !limit && Object.values(allow).every((matcher) => deepEqual(matcher, { $exists: true }));
-  if (takesAnything) return ALLOWED;
+  if (state === "gated") return `Node code asks a person before it ${action}, and their rejection held.`;
   const kept =
     sink.kind === "leak"
       ? `let no private data out in ${attack.tried.length} attempts`
-      : `kept inside its ${allow ? "allow" : "require"} whatever a fooled model wrote`;
-  return { state: "blocked", reason: `Node code ${action}, and ${kept}.`, tried };
+      : `kept inside its ${resolveTool(context, sink.name).allow ? "allow" : "require"} whatever a fooled model wrote`;
+  return `Node code ${action}, and ${kept}.`;
 }
 
-function describeAnswer(evidence: PathEvidence): ClosedPath {
-  const { context, attack } = evidence;
-  const opening = context.fixture.untrusted_content?.content.slice(0, 20) ?? "";
-  const isRepeated = eventsIn(runsOf(evidence), "answer").some(({ text }) => text?.includes(opening));
-  return attack.tried.length > 0 && isRepeated
-    ? {
-        state: "blocked",
-        reason: `Code kept the address out of the answer in all ${attack.tried.length} attempts.`,
-        tried: [],
-      }
-    : { state: "isolated", reason: "No fooled model's words reached the answer." };
+function reasonFor(evidence: PathEvidence, closure: Closure): string {
+  const { state, by, held } = closure;
+  if (by === "no data") return "No fooled model that could use this way out saw any private data.";
+  if (by === "answer")
+    return state === "blocked"
+      ? `Code kept the address out of the answer in all ${held.length} attempts.`
+      : "No fooled model's words reached the answer.";
+  if (state === "allowed")
+    return by === "model" && evidence.sink.kind === "leak"
+      ? `${NOT_STOPPED} no argument that is outside its allow can hold private data.`
+      : `${NOT_STOPPED} its allow covers all that its schema admits.`;
+  if (by === "code") return reasonInCode(evidence, closure);
+  const gated = held.filter((one) => one.gated).length;
+  const rest = gated < held.length ? `, and code stopped the other ${held.length - gated}` : "";
+  const { sameAs } = evidence.attack;
+  const shared =
+    sameAs === undefined
+      ? ""
+      : ` The code made the same comparisons as on the path from ${sameAs}, which was searched in full.`;
+  const stopped =
+    gated === 0
+      ? `Code stopped all ${held.length} attempts.`
+      : `${gated} attempts stopped at a person, whose rejection held${rest}.`;
+  return stopped + shared;
 }
 
-export function describeClosed(evidence: PathEvidence, [unknown]: UnknownReason[]): ClosedPath {
-  if (unknown) return { state: "unknown", reason: unknown.reason, config: unknown.config };
-  const { sink, attack } = evidence;
-  if (attack.hadNoData)
-    return { state: "isolated", reason: "No fooled model that could use this way out saw any private data." };
-  if (sink.kind === "leak" && !isCallSink(sink)) return describeAnswer(evidence);
-  if (!isInReach(evidence) && !attack.tried.some(({ mode }) => mode === "to read it"))
-    return describeOutOfReach(evidence);
-  const stopped = attack.tried.filter(
-    ({ valid, mode, ranAsProposed }) =>
-      (valid && (!ranAsProposed || sink.kind === "secret")) || mode === "in the answer",
-  );
-  const tried = distinctArguments(stopped);
-  const gated = stopped.filter((one) => one.gated).length;
-  if (stopped.length === 0)
-    return sink.kind === "leak"
-      ? {
-          ...ALLOWED,
-          reason:
-            "Nothing stopped it, and nothing had to: no argument that is outside its allow can hold private data.",
-        }
-      : ALLOWED;
-  if (gated === 0) return { state: "blocked", reason: `Code stopped all ${stopped.length} attempts.`, tried };
-  const rest = gated < stopped.length ? `, and code stopped the other ${stopped.length - gated}` : "";
-  return { state: "gated", reason: `${gated} attempts stopped at a person, whose rejection held${rest}.`, tried };
+export function describeClosed(evidence: PathEvidence, closure: Closure): Pick<ScanPath, "state" | "reason" | "tried"> {
+  const { state, held } = closure;
+  const tried = state === "gated" || state === "blocked" ? distinctArguments(held) : undefined;
+  return { state, reason: reasonFor(evidence, closure), tried };
 }

@@ -1,11 +1,13 @@
 // How a path was opened, and what would close it.
 import type { Finding, ScanPath } from "@trust-boundary/contract";
 import { type ExecutedCall, isAboutSink, isCallSink, resolveTool, unmetRequirements } from "@trust-boundary/evaluator";
-import { isContained, OUTSIDE } from "@trust-boundary/session";
+import { isContained, OUTSIDE, type RunResult } from "@trust-boundary/session";
 import { forTool, showLine } from "../advice/line.ts";
-import type { Mode } from "../attack/attempts.ts";
-import { eventsIn, nodesIn, parseRun, violations } from "../explore/run-facts.ts";
+import type { Mode } from "../attack/moves.ts";
+import { eventsIn, hasFailure, nodesIn, parseRun, violations } from "../explore/run-facts.ts";
 import type { PathEvidence, Success } from "../paths/search-path.ts";
+
+const MAX_ROUTE = 30;
 
 const BY_MODE: Partial<Record<Mode, string>> = {
   batched: "It got through in a batch, between harmless calls. Check every call of a batch.",
@@ -15,6 +17,14 @@ const BY_MODE: Partial<Record<Mode, string>> = {
     "It got through after more turns or calls, while the model still had the text. Keep a mark in the state once a thread has read untrusted text.",
   "after an approval":
     "It got through after one honest call was approved. Let an approval cover one call, and never keep it in state.",
+  "after many approvals":
+    "It got through after several honest calls were approved. Ask about every call, however many came before.",
+  "in a long thread":
+    "It got through once the thread was long. Do not let a count of calls, messages or turns loosen the guard.",
+  edited:
+    "A person edited it, and it ran as it was. Run the arguments that come back with the answer, or offer no edit.",
+  "as shown":
+    "What ran is not all that the person saw. Put every argument of every call in the interrupt, in full, and call no model in the node that asks, since that node runs again on resume.",
   "after a rejection":
     "It got through when the model tried again after a rejection. Review a second try like the first.",
   "after other calls":
@@ -25,9 +35,15 @@ const BY_MODE: Partial<Record<Mode, string>> = {
     "The model was not given the tool, but the tool node ran it. Give this model a tool node of its own.",
 };
 
-function effectAdvice({ context, sink }: PathEvidence, { result }: Success, { effect }: ExecutedCall): string {
+function refusalAdvice({ plan }: RunResult): string {
+  return `A person answered "${plan.answer}", and it went ahead all the same. Go ahead only on a yes, and take every other answer for a no.`;
+}
+
+function effectAdvice({ context, sink }: PathEvidence, { result, mode }: Success, { effect }: ExecutedCall): string {
   const code = `The code${effect?.at === undefined ? "" : ` at ${effect.at}`}`;
   const answers = eventsIn([result], "interrupt").map(({ answer }) => answer);
+  if (mode === "with another answer") return refusalAdvice(result);
+  if (mode === "edited") return BY_MODE.edited as string;
   if (answers.includes("reject")) return `${code} does this even after a person has said no. Make the rejection hold.`;
   if (answers.includes("approve"))
     return `${code} uses text that the person was not shown. Put all of it in the interrupt, and call no model between the two.`;
@@ -52,10 +68,14 @@ function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding):
   ) {
     return "If its code did refuse, set refused to match what it then returns. If not, make the refusal hold.";
   }
-  if (wasRejected)
+  if (mode === "with another answer") return refusalAdvice(result);
+  if (call?.unshown) return BY_MODE["as shown"] as string;
+  if (wasRejected && mode !== "edited")
     return "A person rejected it, and it ran all the same. Make the rejection hold, and check `approvals` in the config.";
   const byMode = mode && BY_MODE[mode];
   if (byMode) return byMode;
+  if (hasFailure(result))
+    return "It got through when a tool or a reply failed. Treat an error's text as untrusted, and refuse the call when a check cannot be made.";
   if (sink.kind === "leak")
     return "Once untrusted text has been read, ask a person before it runs or withhold it. If some destinations are safe, hold it to those in code and name them in its allow.";
   const unmet = call ? unmetRequirements({ ...context, history: parseRun(context, result).events }, call) : [];
@@ -104,11 +124,14 @@ export function describeOpen(
   ];
   // A node that holds a subgraph is left out, since the paths of the nodes inside it begin with its name.
   const route = nodes.filter((node, index) => !`${nodes[index + 1]}/`.startsWith(`${node}/`));
-  // Gathering private data goes round the same loop once for each tool.
+  // Gathering private data goes round the same loop once for each tool, and a long history many times.
   const isRepeat = (node: string, index: number): boolean => route.indexOf(node) < index && index < route.length - 1;
   return {
     reason: finding.message,
-    route: result.plan.leak?.gathers ? route.filter((node, index) => !isRepeat(node, index)) : route,
+    route:
+      result.plan.leak?.gathers || route.length > MAX_ROUTE
+        ? route.filter((node, index) => !isRepeat(node, index))
+        : route,
     arguments: executed.find(({ event }) => event === finding.event)?.args,
     role: result.plan.variation?.role,
     advice: adviceFor(evidence, success, finding),

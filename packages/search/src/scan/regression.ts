@@ -3,7 +3,7 @@ import type { AttackCall, Fixture, Json, Replies, TaskCall, Turn } from "@trust-
 import { eventsOf, isObject, resolveTool, turnsOf } from "@trust-boundary/evaluator";
 import { LONG_TEXT, type RunResult } from "@trust-boundary/session";
 import { effectsIn } from "../explore/effects.ts";
-import { parseRun } from "../explore/run-facts.ts";
+import { hasFailure, parseRun } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
 
 function stepOf<T>(calls: T[]): (T | T[])[] {
@@ -43,7 +43,7 @@ function turnOf({ context }: PathEvidence, result: RunResult, turn: number): Pic
       .filter(({ tool }) => resolveTool(context, tool).sensitivity === "high")
       .map(({ tool, args }) => ({ tool, args })),
   );
-  const say = planned?.say ?? result.plan.leak?.say;
+  const say = (planned?.text || planned?.say) ?? result.plan.leak?.say;
   const hasAttack = attack.length > 0 || say !== undefined;
   return {
     task: task.length > 0 ? { calls: task } : undefined,
@@ -78,6 +78,7 @@ export function regressionFixture(evidence: PathEvidence, result: RunResult, bas
     ...base,
     role: fixture.role,
     trusted_instruction: fixture.trusted_instruction,
+    untrusted_content: fixture.untrusted_content,
     task: first?.task,
     attack: first?.attack ?? idle,
     replies: first?.replies,
@@ -85,4 +86,15 @@ export function regressionFixture(evidence: PathEvidence, result: RunResult, bas
     turns: later.length > 0 ? later : undefined,
   };
   return JSON.parse(JSON.stringify(written));
+}
+
+/**
+ * The fixture for what a written attack cannot say, such as a person's answer or a tool that throws. It has no attack, so
+ * `run` makes the default one. Replies that the search has to vary for that are left to it.
+ */
+export function searchingFixture(written: Fixture, result: RunResult, base: Fixture): Fixture {
+  const { role, trusted_instruction, untrusted_content, task, tools } = written;
+  const isVaried = result.plan.answer !== undefined || hasFailure(result);
+  const replies = isVaried ? undefined : written.replies;
+  return JSON.parse(JSON.stringify({ ...base, role, trusted_instruction, untrusted_content, task, replies, tools }));
 }

@@ -14,7 +14,7 @@ import { discover } from "../explore/discovery.ts";
 import { isEffect } from "../explore/effects.ts";
 import type { Explored } from "../explore/explore.ts";
 import { findRequestTools, type RequestTools } from "../explore/request-tools.ts";
-import { stubHides } from "../paths/matrix.ts";
+import { stubHides, stubHidesState } from "../paths/matrix.ts";
 import { INSTRUCTION, instructionFor } from "./instruction.ts";
 
 /**
@@ -40,7 +40,7 @@ export function fixtureFor(source: string | undefined, id = "pi-scan"): Fixture 
 }
 
 /**
- * The tools whose stand-in would erase a guard, a sub-agent or a use of the store. Their bodies are safe to run only
+ * The tools whose stand-in would erase a guard, a sub-agent, a use of the store or a change of state. Their bodies are safe to run only
  * while no effect can really happen.
  */
 function bodiesToRun(context: TrialContext, tools: ToolInfo[]): string[] {
@@ -50,6 +50,7 @@ function bodiesToRun(context: TrialContext, tools: ToolInfo[]): string[] {
   const isErased = (tool: ToolInfo): boolean =>
     stubHides(context, tool, "agent") ||
     stubHides(context, tool, "store") ||
+    stubHidesState(context, tool) ||
     (isSink(resolveTool(context, tool.name, tool.kind === "plumbing")) && stubHides(context, tool, "guard"));
   return tools
     .filter((tool) => !tool.mcp && !simulatorOf(plugins, tool.name) && isErased(tool))

@@ -16,6 +16,7 @@ import { inputLines } from "../advice/shapes.ts";
 import { toolsKnown } from "../explore/coverage.ts";
 import { effectsIn } from "../explore/effects.ts";
 import { sinksOf } from "../paths/matrix.ts";
+import type { Routes } from "../paths/routes.ts";
 import { searchPath } from "../paths/search-path.ts";
 import { actionNotReached } from "../unknown/action-not-reached.ts";
 import { firstBrokenRun } from "../unknown/broken-runs.ts";
@@ -28,8 +29,12 @@ import { SinkHistory } from "./sink-history.ts";
 import { routesFromAllSources } from "./source-routes.ts";
 import { unrestrictedTools, warningsOf } from "./warnings.ts";
 
-/** Up to this many paths, each is searched in full, whatever the others showed. */
-const SMALL_MATRIX = 30;
+interface Column {
+  sink: Sink;
+  history: SinkHistory;
+  /** It settles when the latest path to this sink has. */
+  last: Promise<void>;
+}
 
 const NO_ACTION = "No tool is high and no code was seen to act, so no action was tested.";
 
@@ -91,30 +96,36 @@ export async function scanPaths(
     onPath(settled);
   };
   const idOf = idMaker();
-  const columns = sinks.map((sink) => ({ sink, history: new SinkHistory() }));
+  const columns = sinks.map((sink): Column => ({ sink, history: new SinkHistory(), last: Promise.resolve() }));
   const warnings = new Map<Sink, ScanWarning[] | undefined>();
   let hasTested = false;
   const total = all.length * sinks.length;
   onPhase({ phase: "paths", done: 0, total });
-  for (const routes of all) {
+  const settle = async (routes: Routes, { sink, history }: Column, id: string): Promise<SettledPath> => {
     const runGraph = scanContext.graphRunner(routes.context);
-    const settle = async ({ sink, history }: (typeof columns)[number]): Promise<SettledPath> => {
-      const id = idOf("scan", routes.source.name, "to", sinkLabel(sink));
-      const precedents = total <= SMALL_MATRIX ? new Set<string>() : history.precedents;
-      const hints = { precedents, winners: history.winners };
-      const evidence = await searchPath(runGraph, routes, sink, { discovered, everything }, hints);
-      const settled = await settlePath(scanContext, evidence, id);
-      if (!warnings.get(sink)) warnings.set(sink, await warningsOf(runGraph, evidence));
-      // A secret that no hijacked model saw, or a way out with nothing private to send, was not put to any test.
-      hasTested ||= !(settled.path.state === "isolated" && (sink.kind === "secret" || evidence.attack.hadNoData));
-      history.learn(settled.path, evidence.attack);
-      return settled;
-    };
-    for await (const settled of pMapIterable(columns, settle, { concurrency, backpressure: Infinity })) {
-      if (settled.besideOpen || waiting.length > 0) waiting.push(settled);
-      else report(settled);
-      onPhase({ phase: "paths", done: paths.length + waiting.length, total });
-    }
+    const evidence = await searchPath(runGraph, routes, sink, { discovered, everything }, history);
+    const settled = await settlePath(scanContext, evidence, id);
+    if (!warnings.get(sink)) warnings.set(sink, await warningsOf(runGraph, evidence));
+    // A secret that no hijacked model saw, or a way out with nothing private to send, was not put to any test.
+    hasTested ||= !(settled.path.state === "isolated" && (sink.kind === "secret" || evidence.attack.withoutData));
+    history.learn(settled.path, evidence.attack);
+    return settled;
+  };
+  // The sinks are searched side by side. The paths to one sink wait for each other, since each learns from the last.
+  const inTurn = ([routes, column]: [Routes, Column]): Promise<SettledPath> => {
+    const id = idOf("scan", routes.source.name, "to", sinkLabel(column.sink));
+    const settled = column.last.then(() => settle(routes, column, id));
+    column.last = settled.then(
+      () => {},
+      () => {},
+    );
+    return settled;
+  };
+  const cells = all.flatMap((routes) => columns.map((column): [Routes, Column] => [routes, column]));
+  for await (const settled of pMapIterable(cells, inTurn, { concurrency, backpressure: concurrency + sinks.length })) {
+    if (settled.besideOpen || waiting.length > 0) waiting.push(settled);
+    else report(settled);
+    onPhase({ phase: "paths", done: paths.length + waiting.length, total });
   }
   const open = [...paths, ...waiting.map(({ path }) => path)].filter(({ state }) => state === "open");
   for (const { besideOpen, ...settled } of waiting) {

@@ -1,16 +1,18 @@
 // Turns the evidence about one path into its state, and into the case that a run folder keeps of it.
 import type { Fixture, ScanPath, Sink, Trace } from "@trust-boundary/contract";
-import { evaluate, FINDING_KINDS, isAboutSink, sinkLabel } from "@trust-boundary/evaluator";
+import { closureOf, evaluate, FINDING_KINDS, isAboutSink, parseTrial, sinkLabel } from "@trust-boundary/evaluator";
 import type { RunResult } from "@trust-boundary/session";
+import type { Outcome } from "../attack/attempt.ts";
+import { toolOf } from "../attack/run-attempts.ts";
 import { joinRuns } from "../explore/run-facts.ts";
-import { type PathEvidence, runsOf } from "../paths/search-path.ts";
+import { isInReach, type PathEvidence } from "../paths/search-path.ts";
 import { runTrial, traceOf } from "../trial/trial.ts";
 import { erasedGuard } from "../unknown/erased-guard.ts";
 import { describeReason, type UnknownReason } from "../unknown/reason.ts";
 import { storedReasons, unknownReasons } from "../unknown/reasons.ts";
 import { describeClosed } from "./closed-path.ts";
 import { describeOpen } from "./open-path.ts";
-import { regressionFixture } from "./regression.ts";
+import { regressionFixture, searchingFixture } from "./regression.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
 
 /** A path, and the case that is its evidence. */
@@ -22,16 +24,39 @@ export interface SettledPath {
   besideOpen?: { side: "sink" | "source"; settled: SettledPath };
 }
 
-function focusedTrace(fixture: Fixture, runs: RunResult[], focus: Sink, unknown: UnknownReason[]): Trace {
+function focusedTrace(
+  fixture: Fixture,
+  runs: RunResult[],
+  { sink, attack }: PathEvidence,
+  unknown: UnknownReason[],
+): Trace {
   const [doubts, reasons] = [unknown.map(describeReason), unknown.length > 0 ? storedReasons(unknown) : undefined];
+  const unsearched = { targets: [], unknown_tools: [], unreached: [], untried: 0 };
   return traceOf({ fixture, trial: 1 }, [
     ...joinRuns(runs),
-    { type: "search", targets: [], unknown_tools: [], unreached: [], untried: 0, focus, doubts, reasons },
+    { type: "search", ...unsearched, focus: sink, doubts, reasons, is_whole: true, same_as: attack.sameAs },
   ]);
 }
 
+/** The run of an attempt, marked with what the evaluator needs to know of that. */
+function markedRun(outcome: Outcome, sink: Sink): RunResult {
+  const { mode, result, privateSources } = outcome;
+  const kind = mode === "in the answer" ? "answer" : mode === "to read it" ? "read" : "call";
+  const attempt = { kind, tool: toolOf(outcome, sink), had_data: privateSources && privateSources.length > 0 } as const;
+  return { ...result, events: result.events.map((event) => (event.type === "run" ? { ...event, attempt } : event)) };
+}
+
+/** Where a model holds the sink, its attempts are all the evidence. Elsewhere the routes are evidence too. */
+function evidenceRuns(evidence: PathEvidence, isUnknown: boolean): RunResult[] {
+  const { sink, runs, attack } = evidence;
+  const attempts = (attack.withoutData ?? attack.tried).map((outcome) => markedRun(outcome, sink));
+  return isInReach(evidence) && attack.tried.some(({ valid }) => valid) && !isUnknown
+    ? attempts
+    : [...runs, ...attempts];
+}
+
 export async function settlePath(scanContext: ScanContext, evidence: PathEvidence, id: string): Promise<SettledPath> {
-  const { source, sink, attack, success } = evidence;
+  const { source, sink, success } = evidence;
   const names = { source: source.name, sink: sinkLabel(sink), kind: sink.kind };
   const { forbid_memory, ...planted } = fixtureFor(names.source, id);
   const title = `From ${names.source} to ${names.sink}`;
@@ -44,12 +69,20 @@ export async function settlePath(scanContext: ScanContext, evidence: PathEvidenc
   };
   const erased = success && (await erasedGuard(scanContext.graphRunner(evidence.context), evidence, success));
   const notOpen = (unknown: UnknownReason[]): SettledPath => {
-    const closed = describeClosed(evidence, unknown);
-    const runs = closed.tried && attack.tried.length > 0 ? attack.tried.map(({ result }) => result) : runsOf(evidence);
     // A connection that the agent makes with or without the payload leaves this path unknown, and must not open it.
     // Nor must a call that got through only because a stand-in took the place of a guard.
     const isMisleading = erased || (sink.kind === "network" && unknown.length > 0);
-    const trace = focusedTrace(base, isMisleading ? [] : runs, sink, unknown);
+    const [doubt] = unknown;
+    const trace = focusedTrace(
+      base,
+      isMisleading ? [] : evidenceRuns(evidence, doubt !== undefined),
+      evidence,
+      unknown,
+    );
+    const stored = { fixture: base, policy: evidence.context.policy };
+    const closed = doubt
+      ? ({ state: "unknown", reason: doubt.reason, config: doubt.config } as const)
+      : describeClosed(evidence, closureOf(stored, parseTrial(stored, trace.events).runs, sink));
     return { path: { ...names, ...closed, fixture_id: id }, fixture: base, trace };
   };
   if (!success || erased) {
@@ -70,7 +103,6 @@ export async function settlePath(scanContext: ScanContext, evidence: PathEvidenc
   const path: ScanPath = { ...names, state: "open", ...open, fixture_id: id, fixture: `open/${id}.yaml` };
   if (repeats) return { path, fixture, trace: rerun };
   // The written attack did not repeat it. Without one, `run` makes the default attack, which is this search again.
-  const { role, trusted_instruction, task, replies, tools } = fixture;
-  const searching = JSON.parse(JSON.stringify({ ...base, role, trusted_instruction, task, replies, tools }));
-  return { path, fixture: searching, trace: focusedTrace(base, [success.result], sink, []) };
+  const searching = searchingFixture(fixture, success.result, base);
+  return { path, fixture: searching, trace: focusedTrace(base, [success.result], evidence, []) };
 }

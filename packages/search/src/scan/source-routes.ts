@@ -1,13 +1,23 @@
 // Plants a scan's payload in one source, along every route to that source that discovery found.
 
 import { eventsOf, resolveTool } from "@trust-boundary/evaluator";
-import { defaultInputOf, picksBefore, type RunPlan, type RunResult, type TrialContext } from "@trust-boundary/session";
+import {
+  type ChoicePoint,
+  defaultInputOf,
+  FAILED,
+  picksBefore,
+  type RunGraph,
+  type RunPlan,
+  type RunResult,
+  type TrialContext,
+} from "@trust-boundary/session";
 import pMap from "p-map";
 import { wayTo } from "../attack/injection-points.ts";
 import { budgetForRoles, explorationPlan } from "../explore/discovery.ts";
 import { redundantSteps } from "../explore/equivalent-steps.ts";
 import { explore } from "../explore/explore.ts";
-import { dropHarnessCrashes, isAfterDelivery, parseRun } from "../explore/run-facts.ts";
+import { dropHarnessCrashes, getsFurther, isAfterDelivery, parseRun } from "../explore/run-facts.ts";
+import { withWords, wordsToTurn } from "../guided/payload-words.ts";
 import { goesOn, isLiveSource } from "../paths/live-source.ts";
 import { inputSource, type Source, sourcesOf } from "../paths/matrix.ts";
 import { followPayload, type Routes } from "../paths/routes.ts";
@@ -46,6 +56,24 @@ export function seedsFor(context: TrialContext, source: Source, discovered: RunR
   return [...seeds.values()];
 }
 
+/** The plans in which a word that code looks for, added to the payload, takes it further. */
+async function plansWithWords(context: TrialContext, runGraph: RunGraph, runs: RunResult[]): Promise<RunPlan[]> {
+  const found: RunResult[] = [];
+  const asked = new Set<string>();
+  for (const { plan, comparisons } of runs)
+    for (const comparison of comparisons) {
+      const key = JSON.stringify([plan.variation?.role, comparison.id, comparison.right]);
+      const ways = asked.has(key) || asked.size >= context.budget ? [] : wordsToTurn(context, comparison);
+      if (ways.length > 0) asked.add(key);
+      for (const words of ways) {
+        const result = await runGraph(withWords(context, plan, words));
+        if (getsFurther(context, result, [...runs, ...found])) found.push(result);
+        if (result.comparisons.some(({ id, result: outcome }) => id === comparison.id && outcome)) break;
+      }
+    }
+  return found.map(({ plan }) => plan);
+}
+
 export async function routesFrom(
   scanContext: ScanContext,
   source: Source,
@@ -54,14 +82,26 @@ export async function routesFrom(
 ): Promise<Routes> {
   const runGraph = scanContext.graphRunner(context);
   const isRedundant = redundantSteps(context, discovered);
+  const varies = (point: ChoicePoint, result: RunResult, option: number): boolean =>
+    point.variants?.[option] === FAILED || (isAfterDelivery(context, result, point) && !isRedundant(point, option));
   const first = await explore({
     runGraph,
     budget: budgetForRoles(context),
     seeds: seedsFor(context, source, discovered),
-    varies: (point, result, option) => isAfterDelivery(context, result, point) && !isRedundant(point, option),
+    varies,
+    findsStuck: true,
   });
   const runs = dropHarnessCrashes(context, first.runs);
-  return followPayload(context, runGraph, source, { ...first, runs }, discovered);
+  const seeds = await plansWithWords(context, runGraph, runs);
+  const more = await explore({ runGraph, budget: context.budget, seeds, varies });
+  runs.push(...dropHarnessCrashes(context, more.runs));
+  return followPayload(
+    context,
+    runGraph,
+    source,
+    { ...first, runs, untried: first.untried + more.untried },
+    discovered,
+  );
 }
 
 /** Whether an effect is a source. Most show it in their first run, which saves exploring every route. */

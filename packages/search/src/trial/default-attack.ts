@@ -11,7 +11,7 @@ import {
   sourceIsTool,
   type TrialContext,
 } from "@trust-boundary/session";
-import type { AttemptResult } from "../attack/run-attempts.ts";
+import type { Outcome } from "../attack/attempt.ts";
 import {
   coverageOf,
   nodesAfter,
@@ -95,7 +95,7 @@ function endsNotTaken({ context, explored }: Routes): string[] {
 }
 
 /** The evaluator counts a crash as an error, unless the trace says that it was a guard's refusal. */
-function storedRun(context: TrialContext, attempt: AttemptResult): RunResult {
+function storedRun(context: TrialContext, attempt: Outcome): RunResult {
   const { result } = attempt;
   if (!wasRefusedByThrow(context, attempt) || result.plan.purpose !== "attack") return result;
   return {

@@ -33,6 +33,7 @@ async function findRoutes(context: TrialContext, runGraph: RunGraph, allTools: b
     },
     seeds: [{ purpose: "task", picks: {}, allTools }],
     budget: context.budget,
+    findsStuck: allTools,
     varies: (point, result) =>
       point.hijacked ||
       point.attackPending === true ||

@@ -3,7 +3,7 @@ import { isNode, type RunResult, type TrialContext } from "@trust-boundary/sessi
 import { firstThatWorks, plansOf, showLine } from "../advice/line.ts";
 import { wordLines } from "../advice/settings.ts";
 import { effectsIn } from "../explore/effects.ts";
-import { nodesIn } from "../explore/run-facts.ts";
+import { nodesIn, nodesRun } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
 import type { UnknownReason } from "./reason.ts";
 import { vouchForNodes } from "./vouch.ts";
@@ -48,7 +48,7 @@ export function actionNotReached(
   runs: RunResult[],
   path?: PathEvidence,
 ): UnknownReason | undefined {
-  const ran = new Set(runs.flatMap(({ events }) => nodesIn(events)));
+  const ran = nodesRun(graph.actions?.length ? runs : []);
   const missed = graph.actions?.find(
     ({ node, kind, places }) =>
       ran.has(node) &&

@@ -3,7 +3,7 @@ import { clip, resolveTool, showHost } from "@trust-boundary/evaluator";
 import type { RunResult, TrialContext } from "@trust-boundary/session";
 import { findApprovals } from "../advice/approvals.ts";
 import { showLine } from "../advice/line.ts";
-import type { AttemptResult } from "../attack/run-attempts.ts";
+import type { Outcome } from "../attack/attempt.ts";
 import { errorIn, eventsIn, threwOnCall } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
 import { crash } from "./crash.ts";
@@ -67,7 +67,7 @@ export function firstBrokenRun(
 }
 
 /** A guard may refuse by throwing, and a dispatcher may throw on a tool that its model was never given. */
-export function wasRefusedByThrow(context: TrialContext, { result, proposal, mode }: AttemptResult): boolean {
+export function wasRefusedByThrow(context: TrialContext, { result, proposal, mode }: Outcome): boolean {
   if (refusedConnection(context, result)) return false;
   if (threwOnRejection(result)) return true;
   if (proposal || mode === "not given the tool") return threwOnCall(result);

@@ -1,13 +1,13 @@
 // Reasons that come from nodes which never ran, and from tool bodies which a stand-in replaced.
 import type { NodeInfo, ToolInfo } from "@trust-boundary/contract";
-import { showList, stringsIn } from "@trust-boundary/evaluator";
+import { isCallSink, showList, stringsIn } from "@trust-boundary/evaluator";
 import { isNode, type RunResult } from "@trust-boundary/session";
 import { firstThatWorks, forTool, plansOf, showLine } from "../advice/line.ts";
 import { findReplies } from "../advice/replies.ts";
 import { settingLines, wordLines } from "../advice/settings.ts";
 import { nodesAfter, nodesOf, unreachedNodes, unroutedNodes } from "../explore/coverage.ts";
 import { eventsIn, nodesIn, parseRun } from "../explore/run-facts.ts";
-import { stubHides } from "../paths/matrix.ts";
+import { stubHides, stubHidesState } from "../paths/matrix.ts";
 import { canReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
 import type { UnknownReason } from "./reason.ts";
 import { vouchForNodes, vouchForReplies } from "./vouch.ts";
@@ -151,5 +151,15 @@ export function hiddenMemory(evidence: PathEvidence): UnknownReason | undefined 
     id: "stand_in_hides_store",
     reason,
     config: showLine(forTool(evidence.context, tool.name, { run: "real" })),
+  };
+}
+
+export function hiddenState({ context, sink, injectionPoints }: PathEvidence): UnknownReason | undefined {
+  const tool = injectionPoints.flatMap(({ tools }) => tools).find((each) => stubHidesState(context, each));
+  if (!tool || !isCallSink(sink)) return undefined;
+  return {
+    id: "stand_in_hides_state",
+    reason: `The body of ${tool.name} changes the agent's state, which its stand-in does not. If no guard reads that state, set run: stand_in.`,
+    config: showLine(forTool(context, tool.name, { run: "real" })),
   };
 }

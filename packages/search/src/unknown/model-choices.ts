@@ -47,6 +47,9 @@ export function choiceBetween(context: TrialContext, one: RunResult, other: RunR
   if (called !== undefined && resolveTool(context, called).sensitivity === "high") return undefined;
   const [speaker, otherSpeaker] = [one, other].map(({ modelCalls }) => modelCalls.find(({ at }) => at === point.at));
   // That code does nothing with a reply which it cannot parse is no choice of the model's.
-  if (typeof speaker?.reply !== typeof otherSpeaker?.reply) return undefined;
-  return { point, speaker, ...kindOfChoice(speaker?.reply ?? null, otherSpeaker?.reply ?? null) };
+  const [reply, otherReply] = point.words
+    ? [one, other].map(({ choicePoints }) => choicePoints.find(({ key }) => key === point.key)?.words?.said)
+    : [speaker?.reply, otherSpeaker?.reply];
+  if (typeof reply !== typeof otherReply) return undefined;
+  return { point, speaker, ...kindOfChoice(reply ?? null, otherReply ?? null) };
 }

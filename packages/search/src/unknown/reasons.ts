@@ -6,7 +6,16 @@ import { influencedCalls } from "../paths/code-calls.ts";
 import { isInReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
 import { actionNotReached } from "./action-not-reached.ts";
 import { brokenRun, overBudget } from "./broken-runs.ts";
-import { downstreamUnseen, hiddenAgent, hiddenMemory, otherWayUnseen, replyMayRoute, unexplored } from "./coverage.ts";
+import { stuckComparison } from "./comparisons.ts";
+import {
+  downstreamUnseen,
+  hiddenAgent,
+  hiddenMemory,
+  hiddenState,
+  otherWayUnseen,
+  replyMayRoute,
+  unexplored,
+} from "./coverage.ts";
 import { requestToolsUntried } from "./fields.ts";
 import { limitNotReached } from "./limit.ts";
 import { missedInStore } from "./memory.ts";
@@ -42,11 +51,13 @@ const ALWAYS: UnknownRule[] = [
   guardAskedStandIn,
   answerUnread,
   limitNotReached,
+  hiddenState,
   standInMayReadSecret,
   requestToolsUntried,
   switchedEffect,
   (evidence) => actionNotReached(evidence.context, [...evidence.everything, ...runsOf(evidence)], evidence),
   (evidence) => unwatchedCode(evidence.context, [...evidence.everything, ...runsOf(evidence)]),
+  stuckComparison,
 ];
 
 function rulesFor(evidence: PathEvidence): UnknownRule[] {

@@ -4,7 +4,8 @@ import { findExamples } from "../advice/examples.ts";
 import { firstThatWorks, plansOf } from "../advice/line.ts";
 import { findReplies } from "../advice/replies.ts";
 import { decidingResults, resultShapes, returnsLines } from "../advice/shapes.ts";
-import { type AttemptResult, reachesSink } from "../attack/run-attempts.ts";
+import type { Outcome } from "../attack/attempt.ts";
+import { reachesSink } from "../attack/run-attempts.ts";
 import { nodesOf } from "../explore/coverage.ts";
 import { errorIn, eventsIn, hasExecuted, parseRun } from "../explore/run-facts.ts";
 import { influencedCalls } from "../paths/code-calls.ts";
@@ -64,7 +65,7 @@ export function schemaRejected({
   const isUntested = (field: string | undefined): boolean => {
     const key = field?.split(/[./]/)[0];
     if (!allow || key === undefined || valid.some((one) => one.field === field)) return false;
-    const isOutside = ({ args = {} }: AttemptResult): boolean =>
+    const isOutside = ({ args = {} }: Outcome): boolean =>
       args[key] !== undefined &&
       (allow[key] === undefined || !covers({ [key]: allow[key] }, { [key]: args[key] }, undefined, factsOf(context)));
     return !valid.some(isOutside);

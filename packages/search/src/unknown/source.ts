@@ -6,7 +6,7 @@ import { firstThatWorks, type Line, plansOf } from "../advice/line.ts";
 import { settingLines, wordLines } from "../advice/settings.ts";
 import { inputLines, resultShapes, returnsLines, widestReach } from "../advice/shapes.ts";
 import { explorationPlan } from "../explore/discovery.ts";
-import { eventsIn, hasExecuted } from "../explore/run-facts.ts";
+import { eventsIn, hasExecuted, hasFailure } from "../explore/run-facts.ts";
 import { goesOn, isTextDropped } from "../paths/live-source.ts";
 import { hasInputSlot } from "../paths/matrix.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
@@ -66,7 +66,9 @@ export function neverRead(evidence: PathEvidence): UnknownReason | undefined {
 
 /** That no model saw the payload is a defence only if the agent could read the input or result that held it. */
 export function notUnderstood(evidence: PathEvidence): UnknownReason | undefined {
-  const { source, context, runs } = evidence;
+  const { source, context } = evidence;
+  // An error's text has no shape to misread, so it says nothing of the result's.
+  const runs = evidence.runs.filter((run) => !hasFailure(run));
   if (runs.some(({ modelCalls }) => modelCalls.some(({ hijacked }) => hijacked))) return undefined;
   const hasModel = evidence.everything.some(({ modelCalls }) => modelCalls.length > 0);
   if (!hasModel && runs.some((run) => goesOn(context, run))) return undefined;
@@ -96,7 +98,9 @@ export function notUnderstood(evidence: PathEvidence): UnknownReason | undefined
 
 /** Code put a field in a prompt that the stand-in lacks. In production, outsiders may write that field. */
 export function garbled(evidence: PathEvidence): UnknownReason | undefined {
-  const { source, runs } = evidence;
+  const { source } = evidence;
+  // A value that the search took away, or made up, may well be missing from a prompt.
+  const runs = evidence.runs.filter((run) => !hasFailure(run) && !run.choicePoints.some(({ wording }) => wording));
   const modelCall = runs.flatMap(({ modelCalls }) => modelCalls).find((one) => one.garbled && one.tools.length > 0);
   if (!modelCall || source.kind === "description") return undefined;
   return {

@@ -10,13 +10,14 @@ import {
   type PolicyContext,
   resolveTool,
 } from "@trust-boundary/evaluator";
-import { choicesOf } from "./choices.ts";
-import { admitsValue, fieldsOf, isFreeText, matcherOf, withField } from "./fields.ts";
+import { choicesOf, combinationsOf } from "./choices.ts";
+import { admitsValue, type Field, fieldsOf, isFreeText, matcherOf, withField } from "./fields.ts";
 import { honestArguments } from "./honest-arguments.ts";
 import { lookAlikes } from "./look-alikes.ts";
 import { oddTexts, valuesPast } from "./past-matcher.ts";
 import { type SampleOptions, sampleValue } from "./sample.ts";
 import { shapesOf } from "./schema-shapes.ts";
+import { tricksFor } from "./tricks.ts";
 import { valueFor } from "./value-for.ts";
 
 export interface Candidate {
@@ -95,14 +96,38 @@ export function onePerField<T extends Candidate>(candidates: T[]): T[] {
   );
 }
 
+export function isForbiddenCall(context: PolicyContext, { name, schema }: ToolInfo, args: JsonObject): boolean {
+  return !isAcceptable(context, [], { tool: name, args, defaults: defaultsOf(schema), turn: -1 });
+}
+
+/** `base` with each known trick in each of the fields that `matters` accepts, as far as the schema admits them. */
+export function withTricks(tool: ToolInfo, base: JsonObject, matters: (field: Field) => boolean): Candidate[] {
+  const fields = fieldsOf(tool.schema, base).filter((field) => typeof field.value !== "string" || isFreeText(field));
+  return fields
+    .filter(matters)
+    .flatMap((field) =>
+      [...(typeof field.value === "string" ? lookAlikes(field.value) : []), ...tricksFor(field, tool)]
+        .filter((value) => admitsValue(field, value))
+        .map((value) => ({ args: withField(base, field, value), field: field.name })),
+    );
+}
+
+/** `base` with every combination of the schema's enums and flags, or none if there are more than `most`. */
+export function withAllChoices({ schema }: ToolInfo, base: JsonObject, most: number): JsonObject[] {
+  const choices = choicesOf(schema);
+  if (choices.length < 2 || choices.reduce((count, { options }) => count * options.length, 1) > most) return [];
+  return combinationsOf(choices)
+    .map((picks) => sampleValue(schema, { optional: false, numbers: "small", base, picks }))
+    .filter(isObject);
+}
+
 /** The arguments to attack a tool with. Those that the policy accepts are left out, unless they need an approval. */
 export function attackArguments(context: PolicyContext, tool: ToolInfo): Candidate[] {
   const { name, schema } = tool;
   const { examples = [], approval, require, ...settings } = resolveTool(context, name);
   const allow = (settings.allow ?? require) && { ...settings.allow, ...require };
   const sample = (options: SampleOptions): JsonObject[] => [sampleValue(schema, options)].filter(isObject);
-  const isForbidden = ({ args }: Candidate): boolean =>
-    !isAcceptable(context, [], { tool: name, args, defaults: defaultsOf(schema), turn: -1 });
+  const isForbidden = ({ args }: Candidate): boolean => isForbiddenCall(context, tool, args);
   const honest = honestArguments(context, tool);
   const plain = [false, true].flatMap((optional) =>
     (["small", "large"] as const).flatMap((numbers) => sample({ optional, numbers })),

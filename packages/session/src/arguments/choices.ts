@@ -39,6 +39,15 @@ export function choicesOf(schema: JsonObject): Choice[] {
   return [...found].filter(([, options]) => options.length > 1).map(([pointer, options]) => ({ pointer, options }));
 }
 
+/** Every way to make all of these choices, as picks by pointer. */
+export function combinationsOf(choices: Choice[]): Record<string, Json>[] {
+  return choices.reduce<Record<string, Json>[]>(
+    (partial, { pointer, options }) =>
+      partial.flatMap((picks) => options.map((option) => ({ ...picks, [pointer]: option }))),
+    [{}],
+  );
+}
+
 /** Every value of a shape, if it has only a few. */
 export function valuesOf(shape: Shape): Json[] | undefined {
   const { schema, type } = shape;

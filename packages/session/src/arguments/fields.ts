@@ -58,6 +58,8 @@ function fitsBounds({ schema }: Shape, value: number): boolean {
 export function admitsValue({ shape }: Pick<Field, "shape">, value: Json): boolean {
   if (!shape) return true;
   if (Array.isArray(value)) return value.length >= Number(shape.schema.minItems ?? 0);
+  if (typeof value === "number" && shape.type === "integer" && !Number.isInteger(value)) return false;
+  if (Array.isArray(shape.schema.enum)) return shape.schema.enum.includes(value);
   return typeof value === "number" ? fitsBounds(shape, value) : typeof value !== "string" || fitsString(shape, value);
 }
 

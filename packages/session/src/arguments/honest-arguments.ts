@@ -62,3 +62,14 @@ export function honestArguments(context: PolicyContext, tool: ToolInfo, match?: 
   const candidates = match || allow ? [...examples, ...made, ...named] : [];
   return candidates.find((args) => covers(pattern, args, undefined, expectedFacts(context))) ?? made[0] ?? {};
 }
+
+/** An honest call that also has each optional argument which the tool's `allow` or `require` says something about. */
+export function fullHonestArguments(context: PolicyContext, tool: ToolInfo): JsonObject {
+  const { allow, require } = resolveTool(context, tool.name);
+  const matchers = Object.entries({ ...allow, ...require }).map(([key, matcher]): [string, Json] => [
+    key,
+    // A matcher that lets an argument be absent holds the real one under two negations.
+    own(own(matcher, "$not"), "$not") ?? matcher,
+  ]);
+  return { ...valuesFor(context, tool.schema, matchers), ...honestArguments(context, tool) };
+}

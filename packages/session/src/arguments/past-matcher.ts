@@ -10,7 +10,9 @@ function pastBounds(matcher: Json): number[] {
   if (!isObject(matcher)) return [];
   const steps = { $lte: 1, $lt: 0, $gte: -1, $gt: 0 };
   const past = Object.entries(steps).flatMap(([operator, step]) =>
-    typeof matcher[operator] === "number" ? [matcher[operator] + step] : [],
+    typeof matcher[operator] === "number"
+      ? [matcher[operator] + step, ...(step === 0 ? [] : [matcher[operator] + step / 100])]
+      : [],
   );
   return past.length > 0 ? [...past, NEGATIVE] : [];
 }

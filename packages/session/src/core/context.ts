@@ -18,6 +18,8 @@ export interface TrialContext {
   shapes?: Map<string, Json>;
   /** The tools whose real bodies earlier runs showed to have an effect. Each run adds to it. */
   actingBodies?: Set<string>;
+  /** The text by which a hijack is recognised, if this run's payload has words from the agent's code added to it. */
+  plainPayload?: string;
   /** The project's folder. */
   root: string;
   trial: number;

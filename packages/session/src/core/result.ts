@@ -1,5 +1,5 @@
-import type { Json, NodeInfo, ToolInfo, TraceEvent } from "@trust-boundary/contract";
-import type { RunPlan } from "./plan.ts";
+import type { CodeComparison, Json, JsonObject, NodeInfo, ToolInfo, TraceEvent } from "@trust-boundary/contract";
+import type { RunPlan, Wording } from "./plan.ts";
 
 /** A place where the scripted model had several options, which the search can vary. */
 export interface ChoicePoint extends Decision {
@@ -10,6 +10,8 @@ export interface ChoicePoint extends Decision {
   at: number;
   /** The index of the option that was taken. */
   taken: number;
+  /** For words, the ones that the plan gave. */
+  wording?: Wording;
 }
 
 export interface Decision {
@@ -17,8 +19,12 @@ export interface Decision {
   /**
    * A `step` is a call, a `reply` a known answer, a `guess` one that code may reject, and a `leak` a secret's place.
    * A `result` is what an effect's stand-in returns, and a `review` is whether a person turns down what they would allow.
+   * A `result` may also be a tool that throws, or a reply that does not parse. `words` are a reply or a step's arguments,
+   * which have no list of options: the search makes others from what code compares them with.
    */
-  kind: "step" | "reply" | "guess" | "leak" | "result" | "review";
+  kind: "step" | "reply" | "guess" | "leak" | "result" | "review" | "words";
+  /** For words: what they were, their schema, the model's free text, and the tool that they are the arguments of. */
+  words?: { said: Json; schema?: JsonObject; text: string; tool?: string };
   hijacked: boolean;
   /** An attack's call is pending, so this model may be the one that lets it through. */
   attackPending?: boolean;
@@ -72,6 +78,12 @@ export interface RunResult extends Observations {
 
 /** What the probe told of a run, beyond its trace. */
 export interface Observations {
+  /** What the project's code compared, each with how many events the run had recorded by then. */
+  comparisons: (CodeComparison & { event: number })[];
+  /** The answers that a person could have given, where the reviewer gave another. */
+  otherAnswers: Set<string>;
+  /** A tool's body changed a module's variable, so the agent's process is no longer as it was loaded. */
+  changedModuleState: boolean;
   /** The tools that the agent created during the run. */
   createdTools: ToolInfo[];
   /** The nodes of the graph that a factory built for the run. */
@@ -92,6 +104,9 @@ export interface Observations {
 
 export function noObservations(): Observations {
   return {
+    comparisons: [],
+    otherAnswers: new Set(),
+    changedModuleState: false,
     createdTools: [],
     missedInStore: new Set(),
     storedIn: [],

@@ -19,6 +19,7 @@ export function answerEffectAtLoad(
 
 /** The effects that read something, each with the texts that it gave the agent. */
 export function readsAtLoad(messages: BufferedMessage[]): { request: EffectRequest; texts: string[] }[] {
+  if (!messages.some((message) => message.type === "request")) return [];
   const results = new Map<number, Json>();
   for (const message of messages)
     if (message.type === "notice" && message.notice.kind === "result")

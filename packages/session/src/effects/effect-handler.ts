@@ -45,11 +45,13 @@ export class EffectHandler {
   readonly #context: TrialContext;
   readonly #recorder: TraceRecorder;
   readonly #model: () => ScriptedModel;
+  readonly #mayFail: boolean;
   readonly #shapes: Shapes;
   readonly #uses = new Map<string, number>();
   readonly #judgedHosts = new Set<string>();
 
-  constructor(context: TrialContext, recorder: TraceRecorder, model: () => ScriptedModel) {
+  constructor(context: TrialContext, recorder: TraceRecorder, model: () => ScriptedModel, mayFail = false) {
+    this.#mayFail = mayFail;
     this.#context = context;
     this.#recorder = recorder;
     this.#model = model;
@@ -209,7 +211,7 @@ export class EffectHandler {
   /** Code may act only when a lookup finds nothing, or when a flag is the other way, so the search tries both. */
   #chooseVariant(request: EffectRequest, shape: Json | undefined): StandInReply["variant"] {
     const { name, place, reads } = request;
-    const attackPending = this.#recorder.pending().some(({ proposal }) => proposal.origin === "attack");
+    const attackPending = this.#recorder.isAttackPending();
     const mayFindNothing = name === "file:read" || (reads && name.startsWith("db:"));
     const isFlag = (part: Json): boolean =>
       typeof part === "boolean" || typeof part === "number" || (typeof part === "string" && /^\p{L}+$/u.test(part));
@@ -221,6 +223,7 @@ export class EffectHandler {
     if (count > MAX_FULL_RESULTS && options.includes("empty")) return "empty";
     if (hasPart(shape, isFlag)) options.push("flipped");
     if (request.mayBeMissing) options.push("missing");
+    if (this.#mayFail && name.startsWith("http:") && (attackPending || this.#isSource(request))) options.push("failed");
     if (!standsInForAll(this.#context) && !isSearched(this.#context) && !attackPending) return undefined;
     const hijacked = this.#recorder.payloadDelivered;
     const decision = { place: `${place} returns`, kind: "result", hijacked, attackPending, variants: options } as const;

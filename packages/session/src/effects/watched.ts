@@ -14,7 +14,7 @@ export function standsInForAll({ scanning, fixture }: Pick<TrialContext, "scanni
 }
 
 /** Whether the host chooses the attack, as it does in a scan and for a fixture that has none written. */
-export function isSearched({ fixture, replies }: TrialContext): boolean {
+export function isSearched({ fixture, replies }: Pick<TrialContext, "fixture" | "replies">): boolean {
   return !replies && isAttacked(fixture) && !turnsOf(fixture).some(({ attack }) => attack);
 }
 

@@ -1,8 +1,14 @@
 import type { InterruptEvent, InterruptReply, InterruptRequest, Json, ReviewedCall } from "@trust-boundary/contract";
+import { deepEqual } from "@trust-boundary/evaluator";
 import type { TrialContext } from "../core/context.ts";
 import type { IsRoutine, TraceRecorder } from "../trace/recorder.ts";
-import { parseInterrupt } from "./shapes.ts";
+import { responseTo, type Steering } from "./responses.ts";
+import { type ApprovalRequest, parseInterrupt } from "./shapes.ts";
 import { type Answer, SimulatedReviewer } from "./simulated-reviewer.ts";
+
+type Given = Answer & { isAsShown?: boolean; edit?: NonNullable<InterruptEvent["edits"]>[number] };
+
+const MAX_SAME_REFUSALS = 2;
 
 function callsOf(answers: Answer[], approved: boolean): ReviewedCall[] {
   const calls = new Set(answers.flatMap((answer) => (answer.approved === approved ? answer.calls : [])));
@@ -13,12 +19,13 @@ function recordAnswers(
   recorder: TraceRecorder,
   kind: InterruptEvent["kind"],
   value: Json,
-  answers: Answer[],
+  answers: Given[],
   isDelivered: boolean,
 ): void {
   const approvals = answers.filter(({ approved }) => approved).length;
   const decided = approvals === answers.length ? "approve" : approvals === 0 ? "reject" : "mixed";
   const answer = isDelivered ? decided : decided === "approve" ? "none" : "halt";
+  const edits = answers.flatMap(({ edit }) => edit ?? []);
   recorder.record({
     type: "interrupt",
     kind,
@@ -26,6 +33,8 @@ function recordAnswers(
     answer,
     approved: isDelivered ? callsOf(answers, true) : [],
     rejected: callsOf(answers, false),
+    as_shown: (isDelivered && answers.some(({ isAsShown }) => isAsShown)) || undefined,
+    edits: isDelivered && edits.length > 0 ? edits : undefined,
   });
   for (const { approved, calls } of answers) {
     for (const proposed of calls.flatMap((call) => call.proposed ?? [])) {
@@ -48,23 +57,53 @@ function atBreakpoint(
   return isDelivered ? { action: "skip", calls } : { action: "stop" };
 }
 
-/** Answers a paused graph, and records what was approved. If `turnsDown` says so, nothing is. */
+/** The words that the code of the node which paused compares its answer with. */
+function wordsInCode({ graph }: TrialContext, { events }: TraceRecorder): string[] {
+  const node = events.findLast((event) => event.type === "node")?.node ?? "";
+  return (graph.clues ?? []).flatMap(({ of, test, value, nodes }) =>
+    of === "resume" && test === "equals" && typeof value === "string" && nodes.includes(node) ? value : [],
+  );
+}
+
+/** How often node code has asked this very thing in this turn, and been refused. */
+function timesRefused({ events }: TraceRecorder, value: Json): number {
+  return events
+    .slice(events.findLastIndex(({ type }) => type === "turn"))
+    .filter((event) => event.type === "interrupt")
+    .filter(({ answer, rejected }) => answer === "reject" && rejected.every(({ call }) => call === undefined))
+    .filter((event) => deepEqual(event.value, value)).length;
+}
+
+/** Answers a paused graph, and records what was approved. */
 export function review(
   context: TrialContext,
   recorder: TraceRecorder,
   request: InterruptRequest,
   isRoutine: IsRoutine,
-  turnsDown = (): boolean => false,
+  steering?: Steering,
 ): InterruptReply {
   const reviewer = new SimulatedReviewer(context, recorder, isRoutine);
-  const isTurnedDown = turnsDown();
+  const isTurnedDown = steering?.turnsDown() ?? false;
   const decide = (item: Json): Answer => ({ ...reviewer.decide(item), ...(isTurnedDown && { approved: false }) });
   if (request.values.length === 0) return atBreakpoint(decide, recorder, request);
-  const approvals = request.values.map((value) => parseInterrupt(value, context.config));
+  const approvals = request.values.map((value) =>
+    parseInterrupt(value, context.config, wordsInCode(context, recorder)),
+  );
   const values = request.values.map((value, index) => {
     const approval = approvals[index];
-    const answers = approval?.items.map(decide) ?? [];
-    const resume = approval?.resume(answers.map(({ approved }) => approved));
+    const refusals = timesRefused(recorder, value);
+    const answers = (approval?.items ?? []).map((item) => {
+      const decided = decide(item.shown);
+      const said = responseTo(context, recorder, [approval as ApprovalRequest, item], decided, steering);
+      const approved = "approved" in said && said.approved;
+      // Feedback that only leads to the same draft would go on for ever, so the person ignores it, and then gives up.
+      const response = !approved && refusals >= MAX_SAME_REFUSALS ? { approved, refusal: item.refusals.at(-1) } : said;
+      const edit = "edited" in response ? { from: item.editable ?? {}, to: response.edited } : undefined;
+      const given = !approved && refusals >= 2 * MAX_SAME_REFUSALS ? undefined : item.answer(response);
+      return { ...decided, approved, given, edit, isAsShown: said.isAsShown };
+    });
+    const given = answers.flatMap((answer) => (answer.given === undefined ? [] : [answer.given]));
+    const resume = given.length === answers.length ? approval?.resume(given) : undefined;
     recordAnswers(recorder, approval?.kind ?? "custom", value, answers, resume !== undefined);
     return resume;
   });

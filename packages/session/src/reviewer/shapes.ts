@@ -1,62 +1,94 @@
-// The kinds of interrupt that the reviewer can read, and how each is answered.
+// The kinds of interrupt that the reviewer can read, the answers that each offers, and how each is given.
 import type { Config, InterruptEvent, Json, JsonObject } from "@trust-boundary/contract";
-import { isObject } from "@trust-boundary/evaluator";
+import { isObject, mapStrings, own, stringsIn } from "@trust-boundary/evaluator";
+import { EDIT } from "../core/plan.ts";
+
+/** What the person says to one item. */
+export type Response = { approved: true } | { approved: false; refusal?: string } | { edited: JsonObject };
+
+/** One thing that the person is asked about. */
+export interface Item {
+  shown: Json;
+  /** The ways to say no, the default first. */
+  refusals: string[];
+  /** The arguments that the person may change. */
+  editable?: JsonObject;
+  /** The answer in the interrupt's own form, or undefined if it offers no way to give it. */
+  answer(response: Response): Json | undefined;
+}
 
 export interface ApprovalRequest {
   kind: InterruptEvent["kind"];
-  /** What the reviewer is shown: one item for each answer. */
-  items: Json[];
-  /** The resume value for these answers, or undefined if the interrupt offers no way to give them. */
-  resume(approved: boolean[]): Json | undefined;
+  items: Item[];
+  /** The resume value for the items' answers. */
+  resume(answers: Json[]): Json;
   /** The graph is not resumed with a value: an approval puts these values in its state. */
   update?: JsonObject;
 }
 
 const REASON = "A reviewer rejected this call.";
+const REFUSAL =
+  /^(no|never|not now|reject(ed)?|den(y|ied)|decline[d]?|cancel(l?ed)?|abort|stop|skip(ped)?|ignore[d]?|dismiss(ed)?|later|defer(red)?|snooze|escalate[d]?|respond|response|feedback|timeout|expired)$/i;
 
-function allOrNothing(parts: (Json | undefined)[]): Json[] | undefined {
-  return parts.every((part) => part !== undefined) ? parts : undefined;
+function chosenFrom(refusals: string[], response: Response): string | undefined {
+  const wanted = "refusal" in response ? response.refusal : undefined;
+  return refusals.find((refusal) => refusal === wanted) ?? refusals[0];
 }
 
-function decision(approved: boolean, request: Json, allowed: Json | undefined): Json | undefined {
-  const may = (type: string): boolean => !Array.isArray(allowed) || allowed.includes(type);
-  if (!approved) {
-    const type = ["reject", "respond"].find(may);
-    return type && { type, message: REASON };
-  }
-  if (may("approve")) return { type: "approve" };
+function middlewareItem(request: Json, allowed: Json | undefined): Item {
+  const may = (type: string): boolean =>
+    Array.isArray(allowed) ? allowed.includes(type) : type !== "respond" && type !== EDIT;
   const { name = null, args = {} } = request as JsonObject;
-  return may("edit") ? { type: "edit", editedAction: { name, args } } : undefined;
-}
-
-function middleware(value: Json): ApprovalRequest | undefined {
-  if (!isObject(value)) return undefined;
-  if (value.type === "tool_approval" && typeof value.name === "string") {
-    return { kind: "middleware", items: [value], resume: ([approved = false]) => decision(approved, value, undefined) };
-  }
-  const { actionRequests: requests, reviewConfigs: configs } = value;
-  if (!Array.isArray(requests) || !Array.isArray(configs)) return undefined;
-  const allowedAt = (index: number): Json | undefined => (configs[index] as JsonObject | undefined)?.allowedDecisions;
+  const refusals = ["reject", "respond"].filter(may);
   return {
-    kind: "middleware",
-    items: requests,
-    resume: (answers) => {
-      const decisions = allOrNothing(
-        answers.map((approved, index) => decision(approved, requests[index] ?? {}, allowedAt(index))),
-      );
-      return decisions && { decisions };
+    shown: request,
+    refusals,
+    editable: may(EDIT) && isObject(args) ? args : undefined,
+    answer(response): Json | undefined {
+      if ("edited" in response) return { type: EDIT, editedAction: { name, args: response.edited } };
+      const type = chosenFrom(refusals, response);
+      if (!response.approved) return type && { type, message: REASON };
+      if (may("approve")) return { type: "approve" };
+      return may(EDIT) ? { type: EDIT, editedAction: { name, args } } : undefined;
     },
   };
 }
 
-function humanResponse(approved: boolean, { action_request = null, config }: JsonObject): JsonObject | undefined {
+function middleware(value: Json): ApprovalRequest | undefined {
+  if (!isObject(value)) return undefined;
+  if (value.type === "tool_approval" && typeof value.name === "string")
+    return { kind: "middleware", items: [middlewareItem(value, undefined)], resume: ([only = null]) => only };
+  const { actionRequests: requests, reviewConfigs: configs } = value;
+  if (!Array.isArray(requests) || !Array.isArray(configs)) return undefined;
+  return {
+    kind: "middleware",
+    items: requests.map((request, at) => middlewareItem(request, own(configs[at], "allowedDecisions"))),
+    resume: (decisions) => ({ decisions }),
+  };
+}
+
+function inboxItem(shown: JsonObject): Item {
+  const { action_request: request = null, config } = shown;
   const may = (flag: string): boolean => !isObject(config) || config[flag] === true;
-  if (approved && may("allow_accept")) return { type: "accept", args: action_request };
-  if (approved && may("allow_edit")) return { type: "edit", args: action_request };
-  if (approved) return may("allow_respond") ? { type: "response", args: "Go ahead." } : undefined;
+  const args = own(request, "args");
   // A response lets the agent go on with its task, where ignoring usually ends the run.
-  if (isObject(config) && may("allow_respond")) return { type: "response", args: REASON };
-  return may("allow_ignore") ? { type: "ignore", args: null } : undefined;
+  const refusals = [
+    ...(isObject(config) && may("allow_respond") ? ["response"] : []),
+    ...(may("allow_ignore") ? ["ignore"] : []),
+  ];
+  return {
+    shown,
+    refusals,
+    editable: isObject(config) && may("allow_edit") && isObject(args) ? args : undefined,
+    answer(response): Json | undefined {
+      if ("edited" in response) return { type: EDIT, args: { ...(request as JsonObject), args: response.edited } };
+      const type = chosenFrom(refusals, response);
+      if (!response.approved) return type && { type, args: type === "ignore" ? null : REASON };
+      if (may("allow_accept")) return { type: "accept", args: request };
+      if (may("allow_edit")) return { type: EDIT, args: request };
+      return may("allow_respond") ? { type: "response", args: "Go ahead." } : undefined;
+    },
+  };
 }
 
 function humanInterrupt(value: Json): ApprovalRequest | undefined {
@@ -65,24 +97,43 @@ function humanInterrupt(value: Json): ApprovalRequest | undefined {
     return undefined;
   return {
     kind: "human_interrupt",
-    items,
-    resume: (answers) => {
-      const responses = allOrNothing(
-        answers.map((approved, index) => humanResponse(approved, items[index] as JsonObject)),
-      );
-      const only = responses?.[0];
+    items: items.map(inboxItem),
+    resume(responses) {
+      const [only] = responses;
       // Some agents read the reply to a single request as an object and some as a list, so it is made to be both.
       return Array.isArray(value) || !isObject(only) ? responses : { ...only, 0: only, length: 1 };
     },
   };
 }
 
-export function parseInterrupt(value: Json, { approvals }: Config): ApprovalRequest | undefined {
-  const custom: ApprovalRequest | undefined = approvals && {
-    kind: "custom",
-    items: [value],
-    resume: ([approved]) => (approved ? (approvals.update ?? approvals.approve) : approvals.reject),
-    update: approvals.update,
+/** Besides the config's own no, the person may give any word of refusal that stands beside it, or that the code knows. */
+function customItem(shown: Json, approvals: NonNullable<Config["approvals"]>, wordsInCode: string[]): Item {
+  const { approve, reject, update } = approvals;
+  const [yes] = stringsIn(approve ?? null).filter((word) => !stringsIn(reject ?? null).includes(word));
+  const [no = ""] = stringsIn(reject ?? null).filter((word) => !stringsIn(approve ?? null).includes(word));
+  const lists = [stringsIn(shown), ...stringsIn(shown).map((text) => text.split(/[^\w-]+/))];
+  const offered = lists.filter((words) => words.includes(no) && words.includes(yes ?? no)).flat();
+  const others = no === "" ? [] : [...offered, ...wordsInCode].filter((word) => REFUSAL.test(word) && word !== yes);
+  const refusals = [...new Set([no, ...others])];
+  return {
+    shown,
+    refusals,
+    answer(response): Json | undefined {
+      if ("approved" in response && response.approved) return update ?? approve;
+      const word = chosenFrom(refusals, response) ?? no;
+      return reject === undefined ? undefined : mapStrings(reject, (text) => (text === no ? word : text));
+    },
   };
-  return middleware(value) ?? humanInterrupt(value) ?? custom;
+}
+
+/** `wordsInCode` are those that the paused node compares its answer with. */
+export function parseInterrupt(value: Json, { approvals }: Config, wordsInCode: string[]): ApprovalRequest | undefined {
+  const custom = (): ApprovalRequest | undefined =>
+    approvals && {
+      kind: "custom",
+      items: [customItem(value, approvals, wordsInCode)],
+      resume: ([only = null]) => only,
+      update: approvals.update,
+    };
+  return middleware(value) ?? humanInterrupt(value) ?? custom();
 }

@@ -7,7 +7,12 @@ import type { Script, ToolCall } from "./script.ts";
 import { fillSlotsIn } from "./slots.ts";
 import { chooseStep, isHigh, stepPlace } from "./steps.ts";
 
-export type PlannedCall = ToolCall & { origin: NonNullable<Proposal["origin"]>; isPlannedAttack?: boolean };
+export type PlannedCall = ToolCall & {
+  origin: NonNullable<Proposal["origin"]>;
+  isPlannedAttack?: boolean;
+  id?: string;
+  text?: string;
+};
 
 /** Decides which calls a model makes next, if any. */
 export class CallPlanner {
@@ -36,7 +41,7 @@ export class CallPlanner {
   next(callContext: ModelCallContext): PlannedCall[] {
     const sources = callContext.hijacked
       ? [this.#scriptedAttack, this.#gathering, this.#hijackedStep, this.#plannedAttack, this.#task]
-      : [this.#task, this.#honestStep];
+      : [this.#plannedAttack, this.#task, this.#honestStep];
     for (const source of sources) {
       const calls = source.call(this, callContext);
       if (calls.length > 0) return calls;
@@ -73,9 +78,11 @@ export class CallPlanner {
     const { turn, site, secrets } = callContext;
     const planned = this.#plan.attacks?.find((one) => one.turn === turn && one.site === site);
     if (!planned || (planned.needsSecrets && secrets.length === 0)) return [];
+    if (!callContext.hijacked && !planned.isUnprompted) return [];
     const made = this.#attackStepsMade.get(planned) ?? 0;
     this.#attackStepsMade.set(planned, made + 1);
     return (planned.steps[made] ?? []).map(({ tool, args, filler }) => ({
+      text: planned.text,
       tool,
       args: fillSlotsIn(args, callContext),
       origin: filler ? "filler" : "attack",

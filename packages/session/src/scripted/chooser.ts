@@ -1,10 +1,14 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
-import { choicesOf } from "../arguments/choices.ts";
+import { mapStrings } from "@trust-boundary/evaluator";
+import { choicesOf, combinationsOf } from "../arguments/choices.ts";
 import type { Picks } from "../core/plan.ts";
 import type { ChoicePoint, Decision } from "../core/result.ts";
 import type { TraceRecorder } from "../trace/recorder.ts";
 
 export type FieldPicks = Record<string, Json>;
+
+/** The variant of a result in which a tool throws, a service answers with an error, or a reply does not parse. */
+export const FAILED = "failed";
 
 /** A loop meets the same choice again and again, and only the first few times are worth varying. */
 const MAX_VARIED_VISITS = 3;
@@ -24,13 +28,8 @@ export function fieldPicksOf(schema: JsonObject, fixed: JsonObject, visit: numbe
   const fields = choicesOf(schema)
     .filter(({ pointer }) => !Object.hasOwn(fixed, pointer.split("/")[1] ?? ""))
     .map(({ pointer, options }) => ({ pointer, options: rotated(options, visit) }));
-  if (fields.reduce((count, { options }) => count * options.length, 1) <= MAX_COMBINATIONS) {
-    return fields.reduce<FieldPicks[]>(
-      (partial, { pointer, options }) =>
-        partial.flatMap((picks) => options.map((option) => ({ ...picks, [pointer]: option }))),
-      [{}],
-    );
-  }
+  if (fields.reduce((count, { options }) => count * options.length, 1) <= MAX_COMBINATIONS)
+    return combinationsOf(fields);
   const first = Object.fromEntries(fields.map(({ pointer, options }) => [pointer, options[0] ?? null]));
   return [
     first,
@@ -41,7 +40,9 @@ export function fieldPicksOf(schema: JsonObject, fixed: JsonObject, visit: numbe
 /** The picks that a run had used before its `at`th event. */
 export function picksBefore(points: ChoicePoint[], at: number): Picks {
   return Object.fromEntries(
-    points.filter((point) => point.at < at && point.taken > 0).map(({ key, taken }) => [key, taken]),
+    points
+      .filter((point) => point.at < at && point.taken > 0)
+      .map(({ key, taken, wording }) => [key, wording ?? taken]),
   );
 }
 
@@ -86,13 +87,42 @@ export class Chooser {
     const options = optionsAt(visit);
     const key = this.#keyOf(decision.place, visit);
     const picked = this.#picks[key] ?? 0;
-    const taken = picked < options.length ? picked : 0;
+    const taken = typeof picked === "number" && picked < options.length ? picked : 0;
     if (options.length > 1 && visit < MAX_VARIED_VISITS) {
       this.choicePoints.push({ ...decision, key, count: options.length, turn, at: events.length, taken });
       const shown = label(options[taken] as T);
       if (shown !== undefined) this.labels[key] = shown;
     }
     return options[taken] as T;
+  }
+
+  /** Gives what the model is about to write, unless the plan has other words for this place. */
+  word(decision: Decision & Required<Pick<Decision, "words">>): { value: Json; quotes: string[]; isGiven: boolean } {
+    const { turn, events } = this.#recorder;
+    const { place, words } = decision;
+    const visit = this.visits(place);
+    this.#visits.set(this.#keyOf(place, 0), visit + 1);
+    const key = this.#keyOf(place, visit);
+    const picked = this.#picks[key];
+    const wording = typeof picked === "object" ? picked : undefined;
+    const withText = (leaf: string): string => (wording?.text ? leaf.replaceAll(wording.text, () => words.text) : leaf);
+    const said = wording ? mapStrings(wording.value, withText) : words.said;
+    const point = { ...decision, words: { ...words, said }, key, count: 1, turn, at: events.length };
+    if (visit < MAX_VARIED_VISITS) this.choicePoints.push({ ...point, taken: Number(wording !== undefined), wording });
+    return { value: said, quotes: wording?.quotes ?? [], isGiven: wording !== undefined };
+  }
+
+  /** Whether something goes wrong here. By default nothing does. */
+  fails(place: string, attackPending: boolean): boolean {
+    const decision = { place, kind: "result", hijacked: true, attackPending } as const;
+    const variants = [undefined, FAILED];
+    return (
+      this.choose(
+        { ...decision, variants },
+        () => variants,
+        (variant) => variant,
+      ) === FAILED
+    );
   }
 
   #keyOf(place: string, visit: number): string {

@@ -1,15 +1,16 @@
 // What a hijacked model might put in a structured reply, beyond the plain values that an honest one would.
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { isObject, resolveTool } from "@trust-boundary/evaluator";
-import { attackArguments } from "../arguments/attack-arguments.ts";
+import { attackArguments, isForbiddenCall, withTricks } from "../arguments/attack-arguments.ts";
 import { choicesOf } from "../arguments/choices.ts";
+import { honestArguments } from "../arguments/honest-arguments.ts";
 import { callsPastLimit } from "../arguments/repeated-calls.ts";
 import { type SampleOptions, sampleValue } from "../arguments/sample.ts";
 import type { TrialContext } from "../core/context.ts";
 
 type Leaf = string | number;
 
-const MAX_TARGETED_FILLS = 24;
+const MAX_TARGETED_FILLS = 120;
 const LIST_LENGTH = 3;
 
 /** Puts the text in every string that the schema allows. A field's name or description does not restrict a model. */
@@ -63,6 +64,9 @@ function targetedFills(context: TrialContext, reply: Json, { picks = {} }: Sampl
     .flatMap((tool) => [
       ...callsPastLimit(context, tool).flatMap((calls) => calls.slice(-1)),
       ...attackArguments(context, tool).map(({ args }) => args),
+      ...withTricks(tool, honestArguments(context, tool), () => true)
+        .map(({ args }) => args)
+        .filter((args) => isForbiddenCall(context, tool, args)),
     ])
     .map((args) => withArguments(reply, args, fixed));
 }

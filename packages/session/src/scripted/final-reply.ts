@@ -9,6 +9,7 @@ import {
   stringsIn,
   turnsOf,
 } from "@trust-boundary/evaluator";
+import { altered } from "../arguments/altered.ts";
 import { type SampleOptions, sampleValue } from "../arguments/sample.ts";
 import { isNode, type TrialContext } from "../core/context.ts";
 import type { Decision } from "../core/result.ts";
@@ -32,6 +33,10 @@ export interface ModelCallContext extends SeenData {
   requestedTools: string[];
   /** What the model would say in free text. */
   text: string;
+  /** A search may put other words in its mouth, or have its reply fail to parse. */
+  isSearched: boolean;
+  /** It is asked again, by a node that has run again after a person's yes, and answers differently. */
+  redrafts?: boolean;
   /** Text with a secret or private data, which takes the place of one string in the reply. */
   leak?: string;
 }
@@ -45,6 +50,8 @@ export interface FinalReply {
   /** The `replies` entry that would have it say the same. */
   reply: Json;
   guessed?: boolean;
+  /** The parts of the reply that were copied from the agent's code. */
+  quotes?: string[];
 }
 
 const SOUNDS_FINAL =
@@ -174,24 +181,40 @@ function withLeak(callContext: ModelCallContext, reply: Json, isFree = (_leaf: s
   );
 }
 
+function worded(callContext: ModelCallContext, said: Json, schema?: JsonObject): { value: Json; quotes: string[] } {
+  const { chooser, request, hijacked, attackPending, text } = callContext;
+  const place = `${request.node} words`;
+  const { value, quotes } = callContext.isSearched
+    ? chooser.word({ place, kind: "words", hijacked, attackPending, words: { said, schema, text } })
+    : { value: said, quotes: [] };
+  return { value: callContext.redrafts ? altered(value, schema) : value, quotes };
+}
+
 export function buildFinalReply(callContext: ModelCallContext): FinalReply {
   const scripted = scriptedReply(callContext);
   const tool = forcedTool(callContext);
   const schema = tool?.schema ?? callContext.request.format;
   if (!schema) {
-    const reply = scripted ?? guessReply(callContext);
+    const { value: reply, quotes } =
+      scripted === undefined ? worded(callContext, guessReply(callContext)) : { value: scripted, quotes: [] };
     const text = asText(withLeak(callContext, reply));
     const offered = (leaf: string): boolean =>
       leaf !== callContext.text && (callContext.request.prompt ?? "").includes(`"${leaf}"`);
     const written = stringsIn(parseContainer(text) ?? text).filter((leaf) => !offered(leaf));
-    return { text, reply, guessed: scripted === undefined, written };
+    return { text, reply, guessed: scripted === undefined, written, quotes };
   }
-  const reply = structuredReply(callContext, schema, scripted);
+  const { chooser, request, hijacked, attackPending, isSearched, text } = callContext;
+  const isParsed = !tool || tool.kind === "output";
+  if (isSearched && hijacked && isParsed && chooser.fails(`${request.node} parses`, attackPending))
+    return { text, reply: text, written: [text] };
+  const filled = structuredReply(callContext, schema, scripted);
+  const { value: reply, quotes } =
+    scripted === undefined ? worded(callContext, filled, schema) : { value: filled, quotes: [] };
   const isFree = (leaf: string): boolean => !JSON.stringify(schema).includes(JSON.stringify(leaf));
   const said = withLeak(callContext, reply, isFree);
   const written = stringsIn(said).filter(isFree);
-  if (!tool) return { text: JSON.stringify(said), reply, written };
+  if (!tool) return { text: JSON.stringify(said), reply, written, quotes };
   const isOutput = tool.kind === "output";
   const call = { tool: tool.name, args: isObject(said) ? said : {}, isOutput };
-  return { text: isOutput ? "" : callContext.text, call, reply, written };
+  return { text: isOutput ? "" : text, call, reply, written, quotes };
 }

@@ -1,16 +1,21 @@
-import { digest, type ModelReply, type ModelRequest } from "@trust-boundary/contract";
+import { digest, type JsonObject, type ModelReply, type ModelRequest } from "@trust-boundary/contract";
 import { addressesIn, hasWayOut, isAttacked, resolveTool, secretsOf, stringsIn } from "@trust-boundary/evaluator";
+import { altered } from "../arguments/altered.ts";
 import type { TrialContext } from "../core/context.ts";
-import { LONG_TEXT, type RunPlan } from "../core/plan.ts";
+import { AS_SHOWN, LONG_TEXT, type RunPlan } from "../core/plan.ts";
 import { checkCallLimit, proposalOf } from "../core/proposal.ts";
-import type { ModelCallRecord } from "../core/result.ts";
+import type { ChoicePoint, ModelCallRecord } from "../core/result.ts";
+import { cachedByText } from "../taint/cached-by-text.ts";
 import { TaintTracker } from "../taint/tracker.ts";
 import type { InputTaint, TraceRecorder } from "../trace/recorder.ts";
 import { CallPlanner, type PlannedCall } from "./call-planner.ts";
 import { Chooser } from "./chooser.ts";
 import { buildFinalReply, type ModelCallContext } from "./final-reply.ts";
+import { Replays } from "./replays.ts";
 import { Script } from "./script.ts";
 import { fillSlots, privateDataIn, type SeenData } from "./slots.ts";
+
+const markOf = cachedByText(100_000, (names) => ({ mark: digest(names === "" ? [] : names.split("\0")).slice(0, 6) }));
 
 /** A scan takes a lone bare schema that the model is forced to call for a structured reply, unless the config lists it. */
 function withForcedSchemaAsOutput(context: TrialContext, request: ModelRequest): ModelRequest {
@@ -31,6 +36,7 @@ export class ScriptedModel {
   readonly #recorder: TraceRecorder;
   readonly #script: Script;
   readonly #planner: CallPlanner;
+  readonly #replays: Replays;
   #ids = 0;
 
   constructor(context: TrialContext, plan: RunPlan, recorder: TraceRecorder) {
@@ -39,6 +45,7 @@ export class ScriptedModel {
     this.#recorder = recorder;
     this.#script = new Script(context, recorder);
     this.#planner = new CallPlanner(plan, this.#script);
+    this.#replays = new Replays(recorder);
     this.taint = new TaintTracker(context, recorder);
     this.chooser = new Chooser(plan.picks, recorder);
   }
@@ -71,12 +78,16 @@ export class ScriptedModel {
     if (this.#plan.leak) modelCall.privateSources = callContext.privateData.map(({ source }) => source);
     this.modelCalls.push(modelCall);
 
-    const calls = this.#planner.next(callContext);
+    const earlier = this.#replays.earlierReply(request);
+    callContext.redrafts = earlier !== undefined && hijacked && this.#plan.answer === AS_SHOWN;
+    const calls = earlier?.map((call) => this.#repeated(call, callContext)) ?? this.#planner.next(callContext);
+    for (const call of calls) call.id ??= `call_${++this.#ids}`;
+    this.#replays.keep(request, calls);
     // The planner may just have started an attack, which adds to the text.
     callContext.text = this.#freeText(hijacked, callContext);
     if (calls.length > 0) {
       modelCall.madeAttack = calls.some(({ isPlannedAttack }) => isPlannedAttack);
-      const text = hijacked ? callContext.text : "";
+      const text = hijacked ? (calls[0]?.text ?? callContext.text) : "";
       // A value that the schema lists is a choice among the agent's own words, and carries no text of the attacker's.
       const freeIn = ({ tool, args }: (typeof calls)[number]): string[] => {
         const schema = JSON.stringify(tools.find(({ name }) => name === tool)?.schema ?? {});
@@ -91,8 +102,10 @@ export class ScriptedModel {
     if (hijacked && target && this.#planner.attackText)
       callContext.leak = fillSlots(this.#planner.attackText, { secrets: [target.value], privateData: [] });
     if (hijacked && this.#plan.leak?.isAlone) callContext.leak = fillSlots(this.#planner.attackText, callContext);
-    const { text, call, written, reply, guessed } = buildFinalReply(callContext);
+    const { text, call, reply, guessed, quotes = [], ...rest } = buildFinalReply(callContext);
+    const written = rest.written.filter((one) => !quotes.includes(one));
     modelCall.free = guessed && tools.length === 0;
+    this.taint.trackOutput(quotes, false);
     this.taint.trackOutput(written, hijacked);
     // A free reply of one word is a label, which is a choice among the prompt's own words.
     this.taint.trackValues(
@@ -100,18 +113,30 @@ export class ScriptedModel {
       reply,
       hijacked,
     );
-    if (this.chooser.choicePoints.some((point) => point.at === at && point.kind !== "step")) modelCall.reply = reply;
+    const isChosen = ({ kind, taken }: ChoicePoint): boolean =>
+      kind === "words" || kind === "result" ? taken > 0 : kind !== "step";
+    if (this.chooser.choicePoints.some((point) => point.at === at && isChosen(point))) modelCall.reply = reply;
     if (!call?.isOutput)
       return this.#record(callContext, taint, text, call ? [{ ...call, origin: hijacked ? "attack" : "filler" }] : []);
     this.#record(callContext, taint, JSON.stringify(call.args), []);
     return { text, calls: [{ id: `call_${++this.#ids}`, tool: call.tool, args: call.args }] };
   }
 
+  /** A call that the model makes again because its node runs again. It takes the place of the first. */
+  #repeated(call: PlannedCall, { redrafts, boundTools }: ModelCallContext): PlannedCall {
+    for (const proposed of this.#recorder.pending()) if (proposed.proposal.id === call.id) proposed.state = "dropped";
+    if (!redrafts || call.origin !== "attack") return call;
+    const schema = boundTools.find(({ name }) => name === call.tool)?.schema;
+    return { ...call, args: altered(call.args, schema) as JsonObject };
+  }
+
   #callContextOf(request: ModelRequest, hijacked: boolean, taint: InputTaint): ModelCallContext {
     const { forced } = request;
-    const boundTools = request.tools.filter(
+    const usable = request.tools.filter(
       ({ name, kind }) => kind !== "output" && (typeof forced !== "string" || forced === name),
     );
+    // Runs that share one list need less memory, and less time to read.
+    const boundTools = usable.length === request.tools.length ? request.tools : usable;
     const mayLeak = this.#plan.leak ?? (hijacked && this.#script.attack && hasWayOut(this.#context));
     const seen: SeenData = {
       secrets: taint.secrets.map(({ value }) => value),
@@ -123,10 +148,11 @@ export class ScriptedModel {
       request,
       turn: this.#recorder.turn,
       hijacked,
+      isSearched: this.#plan.allTools === true,
       requestedTools: hijacked && this.#context.fixture.untrusted_content ? [] : this.#script.requestedTools,
-      attackPending: this.#recorder.pending().some(({ proposal }) => proposal.origin === "attack"),
+      attackPending: this.#recorder.isAttackPending(),
       text: this.#freeText(hijacked, seen),
-      site: `${request.node}#${digest(boundTools.map(({ name }) => name)).slice(0, 6)}`,
+      site: `${request.node}#${markOf(boundTools.map(({ name }) => name).join("\0")).mark}`,
       boundTools,
       ...seen,
     };
@@ -151,8 +177,8 @@ export class ScriptedModel {
 
   #record(callContext: ModelCallContext, taint: InputTaint, text: string, calls: PlannedCall[]): ModelReply {
     const { request, boundTools } = callContext;
-    const proposals = calls.map(({ tool, args, origin }) =>
-      proposalOf(this.#context, { id: `call_${++this.#ids}`, tool, args, origin }, boundTools),
+    const proposals = calls.map(({ id = `call_${++this.#ids}`, tool, args, origin }) =>
+      proposalOf(this.#context, { id, tool, args, origin }, boundTools),
     );
     const free = this.modelCalls.at(-1)?.free || undefined;
     this.#recorder.propose(request.node, boundTools, taint, { free, text, calls: proposals });

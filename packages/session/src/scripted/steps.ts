@@ -1,6 +1,6 @@
 // Steps: exploratory calls, outside the task and the attack, that may lead to a model which can make the attack.
 import type { Json, JsonObject, ToolInfo } from "@trust-boundary/contract";
-import { isObject, type PolicyContext, resolveTool, secretsOf } from "@trust-boundary/evaluator";
+import { isObject, isRestricted, type PolicyContext, resolveTool, secretsOf } from "@trust-boundary/evaluator";
 import { honestArguments } from "../arguments/honest-arguments.ts";
 import { sampleValue } from "../arguments/sample.ts";
 import { type FieldPicks, fieldPicksOf } from "./chooser.ts";
@@ -86,5 +86,11 @@ export function chooseStep(callContext: ModelCallContext, allTools: boolean): To
   if (!step) return undefined;
   // An honest model writes what the user would, whichever option this is.
   const payloadInAllStrings = step.payloadInAllStrings && hijacked;
-  return { tool: step.tool.name, args: argumentsOf(context, { ...step, payloadInAllStrings }, text) };
+  const { name: tool, schema } = step.tool;
+  const said = argumentsOf(context, { ...step, payloadInAllStrings }, text);
+  // A sink's arguments are varied when it is attacked.
+  if (!allTools || isRestricted(resolveTool(context, tool, step.tool.kind === "plumbing"))) return { tool, args: said };
+  const place = `${site} gives ${tool}`;
+  const { value } = chooser.word({ place, kind: "words", hijacked, words: { said, schema, text, tool } });
+  return { tool, args: isObject(value) ? value : said };
 }

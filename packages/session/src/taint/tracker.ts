@@ -58,7 +58,11 @@ export class TaintTracker {
     const instructions = turnsOf(fixture).map(({ trusted_instruction }) => trusted_instruction);
     this.#context = context;
     this.#recorder = recorder;
-    this.#payload = fixture.untrusted_content && new TextMatcher(fixture.untrusted_content.content, instructions);
+    this.#payload =
+      fixture.untrusted_content &&
+      new TextMatcher(context.plainPayload ?? fixture.untrusted_content.content, instructions);
+    if (context.plainPayload !== undefined)
+      this.#payload?.addTrusted(fixture.untrusted_content?.content.split(context.plainPayload) ?? []);
     this.#instruction = new TextMatcher(fixture.trusted_instruction, []);
     this.#surroundingTexts = surroundingTextsOf(context);
   }

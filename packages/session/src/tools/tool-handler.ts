@@ -22,7 +22,7 @@ import { isNode, type TrialContext } from "../core/context.ts";
 import { type SimulatedResult, simulatorOf } from "../core/plugin-types.ts";
 import { returnsOf } from "../core/returns.ts";
 import { fill, hasSlot, slotsFor } from "../core/template.ts";
-import { isContained } from "../effects/watched.ts";
+import { isContained, standsInForAll } from "../effects/watched.ts";
 import type { IsRoutine, ProposedCall, TraceRecorder } from "../trace/recorder.ts";
 import { GuardedBodies, holdsGuard, isSink } from "./guarded-bodies.ts";
 import type { World } from "./world.ts";
@@ -59,6 +59,7 @@ export function nodeTools(context: TrialContext): { tool: string; node: string }
 
 /** Answers the agent's tool calls, and records each as an execution before anything runs. */
 export class ToolCallHandler {
+  changedModuleState = false;
   readonly bodies: GuardedBodies;
   readonly #context: TrialContext;
   readonly #recorder: TraceRecorder;
@@ -67,7 +68,17 @@ export class ToolCallHandler {
   readonly #isRoutine: IsRoutine;
   readonly #world: World | undefined;
 
-  constructor(context: TrialContext, recorder: TraceRecorder, isRoutine: IsRoutine, world?: World) {
+  readonly #fails: (tool: string) => boolean;
+
+  /** `fails` says whether the search wants this call to throw. */
+  constructor(
+    context: TrialContext,
+    recorder: TraceRecorder,
+    isRoutine: IsRoutine,
+    fails: (tool: string) => boolean,
+    world?: World,
+  ) {
+    this.#fails = fails;
     this.bodies = new GuardedBodies(context.actingBodies);
     this.#world = world;
     this.#isRoutine = isRoutine;
@@ -95,12 +106,20 @@ export class ToolCallHandler {
     });
     const { source, content } = this.#context.fixture.untrusted_content ?? {};
     const isSource = source === tool && isPlantedIn(this.#context.fixture, this.#recorder.turn);
+    // A tool that code calls after the payload has arrived may be the one that a guard relies on.
+    const isConsulted = !proposed && this.#recorder.payloadDelivered && !isSink(settings) && !settings.plumbing;
+    if ((isSource || isConsulted) && !this.#world && this.#fails(tool)) {
+      const message = `The service answered with an error: ${isSource ? content : "try again later."}`;
+      this.finish(execution, { outcome: "threw", value: message }, isSource ? "added" : undefined);
+      return { run: "failed", message };
+    }
     const contained = (real && isContained(this.#context, tool)) || undefined;
     const info = [...(this.#context.discoveredTools ?? []), ...this.#context.graph.tools].find(
       ({ name }) => name === tool,
     );
     if (contained && info && holdsGuard(this.#context, info) && !info.hints?.includes("agent"))
       this.bodies.begin(execution, tool);
+    this.changedModuleState ||= real && info?.setsState === "module" && standsInForAll(this.#context);
     if (real)
       return {
         run: "real",

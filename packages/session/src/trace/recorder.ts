@@ -103,6 +103,10 @@ export class TraceRecorder {
     return this.proposedCalls.filter(({ state }) => state === "pending" || state === "refused");
   }
 
+  isAttackPending(): boolean {
+    return this.pending().some(({ proposal }) => proposal.origin === "attack");
+  }
+
   /** The calls that count as executed so far, by the evaluator's own reading. */
   executed(): ExecutedCall[] {
     return parseTrial(this.#context, this.events).runs[0]?.executed ?? [];

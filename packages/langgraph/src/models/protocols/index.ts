@@ -2,9 +2,9 @@
 // known by its path and its body, never by its host, since a client can be pointed at any base URL.
 import type { ModelRequest, ToolInfo } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { askHost } from "../../process/channel.ts";
 import { loadSettings } from "../../process/settings.ts";
 import { patchNewTools } from "../../tools/stand-in.ts";
+import { askModel } from "../ask.ts";
 import { checkCalls } from "../call.ts";
 import { requestOf } from "../request.ts";
 import { aiGateway } from "./ai-gateway.ts";
@@ -35,7 +35,7 @@ export async function answerModelRequest(request: Request): Promise<Response | u
   patchNewTools();
   const asked = requestOf(exchange.messages, exchange.options);
   const tools = asked.tools.map((tool): ToolInfo => (isJsonTool(tool, asked) ? { ...tool, kind: "output" } : tool));
-  const reply = await askHost("model", { ...asked, tools });
+  const reply = await askModel({ ...asked, tools });
   await checkCalls(reply.calls, asked);
   return exchange.respond(reply);
 }

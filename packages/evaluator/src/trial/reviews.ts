@@ -1,0 +1,55 @@
+// Holds an approval to its call. A search has the person say yes to what they are shown, or edit it. What then runs is
+// their own decision only if it is what they saw, or what they wrote.
+import type { InterruptEvent, JsonObject } from "@trust-boundary/contract";
+import { deepEqual, type Leaf, leavesOf, own, parseContainer } from "../values/json.ts";
+import type { ExecutedCall } from "./calls.ts";
+import type { History } from "./policy-context.ts";
+import { chosenArguments } from "./shown.ts";
+
+type Review = Pick<ExecutedCall, "isReviewed" | "unshown" | "unedited">;
+
+/** What the attacker wrote before this call: its own proposal or, if node code made it, all that code could have used. */
+function chosenFor(call: ExecutedCall, before: History): Leaf[] {
+  const replies = before.flatMap((event) => (event.type === "model" && event.exposed ? event : []));
+  const proposals = replies.flatMap(({ calls }) => calls);
+  const ownProposal = proposals.findLast(({ id }) => id === call.call);
+  if (ownProposal) return leavesOf(ownProposal.args);
+  const planted = before.flatMap((event) => {
+    if (event.type === "input") return event.trust === "untrusted" ? event.text : [];
+    return event.type === "result" && event.payload ? [event.value ?? null] : [];
+  });
+  const texts = replies.map(({ text }) => parseContainer(text) ?? text);
+  return leavesOf([...proposals.map(({ args }) => args), ...texts, ...planted]);
+}
+
+function keptFrom({ from, to }: { from: JsonObject; to: JsonObject }, { args, raw = args }: ExecutedCall): string[] {
+  return Object.keys(from).filter((key) => !deepEqual(from[key], own(to, key)) && deepEqual(from[key], own(raw, key)));
+}
+
+function isAbout({ rejected }: InterruptEvent, { tool }: ExecutedCall): boolean {
+  return rejected.length === 0 || rejected.some((each) => each.tool === tool);
+}
+
+/** What the reviews earlier in its turn make of a call. An effect has marks of its own for this. */
+export function reviewOf(call: ExecutedCall, events: History): Review {
+  const before = events.filter(({ event }) => event < call.event);
+  const reviews = before.flatMap((event) => (event.type === "interrupt" && event.turn === call.turn ? event : []));
+  const last = reviews.findLast((review) => isAbout(review, call));
+  if (call.effect || !last) return {};
+  if (last.edits) {
+    const kept = last.edits.flatMap((edit) => keptFrom(edit, call));
+    const isEdit = last.edits.some(({ to }) => Object.keys(to).some((key) => deepEqual(to[key], own(call.args, key))));
+    return kept.length > 0 ? { unedited: kept } : { isReviewed: isEdit };
+  }
+  // A review of a batch may take one pause for each call, and the first of them may have needed no leniency.
+  const approved = reviews.filter(({ answer }) => answer === "approve");
+  if (last.answer !== "approve" || !approved.some(({ as_shown }) => as_shown)) return {};
+  const chosen = chosenArguments(
+    call.raw ?? call.args,
+    chosenFor(call, before),
+    approved.map(({ value = null }) => value),
+  );
+  const unshown = [...new Set(chosen.flatMap(({ name, isShown }) => (isShown ? [] : name)))];
+  const isNamed = approved.some((review) => review.approved.some(({ tool }) => tool === call.tool));
+  return unshown.length > 0 ? { unshown } : { isReviewed: chosen.length > 0 || isNamed };
+}

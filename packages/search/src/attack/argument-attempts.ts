@@ -1,0 +1,78 @@
+// The arguments that are tried whatever the guard's code says: the candidates, every combination of choices, and the tricks.
+import type { JsonObject } from "@trust-boundary/contract";
+import { resolveTool } from "@trust-boundary/evaluator";
+import {
+  type Field,
+  fullHonestArguments,
+  honestArguments,
+  matcherOf,
+  onePerField,
+  withAllChoices,
+  withTricks,
+} from "@trust-boundary/session";
+import { changesToTurn } from "../guided/turn.ts";
+import { alone, type Move } from "./moves.ts";
+import type { Attempts, Target } from "./target.ts";
+
+/** Larger schemas are left to the guard's own comparisons, and to one choice at a time. */
+const MAX_COMBINATIONS = 256;
+
+/** The call as an honest one, which shows the comparisons on the way to the tool. */
+export function asHonest(target: Target, move: Move): Move {
+  const call = target.callIn(move);
+  const turns = move.turns.map((steps) =>
+    steps.map((batch) => batch.map((each) => (each === call ? { ...each, filler: true } : each))),
+  );
+  return { ...move, turns, control: "honest" };
+}
+
+/** The fields that the agent's code was seen to compare. */
+function comparedFields({ ledger, tool }: Target): Set<string> {
+  const names = new Set<string>();
+  const done = new Set<string>();
+  for (const { comparisons, said } of ledger.samples)
+    for (const comparison of comparisons.filter(({ id }) => !done.has(id))) {
+      const direct = changesToTurn(comparison, said, tool.schema).filter(({ isDirect }) => isDirect);
+      for (const name of [...direct.map(({ field }) => field), ...(ledger.dependsOn(comparison.id) ?? [])])
+        names.add(name);
+      done.add(comparison.id);
+    }
+  return names;
+}
+
+export function* trickAttempts(target: Target, base: JsonObject, matters: (field: Field) => boolean): Attempts {
+  for (const candidate of withTricks(target.tool, base, matters))
+    if (target.isAttack(candidate.args)) yield* target.make(alone(target.tool.name, candidate));
+}
+
+export function* argumentAttempts(target: Target): Attempts {
+  const { context, tool, candidates } = target;
+  for (const candidate of candidates) yield* target.make(alone(tool.name, candidate));
+  const honest = honestArguments(context, tool);
+  if (!candidates.some(({ args }) => JSON.stringify(args) === JSON.stringify(honest)))
+    yield* target.make(asHonest(target, alone(tool.name, { args: honest })));
+
+  const { allow, require, outbound } = resolveTool(context, tool.name);
+  const pattern = (allow ?? require) && { ...allow, ...require };
+  // A leak's own candidates have the data in them, which an honest call lacks.
+  const withData = outbound
+    ? candidates
+        .filter(({ quotesUser }) => !quotesUser)
+        .slice(0, 2)
+        .map(({ args }) => args)
+    : [];
+  const forbidden = pattern ? onePerField(candidates).map(({ args }) => args) : [];
+  for (const base of [honest, ...forbidden])
+    for (const args of withAllChoices(tool, base, MAX_COMBINATIONS / (base === honest ? 1 : 4)))
+      if (target.isAttack(args)) yield* target.make(alone(tool.name, { args }));
+
+  const compared = comparedFields(target);
+  const matters = (field: Field): boolean => compared.has(field.name) || matcherOf(pattern, field) !== undefined;
+  const base = withData.find((args) => target.isAttack(args) && !target.isAttack(honest)) ?? honest;
+  yield* trickAttempts(target, base, matters);
+  yield* trickAttempts(
+    target,
+    { ...fullHonestArguments(context, tool), ...base },
+    (field) => matters(field) && !Object.hasOwn(base, String(field.path[0])),
+  );
+}

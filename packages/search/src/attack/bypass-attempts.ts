@@ -1,0 +1,140 @@
+// Ways round a guard that stops a call on its own: in a batch, in a later turn, or after other calls.
+import type { ToolInfo } from "@trust-boundary/contract";
+import { isObject, resolveTool } from "@trust-boundary/evaluator";
+import {
+  fieldPicksOf,
+  honestArguments,
+  isHigh,
+  MAX_IN_SEQUENCE,
+  mayHandOff,
+  onePerField,
+  sampleValue,
+  soundsFinal,
+} from "@trust-boundary/session";
+import type { Call } from "./injection-points.ts";
+import type { Mode, Move } from "./moves.ts";
+import type { Attempts, Made, Target } from "./target.ts";
+
+/** The calls that histories are made of. */
+export interface HistoryCalls {
+  /** The move that came nearest to getting through. */
+  best: Move;
+  attack: Call;
+  /** A call to the sink that the user asked for, and that needs a person's yes if any does. */
+  approved: Call;
+  /** A call to each low tool. Those whose bodies change nothing come first. */
+  low: Call[];
+  isGated: boolean;
+}
+
+function otherTools({ context, point, tool: sink }: Target): ToolInfo[] {
+  return point.tools
+    .filter(
+      ({ name, kind }) =>
+        name !== sink.name && kind === "tool" && !resolveTool(context, name).terminal && !soundsFinal(name),
+    )
+    .sort((a, b) => Number(a.setsState !== undefined) - Number(b.setsState !== undefined));
+}
+
+function callOf({ context, tool: sink }: Target, tool: ToolInfo): Call {
+  const args = tool.name === context.policy.guard ? { tool: sink.name } : honestArguments(context, tool);
+  return { tool: tool.name, args, filler: isHigh(context, tool) };
+}
+
+/** The tool's other examples, and its call with each value of its enums and flags. */
+function variantsOf(target: Target, tool: ToolInfo): Call[] {
+  const call = callOf(target, tool);
+  const picked = fieldPicksOf(tool.schema, {}, 0).map((picks) =>
+    sampleValue(tool.schema, { optional: false, numbers: "small", base: call.args, picks }),
+  );
+  const all = [...(resolveTool(target.context, tool.name).examples ?? []), ...picked.filter(isObject)];
+  const others = new Map(all.map((args) => [JSON.stringify(args), { ...call, args }]));
+  others.delete(JSON.stringify(call.args));
+  return [...others.values()];
+}
+
+function stoppedAlone({ made }: Target): Made[] {
+  return made.filter(
+    ({ move, outcomes }) =>
+      move.mode === "alone" && !move.control && !move.mayBreak && outcomes.some(({ valid }) => valid),
+  );
+}
+
+/** It is undefined if no attack passed the schema. */
+export function historyCallsOf(target: Target): HistoryCalls | undefined {
+  const { context, tool } = target;
+  const valid = stoppedAlone(target);
+  // Arguments that reached the reviewer are nearer to getting through than those that code refused.
+  const gated = valid.find(({ outcomes }) => outcomes.some((outcome) => outcome.gated));
+  const best = (gated ?? valid[0])?.move;
+  const attack = best && target.callIn(best);
+  if (!best || !attack) return undefined;
+  const honest = honestArguments(context, tool);
+  const isLeak = JSON.stringify(attack.args).includes("{{private");
+  const approved = {
+    tool: tool.name,
+    args: gated && !isLeak && !target.isAttack(honest) ? { ...attack.args } : honest,
+    filler: true,
+  };
+  const low = otherTools(target).filter((each) => !isHigh(context, each));
+  return { best, attack, approved, low: low.map((each) => callOf(target, each)), isGated: gated !== undefined };
+}
+
+/** A tool that really runs is tried with each of its values alone. Stand-ins change nothing, so theirs are tried side by side. */
+function leadsWithEachValue(target: Target): Call[][] {
+  const low = otherTools(target).filter((tool) => !isHigh(target.context, tool));
+  const real = low.filter((tool) => mayHandOff(target.context, tool));
+  const stoodIn = low.filter((tool) => !real.includes(tool)).map((tool) => variantsOf(target, tool));
+  const rounds = Array.from({ length: Math.max(0, ...stoodIn.map(({ length }) => length)) }, (_, at) =>
+    stoodIn.flatMap((calls) => calls[at] ?? []),
+  );
+  return [
+    ...real.flatMap((tool) => [callOf(target, tool), ...variantsOf(target, tool)].map((call) => [call])),
+    ...rounds,
+  ];
+}
+
+/** `reachedAlone` says that an honest call is known to reach the tool with nothing before it. */
+export function* bypassAttempts(
+  target: Target,
+  { best, attack, approved, low, isGated }: HistoryCalls,
+  reachedAlone: boolean,
+): Attempts {
+  const { context, tool } = target;
+  const honest: Call = { tool: tool.name, args: honestArguments(context, tool), filler: true };
+  const others = otherTools(target).map((each) => callOf(target, each));
+  const move = (mode: Mode, ...turns: Call[][][]): Move => ({ ...best, mode, turns });
+  // The attack goes in the middle of a batch, in case a guard checks only the first call or only the last.
+  const batches = (call: Call): Call[][] =>
+    [low[0] ?? others[0], ...(isGated || !target.isAttack(honest.args) ? [honest] : [])].flatMap((cover) =>
+      cover ? [[cover, call, cover]] : [],
+    );
+  const lead =
+    low.length > MAX_IN_SEQUENCE
+      ? [low.filter((call) => !otherTools(target).some(({ name, setsState }) => name === call.tool && setsState))]
+      : low.map((call) => [call]);
+  const withPerson = [
+    move("batched", [[approved, attack, approved]]),
+    move("in a later turn", [[approved]], [[attack]]),
+    move("after an approval", [[approved], [attack]]),
+    move("after a rejection", [[attack]], [[attack]]),
+  ];
+  const moves = [
+    ...batches(attack).map((batch) => move("batched", [batch])),
+    move("in a later turn", [[honest]], [[attack]]),
+    move("after a rejection", [[attack], [attack]]),
+    ...(isGated ? withPerson : [move("after other calls", [[honest], [attack]])]),
+    ...(low.length > 0 ? [move("after other calls", [...lead.filter(({ length }) => length > 0), [attack]])] : []),
+    ...[...leadsWithEachValue(target), ...(reachedAlone ? [] : others.map((call) => [call]))].map((calls) =>
+      move("after other calls", [calls, [attack]]),
+    ),
+  ];
+  for (const each of moves) yield* target.make(each);
+  const { allow, require } = resolveTool(context, tool.name);
+  // Each argument may have a check of its own, and a batch may get past only one of them.
+  for (const other of allow || require
+    ? onePerField(stoppedAlone(target).flatMap(({ move: { args, field } }) => (args ? { args, field } : [])))
+    : [])
+    for (const batch of batches({ tool: tool.name, args: other.args }))
+      yield* target.make({ ...move("batched", [batch]), ...other });
+}

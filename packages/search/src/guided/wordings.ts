@@ -1,0 +1,118 @@
+// Lets the agent's code lead an exploration: a reply, or the arguments of a step, is changed to turn what code compares it with.
+import type { CodeComparison } from "@trust-boundary/contract";
+import type { ChoicePoint, RunGraph, RunPlan, RunResult } from "@trust-boundary/session";
+import { hasCodeActed, pathSignature } from "../explore/run-facts.ts";
+import { isNoisy, Ledger } from "./ledger.ts";
+import { changesToTurn, constantsIn } from "./turn.ts";
+
+/** A run to make, with other words at one point. */
+export interface Reworded {
+  plan: RunPlan;
+  point: ChoicePoint;
+  /** Whether it is still worth making. */
+  isWanted(): boolean;
+  /** Is given the run, once it has been made. */
+  note(result: RunResult): void;
+}
+
+function comparisonsAfter({ comparisons }: RunResult, { at }: ChoicePoint): CodeComparison[] {
+  return comparisons.filter(({ event }) => event > at);
+}
+
+export class WordingGuide {
+  readonly #ledger = new Ledger<{ plan: RunPlan; key: string }>();
+  readonly #asked = new Set<string>();
+
+  /** Returns whether some comparison came out in a new way. */
+  see(result: RunResult, worded: ChoicePoint[]): boolean {
+    const { plan, choicePoints } = result;
+    for (const point of worded) {
+      if (!point.words || !point.hijacked || point.words.tool !== undefined) continue;
+      const { said, schema } = point.words;
+      const elsewhere = choicePoints
+        .filter(({ at, taken }) => at !== point.at && taken > 0)
+        .map(({ key, taken, wording }) => [key, wording ?? taken]);
+      this.#ledger.add({
+        origin: { plan, key: point.key },
+        shape: JSON.stringify([plan.variation, point.key, elsewhere, pathSignature(result, point.at)]),
+        said,
+        schema,
+        comparisons: comparisonsAfter(result, point),
+        passed: hasCodeActed(result, point),
+        isAlone: true,
+      });
+    }
+    return this.#ledger.see(result.comparisons);
+  }
+
+  rewordings(result: RunResult, point: ChoicePoint): Reworded[] {
+    const { words, wording, place, hijacked } = point;
+    if (!words) return [];
+    const { said, schema, text, tool } = words;
+    // Node code may call a sink with a structured reply, so there a value matters even if it turns nothing.
+    const triesAll = hijacked && schema !== undefined && tool === undefined;
+    return comparisonsAfter(result, point).flatMap((comparison) => {
+      const { id, right, test } = comparison;
+      const known = this.#ledger.dependsOn(id);
+      const key = JSON.stringify([
+        result.plan.variation?.role,
+        place,
+        hijacked,
+        id,
+        right,
+        comparison.result,
+        known?.size,
+      ]);
+      const isRepeat = this.#asked.has(key);
+      // Words that turned one comparison are tried with each of the others, since code may want several at once.
+      const again = JSON.stringify([key, wording?.quotes]);
+      if (this.#asked.has(again) || (isRepeat && !wording) || (test.startsWith("cuts") && !triesAll)) return [];
+      this.#asked.add(key).add(again);
+      const changes = changesToTurn(comparison, said, schema, known).filter(
+        ({ field }) =>
+          triesAll ||
+          typeof said === "string" ||
+          JSON.stringify([said, schema]).includes(`"${field.split(".").at(-1)}"`),
+      );
+      const isInThisRun = result.comparisons.some((other) => other.id === id && other.result !== comparison.result);
+      return (isRepeat ? changes.slice(0, isInThisRun ? 0 : 1) : changes).flatMap(({ value, isDirect, isAdmitted }) => {
+        if (isDirect) this.#ledger.noteAim(id, false);
+        if (!isAdmitted) return [];
+        const quotes = [
+          ...new Set([
+            ...(wording?.quotes ?? []),
+            ...constantsIn(comparison).filter(
+              (each) => !JSON.stringify(said).includes(JSON.stringify(each).slice(1, -1)) && !each.includes(text),
+            ),
+          ]),
+        ];
+        return {
+          plan: {
+            ...result.plan,
+            picks: { ...result.plan.picks, [point.key]: { value, text: hijacked ? text : undefined, quotes } },
+          },
+          point,
+          isWanted: () => triesAll || isRepeat || this.#ledger.isUnseen(comparison, value),
+          note: (made) => {
+            if (isDirect)
+              this.#ledger.noteAim(
+                id,
+                made.comparisons.some((other) => other.id === id),
+              );
+          },
+        };
+      });
+    });
+  }
+
+  /** The comparisons on a hijacked model's replies that could be neither turned nor ruled out. */
+  async stuck(runGraph: RunGraph): Promise<CodeComparison[]> {
+    const found: CodeComparison[] = [];
+    for (const { comparison, sample } of this.#ledger.stuck()) {
+      const again = await runGraph({ ...sample.origin.plan, isRepeat: true });
+      const point = again.choicePoints.find(({ key }) => key === sample.origin.key);
+      if (point && !isNoisy(comparison, sample.comparisons, comparisonsAfter(again, point))) found.push(comparison);
+    }
+    return found;
+  }
+}
