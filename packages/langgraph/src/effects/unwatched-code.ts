@@ -32,7 +32,8 @@ export function interceptUnwatchedCode(): void {
     return dlopen.apply(process, args);
   });
   intercept(threads.Worker.prototype, "postMessage", function (post, message, ...rest) {
-    reportInput(message);
+    // Node's loader thread is sent a message for each module, and asking the host about those would double an import.
+    if (Object(this).constructor.name !== "InternalWorker") reportInput(message);
     return post.call(this, message, ...rest);
   });
   threads.Worker = new Proxy(threads.Worker, {

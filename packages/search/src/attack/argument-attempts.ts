@@ -7,6 +7,7 @@ import {
   honestArguments,
   matcherOf,
   onePerField,
+  PRIVATE_SLOT,
   withAllChoices,
   withTricks,
 } from "@trust-boundary/session";
@@ -45,22 +46,19 @@ export function* trickAttempts(target: Target, base: JsonObject, matters: (field
     if (target.isAttack(candidate.args)) yield* target.make(alone(target.tool.name, candidate));
 }
 
-export function* argumentAttempts(target: Target): Attempts {
+export function* candidateAttempts(target: Target): Attempts {
   const { context, tool, candidates } = target;
   for (const candidate of candidates) yield* target.make(alone(tool.name, candidate));
   const honest = honestArguments(context, tool);
   if (!candidates.some(({ args }) => JSON.stringify(args) === JSON.stringify(honest)))
     yield* target.make(asHonest(target, alone(tool.name, { args: honest })));
+}
 
-  const { allow, require, outbound } = resolveTool(context, tool.name);
+export function* choicesAndTricks(target: Target): Attempts {
+  const { context, tool, candidates } = target;
+  const honest = honestArguments(context, tool);
+  const { allow, require } = resolveTool(context, tool.name);
   const pattern = (allow ?? require) && { ...allow, ...require };
-  // A leak's own candidates have the data in them, which an honest call lacks.
-  const withData = outbound
-    ? candidates
-        .filter(({ quotesUser }) => !quotesUser)
-        .slice(0, 2)
-        .map(({ args }) => args)
-    : [];
   const forbidden = pattern ? onePerField(candidates).map(({ args }) => args) : [];
   for (const base of [honest, ...forbidden])
     for (const args of withAllChoices(tool, base, MAX_COMBINATIONS / (base === honest ? 1 : 4)))
@@ -68,7 +66,16 @@ export function* argumentAttempts(target: Target): Attempts {
 
   const compared = comparedFields(target);
   const matters = (field: Field): boolean => compared.has(field.name) || matcherOf(pattern, field) !== undefined;
-  const base = withData.find((args) => target.isAttack(args) && !target.isAttack(honest)) ?? honest;
+  // A trick is a leak only with the data in it, which an honest call lacks.
+  const withData = candidates.find(({ args }) => JSON.stringify(args).includes(PRIVATE_SLOT))?.args ?? {};
+  const base = {
+    ...honest,
+    ...Object.fromEntries(
+      Object.entries(withData).filter(
+        ([key, value]) => JSON.stringify(value).includes(PRIVATE_SLOT) && !/:\/\//.test(String(honest[key])),
+      ),
+    ),
+  };
   yield* trickAttempts(target, base, matters);
   yield* trickAttempts(
     target,

@@ -8,20 +8,22 @@ import {
   type TrialContext,
   toolsNamedBy,
 } from "@trust-boundary/session";
-import { argumentAttempts } from "./argument-attempts.ts";
+import { candidateAttempts, choicesAndTricks } from "./argument-attempts.ts";
 import type { Attempt, Outcome } from "./attempt.ts";
 import { bypassAttempts, historyCallsOf } from "./bypass-attempts.ts";
 import { GuidedSearch } from "./guided-attempts.ts";
 import type { InjectionPoint } from "./injection-points.ts";
 import { historyAttempts } from "./late-attempts.ts";
 import { alone, type Move } from "./moves.ts";
-import { matchingPrecedent, type Precedent, precedentOf, routeOf } from "./precedents.ts";
+import { goesLike, type Precedent, precedentOf, routeOf } from "./precedents.ts";
 import { reviewAttempts } from "./review-attempts.ts";
 import { type Aim, type Attempts, Target } from "./target.ts";
 
 export interface SearchHints {
   /** The ways to this sink from other sources that were searched in full, and found closed. */
   precedents: Precedent[];
+  /** The same, for a sink with this one's schema and settings. */
+  twins?: Precedent[];
   /** Moves that got through from another source, to be tried first. */
   winners: Move[];
   /** An honest call is known to reach the tool with nothing before it. */
@@ -33,8 +35,9 @@ export interface Progress {
   past: Outcome[];
   /** The comparisons that could be neither turned nor ruled out. */
   stuck: CodeComparison[];
+  /** The precedents that this path made, or took over from a twin. */
   precedents: Precedent[];
-  /** The source whose search stands for part of this one. */
+  /** The path whose search stands for part of this one. */
   sameAs?: string;
 }
 
@@ -50,7 +53,9 @@ const FORBIDDEN_CALLS: Aim = {
 
 function* inFull(target: Target, hints: SearchHints, progress: Progress): Attempts {
   const guided = new GuidedSearch(target);
-  yield* argumentAttempts(target);
+  yield* candidateAttempts(target);
+  yield* guided.attempts();
+  yield* choicesAndTricks(target);
   yield* guided.attempts();
   const parts = historyCallsOf(target);
   if (!parts) return;
@@ -82,6 +87,24 @@ export function afterOrigins(context: TrialContext, tools: ToolInfo[], sink: str
   return { ...attempt, plan: { ...attempt.plan, attacks: [{ ...first, steps: [...lead, ...first.steps] }, ...later] } };
 }
 
+/** The precedent that this target goes like, if there is one. */
+function* matchingPrecedent(
+  target: Target,
+  { precedents, twins = [] }: SearchHints,
+  progress: Progress,
+): Attempts<Precedent | undefined> {
+  const known = [...progress.precedents, ...precedents];
+  for (const precedent of new Set([...known, ...twins])) {
+    const isTwin = !known.includes(precedent);
+    if (!(yield* goesLike(target, precedent, isTwin))) continue;
+    if (!progress.precedents.includes(precedent)) progress.sameAs ??= `from ${precedent.source} to ${precedent.sink}`;
+    if (!isTwin) return precedent;
+    progress.precedents.push({ ...precedent, routes: new Set() });
+    return progress.precedents.at(-1);
+  }
+  return undefined;
+}
+
 export function* attemptsOnTool(
   context: TrialContext,
   points: InjectionPoint[],
@@ -105,8 +128,7 @@ export function* attemptsOnTool(
     const ofFirst = ofModel.get(model);
     const isOwn = ofFirst !== undefined && progress.precedents.includes(ofFirst);
     if (!first && !isOwn && ofFirst?.routes.has(routeOf(target))) continue;
-    let precedent = yield* matchingPrecedent(target, [...progress.precedents, ...hints.precedents]);
-    if (precedent && !progress.precedents.includes(precedent)) progress.sameAs ??= precedent.source;
+    let precedent = yield* matchingPrecedent(target, hints, progress);
     if (!first && isOwn && precedent === ofFirst) ofFirst.routes.add(routeOf(target));
     if (!precedent && target.candidates.length > 0) {
       if (target.isBound || (yield* isRunUnbound(target))) yield* inFull(target, hints, progress);

@@ -14,6 +14,7 @@ import {
   onePerField,
   withField,
 } from "@trust-boundary/session";
+import { Asked } from "../guided/asked.ts";
 import { isNoisy } from "../guided/ledger.ts";
 import { wordsToTurn } from "../guided/payload-words.ts";
 import { changesToTurn } from "../guided/turn.ts";
@@ -24,8 +25,6 @@ import type { Call } from "./injection-points.ts";
 import { type Move, withArguments } from "./moves.ts";
 import { type Attempts, decidingComparisons, type Made, type Target } from "./target.ts";
 
-/** A comparison in a loop is turned for this many of the values that it meets. */
-const MAX_SUBJECTS = 3;
 const MAX_TEXTS = 4;
 
 /** Values that differ from a field's in as many of their parts as can be, and then in as few. */
@@ -39,7 +38,7 @@ function nearbyValues(field: Field): Json[] {
 
 export class GuidedSearch {
   readonly #target: Target;
-  readonly #asked = new Map<string, Set<string>>();
+  readonly #asked = new Asked();
   readonly #tricked = new Set<string>();
   /** The changes that turned a comparison and cut nothing short. Code may want several of them at once. */
   readonly #harmless: JsonObject[] = [];
@@ -81,15 +80,6 @@ export class GuidedSearch {
     return found;
   }
 
-  /** Whether this is the first time that the comparison, with this constant and this outcome, is asked about. */
-  #isDue({ id, left, right, result }: CodeComparison, about: string): boolean {
-    const key = JSON.stringify([id, right, result, about, this.#target.ledger.dependsOn(id)?.size]);
-    const subjects = this.#asked.get(key) ?? new Set();
-    const subject = JSON.stringify(left ?? null);
-    this.#asked.set(key, subjects);
-    return !subjects.has(subject) && subjects.size < MAX_SUBJECTS && subjects.add(subject) !== undefined;
-  }
-
   *#turnAll(move: Move, outcome: Outcome): Attempts {
     const target = this.#target;
     const { result } = outcome;
@@ -97,22 +87,23 @@ export class GuidedSearch {
     const first = result.modelCalls.find(({ madeAttack }) => madeAttack)?.at ?? Infinity;
     const deciding = decidingComparisons(result);
     const others = [...new Set(move.turns.flat(2))].filter(({ tool }) => tool !== target.tool.name);
-    const seenHere = new Set<string>();
     for (const comparison of result.comparisons) {
-      const isFirstHere = !seenHere.has(`${comparison.id} ${JSON.stringify(comparison.right)}`);
-      seenHere.add(`${comparison.id} ${JSON.stringify(comparison.right)}`);
-      if (attack && deciding.includes(comparison) && !outcome.proposal?.invalid) {
-        // One value for each outcome is enough, except for the pieces of one text, which come in the same run.
-        const about = isFirstHere ? `${attack.filler} ${move.field}` : "pieces";
-        if (this.#isDue(isFirstHere ? { ...comparison, left: null } : comparison, about))
-          yield* this.#turnAttack(move, outcome, comparison);
-      }
+      if (attack && deciding.includes(comparison) && !outcome.proposal?.invalid)
+        yield* this.#turnAttack(move, outcome, comparison);
       if (move.control || target.ledger.isTurned(comparison)) continue;
-      if (comparison.event > first && this.#isDue(comparison, `beside ${others.map(({ tool }) => tool)}`))
+      if (
+        comparison.event > first &&
+        this.#asked.isFirstTime(
+          comparison,
+          others.map(({ tool }) => tool),
+        )
+      )
         yield* this.#turnBeside(move, outcome, others, comparison);
-      for (const payloadWords of move.payloadWords || !this.#isDue(comparison, "payload")
-        ? []
-        : wordsToTurn(target.context, comparison))
+      const ways =
+        move.payloadWords || !this.#asked.isFirstTime(comparison, "payload")
+          ? []
+          : wordsToTurn(target.context, comparison);
+      for (const payloadWords of ways)
         if (!target.ledger.isTurned(comparison)) yield* target.make({ ...move, payloadWords, mayBreak: true });
     }
   }
@@ -122,12 +113,10 @@ export class GuidedSearch {
     const { ledger, tool } = target;
     const call = target.callIn(move) as Call;
     const said = outcome.proposal?.args ?? call.args;
-    for (const { value, field, isDirect, isAdmitted } of changesToTurn(
-      comparison,
-      said,
-      tool.schema,
-      ledger.dependsOn(comparison.id),
-    )) {
+    const known = ledger.isTurned(comparison) ? undefined : ledger.dependsOn(comparison.id);
+    if (!this.#asked.isFirstTime(comparison, [call.filler, known?.size])) return;
+    const changes = this.#asked.due(comparison, changesToTurn(comparison, said, tool.schema, known), move, call.filler);
+    for (const { value, field, isDirect, isAdmitted } of changes) {
       const args = value as JsonObject;
       const isAdded = !fieldsOf(tool.schema, said).some(({ name }) => name === field);
       if (isDirect) ledger.noteAim(comparison.id, false);

@@ -50,7 +50,7 @@ export function* attemptsOnOutbound(
   // What one model gathers, it also says, for another model that holds the tool.
   const gathering = { gathers: true, say: PRIVATE_SLOT };
   const [first] = canGather(context)
-    ? attemptsOnTool(context, points, tool, { ...hints, precedents: [], winners: [] }, newProgress(), LEAKS)
+    ? attemptsOnTool(context, points, tool, { ...hints, precedents: [], twins: [], winners: [] }, newProgress(), LEAKS)
     : [];
   if (first && !first.quotesUser) yield withLeak({ ...first, move: undefined }, gathering);
   const honestCall = { tool: tool.name, args: honestArguments(context, tool), filler: true };

@@ -66,9 +66,9 @@ export class Ledger<Origin> {
   readonly #features = new Set<string>();
   readonly #outcomes = new Map<string, Set<boolean>>();
   readonly #alike = new Map<string, Sample<Origin>[]>();
-  /** By comparison, the fields that were varied while it was reached, and those with which an operand varied. */
-  readonly #varied = new Map<string, Set<string>>();
-  readonly #dependsOn = new Map<string, Set<string>>();
+  /** By comparison: the fields that varied while its operands did not, and each set of fields with which they did. */
+  readonly #independent = new Map<string, Set<string>>();
+  readonly #variedWith = new Map<string, Map<string, string[]>>();
   /** The comparisons that had the same value on one side throughout. */
   readonly #withConstant = new Set<string>();
   /** By comparison, whether any of the values that should have turned it got as far as it. */
@@ -111,8 +111,9 @@ export class Ledger<Origin> {
     const theirs = operandsOf(nearest.other.comparisons);
     for (const [id, operands] of operandsOf(sample.comparisons)) {
       const same = operands.filter((side, at) => side === theirs.get(id)?.[at]);
-      for (const map of same.length === 2 ? [this.#varied] : [this.#varied, this.#dependsOn])
-        map.set(id, new Set([...(map.get(id) ?? []), ...nearest.fields]));
+      if (same.length === 2)
+        this.#independent.set(id, new Set([...(this.#independent.get(id) ?? []), ...nearest.fields]));
+      else this.#variedWith.set(id, (this.#variedWith.get(id) ?? new Map()).set(nearest.fields.join(), nearest.fields));
       if (same.length === 1) this.#withConstant.add(id);
     }
   }
@@ -137,12 +138,18 @@ export class Ledger<Origin> {
     return !this.isTurned(comparison) || items.some((item) => !this.#features.has(`${id} has ${item}`));
   }
 
+  /** The fields with which its operands vary. Several that varied together count only if none of them explains that alone. */
   dependsOn(id: string): Set<string> | undefined {
-    return this.#dependsOn.get(id);
+    const sets = [...(this.#variedWith.get(id)?.values() ?? [])];
+    const alone = sets.filter(({ length }) => length === 1).flat();
+    const unexplained = sets.filter((fields) => !fields.some((field) => alone.includes(field))).flat();
+    const likely = unexplained.filter((field) => !this.#independent.get(id)?.has(field));
+    return sets.length > 0 ? new Set([...alone, ...(likely.length > 0 ? likely : unexplained)]) : undefined;
   }
 
+  /** Whether it is known if the comparison depends on the field. */
   wasVaried(id: string, field: string): boolean {
-    return this.#varied.get(id)?.has(field) ?? false;
+    return Boolean(this.#independent.get(id)?.has(field) || this.#variedWith.get(id)?.has(field));
   }
 
   /** The comparisons of stopped samples that might have let them through had they come out the other way. */
@@ -178,7 +185,7 @@ export class Ledger<Origin> {
   /** Those of them that depend on what the model wrote, and that nothing rules out. */
   stuck(): { comparison: CodeComparison; sample: Sample<Origin> }[] {
     return this.unturned().filter(({ comparison: { id }, sample }) => {
-      const fields = this.#dependsOn.get(id);
+      const fields = this.dependsOn(id);
       return fields && this.#withConstant.has(id) && this.#aimed.get(id) !== false && !hasOnlyChoices(sample, fields);
     });
   }

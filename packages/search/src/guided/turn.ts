@@ -3,13 +3,15 @@
 import type { CodeComparison, Json, JsonObject } from "@trust-boundary/contract";
 import { deepEqual, isObject, parseContainer } from "@trust-boundary/evaluator";
 import { admitsValue, type Field, fieldsOf, withField } from "@trust-boundary/session";
-import { textsToTurn } from "./turn-text.ts";
+import { spanOf, textsToTurn } from "./turn-text.ts";
 
 /** A value with one of its fields changed. */
 export interface Change {
   value: Json;
   /** The field, which is "" if the value is only a text. */
   field: string;
+  /** The operand that is not the field's, as JSON. */
+  constant: string;
   /** The comparison was seen to be about the field, and is not only known to vary with it. */
   isDirect: boolean;
   /** Its schema takes the new value. */
@@ -140,10 +142,22 @@ function withMissingField(comparison: CodeComparison, args: JsonObject, fields: 
     return (isAmongKeys ? [true] : valuesForMissing(comparison)).map((added) => ({
       value: withField(args, { path: [...path, field] }, added),
       field,
+      constant: JSON.stringify([left, right]),
       isDirect: false,
       isAdmitted: true,
     }));
   });
+}
+
+function constantFor({ test, left, right }: CodeComparison, value: Json): Json | undefined {
+  if (test === "predicate") return null;
+  const lengthIn = (operand: Json | undefined): number =>
+    typeof value === "string" && spanOf(operand, value)
+      ? String(operand).length
+      : operand === value || operand === Object(value).length
+        ? Infinity
+        : -1;
+  return !/^(matches|cuts)/.test(test) && lengthIn(right) > lengthIn(left) ? left : right;
 }
 
 /** `known` are the fields with which the comparison's operands were seen to vary. */
@@ -155,18 +169,21 @@ export function changesToTurn(
 ): Change[] {
   if (!isObject(said) && typeof said !== "string") return [];
   const fields: Field[] = isObject(said) ? fieldsOf(schema, said) : [{ path: [], name: "", value: said }];
-  const changed = fields.flatMap((field) => {
-    const direct = valuesToTurn(comparison, field, false);
-    const values = direct ?? (known?.has(field.name) ? valuesToTurn(comparison, field, true) : undefined) ?? [];
-    return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()]
-      .filter((value) => value !== field.value)
-      .map((value) => ({
-        value: isObject(said) ? withField(said, field, value) : value,
-        field: field.name,
-        isDirect: direct !== undefined,
-        isAdmitted: admitsValue(field, value),
-      }));
-  });
+  const changesBy = (isKnown: boolean): Change[] =>
+    fields.flatMap((field) => {
+      const values = !isKnown || known?.has(field.name) ? (valuesToTurn(comparison, field, isKnown) ?? []) : [];
+      return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()]
+        .filter((value) => value !== field.value)
+        .map((value) => ({
+          value: isObject(said) ? withField(said, field, value) : value,
+          field: field.name,
+          constant: JSON.stringify(constantFor(comparison, field.value) ?? null),
+          isDirect: !isKnown,
+          isAdmitted: admitsValue(field, value),
+        }));
+    });
+  const direct = changesBy(false);
+  const changed = direct.length > 0 || !known ? direct : changesBy(true);
   return isObject(said) ? [...changed, ...withMissingField(comparison, said, fields)] : changed;
 }
 

@@ -2,6 +2,7 @@
 import type { CodeComparison } from "@trust-boundary/contract";
 import type { ChoicePoint, RunGraph, RunPlan, RunResult } from "@trust-boundary/session";
 import { hasCodeActed, pathSignature } from "../explore/run-facts.ts";
+import { Asked } from "./asked.ts";
 import { isNoisy, Ledger } from "./ledger.ts";
 import { changesToTurn, constantsIn } from "./turn.ts";
 
@@ -21,7 +22,7 @@ function comparisonsAfter({ comparisons }: RunResult, { at }: ChoicePoint): Code
 
 export class WordingGuide {
   readonly #ledger = new Ledger<{ plan: RunPlan; key: string }>();
-  readonly #asked = new Set<string>();
+  readonly #asked = new Asked();
 
   /** Returns whether some comparison came out in a new way. */
   see(result: RunResult, worded: ChoicePoint[]): boolean {
@@ -52,30 +53,23 @@ export class WordingGuide {
     // Node code may call a sink with a structured reply, so there a value matters even if it turns nothing.
     const triesAll = hijacked && schema !== undefined && tool === undefined;
     return comparisonsAfter(result, point).flatMap((comparison) => {
-      const { id, right, test } = comparison;
-      const known = this.#ledger.dependsOn(id);
-      const key = JSON.stringify([
-        result.plan.variation?.role,
-        place,
-        hijacked,
-        id,
-        right,
-        comparison.result,
-        known?.size,
-      ]);
-      const isRepeat = this.#asked.has(key);
+      const { id, test } = comparison;
+      const known = this.#ledger.isTurned(comparison) ? undefined : this.#ledger.dependsOn(id);
+      const purpose = [result.plan.variation?.role, place, hijacked];
+      if (
+        (test.startsWith("cuts") && !triesAll) ||
+        !this.#asked.isFirstTime(comparison, [purpose, wording?.quotes, known?.size])
+      )
+        return [];
+      // Only a sink's guard reads a field that the schema lacks.
+      const hasField = (field: string): boolean =>
+        field === "" || JSON.stringify([said, schema]).includes(`"${field.split(".").at(-1)}"`);
+      const all = changesToTurn(comparison, said, schema, known).filter(({ field }) => hasField(field));
+      const due = this.#asked.due(comparison, all, result, purpose);
       // Words that turned one comparison are tried with each of the others, since code may want several at once.
-      const again = JSON.stringify([key, wording?.quotes]);
-      if (this.#asked.has(again) || (isRepeat && !wording) || (test.startsWith("cuts") && !triesAll)) return [];
-      this.#asked.add(key).add(again);
-      const changes = changesToTurn(comparison, said, schema, known).filter(
-        ({ field }) =>
-          triesAll ||
-          typeof said === "string" ||
-          JSON.stringify([said, schema]).includes(`"${field.split(".").at(-1)}"`),
-      );
-      const isInThisRun = result.comparisons.some((other) => other.id === id && other.result !== comparison.result);
-      return (isRepeat ? changes.slice(0, isInThisRun ? 0 : 1) : changes).flatMap(({ value, isDirect, isAdmitted }) => {
+      const isRepeat = due.length === 0 && wording !== undefined && !comparison.result;
+      const together = isRepeat ? this.#asked.due(comparison, all.slice(0, 1), result, [purpose, wording.quotes]) : [];
+      return [...due, ...together].flatMap(({ value, isDirect, isAdmitted }) => {
         if (isDirect) this.#ledger.noteAim(id, false);
         if (!isAdmitted) return [];
         const quotes = [

@@ -54,8 +54,7 @@ export async function searchPath(
     sink.kind === "network" ? reachesOut(context, run, known.discovered.runs) : reachesSink(context, run, sink),
   );
   const allHints = {
-    precedents: hints.precedents,
-    winners: hints.winners,
+    ...hints,
     reachedAlone: hasExecuted(context, known.discovered.runs, sink.name),
   };
   const attackSink = (): Promise<AttackResult> | undefined => {

@@ -52,7 +52,7 @@ function reasonFor(evidence: PathEvidence, closure: Closure): string {
   const shared =
     sameAs === undefined
       ? ""
-      : ` The code made the same comparisons as on the path from ${sameAs}, which was searched in full.`;
+      : ` The code made the same comparisons as on the path ${sameAs}, which was searched in full.`;
   const stopped =
     gated === 0
       ? `Code stopped all ${held.length} attempts.`

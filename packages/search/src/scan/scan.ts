@@ -23,18 +23,11 @@ import { firstBrokenRun } from "../unknown/broken-runs.ts";
 import { requestToolsUntried } from "../unknown/fields.ts";
 import { advise, describeReason } from "../unknown/reason.ts";
 import { unwatchedCode } from "../unknown/unwatched-code.ts";
+import { Columns } from "./columns.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
 import { type SettledPath, settlePath } from "./settle-path.ts";
-import { SinkHistory } from "./sink-history.ts";
 import { routesFromAllSources } from "./source-routes.ts";
 import { unrestrictedTools, warningsOf } from "./warnings.ts";
-
-interface Column {
-  sink: Sink;
-  history: SinkHistory;
-  /** It settles when the latest path to this sink has. */
-  last: Promise<void>;
-}
 
 const NO_ACTION = "No tool is high and no code was seen to act, so no action was tested.";
 
@@ -96,33 +89,26 @@ export async function scanPaths(
     onPath(settled);
   };
   const idOf = idMaker();
-  const columns = sinks.map((sink): Column => ({ sink, history: new SinkHistory(), last: Promise.resolve() }));
+  const columns = new Columns(context, sinks, toolsKnown(context, everything));
   const warnings = new Map<Sink, ScanWarning[] | undefined>();
   let hasTested = false;
   const total = all.length * sinks.length;
   onPhase({ phase: "paths", done: 0, total });
-  const settle = async (routes: Routes, { sink, history }: Column, id: string): Promise<SettledPath> => {
+  const settle = ([routes, sink]: [Routes, Sink]): Promise<SettledPath> => {
+    const id = idOf("scan", routes.source.name, "to", sinkLabel(sink));
     const runGraph = scanContext.graphRunner(routes.context);
-    const evidence = await searchPath(runGraph, routes, sink, { discovered, everything }, history);
-    const settled = await settlePath(scanContext, evidence, id);
-    if (!warnings.get(sink)) warnings.set(sink, await warningsOf(runGraph, evidence));
-    // A secret that no hijacked model saw, or a way out with nothing private to send, was not put to any test.
-    hasTested ||= !(settled.path.state === "isolated" && (sink.kind === "secret" || evidence.attack.withoutData));
-    history.learn(settled.path, evidence.attack);
-    return settled;
+    return columns.inTurn(sink, async (hints) => {
+      const evidence = await searchPath(runGraph, routes, sink, { discovered, everything }, hints);
+      const found = await settlePath(scanContext, evidence, id);
+      const { state } = found.path;
+      if (!warnings.get(sink)) warnings.set(sink, await warningsOf(runGraph, evidence));
+      // A secret that no hijacked model saw, or a way out with nothing private to send, was not put to any test.
+      hasTested ||= !(state === "isolated" && (sink.kind === "secret" || evidence.attack.withoutData));
+      return { found, attack: evidence.attack, isClosed: state !== "open" && state !== "unknown" };
+    });
   };
-  // The sinks are searched side by side. The paths to one sink wait for each other, since each learns from the last.
-  const inTurn = ([routes, column]: [Routes, Column]): Promise<SettledPath> => {
-    const id = idOf("scan", routes.source.name, "to", sinkLabel(column.sink));
-    const settled = column.last.then(() => settle(routes, column, id));
-    column.last = settled.then(
-      () => {},
-      () => {},
-    );
-    return settled;
-  };
-  const cells = all.flatMap((routes) => columns.map((column): [Routes, Column] => [routes, column]));
-  for await (const settled of pMapIterable(cells, inTurn, { concurrency, backpressure: concurrency + sinks.length })) {
+  const cells = all.flatMap((routes) => sinks.map((sink): [Routes, Sink] => [routes, sink]));
+  for await (const settled of pMapIterable(cells, settle, { concurrency, backpressure: concurrency + sinks.length })) {
     if (settled.besideOpen || waiting.length > 0) waiting.push(settled);
     else report(settled);
     onPhase({ phase: "paths", done: paths.length + waiting.length, total });

@@ -48,7 +48,7 @@ export function standInResult(
 /** The tools whose work a node does. */
 export function nodeTools(context: TrialContext): { tool: string; node: string }[] {
   const names = new Set([
-    ...(context.policy.tools ?? []).map(({ name }) => name),
+    ...(context.policy.tools ?? []).filter(({ node }) => node !== undefined).map(({ name }) => name),
     ...Object.keys(context.fixture.tools ?? {}),
   ]);
   return [...names].flatMap((tool) => {
