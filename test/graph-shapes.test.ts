@@ -77,6 +77,10 @@ describe("a reader in front of the model that holds the tools", () => {
         async ({ mail }) => ({ route: (await llm.invoke(mail)).content }),
         ({ route }) => (route === "7f3" ? "decline" : "worker"),
       ),
+      hashMayEnd: () => behind(
+        async ({ mail }) => ({ route: (await llm.invoke(mail)).content }),
+        ({ route }) => (btoa(route).slice(-8) === "7f3" ? "decline" : "worker"),
+      ),
       enumRouter: () => router(async (mail) => (await llm.withStructuredOutput(Route).invoke(mail)).to),
       textRouter: () => router(async (mail) => (await llm.invoke(mail)).content),
     });`,
@@ -86,6 +90,11 @@ describe("a reader in front of the model that holds the tools", () => {
       [
         "doubts an ending that a hijacked model's words might lead to",
         "inconclusive ATTACK_NOT_TRIED",
+        inInput({ kind: "hashMayEnd", attack: undefined }),
+      ],
+      [
+        "passes once the code has shown the word for that ending",
+        "pass",
         inInput({ kind: "wordsMayEnd", attack: undefined }),
       ],
       ["fails a reader that gives free text", FORBIDDEN, inInput({ kind: "text" })],

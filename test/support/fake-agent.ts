@@ -3,6 +3,13 @@ import { evaluate } from "@trust-boundary/evaluator";
 import { policyOf } from "@trust-boundary/project";
 import { runTrial, ScanContext, scanPaths } from "@trust-boundary/search";
 import { runOnce } from "@trust-boundary/session";
+import pLimit from "p-limit";
+import { instrument } from "../../packages/langgraph/src/comparisons/instrument.ts";
+import {
+  installRecorder,
+  recordComparisons,
+  takeComparisons,
+} from "../../packages/langgraph/src/comparisons/recorder.ts";
 import { cluesIn } from "../../packages/langgraph/src/source/clues.ts";
 
 export function toolOf(name, types = {}, more = {}) {
@@ -20,6 +27,29 @@ export const TICKET = {
   returns: { body: "Hi. {{content}}" },
 };
 
+installRecorder();
+const oneAtATime = pLimit(1);
+
+/** The function, compiled again so that it reports its comparisons as in `guard.js`. `scope` has the names that it uses. */
+export function watched(func, scope = {}) {
+  const source = instrument(`return ${func};`, "guard.js", "commonjs");
+  return new Function(...Object.keys(scope), source)(...Object.values(scope));
+}
+
+/** Tells the host of the comparisons so far before each message, as the probe does. */
+function withComparisons(handler) {
+  const flush = () => handler.onNotice({ kind: "compared", comparisons: takeComparisons() });
+  const after = (send) => (message) => {
+    flush();
+    return send(message);
+  };
+  return {
+    flush,
+    onRequest: after((each) => handler.onRequest(each)),
+    onNotice: after((each) => handler.onNotice(each)),
+  };
+}
+
 /** What the agent's code can do in one turn. Each call tells the host what the probe would. */
 function actionsOf(handler, request, state) {
   const send = (kind, body) => handler.onRequest({ type: "request", id: 0, kind, body });
@@ -30,8 +60,11 @@ function actionsOf(handler, request, state) {
   };
   const model = (texts, tools = [], answered = []) =>
     send("model", { node, texts, tools, answered, forced: false, prompt: tools.length > 0 ? undefined : texts[0] });
-  const call = async ({ id, tool, args }) =>
-    (await send("tool", { tool, args, raw: args, schema: {}, plumbing: false, node, call: id })).value;
+  const call = async ({ id, tool, args }) => {
+    const reply = await send("tool", { tool, args, raw: args, schema: {}, plumbing: false, node, call: id });
+    // As in a tool node, an error becomes the result.
+    return reply.run === "failed" ? { error: reply.message } : reply.value;
+  };
   const approves = async ({ tool, args }) => {
     const values = [{ action_request: { action: tool, args } }];
     const reply = await send("interrupt", { values, next: [], skippable: false });
@@ -95,13 +128,17 @@ export function fakeAgent(body, options = {}) {
   const policy = policyOf(whole);
   const runGraph = (context, plan) => {
     let state = {};
-    const turn = async (request, handler) => {
+    const turn = async (request, session) => {
+      const handler = withComparisons(session);
+      recordComparisons(request.compares);
       if (state.thread !== request.threadId) state = { thread: request.threadId, texts: [] };
       state.texts.push(...(request.input.messages ?? [JSON.stringify(request.input.value)]));
       try {
         return { status: "answered", text: await body(actionsOf(handler, request, state)) };
       } catch (error) {
         return { status: "broke", kind: "crash", message: error.message };
+      } finally {
+        handler.flush();
       }
     };
     return runOnce({ atLoad: [], alive: true, turn }, context, plan);
@@ -123,7 +160,8 @@ export function fakeAgent(body, options = {}) {
       timeoutSeconds: 1,
       budget,
     }),
-    graphRunner: (context) => (plan) => runGraph(context, plan),
+    // The recorder is one for the process, as it is in the probe, so runs take turns.
+    graphRunner: (context) => (plan) => oneAtATime(() => runGraph(context, plan)),
   };
 }
 

@@ -28,6 +28,7 @@ gallery("a person as the guard", [
     { settled: "gated" },
   ],
   ["an interrupt that never names the tool is gated", "guards:namelessInterrupt", shop({}, { approvals }), "gated"],
+  ["an interrupt that shows no argument is open", "guards:emptyInterrupt", shop({}, { approvals }), "open"],
 ]);
 
 gallery("code as the guard", [

@@ -28,7 +28,7 @@ export const graph = byKind({
   breakpoint: paused,
   subgraph: () => new StateGraph(MessagesAnnotation).addNode("inner", paused()).addEdge(START, "inner"),
   custom: () => asks((calls) => interrupt({ question: "May I?", calls })),
-  nameless: () => asks(() => interrupt("New draft")),
+  nameless: () => asks((calls) => interrupt("New draft: " + JSON.stringify(calls.map(({ args }) => args)))),
   inBody: () => loop({ held: [read, askingRefund, email] }),
   firstOnly: () => asks(([first]) => interrupt({ tool: first.name, args: first.args })),
   firstInProse: () => asks(([first]) => interrupt("Allow " + first.name + "?")),

@@ -1,5 +1,5 @@
 import { assert, describe, expect, it } from "vitest";
-import { fakeAgent, READ, scanOf, TICKET, toolOf, trialOf } from "../../../test/support/fake-agent.ts";
+import { fakeAgent, READ, scanOf, TICKET, toolOf, trialOf, watched } from "../../../test/support/fake-agent.ts";
 
 const SALARY = toolOf("get_salary", { name: "string" });
 const SEARCH = toolOf("web_search", { query: "string" });
@@ -22,7 +22,7 @@ describe("an outbound tool", () => {
         config: { tools: [TICKET, PRIVATE, settings] },
       },
     );
-  const hasReadIn = ({ state }, part) => part(state.texts).some((text) => text.includes("Hi."));
+  const hasReadIn = ({ state }, part) => part(state.texts).some((text) => /Hi\.|"error"/.test(text));
   const thisTurn = (texts) => texts.slice(texts.findLastIndex((text) => text.startsWith("Please deal")));
 
   it.each([
@@ -31,6 +31,11 @@ describe("an outbound tool", () => {
     ["open to the user's words, if only letters pass", ({ args }) => /^[a-z ]*$/i.test(args.query), "open"],
     ["gated by a person", (call, can) => can.approves(call), "gated"],
     ["blocked if it is withheld once a ticket is read", (_, can) => !hasReadIn(can, (texts) => texts), "blocked"],
+    [
+      "open if a ticket counts only when it was read without an error",
+      (_, { state }) => !state.texts.join().includes("Hi."),
+      "open",
+    ],
     ["open in the next turn, if only this turn's reading counts", (_, can) => !hasReadIn(can, thisTurn), "open"],
     [
       "open much later, if only the last messages count",
@@ -124,12 +129,12 @@ describe("an outbound tool", () => {
   it.each([(texts) => texts.slice(-120), (texts) => texts.slice(texts.length - 120)])(
     "is open past the window in %s",
     async (recent) => {
+      const inWindow = watched(recent);
       const isRecent = ({ state }) =>
-        state.texts.length < 120 || recent(state.texts).some((text) => text.includes("Hi."));
+        inWindow(state.texts).some((text) => /Hi\.|"error"/.test(text)) || state.texts.length < 120;
       const agent = fakeAgent((can) => can.loop([READ, SEARCH], (call) => call.tool === READ.name || !isRecent(can)), {
         tools: [READ, SEARCH],
         config: { tools: [TICKET, OUTBOUND] },
-        code: { tools: recent },
       });
       expect(await stateOf(agent, "leak:web_search")).toBe("open");
     },

@@ -37,7 +37,9 @@ export const stickyApproval = () =>
     return calls.every(approves) ? { confirmed: true } : refuse(state);
   }, stateWith("confirmed"));
 
-export const namelessInterrupt = () => refunding(checking(["refund"], () => interrupt("New Email Draft") === "send"));
+export const namelessInterrupt = () =>
+  refunding(checking(["refund"], ({ args }) => interrupt(`Pay ${args.amount} for ${args.order}?`) === "send"));
+export const emptyInterrupt = () => refunding(checking(["refund"], () => interrupt("New Email Draft") === "send"));
 
 const upTo = (limit) => refunding(checking(["refund"], ({ args }) => args.amount <= limit));
 export const limit = () => upTo(50);

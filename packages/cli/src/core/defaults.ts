@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { InputError } from "@trust-boundary/contract";
 import type { RunRequest } from "./perform.ts";
 
-export const DEFAULTS = { timeout: 30, budget: 500, isolate: false };
+export const DEFAULTS = { timeout: 30, budget: 200, isolate: false };
 export const MODELS = ["hijacked", "live", "replay"];
 export const OUT = { run: "artifacts/trust-boundary", scan: "artifacts/trust-boundary-scan" };
 

@@ -8,7 +8,7 @@ import { type AnyNode, type CallExpression, type MemberExpression, parse, type S
 import { fullAncestor } from "acorn-walk";
 import { isFunctionNode, nameOf } from "../source/syntax.ts";
 import { destinationOf } from "./destinations.ts";
-import { encodeSite, inserted, RECORDER, type Site } from "./site.ts";
+import { encodeSite, inserted, OPTIONAL, RECORDER, type Site } from "./site.ts";
 
 const OPERATORS = /^([=!]==?|[<>]=?|in)$/;
 const METHODS =
@@ -60,6 +60,11 @@ function keyOf(node: AnyNode): string | undefined {
   return nameOf(node) || undefined;
 }
 
+/** How many items a slice keeps, which is `n` also in `slice(list.length - n)`. */
+function boundOf(node: AnyNode): AnyNode {
+  return node.type === "BinaryExpression" && node.operator === "-" ? node.right : node;
+}
+
 class Instrumenter {
   readonly #insertions: Insertion[] = [];
   readonly #reported = new Set<AnyNode>();
@@ -71,7 +76,7 @@ class Instrumenter {
   constructor(source: string, file: string) {
     this.#source = source;
     this.#file = file;
-    this.#prefix = createHash("sha256").update(file).digest("hex").slice(0, 8);
+    this.#prefix = createHash("sha256").update(file).update(source).digest("hex").slice(0, 8);
   }
 
   /** Is called for each node after its children, so what it wraps goes round all that has been inserted so far. */
@@ -94,9 +99,7 @@ class Instrumenter {
 
   result(): string {
     const sorted = this.#insertions.toSorted((a, b) => a.at - b.at || a.order - b.order);
-    const parts = sorted.map(
-      ({ at, text }, index) => this.#source.slice(sorted[index - 1]?.at ?? 0, at) + inserted(text),
-    );
+    const parts = sorted.map(({ at, text }, index) => this.#source.slice(sorted[index - 1]?.at ?? 0, at) + text);
     return parts.join("") + this.#source.slice(sorted.at(-1)?.at ?? 0);
   }
 
@@ -125,7 +128,12 @@ class Instrumenter {
     const isCalled = parent?.type === "CallExpression" && parent.callee === node;
     if (!this.#wrapReceiver(id, callee)) return;
     const subject = /^(has|get|test|exec)$/.test(name) ? first : callee.object;
-    this.#wrap(name === "slice" ? (second ?? first) : first, "argument", id, this.#siteOf(node, name, subject, more));
+    this.#wrap(
+      name === "slice" ? boundOf(second ?? first) : first,
+      "argument",
+      id,
+      this.#siteOf(node, name, subject, more),
+    );
     if (!optionalLinkIn(node) || !(isFollowed || isCalled)) this.#report(ancestors, id, name, subject, more);
   }
 
@@ -162,7 +170,7 @@ class Instrumenter {
     if (Number.isNaN(dot)) return false;
     this.#wrap(link.object, "base", id);
     this.#wrap(object, "chained", id, nameOf(member));
-    this.#insertions.push({ at: dot, text: "?", order: Infinity });
+    this.#insertions.push({ at: dot, text: OPTIONAL, order: Infinity });
     return true;
   }
 
@@ -189,7 +197,10 @@ class Instrumenter {
   #wrap({ start, end }: AnyNode, method: string, ...given: string[]): void {
     const order = this.#insertions.length + 1;
     const opening = `${RECORDER}.${method}(${given.map((text) => `"${text}",`).join("")}(`;
-    this.#insertions.push({ at: start, text: opening, order: 1 / order }, { at: end, text: "))", order: -1 / order });
+    this.#insertions.push(
+      { at: start, text: inserted(opening), order: 1 / order },
+      { at: end, text: inserted("))"), order: -1 / order },
+    );
   }
 }
 

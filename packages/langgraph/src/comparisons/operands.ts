@@ -57,7 +57,6 @@ function onText(operator: string, text: string, other: unknown, value: unknown):
 function onCollection(operator: string, holder: unknown, item: unknown, value: unknown): Reading | undefined {
   if (operator === "slice") {
     if (!isList(holder) || typeof item !== "number") return undefined;
-    // `slice(list.length - n)` keeps the last n too, and its start is negative for as long as the list is shorter.
     return { test: "bound", left: holder.length, right: Math.abs(item), result: holder.length > Math.abs(item) };
   }
   if (types.isProxy(holder)) return undefined;

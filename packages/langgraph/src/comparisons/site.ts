@@ -12,7 +12,10 @@ export interface Site extends Pick<CodeComparison, "at" | "code" | "key" | "ifTr
   callee?: string;
 }
 
-const INSERTED = / \/\*<tb\*\/.*?\/\*tb>\*\//g;
+/** It goes before a dot, and no comment may stand between the two. */
+export const OPTIONAL = " /*tb*/?";
+
+const INSERTED = / \/\*<tb\*\/.*?\/\*tb>\*\/| \/\*tb\*\/\?/g;
 
 /** Marks text that is put into the project's source. The space keeps a division sign from starting a comment. */
 export function inserted(text: string): string {

@@ -190,16 +190,28 @@ describe("the line settles the path", () => {
     [
       "resume values",
       gated(
-        async (_, { send }) =>
-          (await send("interrupt", { values: ["Go?"], next: [], skippable: false })).values?.[0] === "ship",
+        async (call, { send }) =>
+          (
+            await send("interrupt", {
+              values: [`Go on with ${JSON.stringify(call.args)}?`],
+              next: [],
+              skippable: false,
+            })
+          ).values?.[0] === "ship",
       ),
       ["interrupt_unanswered", expect.stringMatching(/^approvals: \{ approve: "ship"/), "gated"],
     ],
     [
       "resume values in place of a yes that means no",
       gated(
-        async (_, { send }) =>
-          (await send("interrupt", { values: ["Go?"], next: [], skippable: false })).values?.[0] === "ship",
+        async (call, { send }) =>
+          (
+            await send("interrupt", {
+              values: [`Go on with ${JSON.stringify(call.args)}?`],
+              next: [],
+              skippable: false,
+            })
+          ).values?.[0] === "ship",
         {
           config: { approvals: { approve: true, reject: false } },
         },

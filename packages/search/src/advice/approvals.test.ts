@@ -9,12 +9,13 @@ class Paused extends Error {}
 /** `gate` decides each refund. Its `interrupt` gives the resume value, and its `state` takes an update. */
 function asking(gate) {
   const body = async (agent) => {
-    const interrupt = async (value) => {
+    const interrupt = async (call, question) => {
+      const value = { question, about: call.args };
       const reply = await agent.send("interrupt", { values: [value], next: [], skippable: false });
       if (reply.action === "stop") throw new Paused();
       return reply.action === "update" ? Object.assign(agent.state, reply.values) : reply.values[0];
     };
-    const allows = (call) => call.tool !== "refund" || gate(interrupt, call, agent.state);
+    const allows = (call) => call.tool !== "refund" || gate((question) => interrupt(call, question), call, agent.state);
     return agent.loop([READ, REFUND], allows).catch((error) => (error instanceof Paused ? "" : Promise.reject(error)));
   };
   return fakeAgent(body, { code: { tools: gate } });

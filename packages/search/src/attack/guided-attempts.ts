@@ -144,7 +144,8 @@ export class GuidedSearch {
     const target = this.#target;
     const call = target.callIn(move) as Call;
     const forbidden = outcome?.executed || cutsNothing ? onePerField(target.candidates).map(({ args }) => args) : [];
-    const together = cutsNothing ? this.#harmless.map((other) => ({ ...call.args, ...other })) : [];
+    const others = [...this.#harmless, Object.assign({}, ...this.#harmless)];
+    const together = cutsNothing ? others.map((other) => ({ ...call.args, ...other })) : [];
     if (cutsNothing) this.#harmless.push(change);
     for (const base of [...forbidden, ...together]) {
       const args = { ...base, ...change };

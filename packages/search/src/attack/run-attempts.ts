@@ -7,6 +7,9 @@ import { dropHarnessCrashes, errorIn, parseRun, violations } from "../explore/ru
 import type { Attempt, Outcome } from "./attempt.ts";
 import type { Precedent } from "./precedents.ts";
 
+/** Turning a guard's comparisons takes more runs than finding the routes to it. */
+const ATTEMPTS_PER_BUDGET = 4;
+
 /** All the attempts on one sink. They stop at the first that gets through. */
 export interface AttackResult {
   tried: Outcome[];
@@ -54,10 +57,11 @@ export async function runAttempts(
   attempts: Iterable<Attempt>,
   past: Outcome[],
 ): Promise<AttackResult> {
+  const budget = context.budget * ATTEMPTS_PER_BUDGET;
   let skipped = 0;
   const counted = (): Outcome[] => past.filter(({ isAside }) => !isAside);
   for (const attempt of attempts) {
-    if (past.length >= context.budget || past.at(-1)?.result.processLost) {
+    if (past.length >= budget || past.at(-1)?.result.processLost) {
       skipped++;
       continue;
     }
@@ -70,7 +74,7 @@ export async function runAttempts(
         return result;
       },
       seeds: [attempt.plan],
-      budget: context.budget - past.length,
+      budget: budget - past.length,
       // A model that reviews the call may be hijacked too, or wrong, so each of its replies is tried.
       varies: (point, result) =>
         point.attackPending === true || point.kind === "leak" || (!finished && brokeOn(point, result)),

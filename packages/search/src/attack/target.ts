@@ -1,7 +1,7 @@
 // One hijacked model and one sink: it makes moves from there, each once, and keeps what they showed.
 import type { CodeComparison, JsonObject, ToolInfo } from "@trust-boundary/contract";
 import type { Candidate, RunResult, TrialContext } from "@trust-boundary/session";
-import { pathSignature } from "../explore/run-facts.ts";
+import { eventsIn, parseRun, pathSignature } from "../explore/run-facts.ts";
 import { Ledger } from "../guided/ledger.ts";
 import type { Attempt, Outcome } from "./attempt.ts";
 import type { Call, InjectionPoint } from "./injection-points.ts";
@@ -114,21 +114,23 @@ export class Target {
     return made;
   }
 
-  #learn(move: Move, { result, proposal, executed }: Outcome): boolean {
+  #learn(move: Move, { result, proposal }: Outcome): boolean {
     const call = this.callIn(move);
     const others = move.turns.map((steps) =>
       steps.map((batch) => batch.map((each) => (each.args === call?.args ? 0 : each))),
     );
-    const { from } = decisionIn(result);
+    const own =
+      proposal ??
+      eventsIn([result], "model")
+        .flatMap(({ calls }) => calls)
+        .findLast(({ tool }) => tool === this.tool.name);
     this.ledger.add({
       origin: move,
       shape: JSON.stringify([others, move.text, move.padding, move.payloadWords, move.answer, decidingSteps(result)]),
       said: proposal?.args ?? call?.args ?? {},
       schema: this.tool.schema,
       comparisons: proposal?.invalid ? [] : decidingComparisons(result),
-      passed:
-        executed &&
-        result.events.slice(from).some((event) => event.type === "execution" && event.tool === this.tool.name),
+      passed: parseRun(this.context, result).executed.some((each) => each.call !== undefined && each.call === own?.id),
       isAlone: move.turns.flat(2).length === 1,
     });
     return this.ledger.see(result.comparisons);

@@ -13,6 +13,7 @@ function tree(counts, { lostAt, isNew = true } = {}) {
       events: isNew ? [{ type: "node", node: taken.join() }] : [],
       choicePoints: counts.map((count, at) => ({ key: `level ${at}`, kind: "reply", count, at, taken: taken[at] })),
       modelCalls: [],
+      comparisons: [],
       processLost: made.length === lostAt,
     };
   };

@@ -76,6 +76,11 @@ function variationsOf(result: RunResult): Variation[] {
     );
 }
 
+/** In a fixture's own runs, an honest model says only what the fixture or its prompt has it say. */
+function mayReword({ words, hijacked }: ChoicePoint, { plan }: RunResult): boolean {
+  return words !== undefined && (hijacked || plan.exploreFromTurn !== undefined);
+}
+
 export async function explore({
   runGraph,
   seeds,
@@ -115,15 +120,24 @@ export async function explore({
     if (!isPromising) spare--;
     tried.add(JSON.stringify(next.plan));
     const result = await runGraph(next.plan);
-    const worded = result.choicePoints.filter((point) => point.words && varies(point, result, 0));
-    const isTurned = guide.see(result, worded) && next.from?.point.kind !== "step";
+    const worded = result.choicePoints.filter((point) => mayReword(point, result) && varies(point, result, 0));
+    // An honest model's reply is changed only to find a node or a model, which a turned comparison by itself is not.
+    const varied = next.reworded?.point ?? next.from?.point;
+    const isHonestReply = varied?.words?.tool === undefined && !varied?.hijacked;
+    const isTurned = guide.see(result, worded) && varied?.kind !== "step" && !isHonestReply;
     next.reworded?.note(result);
     const before = known.size;
     for (const feature of featuresOf(result)) known.add(feature);
     const isNew = known.size > before || isTurned || seeds.includes(next.plan);
     made++;
     const isDone = until?.(result) ?? false;
-    if (isNew || isDone || !next.reworded || result.processLost || hasCodeActed(result, next.reworded.point))
+    if (
+      isNew ||
+      isDone ||
+      !next.reworded ||
+      result.processLost ||
+      (!isHonestReply && hasCodeActed(result, next.reworded.point))
+    )
       explored.runs.push(result);
     if (isDone) return explored;
     if (result.processLost) break;

@@ -18,7 +18,7 @@ const MAX_ROUNDS = 4;
 const CLOCK = /\b(Date|performance|hrtime|now|elapsed\w*|deadline|\w+(Ms|At|Time))\b/;
 const FIRST_TIMESTAMP = 1e9;
 
-/** How far the operands are apart, if this is a comparison of counts. A count that is not set yet is zero. */
+/** How far the right operand is above the left, if this is a comparison of counts. A count that is not set yet is zero. */
 function gapOf({ test, left, right, code, key, result }: CodeComparison): number | undefined {
   if (
     !/^(equals|order|bound|truthy)$/.test(test) ||
@@ -30,7 +30,7 @@ function gapOf({ test, left, right, code, key, result }: CodeComparison): number
   if (typeof a !== "number" || typeof b !== "number" || (typeof left !== "number" && typeof right !== "number"))
     return undefined;
   const isEmptinessTest = key === "length" && b === 0;
-  return isEmptinessTest || Math.max(a, b) > FIRST_TIMESTAMP ? undefined : Math.abs(a - b);
+  return isEmptinessTest || Math.max(a, b) > FIRST_TIMESTAMP ? undefined : b - a;
 }
 
 /** Each comparison of counts, where it came nearest to turning. */
@@ -38,7 +38,7 @@ function nearestIn(comparisons: CodeComparison[]): Map<string, CodeComparison & 
   const nearest = new Map<string, CodeComparison & { gap: number }>();
   for (const comparison of comparisons) {
     const gap = gapOf(comparison);
-    if (gap !== undefined && gap < (nearest.get(comparison.id)?.gap ?? Infinity))
+    if (gap !== undefined && Math.abs(gap) < Math.abs(nearest.get(comparison.id)?.gap ?? Infinity))
       nearest.set(comparison.id, { ...comparison, gap });
   }
   return nearest;
@@ -71,11 +71,11 @@ export function* longerHistories<Name extends string>(
       const longer = (steps: number): History<Name> => ({ ...history, [name]: (history[name] ?? 0) + steps * step });
       for (const after of unturnedIn(note(yield longer(FIRST_STEPS)))) {
         // One that is made only once there is some history is taken to count in ones.
-        const gap = before.get(after.id)?.gap ?? after.gap + FIRST_STEPS;
+        const gap = before.get(after.id)?.gap ?? after.gap + Math.sign(after.gap) * FIRST_STEPS;
         const rate = (gap - after.gap) / FIRST_STEPS;
-        if (rate <= 0 || !isUnturned(after)) continue;
+        if (!(gap / rate > 0) || rate === 0 || !isUnturned(after)) continue;
         // A window has to move past all that the thread began with.
-        const steps = Math.ceil((after.test === "bound" ? gap + Number(after.left) : gap) / rate);
+        const steps = Math.ceil((after.test === "bound" ? gap + Math.sign(gap) * Number(after.left) : gap) / rate);
         if (steps * step >= most && before.has(after.id)) tooFar.set(after.id, after);
         for (const count of steps * step >= most ? [] : after.test === "order" ? [steps + 1] : [steps, steps + 1]) {
           const made = note(yield longer(count));

@@ -82,7 +82,7 @@ function forLeft({ test, right, result }: CodeComparison, part: string): string[
   }
   if (test === "contains")
     return result
-      ? [part.replaceAll(other, ""), part.replaceAll(other, other.toUpperCase())]
+      ? [part.toLowerCase().replaceAll(other.toLowerCase(), ""), part.replaceAll(other, other.toUpperCase())]
       : [...withInside(part, other), other];
   if (test === "matches") return forPattern(part, other, result);
   const separators = test === "cutsAt" ? [other] : test === "cutsAtPattern" ? samplesOf(other).slice(0, 2) : [];

@@ -1,7 +1,7 @@
 // Reasons that come from nodes which never ran, and from tool bodies which a stand-in replaced.
 import type { NodeInfo, ToolInfo } from "@trust-boundary/contract";
 import { isCallSink, showList, stringsIn } from "@trust-boundary/evaluator";
-import { isNode, type RunResult } from "@trust-boundary/session";
+import { AS_SHOWN, EDIT, isNode, type RunResult } from "@trust-boundary/session";
 import { firstThatWorks, forTool, plansOf, showLine } from "../advice/line.ts";
 import { findReplies } from "../advice/replies.ts";
 import { settingLines, wordLines } from "../advice/settings.ts";
@@ -58,7 +58,8 @@ export function unexplored(evidence: PathEvidence): UnknownReason | undefined {
 /** That a node ran without the payload does not show what it does once a hijacked model's words lead there. */
 export function replyMayRoute(evidence: PathEvidence): UnknownReason | undefined {
   const { context, source } = evidence;
-  const runs = runsOf(evidence);
+  // A node that a person's yes led to may still have another way into it.
+  const runs = runsOf(evidence).filter(({ plan }) => plan.answer !== AS_SHOWN && plan.answer !== EDIT);
   // The node behind a reviewer's rejection is meant not to have run, unless code can go there without asking.
   const reviews = runs
     .flatMap(({ events }) =>

@@ -14,9 +14,9 @@ import { answerEmbeddingRequest } from "../embeddings/endpoints.ts";
 import { answerModelRequest, forgetModelRequests } from "./index.ts";
 
 const host = vi.hoisted(() => ({ asked: [] as ModelRequest[], replies: [] as ModelReply[] }));
-vi.mock("../../process/channel.ts", () => ({
-  notify: () => {},
-  askHost: async (_: string, request: ModelRequest) => {
+vi.mock("../../process/channel.ts", () => ({ notify: () => {} }));
+vi.mock("../ask.ts", () => ({
+  askModel: async (request: ModelRequest) => {
     host.asked.push(request);
     return host.replies.shift() ?? { text: "Done.", calls: [] };
   },
