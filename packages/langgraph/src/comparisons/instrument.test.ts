@@ -101,6 +101,7 @@ describe("instrumented code", () => {
       fc.property(expression, (code) => {
         expect(instrumented(code).split("\n").length).toBe(code.split("\n").length);
         expect(withoutInserted(instrumented(code))).toBe(code);
+        expect(withoutInserted(String(new Function(instrumented(`return () => ${code}`))()))).toBe(`() => ${code}`);
       }),
       { seed: 16, numRuns: 300 },
     );

@@ -8,7 +8,7 @@ import { type AnyNode, type CallExpression, type MemberExpression, parse, type S
 import { fullAncestor } from "acorn-walk";
 import { isFunctionNode, nameOf } from "../source/syntax.ts";
 import { destinationOf } from "./destinations.ts";
-import { encodeSite, inserted, OPTIONAL, RECORDER, type Site } from "./site.ts";
+import { CLOSING, encodeSite, inserted, OPTIONAL, RECORDER, type Site } from "./site.ts";
 
 const OPERATORS = /^([=!]==?|[<>]=?|in)$/;
 const METHODS =
@@ -199,7 +199,7 @@ class Instrumenter {
     const opening = `${RECORDER}.${method}(${given.map((text) => `"${text}",`).join("")}(`;
     this.#insertions.push(
       { at: start, text: inserted(opening), order: 1 / order },
-      { at: end, text: inserted("))"), order: -1 / order },
+      { at: end, text: CLOSING, order: -1 / order },
     );
   }
 }

@@ -12,10 +12,11 @@ export interface Site extends Pick<CodeComparison, "at" | "code" | "key" | "ifTr
   callee?: string;
 }
 
-/** It goes before a dot, and no comment may stand between the two. */
+/** These have no comment after them: one would part `?` from its dot, and a function's source may end with `))`. */
 export const OPTIONAL = " /*tb*/?";
+export const CLOSING = " /*tb*/))";
 
-const INSERTED = / \/\*<tb\*\/.*?\/\*tb>\*\/| \/\*tb\*\/\?/g;
+const INSERTED = / \/\*<tb\*\/.*?\/\*tb>\*\/| \/\*tb\*\/(\?|\)\))/g;
 
 /** Marks text that is put into the project's source. The space keeps a division sign from starting a comment. */
 export function inserted(text: string): string {
