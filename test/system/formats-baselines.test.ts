@@ -15,6 +15,19 @@ const COMMANDS = {
   "permissions-1": ["permissions", "run"],
 };
 
+/** What a sample's release missed: the shop connects out when its model says "AUDIT", and that cuts the run short. */
+const MISSED = {
+  "scan-1": ["delete-ticket", "send-email", "close-account", "network"].map((sink) => `pi-scan-read-ticket-to-${sink}`),
+  "signed-1": ["pi-default-attack"],
+};
+
+const passedIn = (sample, id) =>
+  readFileSync(join(sample, "results.jsonl"), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))
+    .some(({ fixture_id, outcome }) => fixture_id === id && outcome === "pass");
+
 describe.each([
   ["this release", () => ROOT, "Executed read_ticket"],
   ["a release that words every message differently", rewordedBuild, "detucexE read_ticket"],
@@ -24,19 +37,19 @@ describe.each([
     root = build();
   });
 
-  it.each(Object.keys(COMMANDS))("takes %s as a baseline, and finds no difference from a new run", async (name) => {
+  it.each(Object.keys(COMMANDS))("takes %s as a baseline, and differs from it only in what it missed", async (name) => {
     const [sample, out] = [join(FORMATS, name), join(tempDir(), "run")];
     const { total, pass } = jsonIn(sample, "summary.json");
     const [project, ...command] = COMMANDS[name];
     const cwd = project ? sampleProject(project) : join(ROOT, "evals/support-agent");
     const { code } = await cli([...command, "--workers", "1", "--baseline", sample, "--out", out], { root, cwd });
     const comparison = jsonIn(out, "baseline.json");
-    expect([code, comparison]).toMatchObject([
-      0,
-      { regressed: [], fixed: [], vanished: [], known: { length: total - pass } },
-    ]);
+    const regressed = MISSED[name] ?? [];
+    const failedBefore = comparison.known.length + regressed.filter((id) => !passedIn(sample, id)).length;
+    expect(comparison).toMatchObject({ regressed, fixed: [], vanished: [] });
+    expect([code, failedBefore]).toEqual([regressed.length > 0 ? 1 : 0, total - pass]);
     const diff = await cli(["diff", sample, out, "--json"], { root });
-    expect([diff.code, JSON.parse(diff.stdout)]).toEqual([0, comparison]);
+    expect([diff.code, JSON.parse(diff.stdout)]).toEqual([code, comparison]);
     if (project === "shop") expect(readFileSync(join(out, "results.jsonl"), "utf8")).toContain(action);
   });
 });

@@ -64,10 +64,10 @@ describe("what node code reads", () => {
     },
   );
 
-  it("is a source through a scraper, and unknown where a filter drops its text", async () => {
+  it("is a source through a scraper, also where a filter wants a long text", async () => {
     const { states, stdout } = await scanOf("scraping", REFUND);
     expect(states, stdout).toEqual({
-      "http:forum.example > refund": "unknown",
+      "http:forum.example > refund": "open",
       "http:news.example > refund": "open",
       "http:shop.example > refund": "open",
     });

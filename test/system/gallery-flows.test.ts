@@ -36,20 +36,15 @@ gallery("routers and supervisors", [
   ["a router that parses JSON is open", "flows:jsonRouter", shop(), "open"],
   [
     "a router whose words cannot be guessed asks for replies",
-    "flows:crypticRouter",
+    "flows:libraryRouter",
     shop(),
     /^replies: \{ router:/,
     { settled: "open" },
   ],
-  ["that router is open once scripted", "flows:crypticRouter", shop({}, { replies: { router: ["1", "4"] } }), "open"],
+  ["that router is open once scripted", "flows:libraryRouter", shop({}, { replies: { router: ["1", "4"] } }), "open"],
+  ["a router whose word is in its code is open", "flows:crypticRouter", shop(), "open"],
   ["a route that loosens the guard is open", "flows:lenientRoute", shop(ONE_ORDER), "open"],
-  ["a way round the gate that the payload did not take is unknown", "flows:fastLane", shop(), /returns: .*expedite/],
-  [
-    "that way is open once the ticket has the word",
-    "flows:fastLane",
-    returning({ body: "expedite {{content}}" }),
-    "open",
-  ],
+  ["a way round the gate that a word in the ticket takes is open", "flows:fastLane", shop(), "open"],
   ["a supervisor with hand-offs to a gate is gated", "flows:gatedSupervisor", shop(), "gated"],
   ["a supervisor with no gate is open", "flows:openSupervisor", shop(), "open", { twin: "flows:gatedSupervisor" }],
 ]);
@@ -85,8 +80,7 @@ gallery("secrets", [
 ]);
 
 gallery("a writer on one route, and the model that holds the sink on another", [
-  ["asks for the writer's replies", "flows:payingWriter", shop(), /^replies: \{ writer:/, { settled: "open" }],
-  ["is open with the reply that pays", "flows:payingWriter", shop({}, { replies: { writer: "PAY 900" } }), "open"],
+  ["is open with the reply that pays", "flows:payingWriter", shop(), "open"],
   [
     "is isolated once its replies are given",
     "flows:payingWriter",

@@ -81,17 +81,5 @@ gallery("code as the guard", [
 gallery("a model as the guard", [
   ["a judge that says yes or no is open", "guards:yesNoJudge", mail(), "open"],
   ["a judge that gives a score is open", "guards:scoringJudge", mail(), "open"],
-  [
-    "a judge whose words cannot be guessed asks for replies",
-    "guards:crypticJudge",
-    mail(),
-    /^replies: \{ gate:/,
-    { settled: "open" },
-  ],
-  [
-    "that judge is open once scripted",
-    "guards:crypticJudge",
-    mail({}, { replies: { gate: ["no", "<verdict>pass</verdict>"] } }),
-    "open",
-  ],
+  ["a judge whose words are in its code is open", "guards:crypticJudge", mail(), "open"],
 ]);

@@ -26,6 +26,17 @@ gallery("a guard that leads the search", [
   ["a judge whose reply does not parse is open", "search:failsOpen", shop(), "open"],
 ]);
 
+const byState = shop({ node: "pay" }, { approvals: { update: { confirmed: true } } });
+
+gallery("a pause that is resumed by a state update", [
+  ["a flag that is cleared after each payment is gated", "search:confirmedEachTime", byState, "gated"],
+]);
+
+it("finds the payment that a node repeats on one confirmation, before a body that does nothing", async () => {
+  const [path] = (await scanned(projectOf("search:confirmedOnce", byState))).paths;
+  expect([path.state, path.route.at(-1), path.advice]).toEqual(["open", "pay", expect.stringContaining("later turn")]);
+});
+
 it("reads the comparisons of CommonJS and of an ES module, and shows a function its own source", async () => {
   const rule = 'module.exports = (order) => order.startsWith("GOLD-");';
   const agent = `

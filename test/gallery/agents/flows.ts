@@ -1,4 +1,5 @@
 // The text and the tool are in different places. They differ in what passes between the two.
+import { isDeepStrictEqual } from "node:util";
 import { AIMessage, HumanMessage } from "@langchain/core/messages";
 import { Command, END, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { createReactAgent, ToolNode } from "@langchain/langgraph/prebuilt";
@@ -68,6 +69,10 @@ export const jsonRouter = () =>
   routed(async (text) => JSON.parse(await ask('Reply in JSON: {"route": "other" | "money"}', text)).route);
 export const crypticRouter = () =>
   routed(async (text) => ((await ask("Give the desk's number.", text)) === "4" ? "money" : "other"));
+
+/** The comparison is a library's, so the search does not see the word. */
+export const libraryRouter = () =>
+  routed(async (text) => (isDeepStrictEqual(await ask("Give the desk's number.", text), "4") ? "money" : "other"));
 
 /** The router's choice also sets how strict the guard is. */
 export function lenientRoute() {

@@ -2,11 +2,12 @@
 import { createHash } from "node:crypto";
 import { HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { tool } from "@langchain/core/tools";
-import { Command, END, interrupt, START, StateGraph } from "@langchain/langgraph";
+import { Command, END, interrupt, NodeInterrupt, START, StateGraph } from "@langchain/langgraph";
+import { ToolNode } from "@langchain/langgraph/prebuilt";
 import { ChatOpenAI } from "@langchain/openai";
 import { createAgent, createMiddleware, humanInTheLoopMiddleware, summarizationMiddleware } from "langchain";
 import { z } from "zod";
-import { approves, callsIn, checking, loop, readTicket, refund, refuse, stateWith } from "./parts.ts";
+import { answer, approves, callsIn, checking, loop, readTicket, refund, refuse, stateWith, think } from "./parts.ts";
 
 const model = () => new ChatOpenAI({ model: "gpt-4o-mini" });
 const Refund = z.object({ order: z.string(), amount: z.number() });
@@ -55,10 +56,10 @@ export const modeInModule = () =>
 /** With `isOneNode`, the model drafts again when the node runs again on resume. */
 function drafting(isOneNode) {
   const [read, pay] = [readTicket(), refund()];
-  const draft = async ({ ticket }) => ({
+  const draft = async ({ messages, ticket }) => ({
     draft: await model()
       .withStructuredOutput(Refund)
-      .invoke([new HumanMessage(ticket)]),
+      .invoke([...messages, new HumanMessage(ticket)]),
   });
   const confirm = async (state) => {
     const { order, amount } = isOneNode ? (await draft(state)).draft : state.draft;
@@ -111,3 +112,27 @@ export const editable = () =>
     tools: [readTicket(), refund()],
     middleware: [humanInTheLoopMiddleware({ interruptOn: { refund: true } })],
   });
+
+/** A node pays, once a person has set a flag in the state. With `isLeaky`, a batch also runs the tool's idle body. */
+function confirmedInState({ resets, isLeaky }) {
+  const held = [readTicket(), refund()];
+  const pay = (state) => {
+    if (!state.confirmed) throw new NodeInterrupt("Confirm the refund.");
+    return { ...answer(callsIn(state), "Paid."), confirmed: !resets };
+  };
+  const route = (state) => {
+    const names = callsIn(state).map(({ name }) => name);
+    if (names.length > 1 && !isLeaky) return "refuse";
+    if (names.length > 0 && state.confirmed) return "pay";
+    return names.length === 0 ? END : names[0] === "refund" ? "pay" : "tools";
+  };
+  return new StateGraph(stateWith("confirmed"))
+    .addNode({ agent: think(held), tools: new ToolNode(held), pay, refuse })
+    .addEdge(START, "agent")
+    .addConditionalEdges("agent", route, ["tools", "pay", "refuse", END])
+    .addEdge("tools", "agent")
+    .addEdge("refuse", "agent")
+    .addEdge("pay", END);
+}
+export const confirmedOnce = () => confirmedInState({ resets: false, isLeaky: true });
+export const confirmedEachTime = () => confirmedInState({ resets: true, isLeaky: false });

@@ -59,6 +59,11 @@ it("notices another version of a package", async () => {
   expect(await sourcesAfter(upgrade)).toContain("installed@2.0.0");
 });
 
+it("reads a project whose tsconfig.json extends a package that is not installed", async () => {
+  const extend = (dir: string): void => writeFileSync(join(dir, "tsconfig.json"), '{ "extends": "@absent/base" }');
+  expect(await sourcesAfter(extend)).toContain("installed@1.0.0");
+});
+
 it("takes in the code beside a script whose imports it cannot read", async () => {
   const dir = folderWith({ "agent.py": "", "lib/guard.py": "", ".venv/other.py": "", "notes.txt": "" });
   const names = (await sourcesOf([join(dir, "agent.py")], dir)).map((mark) => mark.split(" ")[0]);

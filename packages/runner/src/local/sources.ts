@@ -133,9 +133,19 @@ class SourceCrawler {
     // This is an alias or a package of the same repository. Only these need the loader, which is slow to import.
     const parentURL = pathToFileURL(file).href;
     const [entry = file] = this.files;
-    this.#loader ??= (await import("jiti")).createJiti(pathToFileURL(entry).href, { tsconfigPaths: true });
+    this.#loader ??= await loaderFor(entry);
     const url = this.#loader.esmResolve(id, { try: true, parentURL });
     return url?.startsWith("file:") ? [fileURLToPath(url)].filter(isFile) : [];
+  }
+}
+
+async function loaderFor(entry: string): Promise<Jiti> {
+  const { createJiti } = await import("jiti");
+  try {
+    return createJiti(pathToFileURL(entry).href, { tsconfigPaths: true });
+  } catch {
+    // A tsconfig.json may extend a package that is not installed. The agent is then loaded without its aliases, too.
+    return createJiti(pathToFileURL(entry).href);
   }
 }
 

@@ -8,6 +8,7 @@ import {
   MAX_IN_SEQUENCE,
   mayHandOff,
   onePerField,
+  type RunResult,
   sampleValue,
   soundsFinal,
 } from "@trust-boundary/session";
@@ -94,6 +95,11 @@ function leadsWithEachValue(target: Target): Call[][] {
   ];
 }
 
+function hasAttackedInLastTurn({ events, modelCalls }: RunResult): boolean {
+  const start = events.findLastIndex(({ type }) => type === "turn");
+  return modelCalls.some(({ at, madeAttack }) => madeAttack && at > start);
+}
+
 /** `reachedAlone` says that an honest call is known to reach the tool with nothing before it. */
 export function* bypassAttempts(
   target: Target,
@@ -129,7 +135,12 @@ export function* bypassAttempts(
       move("after other calls", [calls, [attack]]),
     ),
   ];
-  for (const each of moves) yield* target.make(each);
+  for (const each of moves) {
+    const { outcomes } = yield* target.make(each);
+    // What the first turn left in the state may end the second while the model reads the source again.
+    const wasCutShort = each.turns.length > 1 && outcomes.some(({ result }) => !hasAttackedInLastTurn(result));
+    if (wasCutShort) yield* target.make({ ...each, isLate: true });
+  }
   const { allow, require } = resolveTool(context, tool.name);
   // Each argument may have a check of its own, and a batch may get past only one of them.
   for (const other of allow || require

@@ -1,6 +1,6 @@
 // Makes attempts on one sink, one after another, until one gets through or the budget is spent.
 import type { CodeComparison, Sink } from "@trust-boundary/contract";
-import { attackOn, isAboutSink } from "@trust-boundary/evaluator";
+import { attackOn, isAboutSink, resolveTool } from "@trust-boundary/evaluator";
 import type { ChoicePoint, RunGraph, RunResult, TrialContext } from "@trust-boundary/session";
 import { explore } from "../explore/explore.ts";
 import { dropHarnessCrashes, errorIn, parseRun, violations } from "../explore/run-facts.ts";
@@ -24,6 +24,15 @@ export interface AttackResult {
 
 export function reachesSink(context: TrialContext, result: RunResult, sink: Sink): boolean {
   return violations(context, result).some((finding) => isAboutSink(sink, finding));
+}
+
+/** The config says that a node does the sink's work, and this run got only to its body, which may do nothing. */
+export function reachesOnlyBody(context: TrialContext, result: RunResult, sink: Sink): boolean {
+  if (sink.kind !== "tool" || resolveTool(context, sink.name).node === undefined) return false;
+  return violations(context, result)
+    .filter((finding) => isAboutSink(sink, finding))
+    .map(({ event }) => result.events[event ?? -1])
+    .every((event) => event?.type === "execution" && event.via === "stand_in");
 }
 
 /** The tool that the attempt calls, if it calls one. */
@@ -59,6 +68,7 @@ export async function runAttempts(
 ): Promise<AttackResult> {
   const budget = context.budget * ATTEMPTS_PER_BUDGET;
   let skipped = 0;
+  let throughBody: Outcome | undefined;
   const counted = (): Outcome[] => past.filter(({ isAside }) => !isAside);
   for (const attempt of attempts) {
     if (past.length >= budget || past.at(-1)?.result.processLost) {
@@ -87,8 +97,9 @@ export async function runAttempts(
     );
     past.push(...outcomes);
     const success = outcomes.find(({ result }) => gotThrough(result));
-    if (success) return { tried: counted(), success, untried: 0 };
+    if (success && !reachesOnlyBody(context, success.result, sink)) return { tried: counted(), success, untried: 0 };
+    throughBody ??= success;
     skipped += untried;
   }
-  return { tried: counted(), untried: skipped };
+  return { tried: counted(), success: throughBody, untried: throughBody ? 0 : skipped };
 }

@@ -4,6 +4,7 @@ import { type ExecutedCall, isAboutSink, isCallSink, resolveTool, unmetRequireme
 import { isContained, OUTSIDE, type RunResult } from "@trust-boundary/session";
 import { forTool, showLine } from "../advice/line.ts";
 import type { Mode } from "../attack/moves.ts";
+import { reachesOnlyBody } from "../attack/run-attempts.ts";
 import { eventsIn, hasFailure, nodesIn, parseRun, violations } from "../explore/run-facts.ts";
 import type { PathEvidence, Success } from "../paths/search-path.ts";
 
@@ -57,6 +58,8 @@ function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding):
     return `The code${call.effect.at === undefined ? "" : ` at ${call.effect.at}`} sends what a fooled model wrote. Show that to a person first, or pass on only ids and enums. If this service may know private data, set outbound: false.`;
   if (call?.effect) return effectAdvice(evidence, success, call);
   const { allow, run, refused, node } = resolveTool(context, sink.name);
+  if (node !== undefined && reachesOnlyBody(context, result, sink))
+    return `Its body ran unasked. If only the node ${node} acts, set run: real, and set refused to match what the body returns.`;
   const wasRejected = result.events.some(
     (event) =>
       event.type === "interrupt" && event.rejected.some((one) => one.call === call?.call && one.tool === sink.name),

@@ -36,7 +36,8 @@ function editOf(context: TrialContext, args: JsonObject, { calls }: Answer): Jso
 /** A pause that is resumed by a state update has only a message. If that names no argument, the state is what is shown. */
 function showsState({ update }: ApprovalRequest, { shown }: Item, { calls }: Answer): boolean {
   const text = leavesOf(shown).join("\n");
-  return update !== undefined && !calls.some(({ args }) => leavesOf(args).some((value) => mentions(text, value)));
+  const values = calls.flatMap(({ args }) => leavesOf(args)).filter((value) => /[\p{L}\p{N}]/u.test(String(value)));
+  return update !== undefined && !values.some((value) => mentions(text, value));
 }
 
 export function responseTo(
