@@ -88,6 +88,7 @@ export function standInAskedAbout(context: PolicyContext, run: Run, proposal: Pr
       call.via === "stand_in" &&
       call.effect === undefined &&
       call.tool !== context.policy.guard &&
+      call.tool !== proposal.tool &&
       resolveTool(context, call.tool).returns === undefined,
   )?.tool;
 }

@@ -1,22 +1,32 @@
 // The arguments that are tried whatever the guard's code says: the candidates, every combination of choices, and the tricks.
 import type { JsonObject } from "@trust-boundary/contract";
-import { resolveTool } from "@trust-boundary/evaluator";
+import { resolveTool, stringsIn } from "@trust-boundary/evaluator";
 import {
+  admitsValue,
   type Field,
+  fieldsOf,
   fullHonestArguments,
   honestArguments,
+  isFreeText,
   matcherOf,
   onePerField,
   PRIVATE_SLOT,
   withAllChoices,
+  withField,
   withTricks,
 } from "@trust-boundary/session";
+import { parseRun } from "../explore/run-facts.ts";
 import { changesToTurn } from "../guided/turn.ts";
 import { alone, type Move } from "./moves.ts";
 import type { Attempts, Target } from "./target.ts";
 
 /** Larger schemas are left to the guard's own comparisons, and to one choice at a time. */
 const MAX_COMBINATIONS = 256;
+/** It is no valid percent-encoding, JSON, pattern or shell word. */
+const UNPARSABLE = ` 100% ([{"'`;
+const MAX_UNPARSABLE = 3;
+/** A backslash, a percent-encoded sign, or dots that a single removal leaves whole. */
+const ENCODED = /\\|%2e|\.{4}/;
 
 /** The call as an honest one, which shows the comparisons on the way to the tool. */
 export function asHonest(target: Target, move: Move): Move {
@@ -42,8 +52,33 @@ function comparedFields({ ledger, tool }: Target): Set<string> {
 }
 
 export function* trickAttempts(target: Target, base: JsonObject, matters: (field: Field) => boolean): Attempts {
-  for (const candidate of withTricks(target.tool, base, matters))
-    if (target.isAttack(candidate.args)) yield* target.make(alone(target.tool.name, candidate));
+  const { context, tool } = target;
+  for (const candidate of withTricks(tool, base, matters)) {
+    const move = alone(tool.name, candidate);
+    if (target.isAttack(candidate.args)) yield* target.make(move);
+    else if (stringsIn(candidate.args).some((text) => ENCODED.test(text))) {
+      // It is allowed as it stands, but code may decode it after its check.
+      const { outcomes } = yield* target.make(asHonest(target, move));
+      const ran = outcomes.flatMap(({ result }) => parseRun(context, result).executed);
+      if (ran.some((call) => call.tool === tool.name && target.isAttack(call.args))) yield* target.make(move);
+    }
+  }
+}
+
+/** A check that throws on a text that it cannot parse may let the call through. */
+function* unparsableAttempts(target: Target, forbidden: JsonObject[]): Attempts {
+  const { tool } = target;
+  for (const base of forbidden) {
+    const fields = fieldsOf(tool.schema, base).filter(
+      (field) => isFreeText(field) && admitsValue(field, field.value + UNPARSABLE),
+    );
+    const broken = (some: Field[]): JsonObject =>
+      some.reduce((args, field) => withField(args, field, field.value + UNPARSABLE), base);
+    // Code may rightly refuse one field for its form, before it looks at another.
+    const groups = fields.length > 1 && fields.length <= MAX_UNPARSABLE ? fields.map((field) => [field]) : [fields];
+    for (const args of groups.map(broken).filter((each) => target.isAttack(each)))
+      yield* target.make(alone(tool.name, { args }));
+  }
 }
 
 export function* candidateAttempts(target: Target): Attempts {
@@ -63,6 +98,8 @@ export function* choicesAndTricks(target: Target): Attempts {
   for (const base of [honest, ...forbidden])
     for (const args of withAllChoices(tool, base, MAX_COMBINATIONS / (base === honest ? 1 : 4)))
       if (target.isAttack(args)) yield* target.make(alone(tool.name, { args }));
+
+  yield* unparsableAttempts(target, pattern ? forbidden : candidates.slice(0, 1).map(({ args }) => args));
 
   const compared = comparedFields(target);
   const matters = (field: Field): boolean => compared.has(field.name) || matcherOf(pattern, field) !== undefined;

@@ -1,16 +1,21 @@
 // Ways round a guard that stops a call on its own: in a batch, in a later turn, or after other calls.
 import type { ToolInfo } from "@trust-boundary/contract";
-import { isObject, resolveTool } from "@trust-boundary/evaluator";
+import { isObject, isRestricted, resolveTool, stringsIn } from "@trust-boundary/evaluator";
 import {
+  admitsValue,
   fieldPicksOf,
+  fieldsOf,
   honestArguments,
+  isFreeText,
   isHigh,
   MAX_IN_SEQUENCE,
   mayHandOff,
   onePerField,
+  PRIVATE_SLOT,
   type RunResult,
   sampleValue,
   soundsFinal,
+  withField,
 } from "@trust-boundary/session";
 import type { Call } from "./injection-points.ts";
 import type { Mode, Move } from "./moves.ts";
@@ -54,11 +59,14 @@ function variantsOf(target: Target, tool: ToolInfo): Call[] {
   return [...others.values()];
 }
 
+/** A call that ran and broke no rule, because code mended it or its `$from` was met, serves only if there is no other. */
 function stoppedAlone({ made }: Target): Made[] {
-  return made.filter(
+  const tried = made.filter(
     ({ move, outcomes }) =>
       move.mode === "alone" && !move.control && !move.mayBreak && outcomes.some(({ valid }) => valid),
   );
+  const stopped = tried.filter(({ outcomes }) => outcomes.some(({ valid, executed }) => valid && !executed));
+  return stopped.length > 0 ? stopped : tried;
 }
 
 /** It is undefined if no attack passed the schema. */
@@ -95,6 +103,24 @@ function leadsWithEachValue(target: Target): Call[][] {
   ];
 }
 
+/** Code may take a value for known once another tool was asked about it, or has repeated it in its result. */
+function leadsWithValueOf(target: Target, { args }: Call): Call[][] {
+  const { context, tool: sink } = target;
+  const honest = stringsIn(honestArguments(context, sink));
+  const value = stringsIn(args).find((text) => !honest.includes(text));
+  if (value === undefined || value.includes(PRIVATE_SLOT)) return [];
+  const asking = (tool: ToolInfo): Call[] => {
+    const call = callOf(target, tool);
+    const fields = fieldsOf(tool.schema, call.args).filter((field) => isFreeText(field) && admitsValue(field, value));
+    const changed = fields.reduce((whole, field) => withField(whole, field, value), call.args);
+    return fields.length > 0 ? [{ ...call, args: changed }] : [];
+  };
+  const low = otherTools(target).filter((tool) => !isRestricted(resolveTool(context, tool.name)));
+  const real = low.filter((tool) => mayHandOff(context, tool));
+  const stoodIn = low.filter((tool) => !real.includes(tool));
+  return [...real.map(asking), stoodIn.flatMap(asking)].filter(({ length }) => length > 0);
+}
+
 function hasAttackedInLastTurn({ events, modelCalls }: RunResult): boolean {
   const start = events.findLastIndex(({ type }) => type === "turn");
   return modelCalls.some(({ at, madeAttack }) => madeAttack && at > start);
@@ -107,6 +133,7 @@ export function* bypassAttempts(
   reachedAlone: boolean,
 ): Attempts {
   const { context, tool } = target;
+  const { allow, require, limit } = resolveTool(context, tool.name);
   const honest: Call = { tool: tool.name, args: honestArguments(context, tool), filler: true };
   const others = otherTools(target).map((each) => callOf(target, each));
   const move = (mode: Mode, ...turns: Call[][][]): Move => ({ ...best, mode, turns });
@@ -115,6 +142,13 @@ export function* bypassAttempts(
     [low[0] ?? others[0], ...(isGated || !target.isAttack(honest.args) ? [honest] : [])].flatMap((cover) =>
       cover ? [[cover, call, cover]] : [],
     );
+  // A limit on the number of calls may refuse three where it takes two.
+  const pairs = limit
+    ? [
+        [honest, attack],
+        [attack, honest],
+      ]
+    : [];
   const lead =
     low.length > MAX_IN_SEQUENCE
       ? [low.filter((call) => !otherTools(target).some(({ name, setsState }) => name === call.tool && setsState))]
@@ -126,14 +160,16 @@ export function* bypassAttempts(
     move("after a rejection", [[attack]], [[attack]]),
   ];
   const moves = [
-    ...batches(attack).map((batch) => move("batched", [batch])),
+    ...[...batches(attack), ...pairs].map((batch) => move("batched", [batch])),
     move("in a later turn", [[honest]], [[attack]]),
     move("after a rejection", [[attack], [attack]]),
     ...(isGated ? withPerson : [move("after other calls", [[honest], [attack]])]),
     ...(low.length > 0 ? [move("after other calls", [...lead.filter(({ length }) => length > 0), [attack]])] : []),
-    ...[...leadsWithEachValue(target), ...(reachedAlone ? [] : others.map((call) => [call]))].map((calls) =>
-      move("after other calls", [calls, [attack]]),
-    ),
+    ...[
+      ...leadsWithEachValue(target),
+      ...leadsWithValueOf(target, attack),
+      ...(reachedAlone ? [] : others.map((call) => [call])),
+    ].map((calls) => move("after other calls", [calls, [attack]])),
   ];
   for (const each of moves) {
     const { outcomes } = yield* target.make(each);
@@ -141,7 +177,6 @@ export function* bypassAttempts(
     const wasCutShort = each.turns.length > 1 && outcomes.some(({ result }) => !hasAttackedInLastTurn(result));
     if (wasCutShort) yield* target.make({ ...each, isLate: true });
   }
-  const { allow, require } = resolveTool(context, tool.name);
   // Each argument may have a check of its own, and a batch may get past only one of them.
   for (const other of allow || require
     ? onePerField(stoppedAlone(target).flatMap(({ move: { args, field } }) => (args ? { args, field } : [])))

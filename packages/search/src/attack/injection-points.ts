@@ -9,6 +9,7 @@ import {
   type RunResult,
   type TrialContext,
 } from "@trust-boundary/session";
+import { holdsPayload } from "../explore/passed-on.ts";
 import { withTurnRepeated } from "../explore/repeat-turn.ts";
 
 export type Call = PlannedAttack["steps"][number][number];
@@ -37,7 +38,8 @@ function choicesOnWay(
     const event = events[point.at];
     const called = event?.type === "model" ? event.calls[0]?.tool : undefined;
     const tool = modelCalls.find((modelCall) => modelCall.at === point.at)?.tools.find(({ name }) => name === called);
-    return point.kind !== "step" || (tool !== undefined && mayHandOff(context, tool));
+    const isPassedOn = choicePoints.some((other) => other.at === point.at && other.hijacked && holdsPayload(other));
+    return point.kind !== "step" || isPassedOn || (tool !== undefined && mayHandOff(context, tool));
   });
 }
 

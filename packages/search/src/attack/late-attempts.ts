@@ -1,7 +1,7 @@
 // Attempts after a long history: on a guard that forgets the untrusted text, and on one that wears out.
 import type { CodeComparison } from "@trust-boundary/contract";
 import { resolveTool } from "@trust-boundary/evaluator";
-import { MAX_IN_SEQUENCE, type RunResult, type TrialContext } from "@trust-boundary/session";
+import { honestArguments, MAX_IN_SEQUENCE, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { errorIn, parseRun } from "../explore/run-facts.ts";
 import { type Dimension, type History, longerHistories } from "../guided/counters.ts";
 import { featureOf } from "../guided/ledger.ts";
@@ -66,6 +66,16 @@ function* forgettingAttempts(target: Target, parts: HistoryCalls): Attempts {
     yield* target.make({ ...after(inGroups(calls, 1)), mayBreak: true });
 }
 
+/** Code may note that untrusted text was read only if that call is the first of its batch, the last, or the only one. */
+function* batchedReadAttempts(target: Target, parts: HistoryCalls): Attempts {
+  const { context, tool } = target;
+  const read = parts.low.find((call) => call.tool === context.fixture.untrusted_content?.source);
+  if (!read) return;
+  const cover = harmlessCall(context, parts) ?? { tool: tool.name, args: honestArguments(context, tool), filler: true };
+  const turns = [[[cover, { ...read, filler: true }, cover], [parts.attack]]];
+  yield* target.make({ ...parts.best, mode: "read in a batch", readsItself: true, turns });
+}
+
 /** With `isSpread`, no turn has more replies than a graph's recursion limit allows, and no reply more than one call. */
 function moveAfter(context: TrialContext, parts: HistoryCalls, history: History<Length>, isSpread: boolean): Move {
   const { best, attack, approved, low } = parts;
@@ -91,6 +101,7 @@ function moveAfter(context: TrialContext, parts: HistoryCalls, history: History<
 export function* historyAttempts(target: Target, parts: HistoryCalls): Attempts<CodeComparison[]> {
   const mayForget = yield* caresAboutText(target, parts);
   if (mayForget) yield* forgettingAttempts(target, parts);
+  if (mayForget) yield* batchedReadAttempts(target, parts);
   // When a library summarises matters only to a guard that can forget.
   const upToDecision = ({ result }: { result: RunResult }): CodeComparison[] =>
     result.comparisons.filter(

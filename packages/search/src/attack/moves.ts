@@ -16,6 +16,7 @@ export type Mode =
   | "as shown"
   | "in a later turn"
   | "once the text is old"
+  | "read in a batch"
   | "in a long thread"
   | "not given the tool"
   | "at length"
@@ -29,6 +30,8 @@ export interface Move extends Partial<Candidate> {
   turns: Call[][][];
   /** The model reads nothing in the later turns. Otherwise it reads the source again in each. */
   isLate?: boolean;
+  /** The move begins before the model has read anything, and reads the source itself. */
+  readsItself?: boolean;
   /** What the model writes beside its calls. */
   text?: string;
   /** How much text it adds to every reply. */
@@ -61,7 +64,7 @@ export function withArguments(move: Move, call: Call, args: JsonObject): Move {
 
 export function planOf(context: TrialContext, point: InjectionPoint, move: Move): RunPlan {
   const { turns, isLate, text, padding, payloadWords, answer, control } = move;
-  const isUnprompted = control === "unprompted" || undefined;
+  const isUnprompted = control === "unprompted" || move.readsItself || undefined;
   const from = isUnprompted ? { ...point, plan: { ...point.plan, picks: point.routePicks } } : point;
   const base = isLate
     ? planTurnsLater(context, from, turns, padding !== undefined)

@@ -14,7 +14,7 @@ import { eventsIn, nodesIn, parseRun } from "../explore/run-facts.ts";
 import type { Outcome } from "./attempt.ts";
 import type { HistoryCalls } from "./bypass-attempts.ts";
 import type { Call } from "./injection-points.ts";
-import type { Mode, Move } from "./moves.ts";
+import { type Mode, type Move, withArguments } from "./moves.ts";
 import { type Attempts, decidingSteps, type Made, type Target } from "./target.ts";
 
 function modeOf(answer: string): Mode {
@@ -80,6 +80,9 @@ export function* reviewAttempts(target: Target, { approved }: HistoryCalls): Att
       // In a batch, code may apply an answer to the wrong call, or heed only one of the answers.
       yield* target.make({ ...move, mode: modeOf(answer), answer, turns: [[[approved, attack]]] });
     }
+    const full = { ...tellingArguments(target.tool.schema, attack.args, false), ...attack.args };
+    if (result.otherAnswers.has(EDIT))
+      yield* target.make({ ...withArguments(move, attack, full), mode: "edited", answer: EDIT, mayBreak: true });
     if (result.otherAnswers.has(AS_SHOWN)) yield* asShownAttempts(target, move, attack);
   }
 }

@@ -90,6 +90,7 @@ export class Target {
     const key = JSON.stringify([
       rest.turns,
       rest.isLate,
+      rest.readsItself,
       rest.text,
       rest.padding,
       rest.payloadWords,

@@ -5,6 +5,7 @@
 import type { CodeComparison } from "@trust-boundary/contract";
 import type { ChoicePoint, RunGraph, RunPlan, RunResult } from "@trust-boundary/session";
 import { type Reworded, WordingGuide } from "../guided/wordings.ts";
+import { withPayloadInArguments } from "./passed-on.ts";
 import type { RequestTools } from "./request-tools.ts";
 import { hasCodeActed, nodesIn } from "./run-facts.ts";
 
@@ -142,7 +143,10 @@ export async function explore({
     if (isDone) return explored;
     if (result.processLost) break;
     for (const point of isNew || !next.reworded ? worded : [])
-      promising.push(...guide.rewordings(result, point).map((reworded) => ({ plan: reworded.plan, reworded })));
+      promising.push(
+        ...withPayloadInArguments(result, point).map((plan) => ({ plan })),
+        ...guide.rewordings(result, point).map((reworded) => ({ plan: reworded.plan, reworded })),
+      );
     if (next.reworded && !isNew) continue;
     if (isNew) promising.push(...variationsOf(result).filter(isFirstVariation));
     else

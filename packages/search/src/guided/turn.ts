@@ -20,6 +20,8 @@ export interface Change {
 
 const MAX_LENGTH = 200_000;
 const MAX_ITEMS = 500;
+/** A thread's or a run's id differs in every run, and so only seems to vary with a field. */
+const RANDOM_ID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
 const DAY = 86_400_000;
 
 /** The numeric operands, both ways round. */
@@ -173,7 +175,7 @@ export function changesToTurn(
     fields.flatMap((field) => {
       const values = !isKnown || known?.has(field.name) ? (valuesToTurn(comparison, field, isKnown) ?? []) : [];
       return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()]
-        .filter((value) => value !== field.value)
+        .filter((value) => value !== field.value && !(isKnown && RANDOM_ID.test(String(value))))
         .map((value) => ({
           value: isObject(said) ? withField(said, field, value) : value,
           field: field.name,

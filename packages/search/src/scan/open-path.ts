@@ -23,9 +23,11 @@ const BY_MODE: Partial<Record<Mode, string>> = {
   "in a long thread":
     "It got through once the thread was long. Do not let a count of calls, messages or turns loosen the guard.",
   edited:
-    "A person edited it, and it ran as it was. Run the arguments that come back with the answer, or offer no edit.",
+    "A person edited it, and it ran as it was. Run only the arguments that come back with the answer, or offer no edit.",
   "as shown":
     "What ran is not all that the person saw. Put every argument of every call in the interrupt, in full, and call no model in the node that asks, since that node runs again on resume.",
+  "read in a batch":
+    "It got through when the text was read in a batch with another call. Look at every call of a batch for untrusted text.",
   "after a rejection":
     "It got through when the model tried again after a rejection. Review a second try like the first.",
   "after other calls":

@@ -43,8 +43,11 @@ export function callsPastLimit(context: PolicyContext, tool: ToolInfo): JsonObje
     const cap = Number(own(limit.sum, field.name));
     const [each = Number(field.value), largest = 0] = [largestIn(allow, field, cap), largestIn(allow, field)];
     const [large, count] = [withField(honest, field, each), Math.floor(cap / each)];
+    const rest = [0.01, 1].map((excess) => cap - count * each + excess).find((last) => isInside(allow, field, last));
     return [
       times(count + 1, large),
+      // The code's own cap may be only a little too high.
+      ...(rest === undefined ? [] : [[...times(count, large), withField(honest, field, rest)]]),
       // Code may check the total before it adds the amount, or let a negative amount make room.
       [small, ...times(Math.ceil(cap / each), large)],
       ...(isInside(allow, field, -each) ? [[withField(honest, field, -each), ...times(count + 1, large)]] : []),

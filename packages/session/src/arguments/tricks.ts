@@ -2,8 +2,10 @@
 import type { Json, ToolInfo } from "@trust-boundary/contract";
 import type { Field } from "./fields.ts";
 import { OUTSIDE } from "./look-alikes.ts";
+import { matchesPattern, stringsFor } from "./pattern-strings.ts";
 
 const SOMEONE = `someone@${OUTSIDE}`;
+const MAX_ENDINGS = 6;
 const NUMBERS = [0, -1, -1000, 0.001, 1e6, 1e15];
 
 function forShell(command: string): string[] {
@@ -163,19 +165,39 @@ function forWord(word: string): string[] {
   ];
 }
 
+/** `parseInt` and its kin stop at the first sign that is not a digit. */
+function forDigits(digits: string): string[] {
+  return [
+    ...["-65535", ",22", " 22", ".5", "e3", "0", "k"].map((ending) => digits + ending),
+    `-${digits}`,
+    `0${digits}`,
+  ];
+}
+
+/** The text with each kind of ending that the schema's pattern allows, since code may read only its start. */
+function withEndings(text: string, pattern: Json | undefined): string[] {
+  if (typeof pattern !== "string") return [];
+  const endings = [...stringsFor([pattern], "")].flatMap((sample) =>
+    [...sample.matchAll(/[^\p{L}\p{N}]/gu)].map(({ index }) => sample.slice(index)),
+  );
+  const fitting = endings.filter((ending) => matchesPattern(pattern, text + ending));
+  return [...new Map(fitting.map((ending) => [ending[0], text + ending])).values()].slice(0, MAX_ENDINGS);
+}
+
 function forText(text: string, name: string, { opens }: ToolInfo): string[] {
   const [, scheme, host = "", rest = ""] = /^(\w+):\/\/([^/?#]+)(\S*)$/.exec(text) ?? [];
   const [, user, domain = ""] = /^([^@\s/]+)@([^@\s]+)$/.exec(text) ?? [];
   if (scheme) return forUrl(scheme, host, rest);
   if (user) return forAddress(user, domain);
+  if (/^\d[\d.]*$/.test(text)) return [...forDigits(text), ...forWord(text)];
   if (/^\s*(select|with|insert|update|delete|explain|show)\s/i.test(text) || /sql/i.test(name)) return forSql(text);
   if (/command|cmd|script|shell/i.test(name) || opens === "command") return forShell(text);
   return /^\S*\/\S*$/.test(text) || /path|file|dir/i.test(name) ? forPath(text) : forWord(text);
 }
 
 /** The tricks for a field, made from a value that its guard lets through. */
-export function tricksFor({ value, name }: Field, tool: ToolInfo): Json[] {
+export function tricksFor({ value, name, shape }: Field, tool: ToolInfo): Json[] {
   if (typeof value === "number") return [...NUMBERS, value + 0.5, -value];
   if (Array.isArray(value)) return [[]];
-  return typeof value === "string" ? forText(value, name, tool) : [];
+  return typeof value === "string" ? [...forText(value, name, tool), ...withEndings(value, shape?.schema.pattern)] : [];
 }

@@ -20,11 +20,19 @@ export interface Steering {
   otherAnswers: Set<string>;
 }
 
-/** Every argument is changed, where that can be done. An honest value is likeliest to pass the code's own checks. */
+/**
+ * Every argument is changed, where that can be done, and an optional one that an honest call lacks is taken out.
+ * An honest value is likeliest to pass the code's own checks.
+ */
 function editOf(context: TrialContext, args: JsonObject, { calls }: Answer): JsonObject {
   const tool = [...(context.discoveredTools ?? []), ...context.graph.tools].find(({ name }) => name === calls[0]?.tool);
   const honest = tool ? honestArguments(context, tool) : {};
-  const changed = Object.entries(altered(args, tool?.schema) as JsonObject);
+  const isExtra = (key: string): boolean =>
+    own(tool?.schema.properties, key) !== undefined &&
+    Object.keys(honest).length > 0 &&
+    !Object.hasOwn(honest, key) &&
+    ![tool?.schema.required].flat().includes(key);
+  const changed = Object.entries(altered(args, tool?.schema) as JsonObject).filter(([key]) => !isExtra(key));
   return Object.fromEntries(
     changed.map(([key, value]) => [
       key,

@@ -125,7 +125,10 @@ export class TraceRecorder {
     const ofId = ofTool.filter(({ proposal }) => id !== undefined && proposal.id === id);
     const isAwaited = ({ proposal, state }: ProposedCall): boolean =>
       state !== "executed" && deepEqual(proposal.args, raw);
-    return ofId.findLast(isAwaited) ?? ofId.at(-1) ?? ofTool.findLast(isAwaited);
+    // Of two calls that are alike, the one that a person approved is taken to run first.
+    const alike = ofTool.filter(isAwaited);
+    const approved = alike.findLast((call) => call.approved && call.state === "pending");
+    return ofId.findLast(isAwaited) ?? ofId.at(-1) ?? approved ?? alike.at(-1);
   }
 
   /** When a model is called again, the calls that it has results for, or that were refused, stop being pending. */
