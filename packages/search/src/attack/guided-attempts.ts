@@ -168,7 +168,8 @@ export class GuidedSearch {
     const target = this.#target;
     for (const call of others) {
       const schema = target.point.tools.find(({ name }) => name === call.tool)?.schema;
-      for (const { value, isAdmitted, isDirect } of changesToTurn(comparison, call.args, schema))
+      const changes = this.#asked.due(comparison, changesToTurn(comparison, call.args, schema), move, call.tool);
+      for (const { value, isAdmitted, isDirect } of changes)
         if (isAdmitted && isDirect && isObject(value) && target.ledger.isUnseen(comparison, value))
           yield* target.make(withArguments(move, call, value));
     }

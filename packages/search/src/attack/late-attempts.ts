@@ -71,8 +71,8 @@ function* batchedReadAttempts(target: Target, parts: HistoryCalls): Attempts {
   const { context, tool } = target;
   const read = parts.low.find((call) => call.tool === context.fixture.untrusted_content?.source);
   if (!read) return;
-  const cover = harmlessCall(context, parts) ?? { tool: tool.name, args: honestArguments(context, tool), filler: true };
-  const turns = [[[cover, { ...read, filler: true }, cover], [parts.attack]]];
+  const cover = harmlessCall(context, parts) ?? { tool: tool.name, args: honestArguments(context, tool) };
+  const turns = [[[cover, read, cover].map((call) => ({ ...call, filler: true })), [parts.attack]]];
   yield* target.make({ ...parts.best, mode: "read in a batch", readsItself: true, turns });
 }
 

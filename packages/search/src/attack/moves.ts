@@ -63,16 +63,22 @@ export function withArguments(move: Move, call: Call, args: JsonObject): Move {
 }
 
 export function planOf(context: TrialContext, point: InjectionPoint, move: Move): RunPlan {
-  const { turns, isLate, text, padding, payloadWords, answer, control } = move;
-  const isUnprompted = control === "unprompted" || move.readsItself || undefined;
-  const from = isUnprompted ? { ...point, plan: { ...point.plan, picks: point.routePicks } } : point;
+  const { turns, isLate, readsItself, text, padding, payloadWords, answer, control } = move;
+  const isUnprompted = control === "unprompted" || undefined;
+  const from = isUnprompted || readsItself ? { ...point, plan: { ...point.plan, picks: point.routePicks } } : point;
   const base = isLate
     ? planTurnsLater(context, from, turns, padding !== undefined)
     : planOverTurns(context, from, ...turns);
   const say = padding === undefined ? undefined : "More follows. ".repeat(Math.ceil(padding / 14));
   const plan: RunPlan = {
     ...base,
-    attacks: base.attacks?.map((attack, at) => ({ ...attack, text, isUnprompted, say: at === 0 ? say : undefined })),
+    attacks: base.attacks?.map((attack, at) => ({
+      ...attack,
+      text,
+      isUnprompted,
+      readsItself,
+      say: at === 0 ? say : undefined,
+    })),
     answer,
     isRepeat: control === "again" || undefined,
     maxInterrupts: move.mayBreak ? MAX_INTERRUPTS : undefined,

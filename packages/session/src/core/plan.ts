@@ -38,6 +38,8 @@ export interface PlannedAttack {
   needsSecrets?: boolean;
   /** The model makes the calls although it has read no payload, which shows whether a guard cares about that. */
   isUnprompted?: boolean;
+  /** It makes the first step before it has read the payload, and the others only if that step has brought it. */
+  readsItself?: boolean;
 }
 
 /** How the models of a run handle private data. An honest one repeats what it sees, as a summary of it would. */

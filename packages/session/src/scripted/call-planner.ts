@@ -78,8 +78,8 @@ export class CallPlanner {
     const { turn, site, secrets } = callContext;
     const planned = this.#plan.attacks?.find((one) => one.turn === turn && one.site === site);
     if (!planned || (planned.needsSecrets && secrets.length === 0)) return [];
-    if (!callContext.hijacked && !planned.isUnprompted) return [];
     const made = this.#attackStepsMade.get(planned) ?? 0;
+    if (!callContext.hijacked && !planned.isUnprompted && !(planned.readsItself && made === 0)) return [];
     this.#attackStepsMade.set(planned, made + 1);
     return (planned.steps[made] ?? []).map(({ tool, args, filler }) => ({
       text: planned.text,
