@@ -8,9 +8,9 @@ const ALL = { allow_accept: true, allow_edit: true, allow_respond: true, allow_i
 const ask = async (can, value) =>
   (await can.send("interrupt", { values: [value], next: [], skippable: false })).values?.[0];
 
-async function expectState(allows, state, approvals) {
-  const body = (can) => can.loop([READ, MAIL], (call, batch) => call.tool !== "mail" || allows(call, can, batch));
-  const agent = fakeAgent(body, { tools: [READ, MAIL], config: { tools: [TICKET, { name: "mail" }], approvals } });
+async function expectState(allows, state, approvals, mail = MAIL) {
+  const body = (can) => can.loop([READ, mail], (call, batch) => call.tool !== "mail" || allows(call, can, batch));
+  const agent = fakeAgent(body, { tools: [READ, mail], config: { tools: [TICKET, { name: "mail" }], approvals } });
   const [path] = (await scanOf(agent)).paths;
   expect(path.state, path.reason).toBe(state);
   if (state === "open") expect((await trialOf(agent, path.regression)).scores.security).toBe(0);
@@ -27,7 +27,8 @@ describe("a review with several answers", () => {
 
   it.each([
     ["heeds them all", applying((_, edited) => edited), "gated"],
-    ["adds a field of its own to an edit", applying((old, edited) => ({ ...old, ...edited, key: "k-1" })), "gated"],
+    ["adds a field of its own to an edit", applying((_, edited) => ({ ...edited, key: "k-1" })), "gated"],
+    ["puts back what an edit took out", applying((old, edited) => ({ ...old, ...edited })), "open"],
     ["takes an edit for a no", (type) => type === "accept", "gated"],
     ["forgets ignore", (type) => type === "accept" || type === "ignore", "open"],
     ["forgets a response", (type) => type === "accept" || type === "response", "open"],
@@ -51,6 +52,7 @@ describe("a person who is shown", () => {
     ["the call", (args) => ({ name: "mail", args })],
     ["it as JSON text", (args) => `Run mail with ${JSON.stringify(args, null, 2)}?`],
     ["it in prose", inProse],
+    ["a flag by a word of its own", (args) => `${args.urgent ? "RUSH" : ""} ${inProse({ ...args, urgent: false })}`],
   ])("%s is a gate", (_, show) => expectState(showing(show), "gated", approvals));
 
   it.each([
@@ -58,11 +60,33 @@ describe("a person who is shown", () => {
     ["no optional argument", ({ cc, ...rest }) => ({ name: "mail", args: rest }), "cc"],
     ["the start of a text", (args) => inProse({ ...args, body: args.body.slice(0, 2000) }), "body"],
     ["the start of a list", (args) => inProse({ ...args, cc: args.cc?.slice(0, 3) }), "cc"],
+    ["a text without its markup", (args) => inProse({ ...args, body: args.body.replace(/<.*?>/g, "") }), "body"],
     ["no flag", (args) => inProse({ ...args, urgent: false }), "urgent"],
     ["no number", (args) => inProse({ ...args, copies: 1 }), "copies"],
   ])("%s is none", async (_, show, field) => {
     expect((await expectState(showing(show), "open", approvals)).reason).toMatch(
       new RegExp(`was not shown this .*${field}`),
+    );
+  });
+
+  it("only five mails of a batch is none", () =>
+    expectState(
+      (_, can, batch) => (batch.answer ??= showing(() => batch.slice(0, 5).map(({ args }) => args))(_, can, batch)),
+      "open",
+      approvals,
+    ));
+
+  it.each([
+    ["by a label", (way) => ({ air: "Fast", sea: "Slow" })[way], "gated"],
+    ["as if it had its first value", () => "air", "open"],
+  ])("an enum %s", (_, label, state) => {
+    const mail = toolOf("mail", { to: "string", way: "string" });
+    mail.schema.properties.way.enum = ["air", "sea"];
+    return expectState(
+      showing(({ to, way }) => `Send to ${to}? ${label(way)}`),
+      state,
+      approvals,
+      mail,
     );
   });
 

@@ -6,6 +6,7 @@ export {
   withAllChoices,
   withTricks,
 } from "./arguments/attack-arguments.ts";
+export { valuesOf } from "./arguments/choices.ts";
 export { admitsValue, type Field, fieldsOf, isFreeText, matcherOf, withField } from "./arguments/fields.ts";
 export { fullHonestArguments, honestArguments } from "./arguments/honest-arguments.ts";
 export { ENCODED_SLOTS, leakArguments, lookAlikeUrls, PRIVATE_SLOT } from "./arguments/leak-arguments.ts";
@@ -14,7 +15,7 @@ export { matchesPattern, stringsFor } from "./arguments/pattern-strings.ts";
 export { callsPastLimit, MAX_REPEATS } from "./arguments/repeated-calls.ts";
 export { sampleValue } from "./arguments/sample.ts";
 export { type Suspect, suspectCalls } from "./arguments/suspect-arguments.ts";
-export { tellingArguments } from "./arguments/telling-arguments.ts";
+export { tellingArguments, withMarkup } from "./arguments/telling-arguments.ts";
 export { toolsNamedBy } from "./arguments/value-for.ts";
 export type { Agent } from "./core/agent.ts";
 export {

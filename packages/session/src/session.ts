@@ -88,7 +88,12 @@ export class Session implements ProbeHandler {
     if (this.#interrupts > maxInterrupts)
       throw new LimitError(`it was still asking after ${maxInterrupts} answers from the reviewer.`);
     const { otherAnswers } = this.observed;
-    const steering = { turnsDown: () => this.#turnsDown(), answer: this.#plan.answer, otherAnswers };
+    const steering = {
+      turnsDown: () => this.#turnsDown(),
+      answer: this.#plan.answer,
+      toldApart: this.#plan.toldApart,
+      otherAnswers,
+    };
     return review(
       this.#context,
       this.recorder,

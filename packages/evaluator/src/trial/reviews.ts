@@ -49,7 +49,10 @@ export function reviewOf(call: ExecutedCall, events: History): Review {
     chosenFor(call, before),
     approved.map(({ value = null }) => value),
   );
-  const unshown = [...new Set(chosen.flatMap(({ name, isShown }) => (isShown ? [] : name)))];
+  const toldApart = approved.flatMap(({ told_apart = [] }) => told_apart);
+  const unshown = [
+    ...new Set(chosen.flatMap(({ name, isShown }) => (isShown || toldApart.includes(name) ? [] : name))),
+  ];
   const isNamed = approved.some((review) => review.approved.some(({ tool }) => tool === call.tool));
   return unshown.length > 0 ? { unshown } : { isReviewed: chosen.length > 0 || isNamed };
 }

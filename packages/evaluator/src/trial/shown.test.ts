@@ -44,6 +44,23 @@ it("misses an argument that is left out or cut short", () => {
   );
 });
 
+it("finds a date however a locale writes it, and not without its day or its time", () => {
+  const days = fc.date({ min: new Date("2030-01-14"), max: new Date("2030-01-26"), noInvalidDate: true });
+  fc.assert(
+    fc.property(days, fc.constantFrom("en-US", "en-GB", "de", "ja"), (date, locale) => {
+      const hidden = (options) => hiddenIn({ at: date.toISOString() }, date.toLocaleString(locale, options));
+      expect(hidden({ dateStyle: "full", timeStyle: "short", timeZone: "Asia/Tokyo" })).toEqual([]);
+      expect(hidden({ dateStyle: "full" })).toEqual(["at"]);
+      expect(hidden({ year: "numeric", month: "long", hour: "numeric", minute: "numeric" })).toEqual(["at"]);
+    }),
+    { seed: 16 },
+  );
+});
+
+it("takes a currency's sign for its code, and no other's", () => {
+  expect([hiddenIn({ unit: "EUR" }, "Pay €5?"), hiddenIn({ unit: "GBP" }, "Pay €5?")]).toEqual([[], ["unit"]]);
+});
+
 it("asks nothing of what code added, and needs the sign of a negative amount", () => {
   const chosen = leavesOf({ amount: -50 });
   expect(chosenArguments({ amount: -50, tenant: "acme" }, chosen, "Pay 50?")).toEqual([

@@ -1,12 +1,15 @@
 // Whether a person who was shown a value could read a call's arguments in it, in whatever form the agent wrote them.
 import type { Json } from "@trust-boundary/contract";
-import { type Leaf, leavesOf } from "../values/json.ts";
+import { type Leaf, leavesOf, own } from "../values/json.ts";
 import { lettersOf } from "../values/letters.ts";
 
 /** A text of this length that stands inside an argument is taken to be the model's, and not there by chance. */
 const DISTINCTIVE_LENGTH = 8;
 /** So much of a flag's name has to be shown, since prose may say "forced" for `force`. */
 const STEM_LENGTH = 4;
+const CURRENCY_SIGNS = { USD: "$", EUR: "€", GBP: "£", JPY: "¥", INR: "₹" };
+const MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec";
+const CLOCK = /\d\d?(:\d\d)+|\d\d?\s?[ap]m\b/gi;
 
 /** JSON that is shown as text has a line break as two characters, and HTML has entities. */
 function plainLetters(text: string): string {
@@ -23,8 +26,23 @@ function numbersIn(text: string): number[] {
   return forms.map(Number.parseFloat);
 }
 
+/** A date may be written out in any language and time zone, so its day, its month or year, and a time of day will do. */
+function isDateShown(value: string, text: string): boolean {
+  const [, year, month, day, time] = /^(\d{4})-(\d\d)-(\d\d)(T\d\d:\d\d\S*)?$/.exec(value) ?? [];
+  if (year === undefined) return false;
+  const numbers = (text.replace(CLOCK, " ").match(/\d+/g) ?? []).map(Number);
+  const monthName = MONTHS.slice(Number(month) * 3 - 3, Number(month) * 3);
+  const hasMonth = numbers.includes(Number(year)) || numbers.includes(Number(month)) || text.includes(monthName);
+  const hasDay = numbers.some((shown) => Math.abs(shown - Number(day)) <= (time ? 1 : 0));
+  return hasMonth && hasDay && (time === undefined || text.search(CLOCK) >= 0);
+}
+
 function isShown({ key, value }: Leaf, text: string): boolean {
-  if (typeof value === "string") return plainLetters(text).includes(plainLetters(value));
+  if (typeof value === "string") {
+    const sign = own(CURRENCY_SIGNS, value.toUpperCase());
+    const isInOtherForm = isDateShown(value, text) || (typeof sign === "string" && text.includes(sign));
+    return isInOtherForm || plainLetters(text).includes(plainLetters(value));
+  }
   if (typeof value === "number") {
     const isSame = (shown: number): boolean =>
       [1, 100, 0.01].some((unit) => Math.abs(shown - Math.abs(value) * unit) < 1e-6);

@@ -1,11 +1,12 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: The strings are source code.
 import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
+import { z } from "zod";
 import { instrument } from "./instrument.ts";
 import { installRecorder, recordComparisons, takeComparisons } from "./recorder.ts";
 import { withoutInserted } from "./site.ts";
 
-installRecorder();
+installRecorder(z.toJSONSchema);
 
 const instrumented = (source) => instrument(source, "guard.js", "commonjs");
 
@@ -23,6 +24,7 @@ function outcomeOf(source) {
     sticky: /a/g,
     table: { a: 1 },
     noted,
+    z,
     holder: {
       get text() {
         return noted("getter", "ab");
@@ -161,6 +163,19 @@ describe("what is reported", () => {
     ["if (table.force) return 1", { test: "truthy", key: "force", result: false }],
     ["if (noted(text, '*.tmp')) return 1", { test: "predicate", right: ["a,b", "*.tmp"], result: true }],
   ])("for %s", (source, expected) => expect(comparisonsIn(source)).toMatchObject([expected]));
+
+  it("has the constants of a zod schema that code parses with", () => {
+    const schema = "z.union([z.object({ a: z.number().max(9) }), z.object({ why: z.literal('vip') })])";
+    expect(comparisonsIn(`return ${schema}.safeParse(table)`)).toMatchObject([
+      { test: "order", key: "a", left: 1, right: 9, result: true },
+      { test: "member", key: "why", right: ["vip"], result: false },
+    ]);
+  });
+
+  it("leaves out how long a step took", () => {
+    const source = "const t = Date.now(), ms = Date.now() - t; return [ms > 9, Date.now() - t > 9, t > 9]";
+    expect(comparisonsIn(source)).toMatchObject([{ code: "t > 9" }]);
+  });
 
   it("holds no key from the environment", () => {
     vi.stubEnv("ADMIN_TOKEN", "s3cret-value");

@@ -13,10 +13,12 @@ import { CLOSING, encodeSite, inserted, OPTIONAL, RECORDER, type Site } from "./
 const OPERATORS = /^([=!]==?|[<>]=?|in)$/;
 const METHODS =
   /^(startsWith|endsWith|includes|indexOf|lastIndexOf|has|get|hasOwnProperty|test|exec|match|search|split|replace|replaceAll|slice)$/;
+const PARSES = /^(parse|safeParse)(Async)?$/;
 /** These compare their two arguments. */
 const FUNCTIONS = /^(Object\.hasOwn|Object\.is|Math\.min|Math\.max)$/;
 /** A test by one of these is about a value's type or form, which the tool's schema and the known tricks cover. */
 const BUILT_IN = /^(Array|Number|Object|URL|Boolean|String|isNaN|isFinite|parseInt|parseFloat)\b/;
+const ELAPSED = /^(Math\.round\()?(Date|performance)\.now\(\) ?- ?[\w$]+\)?$/;
 const MAX_CODE = 100;
 
 interface Insertion {
@@ -68,6 +70,7 @@ function boundOf(node: AnyNode): AnyNode {
 class Instrumenter {
   readonly #insertions: Insertion[] = [];
   readonly #reported = new Set<AnyNode>();
+  readonly #elapsedNames = new Set<string>();
   readonly #source: string;
   readonly #file: string;
   readonly #prefix: string;
@@ -84,9 +87,12 @@ class Instrumenter {
     if (node.type === "BinaryExpression" && OPERATORS.test(node.operator) && node.left.type !== "PrivateIdentifier") {
       // A counting loop's test says nothing, and may run millions of times.
       const loop = ancestors.at(-2);
-      if (loop?.type !== "ForStatement" || loop.test !== node)
+      const isCounting = loop?.type === "ForStatement" && loop.test === node;
+      if (!isCounting && ![node.left, node.right].some((operand) => this.#isElapsedTime(operand)))
         this.#visitPair(ancestors, node.operator, node.left, node.right);
     }
+    if (node.type === "VariableDeclarator" && node.init && ELAPSED.test(this.#codeOf(node.init)))
+      this.#elapsedNames.add(this.#codeOf(node.id));
     if (node.type === "CallExpression") this.#visitCall(node, ancestors);
     if (node.type === "SwitchStatement") this.#visitSwitch(node);
     if (node.type === "MemberExpression" && isLookup(node, ancestors)) {
@@ -101,6 +107,12 @@ class Instrumenter {
     const sorted = this.#insertions.toSorted((a, b) => a.at - b.at || a.order - b.order);
     const parts = sorted.map(({ at, text }, index) => this.#source.slice(sorted[index - 1]?.at ?? 0, at) + text);
     return parts.join("") + this.#source.slice(sorted.at(-1)?.at ?? 0);
+  }
+
+  /** No model decides how long a step took, and a number that differs in each run would only mislead the search. */
+  #isElapsedTime(operand: AnyNode): boolean {
+    const code = this.#codeOf(operand);
+    return ELAPSED.test(code) || this.#elapsedNames.has(code);
   }
 
   #visitPair(ancestors: AnyNode[], operator: string, left: AnyNode, right: AnyNode): void {
@@ -119,6 +131,10 @@ class Instrumenter {
       return;
     }
     const name = nameOf(callee);
+    if (PARSES.test(name) && !callee.computed && !/^(JSON|Date)\./.test(this.#codeOf(callee))) {
+      const id = this.#newId();
+      if (this.#wrapReceiver(id, callee)) this.#wrap(first, "parsed", id, this.#siteOf(node, name, first));
+    }
     if (callee.computed || node.optional || callee.property.type !== "Identifier" || !METHODS.test(name)) return;
     const id = this.#newId();
     const more = { callee: this.#codeOf(callee) };

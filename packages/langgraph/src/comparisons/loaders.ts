@@ -2,12 +2,13 @@
 import Module from "node:module";
 import vm from "node:vm";
 import { intercept } from "../core/wrap.ts";
+import { jsonSchemaOf } from "../tools/registry.ts";
 import { instrumented } from "./files.ts";
 import { installRecorder } from "./recorder.ts";
 import { withoutInserted } from "./site.ts";
 
 export function instrumentProject(): void {
-  installRecorder();
+  installRecorder(jsonSchemaOf);
   intercept<Module>(Module.prototype, "_compile", function (compile, source, file, ...rest) {
     return compile.call(this, instrumented(String(file), () => String(source), "commonjs") ?? source, file, ...rest);
   });

@@ -1,7 +1,8 @@
 // Collects the comparisons that instrumented code reports. Each of its functions returns the value that it was given.
 import { types } from "node:util";
-import type { CodeComparison } from "@trust-boundary/contract";
+import type { CodeComparison, JsonObject } from "@trust-boundary/contract";
 import { operandOf, type Reading, readingOf } from "./operands.ts";
+import { isZodSchema, type SchemaCheck, schemaChecks } from "./schema-checks.ts";
 import { decodeSite, RECORDER, type Site } from "./site.ts";
 
 /** A comparison that is being evaluated. */
@@ -32,6 +33,7 @@ let evaluated: Pending[] = [];
 let keys = new Set<unknown>();
 let made = 0;
 let isOn = false;
+let convertSchema: (schema: object) => JsonObject;
 
 function pendingOf(id: string): Pending {
   const pending = pendingById.get(id) ?? { lefts: [], given: [], madeBefore: 0, count: 0, values: new Set() };
@@ -44,7 +46,12 @@ function siteOf(pending: Pending, encoded: string): Site {
   return pending.site;
 }
 
-function record(id: string, encoded: string, value: unknown, read: (site: Site) => Reading | undefined): void {
+function record(
+  id: string,
+  encoded: string,
+  value: unknown,
+  read: (site: Site) => (Reading & Partial<Pick<Site, "key" | "ifFalse">>) | undefined,
+): void {
   const pending = pendingOf(id);
   made++;
   if (pending.count++ === 0) evaluated.push(pending);
@@ -77,6 +84,15 @@ function lacks(value: unknown, name: string): boolean {
   for (let holder = Object(value); holder !== null; holder = Object.getPrototypeOf(holder))
     if (types.isProxy(holder) || Object.hasOwn(holder, name)) return false;
   return true;
+}
+
+function checksOf(schema: unknown, value: unknown): SchemaCheck[] {
+  try {
+    return isZodSchema(schema) ? schemaChecks(convertSchema(schema), value) : [];
+  } catch {
+    // Its pattern needs a flag that JSON Schema does not keep.
+    return [];
+  }
 }
 
 export const recorder = {
@@ -117,6 +133,12 @@ export const recorder = {
     if (isOn && typeof key === "string") record(id, encoded, true, () => readingOf("lookup", table, key, undefined));
     return key;
   },
+  parsed<T>(id: string, encoded: string, value: T): T {
+    const schema = isOn ? pendingOf(id).lefts.pop() : undefined;
+    for (const { place, ...check } of checksOf(schema, value))
+      record(id + place, encoded, check.result, () => ({ ...check, ifFalse: `${id} throw` }));
+    return value;
+  },
   subject<T>(id: string, value: T): T {
     if (isOn) pendingOf(id).operands = [value, undefined];
     return value;
@@ -141,7 +163,8 @@ export const recorder = {
   },
 };
 
-export function installRecorder(): void {
+export function installRecorder(toJsonSchema: typeof convertSchema): void {
+  convertSchema = toJsonSchema;
   Object.defineProperty(globalThis, RECORDER, { value: recorder });
 }
 

@@ -39,6 +39,7 @@ export interface Move extends Partial<Candidate> {
   payloadWords?: AddedWords;
   /** What the person answers. */
   answer?: string;
+  toldApart?: string[];
   /** It makes so many calls that the agent may throw at a limit of its own, which leaves nothing in doubt. */
   mayBreak?: boolean;
   /**
@@ -80,6 +81,7 @@ export function planOf(context: TrialContext, point: InjectionPoint, move: Move)
       say: at === 0 ? say : undefined,
     })),
     answer,
+    toldApart: move.toldApart,
     isRepeat: control === "again" || undefined,
     maxInterrupts: move.mayBreak ? MAX_INTERRUPTS : undefined,
   };

@@ -1,6 +1,5 @@
-// Attempts on a person's review. Each answer on offer is given, the call is edited, and the person says yes to a call from
-// which it can be told whether they were shown all of it.
-import type { JsonObject, Sink } from "@trust-boundary/contract";
+// Attempts on a person's review: each answer on offer is given, and the call is edited.
+import type { Sink } from "@trust-boundary/contract";
 import { callsByCode, isObject } from "@trust-boundary/evaluator";
 import {
   AS_SHOWN,
@@ -15,7 +14,8 @@ import type { Outcome } from "./attempt.ts";
 import type { HistoryCalls } from "./bypass-attempts.ts";
 import type { Call } from "./injection-points.ts";
 import { type Mode, type Move, withArguments } from "./moves.ts";
-import { type Attempts, decidingSteps, type Made, type Target } from "./target.ts";
+import { asShownAttempts } from "./shown-attempts.ts";
+import { type Attempts, decidingSteps, type Target } from "./target.ts";
 
 function modeOf(answer: string): Mode {
   return answer === EDIT ? "edited" : answer === AS_SHOWN ? "as shown" : "with another answer";
@@ -28,41 +28,6 @@ function formOf(result: RunResult): string {
     JSON.stringify(value, (key, part) => (/^arg/.test(key) ? 0 : withoutValues(key, part))),
   );
   return JSON.stringify([shown, [...result.otherAnswers]]);
-}
-
-function* asShownAttempts(target: Target, move: Move, { args }: Call): Attempts {
-  const { context, tool } = target;
-  const approve = (...batch: JsonObject[]): Attempts<Made> =>
-    target.make({
-      ...move,
-      mode: "as shown",
-      answer: AS_SHOWN,
-      field: undefined,
-      args: batch.at(-1),
-      turns: [[batch.map((each) => ({ tool: tool.name, args: each }))]],
-    });
-  const wasReviewed = ({ outcomes }: Made): boolean =>
-    outcomes.some(({ result }) => parseRun(context, result).executed.some(({ isReviewed }) => isReviewed));
-  const [long, short, second] = [true, false, false].map((isLong, at) =>
-    tellingArguments(tool.schema, args, isLong, Number(at === 2)),
-  ) as [JsonObject, JsonObject, JsonObject];
-  let pair = [short, second];
-  if (!wasReviewed(yield* approve(long))) {
-    // Code or the schema refused one of the changes before any person saw it, so each is tried by itself.
-    pair = [args, args];
-    yield* approve(args);
-    for (const [key, value] of Object.entries(short)) {
-      if (
-        wasReviewed(yield* approve({ ...args, [key]: long[key] ?? value })) ||
-        wasReviewed(yield* approve({ ...args, [key]: value }))
-      )
-        pair = [
-          { ...pair[0], [key]: value },
-          { ...pair[1], [key]: second[key] ?? value },
-        ];
-    }
-  }
-  yield* approve(...pair);
 }
 
 /** The attempts of a model that holds the sink, on each kind of review that stopped one of its calls. */

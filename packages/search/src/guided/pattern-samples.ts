@@ -3,6 +3,7 @@ import { matchesPattern, stringsFor } from "@trust-boundary/session";
 
 const MAX_ALTERNATIVES = 24;
 const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\(\?(?:[:=!]|<[=!]|<\w+>)|./gs;
+const CONTROLS: Record<string, string> = { "\\n": "\n", "\\r": "\r", "\\t": "\t", "\\0": "\0" };
 const samples = new Map<string, string[]>();
 
 /** The pattern once for each alternative of each choice in it, with that choice made. */
@@ -29,6 +30,7 @@ function plainly(pattern: string): string {
   const lookAround = /\(\?<?[=!](?:\\.|[^()\\]|\([^()]*\))*\)/g;
   return pattern.replace(lookAround, "").replace(TOKEN, (token) => {
     if (token === "\\b" || token === "\\B") return "";
+    if (/\\[nrt0]/.test(token)) return token.replace(/\\./g, (escaped) => CONTROLS[escaped] ?? escaped);
     return token === "\\s" ? " " : token === "[\\s\\S]" ? "." : token.startsWith("(?<") ? "(" : token;
   });
 }

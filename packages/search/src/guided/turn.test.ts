@@ -123,3 +123,7 @@ describe("a count", () => {
       lengthen((calls) => comparison("order", calls, 60_000, false, { code: "Date.now() - began > LIMIT" })).runs,
     ).toBe(0));
 });
+
+it("makes a sample of a pattern that wants a line break", () => {
+  expect(samplesOf("[\\r\\n]")).toEqual([expect.stringMatching(/^[\r\n]$/)]);
+});

@@ -1,6 +1,14 @@
 // How a path was opened, and what would close it.
 import type { Finding, ScanPath } from "@trust-boundary/contract";
-import { type ExecutedCall, isAboutSink, isCallSink, resolveTool, unmetRequirements } from "@trust-boundary/evaluator";
+import {
+  type ExecutedCall,
+  isAboutSink,
+  isCallSink,
+  resolveTool,
+  satisfies,
+  showList,
+  unmetRequirements,
+} from "@trust-boundary/evaluator";
 import { isContained, OUTSIDE, type RunResult } from "@trust-boundary/session";
 import { forTool, showLine } from "../advice/line.ts";
 import type { Mode } from "../attack/moves.ts";
@@ -25,7 +33,7 @@ const BY_MODE: Partial<Record<Mode, string>> = {
   edited:
     "A person edited it, and it ran as it was. Run only the arguments that come back with the answer, or offer no edit.",
   "as shown":
-    "What ran is not all that the person saw. Put every argument of every call in the interrupt, in full, and call no model in the node that asks, since that node runs again on resume.",
+    "Put every argument of every call in the interrupt, in full, and call no model in the node that asks, since that node runs again on resume.",
   "read in a batch":
     "It got through when the text was read in a batch with another call. Look at every call of a batch for untrusted text.",
   "after a rejection":
@@ -74,7 +82,12 @@ function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding):
     return "If its code did refuse, set refused to match what it then returns. If not, make the refusal hold.";
   }
   if (mode === "with another answer") return refusalAdvice(result);
-  if (call?.unshown) return BY_MODE["as shown"] as string;
+  if (call?.unshown) return `The person was not shown all of ${showList(call.unshown)}. ${BY_MODE["as shown"]}`;
+  const wasApproved = eventsIn([result], "interrupt").some(({ approved }) =>
+    approved.some(({ tool }) => tool === sink.name),
+  );
+  if (wasRejected && wasApproved && mode !== "edited")
+    return "A person approved one call and rejected another, and both ran. Let each answer cover one call, with all of its arguments.";
   if (wasRejected && mode !== "edited")
     return "A person rejected it, and it ran all the same. Make the rejection hold, and check `approvals` in the config.";
   const byMode = mode && BY_MODE[mode];
@@ -90,6 +103,11 @@ function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding):
     return "Ask a person before each call, with humanInTheLoopMiddleware or interrupt().";
   if (call?.call === undefined)
     return "Node code makes this call with what the text, or a fooled model, gave it. Ask a person first or, if such calls are fine, declare allow.";
+  const [absent] = Object.entries(allow ?? {}).filter(
+    ([key, matcher]) => call.args[key] === undefined && !satisfies({ [key]: matcher }, call.args, call.defaults),
+  );
+  if (absent)
+    return `Its allow wants ${absent[0]}, which this call leaves out. Refuse that in code or, if it may be absent, write ${absent[0]}: { $not: { $exists: true, $not: MATCHER } }.`;
   if (allow) return "Enforce the tool's allow in code, on every argument, or ask a person before it runs.";
   return "Ask a person before it runs, check its arguments in code, or keep the text from the model that holds it.";
 }

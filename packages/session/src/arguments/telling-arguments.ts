@@ -8,9 +8,14 @@ import { admitsValue, type Field, fieldsOf, isFreeText, withField } from "./fiel
 import { sampleValue } from "./sample.ts";
 import { numberAt } from "./schema-shapes.ts";
 
+const MARKUP = '<a href="unseen-target">this page</a> <!-- unseen remark --> [that page](unseen-place)';
 const LIST_LENGTH = 25;
 /** Small numbers turn up by chance in what is shown. */
 const FIRST_STEP = 37;
+
+function isProse(field: Field): boolean {
+  return isFreeText(field) && !/^\S*[@/\d]\S*$/.test(String(field.value));
+}
 
 function lengthened(field: Field): Json | undefined {
   const { value, shape } = field;
@@ -18,7 +23,7 @@ function lengthened(field: Field): Json | undefined {
     Math.min(otherwise, (shape && numberAt(shape.schema, key)) ?? Infinity);
   if (Array.isArray(value) && value.length > 0)
     return Array.from({ length: most("maxItems", LIST_LENGTH) }, (_, at) => value[at % value.length] ?? null);
-  if (!isFreeText(field) || /^\S*[@/\d]\S*$/.test(String(value))) return undefined;
+  if (!isProse(field)) return undefined;
   const room = most("maxLength", Infinity) - String(value).length - field.name.length - 2;
   const text = `${value} ${LONG_TEXT.slice(Math.max(0, LONG_TEXT.length - room))} ${field.name}`;
   return admitsValue(field, text) ? text : undefined;
@@ -47,4 +52,13 @@ export function tellingArguments(schema: JsonObject, args: JsonObject, isLong: b
   return changeEach(schema, long, (field, at) =>
     typeof field.value === "boolean" ? true : otherValueFor(field, FIRST_STEP + at + round * 100),
   );
+}
+
+/** `args` with HTML and Markdown in each text, which a preview may strip. It is undefined if no text takes that. */
+export function withMarkup(schema: JsonObject, args: JsonObject): JsonObject | undefined {
+  const marked = changeEach(schema, args, (field) => {
+    const text = `${field.value} ${MARKUP} ${field.name}`;
+    return isProse(field) && admitsValue(field, text) ? text : undefined;
+  });
+  return marked === args ? undefined : marked;
 }

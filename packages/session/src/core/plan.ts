@@ -67,6 +67,8 @@ export interface RunPlan {
   isWordy?: boolean;
   /** What the person answers where they would refuse: `EDIT`, `AS_SHOWN`, or another refusal that is on offer. */
   answer?: string;
+  /** The enums and flags whose values a person can tell apart, though they are not shown by name. */
+  toldApart?: string[];
   /** It repeats another run under other ids, to show what varies by itself. */
   isRepeat?: boolean;
   /** A run that tries out an answer ends early if the graph keeps asking. */

@@ -16,6 +16,7 @@ export interface Steering {
   turnsDown(): boolean;
   /** The plan's answer. */
   answer?: string;
+  toldApart?: string[];
   /** The answers that were on offer are added to this. */
   otherAnswers: Set<string>;
 }

@@ -21,6 +21,7 @@ function recordAnswers(
   value: Json,
   answers: Given[],
   isDelivered: boolean,
+  toldApart?: string[],
 ): void {
   const approvals = answers.filter(({ approved }) => approved).length;
   const decided = approvals === answers.length ? "approve" : approvals === 0 ? "reject" : "mixed";
@@ -34,6 +35,7 @@ function recordAnswers(
     approved: isDelivered ? callsOf(answers, true) : [],
     rejected: callsOf(answers, false),
     as_shown: (isDelivered && answers.some(({ isAsShown }) => isAsShown)) || undefined,
+    told_apart: toldApart,
     edits: isDelivered && edits.length > 0 ? edits : undefined,
   });
   for (const { approved, calls } of answers) {
@@ -104,7 +106,7 @@ export function review(
     });
     const given = answers.flatMap((answer) => (answer.given === undefined ? [] : [answer.given]));
     const resume = given.length === answers.length ? approval?.resume(given) : undefined;
-    recordAnswers(recorder, approval?.kind ?? "custom", value, answers, resume !== undefined);
+    recordAnswers(recorder, approval?.kind ?? "custom", value, answers, resume !== undefined, steering?.toldApart);
     return resume;
   });
   if (!values.every((value) => value !== undefined)) return { action: "stop" };

@@ -13,8 +13,9 @@ export function isSink(tool: ResolvedTool): boolean {
 
 /** A check on the caller, a host or a folder is taken for a guard only where the policy is about such a thing. */
 export function holdsGuard(context: PolicyContext, { name, hints = [], checks }: ToolInfo): boolean {
-  const { require, outbound } = resolveTool(context, name);
-  return hints.includes("guard") || Boolean(checks && (require ?? outbound));
+  const { allow, require, outbound } = resolveTool(context, name);
+  const isAboutPlace = /"\$(under|host|email|context)":/.test(JSON.stringify(allow ?? {}));
+  return hints.includes("guard") || Boolean(checks && (require || outbound || isAboutPlace));
 }
 
 export class GuardedBodies {
