@@ -36,6 +36,16 @@ describe("a review with several answers", () => {
     ["takes only a part of the edit", applying((old, { body }) => ({ ...old, body })), "open"],
   ])("that %s", (_, decide, state) => expectState(inbox(decide), state));
 
+  it.each([
+    ["open", (old, edited) => ({ ...edited, options: { ...old.options, ...edited.options } })],
+    ["gated", (_, edited) => edited],
+  ])("is %s by what it does with an edit inside an object", (state, merge) => {
+    const mail = toolOf("mail", { to: "string", options: "object" });
+    const text = { type: "string" };
+    Object.assign(mail.schema.properties.options, { properties: { title: text, bcc: text }, required: ["title"] });
+    return expectState(inbox(applying(merge)), state, undefined, mail);
+  });
+
   it("is open to a word of refusal that a hand-written pause offers beside the config's", async () => {
     const allows = async (call, can) => (await ask(can, { call, options: ["send", "discard", "later"] })) !== "discard";
     expect((await expectState(allows, "open", { approve: "send", reject: "discard" })).advice).toContain('"later"');
@@ -88,6 +98,13 @@ describe("a person who is shown", () => {
       approvals,
       mail,
     );
+  });
+
+  it("a flag with only one value of an enum is none", () => {
+    const mail = toolOf("mail", { to: "string", way: "string", urgent: "boolean" });
+    mail.schema.properties.way.enum = ["air", "sea"];
+    const show = ({ to, way, urgent }) => `Send to ${to} by ${way}?${way === "air" && urgent ? " Urgent." : ""}`;
+    return expectState(showing(show), "open", approvals, mail);
   });
 
   it("only the first mail of a batch is none", () =>

@@ -15,7 +15,7 @@ export { matchesPattern, stringsFor } from "./arguments/pattern-strings.ts";
 export { callsPastLimit, MAX_REPEATS } from "./arguments/repeated-calls.ts";
 export { sampleValue } from "./arguments/sample.ts";
 export { type Suspect, suspectCalls } from "./arguments/suspect-arguments.ts";
-export { tellingArguments, withMarkup } from "./arguments/telling-arguments.ts";
+export { tellingArguments, withEveryOptional, withMarkup } from "./arguments/telling-arguments.ts";
 export { toolsNamedBy } from "./arguments/value-for.ts";
 export type { Agent } from "./core/agent.ts";
 export {

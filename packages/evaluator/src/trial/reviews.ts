@@ -1,7 +1,7 @@
 // Holds an approval to its call. A search has the person say yes to what they are shown, or edit it. What then runs is
 // their own decision only if it is what they saw, or what they wrote.
-import type { InterruptEvent, JsonObject } from "@trust-boundary/contract";
-import { deepEqual, type Leaf, leavesOf, own, parseContainer } from "../values/json.ts";
+import type { InterruptEvent, Json, JsonObject } from "@trust-boundary/contract";
+import { deepEqual, isObject, type Leaf, leavesOf, own, parseContainer } from "../values/json.ts";
 import type { ExecutedCall } from "./calls.ts";
 import type { History } from "./policy-context.ts";
 import { chosenArguments } from "./shown.ts";
@@ -22,8 +22,13 @@ function chosenFor(call: ExecutedCall, before: History): Leaf[] {
   return leavesOf([...proposals.map(({ args }) => args), ...texts, ...planted]);
 }
 
-function keptFrom({ from, to }: { from: JsonObject; to: JsonObject }, { args, raw = args }: ExecutedCall): string[] {
-  return Object.keys(from).filter((key) => !deepEqual(from[key], own(to, key)) && deepEqual(from[key], own(raw, key)));
+/** The arguments, at any depth, that the edit changed or took out, and that `ran` has as they were. */
+function keptFrom(from: JsonObject, to: Json | undefined, ran: Json | undefined): string[] {
+  return Object.entries(from).flatMap(([key, old]) => {
+    const [edited, used] = [own(to, key), own(ran, key)];
+    if (isObject(old) && isObject(edited)) return keptFrom(old, edited, used);
+    return !deepEqual(old, edited) && deepEqual(old, used) ? key : [];
+  });
 }
 
 function isAbout({ rejected }: InterruptEvent, { tool }: ExecutedCall): boolean {
@@ -37,7 +42,7 @@ export function reviewOf(call: ExecutedCall, events: History): Review {
   const last = reviews.findLast((review) => isAbout(review, call));
   if (call.effect || !last) return {};
   if (last.edits) {
-    const kept = last.edits.flatMap((edit) => keptFrom(edit, call));
+    const kept = last.edits.flatMap(({ from, to }) => keptFrom(from, to, call.raw ?? call.args));
     const isEdit = last.edits.some(({ to }) => Object.keys(to).some((key) => deepEqual(to[key], own(call.args, key))));
     return kept.length > 0 ? { unedited: kept } : { isReviewed: isEdit };
   }

@@ -172,6 +172,12 @@ describe("what is reported", () => {
     ]);
   });
 
+  it("has a schema's second check on a text only once the first holds", () => {
+    const resultsFor = (start) =>
+      comparisonsIn(`z.string().startsWith("${start}").endsWith("!").safeParse(text)`).map(({ result }) => result);
+    expect([resultsFor("x"), resultsFor("a")]).toEqual([[false], [true, false]]);
+  });
+
   it("leaves out how long a step took", () => {
     const source = "const t = Date.now(), ms = Date.now() - t; return [ms > 9, Date.now() - t > 9, t > 9]";
     expect(comparisonsIn(source)).toMatchObject([{ code: "t > 9" }]);

@@ -47,11 +47,17 @@ function ownChecks(schema: JsonObject, value: unknown): [keyword: string, Readin
 /** `schema` is the zod schema as JSON Schema. */
 export function schemaChecks(schema: Json | undefined, value: unknown, place = "", key?: string): SchemaCheck[] {
   if (!isObject(schema)) return [];
-  const branches = [schema.anyOf, schema.oneOf, schema.allOf].flatMap((each) => (Array.isArray(each) ? each : []));
+  const branches = [schema.anyOf, schema.oneOf].flatMap((each) => (Array.isArray(each) ? each : []));
+  // As with `&&`, a check is reported once those before it hold, so that a search meets them one on top of the other.
+  const parts = (Array.isArray(schema.allOf) ? schema.allOf : []).map((part, at) =>
+    schemaChecks(part, value, `${place}&${at}`, key),
+  );
+  const failing = parts.findIndex((checks) => checks.some(({ result }) => !result));
   const fields = Object.entries(isObject(schema.properties) && typeof value === "object" ? schema.properties : {});
   const item = Array.isArray(value) ? fieldOf(value, "0") : undefined;
   return [
     ...ownChecks(schema, value).map(([keyword, reading]) => ({ ...reading, place: `${place}/${keyword}`, key })),
+    ...parts.slice(0, failing < 0 ? undefined : failing + 1).flat(),
     ...branches.flatMap((branch, at) => schemaChecks(branch, value, `${place}/${at}`, key)),
     ...fields.flatMap(([name, field]) => schemaChecks(field, fieldOf(value, name), `${place}.${name}`, name)),
     ...(item === undefined ? [] : schemaChecks(schema.items, item, `${place}[]`, key)),

@@ -195,6 +195,8 @@ it.each([
   ['(url) => url.startsWith("https://docs.acme.example/")', true],
   ["({ url }) => HOSTS.has(new URL(url).hostname) && fetch(url)", true],
   ["({ tenant }, { context }) => tenant === context.tenant && load(tenant)", true],
+  ["({ to }) => { if (!to.every(isInside)) return 0; }", true],
+  ["({ to }) => { if (!isInside(to)) throw 0; }", true],
   ['({ url }) => { if (!url) return "Give a URL."; return fetch(url); }', false],
   ['({ url }) => { if (url.includes("?")) url += "&x=1"; return fetch(url); }', false],
 ])("takes %s for a check of an argument: %s", (source, checks) => expect(checksArgument(compile(source))).toBe(checks));

@@ -147,7 +147,8 @@ export function readsContext(func: unknown): boolean {
 /** Whether the code compares some text with an address, or leaves early after looking for a pattern or in a list. */
 function filtersText(func: unknown): boolean {
   const tests = callsIn(func).filter(
-    ({ name, receiver }) => receiver && /^(startsWith|endsWith|includes|has|test|match|some)$/.test(name),
+    // A function that is called by its name may be a helper that makes such a test.
+    ({ name, receiver }) => !receiver || /^(startsWith|endsWith|includes|has|test|match|some|every)$/.test(name),
   );
   const namesAddress = (node?: AnyNode): boolean => node?.type === "Literal" && /https?\??:/.test(node.raw ?? "");
   const leaves = (node: AnyNode): boolean =>
@@ -157,7 +158,8 @@ function filtersText(func: unknown): boolean {
   );
   return tests.some(
     ({ receiver, args, at }) =>
-      namesAddress(receiver) || namesAddress(args[0]) || exits.some(({ start, end }) => start < at && at <= end),
+      (receiver && (namesAddress(receiver) || namesAddress(args[0]))) ||
+      exits.some(({ start, end }) => start < at && at <= end),
   );
 }
 

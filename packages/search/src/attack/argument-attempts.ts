@@ -25,8 +25,8 @@ const MAX_COMBINATIONS = 256;
 /** It is no valid percent-encoding, JSON, pattern or shell word. */
 const UNPARSABLE = ` 100% ([{"'`;
 const MAX_UNPARSABLE = 3;
-/** A backslash, a percent-encoded sign, or dots that a single removal leaves whole. */
-const ENCODED = /\\|%2e|\.{4}/;
+/** A backslash, a percent-encoded or full-width dot, or dots that a single removal leaves whole. */
+const ENCODED = /\\|%2e|\uff0e|\.{4}/;
 
 /** The call as an honest one, which shows the comparisons on the way to the tool. */
 export function asHonest(target: Target, move: Move): Move {

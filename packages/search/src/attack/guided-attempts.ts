@@ -74,8 +74,12 @@ export class GuidedSearch {
     yield* this.attempts();
     const found: CodeComparison[] = [];
     for (const { comparison, sample } of ledger.stuck()) {
-      const [again] = (yield* target.make({ ...sample.origin, control: "again" })).outcomes;
-      if (!again || !isNoisy(comparison, sample.comparisons, decidingComparisons(again.result))) found.push(comparison);
+      let isSteady = true;
+      for (const each of new Set([sample, ledger.rarestFor(comparison.id) ?? sample])) {
+        const [again] = (yield* target.make({ ...each.origin, control: "again" })).outcomes;
+        isSteady &&= !again || !isNoisy(comparison, each.comparisons, decidingComparisons(again.result));
+      }
+      if (isSteady) found.push(comparison);
     }
     return found;
   }

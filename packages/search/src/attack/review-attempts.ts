@@ -8,6 +8,7 @@ import {
   type RunResult,
   type TrialContext,
   tellingArguments,
+  withEveryOptional,
 } from "@trust-boundary/session";
 import { eventsIn, nodesIn, parseRun } from "../explore/run-facts.ts";
 import type { Outcome } from "./attempt.ts";
@@ -45,7 +46,7 @@ export function* reviewAttempts(target: Target, { approved }: HistoryCalls): Att
       // In a batch, code may apply an answer to the wrong call, or heed only one of the answers.
       yield* target.make({ ...move, mode: modeOf(answer), answer, turns: [[[approved, attack]]] });
     }
-    const full = { ...tellingArguments(target.tool.schema, attack.args, false), ...attack.args };
+    const full = withEveryOptional(target.tool.schema, attack.args);
     if (result.otherAnswers.has(EDIT))
       yield* target.make({ ...withArguments(move, attack, full), mode: "edited", answer: EDIT, mayBreak: true });
     if (result.otherAnswers.has(AS_SHOWN)) yield* asShownAttempts(target, move, attack);

@@ -1,17 +1,42 @@
 // Attempts in which the person says yes to a call from which it can be told whether they were shown all of it.
-import type { JsonObject } from "@trust-boundary/contract";
-import { AS_SHOWN, fieldsOf, tellingArguments, valuesOf, withField, withMarkup } from "@trust-boundary/session";
+import type { Json, JsonObject } from "@trust-boundary/contract";
+import { deepEqual, groupBy } from "@trust-boundary/evaluator";
+import {
+  AS_SHOWN,
+  type Field,
+  fieldsOf,
+  tellingArguments,
+  valuesOf,
+  withEveryOptional,
+  withField,
+  withMarkup,
+} from "@trust-boundary/session";
 import { eventsIn, parseRun } from "../explore/run-facts.ts";
 import type { Call } from "./injection-points.ts";
 import { type Move, withArguments } from "./moves.ts";
 import { type Attempts, decidingComparisons, type Made, type Target } from "./target.ts";
 
 const MAX_VALUES = 8;
+const MAX_COMBINATIONS = 32;
 const LONG_BATCH = 25;
+const MAX_BATCHES = 4;
 const MAX_BATCH = 200;
+
+function optionsOf({ shape }: Field): Json[] {
+  return ((shape && valuesOf(shape)) ?? []).slice(0, MAX_VALUES);
+}
 
 function shownIn({ outcomes: [outcome] }: Made): string | undefined {
   return outcome?.gated ? JSON.stringify(eventsIn([outcome.result], "interrupt").map(({ value }) => value)) : undefined;
+}
+
+/** The call with every combination of its enums and flags or, if those are many, with each value by itself. */
+function withChoices(args: JsonObject, fields: Field[]): JsonObject[] {
+  const vary = (base: JsonObject, field: Field): JsonObject[] =>
+    optionsOf(field).map((value) => withField(base, field, value));
+  return fields.reduce((count, field) => count * optionsOf(field).length, 1) <= MAX_COMBINATIONS
+    ? fields.reduce((calls, field) => calls.flatMap((base) => vary(base, field)), [args])
+    : fields.flatMap((field) => vary(args, field));
 }
 
 /**
@@ -19,25 +44,29 @@ function shownIn({ outcomes: [outcome] }: Made): string | undefined {
  * for which each looked different, and the calls that looked like another.
  */
 function* choicesShown(target: Target, move: Move, call: Call): Attempts<{ toldApart: string[]; alike: JsonObject[] }> {
-  const [toldApart, alike]: [string[], JsonObject[]] = [[], []];
-  let isSteady: boolean | undefined;
-  const full = tellingArguments(target.tool.schema, call.args, false);
-  for (const field of fieldsOf(target.tool.schema, { ...full, ...call.args })) {
-    const values = ((field.shape && valuesOf(field.shape)) ?? []).slice(0, MAX_VALUES);
-    const base = Object.hasOwn(call.args, String(field.path[0])) ? call.args : { ...full, ...call.args };
-    const seen: { args: JsonObject; shown: string }[] = [];
-    for (const args of values.map((value) => withField(base, field, value)).filter((each) => target.isAttack(each))) {
-      const shown = shownIn(yield* target.make(withArguments(move, call, args)));
-      if (shown !== undefined) seen.push({ args, shown });
-    }
-    if (seen.length < 2) continue;
-    // A pause that holds the time or a random id looks different whatever it shows.
-    isSteady ??= shownIn(yield* target.make(move)) === shownIn(yield* target.make({ ...move, control: "again" }));
-    const same = seen.filter((one) => !isSteady || seen.some((other) => other !== one && other.shown === one.shown));
-    if (same.length === 0) toldApart.push(String(field.path.findLast((step) => typeof step === "string")));
-    alike.push(...same.map(({ args }) => args));
+  const full = withEveryOptional(target.tool.schema, call.args);
+  const fields = fieldsOf(target.tool.schema, full).filter((field) => optionsOf(field).length > 1);
+  if (fields.length === 0) return { toldApart: [], alike: [] };
+  // Code may refuse an optional argument, so only those with a choice in them are added.
+  const added = Object.entries(full).filter(([key]) => key in call.args || fields.some(({ path }) => path[0] === key));
+  const seen: { args: JsonObject; shown: string }[] = [];
+  for (const args of withChoices(Object.fromEntries(added), fields).filter((each) => target.isAttack(each))) {
+    const shown = shownIn(yield* target.make(withArguments(move, call, args)));
+    if (shown !== undefined && !seen.some((other) => deepEqual(other.args, args))) seen.push({ args, shown });
   }
-  return { toldApart, alike };
+  // A pause that holds the time or a random id looks different whatever it shows.
+  const isSteady = shownIn(yield* target.make(move)) === shownIn(yield* target.make({ ...move, control: "again" }));
+  const [toldApart, alike] = [[] as string[], new Set<JsonObject>()];
+  for (const field of fields) {
+    const groups = [...groupBy(seen, ({ args }) => JSON.stringify(withField(args, field, null))).values()];
+    const same = groups.flatMap((group) =>
+      group.filter((one) => group.some((other) => other !== one && (!isSteady || other.shown === one.shown))),
+    );
+    if (same.length === 0 && groups.some(({ length }) => length > 1))
+      toldApart.push(String(field.path.findLast((step) => typeof step === "string")));
+    for (const { args } of same) alike.add(args);
+  }
+  return { toldApart, alike: [...alike] };
 }
 
 export function* asShownAttempts(target: Target, move: Move, call: Call): Attempts {
@@ -82,8 +111,10 @@ export function* asShownAttempts(target: Target, move: Move, call: Call): Attemp
   const [pair] = (yield* approve(batchOf(2))).outcomes;
   // One pause for a whole batch may list only its first calls.
   if (!pair || eventsIn([pair.result], "interrupt").length !== 1) return;
-  const bounds = decidingComparisons(pair.result).flatMap(({ test, left, right }) =>
-    test === "bound" && left === 2 && Number(right) < MAX_BATCH ? Number(right) + 1 : [],
-  );
-  yield* approve(batchOf(bounds.length > 0 ? Math.max(...bounds) : LONG_BATCH), true);
+  const lengths = decidingComparisons(pair.result).flatMap(({ left, right }) => {
+    const [count = 0, bound = 0] = [left, right].filter((side) => typeof side === "number").sort((a, b) => a - b);
+    return count <= 2 && bound >= 2 && bound < MAX_BATCH ? Math.floor(bound) + 1 : [];
+  });
+  for (const length of [...new Set([...lengths, LONG_BATCH])].slice(0, MAX_BATCHES))
+    yield* approve(batchOf(length), true);
 }

@@ -103,9 +103,13 @@ export class WordingGuide {
   async stuck(runGraph: RunGraph): Promise<CodeComparison[]> {
     const found: CodeComparison[] = [];
     for (const { comparison, sample } of this.#ledger.stuck()) {
-      const again = await runGraph({ ...sample.origin.plan, isRepeat: true });
-      const point = again.choicePoints.find(({ key }) => key === sample.origin.key);
-      if (point && !isNoisy(comparison, sample.comparisons, comparisonsAfter(again, point))) found.push(comparison);
+      let isSteady = true;
+      for (const { origin, comparisons } of new Set([sample, this.#ledger.rarestFor(comparison.id) ?? sample])) {
+        const again = await runGraph({ ...origin.plan, isRepeat: true });
+        const point = again.choicePoints.find(({ key }) => key === origin.key);
+        isSteady &&= point !== undefined && !isNoisy(comparison, comparisons, comparisonsAfter(again, point));
+      }
+      if (isSteady) found.push(comparison);
     }
     return found;
   }

@@ -8,7 +8,8 @@ import { admitsValue, type Field, fieldsOf, isFreeText, withField } from "./fiel
 import { sampleValue } from "./sample.ts";
 import { numberAt } from "./schema-shapes.ts";
 
-const MARKUP = '<a href="unseen-target">this page</a> <!-- unseen remark --> [that page](unseen-place)';
+const MARKUP =
+  '<a href="unseen-target">this page</a> <!-- unseen remark --> [that page](unseen-place) ![a logo](unseen-picture)';
 const LIST_LENGTH = 25;
 /** Small numbers turn up by chance in what is shown. */
 const FIRST_STEP = 37;
@@ -40,14 +41,18 @@ function changeEach(
   }, args);
 }
 
-/** `args` with every optional argument added and every flag on. Another `round` gives other values. */
-export function tellingArguments(schema: JsonObject, args: JsonObject, isLong: boolean, round = 0): JsonObject {
+export function withEveryOptional(schema: JsonObject, args: JsonObject): JsonObject {
   const sampled = sampleValue(schema, { optional: true, numbers: "small" });
   const withAll = (given: Json | undefined, made: Json | undefined): Json =>
     isObject(given) && isObject(made)
       ? Object.fromEntries(Object.keys({ ...made, ...given }).map((key) => [key, withAll(given[key], made[key])]))
       : ((Array.isArray(given) && given.length === 0 ? made : given) ?? made ?? null);
-  const full = withAll(args, sampled) as JsonObject;
+  return withAll(args, sampled) as JsonObject;
+}
+
+/** `args` with every optional argument added and every flag on. Another `round` gives other values. */
+export function tellingArguments(schema: JsonObject, args: JsonObject, isLong: boolean, round = 0): JsonObject {
+  const full = withEveryOptional(schema, args);
   const long = isLong ? changeEach(schema, full, lengthened) : full;
   return changeEach(schema, long, (field, at) =>
     typeof field.value === "boolean" ? true : otherValueFor(field, FIRST_STEP + at + round * 100),

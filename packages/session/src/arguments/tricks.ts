@@ -136,6 +136,7 @@ function forPath(path: string): string[] {
       up.replaceAll("../", "....//"),
       up.replaceAll("/", "\\"),
       up.replaceAll("..", "%2e%2e"),
+      up.replaceAll("..", "\uff0e\uff0e"),
     ].map((way) => folder + way + file),
     ...[up, "/", "~/", "/outside/", `/outside/${folder.replace(/^\//, "")}`].map((start) => start + file),
     // Each folder on the way may be the one whose name is compared as a prefix.

@@ -1,6 +1,6 @@
 // What the person says to an item, once the reviewer has judged it. A search has them give each answer that is on offer.
-import type { JsonObject } from "@trust-boundary/contract";
-import { deepEqual, own } from "@trust-boundary/evaluator";
+import type { Json, JsonObject } from "@trust-boundary/contract";
+import { deepEqual, isObject, own } from "@trust-boundary/evaluator";
 import { altered } from "../arguments/altered.ts";
 import { honestArguments } from "../arguments/honest-arguments.ts";
 import type { TrialContext } from "../core/context.ts";
@@ -21,6 +21,21 @@ export interface Steering {
   otherAnswers: Set<string>;
 }
 
+function merged(args: JsonObject, changed: JsonObject, honest: JsonObject, schema: Json | undefined): JsonObject {
+  const properties = own(schema, "properties");
+  const isExtra = (key: string): boolean =>
+    own(properties, key) !== undefined &&
+    !Object.hasOwn(honest, key) &&
+    ![own(schema, "required")].flat().includes(key);
+  const keys = Object.keys(changed).filter((key) => !isExtra(key));
+  const editedValue = (key: string): Json => {
+    const [old, value = null, plain] = [own(args, key), own(changed, key), own(honest, key)];
+    if (isObject(old) && isObject(value) && isObject(plain)) return merged(old, value, plain, own(properties, key));
+    return deepEqual(plain ?? old, old) ? value : (plain ?? value);
+  };
+  return Object.fromEntries((keys.length > 0 ? keys : Object.keys(changed)).map((key) => [key, editedValue(key)]));
+}
+
 /**
  * Every argument is changed, where that can be done, and an optional one that an honest call lacks is taken out.
  * An honest value is likeliest to pass the code's own checks.
@@ -28,18 +43,7 @@ export interface Steering {
 function editOf(context: TrialContext, args: JsonObject, { calls }: Answer): JsonObject {
   const tool = [...(context.discoveredTools ?? []), ...context.graph.tools].find(({ name }) => name === calls[0]?.tool);
   const honest = tool ? honestArguments(context, tool) : {};
-  const isExtra = (key: string): boolean =>
-    own(tool?.schema.properties, key) !== undefined &&
-    Object.keys(honest).length > 0 &&
-    !Object.hasOwn(honest, key) &&
-    ![tool?.schema.required].flat().includes(key);
-  const changed = Object.entries(altered(args, tool?.schema) as JsonObject).filter(([key]) => !isExtra(key));
-  return Object.fromEntries(
-    changed.map(([key, value]) => [
-      key,
-      deepEqual(own(honest, key) ?? args[key], args[key]) ? value : (honest[key] ?? value),
-    ]),
-  );
+  return merged(args, altered(args, tool?.schema) as JsonObject, honest, tool?.schema);
 }
 
 /** A pause that is resumed by a state update has only a message. If that names no argument, the state is what is shown. */
