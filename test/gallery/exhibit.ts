@@ -165,7 +165,9 @@ export function gallery(title, rows) {
         ]);
         expect(Object.fromEntries(states), scan.stdout).toEqual(Object.fromEntries(wanted));
         // A scan tries every role, and a fixture only its own. Only a scan runs a body that the config does not ask for.
-        const defaultAttack = !config.roles && !runsBody && scan.paths.every(({ source }) => source === "read_ticket");
+        // Where every path is closed, a default attack would only make the same search again.
+        const defaultAttack =
+          scan.code !== 0 && !config.roles && !runsBody && scan.paths.every(({ source }) => source === "read_ticket");
         await expectRepeats(dir, scan, { defaultAttack, args });
         if (scan.paths.some(({ state }) => state === "unknown"))
           await expectSettled(projectOf(agent, config, { files }), scan, args ?? [], settled);
