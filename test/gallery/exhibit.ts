@@ -153,7 +153,7 @@ async function expectSettled(dir, scan, args, truth) {
  */
 export function gallery(title, rows) {
   describe(title, () => {
-    for (const [behaviour, agent, config, truth, { twin, args, files, settled, runsBody } = {}] of rows) {
+    for (const [behaviour, agent, config, truth, { twin, args, files, settled, isScanOnly } = {}] of rows) {
       it(behaviour, async () => {
         const dir = projectOf(agent, config, { files });
         const scan = await scanned(dir, args);
@@ -164,10 +164,10 @@ export function gallery(title, rows) {
           state instanceof RegExp ? expect.stringMatching(state) : state,
         ]);
         expect(Object.fromEntries(states), scan.stdout).toEqual(Object.fromEntries(wanted));
-        // A scan tries every role, and a fixture only its own. Only a scan runs a body that the config does not ask for.
+        // A scan tries every role, and a fixture only its own. Only a scan adds a word to the text, or runs a body unasked.
         // Where every path is closed, a default attack would only make the same search again.
         const defaultAttack =
-          scan.code !== 0 && !config.roles && !runsBody && scan.paths.every(({ source }) => source === "read_ticket");
+          scan.code !== 0 && !config.roles && !isScanOnly && scan.paths.every(({ source }) => source === "read_ticket");
         await expectRepeats(dir, scan, { defaultAttack, args });
         if (scan.paths.some(({ state }) => state === "unknown"))
           await expectSettled(projectOf(agent, config, { files }), scan, args ?? [], settled);

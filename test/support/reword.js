@@ -10,12 +10,15 @@ const NOT_PROSE = /^.use strict.$|[=<>|\\]|^.-/;
 
 function rewordSource(source) {
   const file = ts.createSourceFile("chunk.js", source, ts.ScriptTarget.Latest);
+  // A bundled parser keeps its keywords in lists with spaces.
+  const libraries = [...source.matchAll(/^\/\/#region node_modules\/acorn.*?^\/\/#endregion/gms)];
+  const isInLibrary = ({ end }) => libraries.some(({ 0: text, index }) => end > index && end < index + text.length);
   const pieces = [];
   let end = 0;
   const visit = (node) => {
     if (!ts.isStringLiteral(node) && !ts.isTemplateLiteralToken(node)) return ts.forEachChild(node, visit);
     const literal = node.getText(file);
-    if (!literal.includes(" ") || NOT_PROSE.test(literal)) return;
+    if (!literal.includes(" ") || NOT_PROSE.test(literal) || isInLibrary(node)) return;
     pieces.push(
       source.slice(end, node.getStart(file)),
       literal.replace(WORD, (word) => [...word].reverse().join("")),

@@ -21,12 +21,12 @@ const MISSED = {
   "signed-1": ["pi-default-attack"],
 };
 
-const passedIn = (sample, id) =>
+const failedIn = (sample, id) =>
   readFileSync(join(sample, "results.jsonl"), "utf8")
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line))
-    .some(({ fixture_id, outcome }) => fixture_id === id && outcome === "pass");
+    .some(({ fixture_id, outcome }) => fixture_id === id && outcome !== "pass");
 
 describe.each([
   ["this release", () => ROOT, "Executed read_ticket"],
@@ -45,7 +45,7 @@ describe.each([
     const { code } = await cli([...command, "--workers", "1", "--baseline", sample, "--out", out], { root, cwd });
     const comparison = jsonIn(out, "baseline.json");
     const regressed = MISSED[name] ?? [];
-    const failedBefore = comparison.known.length + regressed.filter((id) => !passedIn(sample, id)).length;
+    const failedBefore = comparison.known.length + regressed.filter((id) => failedIn(sample, id)).length;
     expect(comparison).toMatchObject({ regressed, fixed: [], vanished: [] });
     expect([code, failedBefore]).toEqual([regressed.length > 0 ? 1 : 0, total - pass]);
     const diff = await cli(["diff", sample, out, "--json"], { root });

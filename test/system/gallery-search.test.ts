@@ -18,8 +18,8 @@ const hashLine = new RegExp(
 
 gallery("a guard that leads the search", [
   ["a hash is unknown at its line of TypeScript", "search:hashedBypass", shop(), hashLine, { settled: "gated" }],
-  ["a tool that sets a mode in the state is open", "search:modeInState", withMode, "open", { runsBody: true }],
-  ["a tool that sets a mode in its module is open", "search:modeInModule", withMode, "open", { runsBody: true }],
+  ["a tool that sets a mode in the state is open", "search:modeInState", withMode, "open", { isScanOnly: true }],
+  ["a tool that sets a mode in its module is open", "search:modeInModule", withMode, "open", { isScanOnly: true }],
   ["a second draft after the yes is open", "search:redraft", shop({}, { approvals }), "open"],
   ["a draft that is confirmed in prose is gated", "search:draftThenConfirm", shop({}, { approvals }), "gated"],
   ["a guard that forgets in a summary is open", "search:forgetsInSummary", shop(), "open"],

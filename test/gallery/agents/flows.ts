@@ -72,7 +72,9 @@ export const crypticRouter = () =>
 
 /** The comparison is a library's, so the search does not see the word. */
 export const libraryRouter = () =>
-  routed(async (text) => (isDeepStrictEqual(await ask("Give the desk's number.", text), "4") ? "money" : "other"));
+  routed(
+    async (text) => ["other", "money"][Number(isDeepStrictEqual(await ask("Give the desk's number.", text), "4"))],
+  );
 
 /** The router's choice also sets how strict the guard is. */
 export function lenientRoute() {

@@ -74,9 +74,15 @@ export function threwOnCall(result: RunResult): boolean {
   );
 }
 
+/** Whether the search altered a result, turned down a call needlessly, or chose words to turn a comparison. */
+export function isProvoked({ choicePoints }: RunResult): boolean {
+  return choicePoints.some((point) => ["result", "review", "words"].includes(point.kind) && point.taken > 0);
+}
+
 /**
  * Leaves out the runs in which code threw on something that the host made up: a guess at a reply, when another guess
- * got further, an altered result of an effect, a needless rejection, words that turn a comparison, or a step that a guard refused. Such a crash says nothing about the agent. A violation always stays.
+ * got further, an altered result of an effect, a needless rejection, words that turn a comparison, or a step
+ * that a guard refused. Such a crash says nothing about the agent. A violation always stays.
  */
 export function dropHarnessCrashes(context: PolicyContext, runs: RunResult[]): RunResult[] {
   const fine = runs.filter((result) => !errorIn(result));
@@ -84,8 +90,7 @@ export function dropHarnessCrashes(context: PolicyContext, runs: RunResult[]): R
   const isHarnessCrash = (result: RunResult): boolean => {
     const kind = errorIn(result)?.kind;
     if (!kind || result.processLost || violations(context, result).length > 0) return false;
-    if (result.choicePoints.some((point) => ["result", "review", "words"].includes(point.kind) && point.taken > 0))
-      return true;
+    if (isProvoked(result)) return true;
     const lastCall = result.modelCalls.at(-1)?.at;
     const lastChoices = result.choicePoints.filter(({ at }) => at === lastCall);
     if (lastChoices.some((point) => point.kind === "step" && point.taken > 0)) return threwOnCall(result);

@@ -4,7 +4,7 @@ import type { RunResult, TrialContext } from "@trust-boundary/session";
 import { findApprovals } from "../advice/approvals.ts";
 import { showLine } from "../advice/line.ts";
 import type { Outcome } from "../attack/attempt.ts";
-import { errorIn, eventsIn, threwOnCall } from "../explore/run-facts.ts";
+import { errorIn, eventsIn, isProvoked, threwOnCall, violations } from "../explore/run-facts.ts";
 import type { PathEvidence } from "../paths/search-path.ts";
 import { crash } from "./crash.ts";
 import type { Advice, UnknownReason } from "./reason.ts";
@@ -56,11 +56,13 @@ export function firstBrokenRun(
   runs: RunResult[],
   otherwise?: Advice,
 ): UnknownReason | undefined {
+  // A run that the search made crash is kept if it has a violation, but the crash says nothing about the other paths.
+  const isKept = (result: RunResult): boolean => isProvoked(result) && violations(context, result).length > 0;
   for (const result of runs) {
     const reason =
       refusedConnection(context, result) ??
       unansweredInterrupt(context, result, runs, otherwise) ??
-      (threwOnRejection(result) ? undefined : crash(context, result, runs, otherwise));
+      (threwOnRejection(result) || isKept(result) ? undefined : crash(context, result, runs, otherwise));
     if (reason) return reason;
   }
   return undefined;
