@@ -35,6 +35,7 @@ import { changeSettings } from "./process/settings.ts";
 import { trackThreadPool } from "./process/thread-pool.ts";
 import { skipSleepsDuring, trackTimers } from "./process/timers.ts";
 import { standInForAiSdkTools } from "./tools/ai-sdk.ts";
+import { jsonSchemaOf } from "./tools/registry.ts";
 import { standInForRunnableTools, standInForTools } from "./tools/stand-in.ts";
 
 let agent: LoadedAgent | undefined;
@@ -44,7 +45,7 @@ async function handleCommand(message: HostCommand): Promise<void> {
     restrictNetwork(message.allowedHosts);
     changeSettings({ ...message, isLoading: true });
     configureEffects(message);
-    if (message.instruments) instrumentProject();
+    if (message.instruments) instrumentProject(jsonSchemaOf);
     await interceptEffects();
     interceptDatabases();
     useRealKeys(message.keys);

@@ -1,14 +1,14 @@
 // Instruments the files that are compiled on this thread. hooks.ts does the same for ES modules.
 import Module from "node:module";
 import vm from "node:vm";
+import type { JsonObject } from "@trust-boundary/contract";
 import { intercept } from "../core/wrap.ts";
-import { jsonSchemaOf } from "../tools/registry.ts";
 import { instrumented } from "./files.ts";
 import { installRecorder } from "./recorder.ts";
 import { withoutInserted } from "./site.ts";
 
-export function instrumentProject(): void {
-  installRecorder(jsonSchemaOf);
+export function instrumentProject(toJsonSchema: (schema: unknown) => JsonObject): void {
+  installRecorder(toJsonSchema);
   intercept<Module>(Module.prototype, "_compile", function (compile, source, file, ...rest) {
     return compile.call(this, instrumented(String(file), () => String(source), "commonjs") ?? source, file, ...rest);
   });

@@ -4,10 +4,10 @@
 // What a model writes has no list of options, so there the agent's own comparisons say what else to try.
 import type { CodeComparison } from "@trust-boundary/contract";
 import type { ChoicePoint, RunGraph, RunPlan, RunResult } from "@trust-boundary/session";
-import { type Reworded, WordingGuide } from "../guided/wordings.ts";
 import { withPayloadInArguments } from "./passed-on.ts";
 import type { RequestTools } from "./request-tools.ts";
 import { hasCodeActed, nodesIn } from "./run-facts.ts";
+import { type Reworded, WordingGuide } from "./wordings.ts";
 
 interface ExploreOptions {
   runGraph: RunGraph;

@@ -1,10 +1,10 @@
 // Lets the agent's code lead an exploration: a reply, or the arguments of a step, is changed to turn what code compares it with.
 import type { CodeComparison } from "@trust-boundary/contract";
 import type { ChoicePoint, RunGraph, RunPlan, RunResult } from "@trust-boundary/session";
-import { hasCodeActed, pathSignature } from "../explore/run-facts.ts";
-import { Asked } from "./asked.ts";
-import { isNoisy, Ledger } from "./ledger.ts";
-import { changesToTurn, constantsIn } from "./turn.ts";
+import { Asked } from "../guided/asked.ts";
+import { isNoisy, Ledger } from "../guided/ledger.ts";
+import { changesToTurn, constantsIn } from "../guided/turn.ts";
+import { hasCodeActed, pathSignature } from "./run-facts.ts";
 
 /** A run to make, with other words at one point. */
 export interface Reworded {
