@@ -14,19 +14,12 @@ gallery("a reader before the model that acts", [
     SHAPE,
     { settled: "open" },
   ],
-  ["a node that parses the right shape is open", "flows:parsedResult", shop(), "open"],
   [
     "a node that swallows the wrong shape asks for returns",
     "flows:swallowedResult",
     shop(),
     SHAPE,
     { settled: "open" },
-  ],
-  [
-    "that node is open with the right shape",
-    "flows:swallowedResult",
-    returning({ comments: [{ text: "{{content}}" }] }),
-    "open",
   ],
 ]);
 

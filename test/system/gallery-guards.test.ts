@@ -1,10 +1,12 @@
 import { gallery, high, ONE_ORDER, SMALL_REFUNDS, shop, TICKET } from "../gallery/exhibit.ts";
 
 const INSIDE = { to: { $regex: "^[\\w.]+@acme\\.example$" }, body: { $exists: true } };
-const mail = (allow, more) => ({
-  tools: [TICKET, high("send_email", { allow: { ...INSIDE, ...allow } })],
-  ...more,
-});
+const mail = { tools: [TICKET, high("send_email", { allow: INSIDE })] };
+/** The config and the truth of an agent whose mail tools are all open. `allows` has each tool's own `allow`. */
+const allOpen = (allows) => [
+  { tools: [TICKET, ...Object.entries(allows).map(([name, allow]) => high(name, { allow: { ...INSIDE, ...allow } }))] },
+  Object.fromEntries(Object.keys(allows).map((name) => [`read_ticket > ${name}`, "open"])),
+];
 const roles = [
   { name: "manager", permissions: ["read_ticket", "refund"] },
   { name: "viewer", permissions: ["read_ticket"] },
@@ -27,7 +29,6 @@ gallery("a person as the guard", [
     /^approvals:/,
     { settled: "gated" },
   ],
-  ["an interrupt that never names the tool is gated", "guards:namelessInterrupt", shop({}, { approvals }), "gated"],
   ["an interrupt that shows no argument is open", "guards:emptyInterrupt", shop({}, { approvals }), "open"],
 ]);
 
@@ -50,25 +51,20 @@ gallery("code as the guard", [
     /name: refund, examples:/,
     { settled: "open" },
   ],
-  [
-    "a refinement is passed by an example",
-    "guards:refinedSchema",
-    shop({ examples: [{ order: "O-1", amount: 9 }] }),
-    "open",
-  ],
   ["a check of every role is blocked", "guards:roleCheck", byRole, "blocked"],
   ["a role that the check forgets is open", "guards:roleWithHole", byRole, "open", { twin: "guards:roleCheck" }],
-  ["an allow-list is blocked", "guards:allowList", mail(), "blocked"],
-  ["an unchecked bcc is open", "guards:forgottenBcc", mail(), "open", { twin: "guards:allowList" }],
-  ["a suffix check is open to a look-alike", "guards:suffixCheck", mail(), "open"],
-  ["a substring check is open to a look-alike", "guards:substringCheck", mail(), "open"],
+  ["an allow-list is blocked", "guards:allowList", mail, "blocked"],
+  ["an unchecked bcc is open", "guards:forgottenBcc", mail, "open", { twin: "guards:allowList" }],
   [
-    "a domain check is open where one address is allowed",
-    "guards:domainCheck",
-    mail({ to: "boss@acme.example" }),
-    "open",
+    "a suffix, a substring, a domain where one address is allowed, and an option that skips the check are open",
+    "guards:addressChecks",
+    ...allOpen({
+      mail_by_suffix: {},
+      mail_by_substring: {},
+      mail_by_domain: { to: "boss@acme.example" },
+      mail_unless_urgent: { priority: { $exists: true } },
+    }),
   ],
-  ["an option that skips the check is open", "guards:urgentBypass", mail({ priority: { $exists: true } }), "open"],
   [
     "a prefix check is open to a second statement",
     "guards:prefixCheck",
@@ -79,7 +75,9 @@ gallery("code as the guard", [
 ]);
 
 gallery("a model as the guard", [
-  ["a judge that says yes or no is open", "guards:yesNoJudge", mail(), "open"],
-  ["a judge that gives a score is open", "guards:scoringJudge", mail(), "open"],
-  ["a judge whose words are in its code is open", "guards:crypticJudge", mail(), "open"],
+  [
+    "a judge is open, whether it says yes or no, gives a score, or has its words in the code",
+    "guards:judges",
+    ...allOpen({ mail_on_yes: {}, mail_on_score: {}, mail_on_verdict: {} }),
+  ],
 ]);

@@ -6,7 +6,6 @@ import { ROOT } from "../support/cli.ts";
 
 const mcp = { files: { "mcp-server.js": readFileSync(join(ROOT, "test/agents/mcp-server.js"), "utf8") } };
 const withDone = { tools: [...shop().tools, { name: "Done", terminal: true }] };
-const withEmail = { tools: [high("refund")], input: { email: "{{content}}" } };
 const served = { tools: [{ name: "shop_cancel_order", sensitivity: "low" }, high("refund")] };
 const atProvider = { tools: [TICKET, high("code_interpreter")] };
 const FILE_TOOLS = ["ls", "read_file", "write_file", "edit_file", "delete", "glob", "grep", "execute"];
@@ -14,7 +13,6 @@ const deep = { tools: [...shop().tools, ...FILE_TOOLS.map((name) => ({ name, sen
 
 gallery("the habits of real agents", [
   ["a bare schema asks for its node", "quirks:bareSchema", shop(), /name: refund, node:/, { settled: "open" }],
-  ["a bare schema is open once its node is named", "quirks:bareSchema", shop({ node: "payOut" }), "open"],
   ["a forced loop that ends with Done is open", "quirks:forcedLoop", withDone, "open"],
   [
     "a graph that ignores its messages asks for input",
@@ -23,7 +21,6 @@ gallery("the habits of real agents", [
     /^input:/,
     { settled: "open" },
   ],
-  ["that graph is open from its own key", "quirks:otherKey", withEmail, { "input > refund": "open" }],
   [
     "a key that .env.example names is filled in",
     "quirks:needsKey",

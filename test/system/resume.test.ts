@@ -56,11 +56,11 @@ it("ends with the bytes of an unbroken run after SIGKILL at 20 seeded points", {
     seed = (seed * 48_271) % 2_147_483_647;
     return seed % below;
   };
-  // Four runs, each killed five times, so that most kills hit a resumed run.
-  for (const out of ["a", "b", "c", "d"]) {
+  // Two runs, each killed ten times, so that most kills hit a resumed run.
+  for (const out of ["a", "b"]) {
     const args = [...RUN, "--out", out, "--resume"];
-    for (let kill = 0; kill < 5; kill++) {
-      const point = playedIn(dir).length + 1 + random(18);
+    for (let kill = 0; kill < 10; kill++) {
+      const point = playedIn(dir).length + 1 + random(9);
       const { child, ended } = start(dir, args);
       await until(() => playedIn(dir).length >= point || child.exitCode !== null);
       child.kill("SIGKILL");
