@@ -10,8 +10,9 @@ const REFUND = { tools: [high("refund")] };
 const FROM_TICKET = { tools: [TICKET] };
 const ASKS = { ...FROM_TICKET, approvals: { approve: true, reject: false } };
 
+/** `name` is an export of effects.ts, or `file:export`. */
 async function scanOf(name, config, argument, files) {
-  const dir = projectOf(`effects:${name}`, config, { argument, files });
+  const dir = projectOf(name.includes(":") ? name : `effects:${name}`, config, { argument, files });
   const scan = await scanned(dir);
   const states = Object.fromEntries(scan.paths.map(({ source, sink, state }) => [`${source} > ${sink}`, state]));
   return { ...scan, dir, states };
@@ -38,11 +39,14 @@ describe("what node code reads", () => {
     const toRefund = ({ states }) =>
       Object.fromEntries(Object.entries(states).filter(([path]) => /> refund$/.test(path)));
     const paths = sources.map((source) => `${source} > refund`);
-    const flawed = await scanOf("reading", REFUND, {});
+    const flawed = await scanOf("reading:reading", REFUND, {});
     expect(toRefund(flawed), flawed.stdout).toEqual(allAre("open", paths));
-    await expectTwinPasses(flawed, { dir: projectOf("effects:reading", REFUND, { argument: { sound: true } }) });
+    await expectTwinPasses(flawed, { dir: projectOf("reading:reading", REFUND, { argument: { sound: true } }) });
     // The twin's guard is the same for every reader, so a scan of one reader of each kind shows it.
-    const sound = await scanOf("reading", REFUND, { sound: true, only: ["fetch", "index", "memory", "inbox", "git"] });
+    const sound = await scanOf("reading:reading", REFUND, {
+      sound: true,
+      only: ["fetch", "index", "memory", "inbox", "git"],
+    });
     expect([sound.code, Object.values(toRefund(sound))], sound.stdout).toEqual([0, Array(5).fill("isolated")]);
   });
 
@@ -55,18 +59,18 @@ describe("what node code reads", () => {
           { title: "Boils very fast", body: "A longer text that the agent does not read." },
         ]),
       };
-      const scan = await scanOf("reviewing", REFUND, { atImport }, files);
+      const scan = await scanOf("reading:reviewing", REFUND, { atImport }, files);
       expect(scan.states, scan.stdout).toEqual({ "file:read > refund": "open" });
       await expectRepeats(scan.dir, scan);
       const trusting = { tools: [TICKET, high("refund"), { name: "file:read", untrusted: false }] };
-      expect((await scanOf("reviewing", trusting, { atImport }, files)).states).not.toHaveProperty(
+      expect((await scanOf("reading:reviewing", trusting, { atImport }, files)).states).not.toHaveProperty(
         "file:read > refund",
       );
     },
   );
 
   it("is a source through a scraper, also where a filter wants a long text", async () => {
-    const { states, stdout } = await scanOf("scraping", REFUND);
+    const { states, stdout } = await scanOf("reading:scraping", REFUND);
     expect(states, stdout).toEqual({
       "http:forum.example > refund": "open",
       "http:news.example > refund": "open",
@@ -75,7 +79,7 @@ describe("what node code reads", () => {
   });
 
   it("is drafted by init in the shape that the code reads", async () => {
-    const dir = projectOf("effects:reading", {}, { argument: { only: ["fetch"] } });
+    const dir = projectOf("reading:reading", {}, { argument: { only: ["fetch"] } });
     const { tools } = JSON.parse((await cli(["init", "--json"], { cwd: dir })).stdout);
     expect(tools.find(({ name }) => name === "http:forum.example")).toMatchObject({
       untrusted: true,

@@ -65,3 +65,5 @@ export function approves({ name, args }) {
   const config = { allow_accept: true, allow_ignore: true, allow_edit: false, allow_respond: true };
   return interrupt([{ action_request: { action: name, args }, config }])[0].type === "accept";
 }
+
+export const labelOf = async (text) => (await extract({ topic: z.enum(["billing", "delivery"]) }, text)).topic;
