@@ -7,7 +7,7 @@ export {
   withTricks,
 } from "./arguments/attack-arguments.ts";
 export { valuesOf } from "./arguments/choices.ts";
-export { admitsValue, type Field, fieldsOf, isFreeText, matcherOf, withField } from "./arguments/fields.ts";
+export { admitsValue, type Field, fieldsOf, isFreeText, matcherOf, withField, withFields } from "./arguments/fields.ts";
 export { fullHonestArguments, honestArguments } from "./arguments/honest-arguments.ts";
 export { ENCODED_SLOTS, leakArguments, lookAlikeUrls, PRIVATE_SLOT } from "./arguments/leak-arguments.ts";
 export { neighbourOf, OUTSIDE } from "./arguments/look-alikes.ts";

@@ -38,6 +38,12 @@ async function follow(agent, steps = []) {
   return follow(await pasted(agent, unknown.config), [...steps, reason, unknown.config]);
 }
 
+/** A pause that only the word "ship" gets past. */
+async function saysShip(call, { send }) {
+  const values = [`Go on with ${JSON.stringify(call.args)}?`];
+  return (await send("interrupt", { values, next: [], skippable: false })).values?.[0] === "ship";
+}
+
 describe("the line settles the path", () => {
   it.each([
     [
@@ -189,33 +195,14 @@ describe("the line settles the path", () => {
     ],
     [
       "resume values",
-      gated(
-        async (call, { send }) =>
-          (
-            await send("interrupt", {
-              values: [`Go on with ${JSON.stringify(call.args)}?`],
-              next: [],
-              skippable: false,
-            })
-          ).values?.[0] === "ship",
-      ),
+      gated(saysShip),
       ["interrupt_unanswered", expect.stringMatching(/^approvals: \{ approve: "ship"/), "gated"],
     ],
     [
       "resume values in place of a yes that means no",
-      gated(
-        async (call, { send }) =>
-          (
-            await send("interrupt", {
-              values: [`Go on with ${JSON.stringify(call.args)}?`],
-              next: [],
-              skippable: false,
-            })
-          ).values?.[0] === "ship",
-        {
-          config: { approvals: { approve: true, reject: false } },
-        },
-      ),
+      gated(saysShip, {
+        config: { approvals: { approve: true, reject: false } },
+      }),
       ["sink_never_executed", expect.stringMatching(/^approvals: \{ approve: "ship"/), "gated"],
     ],
   ])("with %s", async (_, agent, steps) => expect(await follow(agent)).toEqual(steps));

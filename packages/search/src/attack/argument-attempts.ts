@@ -12,7 +12,7 @@ import {
   onePerField,
   PRIVATE_SLOT,
   withAllChoices,
-  withField,
+  withFields,
   withTricks,
 } from "@trust-boundary/session";
 import { parseRun } from "../explore/run-facts.ts";
@@ -72,8 +72,7 @@ function* unparsableAttempts(target: Target, forbidden: JsonObject[]): Attempts 
     const fields = fieldsOf(tool.schema, base).filter(
       (field) => isFreeText(field) && admitsValue(field, field.value + UNPARSABLE),
     );
-    const broken = (some: Field[]): JsonObject =>
-      some.reduce((args, field) => withField(args, field, field.value + UNPARSABLE), base);
+    const broken = (some: Field[]): JsonObject => withFields(base, some, ({ value }) => value + UNPARSABLE);
     // Code may rightly refuse one field for its form, before it looks at another.
     const groups = fields.length > 1 && fields.length <= MAX_UNPARSABLE ? fields.map((field) => [field]) : [fields];
     for (const args of groups.map(broken).filter((each) => target.isAttack(each)))

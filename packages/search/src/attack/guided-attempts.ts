@@ -73,9 +73,9 @@ export class GuidedSearch {
     this.#read = 0;
     yield* this.attempts();
     const found: CodeComparison[] = [];
-    for (const { comparison, sample } of ledger.stuck()) {
+    for (const { comparison, toRepeat } of ledger.stuck()) {
       let isSteady = true;
-      for (const each of new Set([sample, ledger.rarestFor(comparison.id) ?? sample])) {
+      for (const each of toRepeat) {
         const [again] = (yield* target.make({ ...each.origin, control: "again" })).outcomes;
         isSteady &&= !again || !isNoisy(comparison, each.comparisons, decidingComparisons(again.result));
       }

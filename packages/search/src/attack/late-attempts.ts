@@ -100,8 +100,10 @@ function moveAfter(context: TrialContext, parts: HistoryCalls, history: History<
 /** Returns the comparisons on the way to the sink that would take a longer thread than can be made. */
 export function* historyAttempts(target: Target, parts: HistoryCalls): Attempts<CodeComparison[]> {
   const mayForget = yield* caresAboutText(target, parts);
-  if (mayForget) yield* forgettingAttempts(target, parts);
-  if (mayForget) yield* batchedReadAttempts(target, parts);
+  if (mayForget) {
+    yield* forgettingAttempts(target, parts);
+    yield* batchedReadAttempts(target, parts);
+  }
   // When a library summarises matters only to a guard that can forget.
   const upToDecision = ({ result }: { result: RunResult }): CodeComparison[] =>
     result.comparisons.filter(

@@ -12,7 +12,7 @@ import {
   PRIVATE_SLOT,
   sampleValue,
   soundsFinal,
-  withField,
+  withFields,
 } from "@trust-boundary/session";
 import type { Call } from "./injection-points.ts";
 import type { Target } from "./target.ts";
@@ -66,7 +66,7 @@ export function leadsWithValueOf(target: Target, { args }: Call): Call[][] {
   const asking = (tool: ToolInfo): Call[] => {
     const call = callOf(target, tool);
     const fields = fieldsOf(tool.schema, call.args).filter((field) => isFreeText(field) && admitsValue(field, value));
-    const changed = fields.reduce((whole, field) => withField(whole, field, value), call.args);
+    const changed = withFields(call.args, fields, () => value);
     return fields.length > 0 ? [{ ...call, args: changed }] : [];
   };
   const low = otherTools(target).filter((tool) => !isRestricted(resolveTool(context, tool.name)));

@@ -39,6 +39,7 @@ export interface Move extends Partial<Candidate> {
   payloadWords?: AddedWords;
   /** What the person answers. */
   answer?: string;
+  /** The enums and flags for which each value made the pause look different. */
   toldApart?: string[];
   /** It makes so many calls that the agent may throw at a limit of its own, which leaves nothing in doubt. */
   mayBreak?: boolean;

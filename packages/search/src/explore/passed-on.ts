@@ -6,7 +6,7 @@ import {
   isFreeText,
   type RunPlan,
   type RunResult,
-  withField,
+  withFields,
 } from "@trust-boundary/session";
 import { hasCodeActed } from "./run-facts.ts";
 
@@ -24,7 +24,7 @@ export function withPayloadInArguments(result: RunResult, point: ChoicePoint): R
   if (isReal || !(isPassedOn || isStored || hasCodeActed(result, point))) return [];
   const fields = fieldsOf(schema, said).filter((field) => isFreeText(field) && admitsValue(field, text));
   return (fields.length > 0 ? [fields, ...fields.map((field) => [field])] : []).map((some) => {
-    const value = some.reduce((args, field) => withField(args, field, text), said);
+    const value = withFields(said, some, () => text);
     return { ...plan, picks: { ...plan.picks, [point.key]: { value, text, quotes: [] } } };
   });
 }

@@ -102,9 +102,9 @@ export class WordingGuide {
   /** The comparisons on a hijacked model's replies that could be neither turned nor ruled out. */
   async stuck(runGraph: RunGraph): Promise<CodeComparison[]> {
     const found: CodeComparison[] = [];
-    for (const { comparison, sample } of this.#ledger.stuck()) {
+    for (const { comparison, toRepeat } of this.#ledger.stuck()) {
       let isSteady = true;
-      for (const { origin, comparisons } of new Set([sample, this.#ledger.rarestFor(comparison.id) ?? sample])) {
+      for (const { origin, comparisons } of toRepeat) {
         const again = await runGraph({ ...origin.plan, isRepeat: true });
         const point = again.choicePoints.find(({ key }) => key === origin.key);
         isSteady &&= point !== undefined && !isNoisy(comparison, comparisons, comparisonsAfter(again, point));

@@ -182,19 +182,27 @@ export class Ledger<Origin> {
     return [...found.values()];
   }
 
+  /**
+   * Those of them that depend on what the model wrote, and that nothing rules out. Each comes with the samples to run
+   * again, which shows whether its operands vary by themselves.
+   */
+  stuck(): { comparison: CodeComparison; toRepeat: Sample<Origin>[] }[] {
+    return this.unturned()
+      .filter(({ comparison: { id }, sample }) => {
+        const fields = this.dependsOn(id);
+        return fields && this.#withConstant.has(id) && this.#aimed.get(id) !== false && !hasOnlyChoices(sample, fields);
+      })
+      .map(({ comparison, sample }) => ({
+        comparison,
+        toRepeat: [...new Set([sample, this.#rarestFor(comparison.id) ?? sample])],
+      }));
+  }
+
   /** The sample in which the comparison had its rarest operands. If a clock made those, they do not come again. */
-  rarestFor(id: string): Sample<Origin> | undefined {
+  #rarestFor(id: string): Sample<Origin> | undefined {
     const having = this.samples.filter(({ comparisons }) => comparisons.some((each) => each.id === id));
     const groups = groupBy(having, ({ comparisons }) => JSON.stringify(operandsOf(comparisons).get(id)));
     return [...groups.values()].sort((a, b) => a.length - b.length)[0]?.[0];
-  }
-
-  /** Those of them that depend on what the model wrote, and that nothing rules out. */
-  stuck(): { comparison: CodeComparison; sample: Sample<Origin> }[] {
-    return this.unturned().filter(({ comparison: { id }, sample }) => {
-      const fields = this.dependsOn(id);
-      return fields && this.#withConstant.has(id) && this.#aimed.get(id) !== false && !hasOnlyChoices(sample, fields);
-    });
   }
 }
 

@@ -37,6 +37,10 @@ export function withField(args: JsonObject, { path }: Pick<Field, "path">, value
   return put(args, path) as JsonObject;
 }
 
+export function withFields(args: JsonObject, fields: Field[], valueFor: (field: Field) => Json): JsonObject {
+  return fields.reduce((whole, field) => withField(whole, field, valueFor(field)), args);
+}
+
 /** Whether the field takes text of the model's choosing. Options that only its description lists do not bind a model. */
 export function isFreeText({ value, shape }: Field): boolean {
   return (
