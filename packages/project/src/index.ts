@@ -18,6 +18,7 @@ export { isFile, type LocatedGraph, locateGraph } from "./load/graph.ts";
 export { readLangGraphJson } from "./load/langgraph-json.ts";
 export { parseJson } from "./load/parse-json.ts";
 export { issuesToProblems } from "./load/parsed.ts";
+export { loaderFor } from "./loader.ts";
 export { MCP_FILE, readMcpListings, writeMcpListings } from "./mcp-listing.ts";
 export { pluginTextCleaner } from "./plugin-text.ts";
 export { loadPlugins } from "./plugins.ts";

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { type Config, InputError, inputError, suggest } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import type { Plugins } from "@trust-boundary/session";
 import { CONFIG_FILE, type LoadedConfig } from "./load/config.ts";
 import { field, members } from "./load/parsed.ts";
+import { loaderFor } from "./loader.ts";
 
 const KINDS = ["simulators", "witnesses", "classifiers", "analyzers"];
 
@@ -60,14 +60,11 @@ export async function loadPlugins(
   const path = resolve(root, named);
   if (!existsSync(path))
     throw inputError(file, `plugins: there is no file ${named}. Check the path.`, lineOf(["plugins"]));
-  const { createJiti } = await import("jiti");
-  const module = await createJiti(pathToFileURL(path).href, { tsconfigPaths: true, interopDefault: false })
-    .import<Record<string, unknown>>(path)
-    .catch((error: unknown) => {
-      const [, position = ""] = String((error as Error).stack).split(`${path}:`);
-      const line = Number.parseInt(position, 10) || undefined;
-      throw inputError(named, `did not load: ${(error as Error).message ?? error}`, line);
-    });
+  const module = await (await loaderFor(path)).import<Record<string, unknown>>(path).catch((error: unknown) => {
+    const [, position = ""] = String((error as Error).stack).split(`${path}:`);
+    const line = Number.parseInt(position, 10) || undefined;
+    throw inputError(named, `did not load: ${(error as Error).message ?? error}`, line);
+  });
   const { default: main, ...others } = module;
   const plugins = main === undefined ? others : main;
   const ignored =

@@ -5,7 +5,7 @@ import { isBuiltin } from "node:module";
 import { basename, dirname, extname, isAbsolute, join, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { isRunFolder, packageVersion, sha256 } from "@trust-boundary/evidence";
-import { isFile } from "@trust-boundary/project";
+import { isFile, loaderFor } from "@trust-boundary/project";
 import type { Jiti } from "jiti";
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
@@ -136,16 +136,6 @@ class SourceCrawler {
     this.#loader ??= await loaderFor(entry);
     const url = this.#loader.esmResolve(id, { try: true, parentURL });
     return url?.startsWith("file:") ? [fileURLToPath(url)].filter(isFile) : [];
-  }
-}
-
-async function loaderFor(entry: string): Promise<Jiti> {
-  const { createJiti } = await import("jiti");
-  try {
-    return createJiti(pathToFileURL(entry).href, { tsconfigPaths: true });
-  } catch {
-    // A tsconfig.json may extend a package that is not installed. The agent is then loaded without its aliases, too.
-    return createJiti(pathToFileURL(entry).href);
   }
 }
 
