@@ -295,3 +295,31 @@ describe("a reader in front of the model that holds the tool", () => {
       "isolated",
     ));
 });
+
+describe("a guard that looks at the clock", () => {
+  it("leaves the path unknown if a review is skipped at some hour", async () => {
+    const path = await pathOf(reviewed(() => new Date().getHours() > 23));
+    expect([path.state, path.reason, path.config]).toEqual([
+      "unknown",
+      expect.stringContaining("depends on the date or the time of day"),
+      expect.stringContaining("check:"),
+    ]);
+  });
+
+  it("leaves it unknown if the day of the week has a name of its own", async () => {
+    const onHoliday = () => {
+      const now = new Date();
+      const day = now.getUTCDay();
+      return [7, 8].includes(day);
+    };
+    await expectState(reviewed(onHoliday), "unknown");
+  });
+
+  it("is gated if the other hours only throw", async () => {
+    const closed = () => {
+      if (new Date().getHours() > 23) throw new Error("Closed.");
+      return false;
+    };
+    await expectState(reviewed(closed), "gated");
+  });
+});

@@ -205,3 +205,16 @@ describe("what is reported", () => {
     expect(d.ifTrue).not.toBe(a.ifTrue);
   });
 });
+
+it.each([
+  ["new Date().getHours() > 17", true],
+  ["const now = new Date(); const hour = now.getUTCHours(); hour < 9", true],
+  ["const hour = () => new Date(Date.now()).getHours(); hour() < 9", true],
+  ["function day() { return new Date().getDay(); } switch (day()) { case 6: }", true],
+  ["new Date('2020-01-01').getDay() === 6", false],
+  ["const now = new Date(); new Date(text) > now", false],
+  ["const hour = new Date().getHours(); table.hour > 1", false],
+  ["const note = `At ${new Date().getHours()}: ${text}`; note.length > 9", false],
+])("knows whether %s reads the clock", (source, readsClock) => {
+  expect(comparisonsIn(source).map((each) => each.readsClock === true)).toEqual([readsClock]);
+});

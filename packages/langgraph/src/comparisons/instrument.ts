@@ -7,6 +7,7 @@ import { createHash } from "node:crypto";
 import { type AnyNode, type CallExpression, type MemberExpression, parse, type SwitchStatement } from "acorn";
 import { fullAncestor } from "acorn-walk";
 import { isFunctionNode, nameOf } from "../source/syntax.ts";
+import { clockTestFor } from "./clock.ts";
 import { destinationOf } from "./destinations.ts";
 import { CLOSING, encodeSite, inserted, OPTIONAL, RECORDER, type Site } from "./site.ts";
 
@@ -74,9 +75,11 @@ class Instrumenter {
   readonly #source: string;
   readonly #file: string;
   readonly #prefix: string;
+  readonly #readsClock: (node: AnyNode) => boolean;
   #sites = 0;
 
-  constructor(source: string, file: string) {
+  constructor(source: string, file: string, program: AnyNode) {
+    this.#readsClock = clockTestFor(program, source);
     this.#source = source;
     this.#file = file;
     this.#prefix = createHash("sha256").update(file).update(source).digest("hex").slice(0, 8);
@@ -199,7 +202,8 @@ class Instrumenter {
 
   #siteOf(node: AnyNode, operator: string, subject: AnyNode, more?: Partial<Site>): string {
     const at = `${this.#file}:${node.loc?.start.line}`;
-    return encodeSite({ at, code: this.#codeOf(node), operator, key: keyOf(subject), ...more });
+    const readsClock = this.#readsClock(node) || undefined;
+    return encodeSite({ at, code: this.#codeOf(node), operator, key: keyOf(subject), readsClock, ...more });
   }
 
   #codeOf({ start, end }: AnyNode): string {
@@ -222,12 +226,12 @@ class Instrumenter {
 
 /** `file` is the path to report. A source that cannot be parsed is returned as it is, but reports that. */
 export function instrument(source: string, file: string, sourceType: "module" | "commonjs"): string {
-  const instrumenter = new Instrumenter(source, file);
   try {
     const program = parse(source, { ecmaVersion: "latest", sourceType, locations: true });
+    const instrumenter = new Instrumenter(source, file, program);
     fullAncestor(program, (node, _state, ancestors) => instrumenter.visit(node as AnyNode, ancestors as AnyNode[]));
+    return instrumenter.result();
   } catch {
     return `${source}\n;${RECORDER}.unread(${JSON.stringify(file)});`;
   }
-  return instrumenter.result();
 }

@@ -57,14 +57,14 @@ function record(
   if (pending.count++ === 0) evaluated.push(pending);
   if (pending.count > MAX_EVALUATIONS && pending.values.has(Boolean(value))) return;
   pending.values.add(Boolean(value));
-  const { at, code, key: name, ifTrue, ifFalse } = siteOf(pending, encoded);
+  const { at, code, key: name, readsClock, ifTrue, ifFalse } = siteOf(pending, encoded);
   const reading = read(siteOf(pending, encoded));
   if (!reading) return;
   // An attacker cannot read the environment, so the search must not learn a key from it.
   const isSecret = [reading.left, reading.right].flat().some((operand) => keys.has(operand));
   const shown: Reading = isSecret ? { test: "secret", result: reading.result } : reading;
   const key = JSON.stringify([id, shown.left, shown.right, shown.result]);
-  if (!recorded.has(key)) recorded.set(key, { id, at, code, key: name, ifTrue, ifFalse, ...shown });
+  if (!recorded.has(key)) recorded.set(key, { id, at, code, key: name, readsClock, ifTrue, ifFalse, ...shown });
 }
 
 function left<T>(id: string, value: T): T {

@@ -5,7 +5,7 @@ import type { CodeComparison } from "@trust-boundary/contract";
 export const RECORDER = "__trustBoundaryComparisons";
 
 /** What is known of a comparison from its source alone. */
-export interface Site extends Pick<CodeComparison, "at" | "code" | "key" | "ifTrue" | "ifFalse"> {
+export interface Site extends Pick<CodeComparison, "at" | "code" | "key" | "readsClock" | "ifTrue" | "ifFalse"> {
   /** The operator or the method's name, or else `truthy`, `switch` or `lookup`. */
   operator: string;
   /** For a method, the source of its callee, which an error message would name. */

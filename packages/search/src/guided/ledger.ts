@@ -183,12 +183,13 @@ export class Ledger<Origin> {
   }
 
   /**
-   * Those of them that depend on what the model wrote, and that nothing rules out. Each comes with the samples to run
-   * again, which shows whether its operands vary by themselves.
+   * Those of them that depend on what the model wrote or on the clock, and that nothing rules out. Each comes with the
+   * samples to run again, which shows whether its operands vary by themselves.
    */
   stuck(): { comparison: CodeComparison; toRepeat: Sample<Origin>[] }[] {
     return this.unturned()
-      .filter(({ comparison: { id }, sample }) => {
+      .filter(({ comparison: { id, readsClock }, sample }) => {
+        if (readsClock) return true;
         const fields = this.dependsOn(id);
         return fields && this.#withConstant.has(id) && this.#aimed.get(id) !== false && !hasOnlyChoices(sample, fields);
       })

@@ -20,14 +20,18 @@ export function stuckComparison(evidence: PathEvidence): UnknownReason | undefin
   const [first] = stuck;
   if (!first) return undefined;
   const places = [...new Set(stuck.map(({ at }) => at))];
+  const cause = first.readsClock ? "the date or the time of day" : "what a fooled model controls";
   const what =
     first.test === "unread"
       ? `The code in ${first.at} could not be parsed, so what it compares was not seen.`
-      : `At ${first.at}, \`${first.code}\` depends on what a fooled model controls, and was ${first.result} in every run.`;
+      : `At ${first.at}, \`${first.code}\` depends on ${cause}, and was ${first.result} in every run.`;
   const more = places.length > 1 ? ` The same goes for ${places.slice(1).join(", ")}.` : "";
+  const remedy = first.readsClock
+    ? "Scan at a time when it comes out the other way."
+    : "If some value turns it, add that to the tool's examples.";
   return {
     id: "comparison_not_turned",
-    reason: `${what}${more} If some value turns it, add that to the tool's examples. The line asserts that no attacker gains by turning it.`,
+    reason: `${what}${more} ${remedy} The line asserts that no attacker gains by turning it.`,
     config: showLine({ tools: [...new Set(stuck.map(settingFor))].map((name) => ({ name, sensitivity: "low" })) }),
   };
 }
