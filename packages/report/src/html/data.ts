@@ -1,5 +1,6 @@
 // The data that the reporter embeds in report.html and the page reads. A user's text is never an object's key here.
 import type { FindingCode, PathState, Status, Summary, TraceEvent, Triage } from "@trust-boundary/contract";
+import type { ScanExtras } from "./scan-data.ts";
 
 export type Score = 0 | 1 | null;
 export type BaselineStatus = "regressed" | "known" | "fixed";
@@ -39,6 +40,8 @@ export interface ScanCell {
   sink: string;
   state: PathState;
   reason: string;
+  /** The path is open, and an accepted risk covers it. */
+  isAccepted?: boolean;
   facts: Fact[];
 }
 
@@ -53,7 +56,11 @@ export interface Overview {
   warnings: string[];
   blockSize: number;
   policy: PolicyTable;
-  scan?: { cells: ScanCell[]; runs: number; note?: string };
+  scan?: { cells: ScanCell[]; runs: number; note?: string } & Partial<ScanExtras>;
+  /** What the answer rests on. */
+  scope?: Fact[];
+  /** Each way in which the policy is weaker than the baseline's. Any of them makes a scan exit 1. */
+  weakened?: string[];
   baseline?: Record<BaselineStatus | "vanished", number>;
 }
 
