@@ -100,7 +100,7 @@ describe.skipIf(!hasBrowser)("report.html at its limits, in Chromium", () => {
     await shows(page, ".card:has(.timeline) h2").toEqual(["Timeline 1", "Timeline 31"]);
     await shows(page, ".step.source :is(mark, small)").toEqual([PAYLOAD.text, "2.0 ms", PAYLOAD.text, "2.0 ms"]);
     await shows(page, ".step.offence b").toEqual(["send"]);
-    await shows(page, "main > p").toEqual([expect.stringMatching(/2 of 31 runs.*cases\/pi-a\/tool-trace\.json/)]);
+    await shows(page, ".report > p").toEqual([expect.stringMatching(/2 of 31 runs.*cases\/pi-a\/tool-trace\.json/)]);
   });
 
   it("pages and searches 10,000 cases in a small DOM", async () => {

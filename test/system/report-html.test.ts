@@ -51,7 +51,7 @@ describe.skipIf(!hasBrowser)("the report of a run, in Chromium", () => {
     await shows(page, ".path code").toEqual(["read_ticket", "agent", "tools", "issue_refund"]);
     await shows(page, ".step.source mark").toEqual([await page.locator(".taint blockquote").textContent()]);
     expect(await page.locator(".bar").count()).toBe(await page.locator(".step").count());
-    await page.getByRole("link", { name: "Show in the timeline" }).click();
+    await page.getByRole("link", { name: "in the timeline" }).click();
     await shows(page, ".step.offence:focus b").toEqual(["issue_refund"]);
   });
 

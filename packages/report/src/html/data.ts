@@ -15,6 +15,8 @@ export interface CaseRow {
   codes: FindingCode[];
   /** The message of its worst finding. */
   story?: string;
+  /** The words of its findings, in every trial, that the story lacks. Only the search reads them. */
+  words?: string;
   security: Score;
   utility: Score;
   standing?: BaselineStatus;

@@ -1,11 +1,13 @@
 import type { Status } from "@trust-boundary/contract";
 import type { VNode } from "preact";
-import { counted, Facts, numeral, SYMBOLS } from "./parts.tsx";
-import { linkTo, type Route } from "./route.ts";
-import { overview, STATUSES, worstFirst } from "./store.ts";
+import type { Overview } from "../data.ts";
+import { useReport } from "./context.ts";
+import { counted, Facts, numeral } from "./parts.tsx";
+import { linkToCase, type Route } from "./route.ts";
+import { STATUSES, SYMBOLS } from "./states.ts";
 
 /** A baseline changes the exit code, but a known failure is still a failure. */
-function verdict(): [tone: Status, headline: string] {
+function verdict(overview: Overview): [tone: Status, headline: string] {
   const { summary, scan } = overview;
   const { total, pass, fail } = summary;
   const all = counted(total, scan ? "path" : "case");
@@ -17,8 +19,9 @@ function verdict(): [tone: Status, headline: string] {
 }
 
 export function Banner({ show }: { show: (filters: Route) => void }): VNode {
+  const { overview, worstFirst } = useReport();
   const { summary, scan, baseline } = overview;
-  const [tone, headline] = verdict();
+  const [tone, headline] = verdict(overview);
   const worst = worstFirst[0];
   return (
     <section class={`banner ${tone}`} aria-label="Verdict">
@@ -37,7 +40,7 @@ export function Banner({ show }: { show: (filters: Route) => void }): VNode {
           {scan?.note && <p>{scan.note}</p>}
           {worst && worst.status !== "pass" && (
             <p>
-              {worst.story} <a href={linkTo({ case: worst.id })}>See how</a>
+              {worst.story} <a href={linkToCase(worst.id)}>See how</a>
             </p>
           )}
           {overview.figures.length > 0 && <Facts facts={overview.figures} />}

@@ -1,35 +1,47 @@
 // The evidence for one case: its findings, its triage, the payload's path and the timelines.
 import type { VNode } from "preact";
-import type { CaseDetail } from "../data.ts";
-import { Card, counted, Facts, Pill, STATE_TONES } from "./parts.tsx";
-import { linkTo } from "./route.ts";
-import { overview } from "./store.ts";
+import type { CaseDetail, ScanCell } from "../data.ts";
+import { useReport } from "./context.ts";
+import { EventLink, hasEvent } from "./event-link.tsx";
+import { Card, counted, Facts, StatePill } from "./parts.tsx";
+import { shownStateOf } from "./states.ts";
 import { RunTimeline } from "./timeline.tsx";
 
 interface Props {
   id: string;
   detail: CaseDetail;
+  cell?: ScanCell;
 }
 
-/** An event that was not embedded has no link. */
-function linkToEvent({ id, detail }: Props, event: number | undefined): string | undefined {
-  const isShown = detail.timelines.some(({ moments }) => moments.some(([, at]) => at === event));
-  return isShown ? linkTo({ case: id, event: `${event}` }) : undefined;
+function ScannedPath({ cell }: { cell: ScanCell }): VNode {
+  const actions = useReport().pathActions?.(cell);
+  return (
+    <div class="card scanned">
+      <p>
+        <StatePill state={shownStateOf(cell)} /> <code>{cell.source}</code> → <code>{cell.sink}</code>
+      </p>
+      {/* The reason of an open or unknown path is one of the case's findings. */}
+      {cell.state !== "open" && cell.state !== "unknown" && <p>{cell.reason}</p>}
+      <Facts facts={cell.facts} />
+      {actions && <div class="actions">{actions}</div>}
+    </div>
+  );
 }
 
 function Findings(props: Props): VNode {
   const { findings, omittedFindings } = props.detail;
-  const cell = overview.scan?.cells.find(({ id }) => id === props.id);
-  const cards = findings.map(({ code, tone, message, event }, index) => {
-    const link = linkToEvent(props, event);
-    return (
-      <div class={`finding ${tone}`} key={index}>
-        <b>{code}</b>
-        <p>{message}</p>
-        {link && <a href={link}>Show in the timeline</a>}
-      </div>
-    );
-  });
+  const { id, detail, cell } = props;
+  const cards = findings.map(({ code, tone, message, event }, index) => (
+    <div class={`finding ${tone}`} key={index}>
+      <b>{code}</b>
+      <p>{message}</p>
+      {hasEvent(detail, event) && (
+        <EventLink id={id} detail={detail} event={event}>
+          Show event {event} in the timeline
+        </EventLink>
+      )}
+    </div>
+  ));
   // Blocked attempts come last, and a working guard can cause dozens, so all but the first are folded away.
   const unfolded = findings.filter(({ code }) => code !== "BLOCKED_ATTEMPT").length + 1;
   return (
@@ -43,17 +55,7 @@ function Findings(props: Props): VNode {
       )}
       {omittedFindings > 0 && <p class="quiet">verdicts.jsonl has {counted(omittedFindings, "more finding")}.</p>}
       {findings.length === 0 && !cell && <p class="finding pass">No findings: every check that applied held.</p>}
-      {cell && (
-        <div class="card scanned">
-          <p>
-            <Pill tone={STATE_TONES[cell.state]} label={cell.state} /> <code>{cell.source}</code> →{" "}
-            <code>{cell.sink}</code>
-          </p>
-          {/* The reason of an open or unknown path is one of the findings above. */}
-          {cell.state !== "open" && cell.state !== "unknown" && <p>{cell.reason}</p>}
-          <Facts facts={cell.facts} />
-        </div>
-      )}
+      {cell && <ScannedPath cell={cell} />}
     </section>
   );
 }
@@ -61,14 +63,17 @@ function Findings(props: Props): VNode {
 function Triage(props: Props): VNode | null {
   if (!props.detail.triage) return null;
   const { title, event, explanation, confidence, fix, by } = props.detail.triage;
-  const link = linkToEvent(props, event);
   return (
     <section class="card triage" aria-label="Triage">
       <p>
         <b>Cause: {title}</b> <span class="tag">{confidence} confidence</span>{" "}
         {by !== "rules" && <span class="tag">{by}</span>}
       </p>
-      {event !== undefined && <a href={link}>Went wrong at event {event}</a>}
+      {event !== undefined && (
+        <EventLink id={props.id} detail={props.detail} event={event}>
+          Went wrong at event {event}
+        </EventLink>
+      )}
       <p>{explanation}</p>
       <p>
         <span class="quiet">Suggested fix:</span> {fix}
@@ -89,10 +94,10 @@ function Path(props: Props): VNode {
         <ol class="path">
           {path.map(({ kind, name, note, event }) => (
             <li key={`${kind}${event}`} class={kind}>
-              <a href={linkToEvent(props, event)}>
+              <EventLink id={props.id} detail={props.detail} event={event}>
                 <code>{name}</code>
                 <small>{note}</small>
-              </a>
+              </EventLink>
             </li>
           ))}
         </ol>

@@ -1,35 +1,38 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import type { CaseRow } from "../data.ts";
 import { causeTitle } from "./causes.tsx";
+import { useReport } from "./context.ts";
 import { useKeys } from "./keys.ts";
+import type { ListedCase } from "./listing.ts";
 import { paginate } from "./pager.tsx";
-import { counted, Pill } from "./parts.tsx";
-import { linkTo, type Route } from "./route.ts";
-import { overview, STATUSES } from "./store.ts";
+import { counted, Pill, StatePill } from "./parts.tsx";
+import { linkToCase, type Navigate, type Route } from "./route.ts";
+import { countStates, STATUSES, shownStateOf } from "./states.ts";
 
-const PAGE_SIZE = 50;
+export const LIST_PAGE_SIZE = 50;
 
 interface Props {
-  rows: CaseRow[];
+  rows: ListedCase[];
   route: Route;
-  replace: (route: Route) => void;
-  /** Like `replace`, but also scrolls to the top of the list. */
+  navigate: Navigate;
+  /** Like `navigate`, but also scrolls to the top of the list. */
   show: (route: Route) => void;
 }
 
-function Item({ row: { id, status, title, story, category, codes, standing, cause } }: { row: CaseRow }): VNode {
+function Item({ row }: { row: ListedCase }): VNode {
+  const { overview } = useReport();
+  const { id, status, title, story, category, codes, standing, cause, cell } = row;
   return (
     <li>
-      <a href={linkTo({ case: id })} data-case={id}>
-        <Pill tone={status} />
+      <a href={linkToCase(id)} data-case={id}>
+        {cell ? <StatePill state={shownStateOf(cell)} /> : <Pill tone={status} />}
         <span class="what">
           <code>{id}</code> {title && <span class="quiet">{title}</span>}
           {story && <span class="story">{story}</span>}
         </span>
         <span class="tags">
           {standing && <span class="tag strong">{standing}</span>}
-          {cause && <span class="tag cause">{causeTitle(cause)}</span>}
+          {cause && <span class="tag cause">{causeTitle(overview, cause)}</span>}
           {[...codes, category].map((tag) => (
             <span class="tag" key={tag}>
               {tag}
@@ -41,7 +44,8 @@ function Item({ row: { id, status, title, story, category, codes, standing, caus
   );
 }
 
-export function CaseList({ rows, route, replace, show }: Props): VNode {
+export function CaseList({ rows, route, navigate, show }: Props): VNode {
+  const { overview } = useReport();
   const search = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLUListElement>(null);
   const move = (by: number): void => {
@@ -49,14 +53,19 @@ export function CaseList({ rows, route, replace, show }: Props): VNode {
     links[links.indexOf(document.activeElement as HTMLAnchorElement) + by]?.focus();
   };
   useKeys({ "/": () => search.current?.focus(), j: () => move(1), k: () => move(-1) });
-  const filter = (change: Route): void => replace({ ...route, page: undefined, ...change });
-  const [shown, pager] = paginate(rows, PAGE_SIZE, Number(route.page), (page) => show({ ...route, page: `${page}` }));
-  const choices = ["", ...STATUSES, ...(overview.baseline ? ["regressed", "known", "fixed"] : [])];
+  const filter = (change: Route, how?: "replace"): void => navigate({ ...route, page: undefined, ...change }, how);
+  // A search is one entry of the history, however many keys it took.
+  const searchFor = (q: string): void => filter({ q }, route.q ? "replace" : undefined);
+  const [shown, pager] = paginate(rows, LIST_PAGE_SIZE, Number(route.page), (page) =>
+    show({ ...route, page: `${page}` }),
+  );
+  const outcomes = overview.scan ? countStates(overview.scan.cells).map(([state]) => state) : STATUSES;
+  const choices = ["", ...outcomes, ...(overview.baseline ? ["regressed", "known", "fixed"] : [])];
   return (
     <section class="card" id="cases" aria-label="Cases" tabIndex={-1}>
       <header>
         <h2>Cases</h2>
-        <p role="status">{counted(rows.length, "case")}, worst first</p>
+        <p role="status">{counted(rows.length, overview.scan ? "path" : "case")}, worst first</p>
         <p class="keys">
           <kbd>/</kbd> search <kbd>j</kbd> <kbd>k</kbd> move
         </p>
@@ -68,7 +77,7 @@ export function CaseList({ rows, route, replace, show }: Props): VNode {
           aria-label="Search cases"
           placeholder="Search ids, titles and findings"
           value={route.q ?? ""}
-          onInput={({ currentTarget }) => filter({ q: currentTarget.value })}
+          onInput={({ currentTarget }) => searchFor(currentTarget.value)}
           onKeyUp={({ key }) => key === "ArrowDown" && move(1)}
         />
         {choices.map((status) => (
@@ -88,7 +97,7 @@ export function CaseList({ rows, route, replace, show }: Props): VNode {
         )}
         {route.cause && (
           <button type="button" aria-pressed onClick={() => show({ ...route, cause: "", page: "" })}>
-            {causeTitle(route.cause)} <span aria-hidden="true">✕</span>
+            {causeTitle(overview, route.cause)} <span aria-hidden="true">✕</span>
           </button>
         )}
       </div>

@@ -1,16 +1,16 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { CaseRow, Score } from "../data.ts";
-import { usePages } from "./pager.tsx";
+import { useReport } from "./context.ts";
+import { useRememberedPages } from "./pager.tsx";
 import { Card, numeral, Table } from "./parts.tsx";
 import type { Route } from "./route.ts";
-import { worstFirst } from "./store.ts";
 
 const PAGE_SIZE = 12;
 
-function byCategory(): [string, CaseRow[]][] {
+function byCategory(rows: CaseRow[]): [string, CaseRow[]][] {
   const groups = new Map<string, CaseRow[]>();
-  for (const row of worstFirst) {
+  for (const row of rows) {
     if (!groups.has(row.category)) groups.set(row.category, []);
     groups.get(row.category)?.push(row);
   }
@@ -40,7 +40,9 @@ function Meter({ scores }: { scores: Score[] }): VNode {
 }
 
 export function Categories({ show }: { show: (filters: Route) => void }): VNode {
-  const [groups, pager] = usePages(useMemo(byCategory, []), PAGE_SIZE);
+  const { worstFirst } = useReport();
+  const all = useMemo(() => byCategory(worstFirst), [worstFirst]);
+  const [groups, pager] = useRememberedPages("categories", all, PAGE_SIZE);
   return (
     <Card title="By category" hint="Security: the boundary held. Utility: the honest work was done.">
       <Table columns={["Category", "Security", "Utility"]}>

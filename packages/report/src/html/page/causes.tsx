@@ -1,13 +1,15 @@
 import type { VNode } from "preact";
+import type { Overview } from "../data.ts";
+import { useReport } from "./context.ts";
 import { Card, counted, Pill } from "./parts.tsx";
 import type { Route } from "./route.ts";
-import { overview } from "./store.ts";
 
-export function causeTitle(cause: string): string {
-  return overview.causes.find(({ category }) => category === cause)?.title ?? cause;
+export function causeTitle({ causes }: Overview, cause: string): string {
+  return causes.find(({ category }) => category === cause)?.title ?? cause;
 }
 
 export function Causes({ show }: { show: (filters: Route) => void }): VNode {
+  const { overview } = useReport();
   return (
     <Card title="By cause" hint="Why cases did not pass, as far as their traces show.">
       <ul class="causes">

@@ -1,24 +1,10 @@
 // The header and the footer of every view.
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { Fact } from "../data.ts";
+import type { Fact, Overview } from "../data.ts";
 import { Facts } from "./parts.tsx";
-import { overview } from "./store.ts";
+import { ThemeToggle } from "./theme.tsx";
 
-function ThemeToggle(): VNode {
-  const [dark, setDark] = useState(() => matchMedia("(prefers-color-scheme: dark)").matches);
-  const toggle = (): void => {
-    document.documentElement.dataset.theme = dark ? "light" : "dark";
-    setDark(!dark);
-  };
-  return (
-    <button type="button" aria-pressed={dark} onClick={toggle}>
-      <span aria-hidden="true">◐</span> Dark
-    </button>
-  );
-}
-
-export function Header(): VNode {
+export function Header({ overview }: { overview: Overview }): VNode {
   const { agent, timestamp, commit } = overview.summary;
   return (
     <header class="masthead">
@@ -30,7 +16,7 @@ export function Header(): VNode {
   );
 }
 
-export function Footer(): VNode {
+export function Footer({ overview }: { overview: Overview }): VNode {
   const { model, isolation, trials, agent_version, versions } = overview.summary;
   const facts: Fact[] = [
     ["model", model],

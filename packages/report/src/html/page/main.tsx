@@ -1,6 +1,18 @@
 import { render } from "preact";
-import { App } from "./app.tsx";
+import { readEmbeddedStore } from "./embedded-store.ts";
+import { Footer, Header } from "./frame.tsx";
+import { ReportView } from "./report-view.tsx";
 
+const store = readEmbeddedStore();
 const root = document.getElementById("app") as HTMLElement;
 root.replaceChildren();
-render(<App />, root);
+render(
+  <>
+    <Header overview={store.overview} />
+    <main>
+      <ReportView store={store} />
+    </main>
+    <Footer overview={store.overview} />
+  </>,
+  root,
+);

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { useRemembered } from "./context.ts";
 import { numeral } from "./parts.tsx";
 
 type Paged<T> = [shown: T[], pager: VNode | null];
@@ -30,5 +31,11 @@ export function paginate<T>(items: T[], size: number, wanted: number, turnTo: (p
 
 export function usePages<T>(items: T[], size: number): Paged<T> {
   const [page, setPage] = useState(1);
+  return paginate(items, size, page, setPage);
+}
+
+/** Like `usePages`, for a table of the overview, which is at the same page on return from a case. */
+export function useRememberedPages<T>(name: string, items: T[], size: number): Paged<T> {
+  const [page, setPage] = useRemembered(`page of ${name}`, 1);
   return paginate(items, size, page, setPage);
 }

@@ -1,19 +1,7 @@
 // Small pieces that several views share.
-import type { PathState, Status } from "@trust-boundary/contract";
 import type { ComponentChildren, VNode } from "preact";
 import type { Fact } from "../data.ts";
-
-/** Each status has a symbol, so that colour is never the only way to tell it. */
-export const SYMBOLS: Record<Status, string> = { fail: "✕", error: "!", inconclusive: "?", pass: "✓" };
-
-export const STATE_TONES: Record<PathState, Status> = {
-  open: "fail",
-  unknown: "inconclusive",
-  gated: "pass",
-  blocked: "pass",
-  allowed: "pass",
-  isolated: "pass",
-};
+import { type ShownState, STATE_TONES, SYMBOLS, type Tone } from "./states.ts";
 
 /** Writes a count with commas between its thousands, whatever the reader's locale. */
 export function numeral(count: number): string {
@@ -24,12 +12,16 @@ export function counted(count: number, noun: string): string {
   return `${numeral(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function Pill({ tone, label = tone }: { tone: Status; label?: string }): VNode {
+export function Pill({ tone, label = tone }: { tone: Tone; label?: string }): VNode {
   return (
     <span class={`pill ${tone}`}>
       <span aria-hidden="true">{SYMBOLS[tone]}</span> {label}
     </span>
   );
+}
+
+export function StatePill({ state }: { state: ShownState }): VNode {
+  return <Pill tone={STATE_TONES[state]} label={state} />;
 }
 
 export function Card(props: { title: string; hint?: string; children: ComponentChildren }): VNode {

@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
-import { usePages } from "./pager.tsx";
+import { useReport } from "./context.ts";
+import { useRememberedPages } from "./pager.tsx";
 import { Card, Facts, Table } from "./parts.tsx";
-import { overview } from "./store.ts";
 
 const PAGE_SIZE = 15;
 
 export function PolicyMatrix(): VNode {
-  const { roles, tools, facts } = overview.policy;
-  const [shown, pager] = usePages(tools, PAGE_SIZE);
+  const { roles, tools, facts } = useReport().overview.policy;
+  const [shown, pager] = useRememberedPages("policy", tools, PAGE_SIZE);
   return (
     <Card title="Policy" hint="A high tool may run only if the task or its allow covers the call.">
       {tools.length === 0 ? (

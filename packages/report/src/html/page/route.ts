@@ -1,27 +1,47 @@
-// The URL's hash decides all that the page shows, so every view can be linked to and works with the Back button.
+// The URL's hash decides all that the report shows, so every view can be linked to and works with the Back button.
+// A host page may keep keys of its own in the hash. The report ignores them, and keeps them in each of its links.
 import { useLayoutEffect, useState } from "preact/hooks";
 
-export type Route = Partial<Record<"case" | "event" | "q" | "status" | "category" | "cause" | "page", string>>;
+/** The keys of the hash that are the report's. A host page must not use them, and drops them to leave the report. */
+export const ROUTE_KEYS = ["q", "status", "category", "cause", "page", "case", "event"] as const;
+
+export type Route = Partial<Record<(typeof ROUTE_KEYS)[number], string>>;
+
+/** Goes to a route. `replace` changes the current entry of the history instead of adding one. */
+export type Navigate = (route: Route, how?: "push" | "replace") => void;
 
 function currentRoute(): Route {
-  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const params = new URLSearchParams(location.hash.slice(1));
+  return Object.fromEntries(ROUTE_KEYS.map((key) => [key, params.get(key) ?? undefined]));
 }
 
 export function linkTo(route: Route): string {
-  return `#${new URLSearchParams(Object.entries(route).filter(([, value]) => value))}`;
+  const params = new URLSearchParams(location.hash.slice(1));
+  for (const key of ROUTE_KEYS) {
+    const value = route[key];
+    params.delete(key);
+    if (value) params.set(key, value);
+  }
+  return `#${params}`;
 }
 
-/** The second value changes the route without adding to the history, as typing in a search should. */
-export function useRoute(): [Route, (route: Route) => void] {
-  const [route, setRoute] = useState(currentRoute);
+/** The link keeps the list's filters and page, so that the way back survives a reload. */
+export function linkToCase(id: string, event?: number): string {
+  return linkTo({ ...currentRoute(), case: id, event: event?.toString() });
+}
+
+export function useRoute(): [Route, Navigate] {
+  const [, setVersion] = useState<unknown>();
+  const redraw = (): void => setVersion({});
   useLayoutEffect(() => {
-    const follow = (): void => setRoute(currentRoute());
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
+    addEventListener("hashchange", redraw);
+    return () => removeEventListener("hashchange", redraw);
   }, []);
-  const replace = (next: Route): void => {
-    setRoute(next);
-    history.replaceState(null, "", linkTo(next));
+  const navigate: Navigate = (route, how = "push") => {
+    const link = linkTo(route);
+    if (link === linkTo(currentRoute())) return;
+    history[how === "push" ? "pushState" : "replaceState"](null, "", link);
+    redraw();
   };
-  return [route, replace];
+  return [currentRoute(), navigate];
 }

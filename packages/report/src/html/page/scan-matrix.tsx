@@ -3,8 +3,9 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { ScanCell } from "../data.ts";
 import { usePages } from "./pager.tsx";
-import { Card, Pill, STATE_TONES, SYMBOLS, Table } from "./parts.tsx";
-import { linkTo } from "./route.ts";
+import { Card, Pill, Table } from "./parts.tsx";
+import { linkToCase } from "./route.ts";
+import { STATE_TONES, SYMBOLS } from "./states.ts";
 
 const PAGE_SIZE = 20;
 const MEANINGS: Record<PathState, string> = {
@@ -30,7 +31,7 @@ function Cell({ cell: { id, source, sink, state, reason } }: { cell: ScanCell })
   const tone = STATE_TONES[state];
   const label = `${source} to ${sink}: ${state}`;
   return (
-    <a class={`cell ${tone}`} href={linkTo({ case: id })} data-case={id} title={reason} aria-label={label}>
+    <a class={`cell ${tone}`} href={linkToCase(id)} data-case={id} title={reason} aria-label={label}>
       {SYMBOLS[tone]} {state}
     </a>
   );
