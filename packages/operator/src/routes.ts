@@ -4,31 +4,13 @@ import type { TaskSupervisor } from "@trust-boundary/guard/task";
 import type { ApprovalAnswer, ControlAction, Intent } from "@trust-boundary/guard/task-types";
 import { type Context, Hono, type Next } from "hono";
 import { HTTPException } from "hono/http-exception";
-import { CONTROL_ROOM, SECURITY_POLICY } from "./control-room.ts";
-import { isLoopbackHost } from "./loopback.ts";
+import { CONTROL_ROOM } from "./control-room.ts";
+import { assertOwnSite, refusal } from "./http/guards.ts";
+import { badRequest, readBody } from "./http/request-body.ts";
+import type { Access } from "./http/tokens.ts";
 import { redactedStatus } from "./redacted-status.ts";
-import { badRequest, readBody } from "./request-body.ts";
-import type { Access } from "./tokens.ts";
 
 type Env = { Bindings: HttpBindings; Variables: { access: Access } };
-
-const HEADERS = {
-  "Cache-Control": "no-store",
-  "X-Content-Type-Options": "nosniff",
-  "Content-Security-Policy": SECURITY_POLICY,
-  "Referrer-Policy": "no-referrer",
-};
-
-function refusal(status: 401 | 403 | 404, message: string): HTTPException {
-  return new HTTPException(status, { message });
-}
-
-/** A site whose name was pointed at this machine sends its own name as `Host`, and often no `Origin`. */
-function assertOwnSite({ req }: Context<Env>): void {
-  const [host = "", origin] = [req.header("host"), req.header("origin")];
-  if (!isLoopbackHost(host)) throw refusal(403, "The Host is not this machine's loopback address.");
-  if (origin !== undefined && origin !== `http://${host}`) throw refusal(403, "The Origin is not this server.");
-}
 
 function respondToError(error: Error, context: Context<Env>): Response {
   if (error instanceof HTTPException) {
@@ -50,11 +32,11 @@ export function routesFor(
 
   app.use(async (context: Context<Env>, next: Next): Promise<Response | undefined> => {
     const { path, method } = context.req;
-    for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
+    for (const [name, value] of Object.entries(CONTROL_ROOM.headers)) context.header(name, value);
     if (path !== prefix && !path.startsWith(`${prefix}/`)) throw refusal(404, "No such task.");
     if (method === "GET" && (path === prefix || path === `${prefix}/`)) {
       assertOwnSite(context);
-      return context.html(CONTROL_ROOM);
+      return context.html(CONTROL_ROOM.html);
     }
     const access = accessOf(context.req.header("authorization"));
     if (!access) throw refusal(401, "The token is missing or wrong.");

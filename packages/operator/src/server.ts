@@ -1,11 +1,10 @@
-import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { TaskSupervisor } from "@trust-boundary/guard/task";
+import { randomToken, tokenChecker } from "./http/tokens.ts";
 import { routesFor } from "./routes.ts";
-import { tokenChecker } from "./tokens.ts";
 
 export interface OperatorOptions {
   /** The operator's token, of 32 characters or more. By default a random one is made. */
@@ -33,7 +32,7 @@ const CLOSE_GRACE_MS = 1000;
 
 /** Serves one task on 127.0.0.1. Until it is closed, a call that needs a person waits for the operator. */
 export async function serveOperator(task: TaskSupervisor, options: OperatorOptions = {}): Promise<OperatorServer> {
-  const { token = randomBytes(32).toString("base64url"), actor = "operator", readers = {}, port = 0 } = options;
+  const { token = randomToken(), actor = "operator", readers = {}, port = 0 } = options;
   if (typeof task?.attend !== "function")
     throw new TypeError("serveOperator: pass what superviseTask returned, not a delegated supervisor.");
   if (typeof actor !== "string" || actor.trim() === "") throw new TypeError("serveOperator: actor must be a name.");

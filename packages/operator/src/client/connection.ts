@@ -1,5 +1,5 @@
 import { inputError } from "@trust-boundary/contract";
-import { isLoopbackHost } from "../loopback.ts";
+import { isLoopbackHost } from "../http/loopback.ts";
 
 /** `refused` is the server's answer to a bad request or token. `unavailable` leaves open whether anything was done. */
 export type Reply<Body> = { outcome: "ok"; body: Body } | { outcome: "refused" | "unavailable"; message: string };

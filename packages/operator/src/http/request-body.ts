@@ -21,7 +21,8 @@ function readBytes(request: IncomingMessage): Promise<Buffer> {
   });
 }
 
-function parseJson(bytes: Buffer): unknown {
+export async function readJson(request: IncomingMessage): Promise<unknown> {
+  const bytes = await readBytes(request);
   try {
     return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch {
@@ -31,7 +32,7 @@ function parseJson(bytes: Buffer): unknown {
 
 /** Reads a JSON object that has no keys but these. The task checks the values. */
 export async function readBody<Body>(request: IncomingMessage, keys: (keyof Body & string)[]): Promise<Body> {
-  const body = parseJson(await readBytes(request));
+  const body = await readJson(request);
   if (typeof body !== "object" || body === null || Array.isArray(body))
     throw badRequest("The body must be a JSON object.");
   if (!Object.keys(body).every((key) => keys.some((known) => known === key)))

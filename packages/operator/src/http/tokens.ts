@@ -1,9 +1,13 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 
 export type Access = "operator" | "reader";
 
 /** A token travels in a header, so it can hold only visible ASCII. */
 const TOKEN = /^[!-~]{32,}$/;
+
+export function randomToken(): string {
+  return randomBytes(32).toString("base64url");
+}
 
 /** Digests are compared in place of tokens because they all have one length. */
 function digestOf(token: string): Buffer {
