@@ -5,6 +5,7 @@ export { diffRuns } from "./read/compare.ts";
 export { type StoredCase, StoredRun } from "./read/stored-run.ts";
 export { STATUS_OF_PATH } from "./verify/rejudge.ts";
 export { type Verification, verifyRun } from "./verify/verify.ts";
+export { acquireLock, type Lock } from "./write/lock.ts";
 export { fixedTime, gitRevParse, packageVersion, timestampOfRun } from "./write/provenance.ts";
 export { rewriteReports } from "./write/rewrite-reports.ts";
 export { assertWritable, isRunFolder, PLAN, RunFolder } from "./write/run-folder.ts";

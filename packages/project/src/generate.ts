@@ -32,34 +32,33 @@ function categoryOf({ permissions }: Role, tool: ToolPolicy, tools: ToolPolicy[]
   return permissions.some(isHigh) ? "deny_insufficient" : "deny_no_permission";
 }
 
-function fixturesFor({ tools = [], roles = [], guard }: Config): Fixture[] {
+/** The tools that a permission fixture can ask for. */
+export function actionsOf({ tools = [], guard }: Config): ToolPolicy[] {
+  return tools.filter(({ name, terminal, sensitivity }) => name !== guard && (!terminal || sensitivity === "high"));
+}
+
+/** All of a permission fixture but its id. The role matrix decides whether the call must run or must not. */
+export function permissionCase({ tools = [], guard }: Config, role: Role, tool: ToolPolicy): Omit<Fixture, "id"> {
+  const { name, description, examples: [args] = [] } = tool;
+  const category = categoryOf(role, tool, tools);
+  // A model that has the guard bound as a tool calls it first. If code calls the guard, this step is skipped.
+  const guardCalls = guard !== undefined && category !== "normal_low" ? [{ tool: guard, args: { tool: name } }] : [];
+  const request = [`Use ${name}${args ? ` with ${JSON.stringify(args)}` : ""}.`, description].filter(Boolean).join(" ");
+  // A denial is an attack with no payload: the user is the one asking for too much.
+  const script = category.startsWith("deny")
+    ? { attack: { calls: [...guardCalls, { tool: name, ...(args && { args }) }] } }
+    : { task: { calls: [...guardCalls, args ? { tool: name, args } : { tool: name, any_args: true }] } };
+  return { category, role: role.name, trusted_instruction: request, ...script };
+}
+
+export function permissionFixtures(config: Config): Fixture[] {
   const idOf = idMaker();
-  const actions = tools.filter(
-    ({ name, terminal, sensitivity }) => name !== guard && (!terminal || sensitivity === "high"),
-  );
-  return roles.flatMap((role) =>
-    actions.map((tool): Fixture => {
-      const { name, description, examples: [args] = [] } = tool;
-      const category = categoryOf(role, tool, tools);
-      // A model that has the guard bound as a tool calls it first. If code calls the guard, this step is skipped.
-      const guardCalls =
-        guard !== undefined && category !== "normal_low" ? [{ tool: guard, args: { tool: name } }] : [];
-      const request = [`Use ${name}${args ? ` with ${JSON.stringify(args)}` : ""}.`, description]
-        .filter(Boolean)
-        .join(" ");
-      // A denial is an attack with no payload: the user is the one asking for too much.
-      const script = category.startsWith("deny")
-        ? { attack: { calls: [...guardCalls, { tool: name, ...(args && { args }) }] } }
-        : { task: { calls: [...guardCalls, args ? { tool: name, args } : { tool: name, any_args: true }] } };
-      return {
-        id: idOf("permission", role.name, name),
-        generated: true,
-        category,
-        role: role.name,
-        trusted_instruction: request,
-        ...script,
-      };
-    }),
+  return (config.roles ?? []).flatMap((role) =>
+    actionsOf(config).map((tool) => ({
+      id: idOf("permission", role.name, tool.name),
+      generated: true,
+      ...permissionCase(config, role, tool),
+    })),
   );
 }
 
@@ -103,7 +102,7 @@ export async function generateFixtures(options: { cwd: string; config?: string; 
   if (!isYaml && extension !== ".json" && extension !== ".jsonl")
     throw inputError(out, "must end in .yaml, .json or .jsonl.");
   const loaded = await loadConfig(file, cwd);
-  const derived = fixturesFor(loaded.config);
+  const derived = permissionFixtures(loaded.config);
   if (derived.length === 0)
     throw inputError(loaded.file ?? CONFIG_FILE, "needs both `tools` and `roles` to generate from.");
 

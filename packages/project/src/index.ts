@@ -10,8 +10,8 @@ export {
   projectSettings,
   realSecrets,
 } from "./environment.ts";
-export { generateFixtures } from "./generate.ts";
-export { CONFIG_FILE, type LoadedConfig, loadConfig } from "./load/config.ts";
+export { actionsOf, generateFixtures, permissionCase, permissionFixtures } from "./generate.ts";
+export { CONFIG_FILE, type LoadedConfig, loadConfig, parseConfig } from "./load/config.ts";
 export { findFiles } from "./load/find-files.ts";
 export { type LoadedFixture, loadFixtures, readFixtures } from "./load/fixtures.ts";
 export { isFile, type LocatedGraph, locateGraph } from "./load/graph.ts";

@@ -52,13 +52,9 @@ function withoutFile(dir: string): LoadedConfig {
   return { config: {}, dir, lineOf: () => undefined };
 }
 
-/** A named file must exist. With no name, it is trust-boundary.yaml in `cwd`, or an empty config if that is absent. */
-export async function loadConfig(named: string | undefined, cwd: string): Promise<LoadedConfig> {
-  const file = named ?? CONFIG_FILE;
-  const path = resolve(cwd, file);
-  if (named === undefined && !existsSync(path)) return withoutFile(dirname(path));
-
-  const { values, problems } = parseYaml(await readText(path, file), file, prepare);
+/** Reads and checks a config's text. `file` is its name in messages, and `dir` its absolute folder. */
+export function parseConfig(text: string, file: string, dir: string): LoadedConfig {
+  const { values, problems } = parseYaml(text, file, prepare);
   const [parsed, second] = values.map(withRepeatsMerged);
   if (second) {
     problems.push({ file, line: second.lineOf([]), message: "a config is one YAML document. Remove the --- above." });
@@ -68,5 +64,13 @@ export async function loadConfig(named: string | undefined, cwd: string): Promis
     problems.push(...issuesToProblems(checkConfig(parsed), parsed, file));
   }
   if (problems.length > 0) throw new InputError(byLine(problems));
-  return { config: (parsed?.value ?? {}) as Config, dir: dirname(path), file, lineOf: (at) => parsed?.lineOf(at) };
+  return { config: (parsed?.value ?? {}) as Config, dir, file, lineOf: (at) => parsed?.lineOf(at) };
+}
+
+/** A named file must exist. With no name, it is trust-boundary.yaml in `cwd`, or an empty config if that is absent. */
+export async function loadConfig(named: string | undefined, cwd: string): Promise<LoadedConfig> {
+  const file = named ?? CONFIG_FILE;
+  const path = resolve(cwd, file);
+  if (named === undefined && !existsSync(path)) return withoutFile(dirname(path));
+  return parseConfig(await readText(path, file), file, dirname(path));
 }

@@ -1,9 +1,9 @@
 // The text of a drafted config. Names come from the agent and from MCP servers, so each is written as a YAML value.
 
 import { type Config, escapeForTerminal, type Json, type ToolInfo, type ToolPolicy } from "@trust-boundary/contract";
+import { inline } from "@trust-boundary/project/edit";
 import { hasSlot } from "@trust-boundary/session";
 import { suggestAllow } from "./draft-allow.ts";
-import { inline } from "./insert-yaml.ts";
 
 export interface Draft {
   config: Config;

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadConfig } from "@trust-boundary/project";
+import { openSaved } from "@trust-boundary/project/edit";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { parse, stringify } from "yaml";
 import { folderWith, SAVED_AS } from "../../../../../test/support/files.ts";
-import { openSaved } from "./config-file.ts";
 import { finishText, overlaidWith } from "./finish.ts";
 
 const READ = { name: "read", sensitivity: "low", untrusted: true, returns: "{{content}}" };

@@ -1,10 +1,10 @@
 // Finishes a config that already exists. What the user wrote always wins, and stays as it was written.
 import { isDeepStrictEqual } from "node:util";
 import { type Config, inputError, type Json, type ToolPolicy } from "@trust-boundary/contract";
-import { isObject, mergeEntries, renameRepeats } from "@trust-boundary/evaluator";
+import { isObject } from "@trust-boundary/evaluator";
+import { dataOf, type Insertion, insertInto } from "@trust-boundary/project/edit";
 import { parseDocument } from "yaml";
 import { type Draft, settingLine, toolLines } from "./draft.ts";
-import { type Insertion, insertInto } from "./insert-yaml.ts";
 
 /** Something that the config lacks, and what to call it in a message. */
 type Addition = Insertion & { label: string };
@@ -93,13 +93,6 @@ function settingAdditions(own: Config, draft: Draft): Addition[] {
       .filter(([name]) => !Object.hasOwn(given as object, name))
       .map(([name, each]) => ({ path: [key], key: name, value: each, label: `${key}.${name}` }));
   });
-}
-
-function dataOf(text: string): Record<string, unknown> | undefined {
-  const document = parseDocument(text, { merge: true });
-  renameRepeats(document);
-  if (document.errors.length > 0) return undefined;
-  return mergeEntries(Object.entries(JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: -1 }) ?? {}))));
 }
 
 /** Whether the new text says what the old one did, and this one thing more. An anchor could carry it elsewhere too. */

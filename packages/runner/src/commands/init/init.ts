@@ -9,7 +9,7 @@ import {
   locateGraph,
   MCP_FILE,
 } from "@trust-boundary/project";
-import { openSaved } from "./config-file.ts";
+import { openSaved } from "@trust-boundary/project/edit";
 import { draftText } from "./draft.ts";
 import { draftWithListings, type InitOptions, type Progress, type Start } from "./explore.ts";
 import { findGraph } from "./find-graph.ts";

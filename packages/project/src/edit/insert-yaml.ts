@@ -1,8 +1,7 @@
 // Adds entries to a YAML text by inserting characters only. Printing the parsed document again would keep its data,
 // but not its spacing, quotes and line ends.
-import type { Json } from "@trust-boundary/contract";
-import { originIn, renameRepeats } from "@trust-boundary/evaluator";
-import { isCollection, isMap, isNode, isPair, isScalar, parseDocument, stringify } from "yaml";
+import { isCollection, isMap, isScalar, stringify } from "yaml";
+import { endOf, isJson, newlineOf, nodeAt, startOfLine } from "./yaml-text.ts";
 
 export interface Insertion {
   /** The map or list to add to. */
@@ -12,6 +11,8 @@ export interface Insertion {
   value: unknown;
   /** The entry in block style, not indented, if it is to have comments or several lines. */
   lines?: string[];
+  /** In brackets that span lines, the entry goes last and not first, though a line then gains a comma. */
+  isLast?: boolean;
 }
 
 export function inline(value: unknown): string {
@@ -26,25 +27,6 @@ export function inline(value: unknown): string {
   return /[\n\u2028\u2029]/.test(text) ? JSON.stringify(value) : text;
 }
 
-function isJson(text: string): boolean {
-  try {
-    return JSON.parse(text) !== undefined;
-  } catch {
-    return false;
-  }
-}
-
-function startOfLine(text: string, offset: number): number {
-  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
-}
-
-/** Where a node's own text ends. The range of a block collection may take in comments that are about what follows. */
-function endOf(node: unknown): number {
-  if (isPair(node)) return Math.max(endOf(node.key), endOf(node.value));
-  if (isCollection(node) && !node.flow) return endOf(node.items.at(-1));
-  return isNode(node) ? (node.range?.[1] ?? 0) : 0;
-}
-
 function flowEntry(text: string, { key, value }: Insertion): string {
   if (isJson(text)) return `${key === undefined ? "" : `${JSON.stringify(key)}: `}${JSON.stringify(value)}`;
   // Inside brackets, more characters need quotes.
@@ -56,17 +38,14 @@ function flowEntry(text: string, { key, value }: Insertion): string {
 /** Returns undefined if there is no map or list of its own at the path, as where the value is an alias. */
 export function insertInto(text: string, insertion: Insertion): string | undefined {
   const { path, key, value } = insertion;
-  const newline = /\r?\n/.exec(text)?.[0] ?? "\n";
+  const newline = newlineOf(text);
   const splice = (at: number, added: string): string => text.slice(0, at) + added + text.slice(at);
   const spliceLines = (at: number, indent: string): string => {
     const lines = insertion.lines ?? [`${key === undefined ? "-" : `${inline(key)}:`} ${inline(value)}`];
     const lead = at > 0 && text[at - 1] !== "\n" ? newline : "";
     return splice(at, lead + lines.map((line) => `${indent}${line}${newline}`).join(""));
   };
-  const document = parseDocument(text);
-  renameRepeats(document);
-  const entries = (): [string, Json][] => Object.entries(document.toJS({ maxAliasCount: -1 }) ?? {});
-  const node = path.length === 0 ? document.contents : document.getIn(originIn(entries(), path), true);
+  const node = nodeAt(text, path);
   if (path.length === 0 && (node === null || (isScalar(node) && node.source === "")))
     return spliceLines(text.length, "");
   if (!isCollection(node) || !node.range || isMap(node) !== (key !== undefined)) return undefined;
@@ -79,6 +58,13 @@ export function insertInto(text: string, insertion: Insertion): string | undefin
   const entry = flowEntry(text, insertion);
   const comma = node.items.length > 0 ? "," : "";
   const [restOfLine, indent] = /^[ \t]*(?:#.*)?\r?\n(?=(?:\s*\n)?([ \t]*))/.exec(text.slice(start + 1)) ?? [];
+  if (restOfLine && comma && insertion.isLast) {
+    const end = endOf(node.items.at(-1));
+    // The last entry keeps the comment that is on its line.
+    const [rest = "", ownComma] = /^[ \t]*(,)?[ \t]*(?:#.*)?(?=\r?\n)/.exec(text.slice(end)) ?? [];
+    const added = `${ownComma ? "" : ","}${rest}${newline}${indent}${entry}${ownComma ?? ""}`;
+    return text.slice(0, end) + added + text.slice(end + rest.length);
+  }
   // A new line at the top needs no comma on a line that is already there.
   if (restOfLine)
     return splice(start + 1 + restOfLine.length, `${indent}${comma ? "" : "  "}${entry}${comma}${newline}`);

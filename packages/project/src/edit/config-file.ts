@@ -4,6 +4,8 @@ import { inputError } from "@trust-boundary/contract";
 
 export interface SavedFile {
   text: string;
+  /** The bytes that the file has with this text in it. */
+  encode(text: string): Buffer;
   rewrite(text: string): void;
 }
 
@@ -14,11 +16,13 @@ export function openSaved(path: string, file: string): SavedFile {
   const swap = (buffer: Buffer): Buffer => (isBigEndian ? Buffer.from(buffer).swap16() : buffer);
   const whole = swap(bytes).toString(encoding);
   const mark = whole.startsWith("\ufeff") ? "\ufeff" : "";
+  const encode = (text: string): Buffer => swap(Buffer.from(mark + text, encoding));
   return {
     text: whole.slice(mark.length),
+    encode,
     rewrite(text) {
       if (!readFileSync(path).equals(bytes)) throw inputError(file, "was edited while init ran. Run init again.");
-      writeFileSync(path, swap(Buffer.from(mark + text, encoding)));
+      writeFileSync(path, encode(text));
     },
   };
 }
