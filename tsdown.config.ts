@@ -13,14 +13,29 @@ const shared = {
 export default defineConfig([
   {
     ...shared,
-    entry: { cli: "packages/cli/src/main.ts", index: "packages/cli/src/api.ts", vitest: "packages/cli/src/vitest.ts" },
+    entry: {
+      cli: "packages/cli/src/main.ts",
+      index: "packages/cli/src/api.ts",
+      vitest: "packages/cli/src/vitest.ts",
+      "ui-job": "packages/cli/src/ui-job.ts",
+    },
     dts: { eager: true },
     hash: false,
     // The parsers for rendered answers are some thirty small packages, which are bundled to keep the install small.
+    // So are the libraries of the dashboard.
     deps: {
-      onlyBundle: [/^micromark/, "parse5", "entities", "character-entities", "decode-named-character-reference"],
+      onlyBundle: [
+        /^micromark/,
+        "parse5",
+        "entities",
+        "character-entities",
+        "decode-named-character-reference",
+        "hono",
+        "@hono/node-server",
+        "zod",
+      ],
     },
-    plugins: [bundledLicences("THIRD-PARTY-NOTICES-markup.txt")],
+    plugins: [bundledLicences("THIRD-PARTY-NOTICES-cli.txt")],
     copy: [
       { from: "packages/contract/src/generated/schemas", to: "dist" },
       { from: "packages/interop/src/benchmarks/templates", to: "dist" },

@@ -1,4 +1,5 @@
-// The app inside report.html, and the Control Room. They are built before the rest, which imports them as text.
+// The app inside report.html, the Control Room and the dashboard. They are built before the rest, which imports them as text.
+import glob from "fast-glob";
 import { defineConfig, type UserConfig } from "tsdown";
 import { pageAsText } from "./scripts/page-as-text.js";
 
@@ -26,5 +27,13 @@ export default defineConfig([
     entry: { page: "packages/operator/src/page/main.tsx" },
     outDir: "packages/operator/src/generated",
     plugins: [pageAsText("packages/operator/src/page/styles", ["packages/report/src/html/page/styles/1-base.css"])],
+  },
+  {
+    ...shared,
+    entry: { page: "packages/dashboard/src/page/main.tsx" },
+    outDir: "packages/dashboard/src/generated",
+    plugins: [
+      pageAsText("packages/dashboard/src/page/styles", glob.sync("packages/report/src/html/page/styles/*.css").sort()),
+    ],
   },
 ]);

@@ -11,6 +11,7 @@ const GENERATED = [
   "packages/contract/src/generated",
   "packages/report/src/html/generated",
   "packages/operator/src/generated",
+  "packages/dashboard/src/generated",
 ];
 const STAMP = "dist/.inputs";
 

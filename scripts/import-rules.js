@@ -35,6 +35,21 @@ const RULES = {
   guard: { code: ["node", "evaluator", "langchain", "yaml"], types: ["contract"] },
   // It is bundled apart from the guard, so it must reach a task through the object that it is given.
   operator: { code: ["node", "hono", "@hono/node-server", "contract"], types: ["guard"] },
+  // It starts no agent itself. A job's process is given the commands by `cli`.
+  dashboard: {
+    code: [
+      ...HOST,
+      "project",
+      "evidence",
+      "report",
+      "interop/export",
+      "interop/spans",
+      "operator/http",
+      "hono",
+      "@hono/node-server",
+      "zod",
+    ],
+  },
   cli: {
     code: [
       ...HOST,
@@ -43,6 +58,7 @@ const RULES = {
       "evidence",
       "interop",
       "report",
+      "dashboard",
       "vitest",
       "operator/client",
       "guard/journal-check",
@@ -50,10 +66,11 @@ const RULES = {
   },
 };
 
-/** The app inside report.html and the Control Room run in a browser, so they have rows of their own. */
+/** The app inside report.html, the Control Room and the dashboard's page run in a browser, so they have rows of their own. */
 const PAGES = [
   { folder: "packages/report/src/html/page/", code: ["preact"], types: ["contract"] },
   { folder: "packages/operator/src/page/", code: ["preact"], types: ["guard/task-types"] },
+  { folder: "packages/dashboard/src/page/", code: ["preact", "report/page", "operator/visible"], types: ["contract"] },
 ];
 
 const SCOPE = "@trust-boundary/";

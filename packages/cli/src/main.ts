@@ -14,6 +14,7 @@ import { reportCommand } from "./commands/report.ts";
 import { runCommand } from "./commands/run.ts";
 import { scanCommand } from "./commands/scan.ts";
 import { scoreCommand } from "./commands/score.ts";
+import { uiCommand } from "./commands/ui.ts";
 import { verifyCommand } from "./commands/verify.ts";
 import { workerCommand } from "./commands/worker.ts";
 import { EXIT } from "./core/exit-codes.ts";
@@ -52,6 +53,7 @@ export async function main(args: string[]): Promise<void> {
     initCommand(),
     withExportFlag(scanCommand()),
     withExportFlag(runCommand()),
+    uiCommand((stop) => gracefulStops.push(stop)),
     generateCommand(),
     verifyCommand(),
     reportCommand(),

@@ -1,0 +1,38 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Reply } from "../../api/views.ts";
+import { call } from "./api.ts";
+import { useDashboard } from "./context.ts";
+import { Problems } from "./parts.tsx";
+
+/** Gets a route, and again whenever `version` changes. The last answer for that route stays until the next has come. */
+export function useFetched<Value>(route: string, version = ""): Reply<Value> | undefined {
+  const [last, setLast] = useState<{ route: string; reply: Reply<Value> }>();
+  useEffect(() => {
+    let isWanted = true;
+    void call<Value>(route).then((reply) => isWanted && setLast({ route, reply }));
+    return (): void => {
+      isWanted = false;
+    };
+  }, [route, version]);
+  return last?.route === route ? last.reply : undefined;
+}
+
+/** For what depends on the config, the stored data or the job. */
+export function useLive<Value>(route: string): Reply<Value> | undefined {
+  const { config, dataRevision, job } = useDashboard();
+  return useFetched(route, `${config.revision} ${dataRevision} ${job?.state}`);
+}
+
+export function Loaded<Value>(props: {
+  reply: Reply<Value> | undefined;
+  children: (value: Value) => ComponentChildren;
+}): VNode {
+  const { reply, children } = props;
+  if (!reply) return <p class="empty">Loading…</p>;
+  return reply.outcome === "ok" ? (
+    <div class="ui-stack">{children(reply.value)}</div>
+  ) : (
+    <Problems lines={reply.problems} />
+  );
+}

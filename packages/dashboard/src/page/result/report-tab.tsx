@@ -1,0 +1,31 @@
+import { type CaseDetail, type Overview, ReportView, type ScanCell } from "@trust-boundary/report/page";
+import type { ComponentChildren, VNode } from "preact";
+import type { RunDetail } from "../../api/views.ts";
+import { call, runRoute } from "../core/api.ts";
+import { Loaded, useFetched } from "../core/fetched.tsx";
+import { AcceptRisk } from "./accept.tsx";
+import { SettleAction } from "./settle.tsx";
+
+export function ReportTab({ run }: { run: RunDetail }): VNode {
+  const loadCase = async (id: string): Promise<CaseDetail | undefined> => {
+    const reply = await call<CaseDetail | undefined>(runRoute(run.id, "case", { id }));
+    if (reply.outcome !== "ok") throw new Error(reply.problems.join(" "));
+    return reply.value;
+  };
+  const pathActions = ({ id, source, sink, state, isAccepted = false }: ScanCell): ComponentChildren => {
+    if (state === "open") return <AcceptRisk run={run} sink={sink} paths={[{ id, source, isAccepted }]} />;
+    const settlement = run.settlements.find(({ path }) => path === id);
+    return settlement && <SettleAction run={run} settlement={settlement} />;
+  };
+  return (
+    <Loaded reply={useFetched<Overview>(runRoute(run.id, "overview"))}>
+      {(overview) => (
+        <ReportView
+          store={{ overview, loadCase }}
+          findingActions={({ sink, paths }) => <AcceptRisk run={run} sink={sink} paths={paths} />}
+          pathActions={pathActions}
+        />
+      )}
+    </Loaded>
+  );
+}
