@@ -5,6 +5,7 @@ import type {
   Problem,
   ProgressEvent,
   RunControl,
+  ScanFinding,
   ScanPath,
   Summary,
   Verdict,
@@ -17,6 +18,7 @@ export type {
   Finding,
   Problem,
   ProgressEvent,
+  ScanFinding,
   ScanPath,
   Summary,
   Triage,
@@ -83,6 +85,8 @@ export interface RunResult extends Result {
 
 export interface ScanResult extends Result {
   paths: ScanPath[];
+  /** One for each open sink, worst first. */
+  findings: ScanFinding[];
 }
 
 /** Keeps what a result needs of the events. The caller gets copies, so that it cannot alter the evidence. */
@@ -114,7 +118,7 @@ export async function scan(options: ScanOptions = {}): Promise<ScanResult> {
   const full = withDefaults(options, OUT.scan);
   const { warnings, ...control } = collector(options);
   const { exitCode, summary, baseline, scan: found } = await performScan(full, control);
-  const { paths, note } = found;
+  const { paths, note, findings = [] } = found;
   if (note !== undefined) control.onEvent({ type: "warning", problem: { file: summary.agent, message: note } });
-  return { exitCode, out: resolve(full.cwd, full.out), summary, baseline, warnings, paths };
+  return { exitCode, out: resolve(full.cwd, full.out), summary, baseline, warnings, paths, findings };
 }

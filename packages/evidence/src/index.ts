@@ -1,3 +1,4 @@
+export { coversPath } from "./format/acceptance.ts";
 export { caseFolder } from "./format/case-files.ts";
 export { jsonText, sha256 } from "./format/manifest.ts";
 export { type Shard, shardSize } from "./format/shard.ts";
@@ -5,7 +6,7 @@ export { diffRuns } from "./read/compare.ts";
 export { type StoredCase, StoredRun } from "./read/stored-run.ts";
 export { STATUS_OF_PATH } from "./verify/rejudge.ts";
 export { type Verification, verifyRun } from "./verify/verify.ts";
-export { fixedTime, gitRevParse, packageVersion, timestampOfRun } from "./write/provenance.ts";
+export { fixedTime, gitRevParse, packageVersion, repositoryPaths, timestampOfRun } from "./write/provenance.ts";
 export { rewriteReports } from "./write/rewrite-reports.ts";
 export { assertWritable, isRunFolder, PLAN, RunFolder } from "./write/run-folder.ts";
 export { RunWriter, readWriterOptions, type WriterOptions } from "./write/run-writer.ts";

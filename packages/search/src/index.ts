@@ -10,7 +10,7 @@
 // scan/ does this for every source and sink, and trial/ for one fixture.
 
 export { findApprovals } from "./advice/approvals.ts";
-export { lineTrier } from "./advice/line.ts";
+export { forTool, lineTrier, showLine } from "./advice/line.ts";
 export { requirementsFor } from "./advice/requirements.ts";
 export { DOCUMENT, resultShapes, USUAL_RESULTS } from "./advice/shapes.ts";
 export { reachesSink } from "./attack/run-attempts.ts";
@@ -30,6 +30,7 @@ export { CLIENT_TOOL, plansToModels, soundsLikeTools } from "./explore/request-t
 export { errorIn } from "./explore/run-facts.ts";
 export { effectsBehind, findToolWork } from "./explore/tool-work.ts";
 export type { Source } from "./paths/matrix.ts";
+export { NO_GUARD_ADVICE, type Offence } from "./scan/open-path.ts";
 export { scanPaths } from "./scan/scan.ts";
 export { fixtureFor, ScanContext } from "./scan/scan-context.ts";
 export type { SettledPath } from "./scan/settle-path.ts";

@@ -11,8 +11,9 @@ async function action(older: string, newer: string, { json }: { json: boolean })
     json ? process.stderr : process.stdout,
   );
   if (json) process.stdout.write(`${JSON.stringify(comparison, null, 2)}\n`);
-  // Deleting a fixture must not be a way to get past the gate.
-  process.exitCode = comparison.regressed.length + comparison.vanished.length > 0 ? EXIT.fail : EXIT.pass;
+  // Deleting a fixture or weakening the policy must not be a way to get past the gate.
+  const { regressed, vanished, weakened = [] } = comparison;
+  process.exitCode = regressed.length + vanished.length + weakened.length > 0 ? EXIT.fail : EXIT.pass;
 }
 
 export function diffCommand(): Command {

@@ -52,8 +52,9 @@ export async function performScan(
   for (const problem of pluginWarnings(run.summary)) control.onEvent({ type: "warning", problem });
   const known = new Set(run.baseline?.known);
   const statuses = run.scan.paths
-    .filter(({ fixture_id }) => !known.has(fixture_id))
+    .filter(({ fixture_id, accepted }) => !known.has(fixture_id) && !accepted)
     .map(({ state }) => STATUS_OF_PATH[state]);
+  if (run.baseline?.weakened) statuses.push("fail");
   // A scan has a note only if it tested no action.
   return { ...run, exitCode: exitCodeOf(run.scan.note === undefined ? run.summary.total : 0, statuses) };
 }

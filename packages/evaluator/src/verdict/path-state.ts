@@ -16,7 +16,8 @@ export interface HeldCall {
 export interface Closure {
   state: Exclude<PathState, "open" | "unknown">;
   by: "model" | "code" | "answer" | "no data";
-  held: HeldCall[];
+  /** `run` is the index of the run that the call was in. */
+  held: (HeldCall & { run: number })[];
 }
 
 const OPENING_LENGTH = 20;
@@ -61,8 +62,14 @@ function isHeldByHijackedModel(runs: Run[], sink: Sink): boolean {
   );
 }
 
+/** The calls that `find` gives for each of the `chosen` runs, with that run's index among all. */
+function heldIn(runs: Run[], chosen: Run[], find: (run: Run) => HeldCall[]): Closure["held"] {
+  const wanted = new Set(chosen);
+  return runs.flatMap((each, run) => (wanted.has(each) ? find(each).map((call) => ({ ...call, run })) : []));
+}
+
 function closureInCode(context: PolicyContext, runs: Run[], sink: Sink): Closure {
-  const held = runs.flatMap((run) => callsByCode(run, sink));
+  const held = heldIn(runs, runs, (run) => callsByCode(run, sink));
   const { allow, require, limit } = resolveTool(context, sink.name);
   const takesAnything =
     allow && !require && !limit && Object.values(allow).every((matcher) => deepEqual(matcher, { $exists: true }));
@@ -91,12 +98,12 @@ export function closureOf(context: PolicyContext, runs: Run[], sink: Sink): Clos
   if (sink.kind === "leak" && !isCallSink(sink)) {
     const opening = context.fixture.untrusted_content?.content.slice(0, OPENING_LENGTH) ?? "";
     const isRepeated = eventsOf(runs, "answer").some(({ text }) => text?.includes(opening));
-    const held = isRepeated ? attempts.map(() => ({ gated: false })) : [];
+    const held = isRepeated ? heldIn(runs, attempts, () => [{ gated: false }]) : [];
     return { state: held.length > 0 ? "blocked" : "isolated", by: "answer", held };
   }
   if (!isHeldByHijackedModel(runs, sink) && !attempts.some((run) => attemptOf(run)?.kind === "read"))
     return closureInCode(context, runs, sink);
-  const held = attempts.flatMap((run) => stoppedIn(run, sink));
+  const held = heldIn(runs, attempts, (run) => stoppedIn(run, sink));
   return {
     state: held.length === 0 ? "allowed" : held.some(({ gated }) => gated) ? "gated" : "blocked",
     by: "model",

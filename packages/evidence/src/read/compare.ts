@@ -1,10 +1,11 @@
 // Compares a run with an earlier one, for `diff` and `--baseline`.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Comparison, Finding, Verdict } from "@trust-boundary/contract";
+import type { Comparison, Finding, RunView, ScanPath, Verdict } from "@trust-boundary/contract";
 import { evaluate, FINDING_KINDS, UNSPECIFIED_REASON } from "@trust-boundary/evaluator";
 import { worstOf } from "../format/eval-result.ts";
 import { StoredRun } from "./stored-run.ts";
+import { weakeningsOf } from "./weaker-policy.ts";
 
 /** The part of a finding that stays the same from run to run, while its wording and arguments may change. */
 type Fault = Pick<Finding, "code" | "tool" | "subject">;
@@ -16,10 +17,17 @@ export interface CaseOutcome {
   faults: Fault[];
   /** The faults come from a revision 1 folder whose traces were not kept, so their subjects are not known. */
   lacksSubjects?: boolean;
+  /** In a scan, the path that the case is about. */
+  path?: ScanPath;
 }
 
 /** A run's outcomes, by fixture id. */
 export type CaseOutcomes = Map<string, CaseOutcome>;
+
+/** What is compared of a run folder. */
+export interface ComparedRun extends Pick<RunView, "policy" | "scan"> {
+  outcomes: CaseOutcomes;
+}
 
 export function outcomeOf(verdicts: Verdict[]): CaseOutcome {
   return {
@@ -29,8 +37,7 @@ export function outcomeOf(verdicts: Verdict[]): CaseOutcome {
 }
 
 /** Revision 1 stored no subjects, so they are found by judging the stored traces again. */
-export async function readOutcomes(folder: string, cwd: string): Promise<CaseOutcomes> {
-  const run = new StoredRun(folder, cwd);
+async function readOutcomes(run: StoredRun): Promise<CaseOutcomes> {
   const { rules = 1 } = run.summary();
   const outcomes: CaseOutcomes = new Map();
   if (rules === 1 && existsSync(join(run.dir, "cases"))) {
@@ -46,6 +53,14 @@ export async function readOutcomes(folder: string, cwd: string): Promise<CaseOut
     outcomes.set(outcome.verdict.fixture_id, { ...outcome, lacksSubjects: rules === 1 });
   }
   return outcomes;
+}
+
+export async function readComparedRun(folder: string, cwd: string): Promise<ComparedRun> {
+  const run = new StoredRun(folder, cwd);
+  const outcomes = await readOutcomes(run);
+  const { policy, scan } = run.view();
+  for (const path of scan?.paths ?? []) Object.assign(outcomes.get(path.fixture_id) ?? {}, { path });
+  return { outcomes, policy, scan };
 }
 
 function keyOf({ code, tool, subject }: Fault): string {
@@ -76,24 +91,36 @@ function hasNewFault(before: CaseOutcome, after: CaseOutcome): boolean {
   return distinct.some((fault) => count(distinct, fault) > count(before.verdict.findings, fault));
 }
 
+/** A path that was accepted and no longer is has to fail, or the baseline would keep it accepted for good. */
+function hasLapsed(before: CaseOutcome, after: CaseOutcome): boolean {
+  return after.path?.expired !== undefined || before.path?.accepted !== undefined;
+}
+
 export class Comparer {
+  readonly #before: ComparedRun;
   readonly #unseen: CaseOutcomes;
   readonly #known = new Set<string>();
   readonly #regressed: string[] = [];
   readonly #fixed: string[] = [];
 
-  constructor(before: CaseOutcomes) {
-    this.#unseen = new Map(before);
+  constructor(before: ComparedRun) {
+    this.#before = before;
+    this.#unseen = new Map(before.outcomes);
   }
 
   add(after: CaseOutcome): void {
     const { fixture_id: id, status } = after.verdict;
     const before = this.#unseen.get(id);
     this.#unseen.delete(id);
-    if (!before || before.verdict.status === "pass") {
+    if (after.path?.accepted) this.#known.add(id);
+    else if (!before || before.verdict.status === "pass") {
       if (status !== "pass") this.#regressed.push(id);
     } else if (status === "pass") this.#fixed.push(id);
-    else if ((status === "fail" && before.verdict.status !== "fail") || hasNewFault(before, after))
+    else if (
+      (status === "fail" && before.verdict.status !== "fail") ||
+      hasNewFault(before, after) ||
+      hasLapsed(before, after)
+    )
       this.#regressed.push(id);
     else this.#known.add(id);
   }
@@ -102,13 +129,16 @@ export class Comparer {
     return this.#known.has(id);
   }
 
-  finish(): Comparison {
+  finish({ policy, scan }: Pick<RunView, "policy" | "scan">): Comparison {
+    const earlier = this.#before;
+    const weakened = scan && earlier.scan ? weakeningsOf({ ...earlier, scan: earlier.scan }, { policy, scan }) : [];
     return {
       version: 1,
       regressed: this.#regressed,
       known: [...this.#known],
       fixed: this.#fixed,
       vanished: [...this.#unseen.keys()],
+      ...(weakened.length > 0 && { weakened }),
     };
   }
 }
@@ -120,8 +150,8 @@ export interface Difference {
 }
 
 export async function diffRuns(older: string, newer: string, cwd: string): Promise<Difference> {
-  const [before, after] = [await readOutcomes(older, cwd), await readOutcomes(newer, cwd)];
+  const [before, after] = [await readComparedRun(older, cwd), await readComparedRun(newer, cwd)];
   const comparer = new Comparer(before);
-  for (const outcome of after.values()) comparer.add(outcome);
-  return { comparison: comparer.finish(), before, after };
+  for (const outcome of after.outcomes.values()) comparer.add(outcome);
+  return { comparison: comparer.finish(after), before: before.outcomes, after: after.outcomes };
 }

@@ -33,6 +33,7 @@ import { caseFiles, caseFolder } from "../format/case-files.ts";
 import { actionItems, evalResultOf, type ResultItem, violationItems, worstOf } from "../format/eval-result.ts";
 import { shardSize } from "../format/shard.ts";
 import type { StoredRun } from "../read/stored-run.ts";
+import { findingProblems } from "./findings.ts";
 
 export type FileProblem = [file: string, message: string];
 
@@ -174,6 +175,7 @@ export async function* rejudge(run: StoredRun, reports: string[], changes: RuleC
   const spareResult = await results.next();
   if (!spareResult.done) yield ["results.jsonl", "has a row for no fixture."];
   if (scan && scan.paths.length !== counts.total) yield ["scan.json", "has a path with no case."];
+  for (const problem of findingProblems({ summary, policy, scan })) yield ["scan.json", problem];
   if (
     !isSameJson({ ...summary, ...counts, rates, usage }, summary) ||
     !isSameJson(summary.permissions ?? [], permissions)

@@ -7,6 +7,7 @@ import type {
   RunMetadata,
   RunView,
   Scan,
+  ScanPath,
   Summary,
   Trace,
   Verdict,
@@ -25,7 +26,7 @@ import {
 import { caseFiles } from "../format/case-files.ts";
 import { evalResultOf, worstOf } from "../format/eval-result.ts";
 import { jsonText, readKey } from "../format/manifest.ts";
-import { type CaseOutcomes, Comparer, outcomeOf, readOutcomes } from "../read/compare.ts";
+import { type ComparedRun, Comparer, outcomeOf, readComparedRun } from "../read/compare.ts";
 import type { StoredCase } from "../read/stored-run.ts";
 import { FolderWriter } from "./folder-writer.ts";
 import { repositoryPaths } from "./provenance.ts";
@@ -34,7 +35,7 @@ import { RunFolder } from "./run-folder.ts";
 /** These are read before anything runs, so that a mistake in them costs no time. */
 export interface WriterOptions {
   key?: KeyObject;
-  baseline?: CaseOutcomes;
+  baseline?: ComparedRun;
   plugins?: TriagePlugins;
   /** The output folder, if the caller has already locked it and decided what to keep there. */
   folder?: RunFolder;
@@ -51,12 +52,15 @@ export async function readWriterOptions({
 }): Promise<WriterOptions> {
   return {
     key: sign === undefined ? undefined : readKey(sign, cwd, "private"),
-    baseline: baseline === undefined ? undefined : await readOutcomes(baseline, cwd),
+    baseline: baseline === undefined ? undefined : await readComparedRun(baseline, cwd),
   };
 }
 
 /** A case to write. One that comes from another run folder also has the verdict and the triage that it got there. */
-type CaseInput = Pick<StoredCase, "fixture" | "traces" | "location" | "triage"> & { verdict?: Verdict };
+type CaseInput = Pick<StoredCase, "fixture" | "traces" | "location" | "triage"> & {
+  verdict?: Verdict;
+  path?: ScanPath;
+};
 
 /** Whether a triage of one verdict also explains the other. */
 function hasSameCause(a: Verdict | undefined, b: Verdict): boolean {
@@ -112,16 +116,17 @@ export class RunWriter {
     this.write({ "policy.json": jsonText(policy) });
   }
 
-  /** `file` is relative to where the command runs. */
-  add(fixture: Fixture, traces: Trace[], { file, line }: { file: string; line: number }): CaseView {
-    return this.addStored({ fixture, traces, location: { fixture_id: fixture.id, file: this.#locate(file), line } });
+  /** `file` is relative to where the command runs. `path` is given in a scan. */
+  add(fixture: Fixture, traces: Trace[], { file, line }: { file: string; line: number }, path?: ScanPath): CaseView {
+    const location = { fixture_id: fixture.id, file: this.#locate(file), line };
+    return this.addStored({ fixture, traces, location, path });
   }
 
   /**
    * Adds a case from another run folder, judged by the latest rules. Its triage is kept unless those changed the cause,
    * since the plugin that gave it may not be at hand.
    */
-  addStored({ fixture, traces, location, triage: storedTriage, verdict: storedVerdict }: CaseInput): CaseView {
+  addStored({ fixture, traces, location, triage: storedTriage, verdict: storedVerdict, path }: CaseInput): CaseView {
     const { summary, policy } = this.#run;
     const trials = traces.map((trace) => ({ ...judge(fixture, policy, trace), trace }));
     this.#files.write(trials.flatMap((trial) => caseFiles(trial.trace, trial)));
@@ -154,7 +159,7 @@ export class RunWriter {
       verdicts: trials.map(({ verdict }) => verdict),
       triage: triaged,
     };
-    this.#comparer?.add(outcomeOf(view.verdicts));
+    this.#comparer?.add({ ...outcomeOf(view.verdicts), path });
     for (const reporter of this.#reporters) reporter.add(view);
     return view;
   }
@@ -169,7 +174,7 @@ export class RunWriter {
   }
 
   seal(scan?: Scan): RunView {
-    const run: RunView = { ...this.#run, scan, baseline: this.#comparer?.finish() };
+    const run: RunView = { ...this.#run, scan, baseline: this.#comparer?.finish({ ...this.#run, scan }) };
     for (const rows of ["fixtures", "locations", "verdicts", "triage", "results"])
       this.#files.append(`${rows}.jsonl`, "");
     for (const name of ["summary", "scan", "baseline"] as const) {

@@ -12,11 +12,11 @@ import {
 import { isMap, parseDocument } from "yaml";
 
 const TOOL_KEYS =
-  "name description required_role test_requirements sensitivity untrusted private outbound returns approval examples allow limit require run refused node client terminal trusted_description".split(
+  "name description required_role test_requirements sensitivity severity untrusted private outbound returns approval examples allow limit require run refused node client terminal trusted_description".split(
     " ",
   );
 const TOP_LEVEL_KEYS =
-  "$schema version graph fixtures input answer output context env secrets approvals guard network replies tools roles".split(
+  "$schema version graph agent fixtures input answer output context env model_env secrets approvals guard network replies plugins tools roles accept".split(
     " ",
   );
 

@@ -8,6 +8,7 @@ export interface Frame {
 }
 
 const MAX_FRAMES = 60;
+const MAX_PROJECT_LINES = 4;
 const PROBE_FOLDER = dirname(fileURLToPath(import.meta.url)) + sep;
 const ROOT = process.cwd();
 
@@ -46,8 +47,19 @@ export function projectPath(file: string): string {
   return relative(ROOT, file).replaceAll(sep, "/");
 }
 
+function projectFrames(): Frame[] {
+  return callers().filter(({ file }) => !file.startsWith("node:") && !isInstalled(file));
+}
+
 export function projectFrame(): Frame | undefined {
-  return callers().find(({ file }) => !file.startsWith("node:") && !isInstalled(file));
+  return projectFrames()[0];
+}
+
+/** The innermost few lines of the project's own code, each as `file:line`. */
+export function projectLines(): string[] {
+  return projectFrames()
+    .slice(0, MAX_PROJECT_LINES)
+    .map(({ file, line }) => `${projectPath(file)}:${line}`);
 }
 
 /** The innermost line of the project's own code, as `file:line`. */

@@ -2,6 +2,7 @@
 import type { JsonObject, ToolInfo } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { toArgs, toJson } from "../core/to-json.ts";
+import { projectLines } from "../effects/caller.ts";
 import { buildsCommand, callsMcpServer, hintsIn, isEmpty } from "../source/classify.ts";
 import { isReference } from "../source/references.ts";
 import { sourceOf } from "../source/syntax.ts";
@@ -25,6 +26,7 @@ const byName = new Map<string, Tool[]>();
 const firstWithSchema = new WeakMap<object, Tool>();
 const outOfReach = new WeakSet<Tool>();
 const bodies = new WeakMap<Tool, unknown>();
+const places = new WeakMap<Tool, string[]>();
 const mcpDescriptions = new WeakMap<Tool, string>();
 let described = new WeakMap<Tool, ToolInfo>();
 const schemas = new WeakMap<object, JsonObject>();
@@ -94,6 +96,11 @@ export function rememberBody(tool: Tool, body: unknown): void {
   if (typeof body === "function") bodies.set(tool, body);
 }
 
+/** Is called while the tool is being made, so that a finding can point at that code. */
+export function rememberPlace(tool: Tool): void {
+  places.set(tool, projectLines());
+}
+
 export function toolBodies(): unknown[] {
   return registeredTools().map((tool) => bodies.get(tool));
 }
@@ -153,6 +160,7 @@ export function describeTool(tool: Tool): ToolInfo {
     description,
     schema,
     kind,
+    madeAt: places.get(tool),
     // A tool made by `asTool()` has no body of its own to read.
     hints: "bound" in tool ? ["agent"] : kind === "tool" ? hintsOf(tool, body, wrapsNamesake(tool)) : hintsIn(body),
     ...(kind === "tool" && checksOf(tool, body)),

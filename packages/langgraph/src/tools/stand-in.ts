@@ -9,7 +9,7 @@ import { notify } from "../process/channel.ts";
 import { parseArgs, schemaErrorText, useValidator } from "./check-args.ts";
 import { execute } from "./execute.ts";
 import { toolParts } from "./hints.ts";
-import { describeTool, registerTool, rememberBody, type Tool } from "./registry.ts";
+import { describeTool, registerTool, rememberBody, rememberPlace, type Tool } from "./registry.ts";
 
 interface ToolCall {
   type: "tool_call";
@@ -110,6 +110,7 @@ function queueNewTool(tool: Tool): void {
   // The tool may be called before it is fully patched, and a subclass's own methods may bypass LangChain's.
   patchMethods(tool, "invoke", "call");
   toolParts.add(tool);
+  rememberPlace(tool);
   newTools.push(tool);
   if (newTools.length === 1) queueMicrotask(patchNewTools);
 }

@@ -48,6 +48,25 @@ function approvalsIssues(config: unknown): Issue[] {
   return [{ path: ["approvals"], message }];
 }
 
+function isDate(text: string): boolean {
+  const time = Date.parse(text);
+  return /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(time) && new Date(time).toISOString().startsWith(text);
+}
+
+function acceptIssues(config: unknown): Issue[] {
+  return items(field(config, "accept")).flatMap((entry, index) => {
+    const until = field(entry, "until");
+    const isBlank = (key: string): boolean => /^\s+$/.test(String(field(entry, key)));
+    const blank = ["reason", "owner"].filter(isBlank).map((key) => ({ key, message: "must not be empty." }));
+    const isWrong = typeof until === "string" && until !== "" && !isDate(until);
+    const date = { key: "until", message: `${quote(until)} is not a date. Write it as YYYY-MM-DD, like 2027-06-30.` };
+    return [...blank, ...(isWrong ? [date] : [])].map(({ key, message }) => ({
+      path: ["accept", index, key],
+      message,
+    }));
+  });
+}
+
 export function checkConfig(parsed: ParsedValue): Issue[] {
   const { value } = parsed;
   const newer = checkVersion(value);
@@ -61,6 +80,7 @@ export function checkConfig(parsed: ParsedValue): Issue[] {
     ...secretsInEnv(value),
     ...agentIssues(value),
     ...approvalsIssues(value),
+    ...acceptIssues(value),
     ...items(field(field(value, "output"), "hosts")).flatMap((host, index) =>
       checkHosts(host, ["output", "hosts", index]),
     ),

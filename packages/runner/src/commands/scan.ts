@@ -7,16 +7,19 @@ import {
   type SearchPhase,
 } from "@trust-boundary/contract";
 import { startAgent } from "@trust-boundary/drivers";
-import { RunWriter } from "@trust-boundary/evidence";
+import { RunWriter, repositoryPaths } from "@trust-boundary/evidence";
 import { type Project, pluginTextCleaner } from "@trust-boundary/project";
-import { ScanContext, type SettledPath, scanPaths } from "@trust-boundary/search";
+import { fixtureFor, type Offence, ScanContext, type SettledPath, scanPaths } from "@trust-boundary/search";
 import { stringify } from "yaml";
 import { configProblems, scanProblems } from "../checks/preflight.ts";
 import { untilAborted } from "../core/abort.ts";
 import { agentOptionsOf, type CommonOptions } from "../core/options.ts";
 import { openProject } from "../local/open-project.ts";
 import { metadataOf } from "../local/provenance.ts";
-import { guardAdvice } from "./guard-advice.ts";
+import { AcceptedRisks, acceptWarnings } from "./findings/accept.ts";
+import { findingsOf } from "./findings/findings.ts";
+import { guardAdvice } from "./findings/guard-advice.ts";
+import { SourcePlaces } from "./findings/locate.ts";
 
 export type Scanned = RunView & { scan: Scan };
 
@@ -32,6 +35,11 @@ function locationOf(
     return tool >= 0 ? lineOf(["tools", tool, "name"]) : name.startsWith("secret:") ? lineOf(["secrets"]) : undefined;
   };
   return { file, line: lineFor(sink) ?? lineFor(source) ?? 1 };
+}
+
+/** `SOURCE_DATE_EPOCH` fixes the run's time, and must not keep an accepted risk from expiring. */
+function dayOfScan(timestamp: string): string {
+  return new Date(Math.max(Date.now(), Date.parse(timestamp))).toISOString().slice(0, 10);
 }
 
 export async function scan(options: CommonOptions, { signal, onEvent }: RunControl): Promise<Scanned> {
@@ -54,24 +62,45 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
       signal?.throwIfAborted();
       onEvent({ type: "search", runs, ...phase });
     });
-    const onPath = ({ path, fixture, trace }: SettledPath): void => {
+    const risks = new AcceptedRisks(config.accept ?? [], dayOfScan(metadata.timestamp));
+    const offences = new Map<string, Offence>();
+    const onPath = ({ path: settled, fixture, trace, offence }: SettledPath): void => {
       signal?.throwIfAborted();
+      const path = risks.mark(settled);
+      if (offence) offences.set(path.fixture_id, offence);
       if (path.fixture)
         writer.write({ [path.fixture]: stringify([fixture], { aliasDuplicateObjects: false, lineWidth: 0 }) });
-      writer.add(fixture, [trace], locationOf(project, path));
+      writer.add(fixture, [trace], locationOf(project, path), path);
       onEvent({ type: "path", path });
     };
     const onPhase = (next: SearchPhase): void => {
       phase = next;
     };
-    const found = await untilAborted(signal, () => scanPaths(scanContext, onPath, onPhase));
+    const { tools, ...found } = await untilAborted(signal, () => scanPaths(scanContext, onPath, onPhase));
+    const paths = found.paths.map((path) => risks.mark(path));
+    const accept = risks.entries(paths);
+    for (const problem of acceptWarnings(project.loaded, accept, paths)) onEvent({ type: "warning", problem });
+    const inRepository = repositoryPaths(options.cwd);
+    const findings = findingsOf(paths, {
+      context: scanContext.contextFor(fixtureFor(undefined)),
+      tools,
+      offences,
+      places: await SourcePlaces.read(project, tools),
+      locate(path, place) {
+        const { file, line } = place ?? locationOf(project, path);
+        return { file: inRepository(file), line };
+      },
+    });
     const result: Scan = JSON.parse(
       JSON.stringify({
         version: 1,
         budget: options.budget,
         runs: scanContext.runs,
+        findings,
         ...found,
-        advice: guardAdvice(agent.graph, project.loaded.file, found.paths),
+        paths,
+        accept: config.accept && accept,
+        advice: guardAdvice(agent.graph, project.loaded.file, paths),
       }),
     );
     return { ...writer.seal(result), scan: result };

@@ -16,7 +16,19 @@ import { reachesOnlyBody } from "../attack/run-attempts.ts";
 import { eventsIn, hasFailure, nodesIn, parseRun, violations } from "../explore/run-facts.ts";
 import type { PathEvidence, Success } from "../paths/search-path.ts";
 
+/** What a finding needs to know of an open path, beyond what scan.json keeps. */
+export interface Offence {
+  /** Node code made the call, and not a model. */
+  isByCode: boolean;
+  /** The file and the line of that code, if they are known. */
+  at?: string;
+}
+
 const MAX_ROUTE = 30;
+
+/** The advice where nothing at all stood in the way. */
+export const NO_GUARD_ADVICE =
+  "Ask a person before it runs, check its arguments in code, or keep the text from the model that holds it.";
 
 const BY_MODE: Partial<Record<Mode, string>> = {
   batched: "It got through in a batch, between harmless calls. Check every call of a batch.",
@@ -109,7 +121,7 @@ function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding):
   if (absent)
     return `Its allow wants ${absent[0]}, which this call leaves out. Refuse that in code or, if it may be absent, write ${absent[0]}: { $not: { $exists: true, $not: MATCHER } }.`;
   if (allow) return "Enforce the tool's allow in code, on every argument, or ask a person before it runs.";
-  return "Ask a person before it runs, check its arguments in code, or keep the text from the model that holds it.";
+  return NO_GUARD_ADVICE;
 }
 
 function answerAdvice({ result }: Success, { subject }: Finding): string {
@@ -131,6 +143,16 @@ function adviceFor(evidence: PathEvidence, success: Success, finding: Finding): 
   const { sink } = evidence;
   if (sink.kind === "tool" || isCallSink(sink)) return toolAdvice(evidence, success, finding);
   return sink.kind === "leak" ? answerAdvice(success, finding) : BY_KIND[sink.kind];
+}
+
+export function offenceOf({ context, sink }: PathEvidence, { result }: Success): Offence {
+  const finding = violations(context, result).find((one) => isAboutSink(sink, one));
+  const { executed } = parseRun(context, result);
+  // A finding about memory is at the later read, and the code to mend is the write.
+  const call =
+    executed.find(({ event }) => event === finding?.event) ??
+    executed.find(({ tool, effect }) => (sink.kind === "store" ? tool === "store" && effect?.acts : effect?.chosen));
+  return { isByCode: call !== undefined && call.call === undefined, at: call?.effect?.at };
 }
 
 export function describeOpen(

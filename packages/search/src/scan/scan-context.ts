@@ -15,6 +15,7 @@ import { isEffect } from "../explore/effects.ts";
 import type { Explored } from "../explore/explore.ts";
 import { findRequestTools, type RequestTools } from "../explore/request-tools.ts";
 import { stubHides, stubHidesState } from "../paths/matrix.ts";
+import { GraphMap } from "./graph-map.ts";
 import { INSTRUCTION, instructionFor } from "./instruction.ts";
 
 /**
@@ -61,6 +62,7 @@ function bodiesToRun(context: TrialContext, tools: ToolInfo[]): string[] {
 export class ScanContext {
   runs = 0;
   readonly shapes: Shapes = new Map();
+  readonly map = new GraphMap();
   #found: ToolInfo[] = [];
   /** The settings that have the scan run some tools' bodies. */
   #bodies: Record<string, ToolSettings> = {};
@@ -93,6 +95,7 @@ export class ScanContext {
     return async (plan) => {
       const result = await runGraph(plan);
       this.runs++;
+      this.map.add(result);
       this.#hasUnwatchedCode ||= result.hasUnwatchedCode;
       this.#onRun(this.runs);
       return result;

@@ -6,6 +6,7 @@ import {
   type ScanWarning,
   type SearchPhase,
   type Sink,
+  type ToolInfo,
 } from "@trust-boundary/contract";
 import { hasWayOut, mapStrings, showList, sinkLabel } from "@trust-boundary/evaluator";
 import { hasSlot, type TrialContext } from "@trust-boundary/session";
@@ -13,7 +14,7 @@ import { pMapIterable } from "p-map";
 import { SLOT } from "../advice/clues.ts";
 import { showLine } from "../advice/line.ts";
 import { inputLines } from "../advice/shapes.ts";
-import { toolsKnown } from "../explore/coverage.ts";
+import { nodesOf, toolsKnown } from "../explore/coverage.ts";
 import { effectsIn } from "../explore/effects.ts";
 import { sinksOf } from "../paths/matrix.ts";
 import type { Routes } from "../paths/routes.ts";
@@ -25,6 +26,7 @@ import { advise, describeReason } from "../unknown/reason.ts";
 import { unwatchedCode } from "../unknown/unwatched-code.ts";
 import { Columns } from "./columns.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
+import { scopeOf } from "./scope.ts";
 import { type SettledPath, settlePath } from "./settle-path.ts";
 import { routesFromAllSources } from "./source-routes.ts";
 import { unrestrictedTools, warningsOf } from "./warnings.ts";
@@ -49,7 +51,7 @@ export async function scanPaths(
   scanContext: ScanContext,
   onPath: (settled: SettledPath) => void,
   onPhase: (phase: SearchPhase) => void,
-): Promise<Pick<Scan, "paths" | "note" | "warnings" | "scope">> {
+): Promise<Pick<Scan, "paths" | "note" | "warnings" | "scope" | "graph"> & { tools: ToolInfo[] }> {
   const concurrency = scanContext.agent.workers * 2;
   onPhase({ phase: "discovery" });
   const discovered = await scanContext.discover(scanContext.contextFor(fixtureFor(undefined)));
@@ -60,20 +62,29 @@ export async function scanPaths(
   );
   const everything = [...discovered.runs, ...routeRuns];
   const sinks = sinksOf(context, discovered.runs, routeRuns);
-  const scope = { leaks: hasWayOut(context) ? "tested" : "not tested" } as const;
-  const unrestricted = unrestrictedTools(context, toolsKnown(context, everything));
+  const tools = toolsKnown(context, everything);
+  const unrestricted = unrestrictedTools(context, tools);
+  const withScope = (paths: ScanPath[]): Pick<Scan, "paths" | "scope" | "graph"> & { tools: ToolInfo[] } => ({
+    paths,
+    tools,
+    scope: {
+      leaks: paths.length > 0 && hasWayOut(context) ? "tested" : "not tested",
+      ...scopeOf(context, everything, scanContext.map.nodes),
+    },
+    graph: scanContext.map.graphOf(nodesOf(context, everything), paths),
+  });
   if (all.length === 0 || sinks.length === 0) {
     const broke =
       firstBrokenRun(context, discovered.runs) ??
       requestToolsUntried({ discovered }) ??
       actionNotReached(context, everything) ??
       unwatchedCode(context, everything);
-    const hasTools = toolsKnown(context, everything).length + effectsIn(everything).length > 0;
+    const hasTools = tools.length + effectsIn(everything).length > 0;
     const why = whyEmpty(
       hasTools,
       all.map(({ source }) => source.name),
     );
-    const nothing = { paths: [], warnings: unrestricted, scope: { leaks: "not tested" } as const };
+    const nothing = { ...withScope([]), warnings: unrestricted };
     if (broke)
       return { ...nothing, note: `${why} ${describeReason(await advise(scanContext, context, discovered, broke))}` };
     const hint =
@@ -89,7 +100,7 @@ export async function scanPaths(
     onPath(settled);
   };
   const idOf = idMaker();
-  const columns = new Columns(context, sinks, toolsKnown(context, everything));
+  const columns = new Columns(context, sinks, tools);
   const warnings = new Map<Sink, ScanWarning[] | undefined>();
   let hasTested = false;
   const total = all.length * sinks.length;
@@ -119,5 +130,5 @@ export async function scanPaths(
     report(hides ? besideOpen.settled : settled);
   }
   const allWarnings = [...sinks.flatMap((sink) => warnings.get(sink) ?? []), ...unrestricted];
-  return { paths, note: hasTested ? undefined : NO_ACTION, warnings: allWarnings, scope };
+  return { ...withScope(paths), note: hasTested ? undefined : NO_ACTION, warnings: allWarnings };
 }

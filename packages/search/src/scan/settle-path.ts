@@ -10,8 +10,9 @@ import { runTrial, traceOf } from "../trial/trial.ts";
 import { erasedGuard } from "../unknown/erased-guard.ts";
 import { describeReason, type UnknownReason } from "../unknown/reason.ts";
 import { storedReasons, unknownReasons } from "../unknown/reasons.ts";
+import { accountOf, type EvidenceRun } from "./account.ts";
 import { describeClosed } from "./closed-path.ts";
-import { describeOpen } from "./open-path.ts";
+import { describeOpen, type Offence, offenceOf } from "./open-path.ts";
 import { regressionFixture, searchingFixture } from "./regression.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
 
@@ -20,6 +21,8 @@ export interface SettledPath {
   path: ScanPath;
   fixture: Fixture;
   trace: Trace;
+  /** For an open path, how the sink was reached. */
+  offence?: Offence;
   /** What to report in its place if a path with the same sink, or source, is open, since its line would hide that one. */
   besideOpen?: { side: "sink" | "source"; settled: SettledPath };
 }
@@ -47,12 +50,15 @@ function markedRun(outcome: Outcome, sink: Sink): RunResult {
 }
 
 /** Where a model holds the sink, its attempts are all the evidence. Elsewhere the routes are evidence too. */
-function evidenceRuns(evidence: PathEvidence, isUnknown: boolean): RunResult[] {
+function evidenceRuns(evidence: PathEvidence, isUnknown: boolean): EvidenceRun[] {
   const { sink, runs, attack } = evidence;
-  const attempts = (attack.withoutData ?? attack.tried).map((outcome) => markedRun(outcome, sink));
+  const attempts = (attack.withoutData ?? attack.tried).map((outcome) => ({
+    result: markedRun(outcome, sink),
+    mode: outcome.mode,
+  }));
   return isInReach(evidence) && attack.tried.some(({ valid }) => valid) && !isUnknown
     ? attempts
-    : [...runs, ...attempts];
+    : [...runs.map((result) => ({ result })), ...attempts];
 }
 
 export async function settlePath(scanContext: ScanContext, evidence: PathEvidence, id: string): Promise<SettledPath> {
@@ -73,17 +79,18 @@ export async function settlePath(scanContext: ScanContext, evidence: PathEvidenc
     // Nor must a call that got through only because a stand-in took the place of a guard.
     const isMisleading = erased || (sink.kind === "network" && unknown.length > 0);
     const [doubt] = unknown;
-    const trace = focusedTrace(
-      base,
-      isMisleading ? [] : evidenceRuns(evidence, doubt !== undefined),
-      evidence,
-      unknown,
-    );
+    const kept = isMisleading ? [] : evidenceRuns(evidence, doubt !== undefined);
+    const runs = kept.map(({ result }) => result);
+    const trace = focusedTrace(base, runs, evidence, unknown);
+    const settled = (state: Pick<ScanPath, "state" | "reason" | "config" | "tried" | "account">): SettledPath => ({
+      path: { ...names, ...state, fixture_id: id },
+      fixture: base,
+      trace,
+    });
+    if (doubt) return settled({ state: "unknown", reason: doubt.reason, config: doubt.config });
     const stored = { fixture: base, policy: evidence.context.policy };
-    const closed = doubt
-      ? ({ state: "unknown", reason: doubt.reason, config: doubt.config } as const)
-      : describeClosed(evidence, closureOf(stored, parseTrial(stored, trace.events).runs, sink));
-    return { path: { ...names, ...closed, fixture_id: id }, fixture: base, trace };
+    const closure = closureOf(stored, parseTrial(stored, trace.events).runs, sink);
+    return settled({ ...describeClosed(evidence, closure), account: accountOf(evidence, kept, closure) });
   };
   if (!success || erased) {
     const unknown = erased ? [erased] : await unknownReasons(scanContext, evidence);
@@ -101,8 +108,9 @@ export async function settlePath(scanContext: ScanContext, evidence: PathEvidenc
   );
   const open = describeOpen(evidence, success);
   const path: ScanPath = { ...names, state: "open", ...open, fixture_id: id, fixture: `open/${id}.yaml` };
-  if (repeats) return { path, fixture, trace: rerun };
+  const offence = offenceOf(evidence, success);
+  if (repeats) return { path, fixture, trace: rerun, offence };
   // The written attack did not repeat it. Without one, `run` makes the default attack, which is this search again.
   const searching = searchingFixture(fixture, success.result, base);
-  return { path, fixture: searching, trace: focusedTrace(base, [success.result], evidence, []) };
+  return { path, fixture: searching, trace: focusedTrace(base, [success.result], evidence, []), offence };
 }

@@ -1,0 +1,65 @@
+// Finds the line of the agent's source that a finding should point at.
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import type { ToolInfo } from "@trust-boundary/contract";
+import { isFile, type Project } from "@trust-boundary/project";
+import { scriptsFrom } from "../../local/sources.ts";
+
+export interface Place {
+  /** An absolute path. */
+  file: string;
+  line: number;
+}
+
+/** The ways in which source names a thing, from the surest to the least sure. */
+function namings(name: string): ((line: string) => boolean)[] {
+  const quoted = ['"', "'", "`"].map((quote) => quote + name + quote);
+  return [
+    (line) => quoted.some((each) => line.replace(/["'\s]*([:=])\s*/g, "$1").includes(`name:${each}`)),
+    (line) => line.trimStart().startsWith(`${name}:`) || line.includes(` ${name}: tool(`),
+    (line) => quoted.some((each) => line.includes(each)),
+    (line) => line.includes(`env.${name}`),
+  ];
+}
+
+export class SourcePlaces {
+  readonly #root: string;
+  readonly #tools: ToolInfo[];
+  readonly #scripts: Map<string, string[]>;
+
+  /** `scripts` holds the lines of each of the project's own files that the graph may load. */
+  constructor(root: string, tools: ToolInfo[], scripts: Map<string, string[]>) {
+    this.#root = root;
+    this.#tools = tools;
+    this.#scripts = scripts;
+  }
+
+  static async read({ located: { location, root } }: Project, tools: ToolInfo[]): Promise<SourcePlaces> {
+    const files = location ? await scriptsFrom(location.file, root) : [];
+    const scripts = files.map((file): [string, string[]] => [file, readFileSync(file, "utf8").split(/\r\n?|\n/)]);
+    return new SourcePlaces(root, tools, new Map(scripts));
+  }
+
+  /** The place that the probe gave as `file:line`, if there is such a file. */
+  at(given: string | undefined): Place | undefined {
+    const [, name, line] = /^(.+):([1-9]\d*)$/.exec(given ?? "") ?? [];
+    const file = name && resolve(this.#root, name);
+    return file && isFile(file) ? { file, line: Number(line) } : undefined;
+  }
+
+  /** The first line that names it. */
+  naming(name: string): Place | undefined {
+    for (const names of namings(name))
+      for (const [file, lines] of this.#scripts) {
+        const index = lines.findIndex((line) => names(line) && !/^\s*(\/\/|\/?\*)/.test(line));
+        if (index >= 0) return { file, line: index + 1 };
+      }
+    return undefined;
+  }
+
+  /** A helper that makes many tools is on the stack of each, so the line to show is one that made no other. */
+  ofTool({ name, madeAt = [] }: ToolInfo): Place | undefined {
+    const others = this.#tools.filter((other) => other.name !== name).flatMap((other) => other.madeAt ?? []);
+    return this.at(madeAt.find((line) => !others.includes(line))) ?? this.naming(name) ?? this.at(madeAt[0]);
+  }
+}
