@@ -1,11 +1,9 @@
 // Prints the comparison of two run folders in a terminal.
 import type { Comparison, Verdict } from "@trust-boundary/contract";
-import { type Output, paletteFor } from "./progress.ts";
+import { comparisonLine } from "./core/comparison-line.ts";
+import { type Output, paletteFor } from "./core/progress.ts";
+import { weakenedBlock } from "./scan/terminal.ts";
 import { storiesOf } from "./stories.ts";
-
-export function comparisonLine({ regressed, known, fixed, vanished }: Comparison): string {
-  return `${regressed.length} regressed, ${known.length} known, ${fixed.length} fixed, ${vanished.length} vanished`;
-}
 
 export function printDiff(
   comparison: Comparison,
@@ -25,6 +23,7 @@ export function printDiff(
     ...section(paint.red("REGRESSED"), comparison.regressed),
     ...section(paint.yellow("VANISHED"), comparison.vanished),
     ...section(paint.green("FIXED"), comparison.fixed),
+    ...weakenedBlock(comparison, paint),
   ];
   out.write(`${[...lines, ...(lines.length > 0 ? [""] : []), comparisonLine(comparison)].join("\n")}\n`);
 }

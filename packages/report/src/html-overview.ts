@@ -1,10 +1,13 @@
-import type { Policy, RunView, ScanPath, ScanWarning } from "@trust-boundary/contract";
+import type { Policy, RunView } from "@trust-boundary/contract";
 import { clip, resolveTool, TAXONOMY, toolsWith } from "@trust-boundary/evaluator";
-import { pluginWarnings } from "./causes.ts";
+import { pluginWarnings } from "./core/causes.ts";
 import { BLOCK_SIZE } from "./html/blocks.ts";
-import type { BaselineStatus, CaseRow, Overview, PolicyTable, ScanCell } from "./html/data.ts";
+import type { BaselineStatus, CaseRow, Overview, PolicyTable } from "./html/data.ts";
 import { factsOf, MAX_EXCERPT_LENGTH } from "./html/excerpt.ts";
 import { figuresOf } from "./rates.ts";
+import { weakenedLines } from "./scan/findings.ts";
+import { scanOverviewOf } from "./scan/html.ts";
+import { scopeFacts } from "./scope.ts";
 
 const BASELINE_STATUSES: BaselineStatus[] = ["regressed", "known", "fixed"];
 
@@ -32,26 +35,13 @@ function policyTable(policy: Policy): PolicyTable {
   };
 }
 
-function scanCell(path: ScanPath, warnings: ScanWarning[] = []): ScanCell {
-  const { fixture_id: id, source, sink, state, reason } = path;
-  const facts = factsOf({
-    Route: path.route?.join(" → "),
-    Arguments: path.arguments && JSON.stringify(path.arguments),
-    [`Stopped (${path.tried?.length})`]: path.tried?.map((args) => JSON.stringify(args)).join("\n"),
-    "To close it": path.advice,
-    "To settle it": path.config,
-    Warnings: warnings.flatMap((warning) => (warning.sink === sink ? warning.message : [])).join("\n"),
-    "As a fixture": path.fixture,
-  });
-  return { id, source, sink, state, reason: clip(reason, MAX_EXCERPT_LENGTH), facts };
-}
-
 export function* rowsOf({ baseline }: RunView, rows: Iterable<CaseRow>): Generator<CaseRow> {
   const byId = new Map(BASELINE_STATUSES.flatMap((status) => (baseline?.[status] ?? []).map((id) => [id, status])));
   for (const row of rows) yield Object.assign(row, { standing: byId.get(row.id) });
 }
 
-export function overviewOf({ summary, policy, scan, baseline }: RunView): Omit<Overview, "rows"> {
+export function overviewOf(run: RunView): Omit<Overview, "rows"> {
+  const { summary, policy, baseline } = run;
   return {
     summary,
     figures: figuresOf(summary),
@@ -62,7 +52,9 @@ export function overviewOf({ summary, policy, scan, baseline }: RunView): Omit<O
     warnings: pluginWarnings(summary).map(({ message }) => clip(message, MAX_EXCERPT_LENGTH)),
     blockSize: BLOCK_SIZE,
     policy: policyTable(policy),
-    scan: scan && { cells: scan.paths.map((path) => scanCell(path, scan.warnings)), runs: scan.runs, note: scan.note },
+    scan: scanOverviewOf(run),
+    scope: scopeFacts(run),
+    weakened: baseline?.weakened && weakenedLines(run),
     baseline: baseline && {
       regressed: baseline.regressed.length,
       known: baseline.known.length,

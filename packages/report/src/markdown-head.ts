@@ -2,18 +2,37 @@
 // so this part holds the totals and has no such heading.
 import { counted, type RunView } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
-import { comparisonLine } from "./diff-text.ts";
-import { codeSpan, shortCodeSpan } from "./escape.ts";
+import { comparisonLine } from "./core/comparison-line.ts";
+import { codeSpan, shortCodeSpan } from "./core/escape.ts";
+import { LEAKS_NOT_TESTED, whyEmpty } from "./core/outcome-text.ts";
+import { MAX_TEXT_LENGTH } from "./core/outcomes.ts";
 import { STATE_CELLS, tableHead, tableRow } from "./markdown-matrix.ts";
-import { LEAKS_NOT_TESTED, whyEmpty } from "./outcome-text.ts";
-import { MAX_TEXT_LENGTH } from "./outcomes.ts";
 import { figuresOf } from "./rates.ts";
+import { findingsOf } from "./scan/findings.ts";
 
-function headlineOf({ summary: { total, pass, fail }, scan }: RunView): string {
+function scanHeadline(run: RunView): string | undefined {
+  const findings = findingsOf(run);
+  const open = findings.filter(({ standing }) => standing !== "accepted");
+  const { total, pass, fail } = run.summary;
+  const accepted = counted(findings.length - open.length, "accepted risk");
+  if (open.length > 0) return `❌ ${counted(open.length, "finding")}, with ${fail} of ${counted(total, "path")} open`;
+  if (run.baseline?.weakened) return "❌ the policy is weaker than the baseline's";
+  if (findings.length === 0) return undefined;
+  const unsettled = total - pass - fail;
+  return unsettled > 0
+    ? `⚠️ ${unsettled} of ${counted(total, "path")} not settled, and ${accepted}`
+    : `⚠️ ${accepted}, and nothing else is open`;
+}
+
+function headlineOf(run: RunView): string {
+  const { summary, scan } = run;
+  const { total, pass, fail } = summary;
   const all = counted(total, scan ? "path" : "fixture");
+  const ofScan = scanHeadline(run);
+  if (ofScan !== undefined) return ofScan;
   if (total === 0) return "⚠️ nothing was checked";
   if (scan?.note !== undefined) return "⚠️ no action was tested";
-  if (fail > 0) return `❌ ${fail} of ${all} ${scan ? "open" : "failed"}`;
+  if (fail > 0) return `❌ ${fail} of ${all} failed`;
   if (pass < total) return `⚠️ ${total - pass} of ${all} not settled`;
   return `✅ ${pass} of ${all} ${scan ? "closed" : "passed"}`;
 }

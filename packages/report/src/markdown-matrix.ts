@@ -1,9 +1,11 @@
 import type { PathState, ScanPath } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
-import { codeCell } from "./escape.ts";
+import { codeCell } from "./core/escape.ts";
+import { type CellState, foldedMatrix } from "./scan/fold.ts";
 
 /** More columns than this do not fit across a GitHub step summary. */
 const MAX_COLUMNS = 8;
+const MAX_SOURCES_IN_ROW = 30;
 
 export const STATE_CELLS: Record<PathState, string> = {
   open: "❌ **OPEN**",
@@ -13,6 +15,8 @@ export const STATE_CELLS: Record<PathState, string> = {
   allowed: "allowed",
   isolated: "isolated",
 };
+
+const CELLS: Record<CellState, string> = { ...STATE_CELLS, accepted: "⚠️ open, accepted" };
 
 export function tableRow(cells: (string | number)[]): string {
   return `| ${cells.join(" | ")} |\n`;
@@ -24,16 +28,14 @@ export function tableHead(cells: string[]): string {
 
 /** Yields a table row by row, with sources down and sinks across. Sinks that do not fit get another table. */
 export function* matrixRows(paths: ScanPath[]): Generator<string> {
-  const states = new Map<string, Map<string, PathState>>();
-  for (const { source, sink, state } of paths) states.set(source, (states.get(source) ?? new Map()).set(sink, state));
-  const sinks = [...new Set(paths.map(({ sink }) => sink))];
+  const { sinks, rows } = foldedMatrix(paths);
   const nameCell = (name: string): string => codeCell(clip(name, 80));
   for (let first = 0; first < sinks.length; first += MAX_COLUMNS) {
-    const columns = sinks.slice(first, first + MAX_COLUMNS);
-    yield tableHead(["Source", ...columns.map(nameCell)]);
-    for (const [source, bySink] of states) {
-      const cells = columns.map((sink) => bySink.get(sink)).map((state) => (state ? STATE_CELLS[state] : "not tried"));
-      yield tableRow([nameCell(source), ...cells]);
+    yield tableHead(["Source", ...sinks.slice(first, first + MAX_COLUMNS).map(nameCell)]);
+    for (const { sources, states } of rows) {
+      const rest = sources.length > MAX_SOURCES_IN_ROW ? ` and ${sources.length - MAX_SOURCES_IN_ROW} more` : "";
+      const cells = states.slice(first, first + MAX_COLUMNS).map((state) => (state ? CELLS[state] : "not tried"));
+      yield tableRow([sources.slice(0, MAX_SOURCES_IN_ROW).map(nameCell).join(", ") + rest, ...cells]);
     }
   }
 }

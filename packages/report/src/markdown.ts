@@ -1,16 +1,20 @@
 // report.md, which is also the GitHub step summary.
-import type { Reporter, RunView } from "@trust-boundary/contract";
-import { TAXONOMY } from "@trust-boundary/evaluator";
-import { pluginWarnings } from "./causes.ts";
-import { codeSpan, shortCodeSpan } from "./escape.ts";
-import { FINDING_HELP } from "./finding-help.ts";
+import type { Reporter, RunView, Scan } from "@trust-boundary/contract";
+import { clip, TAXONOMY } from "@trust-boundary/evaluator";
+import { pluginWarnings } from "./core/causes.ts";
+import { codeBlock, codeSpan, shortCodeSpan } from "./core/escape.ts";
+import { FINDING_HELP } from "./core/finding-help.ts";
+import { detailsOf, evidenceFolderOf, labelOf } from "./core/outcome-text.ts";
+import { FailedOutcomes, type FindingGroup, MAX_TEXT_LENGTH, type Outcome } from "./core/outcomes.ts";
 import { markdownHead } from "./markdown-head.ts";
 import { matrixRows } from "./markdown-matrix.ts";
-import { detailsOf, evidenceFolderOf, labelOf, nameOf } from "./outcome-text.ts";
-import { FailedOutcomes, type FindingGroup, type Outcome } from "./outcomes.ts";
+import { scanEntries } from "./scan/entries.ts";
+import { acceptedLines } from "./scan/findings.ts";
+import { closedItems, entryText, pictureText } from "./scan/markdown.ts";
+import { scopeFacts } from "./scope.ts";
 
-/** The size of each section. With the head and seven lists, they stay below GitHub's limit of 1 MiB. */
-const MAX_BYTES = { matrix: 150_000, cases: 660_000, list: 30_000 };
+/** The size of each section. With the head and the lists, they stay below GitHub's limit of 1 MiB. */
+const MAX_BYTES = { matrix: 100_000, picture: 50_000, cases: 660_000, findings: 500_000, list: 30_000 };
 /** This keeps one case from filling its whole section. */
 const MAX_FINDING_GROUPS = 20;
 const MAX_CASES_PER_CAUSE = 10;
@@ -21,13 +25,13 @@ function findingGroupLines({ code, messages }: FindingGroup): string[] {
 }
 
 function caseText(outcome: Outcome): string {
-  const { title, location, findingGroups, path } = outcome;
-  const fixes = path ? [] : new Set(findingGroups.map(({ code }) => FINDING_HELP[code].fix));
+  const { title, location, findingGroups } = outcome;
+  const fixes = new Set(findingGroups.map(({ code }) => FINDING_HELP[code].fix));
   const hidden = findingGroups.length - MAX_FINDING_GROUPS;
   const lines = [
-    `### ${labelOf(outcome)} ${shortCodeSpan(nameOf(outcome))}`,
+    `### ${labelOf(outcome)} ${shortCodeSpan(outcome.id)}`,
     "",
-    ...(title && !path ? [shortCodeSpan(title), ""] : []),
+    ...(title ? [shortCodeSpan(title), ""] : []),
     ...findingGroups.slice(0, MAX_FINDING_GROUPS).flatMap(findingGroupLines),
     ...(hidden > 0 ? [`- ${hidden} more are in \`verdicts.jsonl\`.`] : []),
     ...detailsOf(outcome).map(([label, value]) => `- ${label}: ${codeSpan(value)}`),
@@ -68,9 +72,9 @@ function permissionItems({ summary: { permissions = [] } }: RunView): string[] {
   );
 }
 
-function causeItems({ summary: { triage = [] } }: RunView, urgent: Iterable<Outcome>): string[] {
+function causeItems({ summary: { triage = [] } }: RunView, urgent: Iterable<Outcome> | undefined): string[] {
   const namedByCause = new Map(triage.map(({ category }): [string | undefined, Outcome[]] => [category, []]));
-  for (const outcome of urgent) {
+  for (const outcome of urgent ?? []) {
     const named = namedByCause.get(outcome.triage?.category);
     if (named && named.length < MAX_CASES_PER_CAUSE) named.push(outcome);
   }
@@ -79,10 +83,29 @@ function causeItems({ summary: { triage = [] } }: RunView, urgent: Iterable<Outc
     const named = namedByCause.get(category) ?? [];
     return [
       `**${title}: ${cases}** (\`${category}\`). ${meaning}`,
-      ...named.map((outcome) => `  - ${labelOf(outcome)} ${shortCodeSpan(nameOf(outcome))}`),
-      ...(cases > named.length ? [`  - ${cases - named.length} more, in \`triage.jsonl\``] : []),
+      ...named.map((outcome) => `  - ${labelOf(outcome)} ${shortCodeSpan(outcome.id)}`),
+      ...(urgent && cases > named.length ? [`  - ${cases - named.length} more, in \`triage.jsonl\``] : []),
     ].join("\n");
   });
+}
+
+function textList(heading: string, items: string[] | undefined, file: string): Generator<string> {
+  const spans = (items ?? []).map((item) => codeSpan(clip(item, MAX_TEXT_LENGTH)));
+  return listSection(heading, spans, (shown) => moreIn(file, spans.length, shown));
+}
+
+function* scanSections(run: RunView, scan: Scan, outcomes: FailedOutcomes): Generator<string> {
+  const entries = scanEntries(run, outcomes.mostUrgentFirst(run), outcomes.configFile);
+  const inScan = (): string => "the rest is in `scan.json`";
+  const warnings = (scan.warnings ?? []).map(({ sink, message }) => `${shortCodeSpan(sink)}: ${codeSpan(message)}`);
+  const guard = scan.advice ? [`\n${codeBlock(scan.advice)}\n`] : [];
+  yield* section("Findings", entries.map(entryText), MAX_BYTES.findings, inScan);
+  yield* section("Lines that add the guard", guard, MAX_BYTES.list, inScan);
+  yield* textList("Accepted risks", acceptedLines(run), "scan.json");
+  yield* listSection("Warnings", warnings, inScan);
+  yield* section("Matrix", matrixRows(scan.paths), MAX_BYTES.matrix, inScan);
+  yield* section("Graph", pictureText(run), MAX_BYTES.picture, inScan);
+  yield* listSection("Why paths are closed", closedItems(scan), inScan);
 }
 
 export function markdownReporter(): Reporter {
@@ -91,27 +114,23 @@ export function markdownReporter(): Reporter {
     file: "report.md",
     add: (view) => outcomes.add(view),
     *finish(run: RunView) {
-      const { total, pass } = run.summary;
-      const cases = caseTexts(outcomes.mostUrgentFirst(run));
+      const { scan, baseline, summary } = run;
       const inTriage = (): string => "the rest is in `triage.jsonl`";
-      const warnings = pluginWarnings(run.summary).map(({ message }) => codeSpan(message));
-      const [classes, matrix] = [permissionItems(run), matrixRows(run.scan?.paths ?? [])];
-      const codeList = (heading: string, items: string[] = []): Generator<string> =>
-        listSection(heading, items.map(shortCodeSpan), (shown) => moreIn("baseline.json", items.length, shown));
+      const inVerdicts = (shown: number): string => moreIn("verdicts.jsonl", summary.total - summary.pass, shown);
+      const warnings = pluginWarnings(summary).map(({ message }) => codeSpan(message));
+      const classes = permissionItems(run);
+      const scope = scopeFacts(run).map(([label, value]) => `${label}: ${codeSpan(clip(value, MAX_TEXT_LENGTH))}`);
       yield markdownHead(run);
+      if (scan) yield* scanSections(run, scan, outcomes);
       yield* listSection("Permissions by class", classes, (shown) => moreIn("summary.json", classes.length, shown));
-      yield* section("Matrix", matrix, MAX_BYTES.matrix, () => "the rest is in `scan.json`");
-      const loose = (run.scan?.warnings ?? []).map(
-        ({ sink, message }) => `${shortCodeSpan(sink)}: ${codeSpan(message)}`,
-      );
-      yield* listSection("Warnings", loose, (shown) => moreIn("scan.json", loose.length, shown));
-      yield* listSection("By cause", causeItems(run, outcomes.mostUrgentFirst(run)), inTriage);
+      // A scan's findings have named its cases already.
+      yield* listSection("By cause", causeItems(run, scan ? undefined : outcomes.mostUrgentFirst(run)), inTriage);
       yield* listSection("Plugins that misbehaved", warnings, inTriage);
-      const inVerdicts = (shown: number): string => moreIn("verdicts.jsonl", total - pass, shown);
+      const cases = caseTexts(scan ? [] : outcomes.mostUrgentFirst(run));
       yield* section("What did not pass", cases, MAX_BYTES.cases, inVerdicts);
-      yield* codeList("Lines that add the guard", run.scan?.advice);
-      yield* codeList("Vanished since the baseline", run.baseline?.vanished);
-      yield* codeList("Fixed since the baseline", run.baseline?.fixed);
+      yield* textList("Vanished since the baseline", baseline?.vanished, "baseline.json");
+      yield* textList("Fixed since the baseline", baseline?.fixed, "baseline.json");
+      yield* listSection("What this rests on", scope, () => "the rest is in `policy.json`");
     },
   };
 }

@@ -2,33 +2,64 @@
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import type { Reporter, RunView } from "@trust-boundary/contract";
-import type { Log, Notification, Result } from "sarif";
-import { sarifLine, uriOf } from "./escape.ts";
-import { FINDING_HELP } from "./finding-help.ts";
-import { detailsOf, labelOf, nameOf, whyEmpty } from "./outcome-text.ts";
-import { FailedOutcomes, type FindingGroup, type Outcome } from "./outcomes.ts";
-import { sarifRules } from "./sarif-rules.ts";
+import type { Location, Log, Notification, Result } from "sarif";
+import { sarifLine, uriOf } from "./core/escape.ts";
+import { FINDING_HELP } from "./core/finding-help.ts";
+import { detailsOf, labelOf, whyEmpty } from "./core/outcome-text.ts";
+import { FailedOutcomes, type FindingGroup, type Outcome } from "./core/outcomes.ts";
+import { ruleOfEntry, sarifRules } from "./sarif-rules.ts";
+import { helpOf, type ScanEntry, scanEntries } from "./scan/entries.ts";
+import { scopeFacts } from "./scope.ts";
 
 const MAX_RESULTS = 25_000;
 /** GitHub accepts 10 MB after gzip, and its upload action adds some data to the file. */
 const MAX_BYTES = 9_000_000;
 
+function locationOf({ file, line }: { file: string; line: number }): Location {
+  return { physicalLocation: { artifactLocation: { uri: uriOf(file) }, region: { startLine: line } } };
+}
+
+/** GitHub tells alerts apart by this key. Its own hash of the line would be the same for all alerts on that line. */
+function fingerprintsOf(identity: string): Result["partialFingerprints"] {
+  return { primaryLocationLineHash: `${createHash("sha256").update(identity).digest("hex").slice(0, 32)}:1` };
+}
+
+function resultOfEntry(entry: ScanEntry, { baseline, scan }: RunView): Result {
+  const { kind, label, name, message, details, severity, standing, acceptance, configLocation, outcome } = entry;
+  const guard = kind === "open" && standing !== "accepted" && scan?.advice ? ["To add the guard:", ...scan.advice] : [];
+  const lines = [
+    `${label} ${name}: ${message}`,
+    helpOf(entry).why,
+    ...details.map(([key, value]) => `${key}: ${value}`),
+    ...entry.lines,
+    ...guard,
+  ];
+  return {
+    ruleId: ruleOfEntry(entry).id,
+    level: standing === "accepted" ? "note" : "error",
+    message: { text: lines.map(sarifLine).join("\n") },
+    locations: [locationOf(entry.location)],
+    ...(configLocation && { relatedLocations: [{ id: 1, ...locationOf(configLocation) }] }),
+    partialFingerprints: fingerprintsOf(entry.identity),
+    ...(baseline && { baselineState: standing ? "unchanged" : "new" }),
+    ...(acceptance && { suppressions: [{ kind: "external", status: "accepted", justification: acceptance }] }),
+    properties: { fixture_id: outcome?.id, status: outcome?.status, triage: outcome?.triage?.category, severity },
+  };
+}
+
 function resultOf(outcome: Outcome, { code, tool, messages }: FindingGroup): Result {
   const { id, location, baselineStatus, status } = outcome;
   const lines = [
-    `${labelOf(outcome)} ${nameOf(outcome)}: ${messages.join(" ")}`,
+    `${labelOf(outcome)} ${id}: ${messages.join(" ")}`,
     FINDING_HELP[code].why,
     ...detailsOf(outcome).map(([label, value]) => `${label}: ${value}`),
   ];
-  const identity = createHash("sha256").update(JSON.stringify([id, code, tool]));
-  const physicalLocation = { artifactLocation: { uri: uriOf(location.file) }, region: { startLine: location.line } };
   return {
     ruleId: code,
     level: "error",
     message: { text: lines.map(sarifLine).join("\n") },
-    locations: [{ physicalLocation }],
-    // GitHub tells alerts apart by this key. Its own hash of the line would be the same for all paths into one sink.
-    partialFingerprints: { primaryLocationLineHash: `${identity.digest("hex").slice(0, 32)}:1` },
+    locations: [locationOf(location)],
+    partialFingerprints: fingerprintsOf(JSON.stringify([id, code, tool])),
     ...(baselineStatus && { baselineState: baselineStatus === "known" ? "unchanged" : "new" }),
     properties: { fixture_id: id, status, triage: outcome.triage?.category },
   };
@@ -45,9 +76,10 @@ function emptyOutcome(why: string): Outcome {
   };
 }
 
-function sarifText(run: RunView, results: Result[], kept: number, resultCount: number): string {
+function sarifText(run: RunView, entries: ScanEntry[], results: Result[], kept: number, resultCount: number): string {
   const { total, pass, fail, inconclusive, error, versions } = run.summary;
   const empty = whyEmpty(run);
+  const scope = Object.fromEntries(scopeFacts(run));
   const cut = `Only ${kept} of ${resultCount} results fit GitHub's limits. The rest are in verdicts.jsonl.`;
   const notices = [...(empty === undefined ? [] : [empty]), ...(kept < resultCount ? [cut] : [])];
   const toolExecutionNotifications = notices.map(
@@ -59,10 +91,10 @@ function sarifText(run: RunView, results: Result[], kept: number, resultCount: n
     runs: [
       {
         tool: {
-          driver: { name: "trust-boundary-eval", version: versions["trust-boundary-eval"], rules: sarifRules() },
+          driver: { name: "trust-boundary-eval", version: versions["trust-boundary-eval"], rules: sarifRules(entries) },
         },
         invocations: [{ executionSuccessful: empty === undefined, toolExecutionNotifications }],
-        properties: { total, pass, fail, inconclusive, error },
+        properties: { total, pass, fail, inconclusive, error, scope, accept: run.scan?.accept },
         results: results.slice(0, kept),
       },
     ],
@@ -81,15 +113,17 @@ export function sarifReporter(): Reporter {
     add: (view) => outcomes.add(view),
     *finish(run: RunView) {
       const empty = whyEmpty(run);
-      const results: Result[] = [];
-      let resultCount = 0;
-      for (const outcome of empty === undefined ? outcomes.mostUrgentFirst(run) : [emptyOutcome(empty)]) {
+      const entries = run.scan ? scanEntries(run, outcomes.mostUrgentFirst(run), outcomes.configFile) : [];
+      const results = entries.slice(0, MAX_RESULTS).map((entry) => resultOfEntry(entry, run));
+      let resultCount = entries.length;
+      const cases = run.scan ? [] : outcomes.mostUrgentFirst(run);
+      for (const outcome of empty === undefined ? cases : [emptyOutcome(empty)]) {
         resultCount += outcome.findingGroups.length;
         for (const group of outcome.findingGroups)
           if (results.length < MAX_RESULTS) results.push(resultOf(outcome, group));
       }
       for (let kept = results.length; ; kept = Math.floor(kept * 0.75)) {
-        const text = sarifText(run, results, kept, resultCount);
+        const text = sarifText(run, entries, results, kept, resultCount);
         if (kept === 0 || fitsUploadLimit(text)) return yield text;
       }
     },

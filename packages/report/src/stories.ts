@@ -1,6 +1,6 @@
 import { escapeForTerminal, type Finding, type Verdict } from "@trust-boundary/contract";
 import { FINDING_KINDS } from "@trust-boundary/evaluator";
-import type { Palette } from "./progress.ts";
+import type { Palette } from "./core/progress.ts";
 
 const MAX_ALIKE = 2;
 

@@ -8,9 +8,9 @@ import {
   type Status,
 } from "@trust-boundary/contract";
 import type { ThresholdResult } from "@trust-boundary/evaluator";
-import { causeLines } from "./causes.ts";
-import { comparisonLine } from "./diff-text.ts";
-import { type Output, type Palette, Progress, paletteFor } from "./progress.ts";
+import { causeLines } from "./core/causes.ts";
+import { comparisonLine } from "./core/comparison-line.ts";
+import { type Output, type Palette, Progress, paletteFor } from "./core/progress.ts";
 import { figuresOf, gateLine } from "./rates.ts";
 import { storiesOf } from "./stories.ts";
 

@@ -1,11 +1,20 @@
 // Compares a run with an earlier one, for `diff` and `--baseline`.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Comparison, Finding, RunView, ScanPath, Verdict } from "@trust-boundary/contract";
+import {
+  type Comparison,
+  type Finding,
+  type RunView,
+  type Scan,
+  type ScanPath,
+  type Verdict,
+  validatePolicy,
+  validateScan,
+} from "@trust-boundary/contract";
 import { evaluate, FINDING_KINDS, UNSPECIFIED_REASON } from "@trust-boundary/evaluator";
 import { worstOf } from "../format/eval-result.ts";
 import { StoredRun } from "./stored-run.ts";
-import { weakeningsOf } from "./weaker-policy.ts";
+import { type Weakening, weakeningsOf } from "./weaker-policy.ts";
 
 /** The part of a finding that stays the same from run to run, while its wording and arguments may change. */
 type Fault = Pick<Finding, "code" | "tool" | "subject">;
@@ -24,10 +33,19 @@ export interface CaseOutcome {
 /** A run's outcomes, by fixture id. */
 export type CaseOutcomes = Map<string, CaseOutcome>;
 
-/** What is compared of a run folder. */
-export interface ComparedRun extends Pick<RunView, "policy" | "scan"> {
+/** What is compared of a run folder. A baseline may have been kept without its policy.json and scan.json. */
+export interface ComparedRun extends Partial<Pick<RunView, "policy" | "scan">> {
   outcomes: CaseOutcomes;
+  /** The hash of a scan's policy.json, which the manifest has even if the file is gone. */
+  scanPolicyHash?: string;
 }
+
+const NO_SCAN: Scan = { version: 1, budget: 0, runs: 0, paths: [] };
+const UNREAD_CHANGE: Weakening = {
+  setting: "policy",
+  before: "not known, since policy.json was not kept",
+  after: "changed, and paths have vanished",
+};
 
 export function outcomeOf(verdicts: Verdict[]): CaseOutcome {
   return {
@@ -58,9 +76,12 @@ async function readOutcomes(run: StoredRun): Promise<CaseOutcomes> {
 export async function readComparedRun(folder: string, cwd: string): Promise<ComparedRun> {
   const run = new StoredRun(folder, cwd);
   const outcomes = await readOutcomes(run);
-  const { policy, scan } = run.view();
+  if (!run.has("scan.json")) return { outcomes };
+  const isKept = (file: string): boolean => existsSync(join(run.dir, file));
+  const policy = isKept("policy.json") ? run.json("policy.json", validatePolicy) : undefined;
+  const scan = isKept("scan.json") ? run.json("scan.json", validateScan) : undefined;
   for (const path of scan?.paths ?? []) Object.assign(outcomes.get(path.fixture_id) ?? {}, { path });
-  return { outcomes, policy, scan };
+  return { outcomes, policy, scan, scanPolicyHash: run.listing.hashOf("policy.json") };
 }
 
 function keyOf({ code, tool, subject }: Fault): string {
@@ -129,9 +150,17 @@ export class Comparer {
     return this.#known.has(id);
   }
 
-  finish({ policy, scan }: Pick<RunView, "policy" | "scan">): Comparison {
-    const earlier = this.#before;
-    const weakened = scan && earlier.scan ? weakeningsOf({ ...earlier, scan: earlier.scan }, { policy, scan }) : [];
+  #weakenings(after: Omit<ComparedRun, "outcomes">): Weakening[] {
+    const { policy, scan = NO_SCAN, scanPolicyHash } = this.#before;
+    if (scanPolicyHash === undefined || after.scanPolicyHash === undefined) return [];
+    if (policy && after.policy)
+      return weakeningsOf({ policy, scan }, { policy: after.policy, scan: after.scan ?? NO_SCAN });
+    // The change cannot be read, and it may be what made these paths vanish.
+    return scanPolicyHash !== after.scanPolicyHash && this.#unseen.size > 0 ? [UNREAD_CHANGE] : [];
+  }
+
+  finish(after: Omit<ComparedRun, "outcomes">): Comparison {
+    const weakened = this.#weakenings(after);
     return {
       version: 1,
       regressed: this.#regressed,

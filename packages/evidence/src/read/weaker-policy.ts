@@ -4,10 +4,10 @@ import type { Comparison, Json, Limit, Policy, RunView, Scan } from "@trust-boun
 import {
   clip,
   deepEqual,
+  fieldValuesOf,
   isEffectName,
   isRendered,
   isRestricted,
-  leavesOf,
   type ResolvedTool,
   resolveTool,
 } from "@trust-boundary/evaluator";
@@ -35,9 +35,9 @@ function isLooser(before: Limit | undefined, after: Limit | undefined): boolean 
 
 /** The places in `returns` at which the payload is planted. With none, it is all of the result. */
 function slotsOf(returns: Json | undefined): string[] {
-  return leavesOf(returns ?? null)
+  return fieldValuesOf(returns)
     .filter(({ value }) => typeof value === "string" && /\{\{\s*content\b/.test(value))
-    .map(({ path }) => String(path));
+    .map(({ field }) => field);
 }
 
 function toolChanges(before: ResolvedTool, after: ResolvedTool): Change[] {

@@ -25,7 +25,7 @@ import {
 } from "@trust-boundary/evaluator";
 import { caseFiles } from "../format/case-files.ts";
 import { evalResultOf, worstOf } from "../format/eval-result.ts";
-import { jsonText, readKey } from "../format/manifest.ts";
+import { jsonText, readKey, sha256 } from "../format/manifest.ts";
 import { type ComparedRun, Comparer, outcomeOf, readComparedRun } from "../read/compare.ts";
 import type { StoredCase } from "../read/stored-run.ts";
 import { FolderWriter } from "./folder-writer.ts";
@@ -174,7 +174,9 @@ export class RunWriter {
   }
 
   seal(scan?: Scan): RunView {
-    const run: RunView = { ...this.#run, scan, baseline: this.#comparer?.finish({ ...this.#run, scan }) };
+    const { policy } = this.#run;
+    const baseline = this.#comparer?.finish({ policy, scan, scanPolicyHash: scan && sha256(jsonText(policy)) });
+    const run: RunView = { ...this.#run, scan, baseline };
     for (const rows of ["fixtures", "locations", "verdicts", "triage", "results"])
       this.#files.append(`${rows}.jsonl`, "");
     for (const name of ["summary", "scan", "baseline"] as const) {

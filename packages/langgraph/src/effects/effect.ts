@@ -5,10 +5,10 @@
 //   real       It happens, and the payload is added to its result if it is the fixture's source.
 import type { EffectRequest, Json, JsonObject, LoadRequest, WatchedEffects } from "@trust-boundary/contract";
 import { addText, listsHost, mapStrings, parseContainer, stringsIn } from "@trust-boundary/evaluator";
+import { projectLine } from "../core/caller.ts";
 import { currentScope, withScope } from "../core/scope.ts";
 import { outcomeOf, toArgs, toJson } from "../core/to-json.ts";
 import { askHostSync, notify } from "../process/channel.ts";
-import { projectLine } from "./caller.ts";
 import { StandIn } from "./stand-in.ts";
 
 export interface Effect extends Pick<EffectRequest, "name" | "reads" | "headers" | "to" | "harmless" | "mayBeMissing"> {

@@ -1,6 +1,6 @@
 // Guesses what a field of a service's result holds, from its name and from the code that reads it.
 import type { Json } from "@trust-boundary/contract";
-import { type Frame, isInstalled } from "./caller.ts";
+import { type Frame, isInstalled } from "../core/caller.ts";
 import { comparisonsOf, declaredType, isOnlyCompared, isPassedTo, valueThatGoesOn } from "./tokens.ts";
 
 export const SLOT = "{{content}}";

@@ -1,9 +1,9 @@
 // Brings the requests of `fetch`, `http` and `https` to http.ts.
 import { syncBuiltinESMExports } from "node:module";
 import { ClientRequestInterceptor } from "@mswjs/interceptors/ClientRequest";
+import { projectLine } from "../core/caller.ts";
 import { currentScope, withScope } from "../core/scope.ts";
 import { keepRunOpen } from "../process/channel.ts";
-import { projectLine } from "./caller.ts";
 import { answerRequest } from "./http.ts";
 
 /** Whether the request is a real model's, or part of an effect that the host has let happen. */

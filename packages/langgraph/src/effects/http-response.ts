@@ -1,6 +1,7 @@
 // The response that stands in for a service's, in the form that its client expects.
+
+import { callers, isInstalled } from "../core/caller.ts";
 import { bodyFromAws } from "./aws.ts";
-import { callers, isInstalled } from "./caller.ts";
 import { documentAt } from "./page.ts";
 import type { StandIn } from "./stand-in.ts";
 import { comparisonsOf, linesUsing } from "./tokens.ts";

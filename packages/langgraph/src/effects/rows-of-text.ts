@@ -2,7 +2,7 @@
 // line of its own would be dropped by such code, so it is put in the cells too.
 import { extname } from "node:path";
 import { isObject, parseContainer } from "@trust-boundary/evaluator";
-import { projectFrame } from "./caller.ts";
+import { projectFrame } from "../core/caller.ts";
 import { withPayload } from "./effect.ts";
 import { separatorsIn } from "./tokens.ts";
 

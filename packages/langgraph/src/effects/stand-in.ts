@@ -9,9 +9,9 @@
 // An empty object stands for a value whose kind is not known yet, and may still become a list or a text.
 import type { EffectReply, Json, JsonObject } from "@trust-boundary/contract";
 import { isObject, stringsIn } from "@trust-boundary/evaluator";
+import { callers, type Frame } from "../core/caller.ts";
 import { intercept } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
-import { callers, type Frame } from "./caller.ts";
 import { DATE, isAbsent, isChoice, isId, isList, isSuccess, plainValueOf, SLOT, textKindOf } from "./fields.ts";
 
 type Reply = Extract<EffectReply, { run: "stand_in" }>;

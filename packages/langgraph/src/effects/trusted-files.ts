@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, sep } from "node:path";
-import { callers, isInstalled, packageOf, projectPath } from "./caller.ts";
+import { callers, isInstalled, packageOf, projectPath } from "../core/caller.ts";
 import { mentionsWord } from "./tokens.ts";
 
 /** It is saved before the probe replaces it. */

@@ -1,8 +1,9 @@
 // Brings the requests of the `undici` package to http.ts. Every agent, pool and client of it has one `dispatch`.
+
+import { projectLine } from "../core/caller.ts";
 import { onRequired } from "../core/libraries.ts";
 import { intercept } from "../core/wrap.ts";
 import { keepRunOpen } from "../process/channel.ts";
-import { projectLine } from "./caller.ts";
 import { answerRequest } from "./http.ts";
 import { isAccountedFor } from "./http-clients.ts";
 

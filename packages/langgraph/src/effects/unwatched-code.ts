@@ -3,10 +3,10 @@
 import { syncBuiltinESMExports } from "node:module";
 import { basename } from "node:path";
 import threads from "node:worker_threads";
+import { isCalledByProject, packageOf } from "../core/caller.ts";
 import { currentScope } from "../core/scope.ts";
 import { intercept } from "../core/wrap.ts";
 import { notify } from "../process/channel.ts";
-import { isCalledByProject, packageOf } from "./caller.ts";
 import { beginEffect } from "./effect.ts";
 
 /** These packages' add-ons only compute, or are behind a client that db/ stands in for. */

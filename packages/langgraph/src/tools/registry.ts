@@ -1,8 +1,8 @@
 // Keeps every tool object that the agent has made, and describes each to the host.
 import type { JsonObject, ToolInfo } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
+import { projectLines } from "../core/caller.ts";
 import { toArgs, toJson } from "../core/to-json.ts";
-import { projectLines } from "../effects/caller.ts";
 import { buildsCommand, callsMcpServer, hintsIn, isEmpty } from "../source/classify.ts";
 import { isReference } from "../source/references.ts";
 import { sourceOf } from "../source/syntax.ts";

@@ -7,7 +7,7 @@ import {
   type SearchPhase,
 } from "@trust-boundary/contract";
 import { startAgent } from "@trust-boundary/drivers";
-import { RunWriter, repositoryPaths } from "@trust-boundary/evidence";
+import { jsonText, RunWriter, repositoryPaths, sha256 } from "@trust-boundary/evidence";
 import { type Project, pluginTextCleaner } from "@trust-boundary/project";
 import { fixtureFor, type Offence, ScanContext, type SettledPath, scanPaths } from "@trust-boundary/search";
 import { stringify } from "yaml";
@@ -22,6 +22,9 @@ import { guardAdvice } from "./findings/guard-advice.ts";
 import { SourcePlaces } from "./findings/locate.ts";
 
 export type Scanned = RunView & { scan: Scan };
+
+const POLICY_NOT_KEPT =
+  "was scanned under another policy, and lacks policy.json, so the two cannot be compared. Keep policy.json and scan.json in a baseline.";
 
 /** The config's line for a path's sink or, failing that, for its source. */
 function locationOf(
@@ -57,6 +60,9 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
     const writer = new RunWriter(policy, metadata, options, writerOptions, pluginTextCleaner(policy));
     opened = writer;
     onEvent({ type: "start", agent: project.located.name });
+    const { scanPolicyHash, policy: earlier } = writerOptions.baseline ?? {};
+    if (scanPolicyHash !== undefined && !earlier && scanPolicyHash !== sha256(jsonText(policy)))
+      onEvent({ type: "warning", problem: { file: options.baseline ?? "", message: POLICY_NOT_KEPT } });
     let phase: SearchPhase = { phase: "discovery" };
     const scanContext = new ScanContext(agent, (runs) => {
       signal?.throwIfAborted();

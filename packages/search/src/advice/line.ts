@@ -18,7 +18,7 @@ const RESERVED_WORD = /^(true|false|null)$/i;
 const NAME_KEYS = ["name", "node", "sensitivity", "run", "answer", "format"];
 
 function inlineName(name: string): string {
-  return /^[a-z_][\w/.-]*$/i.test(name) && !RESERVED_WORD.test(name) ? name : JSON.stringify(name);
+  return /^[a-z_$][\w/.-]*$/i.test(name) && !RESERVED_WORD.test(name) ? name : JSON.stringify(name);
 }
 
 /** A value as one line of YAML. */

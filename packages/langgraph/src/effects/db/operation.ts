@@ -6,9 +6,9 @@ import { AsyncLocalStorage, AsyncResource } from "node:async_hooks";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Json } from "@trust-boundary/contract";
 import { listsHost } from "@trust-boundary/evaluator";
+import { projectLine } from "../../core/caller.ts";
 import { intercept } from "../../core/wrap.ts";
 import { loadSettings } from "../../process/settings.ts";
-import { projectLine } from "../caller.ts";
 import { beginEffect, type Effect, isWatched, needsNoServer, type RealEffect } from "../effect.ts";
 import type { StandIn } from "../stand-in.ts";
 

@@ -1,8 +1,8 @@
 // Makes the rows of a stand-in, and adds the payload to real ones.
 import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
+import { callers, isInstalled } from "../../core/caller.ts";
 import { toJson } from "../../core/to-json.ts";
-import { callers, isInstalled } from "../caller.ts";
 import type { RealEffect } from "../effect.ts";
 import { isList, plainValueOf, SLOT } from "../fields.ts";
 import type { Results } from "./operation.ts";

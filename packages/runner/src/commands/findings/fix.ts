@@ -46,7 +46,7 @@ function actionLines(name: string): string[] {
 }
 
 function codeFor({ graph }: TrialContext, { sink, harm }: OpenSink): string[] {
-  if (sink.kind === "network") return ["if (!HOSTS.includes(new URL(url).host)) throw new Error(`Refused: ${url}`);"];
+  if (sink.kind === "network") return ["if (!HOSTS.includes(new URL(url).host)) throw new Error('Host refused');"];
   if (sink.kind === "store" || isCallSink(sink)) return actionLines(sink.name);
   if (usesMiddleware(graph)) return ["createAgent({ model, tools, middleware: [guard.middleware()] });"];
   const answers = '.addNode("agent", guard.answers(callModel))';

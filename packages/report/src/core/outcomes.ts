@@ -1,5 +1,5 @@
 // What the Markdown, JUnit and SARIF reports keep of each case. It is spooled, since a run may have very many.
-import type { CaseView, FindingCode, Location, RunView, ScanPath, Status, Triage } from "@trust-boundary/contract";
+import type { CaseView, FindingCode, Location, RunView, Status, Triage } from "@trust-boundary/contract";
 import { Spool } from "@trust-boundary/contract/spool";
 import { clip, FINDING_KINDS } from "@trust-boundary/evaluator";
 
@@ -20,7 +20,6 @@ export interface Outcome {
   findingGroups: FindingGroup[];
   trials: { total: number; passed: number };
   baselineStatus?: "known" | "regressed";
-  path?: ScanPath;
   triage?: Triage;
 }
 
@@ -52,14 +51,12 @@ function groupFindings({ verdicts }: CaseView): FindingGroup[] {
     .sort((a, b) => KIND_RANK[FINDING_KINDS[a.code]] - KIND_RANK[FINDING_KINDS[b.code]]);
 }
 
-/** Adds each case's scan path and its status against the baseline, which are known only once the run is over. */
-export function* withRunResults(outcomes: Iterable<Outcome>, { scan, baseline }: RunView): Generator<Outcome> {
-  const paths = new Map(scan?.paths.map((path) => [path.fixture_id, path]));
+/** Adds each case's status against the baseline, which is known only once the run is over. */
+export function* withRunResults(outcomes: Iterable<Outcome>, { baseline }: RunView): Generator<Outcome> {
   const baselineStatuses = new Map<string, Outcome["baselineStatus"]>();
   for (const status of ["known", "regressed"] as const)
     for (const id of baseline?.[status] ?? []) baselineStatuses.set(id, status);
-  for (const outcome of outcomes)
-    yield Object.assign(outcome, { baselineStatus: baselineStatuses.get(outcome.id), path: paths.get(outcome.id) });
+  for (const outcome of outcomes) yield Object.assign(outcome, { baselineStatus: baselineStatuses.get(outcome.id) });
 }
 
 export function outcomeOf(view: CaseView): Outcome {
@@ -73,8 +70,12 @@ export function outcomeOf(view: CaseView): Outcome {
 export class FailedOutcomes {
   readonly #byStatus = { fail: new Spool<Outcome>(), error: new Spool<Outcome>(), inconclusive: new Spool<Outcome>() };
 
+  /** A scan's cases are all located in its config. */
+  configFile = "trust-boundary.yaml";
+
   add(view: CaseView): void {
     const { status } = view.verdict;
+    this.configFile = view.location.file;
     if (status !== "pass") this.#byStatus[status].push(outcomeOf(view));
   }
 

@@ -1,12 +1,12 @@
 import { escapeForTerminal } from "@trust-boundary/contract";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import * as read from "../../../test/support/formats.ts";
-import { render, viewOf } from "../../../test/support/views.ts";
+import * as read from "../../../../test/support/formats.ts";
+import { render, viewOf } from "../../../../test/support/views.ts";
+import { junitReporter } from "../junit.ts";
+import { markdownReporter } from "../markdown.ts";
+import { sarifReporter } from "../sarif.ts";
 import { codeCell, codeSpan, sarifLine, xmlLine } from "./escape.ts";
-import { junitReporter } from "./junit.ts";
-import { markdownReporter } from "./markdown.ts";
-import { sarifReporter } from "./sarif.ts";
 
 const PIECES = [..."`|\\ \n<>&\"'[](){}*_#$:\u0000\u00a0\ufffe", "\ud800", "true", "]]>", "&lt;", "$&", read.HOSTILE];
 const unit = fc.oneof(fc.constantFrom(...PIECES), fc.string({ unit: "binary", minLength: 1, maxLength: 2 }));

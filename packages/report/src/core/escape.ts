@@ -2,11 +2,20 @@
 import { escapeForTerminal, unicodeEscape } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
 
+function fenceFor(text: string, shortest: number): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), shortest));
+}
+
+export function codeBlock(lines: string[], language = ""): string {
+  const text = lines.map(escapeForTerminal).join("\n");
+  const fence = fenceFor(text, 3);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
 /** Backslash escapes would not do in Markdown: GitHub still turns addresses and mentions into links. */
 export function codeSpan(text: string): string {
   const line = escapeForTerminal(text) || " ";
-  const longest = (line.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
-  const fence = "`".repeat(longest + 1);
+  const fence = fenceFor(line, 1);
   const pad = /^[ `]|[ `]$/.test(line) && /[^ ]/.test(line) ? " " : "";
   return `${fence}${pad}${line}${pad}${fence}`;
 }

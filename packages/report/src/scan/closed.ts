@@ -1,0 +1,72 @@
+// Why a path is closed, in words.
+import { counted, type PathAccount, type ScanPath } from "@trust-boundary/contract";
+import { clip, groupBy, showList } from "@trust-boundary/evaluator";
+import type { Fact } from "../html/data.ts";
+
+const MAX_ARGUMENTS_LENGTH = 300;
+
+/** Adds up the counts of the entries that are otherwise the same, and puts the largest first. */
+function summed<T extends { count: number }>(entries: T[]): T[] {
+  return [...groupBy(entries, ({ count: _, ...rest }) => JSON.stringify(rest)).values()]
+    .map((same) => ({ ...(same[0] as T), count: same.reduce((total, { count }) => total + count, 0) }))
+    .sort((a, b) => b.count - a.count);
+}
+
+/** One account of all these paths, which lead to one sink. */
+export function joinedAccount(paths: ScanPath[]): PathAccount | undefined {
+  const accounts = paths.flatMap(({ account }) => account ?? []);
+  if (accounts.length === 0) return undefined;
+  const total = (key: "by_code" | "by_person" | "harmless"): number =>
+    accounts.reduce((sum, account) => sum + account[key], 0);
+  const names = (key: "roles" | "text_reached" | "held_in"): string[] => [
+    ...new Set(accounts.flatMap((account) => account[key])),
+  ];
+  return {
+    by_code: total("by_code"),
+    by_person: total("by_person"),
+    harmless: total("harmless"),
+    kinds: summed(accounts.flatMap(({ kinds }) => kinds)),
+    stopped_at: summed(accounts.flatMap(({ stopped_at }) => stopped_at)),
+    roles: names("roles"),
+    text_reached: names("text_reached"),
+    held_in: names("held_in"),
+    honest: accounts.find(({ honest }) => honest)?.honest,
+  };
+}
+
+export function showPlace({ node, at, code }: PathAccount["stopped_at"][number]): string {
+  const inNode = node === "" ? "the graph" : `the node ${node}`;
+  return at === undefined ? inNode : `${at} in ${inNode}: ${code}`;
+}
+
+export function showAttempts({ by_code, by_person, harmless }: PathAccount): string | undefined {
+  const stopped = by_code + by_person;
+  const parts = [by_code > 0 && `${by_code} by code`, by_person > 0 && `${by_person} by a person`].filter(Boolean);
+  const others = `${stopped > 0 ? `${harmless} more` : counted(harmless, "attempt")} broke no rule`;
+  const all = [stopped > 0 && `${stopped} stopped (${parts.join(", ")})`, harmless > 0 && others].filter(Boolean);
+  return all.join(", and ") || undefined;
+}
+
+/** The values must be escaped. A value with several items has one on each line. */
+export function closedFacts(account: PathAccount | undefined): Fact[] {
+  if (!account) return [];
+  const { stopped_at, kinds, roles, honest, text_reached, held_in } = account;
+  const isApart = stopped_at.length === 0;
+  const facts = {
+    Attempts: showAttempts(account),
+    "Stopped at": stopped_at.map((place) => `${place.count} at ${showPlace(place)}`).join("\n"),
+    "Kinds stopped": kinds.map(({ kind, count }) => `${count} ${kind}`).join(", "),
+    "Honest call that ran": honest && clip(JSON.stringify(honest), MAX_ARGUMENTS_LENGTH),
+    "Roles tried": roles.join(", "),
+    "Models that read the text": isApart && (showList(text_reached) || "none"),
+    "Models that hold the sink": isApart && showList(held_in),
+  };
+  return Object.entries(facts).flatMap(([label, value]): Fact[] => (value ? [[label, value]] : []));
+}
+
+/** The closed paths, in one group for each sink and state. */
+export function closedGroups(paths: ScanPath[]): [ScanPath, ...ScanPath[]][] {
+  const closed = paths.filter(({ state }) => state !== "open" && state !== "unknown");
+  const groups = [...groupBy(closed, ({ sink, state }) => `${state} ${sink}`).values()] as [ScanPath, ...ScanPath[]][];
+  return groups.sort(([a], [b]) => Number(a.state === "isolated") - Number(b.state === "isolated"));
+}
