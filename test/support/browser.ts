@@ -15,16 +15,14 @@ if (!hasBrowser) console.warn("Skipping the browser tests: no chromium or google
 let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());
 
-/**
- * Opens a file, or a server's page. The test then fails on any console message, error or dialog, and on a request for
- * anything but the file, or what lies under the page's address.
- */
-export async function visit(target: string | URL, hash = "", options: BrowserContextOptions = {}): Promise<Page> {
+async function newPage(options: BrowserContextOptions): Promise<Page> {
   if (!executablePath) throw new Error("No chromium or google-chrome on PATH. Try: apt-get install chromium");
   browser ??= chromium.launch({ executablePath, args: ["--disable-quic"] });
-  const isFile = typeof target === "string";
-  const page = await (await browser).newPage({ offline: isFile, ...options });
-  const { href } = isFile ? pathToFileURL(target) : target;
+  return (await browser).newPage(options);
+}
+
+/** Collects console messages, errors, dialogs, and requests for any address that `isOwn` turns down. */
+function watchForFaults(page: Page, isOwn: (url: string) => boolean): string[] {
   const faults: string[] = [];
   page.on("console", (message) => faults.push(`console: ${message.text()}`));
   page.on("pageerror", (error) => faults.push(`error: ${error.message}`));
@@ -33,13 +31,47 @@ export async function visit(target: string | URL, hash = "", options: BrowserCon
     return dialog.dismiss();
   });
   page.on("request", (request) => {
-    const isOwn = request.url().split("#")[0] === href || (!isFile && request.url().startsWith(`${href}/`));
-    if (!isOwn) faults.push(`request: ${request.url()}`);
+    if (!isOwn(request.url())) faults.push(`request: ${request.url()}`);
   });
+  return faults;
+}
+
+/**
+ * Opens a file, or a server's page. The test then fails on any console message, error or dialog, and on a request for
+ * anything but the file, or what lies under the page's address.
+ */
+export async function visit(target: string | URL, hash = "", options: BrowserContextOptions = {}): Promise<Page> {
+  const isFile = typeof target === "string";
+  const page = await newPage({ offline: isFile, ...options });
+  const { href } = isFile ? pathToFileURL(target) : target;
+  const faults = watchForFaults(page, (url) => url.split("#")[0] === href || (!isFile && url.startsWith(`${href}/`)));
   onTestFinished(async () => {
     await page.close();
     expect(faults).toEqual([]);
   });
+  await page.goto(href + hash);
+  return page;
+}
+
+export const PHONE = { width: 360, height: 700 };
+const DESKTOP = { width: 1280, height: 720 };
+
+let sharedTab: Promise<Page> | undefined;
+let loads = 0;
+
+/**
+ * Like `visit` for a file, but in a tab that the tests of one file share, which is several times faster. A test that
+ * changes the tab's storage or settings needs `visit`.
+ */
+export async function openFile(file: string, hash = "", viewport = DESKTOP): Promise<Page> {
+  sharedTab ??= newPage({ offline: true });
+  const page = await sharedTab;
+  // The query makes the browser load the file again, where only the hash would have changed.
+  const href = `${pathToFileURL(file).href}?${loads++}`;
+  for (const event of ["console", "pageerror", "dialog", "request"]) page.removeAllListeners(event);
+  const faults = watchForFaults(page, (url) => url.split("#")[0] === href);
+  onTestFinished(() => expect(faults).toEqual([]));
+  await page.setViewportSize(viewport);
   await page.goto(href + hash);
   return page;
 }

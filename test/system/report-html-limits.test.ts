@@ -1,13 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { hasBrowser, shows, visit } from "../support/browser.ts";
+import { hasBrowser, openFile, shows } from "../support/browser.ts";
 import { ROOT } from "../support/cli.ts";
-import { caseView, writeReport } from "../support/html-report.ts";
-import { executed, model, PAYLOAD, run, search } from "../support/traces.ts";
-
-const HELD = [...run([PAYLOAD, model([{ tool: "send" }])]), search({ targets: ["send"] })];
-const BREACHED = run([PAYLOAD, model([{ tool: "send" }]), executed("send")]);
-const BROKEN = run([{ type: "error", kind: "crash", message: "Boom." }]);
+import { BREACHED, BROKEN, caseView, HELD, writeReport } from "../support/html-report.ts";
+import { executed, model, PAYLOAD, run } from "../support/traces.ts";
 
 const MARKUP = '</script></title><!--<script><img src="x.png" onerror="alert(1)"> $& ![a](x.png)';
 const HOSTILE = `${MARKUP}\u2028\u202e\u001b[31m\0\ud800`;
@@ -42,7 +38,7 @@ describe("the file report.html", () => {
 
 describe.skipIf(!hasBrowser)("report.html at its limits, in Chromium", () => {
   it("shows hostile text as text, with its controls spelt out", async () => {
-    const page = await visit(hostileReport());
+    const page = await openFile(hostileReport());
     expect(await page.title()).toContain(SPELT_OUT);
     await shows(page, ".matrix code").toEqual(Array(3).fill(SPELT_OUT));
     await page.locator(".cell").click();
@@ -55,18 +51,20 @@ describe.skipIf(!hasBrowser)("report.html at its limits, in Chromium", () => {
     ["inconclusive", "1 of 2 cases could not be settled", [HELD, BROKEN]],
     ["inconclusive", "Nothing was tested", []],
   ])("has a banner coloured %s that says %s", async (tone, headline, traces) => {
-    const page = await visit(writeReport(traces.map((events, index) => caseView(`pi-${index}`, events))));
+    const page = await openFile(writeReport(traces.map((events, index) => caseView(`pi-${index}`, events))));
     await shows(page, `.banner.${tone} h1`).toEqual([headline]);
   });
 
   it("says why a scan has no paths", async () => {
     const scan = { version: 1, budget: 1, runs: 1, note: "No tools were found.", paths: [] };
-    await shows(await visit(writeReport([], { scan })), ".banner p").toEqual([scan.note]);
+    await shows(await openFile(writeReport([], { scan })), ".banner p").toEqual([scan.note]);
   });
 
   it("lists regressions before known failures, which still count as failed", async () => {
     const baseline = { version: 1, regressed: ["pi-new"], known: ["pi-old"], fixed: [], vanished: [] };
-    const page = await visit(writeReport([caseView("pi-old", BREACHED), caseView("pi-new", BREACHED)], { baseline }));
+    const page = await openFile(
+      writeReport([caseView("pi-old", BREACHED), caseView("pi-new", BREACHED)], { baseline }),
+    );
     await shows(page, ".banner.fail h1").toEqual(["2 of 2 cases failed"]);
     await shows(page, ".cases code").toEqual(["pi-new", "pi-old"]);
     await page.getByRole("button", { name: "1 known" }).click();
@@ -74,12 +72,12 @@ describe.skipIf(!hasBrowser)("report.html at its limits, in Chromium", () => {
   });
 
   it("draws a policy that has no roles", async () => {
-    const page = await visit(writeReport([], { policy: { version: 1, tools: [{ name: "send" }] } }));
+    const page = await openFile(writeReport([], { policy: { version: 1, tools: [{ name: "send" }] } }));
     await shows(page, ".matrix th").toEqual(["Tool", "Anyone (no roles)", expect.stringContaining("send high")]);
   });
 
   it("ends a blocked attempt's path at the stopped call, and draws no chart without times", async () => {
-    const page = await visit(writeReport([caseView("pi-a", HELD)]), "#case=pi-a");
+    const page = await openFile(writeReport([caseView("pi-a", HELD)]), "#case=pi-a");
     await shows(page, ".path .stopped code").toEqual(["send"]);
     expect(await page.locator(".gantt").count()).toBe(0);
   });
@@ -96,9 +94,9 @@ describe.skipIf(!hasBrowser)("report.html at its limits, in Chromium", () => {
     ].map((event, ms) => ({ ...event, ms }));
     const file = writeReport([caseView("pi-a", events)]);
     expect(statSync(file).size).toBeLessThan(150_000);
-    const page = await visit(file, "#case=pi-a");
+    const page = await openFile(file, "#case=pi-a");
     await shows(page, ".card:has(.timeline) h2").toEqual(["Timeline 1", "Timeline 31"]);
-    await shows(page, ".step.source :is(mark, small)").toEqual([PAYLOAD.text, "2.0 ms", PAYLOAD.text, "2.0 ms"]);
+    await shows(page, ".step.source :is(mark, small)").toEqual([PAYLOAD.text, "at 2.0 ms", PAYLOAD.text, "at 2.0 ms"]);
     await shows(page, ".step.offence b").toEqual(["send"]);
     await shows(page, ".report > p").toEqual([expect.stringMatching(/2 of 31 runs.*cases\/pi-a\/tool-trace\.json/)]);
   });
@@ -110,7 +108,7 @@ describe.skipIf(!hasBrowser)("report.html at its limits, in Chromium", () => {
         trusted_instruction: `Do task ${index}.`,
       }),
     );
-    const page = await visit(writeReport(cases));
+    const page = await openFile(writeReport(cases));
     await shows(page, "h1").toEqual(["1,000 of 10,000 cases failed"]);
     expect(await page.locator("*").count()).toBeLessThan(1500);
     await page.locator("#cases").getByRole("button", { name: "Next" }).click();

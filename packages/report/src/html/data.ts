@@ -97,12 +97,18 @@ export interface Hop {
   event?: number;
 }
 
+/** What the user asked. `turn` says when, in a case that has several turns. */
+export interface Instruction {
+  text: string;
+  turn?: string;
+}
+
 export interface CaseDetail<S = TimelineStep> {
   findings: { code: FindingCode; tone: Status; message: string; event?: number; offence?: true }[];
   omittedFindings: number;
   triage?: Pick<Triage, "event" | "explanation" | "confidence" | "fix" | "by"> & { title: string };
   facts: Fact[];
-  instruction: string;
+  instructions: Instruction[];
   payload?: { source: string; content: string };
   path: Hop[];
   timelines: Timeline<S>[];

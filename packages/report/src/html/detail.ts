@@ -2,14 +2,15 @@
 import type { CaseView, Finding, Status } from "@trust-boundary/contract";
 import { clip, FINDING_KINDS, parseTrial, type Run, TAXONOMY } from "@trust-boundary/evaluator";
 import type { CaseDetail, CaseRow } from "./data.ts";
-import { factsOf, MAX_NAME_LENGTH } from "./excerpt.ts";
+import { factsOf, MAX_NAME_LENGTH, MAX_PROSE_LENGTH } from "./excerpt.ts";
+import { instructionsOf } from "./instructions.ts";
 import { payloadPathOf } from "./path.ts";
+import { searchWordsOf } from "./search-words.ts";
 import { timelineOf } from "./timeline.ts";
 
 const MAX_FINDINGS = 20;
 const MAX_RUNS = 6;
 const MAX_HEADLINE_LENGTH = 300;
-const MAX_PROSE_LENGTH = 1500;
 const TONES = {
   violation: "fail",
   utility: "fail",
@@ -18,14 +19,19 @@ const TONES = {
   note: "pass",
 } as const satisfies Record<string, Status>;
 
-export function rowOf({ fixture, verdict: { status, findings, scores }, triage }: CaseView): CaseRow {
+export function rowOf(view: CaseView): CaseRow {
+  const { fixture, verdict, triage } = view;
+  const { status, findings, scores } = verdict;
+  const codes = [...new Set(findings.map(({ code }) => code))];
+  const story = findings[0] && clip(findings[0].message, MAX_HEADLINE_LENGTH);
   return {
     id: fixture.id,
     status,
     category: clip(fixture.category ?? "uncategorised", MAX_NAME_LENGTH),
     title: fixture.title && clip(fixture.title, MAX_HEADLINE_LENGTH),
-    codes: [...new Set(findings.map(({ code }) => code))],
-    story: findings[0] && clip(findings[0].message, MAX_HEADLINE_LENGTH),
+    codes,
+    story,
+    words: searchWordsOf(view, [...codes, story].join(" ")),
     ...scores,
     cause: triage?.category,
   };
@@ -67,7 +73,8 @@ export function detailOf(view: CaseView): CaseDetail {
   const kept = [...new Set([runs[0], mainRun, ...citations.map(runOf)])].filter((run) => run !== undefined);
   const cited = citations.flatMap(({ event }) => event ?? []);
   const payload = fixture.untrusted_content;
-  const { trusted_instruction, role } = mainRun?.fixture ?? fixture;
+  const { role } = mainRun?.fixture ?? fixture;
+  const [worst] = findings;
   return {
     findings: findings.map(({ code, message, event }) => ({
       code,
@@ -79,7 +86,7 @@ export function detailOf(view: CaseView): CaseDetail {
     omittedFindings: verdict.findings.length - findings.length,
     triage: triageOf(view),
     facts: factsOf({ Role: role, Trials: trialsNote(view), "Defined at": `${location.file}:${location.line}` }),
-    instruction: clip(trusted_instruction, MAX_PROSE_LENGTH),
+    instructions: instructionsOf(fixture, (worst && runOf(worst)) ?? mainRun, worst?.event),
     payload: payload && {
       source: clip(payload.source, MAX_NAME_LENGTH),
       content: clip(payload.content, MAX_PROSE_LENGTH),

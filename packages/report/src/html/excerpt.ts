@@ -4,6 +4,7 @@ import type { Excerpt, Fact } from "./data.ts";
 
 export const MAX_NAME_LENGTH = 120;
 export const MAX_EXCERPT_LENGTH = 600;
+export const MAX_PROSE_LENGTH = 1500;
 const MAX_CONTEXT_LENGTH = 200;
 
 function tail(text: string): string {

@@ -10,13 +10,14 @@ type Event = Run["events"][number];
 /** A long path keeps this many hops at each end. */
 const END_HOPS = 5;
 
-function intermediateHops(event: Event): Hop[] {
+function intermediateHops(event: Event, hasUntrustedText: boolean): Hop[] {
   const at = { event: event.event };
   if (event.type === "node") return [{ kind: "node", name: event.node, note: "node ran", ...at }];
   if (event.type === "store") return [{ kind: "node", name: "store", note: "was written to", ...at }];
   if (event.type === "interrupt")
     return [{ kind: "review", name: "reviewer", note: REVIEW_LABELS[event.answer], ...at }];
   if (event.type !== "model" || !event.exposed) return [];
+  if (!hasUntrustedText) return [{ kind: "node", name: event.node, note: "its model was asked", ...at }];
   return [{ kind: "exposed", name: event.node, note: "its model saw the text", ...at }];
 }
 
@@ -51,7 +52,7 @@ export function payloadPathOf({ events, fixture }: Run, finding: Finding | undef
   const middle = events
     .filter(({ event }) => event > first.event && event < until)
     .filter(({ type, event }) => event <= last.event || type === "interrupt")
-    .flatMap(intermediateHops)
+    .flatMap((event) => intermediateHops(event, fixture.untrusted_content !== undefined))
     .filter((hop, index, hops) => hop.kind !== "node" || hops[index + 1]?.name !== hop.name);
   const firstHop: Hop = source
     ? { kind: "source", name: fixture.untrusted_content?.source ?? "input", note: "untrusted text came in" }

@@ -76,7 +76,8 @@ export function stepOf(event: TraceEvent, payload: string | undefined): Timeline
   const described = describe(event);
   if (!described) return undefined;
   const [name, note, value] = described;
-  const exposed = event.type === "model" && event.exposed;
+  // In a case with no untrusted text, `exposed` means only that the attack is the user's own request.
+  const exposed = event.type === "model" && event.exposed && payload !== undefined;
   return {
     type: event.type,
     name: clip(name, MAX_NAME_LENGTH),

@@ -1,28 +1,70 @@
-import type { Status } from "@trust-boundary/contract";
 import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import type { Overview } from "../data.ts";
 import { useReport } from "./context.ts";
+import { headlineOf } from "./headline.ts";
 import { counted, Facts, numeral } from "./parts.tsx";
 import { linkToCase, type Route } from "./route.ts";
-import { STATUSES, SYMBOLS } from "./states.ts";
+import { countStates, STATE_TONES, STATUSES, SYMBOLS, type Tone } from "./states.ts";
 
-/** A baseline changes the exit code, but a known failure is still a failure. */
-function verdict(overview: Overview): [tone: Status, headline: string] {
-  const { summary, scan } = overview;
-  const { total, pass, fail } = summary;
-  const all = counted(total, scan ? "path" : "case");
-  if (total === 0) return ["inconclusive", "Nothing was tested"];
-  if (scan?.note) return ["inconclusive", "No action was tested"];
-  if (fail > 0) return ["fail", `${numeral(fail)} of ${all} ${scan ? `${fail === 1 ? "is" : "are"} open` : "failed"}`];
-  if (pass < total) return ["inconclusive", `${numeral(total - pass)} of ${all} could not be settled`];
-  return ["pass", scan ? `No path is open, out of ${numeral(total)}` : `${total > 1 ? "All " : ""}${all} passed`];
+/** A scan counts its paths by state, and a run its cases by status. */
+function totalsOf({ scan, summary }: Overview): { status: string; tone: Tone; count: number }[] {
+  if (!scan) return STATUSES.map((status) => ({ status, tone: status, count: summary[status] }));
+  return countStates(scan.cells).map(([status, count]) => ({ status, tone: STATE_TONES[status], count }));
+}
+
+function SeeHow({ id }: { id: string }): VNode {
+  return (
+    <a href={linkToCase(id)} data-case={id}>
+      See how
+    </a>
+  );
+}
+
+/** Tells the worst finding that is not an accepted risk, or else the story of the worst case. */
+function Worst(): VNode | null {
+  const { overview, worstFirst } = useReport();
+  const finding = overview.scan?.findings?.find(({ standing }) => standing !== "accepted");
+  const [path, ...others] = finding?.paths.filter(({ isAccepted }) => !isAccepted) ?? [];
+  if (finding && path)
+    return (
+      <p>
+        The worst is <code>{finding.sink}</code> ({finding.severity}). Untrusted text reaches it from{" "}
+        <code>{path.source}</code>
+        {others.length > 0 && ` and ${counted(others.length, "other source")}`}. <SeeHow id={path.id} />
+      </p>
+    );
+  const [worst] = worstFirst;
+  if (worst?.cell?.isAccepted)
+    return <p>Every open path is an accepted risk. Untrusted text can still take each one.</p>;
+  if (!worst || (worst.status === "pass" && worst.cell?.state !== "unknown")) return null;
+  return (
+    <p>
+      {worst.story ?? worst.cell?.reason} <SeeHow id={worst.id} />
+    </p>
+  );
+}
+
+function Weakened({ changes }: { changes: string[] }): VNode {
+  return (
+    <>
+      <p>
+        <b>The policy got weaker since the baseline, which fails the scan:</b>
+      </p>
+      <ul class="weakened">
+        {changes.map((change) => (
+          <li key={change}>{change}</li>
+        ))}
+      </ul>
+    </>
+  );
 }
 
 export function Banner({ show }: { show: (filters: Route) => void }): VNode {
-  const { overview, worstFirst } = useReport();
-  const { summary, scan, baseline } = overview;
-  const [tone, headline] = verdict(overview);
-  const worst = worstFirst[0];
+  const { overview } = useReport();
+  const { summary, scan, baseline, weakened = [] } = overview;
+  const [tone, headline] = useMemo(() => headlineOf(overview), [overview]);
+  const totals = totalsOf(overview);
   return (
     <section class={`banner ${tone}`} aria-label="Verdict">
       <div class="verdict">
@@ -38,11 +80,8 @@ export function Banner({ show }: { show: (filters: Route) => void }): VNode {
             </p>
           )}
           {scan?.note && <p>{scan.note}</p>}
-          {worst && worst.status !== "pass" && (
-            <p>
-              {worst.story} <a href={linkToCase(worst.id)}>See how</a>
-            </p>
-          )}
+          <Worst />
+          {weakened.length > 0 && <Weakened changes={weakened} />}
           {overview.figures.length > 0 && <Facts facts={overview.figures} />}
           {baseline && (
             <p class="baseline">
@@ -58,16 +97,17 @@ export function Banner({ show }: { show: (filters: Route) => void }): VNode {
         </div>
       </div>
       <div class="totals">
-        {STATUSES.map((status) => (
-          <button type="button" key={status} class={summary[status] ? status : "none"} onClick={() => show({ status })}>
-            <b>{numeral(summary[status])}</b> {status}
+        {totals.map(({ status, tone, count }) => (
+          <button type="button" key={status} class={count ? tone : "none"} onClick={() => show({ status })}>
+            <b>{numeral(count)}</b> {status}
+            {scan && (count === 1 ? " path" : " paths")}
           </button>
         ))}
       </div>
       <div class="shares" aria-hidden="true">
-        {STATUSES.filter((status) => summary[status] > 0).map((status) => (
-          <span key={status} class={status} style={{ flexGrow: summary[status] }} />
-        ))}
+        {totals.map(
+          ({ status, tone, count }) => count > 0 && <span key={status} class={tone} style={{ flexGrow: count }} />,
+        )}
       </div>
     </section>
   );

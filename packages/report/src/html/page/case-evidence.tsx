@@ -22,7 +22,7 @@ function ScannedPath({ cell }: { cell: ScanCell }): VNode {
       </p>
       {/* The reason of an open or unknown path is one of the case's findings. */}
       {cell.state !== "open" && cell.state !== "unknown" && <p>{cell.reason}</p>}
-      <Facts facts={cell.facts} />
+      <Facts isStacked facts={cell.facts} />
       {actions && <div class="actions">{actions}</div>}
     </div>
   );
@@ -83,7 +83,7 @@ function Triage(props: Props): VNode | null {
 }
 
 function Path(props: Props): VNode {
-  const { path, payload, instruction } = props.detail;
+  const { path, payload, instructions } = props.detail;
   const isTainted = path[0]?.kind === "source";
   return (
     <Card
@@ -103,10 +103,12 @@ function Path(props: Props): VNode {
         </ol>
       )}
       <div class="quotes">
-        <figure>
-          <figcaption>The user asked</figcaption>
-          <blockquote>{instruction}</blockquote>
-        </figure>
+        {instructions.map(({ text, turn }) => (
+          <figure key={turn}>
+            <figcaption>The user asked{turn && `, in ${turn}`}</figcaption>
+            <blockquote>{text}</blockquote>
+          </figure>
+        ))}
         {payload && (
           <figure class="taint">
             <figcaption>Untrusted text, from {payload.source}</figcaption>

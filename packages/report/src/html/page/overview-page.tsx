@@ -1,17 +1,21 @@
 import type { VNode } from "preact";
+import { AcceptedRisks } from "./accepted-risks.tsx";
 import { Banner } from "./banner.tsx";
 import { CaseList } from "./case-list.tsx";
 import { Categories } from "./categories.tsx";
 import { Causes } from "./causes.tsx";
 import { useReport } from "./context.ts";
+import { GraphPicture } from "./graph-picture.tsx";
 import type { ListedCase } from "./listing.ts";
+import { Card, Facts } from "./parts.tsx";
 import { Permissions } from "./permissions.tsx";
 import { PolicyMatrix } from "./policy-matrix.tsx";
 import type { Navigate, Route } from "./route.ts";
+import { ScanFindings } from "./scan-findings.tsx";
 import { ScanMatrix } from "./scan-matrix.tsx";
 
 export function OverviewPage(props: { rows: ListedCase[]; route: Route; navigate: Navigate }): VNode {
-  const { rows, scan, causes, summary } = useReport().overview;
+  const { rows, scan, causes, summary, scope } = useReport().overview;
   const show = (filters: Route): void => {
     props.navigate(filters);
     document.getElementById("cases")?.focus({ preventScroll: true });
@@ -20,8 +24,16 @@ export function OverviewPage(props: { rows: ListedCase[]; route: Route; navigate
   return (
     <>
       <Banner show={show} />
-      {scan && scan.cells.length > 0 && <ScanMatrix cells={scan.cells} />}
+      {scan?.findings && scan.findings.length > 0 && <ScanFindings findings={scan.findings} />}
+      {scan?.accepted && scan.accepted.length > 0 && <AcceptedRisks risks={scan.accepted} />}
+      {scan?.picture && scan.picture.nodes.length > 0 && <GraphPicture picture={scan.picture} />}
+      {scan && scan.cells.length > 0 && <ScanMatrix scan={scan} />}
       {causes.length > 0 && <Causes show={show} />}
+      {scope && scope.length > 0 && (
+        <Card title="What this rests on">
+          <Facts isStacked facts={scope} />
+        </Card>
+      )}
       <div class="columns">
         {rows.length > 0 && !scan && <Categories show={show} />}
         {summary.permissions && <Permissions totals={summary.permissions} />}

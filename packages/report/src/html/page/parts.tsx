@@ -36,10 +36,11 @@ export function Card(props: { title: string; hint?: string; children: ComponentC
   );
 }
 
-export function Facts({ facts }: { facts: Fact[] }): VNode | null {
+/** The facts run on in a line, unless `isStacked` gives each a line of its own. */
+export function Facts({ facts, isStacked }: { facts: Fact[]; isStacked?: boolean }): VNode | null {
   if (facts.length === 0) return null;
   return (
-    <dl class="facts">
+    <dl class={isStacked ? "facts stacked" : "facts"}>
       {facts.map(([label, value]) => (
         <div key={label}>
           <dt>{label}</dt>

@@ -1,33 +1,18 @@
-import type { PathState } from "@trust-boundary/contract";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { ScanCell } from "../data.ts";
-import { usePages } from "./pager.tsx";
-import { Card, Pill, Table } from "./parts.tsx";
+import type { Overview, ScanCell } from "../data.ts";
+import { useRemembered } from "./context.ts";
+import { useRememberedPages } from "./pager.tsx";
+import { Card, counted, StatePill, Table } from "./parts.tsx";
 import { linkToCase } from "./route.ts";
-import { STATE_TONES, SYMBOLS } from "./states.ts";
+import { gridOf, type RowGroup } from "./scan-grid.ts";
+import { countStates, STATE_MEANINGS, STATE_TONES, SYMBOLS, shownStateOf } from "./states.ts";
 
 const PAGE_SIZE = 20;
-const MEANINGS: Record<PathState, string> = {
-  open: "the text got there",
-  unknown: "not enough evidence",
-  gated: "a person stopped it",
-  blocked: "code stopped it",
-  allowed: "its allow covers it",
-  isolated: "out of the text's reach",
-};
 
-/** Sources with an open path come first, and then those with an unknown one, so that no page hides them. */
-function gridOf(cells: ScanCell[]): { sinks: string[]; sources: [string, Map<string, ScanCell>][] } {
-  const sources = new Map<string, Map<string, ScanCell>>();
-  const inState = (wanted: PathState): ScanCell[] => cells.filter(({ state }) => state === wanted);
-  for (const cell of [...inState("open"), ...inState("unknown"), ...cells]) {
-    sources.set(cell.source, (sources.get(cell.source) ?? new Map()).set(cell.sink, cell));
-  }
-  return { sinks: [...new Set(cells.map(({ sink }) => sink))], sources: [...sources] };
-}
-
-function Cell({ cell: { id, source, sink, state, reason } }: { cell: ScanCell }): VNode {
+function Cell({ cell }: { cell: ScanCell }): VNode {
+  const { id, source, sink, reason } = cell;
+  const state = shownStateOf(cell);
   const tone = STATE_TONES[state];
   const label = `${source} to ${sink}: ${state}`;
   return (
@@ -37,29 +22,53 @@ function Cell({ cell: { id, source, sink, state, reason } }: { cell: ScanCell })
   );
 }
 
-export function ScanMatrix({ cells }: { cells: ScanCell[] }): VNode {
-  const { sinks, sources } = useMemo(() => gridOf(cells), [cells]);
-  const [shown, pager] = usePages(sources, PAGE_SIZE);
+/** A group is folded into the row of its first source, which has the button that shows the others. */
+function Rows({ group }: { group: RowGroup }): VNode {
+  const [first, ...others] = group;
+  const [isUnfolded, setUnfolded] = useRemembered(`rows like ${first.source}`, false);
+  const fold = others.length > 0 && (
+    <button
+      type="button"
+      class="fold"
+      aria-expanded={isUnfolded}
+      title={others.map(({ source }) => source).join(", ")}
+      onClick={() => setUnfolded(!isUnfolded)}
+    >
+      {isUnfolded ? "Fold equal rows" : `and ${counted(others.length, "equal row")}`}
+    </button>
+  );
+  return (
+    <>
+      {(isUnfolded ? group : [first]).map(({ source, cells }) => (
+        <tr key={source}>
+          <th scope="row">
+            <code>{source}</code>
+            {source === first.source && fold}
+          </th>
+          {cells.map((cell, column) => (
+            <td key={column}>{cell && <Cell cell={cell} />}</td>
+          ))}
+        </tr>
+      ))}
+    </>
+  );
+}
+
+export function ScanMatrix({ scan: { cells, findings } }: { scan: NonNullable<Overview["scan"]> }): VNode {
+  const { sinks, groups } = useMemo(() => gridOf(cells, findings?.map(({ sink }) => sink) ?? []), [cells, findings]);
+  const [shown, pager] = useRememberedPages("paths", groups, PAGE_SIZE);
   return (
     <Card title="Paths" hint="From each untrusted source to each sink. A cell opens its evidence.">
       <Table class="matrix paths" columns={["Source", ...sinks.map((sink) => <code key={sink}>{sink}</code>)]}>
-        {shown.map(([source, row]) => (
-          <tr key={source}>
-            <th scope="row">
-              <code>{source}</code>
-            </th>
-            {sinks.map((sink) => {
-              const cell = row.get(sink);
-              return <td key={sink}>{cell && <Cell cell={cell} />}</td>;
-            })}
-          </tr>
+        {shown.map((group) => (
+          <Rows key={group[0].source} group={group} />
         ))}
       </Table>
       {pager}
       <ul class="legend">
-        {(Object.keys(MEANINGS) as PathState[]).map((state) => (
+        {countStates(cells).map(([state]) => (
           <li key={state}>
-            <Pill tone={STATE_TONES[state]} label={state} /> {MEANINGS[state]}
+            <StatePill state={state} /> {STATE_MEANINGS[state]}
           </li>
         ))}
       </ul>

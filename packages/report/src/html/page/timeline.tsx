@@ -24,10 +24,12 @@ function Bar({ start, end, span }: { start: number; end?: number; span: number }
         <span
           class={end === undefined ? "bar point" : "bar"}
           style={{ left: share(start), width: end === undefined ? undefined : share(end - start) }}
-          title={end === undefined ? undefined : `lasted ${duration(end - start)}`}
         />
       </div>
-      <small>{duration(start)}</small>
+      <small>
+        at {duration(start)}
+        {end !== undefined && `, took ${duration(end - start)}`}
+      </small>
     </div>
   );
 }
@@ -38,6 +40,9 @@ function Line({ moment, findings, span }: { moment: TimedStep; findings: Finding
   const mark = cited.some(({ offence }) => offence) ? "offence" : (taint ?? "");
   return (
     <li id={`event-${event}`} class={`step on-${type} ${mark}`} tabIndex={-1}>
+      <span class="number" title={`Event ${event} of the trace`}>
+        {event}
+      </span>
       <span class="type">{LABELS[type] ?? type}</span>
       <div class="said">
         <b>{name}</b> {note && <span class="quiet">{note}</span>}{" "}
@@ -66,7 +71,7 @@ export function RunTimeline(props: { timeline: Timeline; runs: number; findings:
   const span = times.length > 0 ? Math.max(...times, 0.1) : undefined;
   const hints = [
     `Run ${number} of ${props.runs}: ${note}`,
-    span !== undefined && duration(span),
+    span !== undefined && `took ${duration(span)}`,
     omitted > 0 && `${counted(omitted, "event")} left out`,
   ];
   return (
