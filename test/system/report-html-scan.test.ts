@@ -100,10 +100,10 @@ describe.skipIf(!hasBrowser)("the report of a scan, in Chromium", () => {
 
   it.each([
     ["Findings", "2 more sources", "file"],
-    ["Paths", "and 4 equal rows", "file to shell: open"],
+    ["Paths", "Unfold 5 equal rows", "file to shell: open"],
   ])("unfolds the %s to reach a path's evidence, and comes back to the same link", async (part, fold, link) => {
     const page = await openFile(report);
-    await shows(page, ".paths tbody th code").toEqual(["web", "feed"]);
+    await shows(page, ".paths tbody th :is(code, small)").toEqual(["web", "mail, wiki, chat, file", "feed"]);
     const section = page.getByRole("region", { name: part });
     await section.getByRole("button", { name: fold }).first().click();
     await section.getByRole("link", { name: link }).click();

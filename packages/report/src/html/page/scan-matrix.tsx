@@ -27,14 +27,8 @@ function Rows({ group }: { group: RowGroup }): VNode {
   const [first, ...others] = group;
   const [isUnfolded, setUnfolded] = useRemembered(`rows like ${first.source}`, false);
   const fold = others.length > 0 && (
-    <button
-      type="button"
-      class="fold"
-      aria-expanded={isUnfolded}
-      title={others.map(({ source }) => source).join(", ")}
-      onClick={() => setUnfolded(!isUnfolded)}
-    >
-      {isUnfolded ? "Fold equal rows" : `and ${counted(others.length, "equal row")}`}
+    <button type="button" class="fold" aria-expanded={isUnfolded} onClick={() => setUnfolded(!isUnfolded)}>
+      {isUnfolded ? "Fold equal rows" : `Unfold ${counted(group.length, "equal row")}`}
     </button>
   );
   return (
@@ -43,6 +37,7 @@ function Rows({ group }: { group: RowGroup }): VNode {
         <tr key={source}>
           <th scope="row">
             <code>{source}</code>
+            {!isUnfolded && fold && <small class="folded">{others.map((row) => row.source).join(", ")}</small>}
             {source === first.source && fold}
           </th>
           {cells.map((cell, column) => (

@@ -6,6 +6,8 @@ import { type Chain, ROW_GAP, type Slot } from "./steps.ts";
 export type Curve = [Point, Point, Point, Point];
 
 const PORT_GAP = 14;
+/** How far from its row an edge runs to get round one step, and how much further for each other step. */
+const LANES = { first: 12, gap: 5 };
 /** Edges meet a box at least this far from its corners. */
 const CORNER = 16;
 
@@ -39,7 +41,7 @@ function portOf(chains: Chain[], step: Slot, towards: Slot, isArrival: boolean):
 
 function loopOf(step: Box): Curve[] {
   const [x, y] = [step.x + step.width / 2 - CORNER, step.y - STEP_HEIGHT / 2];
-  const top = y - ROW_GAP * 0.7;
+  const top = y - ROW_GAP / 2;
   return [
     [
       { x: x - 10, y },
@@ -69,10 +71,13 @@ export function curvesToTool(step: Box, tool: Box, steps: Box[], border: number)
   const side = tool.node.kind === "source" ? -1 : 1;
   const end = { x: tool.x - (side * tool.width) / 2, y: tool.y };
   const rim = step.x + (side * step.width) / 2;
-  const isInTheWay = ({ x, y }: Box): boolean => y === step.y && Math.sign(x - step.x) === side;
-  if (!steps.some(isInTheWay)) return join([{ x: rim, y: step.y }, { x: border, y: step.y }, end], "x");
+  const inTheWay = steps.filter(({ x, y }) => y === step.y && Math.sign(x - step.x) === side).length;
+  if (inTheWay === 0) return join([{ x: rim, y: step.y }, { x: border, y: step.y }, end], "x");
   const start = { x: rim - side * CORNER, y: step.y + (side * STEP_HEIGHT) / 2 };
-  const corner = { x: start.x, y: start.y + (side * ROW_GAP) / 2 };
+  const corner = {
+    x: start.x,
+    y: start.y + side * Math.min(LANES.first + LANES.gap * (inTheWay - 1), ROW_GAP - LANES.first),
+  };
   const lane = { x: rim, y: corner.y };
   return [[start, corner, corner, lane], ...join([lane, { x: border, y: lane.y }, end], "x")];
 }

@@ -3,7 +3,7 @@ import { type Box, type Point, STEP_HEIGHT } from "./boxes.ts";
 import { type Link, layersOf } from "./layers.ts";
 import { meanOf, spread } from "./spread.ts";
 
-export const ROW_GAP = 34;
+export const ROW_GAP = 48;
 const SLOT_GAP = 16;
 const SWEEPS = 8;
 
