@@ -166,4 +166,6 @@ export interface DiffView {
   /** The cases that pass in both runs. */
   unchanged: number;
   isSameConfig: boolean;
+  /** Between two scans: each setting in which the later policy is weaker. */
+  weakened: string[];
 }

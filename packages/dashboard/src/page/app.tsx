@@ -22,7 +22,12 @@ export function App(): VNode {
     scrollTo(0, 0);
     dismiss();
   }, [page, route.run]);
-  if (!state) return <Problems lines={fault} />;
+  if (!state)
+    return (
+      <div class="ui-unreachable">
+        <Problems lines={fault} />
+      </div>
+    );
   return (
     <DashboardContext.Provider value={{ ...state, ...actions, model, chooseModel }}>
       <Sidebar current={page} />

@@ -44,7 +44,7 @@ export function Sidebar({ current }: { current: Page }): VNode {
         ))}
       </nav>
       <Badges />
-      <div class="ui-row">
+      <div class="ui-row ui-settings">
         <ThemeToggle />
         <Reset />
       </div>

@@ -16,6 +16,7 @@ export async function diffOf(older: VerifiedRun, newer: VerifiedRun): Promise<Di
   return {
     rows,
     unchanged: passing.filter((id) => before.get(id)?.verdict.status === "pass").length,
+    weakened: (comparison.weakened ?? []).map(({ setting, before, after }) => `${setting}: ${before} → ${after}`),
     isSameConfig: older.record.config === newer.record.config,
   };
 }

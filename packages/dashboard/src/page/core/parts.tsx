@@ -39,7 +39,7 @@ export function Field({ label, children }: { label: string; children: ComponentC
 
 export type Option<Value> = [value: Value, label: string];
 
-export function optionsOf<Value extends string>(values: Value[]): Option<Value>[] {
+export function optionsOf<const Value extends string>(values: Value[]): Option<Value>[] {
   return values.map((value) => [value, value]);
 }
 

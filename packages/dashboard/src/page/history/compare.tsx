@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import type { DiffRow, DiffView, RunRow } from "../../api/views.ts";
 import { runRoute } from "../core/api.ts";
 import { Loaded, useFetched } from "../core/fetched.tsx";
-import { type Option, Select } from "../core/parts.tsx";
+import { type Option, Problems, Select } from "../core/parts.tsx";
 import { goTo, type Route } from "../core/route.ts";
 import { timeOf } from "../core/words.ts";
 
@@ -12,7 +12,7 @@ const CHANGES: Record<DiffRow["change"], string> = {
   regressed: "regressed",
   vanished: "no longer tested",
   fixed: "fixed",
-  known: "still not passing",
+  known: "known",
   added: "new and passing",
 };
 
@@ -20,7 +20,7 @@ function Status({ status }: { status: DiffRow["before"] }): VNode {
   return status ? <Pill tone={status} /> : <span class="quiet">absent</span>;
 }
 
-function Differences({ diff: { rows, unchanged, isSameConfig } }: { diff: DiffView }): VNode {
+function Differences({ diff: { rows, unchanged, isSameConfig, weakened } }: { diff: DiffView }): VNode {
   const [shown, pager] = usePages(rows, 50);
   const counts = Object.entries(CHANGES).map(
     ([change, words]) => `${rows.filter((row) => row.change === change).length} ${words}`,
@@ -31,6 +31,11 @@ function Differences({ diff: { rows, unchanged, isSameConfig } }: { diff: DiffVi
         {counts.join(", ")}. {counted(unchanged, "case")} passed in both.{" "}
         {!isSameConfig && <b>The two runs had different configs.</b>}
       </p>
+      {weakened.length > 0 && (
+        <div class="ui-text">
+          <Problems title="The policy got weaker" lines={weakened} />
+        </div>
+      )}
       {rows.length > 0 && (
         <Table class="ui-list" columns={["Case", "Change", "Before", "After"]}>
           {shown.map(({ id, change, before, after, story }) => (

@@ -5,8 +5,8 @@ import { Loaded, useLive } from "../core/fetched.tsx";
 import { PageHeader } from "../core/parts.tsx";
 import { linkTo, type Route } from "../core/route.ts";
 import { ResultPage } from "../result/result-page.tsx";
+import { RunTable } from "../run/run-table.tsx";
 import { Compare } from "./compare.tsx";
-import { RunTable } from "./run-table.tsx";
 
 function RunList({ route }: { route: Route }): VNode {
   return (

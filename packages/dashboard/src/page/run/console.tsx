@@ -14,12 +14,12 @@ export function Console({ lines }: { lines: ConsoleLine[] }): VNode {
     isFollowing.current = scrollTop + clientHeight >= scrollHeight - 4;
   };
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it.
     <div
       ref={box}
       class="ui-console"
       role="log"
       aria-label="Console"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it.
       tabIndex={0}
       onScroll={(event) => noteScroll(event.currentTarget)}
     >

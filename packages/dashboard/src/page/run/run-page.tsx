@@ -5,9 +5,9 @@ import { useDashboard } from "../core/context.ts";
 import { useLive } from "../core/fetched.tsx";
 import { PageHeader, Problems } from "../core/parts.tsx";
 import { nameAfter } from "../core/words.ts";
-import { RunTable } from "../history/run-table.tsx";
 import { JobPanel } from "./job-panel.tsx";
 import { RunForm } from "./run-form.tsx";
+import { RunTable } from "./run-table.tsx";
 
 export function RunPage(): VNode {
   const { job, traceStore } = useDashboard();
