@@ -44,7 +44,8 @@ export async function visit(target: string | URL, hash = "", options: BrowserCon
   const isFile = typeof target === "string";
   const page = await newPage({ offline: isFile, ...options });
   const { href } = isFile ? pathToFileURL(target) : target;
-  const faults = watchForFaults(page, (url) => url.split("#")[0] === href || (!isFile && url.startsWith(`${href}/`)));
+  const under = href.replace(/\/?(\?.*)?$/, "/");
+  const faults = watchForFaults(page, (url) => url.split("#")[0] === href || (!isFile && url.startsWith(under)));
   onTestFinished(async () => {
     await page.close();
     expect(faults).toEqual([]);
