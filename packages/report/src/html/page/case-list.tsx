@@ -21,7 +21,9 @@ interface Props {
 
 function Item({ row }: { row: ListedCase }): VNode {
   const { overview } = useReport();
-  const { id, status, title, story, category, codes, standing, cause, cell } = row;
+  const { id, status, title, category, codes, standing, cause, cell } = row;
+  // A closed path's first finding is only one of its attempts, and its reason sums them up.
+  const story = cell && cell.state !== "open" ? cell.reason : row.story;
   return (
     <li>
       <a href={linkToCase(id)} data-case={id}>

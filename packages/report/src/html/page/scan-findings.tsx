@@ -10,7 +10,7 @@ const PAGE_SIZE = 20;
 const MAX_UNFOLDED_SOURCES = 4;
 const STANDINGS = { accepted: "accepted risk", known: "known in the baseline" };
 
-function Sources({ finding: { sink, paths } }: { finding: FindingCard }): VNode {
+function Sources({ finding: { sink, paths, standing } }: { finding: FindingCard }): VNode {
   const [isUnfolded, setUnfolded] = useRemembered(`sources of ${sink}`, false);
   const canFold = paths.length > MAX_UNFOLDED_SOURCES;
   // A source that is not an accepted risk is the one to look at, so those are the last to be folded away.
@@ -22,7 +22,7 @@ function Sources({ finding: { sink, paths } }: { finding: FindingCard }): VNode 
       {shown.map(({ source, id, isAccepted }) => (
         <a key={id} href={linkToCase(id)} data-case={id}>
           <code>{source}</code>
-          {isAccepted && " (accepted)"}
+          {isAccepted && standing !== "accepted" && " (accepted)"}
         </a>
       ))}
       {canFold && (
@@ -47,14 +47,16 @@ function Finding({ finding }: { finding: FindingCard }): VNode {
           {location && <code class="quiet">{location}</code>}
         </header>
         <Sources finding={finding} />
+      </div>
+      <div class="about">
         <p class="fix">{fix}</p>
+        {lines && (
+          <pre class="lines">
+            <code>{lines}</code>
+          </pre>
+        )}
         {actions && <div class="actions">{actions}</div>}
       </div>
-      {lines && (
-        <pre class="lines">
-          <code>{lines}</code>
-        </pre>
-      )}
     </li>
   );
 }
