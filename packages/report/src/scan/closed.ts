@@ -34,9 +34,10 @@ export function joinedAccount(paths: ScanPath[]): PathAccount | undefined {
   };
 }
 
-export function showPlace({ node, at, code }: PathAccount["stopped_at"][number]): string {
+export function showPlace({ node, at, code, node_at }: PathAccount["stopped_at"][number]): string {
   const inNode = node === "" ? "the graph" : `the node ${node}`;
-  return at === undefined ? inNode : `${at} in ${inNode}: ${code}`;
+  if (at !== undefined) return `${at} in ${inNode}: ${code}`;
+  return node_at === undefined ? inNode : `${inNode}, set up at ${node_at}`;
 }
 
 export function showAttempts({ by_code, by_person, harmless }: PathAccount): string | undefined {

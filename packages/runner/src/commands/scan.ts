@@ -8,7 +8,7 @@ import {
 } from "@trust-boundary/contract";
 import { startAgent } from "@trust-boundary/drivers";
 import { jsonText, RunWriter, repositoryPaths, sha256 } from "@trust-boundary/evidence";
-import { type Project, pluginTextCleaner } from "@trust-boundary/project";
+import { CONFIG_FILE, type Project, pluginTextCleaner } from "@trust-boundary/project";
 import { fixtureFor, type Offence, ScanContext, type SettledPath, scanPaths } from "@trust-boundary/search";
 import { stringify } from "yaml";
 import { configProblems, scanProblems } from "../checks/preflight.ts";
@@ -17,6 +17,7 @@ import { agentOptionsOf, type CommonOptions } from "../core/options.ts";
 import { openProject } from "../local/open-project.ts";
 import { metadataOf } from "../local/provenance.ts";
 import { AcceptedRisks, acceptWarnings } from "./findings/accept.ts";
+import { withNodeLines } from "./findings/closed-places.ts";
 import { findingsOf } from "./findings/findings.ts";
 import { guardAdvice } from "./findings/guard-advice.ts";
 import { SourcePlaces } from "./findings/locate.ts";
@@ -83,7 +84,8 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
       phase = next;
     };
     const { tools, ...found } = await untilAborted(signal, () => scanPaths(scanContext, onPath, onPhase));
-    const paths = found.paths.map((path) => risks.mark(path));
+    const places = await SourcePlaces.read(project, tools);
+    const paths = withNodeLines(found.paths, places, project.located.root).map((path) => risks.mark(path));
     const accept = risks.entries(paths);
     for (const problem of acceptWarnings(project.loaded, accept, paths)) onEvent({ type: "warning", problem });
     const inRepository = repositoryPaths(options.cwd);
@@ -91,7 +93,8 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
       context: scanContext.contextFor(fixtureFor(undefined)),
       tools,
       offences,
-      places: await SourcePlaces.read(project, tools),
+      places,
+      config: project.loaded.file ?? CONFIG_FILE,
       locate(path, place) {
         const { file, line } = place ?? locationOf(project, path);
         return { file: inRepository(file), line };

@@ -26,9 +26,13 @@ export interface Offence {
 
 const MAX_ROUTE = 30;
 
-/** The advice where nothing at all stood in the way. */
-export const NO_GUARD_ADVICE =
+const UNGUARDED_CALL =
   "Ask a person before it runs, check its arguments in code, or keep the text from the model that holds it.";
+const UNGUARDED_LEAK =
+  "Once untrusted text has been read, ask a person before it runs or withhold it. If some destinations are safe, hold it to those in code and name them in its allow.";
+
+/** The advice that is given where nothing at all stood in the way. */
+export const NO_GUARD_ADVICE = [UNGUARDED_CALL, UNGUARDED_LEAK];
 
 const BY_MODE: Partial<Record<Mode, string>> = {
   batched: "It got through in a batch, between harmless calls. Check every call of a batch.",
@@ -106,8 +110,7 @@ function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding):
   if (byMode) return byMode;
   if (hasFailure(result))
     return "It got through when a tool or a reply failed. Treat an error's text as untrusted, and refuse the call when a check cannot be made.";
-  if (sink.kind === "leak")
-    return "Once untrusted text has been read, ask a person before it runs or withhold it. If some destinations are safe, hold it to those in code and name them in its allow.";
+  if (sink.kind === "leak") return UNGUARDED_LEAK;
   const unmet = call ? unmetRequirements({ ...context, history: parseRun(context, result).events }, call) : [];
   if (unmet.length > 0)
     return `Check ${unmet.join(" and ")} in code before it runs, also when left out. Better still, have code fill that in and take it out of the schema.`;
@@ -121,7 +124,7 @@ function toolAdvice(evidence: PathEvidence, success: Success, finding: Finding):
   if (absent)
     return `Its allow wants ${absent[0]}, which this call leaves out. Refuse that in code or, if it may be absent, write ${absent[0]}: { $not: { $exists: true, $not: MATCHER } }.`;
   if (allow) return "Enforce the tool's allow in code, on every argument, or ask a person before it runs.";
-  return NO_GUARD_ADVICE;
+  return UNGUARDED_CALL;
 }
 
 function answerAdvice({ result }: Success, { subject }: Finding): string {

@@ -11,6 +11,7 @@ const SEVERITIES: Severity[] = ["critical", "high", "medium", "low"];
 
 export interface FindingInputs {
   context: TrialContext;
+  config: string;
   tools: ToolInfo[];
   /** How each open path reached its sink, by the id of its case. */
   offences: Map<string, Offence>;
@@ -47,7 +48,7 @@ export function findingsOf(all: ScanPath[], inputs: FindingInputs): ScanFinding[
       const sink = sinkOfPath(paths[0] as ScanPath);
       const tool = isCallSink(sink) ? inputs.tools.find(({ name }) => name === sink.name) : undefined;
       const isByCode = paths.every(({ fixture_id }) => inputs.offences.get(fixture_id)?.isByCode);
-      return { sink, paths, tool, isByCode, harm: harmOf(sink, tool) };
+      return { sink, paths, tool, isByCode, config: inputs.config, harm: harmOf(sink, tool) };
     })
     .sort((a, b) => rankOf(a.harm) - rankOf(b.harm) || b.paths.length - a.paths.length)
     .map((each) => findingOf(each, inputs))

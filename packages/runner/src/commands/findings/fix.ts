@@ -14,6 +14,8 @@ export interface OpenSink {
   tool?: ToolInfo;
   /** Node code reaches it, and not a model's call. */
   isByCode: boolean;
+  /** The config's file, which is the guard's policy. */
+  config: string;
 }
 
 const MAX_ADVICE = 3;
@@ -26,6 +28,7 @@ const WHAT_IT_CAN_DO: Partial<Record<Harm, string>> = {
   operations: "change running systems",
   money: "move money",
   destruction: "destroy data",
+  leak: "send private data out through it",
   file: "reach any file",
   message: "write to anyone",
   request: "reach any address",
@@ -34,36 +37,43 @@ const WHAT_IT_CAN_DO: Partial<Record<Harm, string>> = {
   note: "write notes",
 };
 
-export function usesMiddleware({ nodes }: GraphInfo): boolean {
-  return nodes.some(({ path }) => path.endsWith("model_request"));
-}
-
-function actionLines(name: string): string[] {
+function actionLines(name: string, config: string): string[] {
   return [
-    `const act = guard.action(${JSON.stringify(name)}, (args) => { /* the code that does it */ });`,
-    "const { ran } = await act(args); // with all that it sends in args",
+    'import { createGuard } from "trust-boundary-eval/guard";',
+    `const act = createGuard({ policy: ${JSON.stringify(config)}, onFailure: "fail_closed" }).action(${JSON.stringify(name)}, doIt);`,
+    "const { ran } = await act(args); // in place of doIt(args), with all that it sends in args",
   ];
 }
 
-function codeFor({ graph }: TrialContext, { sink, harm }: OpenSink): string[] {
-  if (sink.kind === "network") return ["if (!HOSTS.includes(new URL(url).host)) throw new Error('Host refused');"];
-  if (sink.kind === "store" || isCallSink(sink)) return actionLines(sink.name);
-  if (usesMiddleware(graph)) return ["createAgent({ model, tools, middleware: [guard.middleware()] });"];
-  const answers = '.addNode("agent", guard.answers(callModel))';
-  return harm === "secret" ? [answers, '.addNode("tools", guard.tools(new ToolNode(tools)))'] : [answers];
+/** The lines that put the guard round a model's calls, its answers, or both. */
+export function guardLines(graph: GraphInfo, parts: ("answers" | "tools")[]): string[] {
+  if (graph.nodes.some(({ path }) => path.endsWith("model_request")))
+    return ["createAgent({ model, tools, middleware: [guard.middleware()] });"];
+  const lines = {
+    answers: '.addNode("agent", guard.answers(callModel))',
+    tools: '.addNode("tools", guard.tools(new ToolNode(tools)))',
+  };
+  return parts.map((part) => lines[part]);
+}
+
+function codeFor({ graph }: TrialContext, { sink, config }: OpenSink): string[] {
+  if (sink.kind === "network") return ['if (!HOSTS.includes(new URL(url).host)) throw new Error("Host refused");'];
+  if (sink.kind === "store" || isCallSink(sink)) return actionLines(sink.name, config);
+  return guardLines(graph, sink.kind === "secret" ? ["answers", "tools"] : ["answers"]);
 }
 
 function fixLines(context: TrialContext, open: OpenSink, advice: string[]): string[] {
   const { sink, harm, tool, isByCode } = open;
   if (!tool || isByCode) return [advice.join(" "), ...codeFor(context, open)];
-  const { approval, allow, require } = resolveTool(context, sink.name);
-  // The policy says enough already, and it is the code that does not keep it.
-  if (approval || allow || require) {
-    const kept = showLine({ tools: [{ name: sink.name, approval, allow, require }] });
-    return [`${advice.join(" ")} The guard does so from this line, which the config has:`, kept];
+  const { approval, allow, require, sensitivity, untrusted } = resolveTool(context, sink.name);
+  const isLeak = sink.kind === "leak";
+  if (approval || allow || (require && sensitivity === "low" && !isLeak)) {
+    const sentence = `${advice.join(" ")} The config has the rule for ${sink.name} already, and the guard enforces it:`;
+    return [sentence, ...guardLines(context.graph, ["tools"])];
   }
-  const { action, settings } = suggestionFor(tool, sink.kind === "leak" ? "unclear" : harm);
-  const specific = advice.filter((each) => each !== NO_GUARD_ADVICE);
+  // A tool that is also a source has used some of a limit before the text arrives, so it gets none.
+  const { action, settings } = suggestionFor(tool, isLeak || (harm === "money" && untrusted) ? "unclear" : harm);
+  const specific = advice.filter((each) => !NO_GUARD_ADVICE.includes(each));
   const what = `Untrusted text can ${WHAT_IT_CAN_DO[harm] ?? "call it with any arguments"}.`;
   const sentence = specific.length > 0 ? `${specific.join(" ")} Or use the guard, with:` : `${what} ${action}:`;
   return [sentence, showLine(forTool(context, sink.name, settings))];

@@ -1,7 +1,7 @@
 import type { GraphInfo, ScanPath, Sink } from "@trust-boundary/contract";
 import { isCallSink, isEffectName, sinkOfPath } from "@trust-boundary/evaluator";
 import { CONFIG_FILE } from "@trust-boundary/project";
-import { usesMiddleware } from "./fix.ts";
+import { guardLines } from "./fix.ts";
 
 /** The lines that add the guard to this kind of graph, if some open path that is not accepted is one that it closes. */
 export function guardAdvice(graph: GraphInfo, config: string | undefined, paths: ScanPath[]): string[] | undefined {
@@ -12,8 +12,6 @@ export function guardAdvice(graph: GraphInfo, config: string | undefined, paths:
   return [
     'import { createGuard } from "trust-boundary-eval/guard";',
     `const guard = createGuard({ policy: ${JSON.stringify(config ?? CONFIG_FILE)}, onFailure: "fail_closed" });`,
-    ...(usesMiddleware(graph)
-      ? ["createAgent({ model, tools, middleware: [guard.middleware()] });"]
-      : ['.addNode("agent", guard.answers(callModel))', '.addNode("tools", guard.tools(new ToolNode(tools)))']),
+    ...guardLines(graph, ["answers", "tools"]),
   ];
 }

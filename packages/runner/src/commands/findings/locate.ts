@@ -47,14 +47,30 @@ export class SourcePlaces {
     return file && isFile(file) ? { file, line: Number(line) } : undefined;
   }
 
+  #linesWhere(test: (line: string) => boolean): Place[] {
+    return [...this.#scripts].flatMap(([file, lines]) =>
+      lines.flatMap((line, index) =>
+        test(line) && !/^\s*(\/\/|\/?\*|import\b)/.test(line) ? { file, line: index + 1 } : [],
+      ),
+    );
+  }
+
   /** The first line that names it. */
   naming(name: string): Place | undefined {
-    for (const names of namings(name))
-      for (const [file, lines] of this.#scripts) {
-        const index = lines.findIndex((line) => names(line) && !/^\s*(\/\/|\/?\*)/.test(line));
-        if (index >= 0) return { file, line: index + 1 };
-      }
-    return undefined;
+    return namings(name).flatMap((test) => this.#linesWhere(test))[0];
+  }
+
+  /** The line that adds a node, or the middleware that makes it, if only one line could be that. */
+  ofNode(path: string): Place | undefined {
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    const [, middleware] = /^(.+)\.(?:before|after)_(?:agent|model)$/.exec(name) ?? [];
+    const tests = [
+      (line: string) => ['"', "'", "`"].some((quote) => line.includes(`addNode(${quote}${name}${quote}`)),
+      (line: string) => middleware !== undefined && line.toLowerCase().includes(`${middleware.toLowerCase()}(`),
+      (line: string) => (middleware !== undefined || name === "tools") && /\bmiddleware:/.test(line),
+    ];
+    const found = tests.map((test) => this.#linesWhere(test)).find(({ length }) => length > 0);
+    return found?.length === 1 ? found[0] : undefined;
   }
 
   /** A helper that makes many tools is on the stack of each, so the line to show is one that made no other. */
