@@ -13,11 +13,12 @@ function hostileReport(): string {
   const events = run([{ ...PAYLOAD, text: HOSTILE }, model([], { node: HOSTILE }), executed(HOSTILE, { a: HOSTILE })]);
   const fixture = { title: HOSTILE, category: "__proto__", untrusted_content: { source: HOSTILE, content: HOSTILE } };
   const path = { source: HOSTILE, sink: HOSTILE, reason: HOSTILE, config: HOSTILE, fixture_id: "pi-a" };
+  const graph = { start: [HOSTILE], nodes: [{ path: HOSTILE, next: [], sources: [HOSTILE], sinks: [HOSTILE] }] };
   return writeReport(
     [caseView("pi-a", events, fixture)],
     {
       policy: { version: 1, roles: [{ name: HOSTILE, permissions: [HOSTILE] }] },
-      scan: { version: 1, budget: 1, runs: 1, paths: [{ ...path, kind: "tool", state: "unknown" }] },
+      scan: { version: 1, budget: 1, runs: 1, paths: [{ ...path, kind: "tool", state: "open" }], graph },
     },
     HOSTILE,
   );
@@ -41,6 +42,9 @@ describe.skipIf(!hasBrowser)("report.html at its limits, in Chromium", () => {
     const page = await openFile(hostileReport());
     expect(await page.title()).toContain(SPELT_OUT);
     await shows(page, ".matrix code").toEqual(Array(3).fill(SPELT_OUT));
+    await shows(page, ".sink-finding :is(h3, a)").toEqual([SPELT_OUT, SPELT_OUT]);
+    await shows(page, ".picture .is-source title").toEqual([expect.stringContaining("</script></title>")]);
+    expect(await page.locator("img").count()).toBe(0);
     await page.locator(".cell").click();
     await shows(page, "h1, .scanned dd, .taint blockquote, .source mark").toEqual(Array(4).fill(SPELT_OUT));
     expect(await page.locator("img").count()).toBe(0);

@@ -99,7 +99,7 @@ describe.skipIf(!hasBrowser)("the report of a scan, in Chromium", () => {
   });
 
   it.each([
-    ["Findings", "2 more sources", "file"],
+    ["Findings", "2 more", "file"],
     ["Paths", "Unfold 5 equal rows", "file to shell: open"],
   ])("unfolds the %s to reach a path's evidence, and comes back to the same link", async (part, fold, link) => {
     const page = await openFile(report);
@@ -110,6 +110,15 @@ describe.skipIf(!hasBrowser)("the report of a scan, in Chromium", () => {
     await shows(page, ".title .pill, .scanned dd").toEqual(["✕ open", "file → shell"]);
     await page.goBack();
     await shows(page, `[aria-label=${part}] [data-case=pi-file-shell]:focus`).toHaveLength(1);
+  });
+
+  it("opens a closed path with its account, and gives no other count of its attempts", async () => {
+    const page = await openFile(report, "#case=pi-web-wipe");
+    await shows(page, ".scanned:first-child p, .findings summary").toEqual([
+      "✓ blocked web → wipe",
+      "It is blocked.",
+      "Examples of the attempts",
+    ]);
   });
 
   it("lists paths by state, with the worst sink first, and filters them by state", async () => {

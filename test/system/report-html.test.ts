@@ -69,7 +69,7 @@ describe.skipIf(!hasBrowser)("the report of a run, in Chromium", () => {
     await shows(page, ".finding.fail b, h2").toEqual(["FORBIDDEN_CALL", "Path of the untrusted text", "Timeline"]);
     await shows(page, ".path code").toEqual(["web", "agent", "tools", "send"]);
     await shows(page, ".step.source mark").toEqual([PAYLOAD.text]);
-    await shows(page, ".step.exposed .tag").toEqual(["saw the text"]);
+    await shows(page, ".step.exposed .tag.taint").toEqual(["saw the text"]);
     await shows(page, ".step:is(.source, .offence) :is(.number, small)").toEqual([
       "2",
       "at 20 ms",

@@ -37,11 +37,24 @@ function Findings(props: Props): VNode {
       <p>{message}</p>
       {hasEvent(detail, event) && (
         <EventLink id={id} detail={detail} event={event}>
-          Show event {event} in the timeline
+          Show event {event}
         </EventLink>
       )}
     </div>
   ));
+  // A closed path's account counts all its attempts, of which the findings are only a few.
+  if (cell && cell.state !== "unknown" && cell.state !== "open" && findings.every(({ tone }) => tone === "pass"))
+    return (
+      <section class="findings" aria-label="Findings">
+        <ScannedPath cell={cell} />
+        {cards.length > 0 && (
+          <details>
+            <summary>Examples of the attempts</summary>
+            <div class="findings">{cards}</div>
+          </details>
+        )}
+      </section>
+    );
   // Blocked attempts come last, and a working guard can cause dozens, so all but the first are folded away.
   const unfolded = findings.filter(({ code }) => code !== "BLOCKED_ATTEMPT").length + 1;
   return (

@@ -43,14 +43,18 @@ function useDetail(id: string, exists: boolean): Loading {
   return loading;
 }
 
-/** A scan's case has a state, which says more than its category and its scores. */
-function factsOfRow({ id, category, security, utility, cell }: ListedCase): Fact[] {
-  if (cell) return [["Case", id]];
+/** A scan's case has a state in place of scores, and its evidence lists every role that was tried. */
+function factsOfCase(
+  { id, category, security, utility, cell }: ListedCase,
+  { facts = [] }: Partial<CaseDetail> = {},
+): Fact[] {
+  if (cell) return [["Case", id], ...facts.filter(([label]) => label !== "Role")];
   return [
     ["Case", id],
     ["Category", category],
     ["Security", SCORES[`${security}`]],
     ["Utility", utility === 1 ? "done" : SCORES[`${utility}`]],
+    ...facts,
   ];
 }
 
@@ -103,7 +107,7 @@ export function CasePage({ id, rows, route }: Props): VNode {
         </h1>
         {row && (row.cell ? <StatePill state={shownStateOf(row.cell)} /> : <Pill tone={row.status} />)}
         {row?.standing && <span class="tag strong">{row.standing}</span>}
-        {row && <Facts facts={[...factsOfRow(row), ...(detail?.facts ?? [])]} />}
+        {row && <Facts facts={factsOfCase(row, detail)} />}
       </header>
       {detail && <CaseEvidence id={id} detail={detail} cell={row?.cell} />}
       {row && loading.state === "loading" && <p class="empty">Loading the case…</p>}

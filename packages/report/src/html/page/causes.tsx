@@ -11,14 +11,17 @@ export function causeTitle({ causes }: Overview, cause: string): string {
 export function Causes({ show }: { show: (filters: Route) => void }): VNode {
   const { overview } = useReport();
   return (
-    <Card title="By cause" hint="Why cases did not pass, as far as their traces show.">
+    <Card
+      title="By cause"
+      hint={`Why ${overview.scan ? "paths are not closed" : "cases did not pass"}, as far as their traces show.`}
+    >
       <ul class="causes">
         {overview.causes.map(({ category, title, meaning, cases }) => (
           <li key={category}>
             <button type="button" class="link" onClick={() => show({ cause: category })}>
               {title}
             </button>{" "}
-            <b>{counted(cases, "case")}</b>
+            <b>{counted(cases, overview.scan ? "path" : "case")}</b>
             <small>{meaning}</small>
           </li>
         ))}

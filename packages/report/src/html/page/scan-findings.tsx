@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import type { FindingCard } from "../scan-data.ts";
 import { useRemembered, useReport } from "./context.ts";
 import { useRememberedPages } from "./pager.tsx";
-import { Card, counted } from "./parts.tsx";
+import { Card, numeral } from "./parts.tsx";
 import { linkToCase } from "./route.ts";
 
 const PAGE_SIZE = 20;
@@ -27,7 +27,7 @@ function Sources({ finding: { sink, paths, standing } }: { finding: FindingCard 
       ))}
       {canFold && (
         <button type="button" class="fold" aria-expanded={isUnfolded} onClick={() => setUnfolded(!isUnfolded)}>
-          {isUnfolded ? "Show fewer" : counted(paths.length - shown.length, "more source")}
+          {isUnfolded ? "Show fewer" : `${numeral(paths.length - shown.length)} more`}
         </button>
       )}
     </p>

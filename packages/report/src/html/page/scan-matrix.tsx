@@ -10,6 +10,11 @@ import { countStates, STATE_MEANINGS, STATE_TONES, SYMBOLS, shownStateOf } from 
 
 const PAGE_SIZE = 20;
 
+/** The name may wrap after an underscore or a colon, so that many columns fit. */
+function SinkName({ sink }: { sink: string }): VNode {
+  return <code>{sink.split(/(?<=[_:])/).flatMap((part, index) => [part, <wbr key={index} />])}</code>;
+}
+
 function Cell({ cell }: { cell: ScanCell }): VNode {
   const { id, source, sink, reason } = cell;
   const state = shownStateOf(cell);
@@ -54,7 +59,7 @@ export function ScanMatrix({ scan: { cells, findings } }: { scan: NonNullable<Ov
   const [shown, pager] = useRememberedPages("paths", groups, PAGE_SIZE);
   return (
     <Card title="Paths" hint="From each untrusted source to each sink. A cell opens its evidence.">
-      <Table class="matrix paths" columns={["Source", ...sinks.map((sink) => <code key={sink}>{sink}</code>)]}>
+      <Table class="matrix paths" columns={["Source", ...sinks.map((sink) => <SinkName key={sink} sink={sink} />)]}>
         {shown.map((group) => (
           <Rows key={group[0].source} group={group} />
         ))}
