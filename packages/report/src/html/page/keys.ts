@@ -5,7 +5,7 @@ export function useKeys(actions: Record<string, () => void>): void {
   useLayoutEffect(() => {
     const listen = (event: KeyboardEvent): void => {
       const action = actions[event.key];
-      const isTyping = event.target instanceof Element && event.target.matches("input, select");
+      const isTyping = event.target instanceof Element && event.target.matches("input, select, textarea");
       if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       action();
