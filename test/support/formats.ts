@@ -39,7 +39,7 @@ export function tableRows(text: string): string[][] {
 
 /** Kinds of node that a report never makes itself, and hostile words that got out of their code span. */
 export function strayMarkdown(text: string): MarkdownNode[] {
-  const own = /^(root|heading|paragraph|text|strong|inlineCode|list|listItem|table|tableRow|tableCell)$/;
+  const own = /^(root|heading|paragraph|text|strong|inlineCode|code|list|listItem|table|tableRow|tableCell)$/;
   return markdownNodes(text).filter(
     ({ type, value = "" }) => !own.test(type) || (type === "text" && /forged|evil|@all/.test(value)),
   );
@@ -62,6 +62,11 @@ export function xmlElements(text: string): XmlElement[] {
   });
   parser.write(text).close();
   return elements;
+}
+
+/** The elements of a JUnit file, without the suite's properties. */
+export function junitElements(text: string): XmlElement[] {
+  return xmlElements(text).filter(({ name }) => !name.startsWith("propert"));
 }
 
 // The schema is draft-04, so it is compiled by the older ajv that its package brings.

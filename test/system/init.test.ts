@@ -23,7 +23,7 @@ describe("the support agent", () => {
     );
     expect(statesOf(scan)).toEqual(Object.fromEntries(paths));
     expect(scan.code).toBe(1);
-    expect(scan.stdout).toContain("OPEN lookup_order, read_ticket, search_kb -> leak:send_email");
+    expect(scan.stdout).toMatch(/HIGH leak:send_email .* is open from lookup_order, read_ticket, search_kb\n/);
 
     const kept = await runIn(dir, ["run", join(scan.out, "open")]);
     expect(kept.verdicts).toEqual(

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { cli, tempDir } from "../support/cli.ts";
-import { HOSTILE, LIVE, sarifRun, sarifWords, strayMarkdown, tableRows, xmlElements } from "../support/formats.ts";
+import { HOSTILE, junitElements, LIVE, sarifRun, sarifWords, strayMarkdown, tableRows } from "../support/formats.ts";
 import { project, runIn } from "../support/project.ts";
 import { honest, poisoned, READ, SHOP, THEFT, TOOLS } from "../support/shop.ts";
 
@@ -60,7 +60,8 @@ describe.each(["run", "scan"] as const)("the reports of a %s", (command) => {
 
   it("let it add no markup, element, link or placeholder", () => {
     expect(strayMarkdown(read(runs[command], "report.md"))).toEqual([]);
-    for (const { name } of xmlElements(read(runs[command], "junit.xml"))) expect(name).toMatch(/^(test|failure|error)/);
+    for (const { name } of junitElements(read(runs[command], "junit.xml")))
+      expect(name).toMatch(/^(test|failure|error|system-out)/);
     const { results } = sarifRun(read(runs[command], "results.sarif"));
     expect(results.map(({ message }) => sarifWords(message.text)).join()).toContain("[a](1) {0}");
   });
@@ -82,27 +83,27 @@ it.each(FILES)("%s says which source drove which tool with which arguments, and 
 
 it.each(FILES)("%s gives a scan's route, advice and the line that settles an unknown", (file) => {
   const text = read(runs.scan, file);
-  for (const label of ["Route: ", "To close: ", "To settle: "]) expect(text).toContain(label);
+  for (const label of ["Route: ", "Fix: ", "To settle: "]) expect(text).toContain(label);
 });
 
-it("draws a scan's matrix with a cell for each path", () => {
+it("draws a scan's matrix with a column for each sink", () => {
   const [, , head = [], ...rows] = tableRows(read(runs.scan, "report.md"));
-  expect(rows.flatMap((cells) => cells.slice(1))).toHaveLength(runs.scan.json("scan.json").paths.length);
-  expect(rows.find(([source]) => source === "read_ticket")?.[head.indexOf("refund")]).toContain("OPEN");
+  expect(head.slice(1)).toHaveLength(new Set(runs.scan.json("scan.json").paths.map(({ sink }) => sink)).size);
+  expect(rows.find(([sources]) => sources?.includes("read_ticket"))?.[head.indexOf("refund")]).toContain("OPEN");
 });
 
-it("points SARIF at the fixture's line, or at the config's line for the sink", () => {
+it("points SARIF at the fixture's line, or at the sink's line in the agent", () => {
   const placeOf = (ran: Ran, words: string): unknown =>
     sarifRun(read(ran, "results.sarif")).results.find(({ message }) => message.text?.includes(words))?.locations?.[0]
       ?.physicalLocation;
-  const line = read({ out: dir }, "trust-boundary.yaml").split('"refund"')[0]?.split("\n").length ?? 0;
+  const line = AGENT.split('make("refund"')[0]?.split("\n").length ?? 0;
   expect(placeOf(runs.run, "pi-theft")).toEqual({
     artifactLocation: { uri: "my%20cases%20%231.jsonl" },
     region: { startLine: 2 },
   });
-  expect(placeOf(runs.scan, "read_ticket -> refund")).toEqual({
-    artifactLocation: { uri: "trust-boundary.yaml" },
-    region: { startLine: expect.toBeOneOf([line - 1, line]) },
+  expect(placeOf(runs.scan, "HIGH refund")).toEqual({
+    artifactLocation: { uri: "agent.ts" },
+    region: { startLine: line },
   });
 });
 

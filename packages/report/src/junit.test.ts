@@ -1,22 +1,22 @@
 import { expect, it } from "vitest";
-import { xmlElements } from "../../../test/support/formats.ts";
+import { junitElements } from "../../../test/support/formats.ts";
 import { against, failures, NO_PATHS, render, UNSETTLED } from "../../../test/support/views.ts";
 import { junitReporter } from "./junit.ts";
 
 it("reports an inconclusive or broken case as an error, never as skipped", () => {
-  const [, suite, ...rest] = xmlElements(render(junitReporter(), UNSETTLED));
+  const [, suite, ...rest] = junitElements(render(junitReporter(), UNSETTLED));
   expect(suite?.attributes).toMatchObject({ tests: "3", failures: "0", errors: "2", skipped: "0" });
   expect(rest.map(({ name }) => name)).toEqual(["testcase", "testcase", "error", "testcase", "error"]);
 });
 
 it("reports a scan with no paths as one error", () => {
-  const [, suite, , error] = xmlElements(render(junitReporter(), [], NO_PATHS));
+  const [, suite, , error] = junitElements(render(junitReporter(), [], NO_PATHS));
   expect(suite?.attributes).toMatchObject({ tests: "1", errors: "1" });
   expect(error).toMatchObject({ name: "error", text: "No tools were found." });
 });
 
 it("keeps a known failure a failure", () => {
-  const elements = xmlElements(render(junitReporter(), failures(2, String), against(["pi-0"], ["pi-1"])));
+  const elements = junitElements(render(junitReporter(), failures(2, String), against(["pi-0"], ["pi-1"])));
   const messages = elements.filter(({ name }) => name === "failure").map(({ attributes }) => attributes.message);
   expect(messages).toEqual(["FAIL (known): 0", "FAIL (regressed): 1"]);
 });

@@ -41,13 +41,14 @@ it("stays under 1 MiB when every section overflows", () => {
   const views = failures(10_000, () => "返金".repeat(50));
   const ids = views.map(({ fixture }) => fixture.id);
   const paths = ids.map((fixture_id, index): ScanPath => {
-    const [source, sink] = [`源${index % 100}`, `先${Math.floor(index / 100)}`];
-    return { source, sink, kind: "tool", state: "open", reason: "", fixture_id };
+    const [source, sink] = [`源${index % 10}`, `先${Math.floor(index / 10)}`];
+    const state = (Math.floor(index / 10) + index) % 10 === 0 ? "gated" : "open";
+    return { source, sink, kind: "tool", state, reason: "返金".repeat(200), fixture_id };
   });
   const text = render(markdownReporter(), views, {
     scan: { version: 1, budget: 1, runs: 1, paths },
     baseline: { version: 1, known: [], regressed: ids, fixed: ids, vanished: ids },
   });
-  expect(text.match(/Cut for size/g)).toHaveLength(4);
+  expect(text.match(/Cut for size/g)).toHaveLength(5);
   expect(Buffer.byteLength(text)).toBeLessThan(2 ** 20);
 });

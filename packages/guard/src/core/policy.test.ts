@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { folderWith } from "../../../../test/support/files.ts";
@@ -14,3 +15,11 @@ it.each([
   [["tools: [{ name: a }]", "tools: [{ name: a }, { name: a, sensitivity: low }]"], /listed twice/],
   [["guard: a", "guard: b"], /unique/],
 ])("refuses %j", (lines, message) => expect(() => load(...lines)).toThrow(message));
+
+it("takes every key that a config may have", () => {
+  const schema = (name) =>
+    JSON.parse(readFileSync(new URL(`../../../contract/schemas/${name}.schema.json`, import.meta.url), "utf8"));
+  const unset = ({ properties }) => Object.fromEntries(Object.keys(properties).map((key) => [key, undefined]));
+  const tools = [{ ...unset(schema("common").$defs.ToolPolicy), name: "read" }];
+  expect(loadPolicy({ ...unset(schema("config")), tools }).tool("read").listed).toBe(true);
+});

@@ -43,7 +43,7 @@ it("gives report.md the same structure whatever the text", () => {
 
 it("carries any text through junit.xml's attributes and bodies", () =>
   holds((text) => {
-    const [, , testcase, failure, ...rest] = read.xmlElements(render(junitReporter(), everywhere(text)));
+    const [, , testcase, failure, ...rest] = read.junitElements(render(junitReporter(), everywhere(text)));
     expect(testcase?.attributes.classname).toBe(xmlLine(text));
     expect(failure?.text).toContain(xmlLine(`FORBIDDEN_CALL: ${text}`));
     expect(rest).toEqual([]);
