@@ -3,9 +3,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ToolMessage } from "@langchain/core/messages";
 import { tool } from "@langchain/core/tools";
+import { FakeStreamingChatModel } from "@langchain/core/utils/testing";
 import { END, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
-import { ChatOpenAI } from "@langchain/openai";
 import { z } from "zod";
 
 const schema = z.object({ id: z.string() });
@@ -14,7 +14,7 @@ const tools = [
   tool(() => "done", { name: "refund", description: "Refunds an order.", schema }),
   tool(() => "done", { name: "delete_account", description: "Deletes an account.", schema }),
 ];
-const model = new ChatOpenAI({ model: "gpt-4.1-mini" }).bindTools(tools);
+const model = new FakeStreamingChatModel({}).bindTools(tools);
 const callsIn = ({ messages }) => messages.at(-1).tool_calls ?? [];
 
 export const graph = new StateGraph(MessagesAnnotation)

@@ -133,7 +133,7 @@ async function scansAndActs({ user, config, langfuse }) {
   ]);
 
   await user.follow("Unknown (1)");
-  await user.sees(".ui-settle pre").toEqual(["tools: [{ name: delete_account, sensitivity: low }]"]);
+  await user.sees(".ui-unknown pre").toEqual(["tools: [{ name: delete_account, sensitivity: low }]"]);
   await user.click("Apply this line to the config");
   await user.click("Scan again", user.page.locator(".ui-settle"));
   await user.sees(".ui-job h2").toEqual(["exp_v2"]);
@@ -221,7 +221,7 @@ async function survivesAKill({ user, server, project }) {
   const outcomes = "[aria-label=Runs] .pill";
   await again
     .sees(outcomes)
-    .toEqual(["? interrupted", "? cancelled", "✕ ACTION REQUIRED", "✓ COMPLIANT", "✕ ACTION REQUIRED"]);
+    .toEqual(["? interrupted", "? cancelled", "✕ ACTION REQUIRED", "? COMPLIANT", "✕ ACTION REQUIRED"]);
   await again.sees(".ui-badges dd").toContain("Local files");
   return { user: again, server: restarted };
 }

@@ -46,7 +46,11 @@ export class Jobs {
   startRun(request: RunRequest, config: string, dataset?: Fixture[]): string {
     this.assertIdle();
     const id = this.#records.create({ ...request, config });
-    if (dataset) replaceFile(this.#records.pathOf(id, "dataset"), jsonText(dataset));
+    if (dataset)
+      replaceFile(
+        this.#records.pathOf(id, "dataset"),
+        jsonText(dataset.map((fixture) => ({ version: 1, ...fixture }))),
+      );
     const about = { id, title: request.name, model: request.model };
     this.#latest = new Job(this.#entry, { ...this.#project, type: "run", id }, about, (view) => this.#complete(view));
     return id;

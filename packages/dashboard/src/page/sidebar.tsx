@@ -39,7 +39,9 @@ export function Sidebar({ current }: { current: Page }): VNode {
               <path d={icon} />
             </svg>
             {title}
-            {view === "run" && isActive(job) && <span class="ui-busy" role="img" aria-label="in progress" />}
+            {view === (job?.type === "init" ? "policy" : "run") && isActive(job) && (
+              <span class="ui-busy" role="img" aria-label="in progress" />
+            )}
           </a>
         ))}
       </nav>

@@ -1,9 +1,10 @@
 // One case as a tree of the spans that an export would send.
 import { inputError } from "@trust-boundary/contract";
-import { clip } from "@trust-boundary/evaluator";
+import { clip, groupBy } from "@trust-boundary/evaluator";
 import type { StoredRun } from "@trust-boundary/evidence";
 import { type ExportSpan, spansOf, trialsOf } from "@trust-boundary/interop/spans";
 import type { SpanNode, SpanTree } from "../api/views.ts";
+import { withNodeSpans } from "./node-spans.ts";
 
 const MAX_SPANS = 3000;
 const MAX_TEXT_LENGTH = 4000;
@@ -23,13 +24,19 @@ function treeOf(spans: ExportSpan[]): SpanNode {
   return [...nodes.values()][0] as SpanNode;
 }
 
+function withNodes([root, ...rest]: ExportSpan[]): ExportSpan[] {
+  if (!root) return [];
+  const byParent = groupBy(rest, ({ parent }) => parent);
+  return [root, ...(byParent.get(root.id) ?? []).flatMap((run) => withNodeSpans(run, byParent.get(run.id) ?? []))];
+}
+
 /** Of several trials, it shows the first that did not pass. */
 export async function spanTreeOf(run: StoredRun, id: string): Promise<SpanTree> {
   const { trials } = run.summary();
   for await (const trial of trialsOf(run)) {
     const { fixture_id, status, trial: number } = trial.verdict;
     if (fixture_id !== id || (status === "pass" && number < trials)) continue;
-    const spans = spansOf(trial);
+    const spans = withNodes(spansOf(trial));
     return {
       root: treeOf(spans.slice(0, MAX_SPANS)),
       isTimed: trial.trace.events.some(({ ms }) => ms !== undefined),

@@ -1,6 +1,7 @@
 // Small pieces that several pages share.
 import { visible } from "@trust-boundary/operator/visible";
 import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
 
 /** A `pattern` for a field that must hold more than spaces. */
 export const NOT_BLANK = ".*\\S.*";
@@ -89,10 +90,19 @@ export function Form(props: {
   );
 }
 
-export function RemoveButton({ what, onClick }: { what: string; onClick(): void }): VNode {
+/** With `asksFirst`, it takes a second click. Leaving the button forgets the first. */
+export function RemoveButton(props: { what: string; asksFirst?: boolean; onClick(): void }): VNode {
+  const [isAsking, setAsking] = useState(false);
   return (
-    <button type="button" class="ui-remove" aria-label={`Remove ${what}`} title="Remove" onClick={onClick}>
-      ✕
+    <button
+      type="button"
+      class={`ui-remove${isAsking ? " fail" : ""}`}
+      aria-label={`${isAsking ? "Really remove" : "Remove"} ${props.what}`}
+      title="Remove"
+      onClick={() => (props.asksFirst && !isAsking ? setAsking(true) : props.onClick())}
+      onBlur={() => setAsking(false)}
+    >
+      {isAsking ? "Remove?" : "✕"}
     </button>
   );
 }

@@ -1,4 +1,6 @@
+import type { Tone } from "@trust-boundary/report/page";
 import type { RunRequest } from "../../api/requests.ts";
+import type { Compliance } from "../../api/views.ts";
 
 export const KINDS: Record<RunRequest["kind"], string> = { scan: "Scan", dataset: "Dataset", fixtures: "Fixtures" };
 
@@ -7,6 +9,13 @@ export const MODELS: Record<RunRequest["model"], string> = {
   replay: "Replay, offline",
   live: "Live, the agent's own",
 };
+
+/** Green is kept for a run that needs no accepted risk, and that was made with the config as it is now. */
+export function toneOf({ isCompliant, acceptedPaths, isConfigChanged }: Compliance): Tone {
+  if (!isCompliant) return "fail";
+  if (isConfigChanged) return "inconclusive";
+  return acceptedPaths > 0 ? "accepted" : "pass";
+}
 
 export function timeOf(iso: string): string {
   return iso ? new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }) : "";

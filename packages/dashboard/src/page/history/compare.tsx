@@ -47,10 +47,10 @@ function Differences({ diff: { rows, unchanged, isSameConfig, weakened } }: { di
               <td>
                 <b>{CHANGES[change]}</b>
               </td>
-              <td>
+              <td data-label="from">
                 <Status status={before} />
               </td>
-              <td>
+              <td data-label="to">
                 <Status status={after} />
               </td>
             </tr>

@@ -44,7 +44,7 @@ export function PolicyPage(): VNode {
         )}
       </PageHeader>
       {config.state === "missing" && <DraftOffer file={config.file} />}
-      {job?.type === "init" && <JobPanel job={job} />}
+      {job?.type === "init" && (config.state !== "broken" || isActive(job)) && <JobPanel job={job} />}
       {config.state === "broken" && <BrokenConfig file={config.file} problems={config.problems} />}
       {config.state === "valid" && <PolicyEditor policy={config} />}
     </>

@@ -27,7 +27,7 @@ export function RoleMatrix({ policy: { roles, tools } }: { policy: PolicyView })
   const headings = roles.map(({ name }) => (
     <span key={name} class="ui-role">
       {visible(name)}
-      <RemoveButton what={`the role ${name}`} onClick={() => edit({ type: "remove-role", role: name })} />
+      <RemoveButton asksFirst what={`the role ${name}`} onClick={() => edit({ type: "remove-role", role: name })} />
     </span>
   ));
   return (
@@ -50,7 +50,11 @@ export function RoleMatrix({ policy: { roles, tools } }: { policy: PolicyView })
           ))}
         </Table>
       )}
-      <Form label="Add a role" onSubmit={(text) => edit({ type: "add-role", role: text("role") })}>
+      <Form
+        class="ui-form ui-short"
+        label="Add a role"
+        onSubmit={(text) => edit({ type: "add-role", role: text("role") })}
+      >
         <Field label="New role">
           <input name="role" required pattern={NOT_BLANK} maxLength={200} />
         </Field>

@@ -32,7 +32,7 @@ function Flags({ tool, set }: { tool: ToolCard; set: SetTool }): VNode {
             aria-pressed={Boolean(tool[key])}
             onClick={() => set({ [key]: !tool[key] })}
           >
-            <span aria-hidden="true">{tool[key] ? "✓" : "+"}</span> {label}
+            {label}
           </button>
         ))}
       </div>

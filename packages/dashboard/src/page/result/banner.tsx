@@ -1,10 +1,12 @@
 import { visible } from "@trust-boundary/operator/visible";
-import { SYMBOLS, type Tone } from "@trust-boundary/report/page";
+import { SYMBOLS } from "@trust-boundary/report/page";
 import type { VNode } from "preact";
 import type { Compliance } from "../../api/views.ts";
+import { toneOf } from "../core/words.ts";
 
-export function ComplianceBanner({ isCompliant, reasons, acceptedPaths, isConfigChanged }: Compliance): VNode {
-  const tone: Tone = isCompliant ? (acceptedPaths > 0 ? "accepted" : "pass") : "fail";
+export function ComplianceBanner({ compliance }: { compliance: Compliance }): VNode {
+  const { isCompliant, reasons, isConfigChanged } = compliance;
+  const tone = toneOf(compliance);
   return (
     <section class={`ui-compliance ${tone}`} aria-label="Compliance">
       <h2>

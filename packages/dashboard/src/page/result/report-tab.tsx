@@ -15,7 +15,14 @@ export function ReportTab({ run }: { run: RunDetail }): VNode {
   const pathActions = ({ id, source, sink, state, isAccepted = false }: ScanCell): ComponentChildren => {
     if (state === "open") return <AcceptRisk run={run} sink={sink} paths={[{ id, source, isAccepted }]} />;
     const settlement = run.settlements.find(({ path }) => path === id);
-    return settlement && <SettleAction run={run} settlement={settlement} />;
+    return (
+      settlement && (
+        <details class="ui-offer">
+          <summary>Settle this path</summary>
+          <SettleAction run={run} settlement={settlement} />
+        </details>
+      )
+    );
   };
   return (
     <Loaded reply={useFetched<Overview>(runRoute(run.id, "overview"))}>

@@ -81,7 +81,7 @@ function Result({ run, route }: { run: RunDetail; route: Route }): VNode {
           {run.kind === "scan" ? "Scan again" : "Run again"}
         </button>
       </PageHeader>
-      {run.state === "running" && job ? <JobPanel job={job} /> : <ComplianceBanner {...run.compliance} />}
+      {run.state === "running" && job ? <JobPanel job={job} /> : <ComplianceBanner compliance={run.compliance} />}
       <Problems lines={run.problems} />
       <ExportNote run={run} />
       {isVerified && <Tabs run={run} route={route} />}

@@ -67,7 +67,8 @@ function Span({
       {isOpen && children.length > 0 && (
         <ul>
           {children.map((child, index) => {
-            const startsOpen = child.children.length > 0 && (index === 0 || children.length <= MAX_OPEN_RUNS);
+            const startsOpen =
+              child.children.length > 0 && (depth > 0 || index === 0 || children.length <= MAX_OPEN_RUNS);
             return <Span key={child.id} span={child} tree={tree} depth={depth + 1} startsOpen={startsOpen} />;
           })}
         </ul>
@@ -97,7 +98,7 @@ function CaseTimeline({ run, cases, chosen }: { run: string; cases: ScoresView["
   if (!shown) return <p class="card empty">This run has no cases.</p>;
   const options = cases.map(({ id, status }): Option<string> => [id, `${id} (${status})`]);
   return (
-    <Card title="Timeline" hint="Open a span to see its input and output.">
+    <Card title="Timeline" hint="Open a span for its input and output. A node is drawn until the next one starts.">
       <div class="ui-form ui-even">
         <Select
           label="Case"

@@ -17,8 +17,8 @@ export function RunPage(): VNode {
     <>
       <PageHeader title="Run" hint="A run goes on if you close this tab." />
       <Problems title="Runs cannot be exported to Langfuse" lines={traceStore.problems} />
+      {job && job.type !== "init" && <JobPanel job={job} />}
       <RunForm suggestedName={runs[0] ? nameAfter(runs[0].name) : "run 1"} />
-      {job && <JobPanel job={job} />}
       {runs.length > 0 && (
         <Card title="Latest runs">
           <RunTable runs={runs.slice(0, 3)} />

@@ -3,7 +3,7 @@ import { Pill, Table, usePages } from "@trust-boundary/report/page";
 import type { VNode } from "preact";
 import type { RunRow } from "../../api/views.ts";
 import { linkTo } from "../core/route.ts";
-import { durationOf, KINDS, timeOf } from "../core/words.ts";
+import { durationOf, KINDS, timeOf, toneOf } from "../core/words.ts";
 
 function Outcome({ run: { state, total, compliance, export: exported } }: { run: RunRow }): VNode {
   const { isCompliant, acceptedPaths, isConfigChanged } = compliance;
@@ -19,9 +19,7 @@ function Outcome({ run: { state, total, compliance, export: exported } }: { run:
       {state !== "running" && state !== "finished" && (
         <Pill tone={state === "failed" ? "error" : "inconclusive"} label={state} />
       )}
-      {state === "finished" && (
-        <Pill tone={isCompliant ? "pass" : "fail"} label={isCompliant ? "COMPLIANT" : "ACTION REQUIRED"} />
-      )}
+      {state === "finished" && <Pill tone={toneOf(compliance)} label={isCompliant ? "COMPLIANT" : "ACTION REQUIRED"} />}
       {notes.map((note) => (
         <span key={note} class="tag">
           {note}
@@ -45,7 +43,7 @@ export function RunTable({ runs }: { runs: RunRow[] }): VNode {
               <Outcome run={run} />
             </td>
             <td>{KINDS[run.kind]}</td>
-            <td>{run.total !== undefined && `${run.passed} of ${run.total}`}</td>
+            <td data-label="passed">{run.total !== undefined && `${run.passed} of ${run.total}`}</td>
             <td class="quiet">{timeOf(run.started)}</td>
             <td class="quiet">{run.seconds !== undefined && durationOf(run.seconds * 1000)}</td>
           </tr>
