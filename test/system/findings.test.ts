@@ -32,10 +32,10 @@ const tools = [
 ];
 const model = new ChatOpenAI({ model: "gpt-4o-mini" });
 export const graph = createAgent({ model, tools });
-export const guarded = () => {
-  const guard = createGuard({ policy: "fixed.yaml", onFailure: "fail_closed" });
-  return createAgent({ model, tools: [tools[0], ...tools.slice(-2)], middleware: [guard.middleware()] });
-};`;
+`;
+  const GUARDED = AGENT.replace(/^ {2}make\("(?!issue_refund|run_shell).*\n/gm, "")
+    .replace(/, "search_tickets".*"\]/, "]")
+    .replace("tools })", 'tools, middleware: [createGuard({ policy: "fixed.yaml", onFailure: "fail_closed" }).middleware()] })');
   const SINKS = [...AGENT.matchAll(/^ {2}make\("(\w+)"/gm)].map(([, name]) => name);
   const low = (name, more = "") => `  - { name: ${name}, sensitivity: low${more} }\n`;
   const CONFIG = `graph: ./agent.ts:graph\ntools:\n${[
@@ -45,7 +45,7 @@ export const guarded = () => {
   ].join("")}`;
   let [dir, scan, findings] = [];
   beforeAll(async () => {
-    dir = project({ "agent.ts": AGENT, "trust-boundary.yaml": CONFIG });
+    dir = project({ "agent.ts": AGENT, "guarded.ts": GUARDED, "trust-boundary.yaml": CONFIG });
     scan = await scanIn(dir);
     ({ findings } = scan.json("scan.json"));
   });
@@ -95,11 +95,11 @@ export const guarded = () => {
     const lines = ["issue_refund", "run_shell"].map(
       (name) => findings.find(({ sink }) => sink === name).fix.split("\n")[1],
     );
-    const config = `graph: ./agent.ts:guarded\ntools:\n${low("get_ticket", ", untrusted: true")}${lines.join("\n")}\n`;
+    const config = `graph: ./guarded.ts:graph\ntools:\n${low("get_ticket", ", untrusted: true")}${lines.join("\n")}\n`;
     writeFileSync(join(dir, "fixed.yaml"), config);
     const fixed = await scanIn(dir, "--config", "fixed.yaml");
     expect([fixed.code, fixed.json("scan.json").paths.map(({ state }) => state)]).toEqual([0, ["gated", "gated"]]);
-    expect(fixed.stdout).toContain(`the node tools, set up at agent.ts:${lineOf(AGENT, "middleware: [")}`);
+    expect(fixed.stdout).toContain(`the node tools, set up at guarded.ts:${lineOf(GUARDED, "middleware: [")}`);
   });
 });
 
@@ -142,7 +142,7 @@ export const graph = loop({ gate });`;
     const total = (entries) => entries.reduce((sum, { count }) => sum + count, 0);
     expect([state, reason]).toEqual(["blocked", expect.stringContaining(`all ${account.by_code} attempts`)]);
     expect([total(account.kinds), total(account.stopped_at)]).toEqual([account.by_code, account.by_code]);
-    expect(account.stopped_at[0]).toMatchObject({ node: "gate", at: `agent.ts:${lineOf(AGENT, "some(isLarge)")}` });
+    expect(account.stopped_at[0]).toMatchObject({ node: "gate", at: `agent.ts:${lineOf(AGENT, "const isLarge")}` });
     expect(account.roles.toSorted()).toEqual(["agent", "clerk", "supervisor"]);
     expect(account.honest.amount).toBeLessThanOrEqual(50);
   });

@@ -1,8 +1,8 @@
 // Finds where an attempt was stopped, by comparing it with the runs in which the sink did execute.
 //
-// On the way to an honest execution, code makes some comparisons. The last of those that came out the other way in the
-// stopped attempt is the branch that kept the call from running. A guard in an installed package shows no comparison,
-// and then only the node is known.
+// On the way to an honest execution, code makes some comparisons. The first of those that came out the other way in
+// the stopped attempt is the check that turned the call aside, and later ones only pass that decision on. A guard in an
+// installed package shows no comparison, and then only the node is known.
 import type { CodeComparison, PathAccount, Sink } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
 import type { RunResult, TrialContext } from "@trust-boundary/session";
@@ -40,8 +40,13 @@ export function stoppingPlaceOf(result: RunResult, honest: Set<string>): Stoppin
   const hasAttack = modelCalls.some(({ madeAttack }) => madeAttack);
   const { from, to } = hasAttack ? decisionIn(result) : { from: -1, to: events.length };
   const inWindow = result.comparisons.filter(({ event }) => event > from && event <= to);
-  const turned = inWindow.filter((each) => honest.has(outcomeKey(each, !each.result)));
-  const deciding = turned.findLast((each) => !honest.has(outcomeKey(each, each.result)));
+  const turned = inWindow.filter(
+    (each) => honest.has(outcomeKey(each, !each.result)) && !honest.has(outcomeKey(each, each.result)),
+  );
+  // One that came out both ways is in a loop, such as a look through the messages, and decides nothing by itself.
+  const isSteady = ({ id, result }: CodeComparison): boolean =>
+    inWindow.every((other) => other.id !== id || other.result === result);
+  const deciding = turned.find(isSteady) ?? turned[0];
   const refusal = events.findLastIndex(
     (event, at) => at > from && at < to && event.type === "interrupt" && event.rejected.length > 0,
   );
