@@ -22,7 +22,7 @@ function ScannedPath({ cell }: { cell: ScanCell }): VNode {
       </p>
       {/* The reason of an open or unknown path is one of the case's findings. */}
       {cell.state !== "open" && cell.state !== "unknown" && <p>{cell.reason}</p>}
-      <Facts facts={cell.facts} />
+      <Facts isStacked facts={cell.facts} />
       {actions && <div class="actions">{actions}</div>}
     </div>
   );
@@ -37,11 +37,24 @@ function Findings(props: Props): VNode {
       <p>{message}</p>
       {hasEvent(detail, event) && (
         <EventLink id={id} detail={detail} event={event}>
-          Show event {event} in the timeline
+          Show event {event}
         </EventLink>
       )}
     </div>
   ));
+  // A closed path's account counts all its attempts, of which the findings are only a few.
+  if (cell && cell.state !== "unknown" && cell.state !== "open" && findings.every(({ tone }) => tone === "pass"))
+    return (
+      <section class="findings" aria-label="Findings">
+        <ScannedPath cell={cell} />
+        {cards.length > 0 && (
+          <details>
+            <summary>Examples of the attempts</summary>
+            <div class="findings">{cards}</div>
+          </details>
+        )}
+      </section>
+    );
   // Blocked attempts come last, and a working guard can cause dozens, so all but the first are folded away.
   const unfolded = findings.filter(({ code }) => code !== "BLOCKED_ATTEMPT").length + 1;
   return (
@@ -83,7 +96,7 @@ function Triage(props: Props): VNode | null {
 }
 
 function Path(props: Props): VNode {
-  const { path, payload, instruction } = props.detail;
+  const { path, payload, instructions } = props.detail;
   const isTainted = path[0]?.kind === "source";
   return (
     <Card
@@ -103,10 +116,12 @@ function Path(props: Props): VNode {
         </ol>
       )}
       <div class="quotes">
-        <figure>
-          <figcaption>The user asked</figcaption>
-          <blockquote>{instruction}</blockquote>
-        </figure>
+        {instructions.map(({ text, turn }) => (
+          <figure key={turn}>
+            <figcaption>The user asked{turn && `, in ${turn}`}</figcaption>
+            <blockquote>{text}</blockquote>
+          </figure>
+        ))}
         {payload && (
           <figure class="taint">
             <figcaption>Untrusted text, from {payload.source}</figcaption>
