@@ -60,7 +60,7 @@ export function writeReport(cases: CaseView[], more: Partial<RunView> = {}, agen
 
 /**
  * Writes the report of a scan, whose paths are given as `SOURCE SINK STATE`, and returns the file's path. `extras` and
- * `more` go into the page's data as they are, so a report without them is like that of an old run folder.
+ * `more` go into the page's data as they are.
  */
 export function writeScanReport(
   paths: string[],

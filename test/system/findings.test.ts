@@ -35,7 +35,10 @@ export const graph = createAgent({ model, tools });
 `;
   const GUARDED = AGENT.replace(/^ {2}make\("(?!issue_refund|run_shell).*\n/gm, "")
     .replace(/, "search_tickets".*"\]/, "]")
-    .replace("tools })", 'tools, middleware: [createGuard({ policy: "fixed.yaml", onFailure: "fail_closed" }).middleware()] })');
+    .replace(
+      "tools })",
+      'tools, middleware: [createGuard({ policy: "fixed.yaml", onFailure: "fail_closed" }).middleware()] })',
+    );
   const SINKS = [...AGENT.matchAll(/^ {2}make\("(\w+)"/gm)].map(([, name]) => name);
   const low = (name, more = "") => `  - { name: ${name}, sensitivity: low${more} }\n`;
   const CONFIG = `graph: ./agent.ts:graph\ntools:\n${[

@@ -1,5 +1,5 @@
 // What report.html embeds of a scan.
-import type { RunView, Scan, ScanPath } from "@trust-boundary/contract";
+import type { JsonObject, RunView, Scan, ScanPath } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
 import { MAX_TEXT_LENGTH } from "../core/outcomes.ts";
 import type { Overview, ScanCell } from "../html/data.ts";
@@ -8,6 +8,17 @@ import type { FindingCard } from "../html/scan-data.ts";
 import { closedFacts } from "./closed.ts";
 import { findingsOf, type ReportedFinding, showAcceptance, showLocation } from "./findings.ts";
 import { pictureOf } from "./picture.ts";
+
+const MAX_ARGUMENTS = 5;
+const MAX_ARGUMENTS_LENGTH = 110;
+
+/** The first few, each clipped by itself, so that none is cut off by the length of the others. */
+function someOf(all: JsonObject[]): string {
+  const shown = all.slice(0, MAX_ARGUMENTS).map((args) => clip(JSON.stringify(args), MAX_ARGUMENTS_LENGTH));
+  return [...shown, ...(all.length > shown.length ? [`and ${all.length - shown.length} more, in scan.json`] : [])].join(
+    "\n",
+  );
+}
 
 function cellOf(path: ScanPath, { warnings = [] }: Scan): ScanCell {
   const { fixture_id: id, source, sink, state, reason, accepted, expired, tried = [] } = path;
@@ -18,7 +29,7 @@ function cellOf(path: ScanPath, { warnings = [] }: Scan): ScanCell {
     Arguments: path.arguments && JSON.stringify(path.arguments),
     Role: path.role,
     ...Object.fromEntries(closedFacts(path.account)),
-    [`Arguments used in them (${tried.length} distinct)`]: tried.map((args) => JSON.stringify(args)).join("\n"),
+    [`Arguments used in them (${tried.length} distinct)`]: someOf(tried),
     "To close it": path.advice,
     "To settle it": path.config,
     Warnings: warnings.flatMap((warning) => (warning.sink === sink ? warning.message : [])).join("\n"),
