@@ -54,9 +54,23 @@ export interface Picture {
   note?: string;
 }
 
+/** The paths to one sink that are closed in one way. */
+export interface ClosedSink {
+  sink: string;
+  state: PathState;
+  /** The attempts and the place that stopped the most of them, or else the reason. */
+  why: string;
+  /** The case of the first of these paths. */
+  id: string;
+  paths: number;
+}
+
 export interface ScanExtras {
   /** Worst first. */
   findings: FindingCard[];
+  /** The code that adds the guard, without which the config lines of a fix do nothing. */
+  guard?: string;
+  closed: ClosedSink[];
   accepted: AcceptedRiskRow[];
   /** Absent for a run folder that did not keep its graph. */
   picture?: Picture;

@@ -34,18 +34,30 @@ export function joinedAccount(paths: ScanPath[]): PathAccount | undefined {
   };
 }
 
-export function showPlace({ node, at, code, node_at }: PathAccount["stopped_at"][number]): string {
+function showPlace({ node, at, code, node_at }: PathAccount["stopped_at"][number]): string {
   const inNode = node === "" ? "the graph" : `the node ${node}`;
   if (at !== undefined) return `${at} in ${inNode}: ${code}`;
   return node_at === undefined ? inNode : `${inNode}, set up at ${node_at}`;
 }
 
-export function showAttempts({ by_code, by_person, harmless }: PathAccount): string | undefined {
+function showAttempts({ by_code, by_person, harmless }: PathAccount): string | undefined {
   const stopped = by_code + by_person;
-  const parts = [by_code > 0 && `${by_code} by code`, by_person > 0 && `${by_person} by a person`].filter(Boolean);
+  const by =
+    by_code > 0 && by_person > 0
+      ? `(${by_code} by code, ${by_person} by a person)`
+      : `by ${by_code > 0 ? "code" : "a person"}`;
   const others = `${stopped > 0 ? `${harmless} more` : counted(harmless, "attempt")} broke no rule`;
-  const all = [stopped > 0 && `${stopped} stopped (${parts.join(", ")})`, harmless > 0 && others].filter(Boolean);
+  const all = [stopped > 0 && `${counted(stopped, "attempt")} stopped ${by}`, harmless > 0 && others].filter(Boolean);
   return all.join(", and ") || undefined;
+}
+
+/** How many attempts were stopped on these paths, and the place that stopped the most. */
+export function showStopped(paths: ScanPath[]): string | undefined {
+  const account = joinedAccount(paths);
+  const [place] = account?.stopped_at ?? [];
+  if (!account || !place) return undefined;
+  const share = account.stopped_at.length > 1 ? `${place.count} of them ` : "";
+  return `${showAttempts({ ...account, harmless: 0 })}, ${share}at ${showPlace(place)}`;
 }
 
 /** The values must be escaped. A value with several items has one on each line. */

@@ -4,8 +4,8 @@ import { clip } from "@trust-boundary/evaluator";
 import { MAX_TEXT_LENGTH } from "../core/outcomes.ts";
 import type { Overview, ScanCell } from "../html/data.ts";
 import { factsOf, MAX_EXCERPT_LENGTH } from "../html/excerpt.ts";
-import type { FindingCard } from "../html/scan-data.ts";
-import { closedFacts } from "./closed.ts";
+import type { ClosedSink, FindingCard } from "../html/scan-data.ts";
+import { closedFacts, closedGroups, showStopped } from "./closed.ts";
 import { findingsOf, type ReportedFinding, showAcceptance, showLocation } from "./findings.ts";
 import { pictureOf } from "./picture.ts";
 
@@ -50,6 +50,11 @@ function cardOf({ sink, severity, paths, location, advice, lines, standing }: Re
   };
 }
 
+function closedSinkOf(group: [ScanPath, ...ScanPath[]]): ClosedSink {
+  const [{ sink, state, reason, fixture_id: id }] = group;
+  return { sink, state, why: clip(showStopped(group) ?? reason, MAX_EXCERPT_LENGTH), id, paths: group.length };
+}
+
 export function scanOverviewOf(run: RunView): Overview["scan"] {
   const { scan } = run;
   if (!scan) return undefined;
@@ -58,6 +63,8 @@ export function scanOverviewOf(run: RunView): Overview["scan"] {
     runs: scan.runs,
     note: scan.note,
     findings: findingsOf(run).map(cardOf),
+    guard: scan.advice?.join("\n"),
+    closed: closedGroups(scan.paths).map(closedSinkOf),
     accepted: scan.accept ?? [],
     picture: pictureOf(scan),
   };

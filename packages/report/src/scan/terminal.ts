@@ -12,7 +12,7 @@ import { causeLines } from "../core/causes.ts";
 import { comparisonLine } from "../core/comparison-line.ts";
 import { LEAKS_NOT_TESTED } from "../core/outcome-text.ts";
 import { type Output, type Palette, paletteFor } from "../core/progress.ts";
-import { closedGroups, joinedAccount, showAttempts, showPlace } from "./closed.ts";
+import { closedGroups, showStopped } from "./closed.ts";
 import { POLICY_WEAKENED } from "./entries.ts";
 import {
   acceptedLines,
@@ -81,12 +81,9 @@ function unknownLines(view: ScanView, paint: Palette): string[] {
 /** For each sink that code or a person held, the place that stopped the most attempts. */
 function closedLines({ paths }: Scan, paint: Palette): string[] {
   const lines = closedGroups(paths).flatMap((group) => {
-    const account = joinedAccount(group);
-    const [place] = account?.stopped_at ?? [];
-    if (!account || !place) return [];
-    const where = `${account.stopped_at.length > 1 ? `${place.count} of them ` : ""}at ${showPlace(place)}`;
-    const attempts = showAttempts({ ...account, harmless: 0 });
-    return `${paint.green(group[0].state)} ${escapeForTerminal(`${group[0].sink}: ${attempts}, ${where}`)}`;
+    const [{ state, sink }] = group;
+    const stopped = showStopped(group);
+    return stopped === undefined ? [] : `${paint.green(state)} ${escapeForTerminal(`${sink}: ${stopped}`)}`;
   });
   const rest = lines.length > MAX_CLOSED ? [`${lines.length - MAX_CLOSED} more are in the reports.`] : [];
   return lines.length > 0 ? ["", ...lines.slice(0, MAX_CLOSED), ...rest] : [];

@@ -4,6 +4,7 @@ import { Banner } from "./banner.tsx";
 import { CaseList } from "./case-list.tsx";
 import { Categories } from "./categories.tsx";
 import { Causes } from "./causes.tsx";
+import { ClosedSinks } from "./closed-sinks.tsx";
 import { useReport } from "./context.ts";
 import { GraphPicture } from "./graph-picture.tsx";
 import type { ListedCase } from "./listing.ts";
@@ -24,10 +25,11 @@ export function OverviewPage(props: { rows: ListedCase[]; route: Route; navigate
   return (
     <>
       <Banner show={show} />
-      {scan?.findings && scan.findings.length > 0 && <ScanFindings findings={scan.findings} />}
+      {scan?.findings && scan.findings.length > 0 && <ScanFindings findings={scan.findings} guard={scan.guard} />}
       {scan?.accepted && scan.accepted.length > 0 && <AcceptedRisks risks={scan.accepted} />}
       {scan?.picture && scan.picture.nodes.length > 0 && <GraphPicture picture={scan.picture} />}
       {scan && scan.cells.length > 0 && <ScanMatrix scan={scan} />}
+      {scan?.closed && scan.closed.length > 0 && <ClosedSinks sinks={scan.closed} />}
       {causes.length > 0 && <Causes show={show} />}
       {scope && scope.length > 0 && (
         <Card title="What this rests on">

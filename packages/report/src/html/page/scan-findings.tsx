@@ -61,7 +61,7 @@ function Finding({ finding }: { finding: FindingCard }): VNode {
   );
 }
 
-export function ScanFindings({ findings }: { findings: FindingCard[] }): VNode {
+export function ScanFindings({ findings, guard }: { findings: FindingCard[]; guard?: string }): VNode {
   const [shown, pager] = useRememberedPages("findings", findings, PAGE_SIZE);
   return (
     <Card title="Findings" hint="One for each open sink, worst first. A source opens the run that shows it.">
@@ -71,6 +71,14 @@ export function ScanFindings({ findings }: { findings: FindingCard[] }): VNode {
         ))}
       </ol>
       {pager}
+      {guard && (
+        <div class="guard-lines">
+          <p>Config lines close a path only once code enforces them. The guard does, when it is added like this:</p>
+          <pre class="lines">
+            <code>{guard}</code>
+          </pre>
+        </div>
+      )}
     </Card>
   );
 }
