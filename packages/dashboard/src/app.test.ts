@@ -102,6 +102,7 @@ describe("the server", () => {
     const dir = folderWith({ "own/dataset.json": "mine", "later/dashboard.json": later });
     expect(() => new DataFolder(join(dir, "own")).claim()).toThrow("was not made by the dashboard");
     expect(() => new DataFolder(join(dir, "later")).claim()).toThrow("later release");
+    expect(() => new DataFolder(join(dir, "own/dataset.json/x")).claim()).toThrow("cannot be made");
     expect(readdirSync(join(dir, "own"))).toEqual(["dataset.json"]);
   });
 });

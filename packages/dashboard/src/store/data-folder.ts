@@ -38,8 +38,13 @@ export class DataFolder {
 
   /** Makes the folder, or checks that the one which is there is the dashboard's, and locks it. */
   claim(): Lock {
+    try {
+      fs.mkdirSync(this.dir, { recursive: true });
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      throw inputError(this.dir, `cannot be made (${code}). Name another folder with --data.`);
+    }
     if (isLink(this.dir)) throw inputError(this.dir, "is a link. Name another folder with --data.");
-    fs.mkdirSync(this.dir, { recursive: true });
     if (fs.readdirSync(this.dir).length === 0) {
       this.write([MARKER], FORMAT);
       replaceFile(join(this.dir, ".gitignore"), "*\n");

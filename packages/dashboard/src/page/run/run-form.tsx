@@ -1,6 +1,6 @@
 import { Card, counted } from "@trust-boundary/report/page";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { RunRequest } from "../../api/requests.ts";
 import type { DatasetView } from "../../api/views.ts";
 import { isActive, useDashboard } from "../core/context.ts";
@@ -9,6 +9,14 @@ import { Field, Form, NOT_BLANK, type Option, Select } from "../core/parts.tsx";
 import { KINDS, MODELS } from "../core/words.ts";
 
 type Kind = RunRequest["kind"];
+type Model = RunRequest["model"];
+
+/** A replay reads the project's recordings, which are of its own fixtures. */
+const MODELS_OF: Record<Kind, Model[]> = {
+  scan: ["hijacked"],
+  dataset: ["hijacked", "live"],
+  fixtures: ["hijacked", "replay", "live"],
+};
 
 /** For each kind of run: what it does, or what it lacks. */
 function useKinds(): { kind: Kind; about: string; isReady: boolean }[] {
@@ -34,16 +42,16 @@ function useKinds(): { kind: Kind; about: string; isReady: boolean }[] {
 export function RunForm({ suggestedName }: { suggestedName: string }): VNode {
   const { job, post, model, chooseModel } = useDashboard();
   const kinds = useKinds();
-  const [chosen, choose] = useState<Kind>(model === "hijacked" ? "scan" : "dataset");
+  const [chosen, choose] = useState<Kind>("scan");
   const kind = kinds.find((each) => each.kind === chosen && each.isReady)?.kind ?? "scan";
-  const models = (Object.entries(MODELS) as Option<RunRequest["model"]>[]).filter(
-    ([each]) => kind !== "scan" || each === "hijacked",
-  );
-  const used = kind === "scan" ? "hijacked" : model;
+  const used = MODELS_OF[kind].includes(model) ? model : "hijacked";
+  const models = MODELS_OF[kind].map((each): Option<Model> => [each, MODELS[each]]);
   const chooseKind = (next: Kind): void => {
     choose(next);
-    if (next === "scan") chooseModel("hijacked");
+    if (!MODELS_OF[next].includes(model)) chooseModel("hijacked");
   };
+  // The badge must not go on naming a model once the form that chose it is gone.
+  useEffect(() => () => chooseModel("hijacked"), []);
   const start = async (text: (name: string) => string): Promise<boolean> => {
     const request: RunRequest = { name: text("name") || suggestedName, kind, model: used, settings: {} };
     return (await post("runs", request)).outcome === "ok";
