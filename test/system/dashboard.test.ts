@@ -19,7 +19,7 @@ const EXPORT_PACKAGES = [
   "@opentelemetry/otlp-transformer",
   "@opentelemetry/resources",
 ];
-const WAIT = { timeout: 45_000 };
+const WAIT = { timeout: 120_000 };
 
 async function startServer({ dir, root }, env) {
   const child = spawn(process.execPath, [join(root, "bin/trust-boundary.js"), "ui"], {

@@ -74,7 +74,9 @@ export function Form(props: {
   const submit = async (form: HTMLFormElement): Promise<void> => {
     const data = new FormData(form);
     const isDone = await props.onSubmit((name) => String(data.get(name) ?? "").trim());
-    if (isDone) for (const input of form.querySelectorAll("input")) input.value = input.defaultValue;
+    if (!isDone) return;
+    // What the user has typed since submitting stays.
+    for (const input of form.querySelectorAll("input")) if (input.value === data.get(input.name)) input.value = "";
   };
   return (
     <form

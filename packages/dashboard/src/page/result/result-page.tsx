@@ -79,6 +79,7 @@ function Result({ run, route }: { run: RunDetail; route: Route }): VNode {
         {isVerified && <DownloadButton run={run} />}
         <button type="button" class="ui-primary" disabled={isActive(job)} onClick={() => runAgain()}>
           {run.kind === "scan" ? "Scan again" : "Run again"}
+          {run.model === "live" && " with the live model"}
         </button>
       </PageHeader>
       {run.state === "running" && job ? <JobPanel job={job} /> : <ComplianceBanner compliance={run.compliance} />}
