@@ -1,17 +1,14 @@
 import { counted, escapeForTerminal } from "@trust-boundary/contract";
 import { Progress } from "@trust-boundary/report";
-import { type InitOptions, init } from "@trust-boundary/runner";
+import { type Drafted, type InitializedCi, type InitOptions, init, initCi } from "@trust-boundary/runner";
 import { Command } from "commander";
 import { processPaths } from "../core/defaults.ts";
 import { EXIT } from "../core/exit-codes.ts";
 import { withAgentFlags } from "../core/flags.ts";
 
-type Flags = Omit<InitOptions, "cwd" | "probe"> & { json: boolean };
+type Flags = Omit<InitOptions, "cwd" | "probe"> & { json: boolean; ci: boolean };
 
-async function action(flags: Flags): Promise<void> {
-  const progress = new Progress(process.stderr);
-  const drafted = await init({ ...flags, ...processPaths() }, (text) => progress.show(text));
-  progress.clear();
+function draftLines(drafted: Drafted, flags: Flags): string[] {
   const { file, graph, tools, added, listed = [] } = drafted;
   const high = tools.filter(({ sensitivity, terminal }) => !terminal && sensitivity !== "low").length;
   const untrusted = tools.filter((tool) => tool.untrusted).length;
@@ -21,7 +18,7 @@ async function action(flags: Flags): Promise<void> {
       : "no tools were found";
   const next = `npx trust-boundary scan${flags.config === undefined ? "" : ` --config ${file}`}`;
   const did = added === undefined ? "Wrote" : added.length > 0 ? "Finished" : "Nothing to add to";
-  const lines = [
+  return [
     ...listed.map(
       (server) => `Kept the ${counted(server.tools, "tool")} of ${server.url} in ${server.file}. Commit that file.`,
     ),
@@ -29,9 +26,26 @@ async function action(flags: Flags): Promise<void> {
     ...(added?.length ? [`Added: ${added.join(", ")}.`] : []),
     `${added?.length === 0 ? "Next," : "Check its guesses, then"} run: ${next}`,
   ];
+}
+
+function workflowLine({ file, written }: InitializedCi["workflow"]): string {
+  return written
+    ? `Wrote ${file}. Commit it with the config and the lockfile.`
+    : `${file} is there already, and was left as it is. To write it again, delete it first.`;
+}
+
+async function action(flags: Flags): Promise<void> {
+  const progress = new Progress(process.stderr);
+  const options = { ...flags, ...processPaths() };
+  const show = (text: string): void => progress.show(text);
+  const { drafted, workflow }: Partial<InitializedCi> = flags.ci
+    ? await initCi(options, show)
+    : { drafted: await init(options, show) };
+  progress.clear();
+  const lines = [...(drafted ? draftLines(drafted, flags) : []), ...(workflow ? [workflowLine(workflow)] : [])];
   (flags.json ? process.stderr : process.stdout).write(`${lines.map(escapeForTerminal).join("\n")}\n`);
-  if (flags.json) process.stdout.write(`${JSON.stringify(drafted, null, 2)}\n`);
-  process.exitCode = tools.length > 0 ? EXIT.pass : EXIT.unsure;
+  if (flags.json) process.stdout.write(`${JSON.stringify({ ...drafted, workflow }, null, 2)}\n`);
+  process.exitCode = drafted?.tools.length === 0 ? EXIT.unsure : EXIT.pass;
 }
 
 export function initCommand(): Command {
@@ -42,5 +56,6 @@ export function initCommand(): Command {
       "ask the MCP server at this host for its tools, and keep the listing (can be repeated)",
       (host: string, earlier: string[] = []) => [...earlier, host],
     )
+    .option("--ci", "also write a GitHub workflow that scans. A config that exists is left as it is", false)
     .action(action);
 }

@@ -12,12 +12,15 @@ it("keeps any name, reason and example as data", () => {
     fc.property(text, text, text, (name, why, value) => {
       const policy = { name, sensitivity: "high", untrusted: true, returns: { body: value } };
       const info = { name, description: "", schema: {}, kind: "tool", hints: ["guard"] };
-      const draft = draftText({
-        config: { graph: name },
-        otherGraphs: [why],
-        interrupt: why,
-        tools: [{ policy, info, why, example: { value } }],
-      });
+      const draft = draftText(
+        {
+          config: { graph: name },
+          otherGraphs: [why],
+          interrupt: why,
+          tools: [{ policy, info, why, example: { value } }],
+        },
+        why,
+      );
       expect(parse(draft)).toEqual({ version: 1, graph: name, tools: [{ ...policy, examples: [{ value }] }] });
     }),
     { seed: 1, numRuns: 300 },

@@ -71,11 +71,12 @@ export function settingLine(key: string, { config, otherGraphs }: Draft): string
   return `${key}: ${inline(Reflect.get(config, key))}${note && !isOnlyChat ? ` ${comment(note)}` : ""}`;
 }
 
-export function draftText(draft: Draft): string {
+/** `schema` is the path of the config's JSON Schema, for editors. */
+export function draftText(draft: Draft, schema: string): string {
   const { config, tools, interrupt } = draft;
   const keys = [...new Set(["graph", ...Object.keys(NOTES), ...Object.keys(config)])].filter((key) => key !== "tools");
   const lines = [
-    "# yaml-language-server: $schema=node_modules/trust-boundary-eval/dist/schemas/config.schema.json",
+    comment(`yaml-language-server: $schema=${schema}`),
     "# A draft, from names and descriptions. Check each guess, and then run: npx trust-boundary scan",
     "version: 1",
     ...keys.filter((key) => Reflect.get(config, key) !== undefined).map((key) => settingLine(key, draft)),

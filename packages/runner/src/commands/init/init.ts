@@ -14,6 +14,7 @@ import { draftText } from "./draft.ts";
 import { draftWithListings, type InitOptions, type Progress, type Start } from "./explore.ts";
 import { findGraph } from "./find-graph.ts";
 import { finishText } from "./finish.ts";
+import { schemaPath } from "./installed-package.ts";
 
 export type { InitOptions };
 
@@ -64,7 +65,7 @@ export async function init(options: InitOptions, progress: Progress): Promise<Dr
     return { ...drafted, added };
   }
   try {
-    writeFileSync(path, draftText(draft), { flag: "wx" });
+    writeFileSync(path, draftText(draft, schemaPath(loaded.dir, options.cwd)), { flag: "wx" });
   } catch (error) {
     const isTaken = (error as NodeJS.ErrnoException).code === "EEXIST";
     throw isTaken ? inputError(file, "was created while init ran. Run init again.") : error;
