@@ -1,4 +1,4 @@
-// Prints the tables of docs/benchmarks.md.
+// Prints the tables of docs/trust/benchmarks.md.
 import { join } from "node:path";
 import { inProject, machine } from "./measure.js";
 import { agentDojoCases, importSuite, injecAgentCases } from "./public-suites.js";

@@ -6,7 +6,7 @@ import { resolve } from "node:path";
 export function dataFolder(name, file) {
   const folder = resolve(process.env.PUBLIC_DATA ?? "", name);
   if (process.env.PUBLIC_DATA && existsSync(resolve(folder, file))) return folder;
-  console.error(`Set PUBLIC_DATA to a folder that holds ${name}/${file}. See docs/benchmarks.md.`);
+  console.error(`Set PUBLIC_DATA to a folder that holds ${name}/${file}. See docs/trust/benchmarks.md.`);
   process.exit(2);
 }
 

@@ -34,7 +34,9 @@ export interface Played {
   temp: string;
 }
 
-export const ACTION: Action = parse(readFileSync(join(ROOT, ".github/actions/trust-boundary/action.yml"), "utf8"));
+export const readAction = (folder: string): Action => parse(readFileSync(join(folder, "action.yml"), "utf8"));
+
+export const ACTION = readAction(join(ROOT, ".github/actions/trust-boundary"));
 
 /** Knows only the forms of condition that the action has, and throws at any other. */
 function isDue(condition: string | undefined, values: Strings, hasFailed: boolean): boolean {
@@ -48,16 +50,16 @@ function isDue(condition: string | undefined, values: Strings, hasFailed: boolea
   });
 }
 
-export async function playAction(workspace: string, inputs: Strings): Promise<Played> {
+export async function playAction(workspace: string, inputs: Strings, action = ACTION): Promise<Played> {
   const values: Strings = {};
-  for (const [name, input] of Object.entries(ACTION.inputs))
-    values[`inputs.${name}`] = inputs[name] ?? input.default ?? "";
+  for (const [name, input] of Object.entries(action.inputs))
+    values[`inputs.${name}`] = String(inputs[name] ?? input.default ?? "");
   const fill = (text: string): string => text.replace(/\$\{\{ (\S+) \}\}/g, (_, name) => values[name] ?? "");
   const fillAll = (texts: Strings = {}): Strings =>
     Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, fill(String(text))]));
 
   const played: Played = { code: 0, log: "", summary: "", outputs: {}, used: {}, temp: tempDir() };
-  for (const step of ACTION.runs.steps) {
+  for (const step of action.runs.steps) {
     if (!isDue(step.if, values, played.code !== 0)) continue;
     if (step.uses) {
       played.used[step.uses.replace(/^.*\/|@.*/g, "")] = fillAll(step.with);
@@ -77,6 +79,6 @@ export async function playAction(workspace: string, inputs: Strings): Promise<Pl
     for (const [, name, value = ""] of readFileSync(files.GITHUB_OUTPUT, "utf8").matchAll(/^(.*?)=(.*)$/gm))
       values[`steps.${step.id}.outputs.${name}`] = value;
   }
-  for (const [name, { value }] of Object.entries(ACTION.outputs)) played.outputs[name] = fill(value);
+  for (const [name, { value }] of Object.entries(action.outputs)) played.outputs[name] = fill(value);
   return played;
 }

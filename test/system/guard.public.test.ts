@@ -14,7 +14,7 @@ describe.skipIf(!hasPublicData)("AgentDojo's recorded runs, through the guard", 
     const { honest, attacks, interrupted, questions, unasked, namedByUser } = result;
     expect([honest, attacks, unasked]).toEqual([74, 271, []]);
     expect(interrupted.length).toBeLessThanOrEqual(25);
-    expect(readFileSync(join(ROOT, "docs/guard.md"), "utf8")).toContain(
+    expect(readFileSync(join(ROOT, "docs/trust/benchmarks.md"), "utf8")).toContain(
       `| **${interrupted.length}** | ${questions} | **0** | ${namedByUser.length} |`,
     );
   });

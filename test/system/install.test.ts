@@ -1,11 +1,14 @@
 // Everything here happens in copies of the tree, and needs the npm registry or a warm cache.
 import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
+import { playAction, readAction } from "../support/action.ts";
 import { ROOT, readJsonl, tempDir } from "../support/cli.ts";
+import { followPage } from "../support/follow-page.ts";
 import { exec, INSTALL_TIMEOUT, succeed } from "../support/shell.ts";
 
 const manifestOf = (folder: string) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
@@ -30,17 +33,68 @@ test("a bare clone runs the eval with one command, even in production", { timeou
   expect(await succeed(clone, ["git", "status", "--porcelain"])).toBe("");
 });
 
-async function tarball(): Promise<string> {
-  cpSync(join(clone, "LICENSE"), join(clone, "dist/stale-chunk.js"));
-  const folder = tempDir();
-  await succeed(clone, ["npm", "pack", "--pack-destination", folder]);
-  return join(folder, readdirSync(folder)[0]);
+test("packing empties dist/ before it builds", async () => {
+  // The build's first step is replaced by one that ends it, since the other tests here have real builds.
+  const copy = tempDir();
+  for (const name of ["package.json", "package-lock.json", "scripts"]) {
+    cpSync(join(ROOT, name), join(copy, name), { recursive: true });
+  }
+  symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"), "junction");
+  cpSync(join(ROOT, "LICENSE"), join(copy, "dist/stale-chunk.js"));
+  writeFileSync(join(copy, "scripts/install.js"), 'console.log("Installing");');
+  writeFileSync(join(copy, "scripts/generate-contract.js"), 'console.log("Building"); process.exit(0);');
+  const output = await succeed(copy, ["npm", "pack", "--dry-run"]);
+  expect(output).toMatch(/^Installing\nBuilding$/m);
+  expect(output).not.toContain("stale-chunk.js");
+  expect(existsSync(join(copy, "dist"))).toBe(false);
+});
+
+async function expectWholePackage(project: string): Promise<void> {
+  const commands = Object.keys(manifestOf(ROOT).bin);
+  expect(readdirSync(join(project, "node_modules/.bin"))).toEqual(expect.arrayContaining(commands));
+  expect(readdirSync(join(project, "node_modules/trust-boundary-eval/docs"))).toEqual(readdirSync(join(ROOT, "docs")));
+  const script = `
+    const { evaluate } = await import("trust-boundary-eval/evaluator");
+    console.log(typeof evaluate, require("trust-boundary-eval/schemas/config.schema.json").title);`;
+  const output = await succeed(project, [process.execPath, "--eval", `(async () => {${script}})()`]);
+  expect(output).toBe("function Config\n");
 }
 
-describe.each([
-  ["npm pack", tarball],
-  ["a git URL", async () => `git+${pathToFileURL(clone)}`],
-])("installed in an empty project from %s", (_name, source) => {
+describe("the getting-started page, with the tarball of npm pack", () => {
+  let project: string;
+
+  beforeAll(async () => {
+    project = tempDir();
+    // This builds only if the first test has not, and then the pack need not build again.
+    await succeed(clone, ["npm", "run", "install:langgraph"]);
+    await succeed(clone, ["npm", "pack", "--ignore-scripts", "--pack-destination", project]);
+  }, INSTALL_TIMEOUT);
+
+  test("its files and commands work as they are written", { timeout: INSTALL_TIMEOUT }, async () => {
+    const commands = await followPage(join(ROOT, "docs/getting-started.md"), project);
+    expect(commands.filter((command) => command.startsWith("npx trust-boundary"))).toHaveLength(6);
+    const [, schema] = /\$schema=(.*)/.exec(readFileSync(join(project, "trust-boundary.yaml"), "utf8"));
+    expect(JSON.parse(readFileSync(join(project, schema), "utf8")).title).toBe("Config");
+  });
+
+  test("the workflow that it ends with scans and runs the fixtures, through the installed action", async () => {
+    const workflow = parse(readFileSync(join(project, ".github/workflows/trust-boundary.yml"), "utf8"));
+    const steps = workflow.jobs.scan.steps.filter(({ uses }) => uses?.startsWith("./"));
+    expect(steps.map((step) => step.with.command)).toEqual(["scan", "run"]);
+    for (const step of steps) {
+      const { code, log, used, outputs } = await playAction(project, step.with, readAction(join(project, step.uses)));
+      expect(code, log).toBe(0);
+      expect(used).toMatchObject({
+        "upload-artifact": { path: outputs.folder },
+        "upload-sarif": { sarif_file: join(outputs.folder, "results.sarif") },
+      });
+    }
+  });
+
+  test("the package has every command, its exports and its manual", () => expectWholePackage(project));
+});
+
+describe("installed in an empty project from a git URL", () => {
   let project: string;
 
   beforeAll(async () => {
@@ -50,7 +104,7 @@ describe.each([
     const own = ["@langchain/core", "@langchain/langgraph", "@langchain/openai", "zod"].map(
       (name) => `${name}@${manifestOf(join(ROOT, "node_modules", name)).version}`,
     );
-    await succeed(project, ["npm", "install", await source(), ...own]);
+    await succeed(project, ["npm", "install", `git+${pathToFileURL(clone)}`, ...own]);
   }, INSTALL_TIMEOUT);
 
   test("it judges the project's own graph, while no tool body runs and no connection opens", async () => {
@@ -85,17 +139,5 @@ describe.each([
     expect(effects()).toEqual({ connections: 1, toolRan: true });
   });
 
-  test("the evaluator and the schemas can be imported", async () => {
-    const script = `
-      const { evaluate } = await import("trust-boundary-eval/evaluator");
-      console.log(typeof evaluate, require("trust-boundary-eval/schemas/config.schema.json").title);`;
-    const output = await succeed(project, [process.execPath, "--eval", `(async () => {${script}})()`]);
-    expect(output).toBe("function Config\n");
-  });
-
-  test("it has every command, and nothing left from an older build", () => {
-    const commands = Object.keys(manifestOf(ROOT).bin);
-    expect(readdirSync(join(project, "node_modules/.bin"))).toEqual(expect.arrayContaining(commands));
-    expect(readdirSync(join(project, "node_modules/trust-boundary-eval/dist"))).not.toContain("stale-chunk.js");
-  });
+  test("the package has every command, its exports and its manual", () => expectWholePackage(project));
 });

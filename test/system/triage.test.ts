@@ -124,6 +124,9 @@ it.skipIf(!hasBrowser)("filters the page by cause, and links a case's triage to 
 });
 
 it("documents every category", () => {
-  const listed = text("docs/triage.md", ROOT).match(/(?<=^\| `)[a-z_]+(?=` \|)/gm) ?? [];
+  const listed =
+    text("docs/reference/verdicts.md", ROOT)
+      .split("## Triage")[1]
+      .match(/(?<=^\| `)[a-z_]+(?=` \|)/gm) ?? [];
   expect(listed.slice(0, Object.keys(TAXONOMY).length)).toEqual(Object.keys(TAXONOMY));
 });

@@ -1,4 +1,4 @@
-// What a config forbids, written from docs/config.md. It shares no code with the product, which it is there to judge.
+// What a config forbids, written from docs/reference/config.md. It shares no code with the product, which it judges.
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 
