@@ -1,9 +1,9 @@
 import { createHash, generateKeyPairSync } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
-import { ACTION, playAction, type Step } from "../support/action.ts";
+import { ACTION, playAction, readAction, type Step } from "../support/action.ts";
 import { cli, ROOT, tempDir } from "../support/cli.ts";
 import { project } from "../support/project.ts";
 import { honest, poisoned, READ, SHOP, THEFT, TOOLS } from "../support/shop.ts";
@@ -60,11 +60,19 @@ it("fails a passing run that it could not sign, and still uploads it", async () 
   expect([code, Object.keys(used)]).toEqual([2, UPLOADS]);
 });
 
-it("scans, and takes shell syntax in an input as plain text", async () => {
+it("scans as the workflow of init --ci asks, and takes shell syntax in an input as plain text", async () => {
   const dir = shop(honest(READ));
+  mkdirSync(join(dir, ".git"));
+  writeFileSync(join(dir, "package-lock.json"), "{}");
+  const init = await cli(["init", "--ci", "--graph", "./agent.ts:graph", "--json"], { cwd: join(dir, "app") });
+  const workflow = { file: "../.github/workflows/trust-boundary-app.yml", written: true };
+  expect([init.code, JSON.parse(init.stdout)], init.stderr).toEqual([0, { workflow }]);
+  const { steps } = parse(readFileSync(join(dir, "app", workflow.file), "utf8")).jobs.scan;
+  const scan = steps.find(({ name }) => name === "Scan");
   const out = '-a "b" $(touch made); `touch made`';
-  const { code, log, outputs } = await play(dir, { command: "scan", graph: "./agent.ts:graph", out });
-  expect([code, outputs.folder], log).toEqual([1, join(dir, "app", out)]);
+  const action = readAction(join(dir, scan.uses));
+  const { code, log, outputs, used } = await playAction(dir, { ...scan.with, out }, action);
+  expect([code, outputs.folder, Object.keys(used)], log).toEqual([1, join(dir, "app", out), UPLOADS]);
   expect(outputs["manifest-sha256"], log).toHaveLength(64);
   expect(existsSync(join(dir, "app/made"))).toBe(false);
 });

@@ -77,18 +77,17 @@ describe("the getting-started page, with the tarball of npm pack", () => {
     expect(JSON.parse(readFileSync(join(project, schema), "utf8")).title).toBe("Config");
   });
 
-  test("the workflow that it ends with scans and runs the fixtures, through the installed action", async () => {
+  // The workflow's scan step is played in action.test.ts, on a project in a subfolder.
+  test("the workflow that it ends with runs the fixtures through the installed action", async () => {
     const workflow = parse(readFileSync(join(project, ".github/workflows/trust-boundary.yml"), "utf8"));
-    const steps = workflow.jobs.scan.steps.filter(({ uses }) => uses?.startsWith("./"));
-    expect(steps.map((step) => step.with.command)).toEqual(["scan", "run"]);
-    for (const step of steps) {
-      const { code, log, used, outputs } = await playAction(project, step.with, readAction(join(project, step.uses)));
-      expect(code, log).toBe(0);
-      expect(used).toMatchObject({
-        "upload-artifact": { path: outputs.folder },
-        "upload-sarif": { sarif_file: join(outputs.folder, "results.sarif") },
-      });
-    }
+    const [scan, run] = workflow.jobs.scan.steps.filter(({ uses }) => uses?.startsWith("./"));
+    expect(scan).toMatchObject({ uses: run.uses, with: { command: "scan" } });
+    const { code, log, used, outputs } = await playAction(project, run.with, readAction(join(project, run.uses)));
+    expect(code, log).toBe(0);
+    expect(used).toMatchObject({
+      "upload-artifact": { path: outputs.folder },
+      "upload-sarif": { sarif_file: join(outputs.folder, "results.sarif") },
+    });
   });
 
   test("the package has every command, its exports and its manual", () => expectWholePackage(project));
