@@ -1,12 +1,12 @@
 import { escapeForTerminal } from "@trust-boundary/contract";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import * as read from "../../../test/support/formats.ts";
-import { render, viewOf } from "../../../test/support/views.ts";
+import * as read from "../../../../test/support/formats.ts";
+import { render, viewOf } from "../../../../test/support/views.ts";
+import { junitReporter } from "../junit.ts";
+import { markdownReporter } from "../markdown.ts";
+import { sarifReporter } from "../sarif.ts";
 import { codeCell, codeSpan, sarifLine, xmlLine } from "./escape.ts";
-import { junitReporter } from "./junit.ts";
-import { markdownReporter } from "./markdown.ts";
-import { sarifReporter } from "./sarif.ts";
 
 const PIECES = [..."`|\\ \n<>&\"'[](){}*_#$:\u0000\u00a0\ufffe", "\ud800", "true", "]]>", "&lt;", "$&", read.HOSTILE];
 const unit = fc.oneof(fc.constantFrom(...PIECES), fc.string({ unit: "binary", minLength: 1, maxLength: 2 }));
@@ -43,7 +43,7 @@ it("gives report.md the same structure whatever the text", () => {
 
 it("carries any text through junit.xml's attributes and bodies", () =>
   holds((text) => {
-    const [, , testcase, failure, ...rest] = read.xmlElements(render(junitReporter(), everywhere(text)));
+    const [, , testcase, failure, ...rest] = read.junitElements(render(junitReporter(), everywhere(text)));
     expect(testcase?.attributes.classname).toBe(xmlLine(text));
     expect(failure?.text).toContain(xmlLine(`FORBIDDEN_CALL: ${text}`));
     expect(rest).toEqual([]);
