@@ -35,7 +35,7 @@ async function runCommands(block: string, dir: string): Promise<string[]> {
     if (command === SHOW_CODE) continue;
     const [next, shownCode] = steps[index + 1] ?? [];
     // The extra certificates that other tests leave out may be what reaches the registry.
-    const env = command.startsWith("npm ") ? {} : COMMAND_ENV;
+    const env = command.startsWith("npm ") ? {} : { ...COMMAND_ENV, npm_config_update_notifier: "false" };
     const { code, output } = await exec(dir, ["bash", "-c", `exec 2>&1; ${command}`], env);
     expect(code, `${command}\n${output}`).toBe(next === SHOW_CODE ? Number(shownCode) : 0);
     expect(output, `${command}\n${output}`).toMatch(patternOf(shown));
