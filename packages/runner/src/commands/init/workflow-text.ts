@@ -1,5 +1,5 @@
 // The text of the GitHub workflow that `init --ci` writes.
-import { inline } from "./insert-yaml.ts";
+import { inline } from "@trust-boundary/project/edit";
 
 /** Paths are from the repository's root, except `config`, which is from `workingDirectory`. */
 export interface Workflow {
