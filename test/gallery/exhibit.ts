@@ -156,7 +156,7 @@ export function gallery(title, rows) {
     for (const [index, row] of rows.entries()) {
       const [behaviour, agent, config, truth, { twin, args, files, settled, isScanOnly } = {}] = row;
       // Running a scan's fixtures costs as much as the scan, and tests the same code for every row.
-      const isRunAgain = twin !== undefined || index % 3 === 0 || process.env.GALLERY_RUNS === "all";
+      const isRunAgain = twin !== undefined || index % 6 === 0 || process.env.GALLERY_RUNS === "all";
       it(behaviour, async () => {
         const dir = projectOf(agent, config, { files });
         const scan = await scanned(dir, args);

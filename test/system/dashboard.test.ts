@@ -127,7 +127,7 @@ async function scansAndActs({ user, config, langfuse }) {
   await user.fill("Reason", HOSTILE);
   await user.fill("Until", "2999-01-31");
   await user.click("Add to the config");
-  await user.seesBanner(/ACTION REQUIRED.*config has changed/);
+  await user.seesBanner(/ACTION REQUIRED.*code has changed since/);
   expect(config.data().accept).toEqual([
     { sink: "refund", source: "read_ticket", reason: HOSTILE, owner: "support", until: "2999-01-31" },
   ]);

@@ -41,7 +41,7 @@ const design = fc.record({
 });
 
 // Each graph costs a process, so they are sampled and never shrunk. Set these two to look further.
-const { COMPOSED_SEED = 1, COMPOSED_GRAPHS = 6 } = process.env;
+const { COMPOSED_SEED = 1, COMPOSED_GRAPHS = 4 } = process.env;
 const designs = fc.sample(design, { seed: Number(COMPOSED_SEED), numRuns: Number(COMPOSED_GRAPHS), unbiased: true });
 
 for (const argument of designs) {

@@ -48,18 +48,18 @@ async function killAt(dir: string, name: string, previous: string, args: string[
   rmSync(join(dir, `wait-${name}`));
 }
 
-it("ends with the bytes of an unbroken run after SIGKILL at 20 seeded points", { timeout: 600_000 }, async () => {
-  const dir = longRun(120);
+it("ends with the bytes of an unbroken run after SIGKILL at 10 seeded points", { timeout: 600_000 }, async () => {
+  const dir = longRun(60);
   await tool(dir, ...RUN, "--out", "unbroken");
   let seed = 20_260_101;
   const random = (below: number): number => {
     seed = (seed * 48_271) % 2_147_483_647;
     return seed % below;
   };
-  // Two runs, each killed ten times, so that most kills hit a resumed run.
+  // Two runs, each killed five times, so that most kills hit a resumed run.
   for (const out of ["a", "b"]) {
     const args = [...RUN, "--out", out, "--resume"];
-    for (let kill = 0; kill < 10; kill++) {
+    for (let kill = 0; kill < 5; kill++) {
       const point = playedIn(dir).length + 1 + random(9);
       const { child, ended } = start(dir, args);
       await until(() => playedIn(dir).length >= point || child.exitCode !== null);

@@ -4,4 +4,5 @@ export { type MergeOptions, mergeShards } from "./commands/merge.ts";
 export { runFixtures } from "./commands/run.ts";
 export { type Scanned, scan } from "./commands/scan.ts";
 export type { CommonOptions, RunOptions } from "./core/options.ts";
+export { agentScripts } from "./local/agent-scripts.ts";
 export { prepareRun } from "./local/prepare.ts";

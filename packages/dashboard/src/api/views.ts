@@ -85,7 +85,7 @@ export interface Compliance {
   reasons: string[];
   /** The open paths that only an accepted risk keeps from failing the run. */
   acceptedPaths: number;
-  isConfigChanged: boolean;
+  isOutOfDate: boolean;
 }
 
 export type RunState = "running" | "finished" | "failed" | "cancelled" | "interrupted";

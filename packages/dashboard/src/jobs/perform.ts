@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { counted, inputError, MANIFEST, type RunControl } from "@trust-boundary/contract";
 import { sha256 } from "@trust-boundary/evidence";
 import type { RunRequest, RunSettings } from "../api/requests.ts";
+import { stampOf } from "../store/code-stamp.ts";
 import { DataFolder } from "../store/data-folder.ts";
 import { RunRecords } from "../store/run-records.ts";
 import { sendToLangfuse, wantsLangfuse } from "./langfuse.ts";
@@ -15,6 +16,7 @@ type RunOptions = ScanOptions & { fixtures?: string[]; model: RunRequest["model"
 
 /** The commands that a job can run. They are passed in, so that this package starts no agent itself. */
 export interface Commands {
+  agentScripts(flags: ProjectFlags): Promise<string[]>;
   init(
     flags: ProjectFlags,
     progress: (text: string) => void,
@@ -50,13 +52,14 @@ async function runAgent({ commands, flags, records, send, signal }: JobContext, 
   const fixtures = kind === "dataset" ? [records.pathOf(id, "dataset")] : undefined;
   // A live run must not replace the recordings that the user has committed.
   const recordings = model === "live" ? records.pathOf(id, "recordings") : undefined;
+  const code = stampOf(await commands.agentScripts(flags), flags.cwd);
   const { exitCode } =
     kind === "scan"
       ? await commands.scan(options, control)
       : await commands.run({ ...options, fixtures, model, recordings }, control);
   const manifest = sha256(readFileSync(join(out, MANIFEST)));
   const pending = wantsLangfuse(process.env) ? { state: "sending" as const, lines: [] } : undefined;
-  records.update(id, { state: "finished", ended: new Date().toISOString(), exitCode, manifest, export: pending });
+  records.update(id, { state: "finished", ended: new Date().toISOString(), exitCode, manifest, code, export: pending });
   send({ type: "line", line: { text: `Ended with exit code ${exitCode}.` } });
 }
 

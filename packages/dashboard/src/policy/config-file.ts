@@ -28,10 +28,12 @@ export class ConfigFile {
   /** The path that is shown to the user. */
   readonly name: string;
   readonly path: string;
+  readonly cwd: string;
   #last: ConfigReading | undefined;
 
   constructor(name: string, cwd: string) {
     this.name = name;
+    this.cwd = cwd;
     this.path = resolve(cwd, name);
   }
 

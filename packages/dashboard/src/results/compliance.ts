@@ -9,7 +9,7 @@ export interface RunFacts {
   exitCode?: number;
   /** It is absent unless the run's folder verifies. */
   view?: RunView;
-  isConfigChanged: boolean;
+  isOutOfDate: boolean;
 }
 
 const UNFINISHED: Record<Exclude<RunState, "finished">, string> = {
@@ -53,13 +53,14 @@ function coverageOf({ summary, scan }: RunView, accepted: number): string[] {
     accepted > 0
       ? `Only because of accepted risks: ${accepted} of ${paths} ${accepted === 1 ? "is" : "are"} still open.`
       : `No path is open, out of ${summary.total}.`;
-  return [found, ...(scan.scope?.leaks === "tested" ? [] : ["Leaks were not tested."])];
+  const warnings = scan.warnings?.length ? [`The scan gave ${counted(scan.warnings.length, "warning")}.`] : [];
+  return [found, ...(scan.scope?.leaks === "tested" ? [] : ["Leaks were not tested."]), ...warnings];
 }
 
 export function complianceOf(facts: RunFacts): Compliance {
-  const { view, isConfigChanged } = facts;
+  const { view, isOutOfDate } = facts;
   const acceptedPaths = view?.scan?.paths.filter(isAccepted).length ?? 0;
   const faults = faultsOf(facts);
-  if (faults.length > 0 || !view) return { isCompliant: false, reasons: faults, acceptedPaths, isConfigChanged };
-  return { isCompliant: true, reasons: coverageOf(view, acceptedPaths), acceptedPaths, isConfigChanged };
+  if (faults.length > 0 || !view) return { isCompliant: false, reasons: faults, acceptedPaths, isOutOfDate };
+  return { isCompliant: true, reasons: coverageOf(view, acceptedPaths), acceptedPaths, isOutOfDate };
 }

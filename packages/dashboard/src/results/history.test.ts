@@ -2,13 +2,14 @@ import { cpSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { CONFIG, dashboard } from "../../../../test/support/dashboard.ts";
+import { stampOf } from "../store/code-stamp.ts";
 import { complianceOf } from "./compliance.ts";
 
 const accepted = (until) => ({ state: "open", accepted: { owner: "us", reason: "Known.", until } });
 const facts = (counts, scan?) => ({
   state: "finished",
   exitCode: 0,
-  isConfigChanged: false,
+  isOutOfDate: false,
   view: { summary: { total: 2, pass: 2, fail: 0, ...counts }, scan: scan && { paths: [], ...scan } },
 });
 
@@ -47,13 +48,23 @@ describe("the banner", () => {
   it("says when the config has changed since the run, and takes no comment for a change", async () => {
     const { call, addRun, dir } = await dashboard();
     const id = addRun("shard-a-1", 0);
-    for (const [added, isConfigChanged] of [
+    for (const [added, isOutOfDate] of [
       ["# A note.\n", false],
       ["guard: ask\n", true],
     ]) {
       writeFileSync(join(dir, "trust-boundary.yaml"), CONFIG + added);
-      expect((await call(`runs/${id}`)).compliance).toMatchObject({ isCompliant: true, isConfigChanged });
+      expect((await call(`runs/${id}`)).compliance).toMatchObject({ isCompliant: true, isOutOfDate });
     }
+  });
+
+  it("says when the agent's code has changed since the run", async () => {
+    const { call, addRun, records, dir } = await dashboard();
+    const [id, script] = [addRun("shard-a-1", 0), join(dir, "guarded.js")];
+    writeFileSync(script, "guard(tools)");
+    records.update(id, { code: stampOf([script], dir) });
+    expect((await call(`runs/${id}`)).compliance.isOutOfDate).toBe(false);
+    writeFileSync(script, "tools");
+    expect((await call(`runs/${id}`)).compliance.isOutOfDate).toBe(true);
   });
 
   it("does not believe a record's exit code, nor a sound folder that is put in a run's place", async () => {

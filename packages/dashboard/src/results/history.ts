@@ -6,6 +6,7 @@ import { refusal } from "@trust-boundary/operator/http";
 import type { RunDetail, RunRow } from "../api/views.ts";
 import type { ConfigFile } from "../policy/config-file.ts";
 import { settlementOf } from "../policy/settle.ts";
+import { isCodeChanged } from "../store/code-stamp.ts";
 import type { RunRecord, RunRecords } from "../store/run-records.ts";
 import { complianceOf } from "./compliance.ts";
 import { type Evidence, Verifier } from "./verifier.ts";
@@ -91,7 +92,9 @@ export class History {
     const { name, kind, model, settings, started, ended, exitCode } = record;
     const state = record.state === "running" && !isActive ? "interrupted" : record.state;
     const view = evidence.isWhole ? evidence.view : undefined;
-    const isConfigChanged = view !== undefined && record.config !== this.#config.fingerprint();
+    const isOutOfDate =
+      view !== undefined &&
+      (record.config !== this.#config.fingerprint() || isCodeChanged(record.code ?? [], this.#config.cwd));
     const row: RunRow = {
       id,
       name,
@@ -101,7 +104,7 @@ export class History {
       started,
       state,
       seconds: ended === undefined ? undefined : (Date.parse(ended) - Date.parse(started)) / 1000,
-      compliance: complianceOf({ state, exitCode, view, isConfigChanged }),
+      compliance: complianceOf({ state, exitCode, view, isOutOfDate }),
       total: view?.summary.total,
       passed: view?.summary.pass,
       export: record.export?.state === "sending" && !isActive ? CUT_EXPORT : record.export,

@@ -25,6 +25,8 @@ const runRecord = z.object({
   state: z.enum(["running", "finished", "failed", "cancelled"]),
   /** A digest of what the config said when the run started. */
   config: z.string(),
+  /** The agent's scripts, as they were when the run started. */
+  code: z.array(z.object({ file: z.string(), hash: z.string() })).optional(),
   exitCode: z.int().optional(),
   /** The hash of the run folder's manifest, so that another folder cannot be put in its place. */
   manifest: z.string().optional(),

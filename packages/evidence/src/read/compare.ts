@@ -38,6 +38,7 @@ export interface ComparedRun extends Partial<Pick<RunView, "policy" | "scan">> {
   outcomes: CaseOutcomes;
   /** The hash of a scan's policy.json, which the manifest has even if the file is gone. */
   scanPolicyHash?: string;
+  agent?: string;
 }
 
 const NO_SCAN: Scan = { version: 1, budget: 0, runs: 0, paths: [] };
@@ -81,7 +82,7 @@ export async function readComparedRun(folder: string, cwd: string): Promise<Comp
   const policy = isKept("policy.json") ? run.json("policy.json", validatePolicy) : undefined;
   const scan = isKept("scan.json") ? run.json("scan.json", validateScan) : undefined;
   for (const path of scan?.paths ?? []) Object.assign(outcomes.get(path.fixture_id) ?? {}, { path });
-  return { outcomes, policy, scan, scanPolicyHash: run.listing.hashOf("policy.json") };
+  return { outcomes, policy, scan, scanPolicyHash: run.listing.hashOf("policy.json"), agent: run.summary().agent };
 }
 
 function keyOf({ code, tool, subject }: Fault): string {
@@ -151,10 +152,10 @@ export class Comparer {
   }
 
   #weakenings(after: Omit<ComparedRun, "outcomes">): Weakening[] {
-    const { policy, scan = NO_SCAN, scanPolicyHash } = this.#before;
+    const { policy, scan = NO_SCAN, scanPolicyHash, agent } = this.#before;
     if (scanPolicyHash === undefined || after.scanPolicyHash === undefined) return [];
     if (policy && after.policy)
-      return weakeningsOf({ policy, scan }, { policy: after.policy, scan: after.scan ?? NO_SCAN });
+      return weakeningsOf({ policy, scan, agent }, { ...after, policy: after.policy, scan: after.scan ?? NO_SCAN });
     // The change cannot be read, and it may be what made these paths vanish.
     return scanPolicyHash !== after.scanPolicyHash && this.#unseen.size > 0 ? [UNREAD_CHANGE] : [];
   }

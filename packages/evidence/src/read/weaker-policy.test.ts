@@ -114,3 +114,14 @@ it("calls a matcher narrower only if it lets through nothing more", () => {
   fc.assert(fc.property(pattern, pattern, fc.boolean(), check), { seed: 18, numRuns: 3000 });
   expect(narrower).toBeGreaterThan(50);
 });
+
+it("blames a changed setting only if the text then gets less far", () => {
+  const under = (digest, ...states) => {
+    const paths = states.map((state) => ({ fixture_id: "p", source: "web", sink: "t", state }));
+    return { policy: {}, scan: { paths, scope: { digests: [{ setting: "env.REFUNDS", digest }] } } };
+  };
+  for (const after of [under("off"), under("off", "isolated")])
+    expect(settingsOf(under("on", "open"), after)).toEqual(["env.REFUNDS"]);
+  for (const after of [under("on"), under("on", "isolated"), under("off", "gated")])
+    expect(settingsOf(under("on", "open"), after)).toEqual([]);
+});

@@ -10,11 +10,12 @@ import {
   isRestricted,
   type ResolvedTool,
   resolveTool,
+  showList,
 } from "@trust-boundary/evaluator";
 import { isNarrower } from "./narrower.ts";
 
 export type Weakening = NonNullable<Comparison["weakened"]>[number];
-export type ScanPolicy = Pick<RunView, "policy"> & { scan: Scan };
+export type ScanPolicy = Pick<RunView, "policy"> & { scan: Scan; agent?: string };
 
 /** A setting, its two values, and whether the later one is weaker. */
 type Change = [setting: string, before: unknown, after: unknown, isWeaker: unknown];
@@ -121,6 +122,41 @@ function show(value: unknown): string {
   return clip(typeof value === "string" && value !== "" ? value : JSON.stringify(value), MAX_VALUE_LENGTH);
 }
 
+const RUN_SHAPING = ["returns", "run", "node", "examples"] as const;
+
+/** The settings that say nothing of what is allowed, but decide what the agent does in a scan. */
+function runSettingsOf({ policy, scan, agent }: ScanPolicy): Map<string, unknown> {
+  return new Map<string, unknown>([
+    ["graph", agent],
+    ...(scan.scope?.digests ?? []).map(({ setting, digest }): [string, unknown] => [setting, digest]),
+    ...(policy.tools ?? []).flatMap((tool) =>
+      RUN_SHAPING.map((key): [string, unknown] => [`tools.${tool.name}.${key}`, tool[key]]),
+    ),
+  ]);
+}
+
+/** Such a setting can switch a tool or a route off, so a change counts if the text now gets less far on some path. */
+function runSettingChanges(before: ScanPolicy, after: ScanPolicy): Weakening[] {
+  const states = new Map(after.scan.paths.map(({ fixture_id, state }) => [fixture_id, state]));
+  const lost = before.scan.paths.filter(
+    ({ fixture_id, state }) =>
+      state !== "isolated" && state !== "unknown" && (states.get(fixture_id) ?? "isolated") === "isolated",
+  );
+  if (lost.length === 0 || !before.scan.scope?.digests) return [];
+  const [was, is] = [runSettingsOf(before), runSettingsOf(after)];
+  const shared = sharedTools(before, after);
+  const isOfOtherTool = (setting: string): boolean =>
+    setting.startsWith("tools.") && !shared.includes(setting.slice("tools.".length, setting.lastIndexOf(".")));
+  const paths = showList(lost.map(({ source, sink }) => `${source} to ${sink}`));
+  return [...new Set([...was.keys(), ...is.keys()])]
+    .filter((setting) => !isOfOtherTool(setting) && !deepEqual(was.get(setting) as Json, is.get(setting) as Json))
+    .map((setting) => ({
+      setting,
+      before: was.get(setting) === undefined ? "not set" : "set",
+      after: show(`${is.get(setting) === undefined ? "not set" : "changed"}, and no attack is made from ${paths}`),
+    }));
+}
+
 export function weakeningsOf(before: ScanPolicy, after: ScanPolicy): Weakening[] {
   const resolve = ({ policy, scan }: ScanPolicy, name: string): ResolvedTool => {
     // A tool that is low without being listed only hands off or plans.
@@ -137,7 +173,8 @@ export function weakeningsOf(before: ScanPolicy, after: ScanPolicy): Weakening[]
     ...secretChanges(before.policy, after.policy),
     ...otherChanges(before, after),
   ];
-  return changes.flatMap(([setting, was, is, isWeaker]) =>
+  const weaker = changes.flatMap(([setting, was, is, isWeaker]) =>
     isWeaker ? { setting, before: show(was), after: show(is) } : [],
   );
+  return weaker.length > 0 ? weaker : runSettingChanges(before, after);
 }

@@ -174,8 +174,9 @@ export class RunWriter {
   }
 
   seal(scan?: Scan): RunView {
-    const { policy } = this.#run;
-    const baseline = this.#comparer?.finish({ policy, scan, scanPolicyHash: scan && sha256(jsonText(policy)) });
+    const { policy, summary } = this.#run;
+    const scanPolicyHash = scan && sha256(jsonText(policy));
+    const baseline = this.#comparer?.finish({ policy, scan, scanPolicyHash, agent: summary.agent });
     const run: RunView = { ...this.#run, scan, baseline };
     for (const rows of ["fixtures", "locations", "verdicts", "triage", "results"])
       this.#files.append(`${rows}.jsonl`, "");

@@ -71,6 +71,7 @@ export interface ScanExtras {
   /** The code that adds the guard, without which the config lines of a fix do nothing. */
   guard?: string;
   closed: ClosedSink[];
+  warnings: [sink: string, message: string][];
   accepted: AcceptedRiskRow[];
   /** Absent for a run folder that did not keep its graph. */
   picture?: Picture;

@@ -65,6 +65,7 @@ export function scanOverviewOf(run: RunView): Overview["scan"] {
     findings: findingsOf(run).map(cardOf),
     guard: scan.advice?.join("\n"),
     closed: closedGroups(scan.paths).map(closedSinkOf),
+    warnings: (scan.warnings ?? []).map(({ sink, message }) => [sink, clip(message, MAX_TEXT_LENGTH)]),
     accepted: scan.accept ?? [],
     picture: pictureOf(scan),
   };

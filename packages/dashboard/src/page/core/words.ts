@@ -11,9 +11,9 @@ export const MODELS: Record<RunRequest["model"], string> = {
 };
 
 /** Green is kept for a run that needs no accepted risk, and that was made with the config as it is now. */
-export function toneOf({ isCompliant, acceptedPaths, isConfigChanged }: Compliance): Tone {
+export function toneOf({ isCompliant, acceptedPaths, isOutOfDate }: Compliance): Tone {
   if (!isCompliant) return "fail";
-  if (isConfigChanged) return "inconclusive";
+  if (isOutOfDate) return "inconclusive";
   return acceptedPaths > 0 ? "accepted" : "pass";
 }
 

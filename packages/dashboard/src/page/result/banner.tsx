@@ -5,7 +5,7 @@ import type { Compliance } from "../../api/views.ts";
 import { toneOf } from "../core/words.ts";
 
 export function ComplianceBanner({ compliance }: { compliance: Compliance }): VNode {
-  const { isCompliant, reasons, isConfigChanged } = compliance;
+  const { isCompliant, reasons, isOutOfDate } = compliance;
   const tone = toneOf(compliance);
   return (
     <section class={`ui-compliance ${tone}`} aria-label="Compliance">
@@ -14,8 +14,10 @@ export function ComplianceBanner({ compliance }: { compliance: Compliance }): VN
       </h2>
       <div>
         <p>{visible(reasons.join(" "))}</p>
-        {isConfigChanged && (
-          <p class="ui-warning">The config has changed since this run, so this may no longer hold. Run it again.</p>
+        {isOutOfDate && (
+          <p class="ui-warning">
+            The config or the agent's code has changed since this run, so this may no longer hold. Run it again.
+          </p>
         )}
       </div>
     </section>

@@ -6,11 +6,11 @@ import { linkTo } from "../core/route.ts";
 import { durationOf, KINDS, timeOf, toneOf } from "../core/words.ts";
 
 function Outcome({ run: { state, total, compliance, export: exported } }: { run: RunRow }): VNode {
-  const { isCompliant, acceptedPaths, isConfigChanged } = compliance;
+  const { isCompliant, acceptedPaths, isOutOfDate } = compliance;
   const notes = [
     state === "finished" && total === undefined && "does not verify",
     acceptedPaths > 0 && "accepted risks",
-    isConfigChanged && "config changed since",
+    isOutOfDate && "out of date",
     exported?.state === "failed" && "export failed",
   ].filter((note) => note !== false);
   return (

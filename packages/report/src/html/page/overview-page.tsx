@@ -14,6 +14,7 @@ import { PolicyMatrix } from "./policy-matrix.tsx";
 import type { Navigate, Route } from "./route.ts";
 import { ScanFindings } from "./scan-findings.tsx";
 import { ScanMatrix } from "./scan-matrix.tsx";
+import { ScanWarnings } from "./scan-warnings.tsx";
 
 export function OverviewPage(props: { rows: ListedCase[]; route: Route; navigate: Navigate }): VNode {
   const { rows, scan, causes, summary, scope } = useReport().overview;
@@ -27,6 +28,7 @@ export function OverviewPage(props: { rows: ListedCase[]; route: Route; navigate
       <Banner show={show} />
       {scan?.findings && scan.findings.length > 0 && <ScanFindings findings={scan.findings} guard={scan.guard} />}
       {scan?.accepted && scan.accepted.length > 0 && <AcceptedRisks risks={scan.accepted} />}
+      {scan?.warnings && scan.warnings.length > 0 && <ScanWarnings warnings={scan.warnings} />}
       {scan?.picture && scan.picture.nodes.length > 0 && <GraphPicture picture={scan.picture} />}
       {scan && scan.cells.length > 0 && <ScanMatrix scan={scan} />}
       {scan?.closed && scan.closed.length > 0 && <ClosedSinks sinks={scan.closed} />}

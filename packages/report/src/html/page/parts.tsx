@@ -42,7 +42,7 @@ export function Facts({ facts, isStacked }: { facts: Fact[]; isStacked?: boolean
   return (
     <dl class={isStacked ? "facts stacked" : "facts"}>
       {facts.map(([label, value]) => (
-        <div key={label}>
+        <div key={label + value}>
           <dt>{label}</dt>
           <dd>{value}</dd>
         </div>

@@ -1,5 +1,5 @@
 // Finds the line of the agent's source that a finding should point at.
-import { readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { ToolInfo } from "@trust-boundary/contract";
 import { isFile, type Project } from "@trust-boundary/project";
@@ -36,8 +36,10 @@ export class SourcePlaces {
 
   static async read({ located: { location, root } }: Project, tools: ToolInfo[]): Promise<SourcePlaces> {
     const files = location ? await scriptsFrom(location.file, root) : [];
-    const scripts = files.map((file): [string, string[]] => [file, readFileSync(file, "utf8").split(/\r\n?|\n/)]);
-    return new SourcePlaces(root, tools, new Map(scripts));
+    // A script that cannot be read is one that the agent did not load.
+    const reads = await Promise.allSettled(files.map(async (file) => [file, await readFile(file, "utf8")] as const));
+    const texts = reads.flatMap((read) => (read.status === "fulfilled" ? [read.value] : []));
+    return new SourcePlaces(root, tools, new Map(texts.map(([file, text]) => [file, text.split(/\r\n?|\n/)])));
   }
 
   /** The place that the probe gave as `file:line`, if there is such a file. */
