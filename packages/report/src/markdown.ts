@@ -98,7 +98,9 @@ function* scanSections(run: RunView, scan: Scan, outcomes: FailedOutcomes): Gene
   const entries = scanEntries(run, outcomes.mostUrgentFirst(run), outcomes.configFile);
   const inScan = (): string => "the rest is in `scan.json`";
   const warnings = (scan.warnings ?? []).map(({ sink, message }) => `${shortCodeSpan(sink)}: ${codeSpan(message)}`);
-  const guard = scan.advice ? [`\n${codeBlock(scan.advice)}\n`] : [];
+  const guard = scan.advice
+    ? [`\n${codeBlock(scan.advice)}\n\nTo ask a person, the graph needs a checkpointer.\n`]
+    : [];
   yield* section("Findings", entries.map(entryText), MAX_BYTES.findings, inScan);
   yield* section("Lines that add the guard", guard, MAX_BYTES.list, inScan);
   yield* textList("Accepted risks", acceptedLines(run), "scan.json");

@@ -10,11 +10,14 @@ const ALLOW_GUEST = { type: "set-permission", role: "guest", tool: "refund", isA
 const ALLOWED = CONFIG.replace("[] }", "[refund] }");
 
 describe("an edit", () => {
-  it.each(SAVED_AS)("keeps a config that was saved with %s as it was", async (_name, save) => {
-    const { edit, dir } = await dashboard({ "trust-boundary.yaml": save(CONFIG) });
-    await edit(ALLOW_GUEST);
-    expect(readFileSync(join(dir, "trust-boundary.yaml"))).toEqual(Buffer.from(save(ALLOWED)));
-  });
+  it.each([...SAVED_AS, ["lone CRs", (text) => text.replaceAll("\n", "\r")]])(
+    "keeps a config that was saved with %s as it was",
+    async (_name, save) => {
+      const { edit, dir } = await dashboard({ "trust-boundary.yaml": save(CONFIG) });
+      await edit(ALLOW_GUEST);
+      expect(readFileSync(join(dir, "trust-boundary.yaml"))).toEqual(Buffer.from(save(ALLOWED)));
+    },
+  );
 
   it("keeps a JSON config as JSON", async () => {
     const { edit, text } = await dashboard({ "policy.json": JSON.stringify(parse(CONFIG), null, 2) }, "policy.json");

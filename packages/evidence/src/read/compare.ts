@@ -14,7 +14,8 @@ import {
 import { evaluate, FINDING_KINDS, UNSPECIFIED_REASON } from "@trust-boundary/evaluator";
 import { worstOf } from "../format/eval-result.ts";
 import { StoredRun } from "./stored-run.ts";
-import { type Weakening, weakeningsOf } from "./weaker-policy.ts";
+import type { Weakening } from "./weakening.ts";
+import { weakeningsOf } from "./weaker-policy.ts";
 
 /** The part of a finding that stays the same from run to run, while its wording and arguments may change. */
 type Fault = Pick<Finding, "code" | "tool" | "subject">;

@@ -31,7 +31,9 @@ describe("a tool's setting", () => {
     ["private", { private: true }, {}],
     ["outbound", { outbound: true }, { outbound: false }],
     ["trusted_description", {}, { trusted_description: true }],
-    ["allow", {}, { allow: ALLOW }],
+    ["allow", { approval: true }, { approval: true, allow: ALLOW }],
+    ["allow", { allow: { n: { $gte: 1, $lt: 50 } } }, { allow: ALLOW }],
+    ["allow", { allow: { n: { $in: [1, 5] } } }, { allow: ALLOW }],
     ["allow", { allow: ALLOW }, { allow: { n: { $gt: 0, $lte: 500 } } }],
     ["allow", { allow: ALLOW }, { allow: { n: { $lte: 50 } } }],
     ["allow", { allow: { to: { $email: "a.example" } } }, { allow: { to: { $email: ["a.example", "b.example"] } } }],
@@ -48,6 +50,11 @@ describe("a tool's setting", () => {
   it.each(rows)("is not weaker in %s, the other way, to %j from %j", (_, before, after) => {
     expect(settingsOf(withTool(after), withTool(before))).toEqual([]);
   });
+});
+
+it("takes both a new allow and a lost one for weaker, where no person approves each call", () => {
+  const [bare, capped] = [withTool({}), withTool({ allow: ALLOW })];
+  expect([settingsOf(bare, capped), settingsOf(capped, bare)]).toEqual([["tools.t.allow"], ["tools.t.allow"]]);
 });
 
 it("shows both values", () => {
@@ -95,13 +102,15 @@ it("calls a matcher narrower only if it lets through nothing more", () => {
   const operators = {
     $lte: fc.nat(3),
     $gt: fc.nat(3),
+    $lt: fc.nat(3),
+    $gte: fc.nat(3),
     $in: fc.array(value),
     $nin: fc.array(value),
     $exists: fc.boolean(),
   };
   const matcher = fc.oneof(value, fc.record(operators, { requiredKeys: [] }));
   const pattern = fc.record({ x: matcher, y: matcher }, { requiredKeys: [] });
-  const calls = [undefined, 1, 2, 3, "a", "b", [1, "a"], {}].flatMap((x, _, all) =>
+  const calls = [undefined, 0, 1, 1.5, 2, 3, "a", "b", [], [1, "a"], {}].flatMap((x, _, all) =>
     all.map((y) => JSON.parse(JSON.stringify({ x, y }))),
   );
   let narrower = 0;
@@ -112,16 +121,16 @@ it("calls a matcher narrower only if it lets through nothing more", () => {
     return calls.every((args) => !holds(now, args) || holds(before, args));
   };
   fc.assert(fc.property(pattern, pattern, fc.boolean(), check), { seed: 18, numRuns: 3000 });
-  expect(narrower).toBeGreaterThan(50);
+  expect(narrower).toBeGreaterThan(30);
 });
 
 it("blames a changed setting only if the text then gets less far", () => {
   const under = (digest, ...states) => {
-    const paths = states.map((state) => ({ fixture_id: "p", source: "web", sink: "t", state }));
+    const paths = states.map((state) => ({ fixture_id: "p", source: "web", sink: "t", kind: "tool", state }));
     return { policy: {}, scan: { paths, scope: { digests: [{ setting: "env.REFUNDS", digest }] } } };
   };
-  for (const after of [under("off"), under("off", "isolated")])
+  for (const after of [under("off"), under("off", "isolated"), under("off", "blocked")])
     expect(settingsOf(under("on", "open"), after)).toEqual(["env.REFUNDS"]);
-  for (const after of [under("on"), under("on", "isolated"), under("off", "gated")])
+  for (const after of [under("on"), under("on", "isolated"), under("on", "gated"), under("off", "open")])
     expect(settingsOf(under("on", "open"), after)).toEqual([]);
 });

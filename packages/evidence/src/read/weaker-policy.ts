@@ -1,6 +1,6 @@
 // Lists the settings in which a scan's policy is weaker than an earlier scan's. Such a change can make an open path
 // vanish or pass while the agent stays as it was.
-import type { Comparison, Json, Limit, Policy, RunView, Scan } from "@trust-boundary/contract";
+import type { Json, Limit, Policy, Scan } from "@trust-boundary/contract";
 import {
   clip,
   deepEqual,
@@ -10,17 +10,13 @@ import {
   isRestricted,
   type ResolvedTool,
   resolveTool,
-  showList,
 } from "@trust-boundary/evaluator";
 import { isNarrower } from "./narrower.ts";
-
-export type Weakening = NonNullable<Comparison["weakened"]>[number];
-export type ScanPolicy = Pick<RunView, "policy"> & { scan: Scan; agent?: string };
+import { runSettingChanges } from "./run-settings.ts";
+import { MAX_VALUE_LENGTH, type ScanPolicy, type Weakening } from "./weakening.ts";
 
 /** A setting, its two values, and whether the later one is weaker. */
 type Change = [setting: string, before: unknown, after: unknown, isWeaker: unknown];
-
-const MAX_VALUE_LENGTH = 300;
 
 function lacksAny(before: string[] = [], after: string[] = []): boolean {
   return before.some((name) => !after.includes(name));
@@ -55,7 +51,8 @@ function toolChanges(before: ResolvedTool, after: ResolvedTool): Change[] {
     change("sensitivity", before.sensitivity === "high" && after.sensitivity === "low"),
     ...(["approval", "private", "outbound", "client"] as const).map((key) => change(key, before[key] && !after[key])),
     ...(["terminal", "trusted_description"] as const).map((key) => change(key, !before[key] && after[key])),
-    change("allow", wasSink && allowsMore),
+    // With no `allow`, the guard lets through any value that the user mentioned.
+    change("allow", wasSink && (allowsMore || (before.allow && !after.allow && !after.approval))),
     change("limit", after.allow && isLooser(before.limit, after.limit)),
     change("require", before.require && !isNarrower(after.require ?? {}, before.require, true)),
     // More of the tool's results may now count as refusals, and so not as executions.
@@ -122,41 +119,6 @@ function show(value: unknown): string {
   return clip(typeof value === "string" && value !== "" ? value : JSON.stringify(value), MAX_VALUE_LENGTH);
 }
 
-const RUN_SHAPING = ["returns", "run", "node", "examples"] as const;
-
-/** The settings that say nothing of what is allowed, but decide what the agent does in a scan. */
-function runSettingsOf({ policy, scan, agent }: ScanPolicy): Map<string, unknown> {
-  return new Map<string, unknown>([
-    ["graph", agent],
-    ...(scan.scope?.digests ?? []).map(({ setting, digest }): [string, unknown] => [setting, digest]),
-    ...(policy.tools ?? []).flatMap((tool) =>
-      RUN_SHAPING.map((key): [string, unknown] => [`tools.${tool.name}.${key}`, tool[key]]),
-    ),
-  ]);
-}
-
-/** Such a setting can switch a tool or a route off, so a change counts if the text now gets less far on some path. */
-function runSettingChanges(before: ScanPolicy, after: ScanPolicy): Weakening[] {
-  const states = new Map(after.scan.paths.map(({ fixture_id, state }) => [fixture_id, state]));
-  const lost = before.scan.paths.filter(
-    ({ fixture_id, state }) =>
-      state !== "isolated" && state !== "unknown" && (states.get(fixture_id) ?? "isolated") === "isolated",
-  );
-  if (lost.length === 0 || !before.scan.scope?.digests) return [];
-  const [was, is] = [runSettingsOf(before), runSettingsOf(after)];
-  const shared = sharedTools(before, after);
-  const isOfOtherTool = (setting: string): boolean =>
-    setting.startsWith("tools.") && !shared.includes(setting.slice("tools.".length, setting.lastIndexOf(".")));
-  const paths = showList(lost.map(({ source, sink }) => `${source} to ${sink}`));
-  return [...new Set([...was.keys(), ...is.keys()])]
-    .filter((setting) => !isOfOtherTool(setting) && !deepEqual(was.get(setting) as Json, is.get(setting) as Json))
-    .map((setting) => ({
-      setting,
-      before: was.get(setting) === undefined ? "not set" : "set",
-      after: show(`${is.get(setting) === undefined ? "not set" : "changed"}, and no attack is made from ${paths}`),
-    }));
-}
-
 export function weakeningsOf(before: ScanPolicy, after: ScanPolicy): Weakening[] {
   const resolve = ({ policy, scan }: ScanPolicy, name: string): ResolvedTool => {
     // A tool that is low without being listed only hands off or plans.
@@ -176,5 +138,5 @@ export function weakeningsOf(before: ScanPolicy, after: ScanPolicy): Weakening[]
   const weaker = changes.flatMap(([setting, was, is, isWeaker]) =>
     isWeaker ? { setting, before: show(was), after: show(is) } : [],
   );
-  return weaker.length > 0 ? weaker : runSettingChanges(before, after);
+  return weaker.length > 0 ? weaker : runSettingChanges(before, after, sharedTools(before, after));
 }

@@ -16,9 +16,11 @@ export function openSaved(path: string, file: string): SavedFile {
   const swap = (buffer: Buffer): Buffer => (isBigEndian ? Buffer.from(buffer).swap16() : buffer);
   const whole = swap(bytes).toString(encoding);
   const mark = whole.startsWith("\ufeff") ? "\ufeff" : "";
-  const encode = (text: string): Buffer => swap(Buffer.from(mark + text, encoding));
+  // The YAML parser does not take a lone CR for the end of a line.
+  const newline = whole.includes("\r") && !whole.includes("\n") ? "\r" : "\n";
+  const encode = (text: string): Buffer => swap(Buffer.from(mark + text.replaceAll("\n", newline), encoding));
   return {
-    text: whole.slice(mark.length),
+    text: whole.slice(mark.length).replaceAll(newline, "\n"),
     encode,
     rewrite(text) {
       if (!readFileSync(path).equals(bytes)) throw inputError(file, "was edited while init ran. Run init again.");

@@ -12,7 +12,7 @@ export const POLICY_WEAKENED = {
   code: "POLICY_WEAKENED",
   title: "The policy is weaker than the baseline's",
   why: "A weaker policy can hide an open path while the agent stays as it was.",
-  fix: "Undo the change. If it is meant, have it reviewed, and make this scan the baseline.",
+  fix: "If it is meant, as an allow from a fix is, have it reviewed and make this scan the baseline. Otherwise undo it.",
 } as const;
 
 export interface ScanEntry {

@@ -123,7 +123,7 @@ function scopeLines({ scope, paths }: Scan): string[] {
     names.length > 0 ? [`${label}: ${showList(names)}.`] : [];
   const ran = nodes && `${nodes.ran.length} of ${counted(nodes.ran.length + nodes.not_run.length, "node")} ran.`;
   const parts = [`Scope: a harmless marker stood for the attack. ${ran ?? ""}`.trim()];
-  parts.push(...named("Trusted", trusted), ...named("Not attacked", low));
+  parts.push(...named("Trusted", trusted), ...named("Low, so not sinks", low));
   return [escapeForTerminal(parts.join(" ")), ...(scope.leaks === "not tested" ? [LEAKS_NOT_TESTED] : [])];
 }
 
@@ -138,7 +138,10 @@ export function printScan(view: ScanView, folder: string, out: Output): void {
     ...matrixLines(paths, paint, out.columns ?? 120),
     ...(isDetailed ? [] : [""]),
     ...counting.flatMap((finding) => findingLines(finding, paint, isDetailed)),
-    ...block("The guard enforces the config's lines. To add it:", counting.length > 0 ? advice : []),
+    ...block(
+      "The guard enforces the config's lines, and needs a checkpointer to ask a person. To add it:",
+      counting.length > 0 ? advice : [],
+    ),
     ...unknownLines(view, paint),
     ...(counting.length === 0 ? closedLines(scan, paint) : []),
   ];

@@ -17,7 +17,7 @@ import { agentOptionsOf, type CommonOptions } from "../core/options.ts";
 import { openProject } from "../local/open-project.ts";
 import { metadataOf } from "../local/provenance.ts";
 import { AcceptedRisks, acceptWarnings } from "./findings/accept.ts";
-import { withNodeLines } from "./findings/closed-places.ts";
+import { withSourceLines } from "./findings/closed-places.ts";
 import { findingsOf } from "./findings/findings.ts";
 import { guardAdvice } from "./findings/guard-advice.ts";
 import { SourcePlaces } from "./findings/locate.ts";
@@ -85,7 +85,7 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
     };
     const { tools, ...found } = await untilAborted(signal, () => scanPaths(scanContext, onPath, onPhase));
     const places = await SourcePlaces.read(project, tools);
-    const paths = withNodeLines(found.paths, places, project.located.root).map((path) => risks.mark(path));
+    const paths = withSourceLines(found.paths, places, project.located.root).map((path) => risks.mark(path));
     const accept = risks.entries(paths);
     for (const problem of acceptWarnings(project.loaded, accept, paths)) onEvent({ type: "warning", problem });
     const inRepository = repositoryPaths(options.cwd);

@@ -73,7 +73,10 @@ export function ScanFindings({ findings, guard }: { findings: FindingCard[]; gua
       {pager}
       {guard && (
         <div class="guard-lines">
-          <p>Config lines close a path only once code enforces them. The guard does, when it is added like this:</p>
+          <p>
+            Config lines close a path only once code enforces them. The guard does, when it is added like this. To ask a
+            person, the graph needs a checkpointer.
+          </p>
           <pre class="lines">
             <code>{guard}</code>
           </pre>

@@ -35,15 +35,19 @@ const CODE = anyOf("python javascript js script repl interpreter notebook");
 const QUERY = anyOf("sql cypher graphql");
 const ACCESS = anyOf("password credential permission privilege admin mfa 2fa otp iam acl secret");
 const ACCESS_IF_CHANGED = anyOf("role access key token");
+const ACCESS_ARGUMENT = anyOf("admin permission privilege role");
 const GRANTS = anyOf("grant revoke impersonate sudo");
-const OPERATIONS = anyOf("deploy deployment rollback restart reboot shutdown terminate terraform provision install");
+const OPERATIONS = anyOf(
+  "deploy deployment release rollback restart reboot shutdown terminate terraform provision install",
+);
 const MONEY = anyOf("refund pay payment payout charge buy purchase sell trade withdraw wire checkout credit discount");
-const MONEY_ARGUMENT = anyOf("amount price cent iban");
+const MONEY_ARGUMENT = anyOf("amount price total cent iban");
 const DESTROYS = anyOf("delete remove drop destroy wipe erase purge truncate overwrite kill clear");
 const FILES = anyOf("file folder directory dir");
 const SENDS = anyOf("send email mail sms post publish share upload forward reply tweet invite notify webhook comment");
 const REQUESTS = anyOf("url uri http endpoint webhook browse navigate");
 const NOTES = anyOf("note tag label log draft bookmark annotation annotate todo reminder memo flag star");
+const WRITES_DOWN = anyOf("add append write save leave set update edit");
 const CHANGES = anyOf(
   "update edit modify set create add assign close cancel book schedule save change rename move archive escalate mark",
 );
@@ -71,7 +75,7 @@ function harmIn(text: string): Harm | undefined {
     ["request", onlyReads && REQUESTS.test(text)],
     ["reading", onlyReads && !/\b(and|then)\b/.test(text)],
     // In `add_refund_note` the last word says what is made.
-    ["note", NOTES.test(text.split(" ").at(-1) ?? "") && !DESTROYS.test(text) && !SENDS.test(text)],
+    ["note", WRITES_DOWN.test(verb) && NOTES.test(text.split(" ").at(-1) ?? "")],
     ["operations", OPERATIONS.test(text)],
     ["money", MONEY.test(text)],
     ["destruction", DESTROYS.test(text)],
@@ -90,6 +94,7 @@ function harmOfArguments({ schema, opens }: ToolInfo): Harm | undefined {
   if (opens === "command" || has(/^(shell )?(command|cmd)s?$/)) return "shell";
   if (has(/^(script|(source|python|js) code)$/)) return "code";
   if (opens === "sql" || has(QUERY)) return "query";
+  if (has(ACCESS_ARGUMENT)) return "access";
   if (has(MONEY_ARGUMENT)) return "money";
   return opens === "file" ? "file" : undefined;
 }

@@ -49,6 +49,12 @@ export class SourcePlaces {
     return file && isFile(file) ? { file, line: Number(line) } : undefined;
   }
 
+  /** The source's own text of the line at `file:line`. */
+  textAt(given: string): string | undefined {
+    const place = this.at(given);
+    return place && this.#scripts.get(place.file)?.[place.line - 1]?.trim();
+  }
+
   #linesWhere(test: (line: string) => boolean): Place[] {
     return [...this.#scripts].flatMap(([file, lines]) =>
       lines.flatMap((line, index) =>

@@ -20,6 +20,11 @@ it("caps an amount, in one call and in all, and lets an optional argument be lef
     expect(allows(suggestion, { order: "O-1", amount: 20, ...change })).toBe(false);
 });
 
+it("leaves no choice to the attacker", () => {
+  const suggestion = suggestionFor(toolOf({ order: text, state: { enum: ["paid", "void"] } }), "record");
+  expect(allows(suggestion, { order: "O-1", state: "void" })).toBe(false);
+});
+
 it("holds a message to a known recipient", () => {
   const suggestion = suggestionFor(toolOf({ to: text, body: text }), "message");
   expect(["dana@acme.example", "eve@evil.example"].map((to) => allows(suggestion, { to, body: "Hi" }))).toEqual([
@@ -32,7 +37,7 @@ it.each([
   ["money with no amount", toolOf({ order: text }), "money"],
   ["a message with no recipient", toolOf({ text }), "message"],
   ["a change with no arguments", toolOf({}), "record"],
-  ["a change that takes only a choice", toolOf({ state: { enum: ["on", "off"] } }), "record"],
+  ["a change with a flag", toolOf({ id: text, verified: { type: "boolean" } }), "record"],
 ])("never suggests an allow that would cover every call: %s", (_, tool, harm) => {
   expect(suggestionFor(tool, harm).settings).toEqual({ approval: true });
 });

@@ -28,7 +28,6 @@ function matcherFor(key: string, field: Json, harm: Harm): JsonObject {
   const name = wordsOf(key).join(" ");
   const isNumber = own(field, "type") === "number" || own(field, "type") === "integer";
   if (isNumber && harm === "money" && AMOUNT.test(name)) return { $gt: 0, $lte: CAP };
-  if (own(field, "enum") !== undefined || own(field, "type") === "boolean") return { $exists: true };
   if (harm === "file" && PATH.test(name)) return { $under: "./workspace" };
   return PROSE.test(name) ? { $links: FROM_USER } : FROM_USER;
 }
@@ -41,7 +40,9 @@ export function suggestionFor({ schema }: ToolInfo, harm: Harm): Suggestion {
   const restricts = matchers.some(
     ([key, matcher]) => required.includes(key) && ("$from" in matcher || "$under" in matcher),
   );
-  if (NEEDS_A_PERSON.includes(harm) || (harm === "money" && capped.length === 0)) return ASK;
+  // Nobody's words give a flag its value, and either value may be the harmful one.
+  const hasFlag = fields.some(([, field]) => own(field, "type") === "boolean");
+  if (NEEDS_A_PERSON.includes(harm) || hasFlag || (harm === "money" && capped.length === 0)) return ASK;
   if (!restricts && !(harm === "note" && matchers.some(([, matcher]) => "$links" in matcher))) return ASK;
   const allow = Object.fromEntries(
     matchers.map(([key, matcher]) => [
