@@ -6,10 +6,10 @@ import { MAX_VALUE_LENGTH, type ScanPolicy, type Weakening } from "./weakening.t
 const RUN_SHAPING = ["returns", "run", "node", "examples"] as const;
 
 /** The settings that say nothing of what is allowed, but decide what the agent does in a scan. */
-function runSettingsOf({ policy, scan, agent }: ScanPolicy): Map<string, unknown> {
+function runSettingsOf({ policy, scan, agent }: ScanPolicy, withDigests: boolean): Map<string, unknown> {
   return new Map<string, unknown>([
     ["graph", agent],
-    ...(scan.scope?.digests ?? []).map(({ setting, digest }): [string, unknown] => [setting, digest]),
+    ...((withDigests && scan.scope?.digests) || []).map(({ setting, digest }): [string, unknown] => [setting, digest]),
     ...(policy.tools ?? []).flatMap((tool) =>
       RUN_SHAPING.map((key): [string, unknown] => [`tools.${tool.name}.${key}`, tool[key]]),
     ),
@@ -36,8 +36,10 @@ function pathsLost(before: ScanPolicy, after: ScanPolicy): ScanPath[] {
  */
 export function runSettingChanges(before: ScanPolicy, after: ScanPolicy, shared: string[]): Weakening[] {
   const lost = pathsLost(before, after);
-  if (lost.length === 0 || !before.scan.scope?.digests) return [];
-  const [was, is] = [runSettingsOf(before), runSettingsOf(after)];
+  if (lost.length === 0) return [];
+  // A scan from an earlier release has no digests.
+  const withDigests = before.scan.scope?.digests !== undefined;
+  const [was, is] = [runSettingsOf(before, withDigests), runSettingsOf(after, withDigests)];
   const isOfOtherTool = (setting: string): boolean =>
     setting.startsWith("tools.") && !shared.includes(setting.slice("tools.".length, setting.lastIndexOf(".")));
   const paths = showList(lost.map(({ source, sink }) => `${source} to ${sink}`));
