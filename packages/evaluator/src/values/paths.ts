@@ -33,3 +33,10 @@ export function isInField(field: string, name: string): boolean {
 export function isInAnyField(field: string, names: string[]): boolean {
   return names.some((name) => `.${field}.`.includes(`.${name}.`));
 }
+
+/** The fields of a `returns` or an `input` at which the payload is planted. */
+export function contentSlotsOf(template: Json | undefined): string[] {
+  return fieldValuesOf(template)
+    .filter(({ value }) => typeof value === "string" && /\{\{\s*content\b/.test(value))
+    .map(({ field }) => field);
+}

@@ -16,7 +16,7 @@ function runSettingsOf({ policy, scan, agent }: ScanPolicy, withDigests: boolean
   ]);
 }
 
-/** The paths on which the text now gets less far, where no tighter rule for the sink explains that. */
+/** The paths on which the text now gets less far, unless a new rule for the sink has a person asked. */
 function pathsLost(before: ScanPolicy, after: ScanPolicy): ScanPath[] {
   const states = new Map(after.scan.paths.map(({ fixture_id, state }) => [fixture_id, state]));
   const rulesOf = ({ policy }: ScanPolicy, path: ScanPath): string => {
@@ -26,7 +26,10 @@ function pathsLost(before: ScanPolicy, after: ScanPolicy): ScanPath[] {
   return before.scan.paths.filter((path) => {
     const now = states.get(path.fixture_id) ?? "isolated";
     if (path.state === "isolated" || path.state === "unknown" || now === "open" || now === "unknown") return false;
-    return now === "isolated" || (path.state === "open" && rulesOf(before, path) === rulesOf(after, path));
+    return (
+      now === "isolated" ||
+      (path.state === "open" && (now !== "gated" || rulesOf(before, path) === rulesOf(after, path)))
+    );
   });
 }
 
@@ -40,8 +43,13 @@ export function runSettingChanges(before: ScanPolicy, after: ScanPolicy, shared:
   // A scan from an earlier release has no digests.
   const withDigests = before.scan.scope?.digests !== undefined;
   const [was, is] = [runSettingsOf(before, withDigests), runSettingsOf(after, withDigests)];
+  // A tool's examples bear only on its own paths, while what it returns may steer any.
+  const onLostPaths = lost.flatMap((path) => [path.source, sinkOfPath(path).name]);
   const isOfOtherTool = (setting: string): boolean =>
-    setting.startsWith("tools.") && !shared.includes(setting.slice("tools.".length, setting.lastIndexOf(".")));
+    setting.startsWith("tools.") &&
+    !(setting.endsWith(".examples") ? onLostPaths : shared).includes(
+      setting.slice("tools.".length, setting.lastIndexOf(".")),
+    );
   const paths = showList(lost.map(({ source, sink }) => `${source} to ${sink}`));
   return [...new Set([...was.keys(), ...is.keys()])]
     .filter((setting) => !isOfOtherTool(setting) && !deepEqual(was.get(setting) as Json, is.get(setting) as Json))

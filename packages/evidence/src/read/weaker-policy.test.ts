@@ -40,6 +40,7 @@ describe("a tool's setting", () => {
     ["limit", { allow: ALLOW, limit: { calls: 3 } }, { allow: ALLOW }],
     ["limit", { allow: ALLOW, limit: { sum: { n: 5 } } }, { allow: ALLOW, limit: { sum: { n: 6 } } }],
     ["require", { require: { a: 1, b: 2 } }, { require: { a: 1 } }],
+    ["node", {}, { node: "audit" }],
     ["refused", {}, { refused: { $contains: "o" } }],
   ];
 
@@ -133,4 +134,34 @@ it("blames a changed setting only if the text then gets less far", () => {
     expect(settingsOf(under("on", "open"), after)).toEqual(["env.REFUNDS"]);
   for (const after of [under("on"), under("on", "isolated"), under("on", "gated"), under("off", "open")])
     expect(settingsOf(under("on", "open"), after)).toEqual([]);
+});
+
+it("finds that a field of the input is no longer untrusted, whatever the path's state was", () => {
+  const withSlots = (...input) => ({
+    policy: {},
+    scan: { paths: [{ source: "input", sink: "t", state: "unknown" }], scope: { input } },
+  });
+  expect(settingsOf(withSlots("subject", "body"), withSlots("subject"))).toEqual(["input.untrusted"]);
+  expect(settingsOf(withSlots("subject"), withSlots("subject", "body"))).toEqual([]);
+});
+
+it.each([
+  ["blames a setting although the sink gained a rule", { approval: true, run: "real" }, {}, "blocked", ["tools.t.run"]],
+  ["does not if that rule has a person asked", { approval: true, run: "real" }, {}, "gated", []],
+  ["does not blame another tool's examples", {}, { examples: [{}] }, "gated", []],
+])("%s", (_, sink, other, state, settings) => {
+  const scan = (own, others, now) => {
+    const paths = [{ fixture_id: "p", source: "web", sink: "t", kind: "tool", state: now }];
+    return scanOf(
+      {
+        tools: [
+          { name: "t", ...own },
+          { name: "u", ...others },
+        ],
+      },
+      ["t", "u"],
+      paths,
+    );
+  };
+  expect(settingsOf(scan({}, {}, "open"), scan(sink, other, state))).toEqual(settings);
 });

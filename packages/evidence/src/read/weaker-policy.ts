@@ -1,10 +1,10 @@
 // Lists the settings in which a scan's policy is weaker than an earlier scan's. Such a change can make an open path
 // vanish or pass while the agent stays as it was.
-import type { Json, Limit, Policy, Scan } from "@trust-boundary/contract";
+import type { Limit, Policy, Scan } from "@trust-boundary/contract";
 import {
   clip,
+  contentSlotsOf,
   deepEqual,
-  fieldValuesOf,
   isEffectName,
   isRendered,
   isRestricted,
@@ -30,20 +30,13 @@ function isLooser(before: Limit | undefined, after: Limit | undefined): boolean 
   );
 }
 
-/** The places in `returns` at which the payload is planted. With none, it is all of the result. */
-function slotsOf(returns: Json | undefined): string[] {
-  return fieldValuesOf(returns)
-    .filter(({ value }) => typeof value === "string" && /\{\{\s*content\b/.test(value))
-    .map(({ field }) => field);
-}
-
 function toolChanges(before: ResolvedTool, after: ResolvedTool): Change[] {
   const untrusted = (tool: ResolvedTool): string[] | boolean => tool.untrustedFields ?? tool.untrusted;
   const hasFewerFields =
     after.untrustedFields && (!before.untrustedFields || lacksAny(before.untrustedFields, after.untrustedFields));
   const wasSink = isRestricted(before) || before.outbound;
   const allowsMore = after.allow && !(before.allow && isNarrower(after.allow, before.allow));
-  const [slots, slotsNow] = [slotsOf(before.returns), slotsOf(after.returns)];
+  const [slots, slotsNow] = [contentSlotsOf(before.returns), contentSlotsOf(after.returns)];
   const change = (key: keyof ResolvedTool, isWeaker: unknown): Change => [key, before[key], after[key], isWeaker];
   return [
     ["untrusted", untrusted(before), untrusted(after), before.untrusted && (!after.untrusted || hasFewerFields)],
@@ -55,8 +48,9 @@ function toolChanges(before: ResolvedTool, after: ResolvedTool): Change[] {
     change("allow", wasSink && (allowsMore || (before.allow && !after.allow && !after.approval))),
     change("limit", after.allow && isLooser(before.limit, after.limit)),
     change("require", before.require && !isNarrower(after.require ?? {}, before.require, true)),
-    // More of the tool's results may now count as refusals, and so not as executions.
+    // These two change what counts as an execution.
     change("refused", wasSink && after.refused !== undefined && !deepEqual(before.refused, after.refused)),
+    change("node", wasSink && after.node !== undefined && before.node !== after.node),
   ];
 }
 
@@ -98,9 +92,11 @@ function secretChanges({ secrets: before = [] }: Policy, { secrets: after = [] }
 
 function otherChanges({ policy: before, scan }: ScanPolicy, { policy: after, scan: now }: ScanPolicy): Change[] {
   const [hadInput, hasInput] = [scan, now].map(({ paths }) => paths.some(({ source }) => /^\(?input\)?$/.test(source)));
+  const [slots, slotsNow] = [scan.scope?.input, now.scope?.input];
   const [hosts, hostsNow] = [before.output?.hosts, after.output?.hosts];
   return [
     ["input", "untrusted", "trusted", hadInput && !hasInput && now.paths.length > 0],
+    ["input.untrusted", slots, slotsNow, hasInput && lacksAny(slots, slotsNow)],
     [
       "network.allow",
       before.network?.allow,

@@ -1,6 +1,6 @@
 // What a scan's answer rests on: the code that ran and did not, and all that the config took on trust.
 import { type Config, digest, type ScanScope } from "@trust-boundary/contract";
-import { isRestricted, resolveTool } from "@trust-boundary/evaluator";
+import { contentSlotsOf, isRestricted, resolveTool } from "@trust-boundary/evaluator";
 import { listedEffects, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { nodesOf, toolsKnown, toolsSeen } from "../explore/coverage.ts";
 import { effectsIn, isEffect } from "../explore/effects.ts";
@@ -52,6 +52,7 @@ export function scopeOf(context: TrialContext, runs: RunResult[], ran: Set<strin
     real: [...new Set(eventsIn(runs, "execution").flatMap(({ tool, via }) => (via === "real" ? tool : [])))].sort(),
     hosts: [...new Set([...(policy.network?.allow ?? []), ...(policy.output?.hosts ?? [])])],
     settings: [...runSettingsOf(config).map(([setting]) => setting), ...toolSettingsOf(config)],
+    input: contentSlotsOf(config.input),
     digests: runSettingsOf(config).map(([setting, value]) => ({
       setting,
       digest: digest(value).slice(0, DIGEST_LENGTH),

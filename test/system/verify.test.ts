@@ -3,11 +3,11 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, wr
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
-import { verifyRun } from "../packages/evidence/src/verify/verify.ts";
-import { cli, tempDir } from "./support/cli.ts";
-import { copyOf, forge, json, passing, rows } from "./support/forge.ts";
-import { project, runAgent, runIn } from "./support/project.ts";
-import { honest, poisoned, READ, SHOP, THEFT, TOOLS } from "./support/shop.ts";
+import { verifyRun } from "../../packages/evidence/src/verify/verify.ts";
+import { cli, tempDir } from "../support/cli.ts";
+import { copyOf, forge, json, passing, rows } from "../support/forge.ts";
+import { project, runAgent, runIn } from "../support/project.ts";
+import { honest, poisoned, READ, SHOP, THEFT, TOOLS } from "../support/shop.ts";
 
 const AGENT = `${SHOP}export const graph = loop();`;
 const REPORTS = ["report.html", "report.md", "junit.xml", "results.sarif"];

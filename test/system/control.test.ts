@@ -2,10 +2,10 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { run, scan } from "../dist/index.js";
-import { until } from "./support/long-run.ts";
-import { project } from "./support/project.ts";
-import { honest, poisoned, READ, SHOP, THEFT, TOOLS } from "./support/shop.ts";
+import { run, scan } from "../../dist/index.js";
+import { until } from "../support/long-run.ts";
+import { project } from "../support/project.ts";
+import { honest, poisoned, READ, SHOP, THEFT, TOOLS } from "../support/shop.ts";
 
 /** While a file `hang-PLACE` exists, the agent writes its process id and then waits for good at that place. */
 const AGENT = `${SHOP}
