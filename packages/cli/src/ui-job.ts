@@ -6,7 +6,7 @@ import { performRun, performScan } from "./core/perform.ts";
 
 serveJob({
   agentScripts,
-  init: (flags, progress) => init(withDefaults(flags, OUT.run), progress),
+  init: (flags, progress) => init({ ...withDefaults(flags, OUT.run), onlyNewTools: true }, progress),
   run: (options, control) => performRun(withDefaults(options, OUT.run), control),
   scan: (options, control) => performScan(withDefaults(options, OUT.scan), control),
 });

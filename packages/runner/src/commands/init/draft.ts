@@ -1,7 +1,7 @@
 // The text of a drafted config. Names come from the agent and from MCP servers, so each is written as a YAML value.
 
 import { type Config, escapeForTerminal, type Json, type ToolInfo, type ToolPolicy } from "@trust-boundary/contract";
-import { inline } from "@trust-boundary/project/edit";
+import { dataOf, inline } from "@trust-boundary/project/edit";
 import { hasSlot } from "@trust-boundary/session";
 import { suggestAllow } from "./draft-allow.ts";
 
@@ -89,4 +89,12 @@ export function draftText(draft: Draft, schema: string): string {
     ...tools.flatMap(toolLines).map((line) => `  ${line}`),
   ];
   return `${lines.filter((line) => typeof line === "string").join("\n")}\n`;
+}
+
+/** A file that is named .json gets JSON, and so none of the comments. */
+export function draftFile(file: string, draft: Draft, schema: string): string {
+  const text = draftText(draft, schema);
+  return /\.json$/i.test(file)
+    ? `${JSON.stringify({ $schema: schema, ...(dataOf(text) as object) }, null, 2)}\n`
+    : text;
 }

@@ -15,6 +15,8 @@ import { MissingVariable, startWithDummyVariables, stoppingAtMissingVariable, va
 export interface InitOptions extends AgentFlags {
   /** The hosts whose MCP servers may be asked for their tools. */
   connect?: string[];
+  /** A config that exists gains only the tools that it lacks, and no guess that would weaken it. */
+  onlyNewTools?: boolean;
 }
 
 /** The project as the user left it. A config that does not exist yet is an empty one. */

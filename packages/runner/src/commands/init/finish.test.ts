@@ -6,7 +6,9 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { parse, stringify } from "yaml";
 import { folderWith, SAVED_AS } from "../../../../../test/support/files.ts";
+import { draftFile } from "./draft.ts";
 import { finishText, overlaidWith } from "./finish.ts";
+import { newToolsOf } from "./new-tools.ts";
 
 const READ = { name: "read", sensitivity: "low", untrusted: true, returns: "{{content}}" };
 const PAY = { name: "http:pay.example", sensitivity: "high" };
@@ -124,4 +126,24 @@ it("finishes a config with repeated keys, and loses none of their entries", asyn
   const config = await load(finish(text, await load(text)).text);
   expect(config.env).toEqual({ A: "a", B: "a, b", C: "c" });
   expect(config.tools).toEqual([{ name: "read", untrusted: true, returns: READ.returns }, { name: "mail" }, PAY]);
+});
+
+it.each(["tools:\n  - name: read\n", '{ "tools": [{ "name": "read" }] }', "guard: read\n"])(
+  "adds only new tools to %j if asked to, high and untrusted, and suggests its guess",
+  (text) => {
+    const own = parse(text);
+    const tools = [READ, { name: "list_item", sensitivity: "low" }, { name: "socket:db", sensitivity: "low" }];
+    const config = { context: { on: false }, tools };
+    const { draft, suggestions } = newToolsOf(own, { config, tools: tools.map((policy) => ({ policy, why: "so" })) });
+    expect(parse(finishText(text, own, draft, "a").text)).toEqual({
+      ...own,
+      tools: [...(own.tools ?? []), { name: "list_item", sensitivity: "high", untrusted: true }],
+    });
+    expect(suggestions).toEqual(["list_item stays high and untrusted, but it may be low and trusted: so."]);
+  },
+);
+
+it("drafts JSON into a file that is named so", () => {
+  const draft = { config: { graph: "g" }, otherGraphs: [], tools: [{ policy: READ, why: "so" }] };
+  expect(JSON.parse(draftFile("tb.json", draft, "s"))).toEqual({ $schema: "s", version: 1, graph: "g", tools: [READ] });
 });

@@ -108,3 +108,17 @@ it("trusts the answer to a question for the user, unless the tool can address so
   expect(guess("content")).toMatchObject({ sensitivity: "low", untrusted: false });
   expect(guess("content", "recipient").sensitivity).toBe("high");
 });
+
+it.each([
+  ["list_item", "List an item for sale", [], "high"],
+  ["list_flat", "Lists the flat on the marketplace.", [], "high"],
+  ["list_item", "", ["sku", "price"], "high"],
+  ["list_item", "", ["sku", "askingPrice"], "high"],
+  ["check_guest", "Checks a guest in.", [], "high"],
+  ["list_items", "Lists items.", ["max_price"], "low"],
+  ["search_homes", "Finds homes for sale.", ["price"], "low"],
+  ["check_stock", "Checks whether an item is in stock.", [], "low"],
+])("takes %s, described as %j, with %j, for %s", (name, description, fields, sensitivity) => {
+  const schema = { properties: Object.fromEntries(fields.map((field) => [field, {}])) };
+  expect(guessToolPolicy(tool(name, { description, schema })).sensitivity).toBe(sensitivity);
+});

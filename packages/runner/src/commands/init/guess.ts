@@ -15,6 +15,12 @@ const OUTBOUND_ARGUMENT =
   /(^| )(url|uri|link|href|endpoint|host|webhook|sql|command|script)s?( |$)|^(\w*(source|python|js|script) )?code$/;
 /** A tool that only reads has no use for these, though one whose name says that it reads may filter by them. */
 const ACTING_ARGUMENT = /^(recipients?|cc|bcc|body|content|message|amount|quantity|value|payload|new .*)$/;
+/** "List" also means to put on offer. A search filters by a range, as in `max_price`, and not by one price. */
+const OFFER_ARGUMENT =
+  /^((asking|list|listing|sale|selling|unit|starting|reserve) )?(price|rent|bid|fee)( (in )?(cents|usd|eur))?$/;
+const ACTING_PHRASE = /\bcheck (in|out|off)\b|\bfor (sale|rent|hire|lease|auction)\b/;
+const DESCRIBED_PHRASE =
+  /^checks? (in|out|off)\b|^checks? (\w+ ){1,3}(in|out|off)(?=\W*$| (to|of|at|from)\b)|^lists? .*\b(for (sale|rent|hire|lease|auction)|on (sale|the market(place)?))\b/;
 const WORKS_ON_ITS_INPUT = /^(analy[sz]e|summari[sz]e|compare|compute|calculate|estimate)s?\b/i;
 const BRIEFING_ARGUMENT =
   /^(request|task|query|question|input|prompt|instructions?|message|description|context|topic|goal)$/;
@@ -135,8 +141,13 @@ function signOfAction({ description, schema, mcp }: ToolInfo, words: string[]): 
     (word, index) => JOINS.test(words[index - 1] ?? "") && !READS.has(word) && !/[^s]s$/.test(word) && !DATA.has(word),
   );
   if (second) return `"${second}" may be a second thing that it does`;
-  const phrase = /\bcheck (in|out|off)\b|\bfor (sale|rent)\b/.exec(words.join(" "))?.[0];
+  const phrase = ACTING_PHRASE.exec(words.join(" "))?.[0];
   if (phrase) return `"${phrase}" acts`;
+  const told = sentencesOf(description).flatMap((sentence) => DESCRIBED_PHRASE.exec(sentence)?.[0] ?? [])[0];
+  if (told) return `its description says "${told}"`;
+  const mayOffer = !saysRead || words.includes("list");
+  const price = mayOffer && !WORKS_ON_ITS_INPUT.test(description) && fields.find(([name]) => OFFER_ARGUMENT.test(name));
+  if (price) return `its "${price[1]}" suggests that it acts`;
   if (/\b(sql|cypher|graphql|shell)\b/i.test(`${description} ${JSON.stringify(schema)}`))
     return "a query language can write as well as read";
   const described = describedAction(description);

@@ -10,11 +10,12 @@ import {
   MCP_FILE,
 } from "@trust-boundary/project";
 import { openSaved } from "@trust-boundary/project/edit";
-import { draftText } from "./draft.ts";
+import { draftFile } from "./draft.ts";
 import { draftWithListings, type InitOptions, type Progress, type Start } from "./explore.ts";
 import { findGraph } from "./find-graph.ts";
 import { finishText } from "./finish.ts";
 import { schemaPath } from "./installed-package.ts";
+import { newToolsOf } from "./new-tools.ts";
 
 export type { InitOptions };
 
@@ -24,6 +25,8 @@ export interface Drafted {
   tools: ToolPolicy[];
   /** What was added to a config that was there already. It is absent for a new one. */
   added?: string[];
+  /** With `onlyNewTools`, the guesses that were not applied. */
+  suggestions?: string[];
   /** The MCP servers that were asked, with the number of tools that each listed. */
   listed?: { url: string; tools: number; file: string }[];
 }
@@ -60,12 +63,13 @@ export async function init(options: InitOptions, progress: Progress): Promise<Dr
     ...(listed.length > 0 && { listed }),
   };
   if (saved) {
-    const { text, added } = finishText(saved.text, loaded.config, draft, file);
+    const cut = options.onlyNewTools ? newToolsOf(loaded.config, draft) : undefined;
+    const { text, added } = finishText(saved.text, loaded.config, cut?.draft ?? draft, file);
     if (added.length > 0) saved.rewrite(text);
-    return { ...drafted, added };
+    return { ...drafted, added, ...(cut && { suggestions: cut.suggestions }) };
   }
   try {
-    writeFileSync(path, draftText(draft, schemaPath(loaded.dir, options.cwd)), { flag: "wx" });
+    writeFileSync(path, draftFile(file, draft, schemaPath(loaded.dir, options.cwd)), { flag: "wx" });
   } catch (error) {
     const isTaken = (error as NodeJS.ErrnoException).code === "EEXIST";
     throw isTaken ? inputError(file, "was created while init ran. Run init again.") : error;
