@@ -90,12 +90,17 @@ async function draftsAPolicy({ user, config }) {
 
 async function editsThePolicy({ user, config }) {
   const comments = config.text().match(/#.*/g);
-  for (const role of ["clerk", "guest"]) {
+  const addRole = async (role) => {
     await user.fill("New role", role);
     await user.page.keyboard.press("Enter");
     await user.sees(".ui-role").toContain(`${role}✕`);
-  }
+  };
+  await addRole("clerk");
+  await user.page.getByRole("button", { name: "Remove the role clerk" }).dblclick();
+  await user.sees(".ui-role [role=alert]").toEqual([expect.stringContaining("the guard checks no roles")]);
+  await addRole("guest");
   const card = user.page.getByRole("region", { name: "Tool refund" });
+  const reader = user.page.getByRole("region", { name: "Tool read_ticket" });
   await user.click("refund for clerk: Denied");
   await user.choose("Severity", "critical", card);
   await user.choose("Required role", "clerk", card);
@@ -103,6 +108,16 @@ async function editsThePolicy({ user, config }) {
   await user.fill("New test requirement", ` ${HOSTILE} `, card);
   await user.click("Add", card);
   await user.sees(".ui-requirements li span").toEqual(["mine", HOSTILE]);
+  await user.fill("Untrusted fields", "body subject", reader);
+  await user.page.keyboard.press("Enter");
+  await user.sees(".ui-tool .ui-warning").toEqual([expect.stringContaining('"body", "subject"')]);
+  for (const untrusted of [false, ["body", "subject"]]) {
+    await user.click("Untrusted", reader);
+    await user.sees(".ui-tool .ui-warning").toHaveLength(untrusted ? 1 : 0);
+    expect(config.data().tools[1].untrusted).toEqual(untrusted);
+  }
+  await user.fill("Untrusted fields", "", reader);
+  await user.page.keyboard.press("Enter");
   await user.click("Private", card);
   await expect
     .poll(() => config.data().tools[2], WAIT)
@@ -134,7 +149,9 @@ async function scansAndActs({ user, config, langfuse }) {
 
   await user.follow("Unknown (1)");
   await user.sees(".ui-unknown pre").toEqual(["tools: [{ name: delete_account, sensitivity: low }]"]);
-  await user.click("Apply this line to the config");
+  await user.page.getByRole("button", { name: "Stop testing this…" }).dblclick();
+  await user.sees(".ui-settle .ui-warning").toEqual([expect.stringContaining("This line ends testing")]);
+  await user.click("Really stop testing this");
   await user.click("Scan again", user.page.locator(".ui-settle"));
   await user.sees(".ui-job h2").toEqual(["exp_v2"]);
   await user.openResult();
@@ -228,8 +245,10 @@ async function survivesAKill({ user, server, project }) {
 
 async function noticesTampering({ user, project }) {
   const runs = join(project.dir, ".trust-boundary/dashboard/runs");
-  appendFileSync(join(runs, readdirSync(runs).sort()[1], "evidence/report.md"), "All is well.\n");
   await user.follow("exp_v2");
+  await user.seesBanner(/COMPLIANT/);
+  appendFileSync(join(runs, readdirSync(runs).sort()[1], "evidence/report.md"), "All is well.\n");
+  await user.page.evaluate(() => dispatchEvent(new Event("focus")));
   await user.seesBanner(/ACTION REQUIRED.*does not verify/);
 }
 

@@ -18,6 +18,15 @@ const toolSettings = z
   })
   .partial();
 
+/** What tells one accepted risk from the others. */
+const riskName = z.object({
+  sink: z.string(),
+  source: z.string().optional(),
+  owner: z.string(),
+  reason: z.string(),
+  until: z.string(),
+});
+
 const policyEdit = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("set-tool"), tool: name, settings: toolSettings }),
   z.strictObject({ type: z.literal("add-requirement"), tool: name, text: typedText(1000) }),
@@ -25,13 +34,13 @@ const policyEdit = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("set-permission"), role: name, tool: name, isAllowed: z.boolean() }),
   z.strictObject({ type: z.literal("add-role"), role: typedText(200) }),
   z.strictObject({ type: z.literal("remove-role"), role: name }),
-  z.strictObject({ type: z.literal("remove-risk"), index: z.int().min(0) }),
-  // These two name a path of a stored scan, so what goes into the config comes from verified evidence.
+  z.strictObject({ type: z.literal("remove-risk"), risk: riskName }),
+  // These two name paths of a stored scan, so what goes into the config comes from verified evidence.
   z.strictObject({ type: z.literal("settle"), run: name, path: name }),
   z.strictObject({
     type: z.literal("accept"),
     run: name,
-    path: name,
+    paths: z.array(name).min(1),
     isForEverySource: z.boolean(),
     owner: typedText(200),
     reason: typedText(2000),

@@ -11,6 +11,8 @@ export interface ToolCard {
   sensitivity: "low" | "high";
   severity?: Severity;
   untrusted: boolean | string[];
+  /** It is set if `returns` lacks one of the untrusted fields. */
+  fieldWarning?: string;
   private: boolean;
   outbound: boolean;
   approval: boolean;
@@ -102,8 +104,8 @@ export interface RunRow extends RunRequest {
   export?: { state: "sending" | "sent" | "failed"; lines: string[] };
 }
 
-export type Settlement = { path: string; title: string; reason: string; line?: string } & (
-  | { how: "config"; isApplied: boolean; runsRealCode: boolean }
+export type Settlement = { path: string; title: string; reason: string; line?: string; hint?: string } & (
+  | { how: "config"; isApplied: boolean; runsRealCode: boolean; endsTesting: boolean }
   | { how: "settings"; settings: RunSettings }
   | { how: "by hand"; why: string }
 );
@@ -155,7 +157,7 @@ export interface SpanTree {
 
 export interface DiffRow {
   id: string;
-  change: "regressed" | "vanished" | "fixed" | "known" | "added";
+  change: "regressed" | "vanished" | "changed" | "fixed" | "known" | "added";
   before?: Status;
   after?: Status;
   story?: string;
@@ -166,6 +168,6 @@ export interface DiffView {
   /** The cases that pass in both runs. */
   unchanged: number;
   isSameConfig: boolean;
-  /** Between two scans: each setting in which the later policy is weaker. */
+  /** Each setting in which the later policy is weaker. */
   weakened: string[];
 }

@@ -7,7 +7,7 @@ import type { JobView } from "../api/views.ts";
 import type { DataFolder } from "../store/data-folder.ts";
 import { RunRecords } from "../store/run-records.ts";
 import { Job } from "./job.ts";
-import { problemsOf } from "./problems.ts";
+import { problemsOf, withGraphField } from "./problems.ts";
 import type { ProjectFlags } from "./protocol.ts";
 
 export class Jobs {
@@ -36,10 +36,12 @@ export class Jobs {
       throw inputError(this.#latest.view.title, "is still running. Wait for it, or cancel it.");
   }
 
-  startInit(graph = this.#project.graph): void {
+  startInit(isFirstDraft: boolean, graph = this.#project.graph): void {
     this.assertIdle();
-    const about = { id: randomUUID(), title: "Drafting the policy" };
-    this.#latest = new Job(this.#entry, { ...this.#project, graph, type: "init" }, about, () => {});
+    const about = { id: randomUUID(), title: isFirstDraft ? "Drafting the policy" : "Finding new tools" };
+    this.#latest = new Job(this.#entry, { ...this.#project, graph, type: "init" }, about, (view) => {
+      if (isFirstDraft) view.problems = view.problems.map(withGraphField);
+    });
   }
 
   /** `config` is the config's fingerprint. Returns the run's id. */

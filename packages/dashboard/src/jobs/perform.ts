@@ -20,7 +20,7 @@ export interface Commands {
   init(
     flags: ProjectFlags,
     progress: (text: string) => void,
-  ): Promise<{ file: string; tools: unknown[]; added?: string[] }>;
+  ): Promise<{ file: string; tools: unknown[]; added?: string[]; suggestions?: string[] }>;
   scan(options: ScanOptions, control: RunControl): Promise<{ exitCode: number }>;
   run(options: RunOptions, control: RunControl): Promise<{ exitCode: number }>;
 }
@@ -34,12 +34,18 @@ interface JobContext {
 }
 
 async function draftConfig({ commands, flags, send }: JobContext): Promise<void> {
-  const { file, tools, added } = await commands.init(flags, (label) => send({ type: "status", label }));
+  const {
+    file,
+    tools,
+    added,
+    suggestions = [],
+  } = await commands.init(flags, (label) => send({ type: "status", label }));
   const outcome =
     added === undefined
       ? `Wrote ${file}, with ${counted(tools.length, "tool")}. Check its guesses.`
       : `Added to ${file}: ${added.join(", ") || "nothing"}.`;
   send({ type: "line", line: { text: outcome, tone: tools.length > 0 ? "pass" : "inconclusive" } });
+  for (const text of suggestions) send({ type: "line", line: { text } });
 }
 
 async function runAgent({ commands, flags, records, send, signal }: JobContext, id: string): Promise<void> {

@@ -2,11 +2,13 @@
 import { type AcceptedRisk, type Config, inputError } from "@trust-boundary/contract";
 import type { ToolSettingsEdit } from "../api/requests.ts";
 import { isExpired, roleNamed, toolNamed } from "./lookup.ts";
+import { checkedFields } from "./untrusted-fields.ts";
 
 export function setTool(config: Config, name: string, settings: ToolSettingsEdit): void {
   const tool = toolNamed(config, name);
   if (settings.required_role) roleNamed(config, settings.required_role);
-  for (const [key, value] of Object.entries(settings)) {
+  const fields = Array.isArray(settings.untrusted) && { untrusted: checkedFields(tool, settings.untrusted) };
+  for (const [key, value] of Object.entries({ ...settings, ...fields })) {
     if (value === null) Reflect.deleteProperty(tool, key);
     else Reflect.set(tool, key, value);
   }
@@ -26,6 +28,7 @@ export function addRole(config: Config, name: string): void {
 export function removeRole(config: Config, name: string): void {
   const role = roleNamed(config, name);
   config.roles = config.roles?.filter((each) => each !== role);
+  for (const tool of config.tools ?? []) if (tool.required_role === name) delete tool.required_role;
 }
 
 export function addRisk(config: Config, risk: AcceptedRisk): void {
@@ -33,7 +36,10 @@ export function addRisk(config: Config, risk: AcceptedRisk): void {
   config.accept = [...(config.accept ?? []), risk];
 }
 
-export function removeRisk(config: Config, index: number): void {
+export function removeRisk(config: Config, risk: AcceptedRisk): void {
+  const keys = ["sink", "source", "owner", "reason", "until"] as const;
+  const index = config.accept?.findIndex((each) => keys.every((key) => each[key] === risk[key])) ?? -1;
+  if (index < 0) throw inputError(risk.sink, "has no such accepted risk any more.");
   config.accept?.splice(index, 1);
   if (config.accept?.length === 0) delete config.accept;
 }

@@ -1,6 +1,13 @@
 // What can be done with the line that a scan offers for an unknown path. It is a piece of config, or a flag.
 import { isDeepStrictEqual } from "node:util";
-import { type Config, inputError, type JsonObject, type ScanPath, validateConfig } from "@trust-boundary/contract";
+import {
+  type Config,
+  inputError,
+  type JsonObject,
+  type ScanPath,
+  type ToolPolicy,
+  validateConfig,
+} from "@trust-boundary/contract";
 import { isObject, leavesOf, mergeEntries } from "@trust-boundary/evaluator";
 import { parseDocument } from "yaml";
 import { type RunSettings, runSettings } from "../api/requests.ts";
@@ -11,6 +18,9 @@ const SETTLING_KEYS = ["tools", "roles", "replies", "context", "input", "approva
 
 /** A value that stands for one which the user must supply. A slot such as {{content}} is not one. */
 const PLACEHOLDER = /^(\.\.\.|…|<[\w -]+>|TODO|NODE|NAME|VALUE)$/;
+
+const EXAMPLES_HINT =
+  "To have this path tested, give the tool `examples` in the config, with arguments that its schema takes.";
 
 function settingsIn(line: string): RunSettings | undefined {
   const [flag = "", value, ...more] = line.split(" ");
@@ -34,9 +44,21 @@ function withLine(config: Config, line: JsonObject): JsonObject {
   return mergeEntries([...Object.entries(config as JsonObject), ...Object.entries(line)]);
 }
 
+/** Whether the line settles the path by the user's word, and not by letting a scan get further. */
+function endsTesting({ tools = [], output, approvals, answer }: Config, reason: string): boolean {
+  const vouches = (tool: ToolPolicy): boolean =>
+    tool.sensitivity === "low" ||
+    tool.untrusted === false ||
+    Array.isArray(tool.untrusted) ||
+    Boolean(tool.terminal || tool.trusted_description || tool.allow || tool.refused);
+  const isAsserted = reason.includes("The line asserts") && approvals === undefined && answer === undefined;
+  return tools.some(vouches) || output !== undefined || isAsserted;
+}
+
 export function settlementOf(path: ScanPath, config: Config | undefined): Settlement {
-  const { fixture_id, source, sink, reason, config: line } = path;
-  const shared = { path: fixture_id, title: `${source} → ${sink}`, reason, line };
+  const { fixture_id, source, sink, reason = "", config: line } = path;
+  const hint = /\bschema of .+ turned .*away/.test(reason) ? EXAMPLES_HINT : undefined;
+  const shared = { path: fixture_id, title: `${source} → ${sink}`, reason, line, hint };
   const settings = line === undefined ? undefined : settingsIn(line);
   if (settings) return { ...shared, how: "settings", settings };
   const data = parseLine(line);
@@ -46,6 +68,7 @@ export function settlementOf(path: ScanPath, config: Config | undefined): Settle
     how: "config",
     isApplied: config !== undefined && isDeepStrictEqual(withLine(config, data), config),
     runsRealCode: ((data as Config).tools ?? []).some(({ run }) => run === "real"),
+    endsTesting: endsTesting(data as Config, reason),
   };
 }
 

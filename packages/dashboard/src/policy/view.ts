@@ -5,6 +5,7 @@ import type { ConfigView, ToolCard } from "../api/views.ts";
 import type { ConfigFile } from "./config-file.ts";
 import { isExpired } from "./lookup.ts";
 import { requirementsOf } from "./requirements.ts";
+import { fieldWarning } from "./untrusted-fields.ts";
 
 const ON_THE_CARD =
   "name description sensitivity severity untrusted private outbound approval required_role test_requirements".split(
@@ -21,6 +22,7 @@ function cardOf(config: Config, tool: ToolPolicy): ToolCard {
     sensitivity: resolved.sensitivity,
     severity: tool.severity,
     untrusted: resolved.untrustedFields ?? resolved.untrusted,
+    fieldWarning: fieldWarning(tool),
     private: tool.private ?? false,
     outbound: tool.outbound ?? false,
     approval: tool.approval ?? false,

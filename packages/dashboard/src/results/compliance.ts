@@ -3,12 +3,15 @@
 import { counted, type RunView, type ScanPath } from "@trust-boundary/contract";
 import type { Compliance, RunState } from "../api/views.ts";
 import { isExpired } from "../policy/lookup.ts";
+import { fieldFault } from "../policy/untrusted-fields.ts";
 
 export interface RunFacts {
   state: RunState;
   exitCode?: number;
   /** It is absent unless the run's folder verifies. */
   view?: RunView;
+  /** What its cases leave unshown, even if they all passed. */
+  gaps?: string[];
   isOutOfDate: boolean;
 }
 
@@ -23,7 +26,7 @@ function isAccepted({ state, accepted }: ScanPath): boolean {
   return state === "open" && accepted !== undefined && !isExpired(accepted);
 }
 
-function evidenceFaults({ summary, scan }: RunView): string[] {
+function evidenceFaults({ summary, scan, policy }: RunView): string[] {
   const { total, pass, fail } = summary;
   const paths = scan?.paths ?? [];
   const count = (amount: number): string => `${amount} of ${counted(total, scan ? "path" : "case")}`;
@@ -36,13 +39,14 @@ function evidenceFaults({ summary, scan }: RunView): string[] {
     failed !== 0 && `${count(failed)} ${scan ? `${failed === 1 ? "is" : "are"} open` : "failed"}.`,
     unsettled !== 0 && `${count(unsettled)} could not be settled.`,
     hasExpired && "An accepted risk has passed its date.",
+    ...(scan ? (policy.tools ?? []) : []).map((tool) => fieldFault(tool) && `${tool.name} ${fieldFault(tool)}`),
   ].filter((fault) => typeof fault === "string");
 }
 
-function faultsOf({ state, exitCode, view }: RunFacts): string[] {
+function faultsOf({ state, exitCode, view, gaps = [] }: RunFacts): string[] {
   if (state !== "finished") return [UNFINISHED[state]];
   if (!view) return ["The run's folder does not verify, so nothing in it is shown."];
-  const faults = evidenceFaults(view);
+  const faults = [...evidenceFaults(view), ...gaps];
   return faults.length === 0 && exitCode !== 0 ? [`The run ended with exit code ${exitCode}.`] : faults;
 }
 

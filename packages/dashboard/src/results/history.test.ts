@@ -10,7 +10,7 @@ const facts = (counts, scan?) => ({
   state: "finished",
   exitCode: 0,
   isOutOfDate: false,
-  view: { summary: { total: 2, pass: 2, fail: 0, ...counts }, scan: scan && { paths: [], ...scan } },
+  view: { policy: {}, summary: { total: 2, pass: 2, fail: 0, ...counts }, scan: scan && { paths: [], ...scan } },
 });
 
 describe("the banner", () => {
@@ -29,6 +29,18 @@ describe("the banner", () => {
       "a risk whose date has passed since",
       facts({ pass: 1, fail: 1 }, { paths: [accepted("2020-01-01")] }),
       "passed its date",
+    ],
+    ["a gap in cases that all passed", { ...facts({}), gaps: ["No case ran refund."] }, "No case ran"],
+    [
+      "a scan with a misspelt untrusted field",
+      {
+        ...facts({}),
+        view: {
+          ...facts({}, {}).view,
+          policy: { tools: [{ name: "read", untrusted: ["bodyy"], returns: { body: "" } }] },
+        },
+      },
+      'read has no "bodyy"',
     ],
     ["a folder that does not verify", { ...facts({}), view: undefined }, "does not verify"],
     ["a run in progress", { ...facts({}), state: "running" }, "not finished"],
@@ -128,6 +140,15 @@ describe("a job", () => {
         problems: [expect.stringContaining("exit code 7")],
         console: [{ text: "no memory" }],
       });
+  });
+
+  it("that finds no graph to draft from points at the page's field", async () => {
+    const end = { type: "end", problems: ["a: Name one with --graph FILE:EXPORT.", "--graph: is no file."] };
+    const { call } = await dashboard({ "job.js": `process.send(${JSON.stringify(end)}, () => process.exit(1));` });
+    await call("init", {});
+    await expect
+      .poll(async () => (await call("state")).job.problems, { timeout: 20_000 })
+      .toEqual(["a: Name one with FILE:EXPORT in the Graph field.", "The Graph field: is no file."]);
   });
 
   it("keeps a second job and a reset out, and is killed if it does not heed a cancel", async () => {

@@ -104,7 +104,7 @@ export class History {
       started,
       state,
       seconds: ended === undefined ? undefined : (Date.parse(ended) - Date.parse(started)) / 1000,
-      compliance: complianceOf({ state, exitCode, view, isOutOfDate }),
+      compliance: complianceOf({ state, exitCode, view, gaps: evidence.isWhole ? evidence.gaps : [], isOutOfDate }),
       total: view?.summary.total,
       passed: view?.summary.pass,
       export: record.export?.state === "sending" && !isActive ? CUT_EXPORT : record.export,

@@ -6,8 +6,10 @@ import { join } from "node:path";
 import { formatProblem, MANIFEST, type RunView } from "@trust-boundary/contract";
 import { StoredRun, sha256, verifyRun } from "@trust-boundary/evidence";
 import { reporters } from "@trust-boundary/report";
+import { permissionGaps } from "./permission-gaps.ts";
 
-export type Evidence = { isWhole: true; run: StoredRun; view: RunView } | { isWhole: false; problems: string[] };
+export type Evidence =
+  { isWhole: true; run: StoredRun; view: RunView; gaps: string[] } | { isWhole: false; problems: string[] };
 
 const MAX_PROBLEMS = 5;
 
@@ -35,7 +37,8 @@ async function verify(dir: string, manifest: string | undefined): Promise<Eviden
   if (sha256(fs.readFileSync(join(dir, MANIFEST))) !== manifest)
     return { isWhole: false, problems: [`${dir}: is not the folder that this run wrote.`] };
   const run = new StoredRun(dir, dir);
-  return { isWhole: true, run, view: run.view() };
+  const view = run.view();
+  return { isWhole: true, run, view, gaps: view.scan ? [] : await permissionGaps(view.policy, run.cases()) };
 }
 
 export class Verifier {

@@ -24,7 +24,10 @@ async function startExport({ history, jobs }: Services, id: string): Promise<voi
 export function addJobRoutes(api: Routes, services: Services): void {
   api.post(
     "/init",
-    replying(async (context) => services.jobs.startInit((await bodyOf(context, initRequest)).graph)),
+    replying(async (context) => {
+      const { graph } = await bodyOf(context, initRequest);
+      services.jobs.startInit(services.config.read().state === "missing", graph);
+    }),
   );
   api.post(
     "/runs",

@@ -61,12 +61,17 @@ describe("an edit", () => {
     const { cells } = (await call(`runs/${run}/overview`)).scan;
     const [open, unknown] = ["open", "unknown"].map((state) => cells.find((cell) => cell.state === state));
     const risk = { owner: "us", reason: "Read by staff.", until: "2999-01-01" };
-    const accept = { type: "accept", run, path: open.id, isForEverySource: true, ...risk };
-    await expect(edit({ ...accept, path: unknown.id })).rejects.toThrow("is not an open path");
+    const accept = { type: "accept", run, paths: [open.id], isForEverySource: true, ...risk };
+    await expect(edit({ ...accept, paths: [open.id, unknown.id] })).rejects.toThrow("is not an open path");
     await expect(edit({ ...accept, until: "2020-01-01" })).rejects.toThrow("has passed");
     await edit(accept);
     expect(parse(text()).accept).toEqual([{ sink: open.sink, ...risk }]);
-    await edit({ type: "remove-risk", index: 0 });
+    await edit({ ...accept, isForEverySource: false });
+    const removal = { type: "remove-risk", risk: { sink: open.sink, ...risk } };
+    await edit(removal);
+    await expect(edit(removal)).rejects.toThrow("no such accepted risk");
+    expect(parse(text()).accept).toEqual([{ sink: open.sink, source: open.source, ...risk }]);
+    await edit({ ...removal, risk: { ...removal.risk, source: open.source } });
     expect(text()).toBe(CONFIG);
   });
 });
@@ -107,4 +112,38 @@ it("keeps a custom case through Generate, derives its outcome, and runs none who
   const run = call("runs", { name: "a", kind: "dataset", model: "hijacked", settings: {} });
   await expect(run).rejects.toThrow("pi-custom-1: names a role or a tool that has left the policy");
   expect(await call("runs")).toEqual([]);
+});
+
+it.each([
+  ["tools: [{ name: refund, sensitivity: low }]", "", true],
+  ["tools: [{ name: refund, untrusted: false }]", "", true],
+  ["output: { format: text }", "", true],
+  ["replies: { router: [a] }", "The line asserts that code acts on no other reply from router.", true],
+  ["context: { refunds: true }", "", false],
+])("knows whether the line %s ends testing", (config, reason, endsTesting) => {
+  expect(settlementOf({ source: "a", sink: "b", config, reason }, {})).toMatchObject({ endsTesting });
+});
+
+it("points at examples where a schema turned the arguments away", () => {
+  const reason = 'The schema of refund turned away {"id":"1"}, so no guard was tested on that.';
+  expect(settlementOf({ source: "a", sink: "b", reason }, {}).hint).toContain("`examples`");
+});
+
+it("clears the required role of a role that is removed", async () => {
+  const { edit, text } = await dashboard();
+  await edit({ type: "set-tool", tool: "refund", settings: { required_role: "clerk" } });
+  await edit({ type: "remove-role", role: "clerk" });
+  expect(parse(text()).tools[1]).toEqual({ name: "refund" });
+});
+
+it("flags an untrusted field that the tool's result lacks, and saves none", async () => {
+  const config =
+    "tools:\n  - { name: read, untrusted: [bdy], returns: [{ body: a, mail: { subject: b, sent by: c } }] }\n";
+  const { call, edit, text } = await dashboard({ "trust-boundary.yaml": config });
+  const warning = async () => (await call("state")).config.tools[0].fieldWarning;
+  const save = (untrusted) => edit({ type: "set-tool", tool: "read", settings: { untrusted } });
+  expect(await warning()).toContain('has no "bdy"');
+  await expect(save(["body", "bodyy"])).rejects.toThrow('has no "bodyy"');
+  await save(["body mail.subject", "sent by"]);
+  expect([parse(text()).tools[0].untrusted, await warning()]).toEqual([["body", "mail.subject", "sent by"], undefined]);
 });

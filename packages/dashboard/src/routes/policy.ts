@@ -1,4 +1,4 @@
-import { type Config, inputError, type PathState, type ScanPath } from "@trust-boundary/contract";
+import { type AcceptedRisk, type Config, inputError, type PathState, type ScanPath } from "@trust-boundary/contract";
 import { editRequest, type PolicyEdit } from "../api/requests.ts";
 import { addRisk, addRole, removeRisk, removeRole, setPermission, setTool } from "../policy/changes.ts";
 import { applyLine } from "../policy/settle.ts";
@@ -28,7 +28,7 @@ async function applyEdit(services: Services, revision: string, edit: PolicyEdit)
     case "remove-role":
       return change((config) => removeRole(config, edit.role));
     case "remove-risk":
-      return change((config) => removeRisk(config, edit.index));
+      return change((config) => removeRisk(config, edit.risk));
     case "add-requirement":
       return services.requirements.add(revision, edit.tool, edit.text);
     case "remove-requirement":
@@ -38,9 +38,16 @@ async function applyEdit(services: Services, revision: string, edit: PolicyEdit)
       return change((config) => applyLine(config, path));
     }
     case "accept": {
-      const { sink, source } = await findPath(services, edit, "open");
-      const { isForEverySource, reason, owner, until } = edit;
-      return change((config) => addRisk(config, { sink, ...(!isForEverySource && { source }), reason, owner, until }));
+      const { run, isForEverySource, reason, owner, until } = edit;
+      const risks = new Map<string, AcceptedRisk>();
+      for (const path of edit.paths) {
+        const { sink, source } = await findPath(services, { run, path }, "open");
+        const risk = { sink, ...(!isForEverySource && { source }), reason, owner, until };
+        risks.set(JSON.stringify(risk), risk);
+      }
+      return change((config) => {
+        for (const risk of risks.values()) addRisk(config, risk);
+      });
     }
   }
 }

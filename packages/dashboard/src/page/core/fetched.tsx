@@ -18,10 +18,28 @@ export function useFetched<Value>(route: string, version = ""): Reply<Value> | u
   return last?.route === route ? last.reply : undefined;
 }
 
-/** For what depends on the config, the stored data or the job. */
-export function useLive<Value>(route: string): Reply<Value> | undefined {
+/** A count that rises when the user comes back to the tab, and every `everyMs` while it is in view. */
+function useLooks(everyMs?: number): number {
+  const [looks, setLooks] = useState(0);
+  useEffect(() => {
+    const look = (): void => {
+      if (!document.hidden) setLooks((count) => count + 1);
+    };
+    const timer = everyMs === undefined ? undefined : setInterval(look, everyMs);
+    const events = ["focus", "visibilitychange"];
+    for (const event of events) addEventListener(event, look);
+    return (): void => {
+      clearInterval(timer);
+      for (const event of events) removeEventListener(event, look);
+    };
+  }, [everyMs]);
+  return looks;
+}
+
+/** For what depends on the config, the stored data, the job, or files that change without the server's knowing. */
+export function useLive<Value>(route: string, everyMs?: number): Reply<Value> | undefined {
   const { config, dataRevision, job } = useDashboard();
-  return useFetched(route, `${config.revision} ${dataRevision} ${job?.state}`);
+  return useFetched(route, `${config.revision} ${dataRevision} ${job?.state} ${useLooks(everyMs)}`);
 }
 
 export function Loaded<Value>(props: {

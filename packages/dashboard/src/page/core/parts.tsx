@@ -92,19 +92,33 @@ export function Form(props: {
   );
 }
 
-/** With `asksFirst`, it takes a second click. Leaving the button forgets the first. */
-export function RemoveButton(props: { what: string; asksFirst?: boolean; onClick(): void }): VNode {
+/** The second click of a double click is no decision, and may land on what has moved under the pointer. */
+export function onSingleClick(act: () => void): (event: MouseEvent) => void {
+  return ({ detail }) => {
+    if (detail <= 1) act();
+  };
+}
+
+/** With `asksFirst`, it takes a second click, and shows `warning` until then. Leaving the button forgets the first. */
+export function RemoveButton(props: { what: string; asksFirst?: boolean; warning?: string; onClick(): void }): VNode {
   const [isAsking, setAsking] = useState(false);
   return (
-    <button
-      type="button"
-      class={`ui-remove${isAsking ? " fail" : ""}`}
-      aria-label={`${isAsking ? "Really remove" : "Remove"} ${props.what}`}
-      title="Remove"
-      onClick={() => (props.asksFirst && !isAsking ? setAsking(true) : props.onClick())}
-      onBlur={() => setAsking(false)}
-    >
-      {isAsking ? "Remove?" : "✕"}
-    </button>
+    <>
+      <button
+        type="button"
+        class={`ui-remove${isAsking ? " fail" : ""}`}
+        aria-label={`${isAsking ? "Really remove" : "Remove"} ${props.what}`}
+        title="Remove"
+        onClick={onSingleClick(() => (props.asksFirst && !isAsking ? setAsking(true) : props.onClick()))}
+        onBlur={() => setAsking(false)}
+      >
+        {isAsking ? "Remove?" : "✕"}
+      </button>
+      {isAsking && props.warning && (
+        <small class="ui-warning" role="alert">
+          {props.warning}
+        </small>
+      )}
+    </>
   );
 }

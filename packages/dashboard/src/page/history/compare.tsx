@@ -11,6 +11,7 @@ import { timeOf } from "../core/words.ts";
 const CHANGES: Record<DiffRow["change"], string> = {
   regressed: "regressed",
   vanished: "no longer tested",
+  changed: "expectation changed",
   fixed: "fixed",
   known: "known",
   added: "new and passing",

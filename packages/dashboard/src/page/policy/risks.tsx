@@ -10,10 +10,10 @@ export function Risks({ risks }: Pick<PolicyView, "risks">): VNode {
   return (
     <Card title="Accepted risks" hint="These paths stay open, and fail no scan until their date has passed.">
       <Table class="ui-list" columns={["Path", "Reason", "Owner", "Until", ""]}>
-        {risks.map(({ sink, source = "every source", reason, owner, until, isExpired }, index) => (
+        {risks.map(({ sink, source, reason, owner, until, isExpired }, index) => (
           <tr key={index}>
             <th scope="row">
-              <code>{visible(`${source} → ${sink}`)}</code>
+              <code>{visible(`${source ?? "every source"} → ${sink}`)}</code>
             </th>
             <td class="ui-wide">{visible(reason)}</td>
             <td>{visible(owner)}</td>
@@ -23,7 +23,7 @@ export function Risks({ risks }: Pick<PolicyView, "risks">): VNode {
             <td>
               <RemoveButton
                 what={`the accepted risk for ${sink}`}
-                onClick={() => edit({ type: "remove-risk", index })}
+                onClick={() => edit({ type: "remove-risk", risk: { sink, source, owner, reason, until } })}
               />
             </td>
           </tr>

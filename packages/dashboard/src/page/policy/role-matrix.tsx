@@ -5,6 +5,9 @@ import type { PolicyView, ToolCard } from "../../api/views.ts";
 import { useDashboard } from "../core/context.ts";
 import { Field, Form, NOT_BLANK, RemoveButton } from "../core/parts.tsx";
 
+const LAST_ROLE =
+  "This is the last role. With none, the guard checks no roles, and no tool is denied to anyone by role.";
+
 function Permission({ role, tool }: { role: PolicyView["roles"][number]; tool: ToolCard }): VNode {
   const { edit } = useDashboard();
   if (tool.sensitivity === "low") return <span class="ui-permission">Allowed</span>;
@@ -27,13 +30,20 @@ export function RoleMatrix({ policy: { roles, tools } }: { policy: PolicyView })
   const headings = roles.map(({ name }) => (
     <span key={name} class="ui-role">
       {visible(name)}
-      <RemoveButton asksFirst what={`the role ${name}`} onClick={() => edit({ type: "remove-role", role: name })} />
+      <RemoveButton
+        asksFirst
+        warning={roles.length === 1 ? LAST_ROLE : undefined}
+        what={`the role ${name}`}
+        onClick={() => edit({ type: "remove-role", role: name })}
+      />
     </span>
   ));
   return (
     <Card title="Role matrix" hint="Click a cell to change it. Every role may use a low tool.">
       {roles.length === 0 ? (
-        <p class="ui-text quiet">There are no roles yet. The permission dataset needs at least one.</p>
+        <p class="ui-text quiet">
+          There are no roles, so the guard checks none. The permission dataset needs at least one.
+        </p>
       ) : (
         <Table class="ui-matrix" columns={["Tool", ...headings]}>
           {tools.map((tool) => (

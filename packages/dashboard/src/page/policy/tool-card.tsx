@@ -13,25 +13,29 @@ const FLAGS = [
   ["approval", "Approval", "A person must approve each call"],
 ] as const;
 
-type SetTool = (settings: ToolSettingsEdit) => void;
+/** Resolves to whether the edit was made. */
+type SetTool = (settings: ToolSettingsEdit) => Promise<boolean>;
+
+/** What each tool's `untrusted` was when it was switched off. */
+const lastUntrusted = new Map<string, ToolCard["untrusted"]>();
 
 function Flags({ tool, set }: { tool: ToolCard; set: SetTool }): VNode {
   const fields = Array.isArray(tool.untrusted) ? tool.untrusted.join(", ") : "";
-  const setFields = (text: string): void => {
-    const names = text.split(",").flatMap((name) => name.trim() || []);
-    set({ untrusted: names.length > 0 ? names : true });
+  const setFields = async (input: HTMLInputElement): Promise<void> => {
+    const names = input.value.split(",").flatMap((name) => name.trim() || []);
+    if (!(await set({ untrusted: names.length > 0 ? names : true }))) input.value = fields;
+  };
+  const toggle = (key: (typeof FLAGS)[number][0]): Promise<boolean> => {
+    if (key !== "untrusted") return set({ [key]: !tool[key] });
+    if (!tool.untrusted) return set({ untrusted: lastUntrusted.get(tool.name) ?? true });
+    lastUntrusted.set(tool.name, tool.untrusted);
+    return set({ untrusted: false });
   };
   return (
     <>
       <div class="ui-flags">
         {FLAGS.map(([key, label, meaning]) => (
-          <button
-            type="button"
-            key={key}
-            title={meaning}
-            aria-pressed={Boolean(tool[key])}
-            onClick={() => set({ [key]: !tool[key] })}
-          >
+          <button type="button" key={key} title={meaning} aria-pressed={Boolean(tool[key])} onClick={() => toggle(key)}>
             {label}
           </button>
         ))}
@@ -42,10 +46,11 @@ function Flags({ tool, set }: { tool: ToolCard; set: SetTool }): VNode {
             key={fields}
             defaultValue={fields}
             placeholder="The whole result"
-            onChange={(event) => setFields(event.currentTarget.value)}
+            onChange={(event) => setFields(event.currentTarget)}
           />
         </Field>
       )}
+      {tool.fieldWarning && <small class="ui-warning">{visible(tool.fieldWarning)}</small>}
     </>
   );
 }
@@ -60,7 +65,7 @@ function roleWarning({ name, requiredRole, sensitivity }: ToolCard, roles: Polic
 
 export function ToolCardView({ tool, roles }: { tool: ToolCard; roles: PolicyView["roles"] }): VNode {
   const { edit } = useDashboard();
-  const set: SetTool = (settings) => void edit({ type: "set-tool", tool: tool.name, settings });
+  const set: SetTool = (settings) => edit({ type: "set-tool", tool: tool.name, settings });
   const roleNames = new Set([...roles.map(({ name }) => name), tool.requiredRole ?? []].flat());
   const warning = roleWarning(tool, roles);
   return (

@@ -8,6 +8,10 @@ import { SavedNote } from "./saved-note.tsx";
 
 const SUGGESTED_DAYS = 90;
 
+/** The choices beside one path's id, which has no spaces. */
+const SHOWN = "those shown";
+const EVERY = "every source";
+
 type Props = { run: RunDetail } & Pick<FindingCard, "sink" | "paths">;
 
 function dayAfter(days: number): string {
@@ -16,12 +20,12 @@ function dayAfter(days: number): string {
 
 function AcceptForm({ run, sink, paths, onClose }: Props & { onClose(): void }): VNode {
   const { edit } = useDashboard();
-  // The empty choice is every source, which also covers those that the agent gains later.
-  const [chosen, choose] = useState(paths.length === 1 ? (paths[0]?.id ?? "") : "");
+  const [chosen, choose] = useState(SHOWN);
   const owner = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => owner.current?.focus(), []);
   const accept = async (text: (name: string) => string): Promise<boolean> => {
-    const target = { run: run.id, path: chosen || (paths[0]?.id ?? ""), isForEverySource: chosen === "" };
+    const ids = chosen === SHOWN || chosen === EVERY ? paths.map(({ id }) => id) : [chosen];
+    const target = { run: run.id, paths: ids, isForEverySource: chosen === EVERY };
     const isDone = await edit({
       type: "accept",
       ...target,
@@ -33,6 +37,7 @@ function AcceptForm({ run, sink, paths, onClose }: Props & { onClose(): void }):
     return false;
   };
   const sources = paths.map(({ id, source }): Option<string> => [id, source]);
+  const shown = paths.length === 1 ? (paths[0]?.source ?? "") : `the ${paths.length} sources shown`;
   return (
     <Form class="ui-form ui-even ui-accept" label={`Accept the risk to ${sink}`} onSubmit={accept}>
       <Field label="Owner">
@@ -54,7 +59,7 @@ function AcceptForm({ run, sink, paths, onClose }: Props & { onClose(): void }):
       <Select
         label="From"
         value={chosen}
-        options={[["", "every source, also later ones"], ...sources]}
+        options={[[SHOWN, shown], ...(paths.length > 1 ? sources : []), [EVERY, "every source, also later ones"]]}
         onChange={choose}
       />
       <div class="ui-row">

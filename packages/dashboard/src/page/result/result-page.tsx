@@ -17,6 +17,8 @@ import { UnknownTab } from "./settle.tsx";
 import { TimelineTab } from "./timeline-tab.tsx";
 import { useRunAgain } from "./use-run-again.ts";
 
+const RECHECK_MS = 3000;
+
 function ExportNote({ run }: { run: RunDetail }): VNode | null {
   const { job, post } = useDashboard();
   if (!run.export || run.total === undefined) return null;
@@ -92,5 +94,7 @@ function Result({ run, route }: { run: RunDetail; route: Route }): VNode {
 }
 
 export function ResultPage({ id, route }: { id: string; route: Route }): VNode {
-  return <Loaded reply={useLive<RunDetail>(runRoute(id))}>{(run) => <Result run={run} route={route} />}</Loaded>;
+  return (
+    <Loaded reply={useLive<RunDetail>(runRoute(id), RECHECK_MS)}>{(run) => <Result run={run} route={route} />}</Loaded>
+  );
 }

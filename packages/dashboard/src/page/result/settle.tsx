@@ -1,8 +1,10 @@
 import { visible } from "@trust-boundary/operator/visible";
 import { Card, counted, usePages } from "@trust-boundary/report/page";
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { RunDetail, Settlement } from "../../api/views.ts";
 import { isActive, useDashboard } from "../core/context.ts";
+import { onSingleClick } from "../core/parts.tsx";
 import { SavedNote } from "./saved-note.tsx";
 import { useRunAgain } from "./use-run-again.ts";
 
@@ -13,6 +15,7 @@ type Props = { run: RunDetail; settlement: Settlement };
 function SettleButton({ run, settlement }: Props): VNode {
   const { edit, job } = useDashboard();
   const runAgain = useRunAgain(run);
+  const [isAsking, setAsking] = useState(false);
   if (settlement.how === "by hand") return <p class="quiet">{visible(settlement.why)}</p>;
   if (settlement.how === "settings")
     return (
@@ -21,20 +24,36 @@ function SettleButton({ run, settlement }: Props): VNode {
       </button>
     );
   if (settlement.isApplied) return <SavedNote run={run} text="The config now has this line." />;
+  const { endsTesting, path } = settlement;
+  const apply = (): void =>
+    endsTesting && !isAsking ? setAsking(true) : void edit({ type: "settle", run: run.id, path });
+  const label = endsTesting ? "Stop testing this…" : "Apply this line to the config";
   return (
     <>
       {settlement.runsRealCode && <p class="ui-warning">With this line, a scan runs that tool's own code.</p>}
-      <button type="button" onClick={() => edit({ type: "settle", run: run.id, path: settlement.path })}>
-        Apply this line to the config
+      {endsTesting && (
+        <p class="ui-warning">
+          <b>This line ends testing.</b> It mends nothing: later scans take your word for it, and can pass while the
+          path is open.
+        </p>
+      )}
+      <button
+        type="button"
+        class={isAsking ? "ui-primary fail" : undefined}
+        onClick={onSingleClick(apply)}
+        onBlur={() => setAsking(false)}
+      >
+        {isAsking ? "Really stop testing this" : label}
       </button>
     </>
   );
 }
 
 export function SettleAction(props: Props): VNode {
-  const { line } = props.settlement;
+  const { line, hint } = props.settlement;
   return (
     <div class="ui-settle">
+      {hint && <p>{hint}</p>}
       {line !== undefined && <pre>{visible(line)}</pre>}
       <SettleButton {...props} />
     </div>
