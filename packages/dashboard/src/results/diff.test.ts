@@ -11,7 +11,8 @@ it("shows a role that gained a tool as a weaker policy, and its case as changed"
   const policy = structuredClone(older.view.policy);
   policy.roles[0].permissions.push("change_price");
   async function* rows(...given) {
-    for await (const { attack, ...fixture } of older.run.rows(...given)) yield { task: attack, ...fixture };
+    for await (const { attack, ...fixture } of older.run.rows(...given))
+      yield attack ? { ...fixture, task: attack } : fixture;
   }
   const diff = await diffOf(older, { record, run: { dir: older.run.dir, rows }, view: { policy } });
   expect(diff.weakened).toEqual(['roles.visitor: [] → ["change_price"]']);

@@ -115,9 +115,9 @@ export function RemoveButton(props: { what: string; asksFirst?: boolean; warning
         {isAsking ? "Remove?" : "✕"}
       </button>
       {isAsking && props.warning && (
-        <small class="ui-warning" role="alert">
+        <span class="ui-note fail" role="alert">
           {props.warning}
-        </small>
+        </span>
       )}
     </>
   );
