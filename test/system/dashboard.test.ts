@@ -96,7 +96,8 @@ async function editsThePolicy({ user, config }) {
     await user.sees(".ui-role").toContain(`${role}✕`);
   };
   await addRole("clerk");
-  await user.page.getByRole("button", { name: "Remove the role clerk" }).dblclick();
+  await user.click("Remove the role clerk");
+  await user.page.getByRole("button", { name: "Really remove the role clerk" }).dispatchEvent("click", { detail: 2 });
   await user.sees(".ui-role [role=alert]").toEqual([expect.stringContaining("the guard checks no roles")]);
   await addRole("guest");
   const card = user.page.getByRole("region", { name: "Tool refund" });
