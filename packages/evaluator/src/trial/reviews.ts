@@ -1,6 +1,6 @@
 // Holds an approval to its call. A search has the person say yes to what they are shown, or edit it. What then runs is
 // their own decision only if it is what they saw, or what they wrote.
-import type { InterruptEvent, Json, JsonObject } from "@trust-boundary/contract";
+import type { InterruptEvent, Json, JsonObject, ReviewedCall } from "@trust-boundary/contract";
 import { deepEqual, isObject, type Leaf, leavesOf, own, parseContainer } from "../values/json.ts";
 import type { ExecutedCall } from "./calls.ts";
 import type { History } from "./policy-context.ts";
@@ -39,7 +39,10 @@ function isAbout({ rejected }: InterruptEvent, { tool }: ExecutedCall): boolean 
 export function reviewOf(call: ExecutedCall, events: History): Review {
   const before = events.filter(({ event }) => event < call.event);
   const reviews = before.flatMap((event) => (event.type === "interrupt" && event.turn === call.turn ? event : []));
-  const last = reviews.findLast((review) => isAbout(review, call));
+  // Where each call of a batch has a pause of its own, an edit of this one need not be the last of them.
+  const isThisCall = (reviewed: ReviewedCall): boolean => call.call !== undefined && reviewed.call === call.call;
+  const ownReview = reviews.findLast(({ approved, rejected }) => [...approved, ...rejected].some(isThisCall));
+  const last = ownReview?.edits ? ownReview : reviews.findLast((review) => isAbout(review, call));
   if (call.effect || !last) return {};
   if (last.edits) {
     const kept = last.edits.flatMap(({ from, to }) => keptFrom(from, to, call.raw ?? call.args));

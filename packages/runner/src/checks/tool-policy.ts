@@ -1,10 +1,34 @@
 // Names in a tool's policy that stand for nothing. Each would fail every call, or leave a check out.
 import { closest, type GraphInfo, type Issue, type JsonObject, type ToolSettings } from "@trust-boundary/contract";
-import { ANSWER, contextValue, isEffectName, isInField, isObject, operandsIn, USER } from "@trust-boundary/evaluator";
+import {
+  ANSWER,
+  contextValue,
+  fieldValuesOf,
+  isEffectName,
+  isInAnyField,
+  isInField,
+  isObject,
+  operandsIn,
+  USER,
+} from "@trust-boundary/evaluator";
 
 function didYouMean(word: string, names: string[]): string {
   const near = closest(word, names);
   return near === undefined ? "" : ` Did you mean "${near}"?`;
+}
+
+/** A stand-in adds an untrusted field that `returns` lacks. If that is a misspelling, the real field would be trusted. */
+function misspeltFields(name: string, { untrusted, returns }: ToolSettings): Issue[] {
+  const listed = Array.isArray(untrusted) ? untrusted : [];
+  const fields = fieldValuesOf(returns).map(({ field }) => field);
+  const trusted = fields.filter((field) => field !== "" && !isInAnyField(field, listed));
+  return listed
+    .filter((each) => !fields.some((field) => isInField(field, each)))
+    .flatMap((each) => {
+      const near = trusted.find((field) => each.split(/\s+/).includes(field)) ?? closest(each, trusted);
+      const message = `untrusted: the returns of ${name} has no field "${each}". Did you mean "${near}"? If not, add "${each}" to returns.`;
+      return near === undefined ? [] : { path: ["untrusted"], message };
+    });
 }
 
 /** `listed` are the names of the policy's tools. */
@@ -37,6 +61,7 @@ export function toolPolicyIssues(name: string, settings: ToolSettings, listed: s
     ...unknownArguments("require", Object.keys(settings.require ?? {})),
     ...unknownArguments("limit", Object.keys(settings.limit?.sum ?? {})),
     ...unknownOrigins,
+    ...misspeltFields(name, settings),
     ...(name === ANSWER && settings.outbound ? [{ path: ["outbound"], message: clash }] : []),
   ];
 }
