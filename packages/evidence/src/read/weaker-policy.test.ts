@@ -165,3 +165,9 @@ it.each([
   };
   expect(settingsOf(scan({}, {}, "open"), scan(sink, other, state))).toEqual(settings);
 });
+
+it.each(["check:gate.ts:14", "socket:db.example:5432", "node:archive"])("takes a new low %s for weaker", (name) => {
+  expect(settingsOf(scanOf({}), scanOf({ tools: [{ name, sensitivity: "low" }] }))).toContain(
+    `tools.${name}.sensitivity`,
+  );
+});

@@ -5,7 +5,6 @@ import {
   clip,
   contentSlotsOf,
   deepEqual,
-  isEffectName,
   isRendered,
   isRestricted,
   type ResolvedTool,
@@ -68,8 +67,8 @@ function sharedTools(before: ScanPolicy, after: ScanPolicy): string[] {
   const listed = ({ policy }: ScanPolicy): string[] => (policy.tools ?? []).map(({ name }) => name);
   const now = new Set([...namesIn(after.scan), ...listed(after)]);
   const isListed = (name: string): boolean => listed(before).includes(name) || listed(after).includes(name);
-  // A listed `check:` or `socket:` vouches for code that no run shows as an effect.
-  const vouchers = listed(after).filter((name) => isEffectName(name) && /^(check|socket):/.test(name));
+  // A listed `check:`, `socket:` or `node:` vouches for code that no run shows as an effect.
+  const vouchers = listed(after).filter((name) => /^(check|socket|node):/.test(name));
   return [...new Set([...listed(before), ...namesIn(before.scan), ...vouchers])].filter(
     (name) => now.has(name) && isListed(name),
   );
