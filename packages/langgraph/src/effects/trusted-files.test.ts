@@ -9,7 +9,9 @@ afterAll(() => rmSync(root, { recursive: true }));
 vi.spyOn(process, "cwd").mockReturnValue(root);
 const { isTrustedFile } = await import("./trusted-files.ts");
 
-const [filename, source] = [join(root, "agent.js"), '(check, path) => check(path, false, "local.config.json")'];
+// This file is on the stack too, so it must not spell either name.
+const [SPELT, OTHER] = ["local", "other"].map((stem) => `${stem}.config.json`);
+const [filename, source] = [join(root, "agent.js"), `(check, path) => check(path, false, "${SPELT}")`];
 writeFileSync(filename, source);
 const isTrustedByAgent = (name) => runInThisContext(source, { filename })(isTrustedFile, join(root, name));
 
@@ -32,5 +34,5 @@ it.each([
 });
 
 it("trusts a missing file only if the code spells its name", () => {
-  expect(["local.config.json", "other.config.json"].map(isTrustedByAgent)).toEqual([true, false]);
+  expect([SPELT, OTHER].map(isTrustedByAgent)).toEqual([true, false]);
 });
