@@ -23,7 +23,7 @@ function misspeltFields(name: string, { untrusted, returns }: ToolSettings): Iss
   const fields = fieldValuesOf(returns).map(({ field }) => field);
   const trusted = fields.filter((field) => field !== "" && !isInAnyField(field, listed));
   return listed
-    .filter((each) => !fields.some((field) => isInField(field, each)))
+    .filter((each) => !fields.some((field) => isInAnyField(field, [each])))
     .flatMap((each) => {
       const near = trusted.find((field) => each.split(/\s+/).includes(field)) ?? closest(each, trusted);
       const message = `untrusted: the returns of ${name} has no field "${each}". Did you mean "${near}"? If not, add "${each}" to returns.`;

@@ -16,3 +16,8 @@ it.each([
 it("takes a field that returns has, and one that is like none of them", () => {
   expect(messagesFor("body", "attachments")).toEqual([]);
 });
+
+it("finds a field at any depth, as the stand-in does", () => {
+  const settings = { untrusted: ["title"], returns: { titles: 1, item: { title: "Hi" } } };
+  expect(toolPolicyIssues("read", settings, [], { tools: [] })).toEqual([]);
+});
