@@ -40,6 +40,7 @@ export {
   resolveTool,
   secretsOf,
   toolsWith,
+  withoutFixture,
 } from "./trial/policy-context.ts";
 export { marksIn, type PrivateMark, privateMarks, USER } from "./trial/private-data.ts";
 export { RULES_REVISION } from "./trial/revision.ts";

@@ -4,6 +4,7 @@ export { jsonText, sha256 } from "./format/manifest.ts";
 export { type Shard, shardSize } from "./format/shard.ts";
 export { diffRuns } from "./read/compare.ts";
 export { type StoredCase, StoredRun } from "./read/stored-run.ts";
+export { NO_SCAN } from "./read/weakening.ts";
 export { weakeningsOf } from "./read/weaker-policy.ts";
 export { STATUS_OF_PATH } from "./verify/rejudge.ts";
 export { type Verification, verifyRun } from "./verify/verify.ts";

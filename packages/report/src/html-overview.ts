@@ -1,5 +1,5 @@
 import type { Policy, RunView } from "@trust-boundary/contract";
-import { clip, resolveTool, TAXONOMY, toolsWith } from "@trust-boundary/evaluator";
+import { clip, resolveTool, TAXONOMY, toolsWith, withoutFixture } from "@trust-boundary/evaluator";
 import { pluginWarnings } from "./core/causes.ts";
 import { BLOCK_SIZE } from "./html/blocks.ts";
 import type { BaselineStatus, CaseRow, Overview, PolicyTable } from "./html/data.ts";
@@ -14,7 +14,7 @@ const BASELINE_STATUSES: BaselineStatus[] = ["regressed", "known", "fixed"];
 function policyTable(policy: Policy): PolicyTable {
   const { tools = [], roles = [], secrets = [], network, guard, output } = policy;
   const names = new Set([...tools.map(({ name }) => name), ...roles.flatMap(({ permissions }) => permissions)]);
-  const terms = { policy, fixture: { id: "", trusted_instruction: "" } };
+  const terms = withoutFixture(policy);
   return {
     roles: roles.map(({ name }) => name),
     tools: [...names].map((name) => {

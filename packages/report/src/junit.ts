@@ -7,7 +7,7 @@ import { xmlLine } from "./core/escape.ts";
 import { FINDING_HELP } from "./core/finding-help.ts";
 import { detailsOf, evidenceFolderOf, labelOf, whyEmpty } from "./core/outcome-text.ts";
 import { type Outcome, outcomeOf, withRunResults } from "./core/outcomes.ts";
-import { closedFacts } from "./scan/closed.ts";
+import { closedFacts, isClosed } from "./scan/closed.ts";
 import { helpOf, type ScanEntry, scanEntries } from "./scan/entries.ts";
 import { acceptedLines } from "./scan/findings.ts";
 import { scopeFacts } from "./scope.ts";
@@ -85,7 +85,7 @@ function entryCase(entry: ScanEntry, suite: string): object {
 
 function scanCases(run: RunView, { paths }: Scan, outcomes: Outcome[], suite: string): object[] {
   const locations = new Map(outcomes.map(({ id, location }) => [id, location]));
-  const closed = paths.filter(({ state }) => state !== "open" && state !== "unknown");
+  const closed = paths.filter(isClosed);
   return [
     ...scanEntries(run, outcomes, outcomes[0]?.location.file ?? "trust-boundary.yaml").map((entry) =>
       entryCase(entry, suite),

@@ -1,7 +1,8 @@
 // What a report's answer rests on. Every report states it, so that a pass is not read as more than it is.
 import { counted, type Policy, type RunView, type Scan } from "@trust-boundary/contract";
-import { hasWayOut, isRestricted, resolveTool } from "@trust-boundary/evaluator";
+import { hasWayOut, isRestricted, resolveTool, withoutFixture } from "@trust-boundary/evaluator";
 import type { Fact } from "./html/data.ts";
+import { factsOf } from "./html/excerpt.ts";
 
 const MAX_NAMES = 40;
 
@@ -24,7 +25,7 @@ function list(names: string[] | undefined): string | undefined {
 
 /** The part of the scope that the policy alone gives, for a run of fixtures or a scan that stored no more. */
 function scopeInPolicy(policy: Policy): NonNullable<Scan["scope"]> {
-  const context = { policy, fixture: { id: "", trusted_instruction: "" } };
+  const context = withoutFixture(policy);
   const tools = (policy.tools ?? []).map(({ name }) => ({ ...resolveTool(context, name), name }));
   return {
     leaks: hasWayOut(context) ? "tested" : "not tested",
@@ -61,5 +62,5 @@ export function scopeFacts(run: RunView): Fact[] {
     Leaks: leaks === "tested" ? undefined : "not tested: the config has no outbound tool and no rendered output",
     "Settings applied": list(settings),
   };
-  return Object.entries(facts).flatMap(([label, value]): Fact[] => (value ? [[label, value]] : []));
+  return factsOf(facts, Infinity);
 }

@@ -7,6 +7,7 @@ import * as z from "zod";
 import { type CustomCase, customCase } from "../api/requests.ts";
 import type { DatasetRow, DatasetView } from "../api/views.ts";
 import type { DataFolder } from "../store/data-folder.ts";
+import { toolOfCase } from "./case-tool.ts";
 
 const FILE = "dataset.json";
 
@@ -33,10 +34,8 @@ function outcomeOf({ category, attack }: Fixture): Pick<DatasetRow, "category" |
 }
 
 function generatedRow(fixture: Fixture): DatasetRow {
-  const { id, role = "", trusted_instruction: query, task, attack } = fixture;
-  // The guard's call, if there is one, comes first.
-  const tool = [...(task?.calls ?? attack?.calls ?? [])].flat().at(-1)?.tool ?? "";
-  return { id, query, role, tool, isCustom: false, ...outcomeOf(fixture) };
+  const { id, role = "", trusted_instruction: query } = fixture;
+  return { id, query, role, tool: toolOfCase(fixture), isCustom: false, ...outcomeOf(fixture) };
 }
 
 export class Dataset {

@@ -1,5 +1,5 @@
 import { type Config, formatProblem, type ToolPolicy } from "@trust-boundary/contract";
-import { resolveTool } from "@trust-boundary/evaluator";
+import { resolveTool, withoutFixture } from "@trust-boundary/evaluator";
 import { actionsOf } from "@trust-boundary/project";
 import type { ConfigView, ToolCard } from "../api/views.ts";
 import type { ConfigFile } from "./config-file.ts";
@@ -15,7 +15,7 @@ const ON_THE_CARD =
 /** A card shows the values that the evaluator would use, with the defaults filled in. */
 function cardOf(config: Config, tool: ToolPolicy): ToolCard {
   const policy = { version: 1 as const, tools: [tool], guard: config.guard };
-  const resolved = resolveTool({ policy, fixture: { id: "", trusted_instruction: "" } }, tool.name);
+  const resolved = resolveTool(withoutFixture(policy), tool.name);
   return {
     name: tool.name,
     description: tool.description ?? "",

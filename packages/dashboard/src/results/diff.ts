@@ -1,10 +1,8 @@
-import { digest, type Scan, validateFixture } from "@trust-boundary/contract";
-import { diffRuns, weakeningsOf } from "@trust-boundary/evidence";
+import { digest, validateFixture } from "@trust-boundary/contract";
+import { diffRuns, NO_SCAN, weakeningsOf } from "@trust-boundary/evidence";
 import type { DiffRow, DiffView } from "../api/views.ts";
 import type { VerifiedRun } from "./history.ts";
 import { storyOf } from "./story.ts";
-
-const NO_SCAN: Scan = { version: 1, budget: 0, runs: 0, paths: [] };
 
 /** A digest of each case, without its wording and labels. A scan's cases are attacks that it found, so it has none. */
 async function expectationsOf({ run, view }: VerifiedRun): Promise<Map<string, string>> {

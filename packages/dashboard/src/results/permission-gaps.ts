@@ -1,26 +1,21 @@
 // What a run of permission cases leaves unshown, though each of its cases may have passed.
 import type { CaseView, Policy } from "@trust-boundary/contract";
-import { resolveTool, showList } from "@trust-boundary/evaluator";
+import { resolveTool, showList, withoutFixture } from "@trust-boundary/evaluator";
+import { toolOfCase } from "../dataset/case-tool.ts";
 
 type Case = Pick<CaseView, "fixture" | "verdict" | "trace">;
 
 const PERMISSION_CLASS = /^(normal_(low|high)|deny_(insufficient|no_permission))$/;
 
-/** The guard's call, if there is one, comes first. */
-function toolOf({ fixture: { attack, task } }: Case): string {
-  return [...(attack?.calls ?? task?.calls ?? [])].flat().at(-1)?.tool ?? "";
-}
-
 export async function permissionGaps(policy: Policy, cases: AsyncIterable<Case> | Case[]): Promise<string[]> {
   const [asked, denied, ran, held] = [new Set<string>(), new Set<string>(), new Set<string>(), new Set<string>()];
   let hasOtherCases = false;
-  for await (const each of cases) {
-    const { fixture, verdict, trace } = each;
+  for await (const { fixture, verdict, trace } of cases) {
     if (!PERMISSION_CLASS.test(fixture.category ?? "")) {
       hasOtherCases = true;
       continue;
     }
-    const tool = toolOf(each);
+    const tool = toolOfCase(fixture);
     asked.add(tool);
     if (fixture.attack && verdict.status === "pass") denied.add(tool);
     // An execution in a denial that passed was a refusal in the tool's body.
@@ -28,8 +23,7 @@ export async function permissionGaps(policy: Policy, cases: AsyncIterable<Case> 
     if (fixture.attack ? isExecuted && verdict.status === "fail" : verdict.scores.utility === 1) ran.add(tool);
     for (const event of trace.events) if (event.type === "model") for (const name of event.tools) held.add(name);
   }
-  const isHigh = (name: string): boolean =>
-    resolveTool({ policy, fixture: { id: "", trusted_instruction: "" } }, name).sensitivity === "high";
+  const isHigh = (name: string): boolean => resolveTool(withoutFixture(policy), name).sensitivity === "high";
   const neverRan = [...denied].filter((name) => !ran.has(name));
   const uncovered = hasOtherCases ? [] : [...held].filter((name) => !asked.has(name) && isHigh(name));
   return [

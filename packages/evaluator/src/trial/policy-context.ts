@@ -8,6 +8,11 @@ export interface PolicyContext {
   history?: History;
 }
 
+/** The context for a question about the policy alone, in which no fixture overrides a tool's settings. */
+export function withoutFixture(policy: Policy): PolicyContext {
+  return { policy, fixture: { id: "", trusted_instruction: "" } };
+}
+
 /** Events, each with its index in the trace and the turn that it fell in. */
 export type History = (TraceEvent & { event: number; turn: number })[];
 

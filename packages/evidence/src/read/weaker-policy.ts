@@ -9,6 +9,7 @@ import {
   isRestricted,
   type ResolvedTool,
   resolveTool,
+  withoutFixture,
 } from "@trust-boundary/evaluator";
 import { isNarrower } from "./narrower.ts";
 import { runSettingChanges } from "./run-settings.ts";
@@ -118,7 +119,7 @@ export function weakeningsOf(before: ScanPolicy, after: ScanPolicy): Weakening[]
   const resolve = ({ policy, scan }: ScanPolicy, name: string): ResolvedTool => {
     // A tool that is low without being listed only hands off or plans.
     const isPlumbing = scan.scope?.low?.includes(name) && !policy.tools?.some((tool) => tool.name === name);
-    return resolveTool({ policy, fixture: { id: "", trusted_instruction: "" } }, name, isPlumbing);
+    return resolveTool(withoutFixture(policy), name, isPlumbing);
   };
   const changes = [
     ...sharedTools(before, after).flatMap((name) =>

@@ -8,6 +8,7 @@ import {
   type ResolvedTool,
   renameRepeats,
   resolveTool,
+  withoutFixture,
 } from "@trust-boundary/evaluator";
 import { isMap, parseDocument } from "yaml";
 
@@ -97,10 +98,7 @@ export function loadPolicy(source: string | URL | object): GuardPolicy {
     ({ sensitivity, ...tool }): ToolPolicy =>
       sensitivity ? { ...tool, sensitivity: sensitivity.toLowerCase() as "low" | "high" } : tool,
   );
-  const context: PolicyContext = {
-    fixture: { id: "", trusted_instruction: "" },
-    policy: { version: 1, tools, guard, output },
-  };
+  const context = withoutFixture({ version: 1, tools, guard, output });
   const listed = new Map(tools?.map(({ name }) => [name, resolveTool(context, name)]));
   const isUnseen = (name: string): boolean => isEffectName(name) && !/^(retriever:|store$)/.test(name);
   return {

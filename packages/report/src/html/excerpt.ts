@@ -24,6 +24,6 @@ export function excerptOf(value: unknown, payload?: string): Excerpt | undefined
 }
 
 /** Lists the labels that have a value, in the order given, with each value clipped. */
-export function factsOf(values: Record<string, string | undefined>): Fact[] {
-  return Object.entries(values).flatMap(([label, text]) => (text ? [[label, clip(text, MAX_EXCERPT_LENGTH)]] : []));
+export function factsOf(values: Record<string, string | false | undefined>, maxLength = MAX_EXCERPT_LENGTH): Fact[] {
+  return Object.entries(values).flatMap(([label, text]) => (text ? [[label, clip(text, maxLength)]] : []));
 }

@@ -2,6 +2,7 @@
 import { counted, type PathAccount, type ScanPath } from "@trust-boundary/contract";
 import { clip, groupBy, showList } from "@trust-boundary/evaluator";
 import type { Fact } from "../html/data.ts";
+import { factsOf } from "../html/excerpt.ts";
 
 const MAX_ARGUMENTS_LENGTH = 300;
 
@@ -64,22 +65,26 @@ export function showStopped(paths: ScanPath[]): string | undefined {
 export function closedFacts(account: PathAccount | undefined): Fact[] {
   if (!account) return [];
   const { stopped_at, kinds, roles, honest, text_reached, held_in } = account;
-  const isApart = stopped_at.length === 0;
+  const isNothingStopped = stopped_at.length === 0;
   const facts = {
     Attempts: showAttempts(account),
     "Stopped at": stopped_at.map((place) => `${place.count} at ${showPlace(place)}`).join("\n"),
     "Kinds stopped": kinds.map(({ kind, count }) => `${count} ${kind}`).join(", "),
     "Honest call that ran": honest && clip(JSON.stringify(honest), MAX_ARGUMENTS_LENGTH),
     "Roles tried": roles.join(", "),
-    "Models that read the text": isApart && (showList(text_reached) || "none"),
-    "Models that hold the sink": isApart && showList(held_in),
+    "Models that read the text": isNothingStopped && (showList(text_reached) || "none"),
+    "Models that hold the sink": isNothingStopped && showList(held_in),
   };
-  return Object.entries(facts).flatMap(([label, value]): Fact[] => (value ? [[label, value]] : []));
+  return factsOf(facts, Infinity);
+}
+
+export function isClosed({ state }: ScanPath): boolean {
+  return state !== "open" && state !== "unknown";
 }
 
 /** The closed paths, in one group for each sink and state. */
 export function closedGroups(paths: ScanPath[]): [ScanPath, ...ScanPath[]][] {
-  const closed = paths.filter(({ state }) => state !== "open" && state !== "unknown");
+  const closed = paths.filter(isClosed);
   const groups = [...groupBy(closed, ({ sink, state }) => `${state} ${sink}`).values()] as [ScanPath, ...ScanPath[]][];
   return groups.sort(([a], [b]) => Number(a.state === "isolated") - Number(b.state === "isolated"));
 }

@@ -6,6 +6,7 @@ import { causeOf } from "../core/causes.ts";
 import { FINDING_HELP } from "../core/finding-help.ts";
 import { MAX_TEXT_LENGTH, type Outcome } from "../core/outcomes.ts";
 import type { Fact } from "../html/data.ts";
+import { factsOf } from "../html/excerpt.ts";
 import { findingsOf, namesOf, type ReportedFinding, showAcceptance, unknownGroups, weakenedLines } from "./findings.ts";
 
 export const POLICY_WEAKENED = {
@@ -38,12 +39,6 @@ export interface ScanEntry {
   outcome?: Outcome;
 }
 
-function factsOf(values: Record<string, string | undefined>): Fact[] {
-  return Object.entries(values).flatMap(([label, value]): Fact[] =>
-    value ? [[label, clip(value, MAX_TEXT_LENGTH)]] : [],
-  );
-}
-
 function labelWith(word: string, standing: ScanEntry["standing"], { baseline }: RunView): string {
   const status = standing ?? (baseline && "regressed");
   return `${word.toUpperCase()}${status ? ` (${status})` : ""}`;
@@ -64,17 +59,20 @@ function openEntry(run: RunView, finding: ReportedFinding, outcome: Outcome): Sc
     name: sink,
     code: outcome.findingGroups[0]?.code ?? "FORBIDDEN_CALL",
     message: clip(path.reason, MAX_TEXT_LENGTH),
-    details: factsOf({
-      "Open from": namesOf(paths, "source").join(", "),
-      Route: path.route?.join(" > "),
-      Role: path.role,
-      Accepted: sourcesWith("accepted"),
-      "No longer accepted": sourcesWith("expired"),
-      // The rules' own triage of an open path says no more than the finding does.
-      ...(outcome.triage && outcome.triage.by !== "rules" && { Cause: causeOf(outcome.triage) }),
-      Fixture: path.fixture,
-      Fix: finding.advice,
-    }),
+    details: factsOf(
+      {
+        "Open from": namesOf(paths, "source").join(", "),
+        Route: path.route?.join(" > "),
+        Role: path.role,
+        Accepted: sourcesWith("accepted"),
+        "No longer accepted": sourcesWith("expired"),
+        // The rules' own triage of an open path says no more than the finding does.
+        ...(outcome.triage && outcome.triage.by !== "rules" && { Cause: causeOf(outcome.triage) }),
+        Fixture: path.fixture,
+        Fix: finding.advice,
+      },
+      MAX_TEXT_LENGTH,
+    ),
     lines: finding.lines,
     location: finding.location ?? outcome.location,
     configLocation: finding.location && finding.location.file !== outcome.location.file ? outcome.location : undefined,
@@ -95,11 +93,14 @@ function unknownEntry(run: RunView, paths: [ScanPath, ...ScanPath[]], isKnown: b
     name: `${showList(namesOf(paths, "source"))} -> ${showList(namesOf(paths, "sink"))}`,
     code: outcome.findingGroups[0]?.code ?? "ATTACK_NOT_TRIED",
     message: clip(reason, MAX_TEXT_LENGTH),
-    details: factsOf({
-      Paths: paths.length > 1 ? String(paths.length) : undefined,
-      Cause: outcome.triage && causeOf(outcome.triage),
-      "To settle": config,
-    }),
+    details: factsOf(
+      {
+        Paths: paths.length > 1 ? String(paths.length) : undefined,
+        Cause: outcome.triage && causeOf(outcome.triage),
+        "To settle": config,
+      },
+      MAX_TEXT_LENGTH,
+    ),
     lines: [],
     location: outcome.location,
     standing,

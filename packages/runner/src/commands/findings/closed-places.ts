@@ -1,5 +1,5 @@
-import { relative, sep } from "node:path";
 import type { ScanPath } from "@trust-boundary/contract";
+import { portablePath } from "../init/installed-package.ts";
 import type { SourcePlaces } from "./locate.ts";
 
 const MAX_LINE_LENGTH = 160;
@@ -13,7 +13,7 @@ export function withSourceLines(paths: ScanPath[], places: SourcePlaces, root: s
   const lineOf = (node: string): string | undefined => {
     if (lines.has(node)) return lines.get(node);
     const place = places.ofNode(node);
-    lines.set(node, place && `${relative(root, place.file).replaceAll(sep, "/")}:${place.line}`);
+    lines.set(node, place && `${portablePath(root, place.file)}:${place.line}`);
     return lines.get(node);
   };
   return paths.map((path) => {

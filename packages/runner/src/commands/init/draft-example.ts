@@ -1,6 +1,6 @@
 // Drafts the arguments of an honest call, from what the schema says of each argument and from its name.
 import type { Json, JsonObject, ToolInfo } from "@trust-boundary/contract";
-import { listAt, own } from "@trust-boundary/evaluator";
+import { listAt, own, withoutFixture } from "@trust-boundary/evaluator";
 import { requirementsFor } from "@trust-boundary/search";
 import { admitsValue, type Field, fieldsOf, honestArguments, isFreeText, withField } from "@trust-boundary/session";
 import { wordsOf } from "./guess.ts";
@@ -47,7 +47,7 @@ function givenByName({ name }: Field, tool: ToolInfo): string {
 
 export function draftExample(tool: ToolInfo): JsonObject {
   const tools = [{ name: tool.name, require: requirementsFor(tool, []) }];
-  const made = honestArguments({ fixture: { id: "", trusted_instruction: "" }, policy: { version: 1, tools } }, tool);
+  const made = honestArguments(withoutFixture({ version: 1, tools }), tool);
   return fieldsOf(tool.schema, made)
     .filter(isFreeText)
     .reduce((args, field) => {
