@@ -5,7 +5,6 @@ import {
   type Comparison,
   type Finding,
   type RunView,
-  type Scan,
   type ScanPath,
   type Verdict,
   validatePolicy,
@@ -14,7 +13,7 @@ import {
 import { evaluate, FINDING_KINDS, UNSPECIFIED_REASON } from "@trust-boundary/evaluator";
 import { worstOf } from "../format/eval-result.ts";
 import { StoredRun } from "./stored-run.ts";
-import type { Weakening } from "./weakening.ts";
+import { NO_SCAN, type Weakening } from "./weakening.ts";
 import { weakeningsOf } from "./weaker-policy.ts";
 
 /** The part of a finding that stays the same from run to run, while its wording and arguments may change. */
@@ -40,13 +39,14 @@ export interface ComparedRun extends Partial<Pick<RunView, "policy" | "scan">> {
   /** The hash of a scan's policy.json, which the manifest has even if the file is gone. */
   scanPolicyHash?: string;
   agent?: string;
+  /** The revision of the rules that judged it. */
+  rules?: number;
 }
 
-const NO_SCAN: Scan = { version: 1, budget: 0, runs: 0, paths: [] };
 const UNREAD_CHANGE: Weakening = {
   setting: "policy",
   before: "not known, since policy.json was not kept",
-  after: "changed, and paths have vanished",
+  after: "changed",
 };
 
 export function outcomeOf(verdicts: Verdict[]): CaseOutcome {
@@ -83,7 +83,8 @@ export async function readComparedRun(folder: string, cwd: string): Promise<Comp
   const policy = isKept("policy.json") ? run.json("policy.json", validatePolicy) : undefined;
   const scan = isKept("scan.json") ? run.json("scan.json", validateScan) : undefined;
   for (const path of scan?.paths ?? []) Object.assign(outcomes.get(path.fixture_id) ?? {}, { path });
-  return { outcomes, policy, scan, scanPolicyHash: run.listing.hashOf("policy.json"), agent: run.summary().agent };
+  const { agent, rules = 1 } = run.summary();
+  return { outcomes, policy, scan, scanPolicyHash: run.listing.hashOf("policy.json"), agent, rules };
 }
 
 function keyOf({ code, tool, subject }: Fault): string {
@@ -153,12 +154,14 @@ export class Comparer {
   }
 
   #weakenings(after: Omit<ComparedRun, "outcomes">): Weakening[] {
-    const { policy, scan = NO_SCAN, scanPolicyHash, agent } = this.#before;
+    const { policy, scan = NO_SCAN, scanPolicyHash, agent, rules } = this.#before;
     if (scanPolicyHash === undefined || after.scanPolicyHash === undefined) return [];
     if (policy && after.policy)
       return weakeningsOf({ policy, scan, agent }, { ...after, policy: after.policy, scan: after.scan ?? NO_SCAN });
-    // The change cannot be read, and it may be what made these paths vanish.
-    return scanPolicyHash !== after.scanPolicyHash && this.#unseen.size > 0 ? [UNREAD_CHANGE] : [];
+    // A change that cannot be read may be for the worse. Revision 1 may have stored the same config as another policy,
+    // so there it counts only if paths have vanished.
+    const counts = rules !== 1 || this.#unseen.size > 0;
+    return scanPolicyHash !== after.scanPolicyHash && counts ? [UNREAD_CHANGE] : [];
   }
 
   finish(after: Omit<ComparedRun, "outcomes">): Comparison {
