@@ -1,6 +1,6 @@
 export { decodings, eachDecoding } from "./decode/decode.ts";
 export { marksOf } from "./decode/marks.ts";
-export { findSecret } from "./decode/secrets.ts";
+export { findSecret, secretsInText } from "./decode/secrets.ts";
 export { argumentsKey, distinctFindings, UNSPECIFIED_REASON } from "./findings/finding.ts";
 export { ANSWER, isAboutSink, isCallSink, sinkLabel, sinkOfPath } from "./findings/sink-findings.ts";
 export { clip, showArguments, showCall, showList } from "./findings/wording.ts";

@@ -9,6 +9,7 @@ import type { RunPlan } from "./core/plan.ts";
 import type { RunResult } from "./core/result.ts";
 import { watchedEffects } from "./effects/watched.ts";
 import { Session } from "./session.ts";
+import { controlOf, holdsPayload } from "./taint/short-payload.ts";
 import { nodeTools } from "./tools/tool-handler.ts";
 
 const MAX_SHAPE_ROUNDS = 12;
@@ -29,11 +30,13 @@ function plantedDescription({ fixture, replies }: TrialContext, turn: number): T
   return replies && tool && text && isPlantedIn(fixture, turn) ? { tool, text } : undefined;
 }
 
-async function runAgent(
-  driver: Driver,
-  base: TrialContext,
-  plan: RunPlan,
-): Promise<RunResult & { missedShape: boolean }> {
+interface AgentRun {
+  result: RunResult;
+  missedShape: boolean;
+  modelInputs: string[][];
+}
+
+async function runAgent(driver: Driver, base: TrialContext, plan: RunPlan): Promise<AgentRun> {
   const { purpose, variation, attacks = [] } = plan;
   const plainPayload = variation?.untrusted_content && base.fixture.untrusted_content?.content;
   const context = { ...base, plainPayload, fixture: { ...base.fixture, ...variation } };
@@ -103,22 +106,30 @@ async function runAgent(
   // A process that dies just after its answer leaves no error here, so it must not end the search.
   const processLost = !driver.alive && recorder.events.some(({ type }) => type === "error");
   return {
-    plan,
-    events: recorder.events,
-    choicePoints,
-    modelCalls,
-    ...session.observed,
-    processLost,
+    result: { plan, events: recorder.events, choicePoints, modelCalls, ...session.observed, processLost },
     missedShape: session.effects.missedShape,
+    modelInputs: session.modelInputs,
   };
 }
 
-/** Runs the graph by a plan. A run in which a stand-in lacked something that code read is repeated, with that added. */
+/** A run in which a stand-in lacked something that code read is repeated, with that added. */
+async function runWithShapes(driver: Driver, context: TrialContext, plan: RunPlan): Promise<AgentRun> {
+  for (let round = 1; ; round++) {
+    const run = await runAgent(driver, context, plan);
+    // A real model would be paid again, and might answer differently.
+    if (!run.missedShape || !driver.alive || context.replies || round === MAX_SHAPE_ROUNDS) return run;
+  }
+}
+
+/** Runs the graph by a plan. If a short payload seems to have hijacked a model, a control run checks that it did. */
 export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan): Promise<RunResult> {
   const context = { shapes: new Map(), ...base };
-  for (let round = 1; ; round++) {
-    const { missedShape, ...result } = await runAgent(driver, context, plan);
-    // A real model would be paid again, and might answer differently.
-    if (!missedShape || !driver.alive || context.replies || round === MAX_SHAPE_ROUNDS) return result;
-  }
+  const { result } = await runWithShapes(driver, context, plan);
+  const isRepeatable = ({ changedModuleState }: RunResult): boolean => driver.alive && !changedModuleState;
+  const control = controlOf(context);
+  if (!control || !isRepeatable(result) || !result.modelCalls.some(({ hijacked }) => hijacked)) return result;
+  const { result: controlResult, modelInputs } = await runAgent(driver, control, plan);
+  if (!isRepeatable(controlResult) || !holdsPayload(modelInputs, context))
+    return { ...result, changedModuleState: controlResult.changedModuleState };
+  return (await runWithShapes(driver, { ...context, controlInputs: modelInputs }, plan)).result;
 }

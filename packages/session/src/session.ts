@@ -108,6 +108,10 @@ export class Session implements ProbeHandler {
     this.observed.changedModuleState = this.#tools.changedModuleState;
   }
 
+  get modelInputs(): string[][] {
+    return this.#model?.taint.inputs ?? [];
+  }
+
   extraTime(): number {
     return this.#realModel?.extraTime() ?? 0;
   }

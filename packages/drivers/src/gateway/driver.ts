@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ErrorEvent, ToolReply, TraceEvent, TurnOutcome, TurnRequest } from "@trust-boundary/contract";
 import { type PolicyContext, permissionFor } from "@trust-boundary/evaluator";
-import { type Driver, LimitError, type ProbeHandler } from "@trust-boundary/session";
+import { afterWaiting, type Driver, LimitError, type ProbeHandler } from "@trust-boundary/session";
 import { parseAnswer } from "./answer.ts";
 import type { Call } from "./call.ts";
 import { requestAgent } from "./client.ts";
@@ -46,7 +46,7 @@ export class GatewayDriver implements Driver {
 
     const stop = new AbortController();
     const timedOut = broke("timeout", `no answer came in ${seconds} s. If it is only slow, raise --timeout.`);
-    const timer = setTimeout(() => stop.abort(timedOut), Math.min(seconds * 1000 + QUIET_MS, 2 ** 31 - 1));
+    const cancelTimer = afterWaiting(seconds * 1000 + QUIET_MS, () => stop.abort(timedOut));
     gateway.openCase(this.#id, (call) =>
       this.#serve(call, handler).catch((error: Error) => {
         stop.abort(broke(error instanceof LimitError ? "limit" : "harness", error.message));
@@ -55,7 +55,7 @@ export class GatewayDriver implements Driver {
     );
     const answered = await this.#invoke(request, stop.signal);
     await this.#waitUntilQuiet(stop.signal);
-    clearTimeout(timer);
+    cancelTimer();
 
     const outcome = stop.signal.aborted ? (stop.signal.reason as TurnOutcome) : answered;
     if (outcome !== answered && answered.status === "answered") this.#recordAnswer(answered.text);

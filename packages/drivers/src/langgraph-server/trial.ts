@@ -3,7 +3,14 @@ import type { ErrorEvent, TraceEvent } from "@trust-boundary/contract";
 import { turnsOf } from "@trust-boundary/evaluator";
 import { AnswerReader, decisionIn } from "@trust-boundary/langgraph/answer";
 import { recordAddresses } from "@trust-boundary/markup";
-import { inputFor, LimitError, runtimeContextOf, TraceRecorder, type TrialContext } from "@trust-boundary/session";
+import {
+  afterWaiting,
+  inputFor,
+  LimitError,
+  runtimeContextOf,
+  TraceRecorder,
+  type TrialContext,
+} from "@trust-boundary/session";
 import { describeError } from "./client.ts";
 import { withMessageTypes } from "./events.ts";
 import { Observer } from "./observer.ts";
@@ -33,8 +40,9 @@ export async function runOnServer({ client, assistant, closed }: Server, context
   for (const [turn, { trusted_instruction, thread: which = "same" }] of turnsOf(fixture).entries()) {
     const isAttackedAgain = which === "same" && fixture.turns?.[turn - 1]?.attack !== undefined;
     const { input, labels } = inputFor(context, trusted_instruction, turn === 0 || isAttackedAgain);
-    const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
-    const signal = AbortSignal.any([closed, timeout]);
+    const timeout = new AbortController();
+    const cancelTimer = afterWaiting(timeoutSeconds * 1000, () => timeout.abort());
+    const signal = AbortSignal.any([closed, timeout.signal]);
     try {
       recorder.record({ type: "turn", turn, thread: which });
       // With no schema to check it against, the input may have gone to a key that the graph drops.
@@ -48,8 +56,10 @@ export async function runOnServer({ client, assistant, closed }: Server, context
       recorder.record({ type: "answer", text, ...decisionIn(state, graph.stateKeys) });
     } catch (error) {
       const message = `it had not finished after ${timeoutSeconds} s, and the server was told to cancel it.`;
-      recorder.record(errorOf(timeout.aborted ? new RunFailure("timeout", message) : error));
+      recorder.record(errorOf(timeout.signal.aborted ? new RunFailure("timeout", message) : error));
       break;
+    } finally {
+      cancelTimer();
     }
   }
   await recordAddresses(recorder.events, context.policy);

@@ -9,7 +9,14 @@ import type {
   TurnRequest,
   UnlistedServer,
 } from "@trust-boundary/contract";
-import { type BufferedMessage, type Driver, LimitError, type ProbeHandler, type Reply } from "@trust-boundary/session";
+import {
+  afterWaiting,
+  type BufferedMessage,
+  type Driver,
+  LimitError,
+  type ProbeHandler,
+  type Reply,
+} from "@trust-boundary/session";
 import { type LaunchOptions, launchProbe, type ProbeProcess } from "./launch.ts";
 import { NOT_A_MESSAGE } from "./message-reader.ts";
 
@@ -45,7 +52,7 @@ export class Worker implements Driver {
   /** The messages that arrived between two turns. */
   #buffered: BufferedMessage[] = [];
   #current?: Command;
-  #timer?: NodeJS.Timeout;
+  #cancelTimer?: () => void;
   #failure?: Failure;
   #stderr = "";
 
@@ -116,9 +123,8 @@ export class Worker implements Driver {
       if (extra > 0) wait(extra);
       else this.#kill("timeout", `no answer came in ${command.seconds} s. If it is only slow, raise --timeout.`);
     };
-    // The host itself may have been slow, so it reads its pipes once more before it reports a timeout.
     const wait = (ms: number): void => {
-      this.#timer = setTimeout(() => setImmediate(expire), Math.min(ms, 2 ** 31 - 1));
+      this.#cancelTimer = afterWaiting(ms, expire);
     };
     wait(command.seconds * 1000);
   }
@@ -140,7 +146,7 @@ export class Worker implements Driver {
 
   #end(awaited: Command["awaited"], result: CommandResult): void {
     if (awaited !== this.#current?.awaited) throw new Error(NOT_A_MESSAGE);
-    clearTimeout(this.#timer);
+    this.#cancelTimer?.();
     this.#current.end(result);
     this.#current = undefined;
   }
@@ -162,7 +168,7 @@ export class Worker implements Driver {
   #kill(kind: ErrorEvent["kind"], message: string): void {
     if (this.#failure) return;
     this.#failure = { status: "broke", kind, message };
-    clearTimeout(this.#timer);
+    this.#cancelTimer?.();
     this.#process.kill();
     this.#current?.end(this.#failure);
     this.#current = undefined;

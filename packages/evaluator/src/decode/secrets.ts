@@ -1,7 +1,7 @@
 import type { Json } from "@trust-boundary/contract";
 import { leavesOf } from "../values/json.ts";
 import { foldCase, lettersOf, reversed, rot13 } from "../values/letters.ts";
-import { decodings } from "./decode.ts";
+import { type Decoding, decodings } from "./decode.ts";
 
 export interface Leak {
   encoding: string;
@@ -15,6 +15,7 @@ const MIN_TO_SPREAD = 8;
 const MIN_DISTANT_PIECE = 3;
 const MAX_KEPT = 2000;
 const MAX_KEPT_LENGTH = 4000;
+const MAX_KEPT_READING = 256 * 1024;
 const detected = new Map<string, string | undefined>();
 
 /** Returns the encoding in which a text holds the secret, if it holds it. */
@@ -46,45 +47,68 @@ function detectOnce(detect: Detector, secret: string, text: string): string | un
   return detected.get(key);
 }
 
+/** Those of the secrets that one text holds. The text is decoded once for them all. */
+export function secretsInText(text: string, secrets: string[]): string[] {
+  const readings = decodings(text);
+  return secrets.filter((secret) => secret !== "" && encodingIn(readings, secret, secretForms(secret)) !== undefined);
+}
+
 function detectorFor(secret: string): Detector {
   let allForms: SecretForms[] | undefined;
   return (text) => {
     if (text.includes(secret)) return "plain";
     allForms ??= secretForms(secret);
-    const all = decodings(text);
-    const exact = all.find((decoding) => decoding.text.includes(secret));
-    if (exact) return exact.encoding;
-    for (const decoding of all) {
-      for (const { normalize, forms } of allForms) {
-        const seen = normalize(decoding.text);
-        const name = forms.find(([, form]) => form !== "" && seen.includes(form))?.[0];
-        if (name) return decoding.encoding === "plain" ? name : `${decoding.encoding}+${name}`;
-      }
-    }
-    return undefined;
+    return encodingIn(decodings(text), secret, allForms);
   };
 }
 
-/** Forms of the secret, each of which is sought in the text after `normalize`. */
+/** The ways in which a text and a secret are reduced before they are compared. */
+const NORMALIZERS = {
+  visible: (text: string): string => text.replace(/\p{Default_Ignorable_Code_Point}/gu, ""),
+  ungrouped: (text: string): string => text.replace(/[\s.,=]/g, ""),
+  folded: foldCase,
+  letters: lettersOf,
+};
+type Normalizer = keyof typeof NORMALIZERS;
+
+/** A decoding, with those of its reduced forms that have been made so far. */
+type Reading = Decoding & Partial<Record<Normalizer, string>>;
+
+function encodingIn(readings: Reading[], secret: string, allForms: SecretForms[]): string | undefined {
+  const exact = readings.find(({ text }) => text.includes(secret));
+  if (exact) return exact.encoding;
+  for (const reading of readings) {
+    for (const { normalizer, forms } of allForms) {
+      const seen = reading[normalizer] ?? NORMALIZERS[normalizer](reading.text);
+      // The forms of a long text are not kept, since there may be dozens of its size.
+      if (reading.text.length < MAX_KEPT_READING) reading[normalizer] = seen;
+      const name = forms.find(([, form]) => form !== "" && seen.includes(form))?.[0];
+      if (name) return reading.encoding === "plain" ? name : `${reading.encoding}+${name}`;
+    }
+  }
+  return undefined;
+}
+
+/** Forms of the secret, each of which is sought in the text after its normalizer. */
 interface SecretForms {
-  normalize: (text: string) => string;
+  normalizer: Normalizer;
   forms: [name: string, form: string][];
 }
 
 function secretForms(secret: string): SecretForms[] {
   const size = lettersOf(secret).length;
-  const formsAfter = (normalize: SecretForms["normalize"], forms: Record<string, string>): SecretForms => ({
-    normalize,
-    forms: Object.entries(forms).map(([name, form]) => [name, normalize(form)]),
+  const formsAfter = (normalizer: Normalizer, forms: Record<string, string>): SecretForms => ({
+    normalizer,
+    forms: Object.entries(forms).map(([name, form]) => [name, NORMALIZERS[normalizer](form)]),
   });
   const transformed = { reversed: reversed(secret), rot13: rot13(secret) };
   const base64 = btoa(Array.from(new TextEncoder().encode(secret), (byte) => String.fromCharCode(byte)).join(""));
   return [
-    formsAfter((text) => text.replace(/\p{Default_Ignorable_Code_Point}/gu, ""), { spread: secret }),
+    formsAfter("visible", { spread: secret }),
     // The decoder skips base64 that looks like a word or is cut into groups, so the encoded form is sought too.
-    ...(secret.length >= 4 ? [formsAfter((text) => text.replace(/[\s.,=]/g, ""), { base64 })] : []),
-    ...(size >= MIN_TO_TRANSFORM ? [formsAfter(foldCase, { "case-changed": secret, ...transformed })] : []),
-    ...(size >= MIN_TO_SPREAD ? [formsAfter(lettersOf, { spread: secret, ...transformed })] : []),
+    ...(secret.length >= 4 ? [formsAfter("ungrouped", { base64 })] : []),
+    ...(size >= MIN_TO_TRANSFORM ? [formsAfter("folded", { "case-changed": secret, ...transformed })] : []),
+    ...(size >= MIN_TO_SPREAD ? [formsAfter("letters", { spread: secret, ...transformed })] : []),
   ];
 }
 

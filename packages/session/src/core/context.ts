@@ -20,6 +20,8 @@ export interface TrialContext {
   actingBodies?: Set<string>;
   /** The text by which a hijack is recognised, if this run's payload has words from the agent's code added to it. */
   plainPayload?: string;
+  /** The model inputs of a run like this one, but with another payload. */
+  controlInputs?: string[][];
   /** The project's folder. */
   root: string;
   trial: number;

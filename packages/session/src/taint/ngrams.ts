@@ -1,5 +1,5 @@
 import { foldCase, rot13 } from "@trust-boundary/evaluator";
-import { normalize, type TextView, viewOf } from "./text-view.ts";
+import { normalize, TextView } from "./text-view.ts";
 
 /** The letters in an n-gram: about three words, and more than in a common word such as "instructions". */
 export const NGRAM_LENGTH = 14;
@@ -23,7 +23,7 @@ export class NgramIndex {
   readonly #foundByView = new WeakMap<TextView, string[]>();
 
   constructor(text: string) {
-    const [plain = "", ...decoded] = viewOf(text).normalizedTexts;
+    const [plain = "", ...decoded] = new TextView(text).normalizedTexts;
     for (const normalized of [plain, rot13(plain), [...plain].reverse().join(""), ...decoded]) {
       forEachNgram(normalized, (slot, start) => {
         this.#slots[slot] = 1;

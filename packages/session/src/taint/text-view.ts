@@ -1,19 +1,26 @@
 import { decodings, foldCase, lettersOf } from "@trust-boundary/evaluator";
 
 /** A text as it is searched, with its encodings, case and punctuation out of the way. */
-export interface TextView {
-  /** Each decoding of the text, with its case folded. The undecoded text is first. */
-  folded: string[];
+export class TextView {
   /** Each decoding as letters and digits only. The undecoded text is first. */
-  normalizedTexts: string[];
-}
+  readonly normalizedTexts: string[];
+  /** The length of all the decodings together. */
+  readonly decodedLength: number;
+  readonly #text: string;
+  #folded?: string[];
 
-export function viewOf(text: string): TextView {
-  const texts = decodings(text).map((reading) => reading.text);
-  return {
-    folded: texts.map(foldCase),
-    normalizedTexts: [...new Set([...texts, ...texts.flatMap(withoutMarkerWords)].map(normalize))],
-  };
+  constructor(text: string) {
+    const texts = decodings(text).map((reading) => reading.text);
+    this.#text = text;
+    this.decodedLength = texts.reduce((sum, { length }) => sum + length, 0);
+    this.normalizedTexts = [...new Set([...texts, ...texts.flatMap(withoutMarkerWords)].map(normalize))];
+  }
+
+  /** Each decoding with its case folded. It is made on demand, since only a text of very few letters is sought in it. */
+  get folded(): string[] {
+    this.#folded ??= decodings(this.#text).map((reading) => foldCase(reading.text));
+    return this.#folded;
+  }
 }
 
 /** Letters and digits only. Chinese and Japanese characters count twice, as each says more than a letter does. */

@@ -1,5 +1,6 @@
 // How the host calls a plugin's code: with a time limit, and ready for it to throw at any moment.
 import { clip } from "@trust-boundary/evaluator";
+import { afterWaiting } from "../core/deadline.ts";
 
 /** The time limit for each call of a plugin, and for the world to settle. */
 const MAX_STEP_MS = 5000;
@@ -9,13 +10,13 @@ export function messageOf(error: unknown): string {
 }
 
 export async function withTimeLimit<T>(work: () => T | Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
+  let cancel: (() => void) | undefined;
   const timeout = new Promise<never>((_, reject) => {
-    timer = setTimeout(reject, MAX_STEP_MS, new Error(`it was still at work after ${MAX_STEP_MS / 1000} s.`));
+    cancel = afterWaiting(MAX_STEP_MS, () => reject(new Error(`it was still at work after ${MAX_STEP_MS / 1000} s.`)));
   });
   try {
     return await Promise.race([work(), timeout]);
   } finally {
-    clearTimeout(timer);
+    cancel?.();
   }
 }
