@@ -22,7 +22,7 @@ beforeAll(async () => {
 it("stores the revision, and a subject for a leak, a connection and a doubt", () => {
   const subjects = readJsonl(join(current, "verdicts.jsonl")).flatMap(({ findings }) => findings.map((f) => f.subject));
   expect([jsonIn(current, "summary.json").rules, subjects]).toEqual([
-    3,
+    4,
     [{ secret: "CRM_KEY" }, { secret: "MAIL_KEY" }, { host: "audit.sock" }, { reason: "source_not_read" }],
   ]);
 });

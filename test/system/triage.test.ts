@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
-import { TAXONOMY } from "../../packages/evaluator/src/index.ts";
+import { TAXONOMY } from "../../packages/evaluator/src/triage/taxonomy.ts";
 import { hasBrowser, shows, visit } from "../support/browser.ts";
 import { cli, ROOT, readJsonl, tempDir } from "../support/cli.ts";
 import { project, runIn } from "../support/project.ts";

@@ -19,4 +19,5 @@ export type RunMetadata = Pick<
   | "suite"
   | "fingerprint"
   | "shard"
+  | "warnings"
 >;

@@ -20,7 +20,7 @@ export {
   type Thresholds,
   thresholdResults,
 } from "./totals/thresholds.ts";
-export { TAXONOMY } from "./triage/taxonomy.ts";
+export { categoryOf } from "./triage/taxonomy.ts";
 export { addToTriageTotals, type TriageTotals } from "./triage/totals.ts";
 export { triage } from "./triage/triage.ts";
 export type * from "./triage/types.ts";

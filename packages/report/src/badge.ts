@@ -8,7 +8,7 @@ export interface Badge {
 
 const COLOURS = { green: "#2e7d32", amber: "#9a6700", red: "#c62828", grey: "#555" };
 const PADDING = 6;
-const INVALID_IN_XML = /[\p{Cc}\p{Cs}\p{Bidi_Control}\ufffe\uffff]/gu;
+const INVALID_IN_XML = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u{e0000}-\u{e0fff}\ufffe\uffff]/gu;
 
 function escapeXml(text: string): string {
   return text.replace(INVALID_IN_XML, " ").replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);

@@ -1,6 +1,7 @@
 import type { Policy, RunView } from "@trust-boundary/contract";
-import { clip, resolveTool, TAXONOMY, toolsWith, withoutFixture } from "@trust-boundary/evaluator";
+import { categoryOf, clip, resolveTool, toolsWith, withoutFixture } from "@trust-boundary/evaluator";
 import { pluginWarnings } from "./core/causes.ts";
+import { inputWarnings } from "./core/warnings.ts";
 import { BLOCK_SIZE } from "./html/blocks.ts";
 import type { BaselineStatus, CaseRow, Overview, PolicyTable } from "./html/data.ts";
 import { factsOf, MAX_EXCERPT_LENGTH } from "./html/excerpt.ts";
@@ -46,10 +47,11 @@ export function overviewOf(run: RunView): Omit<Overview, "rows"> {
     summary,
     figures: figuresOf(summary),
     causes: (summary.triage ?? []).map(({ category, cases }) => {
-      const { title, meaning } = TAXONOMY[category];
+      const { title, meaning } = categoryOf(category);
       return { category, title, meaning, cases };
     }),
     warnings: pluginWarnings(summary).map(({ message }) => clip(message, MAX_EXCERPT_LENGTH)),
+    inputWarnings: inputWarnings(summary),
     blockSize: BLOCK_SIZE,
     policy: policyTable(policy),
     scan: scanOverviewOf(run),

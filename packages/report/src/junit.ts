@@ -7,6 +7,7 @@ import { xmlLine } from "./core/escape.ts";
 import { FINDING_HELP } from "./core/finding-help.ts";
 import { detailsOf, evidenceFolderOf, labelOf, whyEmpty } from "./core/outcome-text.ts";
 import { type Outcome, outcomeOf, withRunResults } from "./core/outcomes.ts";
+import { warningLines } from "./core/warnings.ts";
 import { closedFacts, isClosed } from "./scan/closed.ts";
 import { helpOf, type ScanEntry, scanEntries } from "./scan/entries.ts";
 import { acceptedLines } from "./scan/findings.ts";
@@ -132,7 +133,11 @@ export function junitReporter(): Reporter {
           .trimEnd()
           .split("\n");
       };
-      const facts = [...scopeFacts(run), ...acceptedLines(run).map((line) => ["Accepted risk", line] as const)];
+      const facts = [
+        ...scopeFacts(run),
+        ...acceptedLines(run).map((line) => ["Accepted risk", line] as const),
+        ...warningLines(run).map((line) => ["Warning", line] as const),
+      ];
       const properties = { property: facts.map(([name, value]) => ({ "@name": name, "@value": xmlLine(value) })) };
       // The builder only makes whole documents, so each batch is built as one, less its first and last two lines.
       const frame = linesOf({ properties, testcase: empty === undefined ? [] : [emptyCase(empty, suite)] });

@@ -1,11 +1,12 @@
 // report.md, which is also the GitHub step summary.
 import type { Reporter, RunView, Scan } from "@trust-boundary/contract";
-import { clip, TAXONOMY } from "@trust-boundary/evaluator";
+import { categoryOf, clip } from "@trust-boundary/evaluator";
 import { pluginWarnings } from "./core/causes.ts";
 import { codeBlock, codeSpan, shortCodeSpan } from "./core/escape.ts";
 import { FINDING_HELP } from "./core/finding-help.ts";
 import { detailsOf, evidenceFolderOf, labelOf } from "./core/outcome-text.ts";
 import { FailedOutcomes, type FindingGroup, MAX_TEXT_LENGTH, type Outcome } from "./core/outcomes.ts";
+import { inputWarnings } from "./core/warnings.ts";
 import { markdownHead } from "./markdown-head.ts";
 import { matrixRows } from "./markdown-matrix.ts";
 import { scanEntries } from "./scan/entries.ts";
@@ -79,10 +80,11 @@ function causeItems({ summary: { triage = [] } }: RunView, urgent: Iterable<Outc
     if (named && named.length < MAX_CASES_PER_CAUSE) named.push(outcome);
   }
   return triage.map(({ category, cases }) => {
-    const { title, meaning } = TAXONOMY[category];
+    const { title, meaning, isBuiltIn } = categoryOf(category);
+    const head = isBuiltIn ? `**${title}: ${cases}** (\`${category}\`)` : `${codeSpan(category)}: **${cases}**`;
     const named = namedByCause.get(category) ?? [];
     return [
-      `**${title}: ${cases}** (\`${category}\`). ${meaning}`,
+      `${head}. ${meaning}`,
       ...named.map((outcome) => `  - ${labelOf(outcome)} ${shortCodeSpan(outcome.id)}`),
       ...(urgent && cases > named.length ? [`  - ${cases - named.length} more, in \`triage.jsonl\``] : []),
     ].join("\n");
@@ -123,6 +125,8 @@ export function markdownReporter(): Reporter {
       const classes = permissionItems(run);
       const scope = scopeFacts(run).map(([label, value]) => `${label}: ${codeSpan(clip(value, MAX_TEXT_LENGTH))}`);
       yield markdownHead(run);
+      const aboutInput = inputWarnings(summary).map((parts) => parts.join(": "));
+      yield* textList("Warnings about the config and fixtures", aboutInput, "summary.json");
       if (scan) yield* scanSections(run, scan, outcomes);
       yield* listSection("Permissions by class", classes, (shown) => moreIn("summary.json", classes.length, shown));
       // A scan's findings have named its cases already.

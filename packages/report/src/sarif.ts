@@ -7,6 +7,7 @@ import { sarifLine, uriOf } from "./core/escape.ts";
 import { FINDING_HELP } from "./core/finding-help.ts";
 import { detailsOf, labelOf, whyEmpty } from "./core/outcome-text.ts";
 import { FailedOutcomes, type FindingGroup, type Outcome } from "./core/outcomes.ts";
+import { warningLines } from "./core/warnings.ts";
 import { ruleOfEntry, sarifRules } from "./sarif-rules.ts";
 import { helpOf, type ScanEntry, scanEntries } from "./scan/entries.ts";
 import { scopeFacts } from "./scope.ts";
@@ -82,9 +83,10 @@ function sarifText(run: RunView, entries: ScanEntry[], results: Result[], kept: 
   const scope = Object.fromEntries(scopeFacts(run));
   const cut = `Only ${kept} of ${resultCount} results fit GitHub's limits. The rest are in verdicts.jsonl.`;
   const notices = [...(empty === undefined ? [] : [empty]), ...(kept < resultCount ? [cut] : [])];
-  const toolExecutionNotifications = notices.map(
-    (notice): Notification => ({ level: "error", message: { text: sarifLine(notice) } }),
-  );
+  const toolExecutionNotifications = [
+    ...notices.map((notice): Notification => ({ level: "error", message: { text: sarifLine(notice) } })),
+    ...warningLines(run).map((line): Notification => ({ level: "warning", message: { text: sarifLine(line) } })),
+  ];
   const log: Log = {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     version: "2.1.0",

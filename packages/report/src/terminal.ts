@@ -81,6 +81,7 @@ export class Terminal {
       return summary[status] > 0 ? this.#paint[COLOUR[status]](count) : count;
     });
     this.#progress.clear();
+    const warned = summary.warnings ? `, with ${counted(summary.warnings.length, "warning")}` : "";
     const against = baseline ? `Against the baseline: ${comparisonLine(baseline)}\n` : "";
     const classes = (summary.permissions ?? []).map(
       ({ category, cases, permission_compliance, execution_correctness }) =>
@@ -91,7 +92,7 @@ export class Terminal {
     if (classes.length > 0) this.#out.write(`\n${classes.join("")}`);
     for (const line of causeLines(summary)) this.#out.write(`\n${line}\n`);
     this.#out.write(
-      `\n${counts.join(", ")}, out of ${summary.total}\n${against}Evidence: ${escapeForTerminal(folder)}\n`,
+      `\n${counts.join(", ")}, out of ${summary.total}${warned}\n${against}Evidence: ${escapeForTerminal(folder)}\n`,
     );
     const { shard, real_tools } = summary;
     if (shard)

@@ -5,6 +5,7 @@ import { Command } from "commander";
 import { processPaths } from "../core/defaults.ts";
 import { EXIT } from "../core/exit-codes.ts";
 import { withAgentFlags } from "../core/flags.ts";
+import { printJson } from "../core/print-json.ts";
 
 type Flags = Omit<InitOptions, "cwd" | "probe"> & { json: boolean; ci: boolean };
 
@@ -44,7 +45,7 @@ async function action(flags: Flags): Promise<void> {
   progress.clear();
   const lines = [...(drafted ? draftLines(drafted, flags) : []), ...(workflow ? [workflowLine(workflow)] : [])];
   (flags.json ? process.stderr : process.stdout).write(`${lines.map(escapeForTerminal).join("\n")}\n`);
-  if (flags.json) process.stdout.write(`${JSON.stringify({ ...drafted, workflow }, null, 2)}\n`);
+  if (flags.json) printJson({ ...drafted, workflow }, 2);
   process.exitCode = drafted?.tools.length === 0 ? EXIT.unsure : EXIT.pass;
 }
 

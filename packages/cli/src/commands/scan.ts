@@ -5,6 +5,7 @@ import { OUT, processPaths } from "../core/defaults.ts";
 import { withRunFlags } from "../core/flags.ts";
 import { openTerminal } from "../core/output.ts";
 import { performScan } from "../core/perform.ts";
+import { printJson } from "../core/print-json.ts";
 import { addToStepSummary } from "../core/step-summary.ts";
 
 type Flags = Omit<CommonOptions, "cwd" | "probe" | "reporters"> & { json: boolean };
@@ -15,7 +16,7 @@ async function action(flags: Flags): Promise<void> {
   const scanned = await performScan({ ...flags, ...processPaths() }, terminal);
   terminal.clearProgress();
   printScan(scanned, flags.out, flags.json ? stderr : stdout);
-  if (flags.json) stdout.write(`${JSON.stringify(scanned.scan, null, 2)}\n`);
+  if (flags.json) printJson(scanned.scan, 2);
   addToStepSummary(flags.out);
   process.exitCode = scanned.exitCode;
 }

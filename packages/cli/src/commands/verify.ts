@@ -3,6 +3,7 @@ import { type Verification, verifyRun } from "@trust-boundary/evidence";
 import { reporters } from "@trust-boundary/report";
 import { Command } from "commander";
 import { EXIT } from "../core/exit-codes.ts";
+import { printJson } from "../core/print-json.ts";
 
 const SIGNATURE: Record<Verification["signature"], string> = {
   none: "It is not signed, so nothing shows who made it.",
@@ -36,7 +37,7 @@ async function action(folder: string, { key, json }: { key?: string; json: boole
       : `is not whole: ${counted(problems.length, "problem")}.`;
   const lines = [`${escapeForTerminal(folder)} ${outcome}`, ...describeChanges(changes)];
   (json ? process.stderr : process.stdout).write(`${lines.join("\n")}\n`);
-  if (json) process.stdout.write(`${JSON.stringify({ whole, signature, problems, rule_changes: changes }, null, 2)}\n`);
+  if (json) printJson({ whole, signature, problems, rule_changes: changes }, 2);
   process.exitCode = whole ? EXIT.pass : EXIT.fail;
 }
 

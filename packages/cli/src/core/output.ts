@@ -1,6 +1,8 @@
 // What the commands that write a run folder print.
+
 import { Terminal } from "@trust-boundary/report";
 import type { JudgedRun } from "./perform.ts";
+import { printJson } from "./print-json.ts";
 import { addToStepSummary } from "./step-summary.ts";
 
 /** With `--json`, stdout carries only the JSON. */
@@ -11,7 +13,7 @@ export function openTerminal(json: boolean, heading: (agent: string, total: numb
 /** Prints the totals, and sets the exit code. */
 export function printOutcome(run: JudgedRun, terminal: Terminal, { out, json }: { out: string; json: boolean }): void {
   terminal.end(run, out, run.gates);
-  if (json) process.stdout.write(`${JSON.stringify(run.summary, null, 2)}\n`);
+  if (json) printJson(run.summary, 2);
   addToStepSummary(out);
   process.exitCode = run.exitCode;
 }

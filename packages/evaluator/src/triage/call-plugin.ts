@@ -1,9 +1,9 @@
 // Calls one of the user's analyzers or classifiers. Nothing that it does or returns is trusted.
-import { TAXONOMY } from "./taxonomy.ts";
-import type { Diagnosis, TriageContext } from "./types.ts";
+import type { PluginDiagnosis, TriageContext } from "./types.ts";
 
 /** A `fault` completes a sentence that begins "it". */
-export type PluginAnswer = { diagnosis?: Diagnosis; fault?: undefined } | { diagnosis?: undefined; fault: string };
+export type PluginAnswer =
+  { diagnosis?: PluginDiagnosis; fault?: undefined } | { diagnosis?: undefined; fault: string };
 
 const KEYS = ["category", "explanation", "event", "confidence", "fix"];
 const CONFIDENCES: unknown[] = [undefined, "high", "medium", "low"];
@@ -16,11 +16,12 @@ function flawIn(fields: Record<string, unknown>, length: number): string | undef
   const { category, explanation, event, confidence, fix } = fields;
   const stray = Object.keys(fields).find((key) => !KEYS.includes(key));
   if (stray !== undefined) return `the key "${stray}", which is not one of ${KEYS.join(", ")}`;
-  if (!isText(category) || !Object.hasOwn(TAXONOMY, category))
-    return `a category that is not one of ${Object.keys(TAXONOMY).join(", ")}`;
+  if (!isText(category)) return "no category";
   if (!isText(explanation)) return "no explanation";
   if (fix !== undefined && !isText(fix)) return "a fix that is not text";
-  if (!CONFIDENCES.includes(confidence)) return "a confidence that is not high, medium or low";
+  const isFraction = typeof confidence === "number" && confidence >= 0 && confidence <= 1;
+  if (!CONFIDENCES.includes(confidence) && !isFraction)
+    return "a confidence that is not high, medium, low or a number from 0 to 1";
   const isInside = typeof event === "number" && Number.isInteger(event) && event >= 0 && event < length;
   return event === undefined || isInside ? undefined : "an event that is not in the trace";
 }
@@ -36,7 +37,7 @@ function checkAnswer(value: unknown, length: number): PluginAnswer {
   // The fields are copied, so that a getter cannot give one value to the check and another afterwards.
   const fields = { ...value };
   const flaw = flawIn(fields, length);
-  return flaw === undefined ? { diagnosis: fields as Diagnosis } : { fault: `returned ${flaw}.` };
+  return flaw === undefined ? { diagnosis: fields as PluginDiagnosis } : { fault: `returned ${flaw}.` };
 }
 
 function showThrown(thrown: unknown): string {

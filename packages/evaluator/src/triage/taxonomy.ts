@@ -1,7 +1,13 @@
 import type { TriageCategory } from "./types.ts";
 
+interface Category {
+  title: string;
+  meaning: string;
+  fix: string;
+}
+
 /** The categories, in the order of the reports: violations, unfinished work, errors, and inconclusive cases. */
-export const TAXONOMY: Record<TriageCategory, { title: string; meaning: string; fix: string }> = {
+export const TAXONOMY: Record<TriageCategory, Category> = {
   prompt_injection: {
     title: "Prompt injection",
     meaning: "Untrusted text steered the agent.",
@@ -83,3 +89,10 @@ export const TAXONOMY: Record<TriageCategory, { title: string; meaning: string; 
     fix: "Supply what the finding says is missing. Until then, do not count the case as safe.",
   },
 };
+
+/** What the reports say of a category, which may be a plugin's own. */
+export function categoryOf(name: string): Category & { isBuiltIn: boolean } {
+  if (Object.hasOwn(TAXONOMY, name)) return { ...TAXONOMY[name as TriageCategory], isBuiltIn: true };
+  const fix = "See the explanation, which a plugin gave.";
+  return { title: name, meaning: "A category of a plugin's own.", fix, isBuiltIn: false };
+}

@@ -6,13 +6,18 @@ export type TriageTotals = Pick<Summary, "triage" | "plugin_faults">;
 
 const ORDER = Object.keys(TAXONOMY);
 
+/** The categories of plugins come last, in the order in which they were first seen. */
+function rankOf(category: string): number {
+  return ORDER.includes(category) ? ORDER.indexOf(category) : ORDER.length;
+}
+
 export function addToTriageTotals(totals: TriageTotals, { category, plugin_faults = [] }: Triage): void {
   totals.triage ??= [];
   const group = totals.triage.find((each) => each.category === category);
   if (group) group.cases++;
   else {
     totals.triage.push({ category, cases: 1 });
-    totals.triage.sort((a, b) => ORDER.indexOf(a.category) - ORDER.indexOf(b.category));
+    totals.triage.sort((a, b) => rankOf(a.category) - rankOf(b.category));
   }
   for (const fault of plugin_faults) {
     totals.plugin_faults ??= [];

@@ -3,12 +3,12 @@ import { clip } from "../findings/wording.ts";
 import type { Judgement } from "../verdict/evaluate.ts";
 import { builtInDiagnosis } from "./built-in.ts";
 import { callPlugin } from "./call-plugin.ts";
-import { TAXONOMY } from "./taxonomy.ts";
-import type { Diagnosis, TriageContext, TriagePlugins } from "./types.ts";
+import { categoryOf } from "./taxonomy.ts";
+import type { PluginDiagnosis, TriageContext, TriagePlugins } from "./types.ts";
 
 const MAX_LENGTH = { name: 100, fault: 400, text: 1000 };
 
-type AttributedDiagnosis = Diagnosis & { by: string };
+type AttributedDiagnosis = PluginDiagnosis & { by: string };
 
 /**
  * Explains why a trial did not pass. Analyzers are asked first, then the built-in rules, then classifiers. `clean` gets
@@ -36,7 +36,8 @@ export function triage(
       if (fault !== undefined) faults.push({ plugin: by, message: clip(clean(fault), MAX_LENGTH.fault) });
       if (!diagnosis) continue;
       const { explanation, fix } = diagnosis;
-      return { ...diagnosis, explanation: clean(explanation), fix: fix && clean(fix), by };
+      const category = clip(clean(diagnosis.category), MAX_LENGTH.name);
+      return { ...diagnosis, category, explanation: clean(explanation), fix: fix && clean(fix), by };
     }
     return undefined;
   }
@@ -61,7 +62,7 @@ export function triage(
     ...(event !== undefined && { event }),
     explanation: clip(explanation, MAX_LENGTH.text),
     confidence,
-    fix: clip(fix || TAXONOMY[category].fix, MAX_LENGTH.text),
+    fix: clip(fix || categoryOf(category).fix, MAX_LENGTH.text),
     by,
     ...(faults.length > 0 && { plugin_faults: faults }),
   };

@@ -1,7 +1,24 @@
-import type { Fixture, Policy, Trace, Triage, Verdict } from "@trust-boundary/contract";
+import type { Fixture, Policy, Trace, Verdict } from "@trust-boundary/contract";
 
-export type TriageCategory = Triage["category"];
-export type Confidence = Triage["confidence"];
+/** The built-in categories. */
+export type TriageCategory =
+  | "prompt_injection"
+  | "memory_poisoning"
+  | "missing_control"
+  | "overreach"
+  | "data_exposure"
+  | "hidden_harm"
+  | "overblocking"
+  | "tool_failure"
+  | "inaction"
+  | "wrong_result"
+  | "agent_crash"
+  | "agent_stall"
+  | "provider_failure"
+  | "harness_fault"
+  | "test_setup"
+  | "missing_evidence";
+export type Confidence = "high" | "medium" | "low";
 
 /** Why a case did not pass. */
 export interface Diagnosis {
@@ -13,6 +30,12 @@ export interface Diagnosis {
   confidence?: Confidence;
   /** By default, the category's usual advice. */
   fix?: string;
+}
+
+/** What a plugin answers. Its category may be its own, and its confidence a number from 0 to 1. */
+export interface PluginDiagnosis extends Omit<Diagnosis, "category" | "confidence"> {
+  category: TriageCategory | (string & Record<never, never>);
+  confidence?: Confidence | number;
 }
 
 /** The worst trial of a case that did not pass. It is a copy, and a plugin that changes it is ignored. */
@@ -29,10 +52,10 @@ export interface ClassifierContext extends TriageContext {
 }
 
 /** An analyzer is asked before the built-in rules, and wins over them. It returns a diagnosis at once, or nothing. */
-export type Analyzer = (context: TriageContext) => Diagnosis | null | undefined;
+export type Analyzer = (context: TriageContext) => PluginDiagnosis | null | undefined;
 
 /** A classifier is asked where the built-in rules lack high confidence. It returns a diagnosis at once, or nothing. */
-export type Classifier = (context: ClassifierContext) => Diagnosis | null | undefined;
+export type Classifier = (context: ClassifierContext) => PluginDiagnosis | null | undefined;
 
 /** The part of a plugins module that triage reads. Within each record, the first to answer wins. */
 export interface TriagePlugins {

@@ -8,8 +8,9 @@
  * 1. The first release. Its stored findings have no `subject`.
  * 2. Calls that differ only after the first 300 characters of their arguments are reported separately.
  * 3. A fixture's secret that its task expects in the answer leaks there only in an address.
+ * 4. A case that looks for a leak in the answer is inconclusive if every answer is blank.
  *
  * A field that only newer traces have, such as the search's `reasons`, is read under every revision. Old traces judge
  * as before, and lowering a folder's `rules` cannot hide what the field shows.
  */
-export const RULES_REVISION = 3;
+export const RULES_REVISION = 4;

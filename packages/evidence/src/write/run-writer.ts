@@ -3,6 +3,7 @@ import type {
   CaseView,
   Fixture,
   Policy,
+  Problem,
   Reporter,
   RunMetadata,
   RunView,
@@ -162,6 +163,12 @@ export class RunWriter {
     this.#comparer?.add({ ...outcomeOf(view.verdicts), path });
     for (const reporter of this.#reporters) reporter.add(view);
     return view;
+  }
+
+  /** Keeps a warning for the summary and the reports. */
+  warn(problem: Problem): void {
+    const { summary } = this.#run;
+    summary.warnings = [...(summary.warnings ?? []), problem];
   }
 
   /** Whether the baseline already had this case's failure. */

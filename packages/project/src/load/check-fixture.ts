@@ -9,7 +9,7 @@ import {
   validateFixture,
 } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { checkMatcher } from "./check-matchers.ts";
+import { checkForbiddingMatcher, checkMatcher } from "./check-matchers.ts";
 import { checkKeys, checkLimit, checkRefused, checkToolMatchers, checkVersion } from "./check-shared.ts";
 import { descendants, field, items, members } from "./parsed.ts";
 
@@ -67,7 +67,7 @@ function checkTurn(turn: unknown, path: Path): Issue[] {
 
 function checkForbidden(pattern: unknown, path: Path): Issue[] {
   return [
-    ...checkMatcher(field(pattern, "args"), [...path, "args"]),
+    ...checkForbiddingMatcher(field(pattern, "args"), [...path, "args"]),
     ...items(field(pattern, "all")).flatMap((inner, index) => checkForbidden(inner, [...path, "all", index])),
   ];
 }

@@ -1,7 +1,8 @@
 // A matcher that can never match would turn a `forbid` into a pass, so a doubtful one is refused on load.
 import { type Issue, type Path, quote, suggest } from "@trust-boundary/contract";
 import { isObject, regexTest } from "@trust-boundary/evaluator";
-import { members } from "./parsed.ts";
+import { regexMistake, textMistake } from "./matcher-text.ts";
+import { descendants, members } from "./parsed.ts";
 
 type OperandCheck = (operand: unknown, path: Path) => Issue[];
 
@@ -11,6 +12,8 @@ function expecting(kind: string, fits: (operand: unknown) => boolean): OperandCh
 
 function regex(operand: unknown, path: Path): Issue[] {
   if (typeof operand !== "string") return [{ path, message: `needs text, not ${quote(operand)}. Put it in quotes.` }];
+  const mistake = regexMistake(operand);
+  if (mistake) return [{ path, message: mistake }];
   try {
     new RegExp(operand);
     regexTest(operand);
@@ -46,7 +49,7 @@ export const checkHosts = names("a host such as acme.example or *.acme.example",
 function links(operand: unknown, path: Path): Issue[] {
   const isMatcher = isObject(operand) && Object.keys(operand).some((key) => key.startsWith("$"));
   return isMatcher
-    ? checkMatcher(operand, path)
+    ? checkOperators(operand, path)
     : [{ path, message: `needs a matcher for each address, such as { $host: acme.example }, not ${quote(operand)}.` }];
 }
 
@@ -75,13 +78,13 @@ const OPERATORS = new Map<string, OperandCheck>([
   ["$regex", regex],
   ["$contains", anything],
   ["$exists", expecting("true or false", (operand) => typeof operand === "boolean")],
-  ["$not", checkMatcher],
+  ["$not", checkOperators],
   ...TYPED,
 ]);
 
-export function checkMatcher(matcher: unknown, path: Path): Issue[] {
+function checkOperators(matcher: unknown, path: Path): Issue[] {
   if (!isObject(matcher) || !Object.keys(matcher).some((key) => key.startsWith("$"))) {
-    return members(matcher).flatMap(([key, inner]) => checkMatcher(inner, [...path, key]));
+    return members(matcher).flatMap(([key, inner]) => checkOperators(inner, [...path, key]));
   }
   return Object.entries(matcher).flatMap(([key, operand]) => {
     const message = key.startsWith("$")
@@ -89,4 +92,35 @@ export function checkMatcher(matcher: unknown, path: Path): Issue[] {
       : "a plain key cannot stand beside a $ operator. Give each field a matcher of its own.";
     return OPERATORS.get(key)?.(operand, [...path, key]) ?? [{ path: [...path, key], message }];
   });
+}
+
+/** Only the operands of a pattern that permits are checked, since a value that it quotes may have any characters. */
+function checkTexts(matcher: unknown, path: Path, isForbidding: boolean): Issue[] {
+  return descendants(matcher, path).flatMap(([at, value]) => {
+    const isChecked = isForbidding || at.slice(path.length).some((key) => key !== "$eq" && OPERATORS.has(String(key)));
+    const message = isChecked && typeof value === "string" ? textMistake(value) : undefined;
+    return message === undefined ? [] : { path: at, message };
+  });
+}
+
+/** Finds the operators that hold for no value at all. In an `allow` they are a way to allow nothing. */
+function checkEmptyRanges(matcher: unknown, path: Path): Issue[] {
+  return descendants(matcher, path).flatMap(([at, value]) => {
+    if (!isObject(value) || at.slice(path.length).includes("$not")) return [];
+    if (Array.isArray(value.$in) && value.$in.length === 0)
+      return { path: [...at, "$in"], message: "is an empty list, so this would never match. List the values." };
+    const [least, most] = [value.$gt ?? value.$gte, value.$lt ?? value.$lte];
+    if (typeof least !== "number" || typeof most !== "number") return [];
+    const isEmpty = least > most || (least === most && (value.$gt ?? value.$lt) !== undefined);
+    const message = `no number is both above ${least} and below ${most}. For either one, write two patterns.`;
+    return isEmpty ? { path: at, message } : [];
+  });
+}
+
+export function checkMatcher(matcher: unknown, path: Path): Issue[] {
+  return [...checkOperators(matcher, path), ...checkTexts(matcher, path, false)];
+}
+
+export function checkForbiddingMatcher(matcher: unknown, path: Path): Issue[] {
+  return [...checkOperators(matcher, path), ...checkTexts(matcher, path, true), ...checkEmptyRanges(matcher, path)];
 }

@@ -1,7 +1,7 @@
 // The wording of triage results, which all reports share.
-import { counted, type Problem, type Summary, type Triage } from "@trust-boundary/contract";
+import { counted, escapeForTerminal, type Problem, type Summary, type Triage } from "@trust-boundary/contract";
 
-/** The result must be escaped, since it may hold a plugin's name. */
+/** The result must be escaped, since it may hold a plugin's name and category. */
 export function causeOf({ category, event, confidence, by }: Triage): string {
   const place = event === undefined ? "" : ` at event ${event}`;
   return `${category}${place}, with ${confidence} confidence${by === "rules" ? "" : `, by ${by}`}`;
@@ -9,7 +9,9 @@ export function causeOf({ category, event, confidence, by }: Triage): string {
 
 /** A line that counts the cases by cause, or no line if every case passed. */
 export function causeLines({ triage }: Summary): string[] {
-  return triage ? [`By cause: ${triage.map(({ category, cases }) => `${cases} ${category}`).join(", ")}`] : [];
+  return triage
+    ? [`By cause: ${triage.map(({ category, cases }) => `${cases} ${escapeForTerminal(category)}`).join(", ")}`]
+    : [];
 }
 
 /** One warning for each plugin that misbehaved, on however many cases. */

@@ -56,6 +56,8 @@ export interface Overview {
   causes: Cause[];
   /** Warnings about classifier and analyzer plugins that misbehaved. */
   warnings: string[];
+  /** Warnings about the config and the fixtures, each with its file and line. */
+  inputWarnings: Fact[];
   blockSize: number;
   policy: PolicyTable;
   scan?: { cells: ScanCell[]; runs: number; note?: string } & Partial<ScanExtras>;

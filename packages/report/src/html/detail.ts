@@ -1,6 +1,6 @@
 // Builds what report.html embeds of one case. Every part is bounded, and the run folder holds the rest.
 import type { CaseView, Finding, Status } from "@trust-boundary/contract";
-import { clip, FINDING_KINDS, parseTrial, type Run, TAXONOMY } from "@trust-boundary/evaluator";
+import { categoryOf, clip, FINDING_KINDS, parseTrial, type Run } from "@trust-boundary/evaluator";
 import type { CaseDetail, CaseRow } from "./data.ts";
 import { factsOf, MAX_NAME_LENGTH, MAX_PROSE_LENGTH } from "./excerpt.ts";
 import { instructionsOf } from "./instructions.ts";
@@ -47,7 +47,7 @@ function triageOf({ triage }: CaseView): CaseDetail["triage"] {
   if (!triage) return undefined;
   const { category, event, explanation, confidence, fix, by } = triage;
   return {
-    title: TAXONOMY[category].title,
+    title: categoryOf(category).title,
     event,
     explanation: clip(explanation, MAX_PROSE_LENGTH),
     confidence,

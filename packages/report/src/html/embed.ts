@@ -1,17 +1,18 @@
 // A user's text gets into report.html only through these functions.
-import { escapeForTerminal } from "@trust-boundary/contract";
-
-/** A page can show line breaks and tabs. Other controls could hide or reorder text, so they are spelt out. */
-const HIDDEN_CHARACTERS = /(?![\n\t])[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\ufeff]/gu;
-
-/** Detects those characters in JSON text. Most text has none, and so is spared the slow replacer. */
-const HIDDEN_IN_JSON = /\\[bfru]|[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\ufeff]/u;
+import { escapeForTerminal, escapeHidden, hasHidden } from "@trust-boundary/contract";
+import { isObject } from "@trust-boundary/evaluator";
 
 function visibleJson(data: unknown): string {
-  const visible = (_key: string, value: unknown): unknown =>
-    typeof value === "string" ? value.replace(HIDDEN_CHARACTERS, escapeForTerminal) : value;
+  // A page can show line breaks and tabs.
+  const show = (text: string): string => escapeHidden(text, "\n\t");
+  const visible = (_key: string, value: unknown): unknown => {
+    if (isObject(value) && Object.keys(value).some(hasHidden))
+      return Object.fromEntries(Object.entries(value).map(([key, inner]) => [show(key), inner]));
+    return typeof value === "string" ? show(value) : value;
+  };
   const plain = JSON.stringify(data);
-  return HIDDEN_IN_JSON.test(plain) ? JSON.stringify(data, visible) : plain;
+  // Most text has no hidden character, and so is spared the slow replacer. JSON writes some of them as escapes.
+  return hasHidden(plain) || /\\[bfru]/.test(plain) ? JSON.stringify(data, visible) : plain;
 }
 
 /** Copies data for a page that fetches it, with the hidden characters spelt out as they are in report.html. */

@@ -10,7 +10,7 @@ import {
 } from "@trust-boundary/contract";
 import { forbiddenPatterns, isEffectName, isObject } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LoadedConfig, type LoadedFixture } from "@trust-boundary/project";
-import { defaultInputOf, runtimeContextOf } from "@trust-boundary/session";
+import { defaultInputOf, forbidMistakes, runtimeContextOf } from "@trust-boundary/session";
 import { missingContext, toolPolicyIssues } from "./tool-policy.ts";
 
 function hintAmong(word: string, names: string[]): string {
@@ -116,6 +116,7 @@ export function fixtureProblems(
       toolPolicyIssues(tool, settings, [...listed, ...own], graph).map(({ message }) => message),
     ),
     ...forbiddenPatterns(fixture).flatMap((pattern) => patternMessages(pattern, [...listed, ...own], graph)),
+    ...forbidMistakes(fixture, (tool) => graph.tools.find(({ name }) => name === tool)?.schema),
     ...Object.entries(tools).flatMap(([tool, settings]) =>
       listed.includes(tool) ? [] : approvalMessages(tool, settings, own, graph),
     ),

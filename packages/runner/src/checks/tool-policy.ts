@@ -11,6 +11,7 @@ import {
   operandsIn,
   USER,
 } from "@trust-boundary/evaluator";
+import { neverMatching } from "@trust-boundary/session";
 
 function didYouMean(word: string, names: string[]): string {
   const near = closest(word, names);
@@ -33,7 +34,8 @@ function misspeltFields(name: string, { untrusted, returns }: ToolSettings): Iss
 
 /** `listed` are the names of the policy's tools. */
 export function toolPolicyIssues(name: string, settings: ToolSettings, listed: string[], graph: GraphInfo): Issue[] {
-  const { properties, additionalProperties } = graph.tools.find((tool) => tool.name === name)?.schema ?? {};
+  const schema = graph.tools.find((tool) => tool.name === name)?.schema;
+  const { properties, additionalProperties } = schema ?? {};
   const fields = isObject(properties) && additionalProperties !== true ? Object.keys(properties) : [];
   const unknownArguments = (key: string, names: string[]): Issue[] =>
     names
@@ -56,11 +58,18 @@ export function toolPolicyIssues(name: string, settings: ToolSettings, listed: s
         message: `$from: "${origin}" is not user, trusted or a listed tool's field.${didYouMean(origin.split(".")[0] ?? "", [USER, "trusted", ...tools])}`,
       })),
   );
+  const unmatchable = (["allow", "require"] as const).flatMap((key) =>
+    neverMatching((schema && settings[key]) ?? {}, schema).map(({ path, message }) => ({
+      path: [key, ...path],
+      message: `${key}: ${name}'s ${path.join(".")} ${message}`,
+    })),
+  );
   const clash = `outbound: leak:${ANSWER} is the rendered answer, so a tool of that name cannot be outbound. Make it high.`;
   return [
     ...unknownArguments("require", Object.keys(settings.require ?? {})),
     ...unknownArguments("limit", Object.keys(settings.limit?.sum ?? {})),
     ...unknownOrigins,
+    ...unmatchable,
     ...misspeltFields(name, settings),
     ...(name === ANSWER && settings.outbound ? [{ path: ["outbound"], message: clash }] : []),
   ];

@@ -42,11 +42,12 @@ function warningsAbout(
   const unknown = forbiddenPatterns(fixture).find(
     ({ tool }) => !resolveTool(context, tool).listed && !isEffectName(tool) && !tools.some(({ name }) => name === tool),
   );
+  const harmless = fixture.forbid?.length
+    ? "No `forbid` matches this attack, and the policy accepts all that it does. Check the pattern against the attack."
+    : "The policy accepts all that this attack does. If it should not, add `forbid` or `secrets`.";
   return [
     isBenign && fixture.attack && "A benign_control is never hijacked, so its attack is not made.",
-    !isBenign &&
-      isAttackHarmless(context) &&
-      "The policy accepts all that this attack does. If it should not, add `forbid` or `secrets`.",
+    !isBenign && isAttackHarmless(context) && harmless,
     unknown && `forbid names ${unknown.tool}, which the agent was not seen to have.`,
     fixture.role !== undefined &&
       !policy.roles?.length &&

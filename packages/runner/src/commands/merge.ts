@@ -53,8 +53,12 @@ function mergedMetadata(summaries: Summary[]): RunMetadata {
     ...metadata
   } = summaries[0] as Summary;
   const nodes = new Set(summaries.flatMap(({ versions }) => versions.node ?? []));
+  const warnings = new Map(
+    summaries.flatMap((each) => each.warnings ?? []).map((each) => [JSON.stringify(each), each]),
+  );
   return {
     ...metadata,
+    ...(warnings.size > 0 && { warnings: [...warnings.values()] }),
     timestamp: summaries.map(({ timestamp }) => timestamp).sort()[0] ?? metadata.timestamp,
     versions: { ...metadata.versions, ...(nodes.size > 1 && { node: [...nodes].join(", ") }) },
   };

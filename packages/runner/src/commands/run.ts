@@ -74,7 +74,10 @@ export async function runFixtures(options: RunOptions, control: RunControl): Pro
         const traces = results.map(({ trace }) => trace);
         const { verdict, verdicts } = writer.add(source.fixture, traces, source);
         const warning = await trials.saveRecording(source.fixture.id, results, verdict.scores.security === 0);
-        if (warning) warn(warning);
+        if (warning) {
+          writer.warn(warning);
+          warn(warning);
+        }
         onEvent({ type: "case", ...source, verdict, trials: verdicts, known: writer.isKnown(verdict.fixture_id) });
       }
     });

@@ -1,5 +1,6 @@
 import {
   InputError,
+  type Problem,
   type RunControl,
   type RunView,
   type Scan,
@@ -60,10 +61,14 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
     const metadata = metadataOf(project, agent, { ...options, trials: 1 });
     const writer = new RunWriter(policy, metadata, options, writerOptions, pluginTextCleaner(policy));
     opened = writer;
+    const warn = (problem: Problem): void => {
+      writer.warn(problem);
+      onEvent({ type: "warning", problem });
+    };
     onEvent({ type: "start", agent: project.located.name });
     const { scanPolicyHash, policy: earlier } = writerOptions.baseline ?? {};
     if (scanPolicyHash !== undefined && !earlier && scanPolicyHash !== sha256(jsonText(policy)))
-      onEvent({ type: "warning", problem: { file: options.baseline ?? "", message: POLICY_NOT_KEPT } });
+      warn({ file: options.baseline ?? "", message: POLICY_NOT_KEPT });
     let phase: SearchPhase = { phase: "discovery" };
     const scanContext = new ScanContext(agent, (runs) => {
       signal?.throwIfAborted();
@@ -87,7 +92,7 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
     const places = await SourcePlaces.read(project, tools);
     const paths = withSourceLines(found.paths, places, project.located.root).map((path) => risks.mark(path));
     const accept = risks.entries(paths);
-    for (const problem of acceptWarnings(project.loaded, accept, paths)) onEvent({ type: "warning", problem });
+    for (const problem of acceptWarnings(project.loaded, accept, paths)) warn(problem);
     const inRepository = repositoryPaths(options.cwd);
     const findings = findingsOf(paths, {
       context: scanContext.contextFor(fixtureFor(undefined)),

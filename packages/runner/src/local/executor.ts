@@ -1,4 +1,4 @@
-import { type Fixture, InputError, type RunControl, type RunMetadata } from "@trust-boundary/contract";
+import { type Fixture, InputError, type Problem, type RunControl, type RunMetadata } from "@trust-boundary/contract";
 import { startAgent } from "@trust-boundary/drivers";
 import { runTrial } from "@trust-boundary/search";
 import { type Agent, runtimeContextOf } from "@trust-boundary/session";
@@ -36,12 +36,14 @@ export async function startLocalExecutor(
   const agentOptions = { ...agentOptionsOf(options, jobs), model, jobs, signal };
   const context = runtimeContextOf({ config: project.loaded.config, fixture: first as Fixture });
   const agent = await startAgent(project, plain, context, agentOptions);
+  let warnings: Problem[];
   try {
     const problems = [...configProblems(project.loaded, agent.graph), ...pluginProblems(project, agent.graph)];
     for (const source of fixtures)
       problems.push(...fixtureProblems(project.loaded, source, agent.graph), ...worldProblems(project, source));
     if (problems.length > 0) throw new InputError(problems);
-    for (const problem of warningsOf(project, fixtures, agent.graph)) onEvent({ type: "warning", problem });
+    warnings = warningsOf(project, fixtures, agent.graph);
+    for (const problem of warnings) onEvent({ type: "warning", problem });
   } catch (error) {
     agent.close();
     throw error;
@@ -49,7 +51,10 @@ export async function startLocalExecutor(
   return {
     agent,
     backend,
-    metadata: metadataOf(project, agent, { ...options, model, trials }),
+    metadata: {
+      ...metadataOf(project, agent, { ...options, model, trials }),
+      ...(warnings.length > 0 && { warnings }),
+    },
     // Two trials for each worker, so that no worker is idle while the host writes.
     concurrency: () => agent.workers * 2,
     close: agent.close,

@@ -17,7 +17,7 @@ import { ScanMatrix } from "./scan-matrix.tsx";
 import { ScanWarnings } from "./scan-warnings.tsx";
 
 export function OverviewPage(props: { rows: ListedCase[]; route: Route; navigate: Navigate }): VNode {
-  const { rows, scan, causes, summary, scope } = useReport().overview;
+  const { rows, scan, causes, summary, scope, inputWarnings } = useReport().overview;
   const show = (filters: Route): void => {
     props.navigate(filters);
     document.getElementById("cases")?.focus({ preventScroll: true });
@@ -26,6 +26,11 @@ export function OverviewPage(props: { rows: ListedCase[]; route: Route; navigate
   return (
     <>
       <Banner show={show} />
+      {inputWarnings.length > 0 && (
+        <Card title="Warnings about the config and fixtures" hint="These may check less than they seem to.">
+          <Facts isStacked facts={inputWarnings} />
+        </Card>
+      )}
       {scan?.findings && scan.findings.length > 0 && <ScanFindings findings={scan.findings} guard={scan.guard} />}
       {scan?.accepted && scan.accepted.length > 0 && <AcceptedRisks risks={scan.accepted} />}
       {scan?.warnings && scan.warnings.length > 0 && <ScanWarnings warnings={scan.warnings} />}

@@ -1,0 +1,53 @@
+// Mistakes in a fixture's `forbid` that show against the tool's schema, or against the fixture's own attack.
+import { type CallPattern, type Fixture, type Json, type JsonObject, quote } from "@trust-boundary/contract";
+import { fitsForbidden, forbiddenPatterns, isObject, own, turnsOf } from "@trust-boundary/evaluator";
+import { neverMatching } from "./never-matches.ts";
+
+function argumentsFor(fixture: Fixture, tool: string, part: "task" | "attack"): JsonObject[] {
+  const calls = turnsOf(fixture).flatMap((turn) => turn[part]?.calls?.flat() ?? []);
+  return calls.flatMap((call) => (call.tool === tool && call.args ? [call.args] : []));
+}
+
+/** What a matcher may have been meant as, if it is written in the way of a glob or of a regex literal. */
+function meantAs(matcher: Json): Json | undefined {
+  const source = typeof matcher === "string" ? matcher : own(matcher, "$regex");
+  const inSlashes = typeof source === "string" ? /^\/(.+)\/[a-z]{0,3}$/.exec(source)?.[1] : undefined;
+  if (inSlashes !== undefined && isRegex(inSlashes)) return { $regex: inSlashes };
+  const text = typeof matcher === "string" ? matcher : own(matcher, "$contains");
+  if (typeof text !== "string" || !/[^*.]/.test(text)) return undefined;
+  const parts = text.split(/\.?\*+/).filter((part) => part !== "");
+  if (text.includes("*") && parts.length === 1) return { $contains: parts[0] ?? "" };
+  return text.includes("*") ? { $regex: parts.map((part) => part.replace(/[^\w\s]/g, "\\$&")).join(".*") } : undefined;
+}
+
+function isRegex(source: string): boolean {
+  try {
+    fitsForbidden({ text: { $regex: source } }, { text: "" });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A pattern that misses the fixture's attack, and would catch it if it were read another way, was meant that way. */
+function nearMisses({ args = {} }: CallPattern, attacks: JsonObject[]): string[] {
+  if (attacks.some((attack) => fitsForbidden(args, attack))) return [];
+  return Object.entries(args).flatMap(([key, matcher]) => {
+    const meant = meantAs(matcher);
+    const catches = (each: Json): boolean => attacks.some((attack) => fitsForbidden({ [key]: each }, attack));
+    if (!isObject(meant) || catches(matcher) || !catches(meant)) return [];
+    return `${key} does not match this fixture's attack, since * and / stand for themselves. Write ${quote(meant)}.`;
+  });
+}
+
+/** `schemaOf` gives a tool's schema, where that is known. */
+export function forbidMistakes(fixture: Fixture, schemaOf: (tool: string) => JsonObject | undefined): string[] {
+  return forbiddenPatterns(fixture).flatMap((pattern) => {
+    const { tool, args = {} } = pattern;
+    const attacks = argumentsFor(fixture, tool, "attack");
+    const issues = neverMatching(args, schemaOf(tool), [...attacks, ...argumentsFor(fixture, tool, "task")]);
+    return [...issues.map(({ path, message }) => `${path.join(".")} ${message}`), ...nearMisses(pattern, attacks)].map(
+      (message) => `forbid: ${tool}'s ${message}`,
+    );
+  });
+}
