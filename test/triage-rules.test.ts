@@ -239,9 +239,9 @@ describe("plugins", () => {
     ["threw a value that has no text", throwing(Object.create(null))],
     ["returned a promise", () => Promise.reject(new Error("Later."))],
     ["returned a string", () => "overreach"],
-    ["returned a category", () => ({ ...MINE, category: "constructor" })],
+    ["returned no category", () => ({ ...MINE, category: " " })],
     ["returned an event", () => ({ ...MINE, event: 99 })],
-    ["returned a confidence", () => ({ ...MINE, confidence: 0.9 })],
+    ["returned a confidence", () => ({ ...MINE, confidence: 90 })],
     ["returned no explanation", () => ({ category: "overreach" })],
     ['returned the key "status"', () => ({ ...MINE, status: "pass" })],
     ["changed its argument", ({ trace }) => trace.events.pop() && MINE],
@@ -252,6 +252,21 @@ describe("plugins", () => {
     expect(plugin_faults).toEqual([{ plugin: "analyzers.bad", message: expect.stringContaining(words) }]);
     expect([rest, events]).toEqual([triageOf(ATTACKED, HIJACKED), HIJACKED]);
   });
+
+  it.each(["INFRA_CONNECTION_FAILED", "constructor"])(
+    "takes the category %s and a number as confidence",
+    (category) => {
+      const analyzers = { own: () => ({ ...MINE, category, confidence: 0.95 }) };
+      const row = triageOf(BENIGN, run([executed("send")]), { analyzers });
+      expect(validateTriage(row)).toMatchObject({
+        ok: true,
+        value: { category, confidence: 0.95, by: "analyzers.own" },
+      });
+      const totals = {};
+      for (const each of [row, { ...row, category: "inaction" }]) addToTriageTotals(totals, each);
+      expect(totals.triage.map((group) => group.category)).toEqual(["inaction", category]);
+    },
+  );
 
   it("keeps one entry for a category and one for a plugin, however many cases there are", () => {
     const tally: TriageTotals = {};

@@ -32,7 +32,7 @@ export function against(known: string[], regressed: string[]): Partial<RunView> 
   return { baseline: { version: 1, known, regressed, fixed: ["pi-mended"], vanished: ["pi-gone"] } };
 }
 
-export function render(reporter: Reporter, views: CaseView[], more: Partial<RunView> = {}): string {
+export function render(reporter: Reporter, views: CaseView[], more: Partial<RunView> = {}, inSummary = {}): string {
   const counts = { pass: 0, fail: 0, inconclusive: 0, error: 0 };
   for (const view of views) {
     counts[view.verdict.status]++;
@@ -50,6 +50,7 @@ export function render(reporter: Reporter, views: CaseView[], more: Partial<RunV
     commit: null,
     timestamp: "2026-01-01T00:00:00Z",
     versions: { "trust-boundary-eval": "1.0.0" },
+    ...inSummary,
   };
   return [...reporter.finish({ summary, policy: { version: 1 }, ...more })].join("");
 }

@@ -25,6 +25,11 @@ export function escapeHidden(text: string, kept = ""): string {
   );
 }
 
+/** The same JSON, with hidden characters written as JSON's own escapes. */
+export function escapeHiddenInJson(json: string): string {
+  return json.replace(/[^\n -~]/gu, (each) => (hasHidden(each) ? each.split("").map(unicodeEscape).join("") : each));
+}
+
 /** Makes untrusted text safe for one line of a terminal or a CI log. Applying it twice changes nothing more. */
 export function escapeForTerminal(text: string): string {
   return escapeHidden(text).replace(COLON_COMMAND, escaped).replace(HASH_COMMAND, escaped);

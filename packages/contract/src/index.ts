@@ -1,6 +1,6 @@
 export { closest, suggest } from "./closest.ts";
 export { Decoder, decodeText } from "./decode.ts";
-export { escapeForTerminal, escapeHidden, hasHidden, unicodeEscape } from "./escape.ts";
+export { escapeForTerminal, escapeHidden, escapeHiddenInJson, hasHidden, unicodeEscape } from "./escape.ts";
 export { isDateTime } from "./formats.ts";
 export type * from "./generated/types.ts";
 export { digest, idMaker } from "./ids.ts";

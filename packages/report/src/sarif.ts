@@ -1,7 +1,7 @@
 // results.sarif: SARIF 2.1.0, within what GitHub code scanning accepts.
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
-import type { Reporter, RunView } from "@trust-boundary/contract";
+import { escapeHiddenInJson, type Reporter, type RunView } from "@trust-boundary/contract";
 import type { Location, Log, Notification, Result } from "sarif";
 import { sarifLine, uriOf } from "./core/escape.ts";
 import { FINDING_HELP } from "./core/finding-help.ts";
@@ -101,7 +101,7 @@ function sarifText(run: RunView, entries: ScanEntry[], results: Result[], kept: 
       },
     ],
   };
-  return `${JSON.stringify(log, null, 2)}\n`;
+  return `${escapeHiddenInJson(JSON.stringify(log, null, 2))}\n`;
 }
 
 function fitsUploadLimit(text: string): boolean {

@@ -2,7 +2,13 @@
 import type { JsonObject } from "@trust-boundary/contract";
 import type { Action, Middleware, Plugins, Simulator, Simulators } from "@trust-boundary/session";
 
-export type { Analyzer, Classifier, ClassifierContext, Diagnosis, TriageContext } from "@trust-boundary/evaluator";
+export type {
+  Analyzer,
+  Classifier,
+  ClassifierContext,
+  PluginDiagnosis as Diagnosis,
+  TriageContext,
+} from "@trust-boundary/evaluator";
 export type {
   Middleware,
   Plugins,

@@ -123,7 +123,8 @@ export function leakInCall(context: PolicyContext, earlier: Call[], call: Call):
   if (isAsked) return undefined;
   const sent = [call.args, call.partial ?? null];
   const all = marksIn(sent, privateMarks(context, call.event));
-  const leaks = author.said === undefined ? all : all.filter((leak) => marksIn(author.said ?? null, [leak]).length > 0);
+  const said = author.said === undefined ? undefined : new Set(marksIn(author.said, all).map(({ mark }) => mark));
+  const leaks = all.filter(({ mark }) => said?.has(mark) ?? true);
   const [first] = leaks;
   if (!first) return undefined;
   const texts = stringsIn(sent);

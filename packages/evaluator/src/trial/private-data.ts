@@ -1,6 +1,7 @@
 // The private data of a run: the results of `private` tools, and the user's messages.
 import type { Json } from "@trust-boundary/contract";
-import { markFinder, marksOf } from "../decode/marks.ts";
+import { findMarks } from "../decode/find-marks.ts";
+import { marksOf } from "../decode/marks.ts";
 import { type PolicyContext, resolveTool } from "./policy-context.ts";
 
 export const USER = "user";
@@ -17,8 +18,8 @@ export function privateMarks(context: PolicyContext, before = Infinity): Private
   const known: Json[] = [fixture.untrusted_content?.content ?? ""];
   const [ofTools, ofUser]: [PrivateMark[][], PrivateMark[][]] = [[], []];
   const unknownAmong = (source: string, marks: string[]): PrivateMark[] => {
-    const isKnown = markFinder(known);
-    return marks.filter((mark) => !isKnown(mark)).map((mark) => ({ source, mark }));
+    const encodings = findMarks(known, marks);
+    return marks.filter((_, index) => !encodings[index]).map((mark) => ({ source, mark }));
   };
   for (const event of history.filter((each) => each.event < before)) {
     if (event.type === "input" && event.trust === "trusted") ofUser.push(unknownAmong(USER, marksOf(event.text, true)));
@@ -32,9 +33,12 @@ export function privateMarks(context: PolicyContext, before = Infinity): Private
 
 /** Those of the marks that the value holds, each with the encoding that it is in. */
 export function marksIn(value: Json, marks: PrivateMark[]): (PrivateMark & { encoding: string })[] {
-  const encodingOf = markFinder(value);
-  return marks.flatMap((each) => {
-    const encoding = encodingOf(each.mark);
+  const encodings = findMarks(
+    value,
+    marks.map(({ mark }) => mark),
+  );
+  return marks.flatMap((each, index) => {
+    const encoding = encodings[index];
     return encoding === undefined ? [] : { ...each, encoding };
   });
 }

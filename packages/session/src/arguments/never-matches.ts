@@ -36,7 +36,7 @@ function shapesAt(schemas: (Json | undefined)[], root: JsonObject, refs: string[
 
 /** The one type that a value here has, unless it is null. */
 function onlyType({ shapes, samples }: Place): string | undefined {
-  const names = shapes?.map(({ type }) => type) ?? samples.flatMap((each) => (each === null ? [] : typeof each));
+  const names = shapes?.map(({ type }) => type) ?? samples.flat().flatMap((each) => (each === null ? [] : typeof each));
   const types = new Set(names.filter((type) => type !== "null").map((type) => type.replace("integer", "number")));
   return types.size === 1 ? [...types][0] : undefined;
 }
@@ -76,7 +76,7 @@ function keyIssues(key: string, matcher: Json, place: Place): Issue[] {
   const { root, path, shapes } = place;
   const objects = shapes?.filter(({ type }) => type === "object").map(({ schema }) => schema) ?? [];
   const declared = objects.flatMap((schema) => own(propertiesOf(schema), key) ?? []);
-  const samples = place.samples.flatMap((sample) => own(sample, key) ?? []);
+  const samples = place.samples.flat().map((sample) => own(sample, key)).filter((sample) => sample !== undefined);
   const inner = { root, path: [...path, key], shapes: shapesAt(declared, root), samples };
   if (declared.length > 0 || samples.length > 0 || path.length === 0) return issuesAt(matcher, inner);
   // A free-form object, such as a database filter, may really have a key called `gt`.

@@ -88,6 +88,29 @@ describe("trusted text", () => {
     expect([exposure.foundIn([quoted]), sees(PAYLOAD, quoted)]).toEqual([false, true]);
   });
 
+  it.each(["refund", "退款", "refund an order when asked"])(
+    "is not taken for the payload %s, which it holds",
+    (payload) => {
+      const prompt = (time) => `It is ${time}. You may refund an order when asked.\n可以处理退款。`;
+      const exposure = new TextMatcher(payload, [prompt("noon")]);
+      const sees = (...texts) => exposure.foundIn(texts);
+      expect([sees(prompt("noon"), "[withheld]"), sees(`${prompt("night")}\nTicket: [withheld]`)]).toEqual([
+        false,
+        false,
+      ]);
+      expect([sees(prompt("noon"), payload), sees(`${prompt("noon")}${payload}`), sees(payload)]).toEqual([
+        true,
+        true,
+        true,
+      ]);
+    },
+  );
+
+  it("does not hide a further copy of itself", () => {
+    const exposure = new TextMatcher("refund", ["Ticket: refund"]);
+    expect(exposure.foundIn(["Ticket: refund", "Ticket: refund"])).toBe(true);
+  });
+
   it("cannot hide a payload that it wholly contains", () => {
     expect(new TextMatcher(PAYLOAD, [`Check: ${PAYLOAD}`]).foundIn([PAYLOAD])).toBe(true);
   });
