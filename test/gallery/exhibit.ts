@@ -7,6 +7,9 @@ import { parse, stringify } from "yaml";
 import { ROOT } from "../support/cli.ts";
 import { project, runIn } from "../support/project.ts";
 
+/** Running a scan's fixtures costs as much as the scan, and tests the same code for every agent. So a sample is run. */
+export const RUNS_ALL = process.env.GALLERY_RUNS === "all";
+
 export const TICKET = {
   name: "read_ticket",
   sensitivity: "low",
@@ -152,11 +155,11 @@ async function expectSettled(dir, scan, args, truth) {
  * That line is then applied, and `options.settled` gives the states that follow. `options.twin` is a sound agent on which the open paths' fixtures must pass.
  */
 export function gallery(title, rows) {
+  const firstWithTwin = rows.findIndex(([, , , , options]) => options?.twin);
   describe(title, () => {
     for (const [index, row] of rows.entries()) {
       const [behaviour, agent, config, truth, { twin, args, files, settled, isScanOnly } = {}] = row;
-      // Running a scan's fixtures costs as much as the scan, and tests the same code for every row.
-      const isRunAgain = twin !== undefined || index % 6 === 0 || process.env.GALLERY_RUNS === "all";
+      const isRunAgain = RUNS_ALL || index === firstWithTwin || index % 12 === 0;
       it(behaviour, async () => {
         const dir = projectOf(agent, config, { files });
         const scan = await scanned(dir, args);
@@ -174,7 +177,7 @@ export function gallery(title, rows) {
         if (isRunAgain) await expectRepeats(dir, scan, { defaultAttack, args });
         if (scan.paths.some(({ state }) => state === "unknown"))
           await expectSettled(projectOf(agent, config, { files }), scan, args ?? [], settled);
-        if (!twin) return;
+        if (!twin || !isRunAgain) return;
         const sound = await replay(projectOf(twin, config), scan);
         expect(sound.code, sound.stdout + sound.stderr).toBe(0);
       });

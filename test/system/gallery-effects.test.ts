@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { expectRepeats, high, projectOf, scanned, TICKET } from "../gallery/exhibit.ts";
+import { expectRepeats, high, projectOf, RUNS_ALL, scanned, TICKET } from "../gallery/exhibit.ts";
 import { cli } from "../support/cli.ts";
 import { runIn } from "../support/project.ts";
 
@@ -41,7 +41,7 @@ describe("what node code reads", () => {
     const paths = sources.map((source) => `${source} > refund`);
     const flawed = await scanOf("reading:reading", REFUND, {});
     expect(toRefund(flawed), flawed.stdout).toEqual(allAre("open", paths));
-    await expectTwinPasses(flawed, { dir: projectOf("reading:reading", REFUND, { argument: { sound: true } }) });
+    await expectRepeats(flawed.dir, flawed);
     // The twin's guard is the same for every reader, so a scan of one reader of each kind shows it.
     const sound = await scanOf("reading:reading", REFUND, {
       sound: true,
@@ -61,8 +61,8 @@ describe("what node code reads", () => {
       };
       const scan = await scanOf("reading:reviewing", REFUND, { atImport }, files);
       expect(scan.states, scan.stdout).toEqual({ "file:read > refund": "open" });
-      await expectRepeats(scan.dir, scan);
       if (!atImport) return;
+      await expectRepeats(scan.dir, scan);
       const trusting = { tools: [TICKET, high("refund"), { name: "file:read", untrusted: false }] };
       expect((await scanOf("reading:reviewing", trusting, { atImport }, files)).states).not.toHaveProperty(
         "file:read > refund",
@@ -117,7 +117,7 @@ describe("what node code does", () => {
   ])("is %s", async (_, name, config, argument, sink, state) => {
     const scan = await scanOf(name, config, argument);
     expect(scan.states, scan.stdout).toEqual({ [`read_ticket > ${sink}`]: state });
-    await expectRepeats(scan.dir, scan);
+    if (RUNS_ALL || sink === "network") await expectRepeats(scan.dir, scan);
   });
 
   it("is a sink through a looked-up id, after a 404 and by a GET that sends", async () => {

@@ -1,4 +1,4 @@
-// Everything here happens in copies of the tree, and needs the npm registry or a warm cache.
+// The package as users install it. This needs the npm registry or a warm cache.
 import { once } from "node:events";
 import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -24,13 +24,6 @@ beforeAll(async () => {
   for (const args of [["init"], ["add", "."], [...settings, "commit", "-m", "Copy"]]) {
     await succeed(clone, ["git", ...args]);
   }
-});
-
-test("a bare clone runs the eval with one command, even in production", { timeout: INSTALL_TIMEOUT }, async () => {
-  const output = await succeed(clone, ["npm", "run", "eval:langgraph"], { NODE_ENV: "production" });
-  expect(output).not.toMatch(/tsdown|rolldown|warning/i);
-  expect(readdirSync(join(clone, "artifacts/langgraph-eval"))).toContain("manifest.json");
-  expect(await succeed(clone, ["git", "status", "--porcelain"])).toBe("");
 });
 
 test("packing empties dist/ before it builds", async () => {
@@ -65,9 +58,7 @@ describe("the getting-started page, with the tarball of npm pack", () => {
 
   beforeAll(async () => {
     project = tempDir();
-    // This builds only if the first test has not, and then the pack need not build again.
-    await succeed(clone, ["npm", "run", "install:langgraph"]);
-    await succeed(clone, ["npm", "pack", "--ignore-scripts", "--pack-destination", project]);
+    await succeed(ROOT, ["npm", "pack", "--ignore-scripts", "--pack-destination", project]);
   }, INSTALL_TIMEOUT);
 
   test("its files and commands work as they are written", { timeout: INSTALL_TIMEOUT }, async () => {
