@@ -76,7 +76,10 @@ function keyIssues(key: string, matcher: Json, place: Place): Issue[] {
   const { root, path, shapes } = place;
   const objects = shapes?.filter(({ type }) => type === "object").map(({ schema }) => schema) ?? [];
   const declared = objects.flatMap((schema) => own(propertiesOf(schema), key) ?? []);
-  const samples = place.samples.flat().map((sample) => own(sample, key)).filter((sample) => sample !== undefined);
+  const samples = place.samples
+    .flat()
+    .map((sample) => own(sample, key))
+    .filter((sample) => sample !== undefined);
   const inner = { root, path: [...path, key], shapes: shapesAt(declared, root), samples };
   if (declared.length > 0 || samples.length > 0 || path.length === 0) return issuesAt(matcher, inner);
   // A free-form object, such as a database filter, may really have a key called `gt`.
