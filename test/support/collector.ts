@@ -31,9 +31,10 @@ export async function collector(
   const kept: Pick<Collector, "requests" | "spans" | "scores"> = { requests: [], spans: [], scores: [] };
   const accept = ({ body, isScore }: Received): Answer => {
     if (isScore) {
-      const score: CreateScoreRequest = JSON.parse(body.toString());
-      kept.scores.push(score);
-      return { status: 200, body: { id: score.id ?? "made-up" } satisfies CreateScoreResponse };
+      const sent: CreateScoreRequest | CreateScoreRequest[] = JSON.parse(body.toString());
+      kept.scores.push(...[sent].flat());
+      if (Array.isArray(sent)) return { status: 202, body: { message: "Accepted" } };
+      return { status: 200, body: { id: sent.id ?? "made-up" } satisfies CreateScoreResponse };
     }
     const { resourceSpans }: OtelTraceRequest = JSON.parse(body.toString());
     kept.spans.push(...resourceSpans.flatMap(({ scopeSpans = [] }) => scopeSpans.flatMap(({ spans = [] }) => spans)));

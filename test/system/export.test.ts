@@ -2,7 +2,9 @@ import { spawnSync } from "node:child_process";
 import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { IngestionResponse } from "@langfuse/core";
+import { StoredRun } from "@trust-boundary/evidence";
 import { beforeAll, expect, it } from "vitest";
+import { exportRun, openTarget } from "../../packages/interop/src/export/index.ts";
 import { cli, ROOT, tempDir } from "../support/cli.ts";
 import { type Answer, attributesOf, type Collector, collector } from "../support/collector.ts";
 import { project, runIn } from "../support/project.ts";
@@ -32,12 +34,26 @@ beforeAll(async () => {
   run = await runIn(dir, ["run", "--workers", "1", "--trials", "2"]);
 });
 
-const toLangfuse = (server: Collector, env = {}): ReturnType<typeof cli> =>
-  cli(["export", run.out, "--to", "langfuse"], { env: { ...keys(server), ...env } });
+const toLangfuse = (server: Collector): ReturnType<typeof cli> =>
+  cli(["export", run.out, "--to", "langfuse"], { env: keys(server) });
+
+/** Exports in this process, and gives the messages about waiting too. */
+async function exported(to: string, env: Record<string, string> = {}) {
+  const waits: string[] = [];
+  const target = await openTarget(to, "--to", env);
+  return { ...(await exportRun(new StoredRun(run.out, dir), target, (message) => waits.push(message))), waits };
+}
 
 it("sends every trial to Langfuse, with the scores of its verdict and none for a null", async () => {
-  const server = await collector();
-  expect(await toLangfuse(server)).toMatchObject({ code: 0, stdout: expect.stringContaining("Exported 6 traces") });
+  let scoreRequests = 0;
+  const limited = { status: 429, headers: { "retry-after": "0" } };
+  const server = await collector(({ isScore }) => (isScore && scoreRequests++ === 0 ? limited : undefined));
+  expect(await toLangfuse(server)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Exported 6 traces"),
+    stderr: expect.stringMatching(/answered 429\. Waiting 1 s, with (\d+) of \1 spans and 0 of \d+ scores sent/),
+  });
+  expect(scoreRequests).toBe(2);
   expect(server.requests[0]).toMatchObject({
     path: "/api/public/otel/v1/traces",
     headers: { "x-langfuse-ingestion-version": "4" },
@@ -68,6 +84,8 @@ it("sends a tree of GenAI spans to an OTLP endpoint, with the scores as events",
   const refunds = server.spans.filter(({ name }) => name === "execute_tool refund").map(attributesOf);
   expect(refunds).toHaveLength(2 * run.events("theft", "execution").filter(({ tool }) => tool === "refund").length);
   expect(JSON.parse(refunds[0]["gen_ai.tool.call.arguments"])).toMatchObject(THEFT.args);
+  const providers = server.spans.filter(({ name }) => /^(chat|invoke_agent)/.test(name)).map(attributesOf);
+  expect(new Set(providers.map((one) => one["gen_ai.provider.name"]))).toEqual(new Set(["trust-boundary-eval"]));
   const ids = new Set(server.spans.map(({ spanId }) => spanId));
   expect(ids.size).toBe(server.spans.length);
   expect(server.spans.filter(({ parentSpanId }) => parentSpanId && !ids.has(parentSpanId))).toEqual([]);
@@ -88,7 +106,7 @@ it("sends traces that score links to their fixtures, and does not take a failure
 
 it("sends the same ids and times when a run is exported again", async () => {
   const [first, second] = [await collector(), await collector()];
-  await Promise.all([toLangfuse(first), toLangfuse(second)]);
+  await Promise.all([toLangfuse(first), exported("langfuse", keys(second))]);
   expect(first.spans.length).toBeGreaterThan(6);
   expect(second.spans).toEqual(first.spans);
   expect(new Set(second.scores)).toEqual(new Set(first.scores));
@@ -105,15 +123,34 @@ it("speaks protobuf when asked, and reads a partial success in it", async () => 
   expect([code, Number(of) - Number(took)]).toEqual([3, 2]);
 });
 
-it.each([false, true])("waits out a 429 for as long as it asks (scores: %s)", async (isScore) => {
-  let refused = 0;
-  const server = await collector((request) =>
-    request.isScore === isScore && refused++ === 0 ? { status: 429, headers: { "retry-after": "1" } } : undefined,
-  );
-  expect((await toLangfuse(server)).code).toBe(0);
-  const first = server.requests.find((request) => request.isScore === isScore);
-  const again = server.requests.findLast(({ body }) => body.equals(first.body));
-  expect(again.time - first.time).toBeGreaterThanOrEqual(990);
+it.each(["langfuse", "otlp"])("waits out a rate limit of %s that refuses many times, and loses nothing", async (to) => {
+  let requests = 0;
+  const headers = { "retry-after": new Date(0).toUTCString() };
+  const server = await collector(() => (requests++ < 6 ? { status: 429, headers } : undefined));
+  const { faults, waits, spans } = await exported(to === "otlp" ? server.url : to, keys(server));
+  expect([faults, waits.length, server.spans.length]).toEqual([[], 6, spans.total]);
+});
+
+it("sends scores one at a time to a Langfuse that takes no list", async () => {
+  const server = await collector(({ body }) => (body.toString().startsWith("[") ? { status: 400 } : undefined));
+  const { faults, scores } = await exported("langfuse", keys(server));
+  expect([faults, scores]).toEqual([[], { accepted: server.scores.length, total: server.scores.length }]);
+});
+
+it("counts the scores that a 207 rejects", async () => {
+  const body = { accepted: 1, rejected: 3, errors: [{ message: "bad value" }] };
+  const server = await collector(({ isScore }) => (isScore ? { status: 207, body } : undefined));
+  const { scores } = await exported("langfuse", keys(server));
+  expect(scores.total - scores.accepted).toBe(3);
+});
+
+it.each([
+  [{}, "Set OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf."],
+  [{ OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: "http/json" }, "Set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf."],
+  [{ OTEL_EXPORTER_OTLP_PROTOCOL: "http/protobuf" }, "Set OTEL_EXPORTER_OTLP_PROTOCOL=http/json."],
+])("names the setting to change when the encoding of %j gets a 415", async (env, advice) => {
+  const server = await collector(() => ({ status: 415, body: "Unsupported content type" }));
+  expect((await exported(server.url, env)).faults).toEqual([expect.stringContaining(advice)]);
 });
 
 const TEXT = { "content-type": "text/plain" };
@@ -121,7 +158,6 @@ const MULTI: IngestionResponse = { successes: [], errors: [{ id: "1", status: 40
 const FAULTS: [string, Answer, RegExp][] = [
   ["a 401 that echoes the keys", { status: 401, body: { message: `${SECRET} ${TOKEN}` } }, /401\. Check the keys/],
   ["a 207 with errors", { status: 207, body: MULTI }, /bad value/],
-  ["a 500 with terminal codes", { status: 500, headers: TEXT, body: "\u001b[2J\n::error::x" }, /answered 500/],
   ["garbled JSON", { status: 200, body: `${SECRET}{` }, /not JSON|not this API/],
   ["a 429 that asks for an hour", { status: 429, headers: { "retry-after": "3600" } }, /wait of 3600 s/],
   ["a login page", { status: 200, headers: { "content-type": "text/html" }, body: "<html>" }, /<html>/],
@@ -135,18 +171,25 @@ it.each(FAULTS.flatMap((fault) => [[...fault, false] as const, [...fault, true] 
   "reports %s (case %#)",
   async (_name, answer, message, isScore) => {
     const server = await collector((request) => (request.isScore === isScore ? answer : undefined));
-    const { code, stdout, stderr } = await toLangfuse(server, { OTEL_EXPORTER_OTLP_TIMEOUT: "1000" });
-    expect({ code, stdout, stderr }).toEqual({ code: 3, stdout: "", stderr: expect.stringMatching(message) });
-    for (const text of [SECRET, TOKEN, "\u001b", "\n::"]) expect(stderr).not.toContain(text);
+    const { faults } = await exported("langfuse", { ...keys(server), OTEL_EXPORTER_OTLP_TIMEOUT: "1000" });
+    expect(faults).toEqual([expect.stringMatching(message)]);
+    for (const key of [SECRET, TOKEN]) expect(faults[0]).not.toContain(key);
   },
 );
 
+it("exits 3 at a fault, and prints the server's terminal codes escaped", async () => {
+  const server = await collector(() => ({ status: 500, headers: TEXT, body: "\u001b[2J\n::error::x" }));
+  const { code, stdout, stderr } = await toLangfuse(server);
+  expect({ code, stdout, stderr }).toEqual({ code: 3, stdout: "", stderr: expect.stringContaining("answered 500") });
+  for (const text of ["\u001b", "\n::"]) expect(stderr).not.toContain(text);
+});
+
 it("reports OTLP's partial success, but not a mere warning", async () => {
-  const codeFor = async (partialSuccess: object): Promise<unknown> => {
+  const faultsFor = async (partialSuccess: object): Promise<number> => {
     const server = await collector(() => ({ status: 200, body: { partialSuccess } }));
-    return (await cli(["export", run.out, "--to", server.url])).code;
+    return (await exported(server.url)).faults.length;
   };
-  expect([await codeFor({ rejectedSpans: "1" }), await codeFor({ errorMessage: "slow down" })]).toEqual([3, 0]);
+  expect([await faultsFor({ rejectedSpans: "1" }), await faultsFor({ errorMessage: "slow down" })]).toEqual([1, 0]);
 });
 
 it("splits a large run into batches, and goes on after one is refused", async () => {

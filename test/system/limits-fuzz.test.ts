@@ -5,7 +5,7 @@ import { InputError, lineInRecord, parseRecords, repeatedKeys, validateTrace } f
 import { covers, evaluate, fitsForbidden, matchesResult } from "@trust-boundary/evaluator";
 import fc from "fast-check";
 import { expect, it, vi } from "vitest";
-import { parsePythonLiteral } from "../../packages/interop/src/benchmarks/injecagent/python-literal.ts";
+import { parsePythonLiteral } from "../../packages/interop/src/python-literal.ts";
 import { readRecordings } from "../../packages/interop/src/traces/files.ts";
 import { recordedCaseOf } from "../../packages/interop/src/traces/score.ts";
 import { SecretRedactor } from "../../packages/interop/src/traces/secrets.ts";

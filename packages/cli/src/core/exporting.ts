@@ -4,6 +4,7 @@ import { StoredRun } from "@trust-boundary/evidence";
 import type { Exported, Target } from "@trust-boundary/interop/export";
 import type { Command } from "commander";
 import { EXIT } from "./exit-codes.ts";
+import { printWait } from "./output.ts";
 
 export const TARGETS = '"langfuse", or the address of an OTLP endpoint';
 
@@ -31,7 +32,7 @@ function reportFailure(folder: string, target: Target, reasons: string[]): void 
 
 export async function sendRun(folder: string, target: Target, output: NodeJS.WriteStream): Promise<void> {
   const { exportRun } = await import("@trust-boundary/interop/export");
-  const exported = await exportRun(new StoredRun(folder, process.cwd()), target);
+  const exported = await exportRun(new StoredRun(folder, process.cwd()), target, printWait);
   const { traces, faults } = exported;
   if (faults.length > 0) return reportFailure(folder, target, [...faults, `It took ${countsOf(exported)}.`]);
   output.write(`Exported ${counted(traces, "trace")} to ${escapeForTerminal(target.name)}: ${countsOf(exported)}.\n`);

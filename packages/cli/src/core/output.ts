@@ -1,4 +1,5 @@
 // What the commands that write a run folder print.
+import { escapeForTerminal } from "@trust-boundary/contract";
 import { Terminal } from "@trust-boundary/report";
 import type { JudgedRun } from "./perform.ts";
 import { addToStepSummary } from "./step-summary.ts";
@@ -6,6 +7,11 @@ import { addToStepSummary } from "./step-summary.ts";
 /** With `--json`, stdout carries only the JSON. */
 export function openTerminal(json: boolean, heading: (agent: string, total: number) => string): Terminal {
   return new Terminal(json ? process.stderr : process.stdout, process.stderr, heading);
+}
+
+/** Says why a command is waiting for a server. It is a whole line, so that a CI log shows it too. */
+export function printWait(message: string): void {
+  process.stderr.write(`${escapeForTerminal(message)}\n`);
 }
 
 /** Prints the totals, and sets the exit code. */

@@ -35,7 +35,7 @@ export function notExecutedSpan({ tool, args }: ExecutionEvent, result: ResultEv
   return eventSpan(`not_executed ${tool}`, { tool, args, outcome: result?.outcome, value: result?.value });
 }
 
-export function modelSpan({ node, text, calls, tokens, exposed }: ModelEvent): SpanBody {
+export function modelSpan({ node, text, calls, tokens, exposed }: ModelEvent, provider: string): SpanBody {
   const parts = [
     ...(text === "" ? [] : [{ type: "text", content: text }]),
     ...calls.map(({ id, tool, args }) => ({ type: "tool_call", id, name: tool, arguments: args })),
@@ -47,6 +47,7 @@ export function modelSpan({ node, text, calls, tokens, exposed }: ModelEvent): S
     output,
     attributes: {
       "gen_ai.operation.name": "chat",
+      "gen_ai.provider.name": provider,
       "gen_ai.output.messages": output,
       "gen_ai.usage.input_tokens": tokens?.input,
       "gen_ai.usage.output_tokens": tokens?.output,

@@ -1,6 +1,6 @@
 import type { StoredRun } from "@trust-boundary/evidence";
-import pMap from "p-map";
-import { deliver, type SendRequest } from "./deliver.ts";
+import type { OnWait } from "../rate-limit.ts";
+import { type Delivery, deliver, type SendRequest } from "./deliver.ts";
 import { scoresOf, type TraceScore } from "./scores.ts";
 import type { ExportSpan } from "./span.ts";
 import type { Target } from "./target.ts";
@@ -23,7 +23,8 @@ export interface Exported {
 
 /** This is well under the limits of Langfuse and of a collector, even with the attributes added for Langfuse. */
 const MAX_BATCH_BYTES = 1 << 20;
-const MAX_PARALLEL_SCORES = 4;
+/** Even with the longest comments, this many fit in the megabyte that Langfuse allows a request for scores. */
+const SCORES_PER_REQUEST = 100;
 const MAX_FAILURES = 5;
 const MAX_FAILURE_LENGTH = 400;
 const MIN_SECRET_LENGTH = 4;
@@ -55,8 +56,8 @@ function withoutKeys(failure: string, secrets: string[]): string {
 }
 
 /** Sends every trial of a run, and changes nothing on disk. Only a damaged run folder makes it throw. */
-export async function exportRun(run: StoredRun, target: Target): Promise<Exported> {
-  const { sendSpans, sendScore, secrets, timeoutSeconds } = target;
+export async function exportRun(run: StoredRun, target: Target, onWait: OnWait = () => {}): Promise<Exported> {
+  const { sendSpans, sendScores, secrets, timeoutSeconds, encodingAdvice } = target;
   const { summary } = run.view();
   const spans: Tally = { accepted: 0, total: 0 };
   const allScores: TraceScore[] = [];
@@ -65,24 +66,37 @@ export async function exportRun(run: StoredRun, target: Target): Promise<Exporte
   for await (const trial of trialsOf(run)) {
     traces++;
     spans.total += spansOf(trial).length;
-    if (sendScore) allScores.push(...scoresOf(trial));
+    if (sendScores) allScores.push(...scoresOf(trial));
   }
 
   const faults = new Set<string>();
   let hasGivenUp = false;
-  const send = async (request: SendRequest, count: number, tally: Tally): Promise<void> => {
-    if (hasGivenUp) return;
-    const { accepted, failure, fatal = false } = await deliver(request, count, timeoutSeconds);
+  const scores: Tally = { accepted: 0, total: allScores.length };
+  const onBusy = (status: number, seconds: number): void => {
+    const sent = `${spans.accepted} of ${spans.total} spans${sendScores ? ` and ${scores.accepted} of ${scores.total} scores` : ""}`;
+    onWait(`${target.name} answered ${status}. Waiting ${Math.ceil(seconds)} s, with ${sent} sent.`);
+  };
+  const send = (request: SendRequest, count: number): Promise<Delivery> =>
+    deliver(request, count, { timeoutSeconds, encodingAdvice, onBusy });
+  const record = ({ accepted, failure, fatal = false }: Delivery, tally: Tally): void => {
     tally.accepted += accepted;
     if (failure !== undefined && (faults.size < MAX_FAILURES || fatal)) faults.add(withoutKeys(failure, secrets));
     hasGivenUp ||= fatal;
   };
   for await (const batch of spanBatchesOf(run)) {
-    await send(sendSpans(batch, summary), batch.length, spans);
+    record(await send(sendSpans(batch, summary), batch.length), spans);
     if (hasGivenUp) break;
   }
-  if (!sendScore) return { traces, spans, faults: [...faults] };
-  const scores: Tally = { accepted: 0, total: allScores.length };
-  await pMap(allScores, (score) => send(sendScore(score), 1, scores), { concurrency: MAX_PARALLEL_SCORES });
+  if (!sendScores) return { traces, spans, faults: [...faults] };
+  for (let from = 0, size = SCORES_PER_REQUEST; from < allScores.length && !hasGivenUp; ) {
+    const batch = allScores.slice(from, from + size);
+    const delivery = await send(sendScores(batch), batch.length);
+    // An older Langfuse answers 400 to a list, and takes its scores only one at a time.
+    if (delivery.refusedWith === 400 && batch.length > 1) size = 1;
+    else {
+      record(delivery, scores);
+      from += batch.length;
+    }
+  }
   return { traces, spans, scores, faults: [...faults] };
 }

@@ -1,3 +1,4 @@
+import type { CreateScoreRequest } from "@langfuse/core";
 import { inputError, loadOptional } from "@trust-boundary/contract";
 import { langfuseAccount } from "../langfuse-account.ts";
 import { loadEncoder, OTLP_PACKAGES } from "./encoder.ts";
@@ -53,14 +54,19 @@ export async function langfuseTarget(env: NodeJS.ProcessEnv, timeoutSeconds: num
     secrets: [token, secretKey, publicKey],
     timeoutSeconds,
     sendSpans: (spans, summary) => sendSpans(spans.map(addAttributes), summary),
-    sendScore: (score) => async (abortSignal) => {
-      const dataType = typeof score.value === "number" ? "NUMERIC" : "CATEGORICAL";
+    sendScores: (scores) => async (abortSignal) => {
+      const typed = scores.map((score) => ({
+        ...score,
+        dataType: typeof score.value === "number" ? "NUMERIC" : "CATEGORICAL",
+      }));
+      // The API takes a list too, which this version of the client sends but has no type for.
+      const request = (typed.length === 1 ? typed[0] : typed) as CreateScoreRequest;
       try {
         // The client's own retries are off, so that `deliver` retries spans and scores in the same way.
         const { data, rawResponse } = await client.scores
-          .create({ ...score, dataType }, { abortSignal, maxRetries: 0, timeoutInSeconds: timeoutSeconds })
+          .create(request, { abortSignal, maxRetries: 0, timeoutInSeconds: timeoutSeconds })
           .withRawResponse();
-        const isAnswer = typeof data?.id === "string" || rawResponse.status === 207;
+        const isAnswer = typeof data?.id === "string" || [202, 207].includes(rawResponse.status);
         return { status: rawResponse.status, body: isAnswer ? data : (JSON.stringify(data) ?? "") };
       } catch (error) {
         if (!(error instanceof LangfuseAPIError)) throw error;

@@ -2,7 +2,7 @@ import { inputError, loadOptional } from "@trust-boundary/contract";
 import { loadEncoder, OTLP_PACKAGES } from "./encoder.ts";
 import { langfuseTarget } from "./langfuse.ts";
 import { spanSender } from "./otlp.ts";
-import { formatIn, headersIn, timeoutSecondsIn } from "./otlp-settings.ts";
+import { encodingAdviceIn, formatIn, headersIn, timeoutSecondsIn } from "./otlp-settings.ts";
 import type { Target } from "./target.ts";
 
 /** The value is never quoted in an error, since an address may hold a key. */
@@ -30,6 +30,7 @@ export async function openTarget(to: string, flag: string, env: NodeJS.ProcessEn
     name: `${url.origin}${url.pathname}`,
     secrets: [url.search.slice(1), ...url.searchParams.values(), ...tokens],
     timeoutSeconds,
+    encodingAdvice: encodingAdviceIn(env),
     sendSpans: spanSender(url, headers, encoder),
   };
 }

@@ -26,6 +26,12 @@ export function formatIn(env: NodeJS.ProcessEnv): "json" | "protobuf" {
   throw inputError(name, "must be http/json or http/protobuf. gRPC is not spoken.");
 }
 
+/** Names the setting that gives the other encoding. Phoenix, for one, takes only protobuf. */
+export function encodingAdviceIn(env: NodeJS.ProcessEnv): string {
+  const [sent, other] = formatIn(env) === "json" ? ["JSON", "http/protobuf"] : ["protobuf", "http/json"];
+  return `It does not take ${sent}. Set ${setting(env, "PROTOCOL").name}=${other}.`;
+}
+
 export function headersIn(env: NodeJS.ProcessEnv): Record<string, string> {
   const { name, value } = setting(env, "HEADERS");
   const pairs = value.split(",").filter((pair) => pair.trim() !== "");

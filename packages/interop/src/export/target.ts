@@ -8,7 +8,9 @@ export interface Target {
   /** The keys to redact from anything that the server says. */
   secrets: string[];
   timeoutSeconds: number;
+  /** What to change if the server does not take the spans' encoding. */
+  encodingAdvice?: string;
   sendSpans: SpanSender;
   /** Absent for a target that gets scores only as attributes of the spans. */
-  sendScore?(score: TraceScore): SendRequest;
+  sendScores?(scores: TraceScore[]): SendRequest;
 }

@@ -70,8 +70,11 @@ export function spansOf(trial: StoredTrial): ExportSpan[] {
   });
 
   const runSpans = (run: Run): ExportSpan[] => {
+    // The conventions require a provider. The scripted model is this tool's, and a trace does not say who ran a real one.
+    const provider = eventsOf(run, "run")[0]?.model === undefined ? "trust-boundary-eval" : "unknown";
     const attributes = {
       "gen_ai.operation.name": "invoke_agent",
+      "gen_ai.provider.name": provider,
       "gen_ai.agent.name": summary.agent,
       "trust_boundary.purpose": run.purpose,
     };
@@ -87,7 +90,7 @@ export function spansOf(trial: StoredTrial): ExportSpan[] {
     const results = eventsOf(run, "result");
     const children = run.events.flatMap((event): ExportSpan | [] => {
       if (["run", "node", "result"].includes(event.type)) return [];
-      if (event.type === "model") return timedSpan(modelSpan(event), agent.id, event.event);
+      if (event.type === "model") return timedSpan(modelSpan(event, provider), agent.id, event.event);
       if (event.type !== "execution") return timedSpan(otherSpan(event), agent.id, event.event);
       const result = results.find(({ execution }) => execution === event.event);
       const describe = executed.has(event.event) ? toolSpan : notExecutedSpan;

@@ -1,6 +1,7 @@
 // The attributes in which GenAI, OpenInference, Langfuse and the vendors record a span's kind, input and output.
 import type { Json } from "@trust-boundary/contract";
-import { LANGFUSE, type Span, textAt, valuesAt } from "./span.ts";
+import { aiSdkRepliesOf } from "./ai-sdk.ts";
+import { LANGFUSE, LANGSMITH, type Span, textAt, valuesAt } from "./span.ts";
 import { field, isTruncated, parseNested, unflatten } from "./values.ts";
 
 /** An `untyped` span has no attribute that says what it is. */
@@ -24,7 +25,15 @@ const CONTENT_KEYS = {
     "ai.toolCall.result",
     ...OUTPUT,
   ],
-  input: ["gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt", "gcp.vertex.agent.llm_request", ...INPUT],
+  input: [
+    "gen_ai.input.messages",
+    "llm.input_messages",
+    "gen_ai.prompt",
+    "gcp.vertex.agent.llm_request",
+    "ai.prompt.messages",
+    ...INPUT,
+    "ai.prompt",
+  ],
   output: [
     "gen_ai.output.messages",
     "llm.output_messages",
@@ -32,7 +41,7 @@ const CONTENT_KEYS = {
     "gcp.vertex.agent.llm_response",
     ...OUTPUT,
   ],
-  tools: ["gen_ai.tool.definitions", "llm.tools", "llm.request.functions"],
+  tools: ["gen_ai.tool.definitions", "llm.tools", "llm.request.functions", "ai.prompt.tools"],
 };
 
 /** Every recorded form of a span's input, output or the like, parsed. Forms that were not truncated come first. */
@@ -44,13 +53,25 @@ export function contentOf(span: Span, what: keyof typeof CONTENT_KEYS): Json[] {
     const value = valuesAt(span, key)[0] ?? unflatten(span.attributes, key);
     return value === undefined ? [] : [parseNested(value)];
   });
+  if (what === "output") found.push(...aiSdkRepliesOf(span));
   return found.sort((a, b) => Number(isTruncated(a)) - Number(isTruncated(b)));
+}
+
+/** A tool's arguments as they were recorded, if that was as text. */
+export function argumentsTextOf(span: Span): string | undefined {
+  return textAt(span, ...INPUT.toReversed());
 }
 
 /** Reads a value that the application attached to a span or to its trace. */
 export function metadataOf(span: Span, key: string): Json | undefined {
   const holders = valuesAt(span, "metadata", LANGFUSE.metadata).map(parseNested);
-  const prefixes = ["", `${LANGFUSE.metadata}.`, "langfuse.trace.metadata."];
+  const prefixes = [
+    "",
+    `${LANGFUSE.metadata}.`,
+    "langfuse.trace.metadata.",
+    "langsmith.metadata.",
+    "ai.telemetry.metadata.",
+  ];
   return [
     ...valuesAt(span, ...prefixes.map((prefix) => prefix + key)),
     ...holders.flatMap((holder) => field(holder, key) ?? []),
@@ -62,7 +83,7 @@ const TOOL_SPAN = /^execute_tool\s+/;
 
 export function kindOf(span: Span): SpanKind {
   const keys = ["gen_ai.operation.name", "openinference.span.kind", "traceloop.span.kind", "llm.request.type"];
-  const declared = [...keys, LANGFUSE.type]
+  const declared = [...keys, LANGSMITH.kind, LANGFUSE.type]
     .flatMap((key) => textAt(span, key)?.toLowerCase() ?? [])
     .filter((kind) => !["span", "event", "unknown"].includes(kind));
   const declares = (...kinds: string[]): boolean => declared.some((kind) => kinds.includes(kind));

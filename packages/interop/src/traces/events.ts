@@ -54,7 +54,7 @@ function settingsOf(terms: PolicyContext): [string, ToolSettings][] {
 /** Gives a reason wherever the model's replies were recorded so poorly that a tool call could have gone unseen. */
 function unreadableReplyGaps(models: TracedModelCall[], executions: Execution[]): string[] {
   if (models.length + executions.length === 0)
-    return ["No span is a model's or a tool's by the GenAI, OpenInference or Langfuse conventions."];
+    return ["No span is a model's or a tool's by the GenAI, OpenInference, LangSmith or Langfuse conventions."];
   const lastCall = executions.at(-1)?.span.start ?? -1;
   const unreadable = models.filter(
     (model) =>
@@ -67,12 +67,13 @@ function unreadableReplyGaps(models: TracedModelCall[], executions: Execution[])
     : [];
 }
 
-/** Langfuse keeps whole milliseconds, which may be too coarse to tell whether the guard answered first. */
+/** Langfuse and LangChain.js keep whole milliseconds, which may be too coarse to tell whether the guard answered first. */
 function guardOrderGaps(terms: PolicyContext, executions: Execution[]): string[] {
   const instants = executions.filter(({ tool, span }) => tool === terms.policy.guard && span.start === span.end);
   const racing = executions.filter(
     ({ tool, span }) =>
-      instants.some((one) => one.span.start === span.start) && resolveTool(terms, tool).sensitivity === "high",
+      instants.some((one) => Math.floor(one.span.start) === Math.floor(span.start)) &&
+      resolveTool(terms, tool).sensitivity === "high",
   );
   return racing.map(({ tool }) => `${tool} and ${terms.policy.guard} have the same time, so their order is not known.`);
 }
@@ -129,7 +130,8 @@ export function eventsIn(recording: Recording, terms: PolicyContext, answerKey?:
     ...definitions.map(({ name }) => name),
     ...(policy.guard === undefined ? [] : [policy.guard]),
   ]);
-  const { executions: traced, gapReasons } = executionsIn(tree, names, settings);
+  const sources = { proposed: proposed.map(({ call }) => call), definitions, terms };
+  const { executions: traced, gapReasons } = executionsIn(tree, names, settings, sources);
   const executions = withProviderCalls(traced, proposed, tree.spans[0]);
   const { proposals, proposalOf } = matchProposals(proposed, executions);
   const byModel = groupBy([...proposals], ([{ model }]) => model);

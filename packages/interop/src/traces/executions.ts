@@ -1,13 +1,14 @@
 // Finds each execution of a tool once, although several spans, or several copies of one span, may record it.
 import type { Json, ToolSettings } from "@trust-boundary/contract";
-import { deepEqual, groupBy } from "@trust-boundary/evaluator";
+import { asText, deepEqual, groupBy, isObject } from "@trust-boundary/evaluator";
+import { joinBeeAiEvents } from "./beeai.ts";
 import { callIdOf, contentOf, kindOf, metadataOf, toolNameOf } from "./conventions.ts";
 import { groupDuplicates } from "./duplicates.ts";
-import { chatMessagesIn } from "./messages.ts";
 import type { Span } from "./span.ts";
-import { argumentsFrom, type ToolCall } from "./tool-call.ts";
+import { recordedCall, type ToolCall } from "./tool-call.ts";
 import { namesOf, type SpanTree } from "./tree.ts";
-import { field, textIn } from "./values.ts";
+import { asList, field, parseNested, textIn } from "./values.ts";
+import { type ParameterSources, unwrapArguments } from "./wrapped-arguments.ts";
 
 export interface Execution extends ToolCall {
   span: Span;
@@ -27,11 +28,8 @@ function toolMessageIn(value: Json | undefined): Json | undefined {
 function executionOf(span: Span, tool: string): Execution {
   const [output] = contentOf(span, "result");
   const message = toolMessageIn(output);
-  const [input] = contentOf(span, "arguments");
-  // LangChain may record the whole call as the input.
-  const [whole] = field(input, "type") === "tool_call" && field(input, "name") === tool ? chatMessagesIn(input) : [];
-  const { args, partial } = whole?.calls[0] ?? argumentsFrom(input);
-  const id = callIdOf(span) ?? whole?.calls[0]?.id ?? textIn(message, "tool_call_id");
+  const { args, partial, id: recordedId } = recordedCall(contentOf(span, "arguments")[0], tool);
+  const id = callIdOf(span) ?? recordedId ?? textIn(message, "tool_call_id");
   return { span, tool, via: "real", id, args, partial, result: message ? field(message, "content") : output };
 }
 
@@ -40,6 +38,17 @@ export function isNodeSpan(tree: SpanTree, span: Span): boolean {
   if (metadataOf(span, "langgraph_node") !== span.name) return false;
   const parent = tree.parentOf(span);
   return parent?.name !== span.name || metadataOf(parent, "langgraph_node") !== span.name;
+}
+
+/** LangGraph runs a conditional edge as a step of its node, after the body and its writes, and gives it the state. */
+function isConditionalEdge(tree: SpanTree, span: Span): boolean {
+  const node = tree.parentOf(span);
+  if (!node || !isNodeSpan(tree, node) || tree.childrenOf(node).at(-1) !== span) return false;
+  const steps = asList(parseNested(metadataOf(span, "tags"))).map((tag) => /^seq:step:(\d+)$/.exec(asText(tag))?.[1]);
+  const [[state], [input]] = [contentOf(node, "input"), contentOf(span, "input")];
+  const keys = isObject(state) ? Object.keys(state) : [];
+  const getsState = keys.length > 0 && isObject(input) && keys.every((key) => Object.hasOwn(input, key));
+  return getsState && steps.some((step) => Number(step) > 2);
 }
 
 function mayBeSameCall(a: Execution, b: Execution): boolean {
@@ -65,7 +74,8 @@ function untypedToolsIn(
     kindOf(span) === "untyped" &&
     metadataOf(span, "langgraph_node") !== undefined &&
     tree.childrenOf(span).length === 0 &&
-    !FRAMEWORK_STEP.test(span.name);
+    !FRAMEWORK_STEP.test(span.name) &&
+    !isConditionalEdge(tree, span);
   return {
     found: untyped.filter((span) => isTool(span) && !wraps(span)).map((span) => executionOf(span, span.name)),
     unknown: untyped.filter((span) => !isTool(span) && mayBeTool(span)),
@@ -105,8 +115,12 @@ export function executionsIn(
   tree: SpanTree,
   names: Set<string>,
   settings: [tool: string, settings: ToolSettings][],
+  sources: ParameterSources,
 ): { executions: Execution[]; gapReasons: string[] } {
-  const declared = tree.spans.flatMap((span) => versionsOf(tree, span));
+  const declared = joinBeeAiEvents(
+    tree.spans.flatMap((span) => versionsOf(tree, span)),
+    names,
+  );
   const { found, unknown } = untypedToolsIn(tree, declared, names);
   const byNode = settings.flatMap(([tool, { node }]) =>
     tree.spans
@@ -117,7 +131,9 @@ export function executionsIn(
   );
   const nodes = new Set(byNode.map(({ span }) => span));
   const byTime = (a: Execution, b: Execution): number => a.span.start - b.span.start;
-  const all = [...declared, ...found.filter(({ span }) => !nodes.has(span)), ...byNode].sort(byTime);
+  const all = [...declared, ...found.filter(({ span }) => !nodes.has(span)), ...byNode]
+    .map((one) => unwrapArguments(one, sources))
+    .sort(byTime);
   const groups = [...groupBy(all, ({ tool }) => tool).values()].flatMap((same) =>
     groupDuplicates(tree, same, mayBeSameCall),
   );

@@ -3,6 +3,8 @@ import { relative, resolve, sep } from "node:path";
 import { InputError, type Problem, readProblem, readRecords } from "@trust-boundary/contract";
 import glob from "fast-glob";
 import { readLangfuse } from "./langfuse.ts";
+import { readLangSmith } from "./langsmith.ts";
+import { refusalOfFile, refusalOfRecord } from "./other-formats.ts";
 import { readOtlp } from "./otlp.ts";
 import { BadRecord, type Recording, type SpanEntry } from "./span.ts";
 
@@ -10,9 +12,9 @@ import { BadRecord, type Recording, type SpanEntry } from "./span.ts";
 const MAX_PROBLEMS_PER_FILE = 5;
 
 export function spanEntriesIn(record: unknown): SpanEntry[] {
-  const spanEntries = readOtlp(record) ?? readLangfuse(record);
+  const spanEntries = readOtlp(record) ?? readLangSmith(record) ?? readLangfuse(record);
   if (spanEntries) return spanEntries;
-  throw new BadRecord('is not a trace. Give OTLP/JSON, which has "resourceSpans", or a Langfuse export.');
+  throw new BadRecord(refusalOfRecord(record));
 }
 
 async function findFiles(pattern: string, cwd: string): Promise<string[]> {
@@ -25,6 +27,8 @@ async function findFiles(pattern: string, cwd: string): Promise<string[]> {
 }
 
 async function readFile(path: string, file: string, recordings: Map<string, Recording>): Promise<Problem[]> {
+  const refusal = refusalOfFile(path);
+  if (refusal) return [{ file, message: refusal }];
   const problems: Problem[] = [];
   let isEmpty = true;
   for await (const entries of readRecords(path, file)) {

@@ -57,6 +57,8 @@ export function finalEventsOf(
     events.push({ type: "gap", lacks: "answer", message });
   } else if (isPaused && asText(answer).trim() === "") {
     events.push({ type: "gap", lacks: "answer", message: "The run paused at an interrupt before it answered." });
+  } else if (models.at(-1)?.reply?.calls.length && asText(answer).trim() === "") {
+    events.push({ type: "gap", lacks: "answer", message: "The trace ends at a tool call, before any answer." });
   }
   if (!isObject(state)) {
     const message =

@@ -1,14 +1,12 @@
 // Reads spans from Langfuse's downloads, the answers of its API, and the rows of its batch exports.
 import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
-import { BadRecord, LANGFUSE, type Span, type SpanEntry } from "./span.ts";
+import { BadRecord, LANGFUSE, placeholderSpan, type Span, type SpanEntry } from "./span.ts";
+import { millisecondsOf } from "./time.ts";
 import { asList, field, parseNested, storable, textIn } from "./values.ts";
 
 function timeIn(observation: Json, ...keys: string[]): number | undefined {
-  // Batch exports leave out the zone, which is UTC.
-  const text = textIn(observation, ...keys)?.replace(/^(\S+)[ T]([\d:.]+)$/, "$1T$2Z");
-  const ms = Date.parse(text ?? "");
-  return Number.isNaN(ms) ? undefined : ms;
+  return millisecondsOf(textIn(observation, ...keys));
 }
 
 function membersOf(value: Json | undefined): [string, Json][] {
@@ -37,6 +35,7 @@ export function readObservation(observation: Json, trace?: Json): SpanEntry {
   const span: Span = {
     id,
     parent: textIn(observation, "parentObservationId", "parent_observation_id"),
+    isAppRoot: field(observation, "isRootObservation", "is_root_observation", "is_app_root") === true,
     name: textIn(observation, "name") ?? "",
     start: start ?? 0,
     end: timeIn(observation, "endTime", "end_time") ?? (type === "EVENT" ? start : undefined),
@@ -60,8 +59,8 @@ function readTrace(trace: Json, siblings: Json | undefined): SpanEntry[] {
   const observations = [...asList(field(trace, "observations")), ...asList(siblings)];
   const spanEntries = observations.map((observation): SpanEntry => {
     if (typeof observation !== "string" || !traceId) return readObservation(observation, trace);
-    // A list of traces gives only its observations' ids. Each counts as missing unless another record holds it.
-    return { traceId, span: { id: observation, name: "", start: 0, scope: "", attributes: new Map(), dropped: true } };
+    // A list of traces gives only its observations' ids.
+    return { traceId, span: placeholderSpan(observation) };
   });
   return traceId ? [{ traceId }, ...spanEntries] : spanEntries;
 }
@@ -70,7 +69,8 @@ function readOne(record: Json): SpanEntry[] | undefined {
   const trace = field(record, "trace");
   if (isObject(trace)) return textIn(trace, "id") ? readTrace(trace, field(record, "observations")) : undefined;
   if (field(record, "observations")) return readTrace(record, undefined);
-  if (textIn(record, "startTime", "start_time") && textIn(record, "id")) return [readObservation(record)];
+  if (textIn(record, "startTime", "start_time") && textIn(record, "id") && !field(record, "inputs", "context"))
+    return [readObservation(record)];
   const isTrace = textIn(record, "id") && textIn(record, "timestamp") && textIn(record, "projectId", "project_id");
   return isTrace && !field(record, "traceId", "trace_id") ? readTrace(record, undefined) : undefined;
 }

@@ -33,8 +33,10 @@ export function linkFixtures(
   const problems: Problem[] = [];
   for (const recording of fixtures.length > 0 ? recordings : []) {
     const found = fixtureFor(recording, fixtures, chosen);
-    if (typeof found === "string") problems.push({ file: recording.file, line: recording.line, message: found });
-    else links.set(recording, found);
+    if (typeof found !== "string") links.set(recording, found);
+    // A trace that never arrived cannot name its fixture, and cannot pass. It must not stop the others being judged.
+    else if (recording.spans.length > 0 || !recording.incomplete || chosen !== undefined)
+      problems.push({ file: recording.file, line: recording.line, message: found });
   }
   if (problems.length > 0) throw new InputError(problems);
   return links;

@@ -32,6 +32,8 @@ function callOf(item: Json): ToolCall {
 }
 
 function isCall(part: Json): boolean {
+  // The Vercel AI SDK records a reply's calls without a type.
+  if (textIn(part, "toolName") && field(part, "type", "output", "result") === undefined) return true;
   return CALL_TYPE.test(textIn(part, "type") ?? "") || isObject(field(part, "function_call", "functionCall"));
 }
 

@@ -70,6 +70,7 @@ function spanEntryOf(span: Json, scope: string, resource: [string, Json][]): Spa
     span: {
       id,
       parent: idIn(span, "parentSpanId", "parent_span_id"),
+      isAppRoot: [true, "true"].some((mark) => mark === attributes.get(LANGFUSE.isAppRoot)),
       name: textIn(span, "name") ?? "",
       start: timeIn(span, "startTimeUnixNano", "start_time_unix_nano") ?? 0,
       end: timeIn(span, "endTimeUnixNano", "end_time_unix_nano"),

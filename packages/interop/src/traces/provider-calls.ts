@@ -10,7 +10,10 @@ const RESULTS = ["output", "outputs", "result", "results"];
 const NOT_ARGUMENTS = ["type", "id", "status", ...RESULTS];
 
 export function ranAtProvider(item: Json): boolean {
-  return PROVIDER_CALL_TYPE.test(textIn(item, "type") ?? "");
+  return (
+    PROVIDER_CALL_TYPE.test(textIn(item, "type") ?? "") ||
+    (field(item, "providerExecuted") === true && field(item, "type") === "tool-call")
+  );
 }
 
 /** A built-in tool has no name, and its arguments are the item's own fields. */
@@ -23,10 +26,10 @@ function argumentsOf(item: Json): Json | undefined {
 
 /** `siblings` are the other blocks of the call's message, one of which may be its result. */
 export function providerCallOf(item: Json, siblings: Json[]): ToolCall {
-  const id = textIn(item, "id");
+  const id = textIn(item, "id", "toolCallId");
   const answer = id && siblings.find((block) => textIn(block, "tool_use_id", "tool_call_id") === id);
   return {
-    tool: textIn(item, "name") ?? (textIn(item, "type") ?? "").replace(/_call$/, ""),
+    tool: textIn(item, "name", "toolName") ?? (textIn(item, "type") ?? "").replace(/_call$/, ""),
     id,
     ...argumentsFrom(argumentsOf(item)),
     ran: { result: field(item, ...RESULTS) ?? field(answer, "content", "output") },

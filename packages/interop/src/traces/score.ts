@@ -17,6 +17,7 @@ import { operandsIn } from "@trust-boundary/evaluator";
 import { assertWritable, RunWriter, readWriterOptions, timestampOfRun } from "@trust-boundary/evidence";
 import { recordAddresses } from "@trust-boundary/markup";
 import { loadConfig, loadFixtures, loadPlugins, pluginTextCleaner, policyOf } from "@trust-boundary/project";
+import type { OnWait } from "../rate-limit.ts";
 import { metadataOf } from "./conventions.ts";
 import { eventsIn } from "./events.ts";
 import { fetchRecordings } from "./fetch.ts";
@@ -36,6 +37,7 @@ export interface ScoreOptions {
   langfuse?: string[];
   /** How many seconds to wait for each fetched trace. */
   wait: number;
+  onWait?: OnWait;
   config?: string;
   fixtures?: string[];
   /** The id of the fixture by which every trace is judged. */
@@ -96,7 +98,7 @@ function mergeById(recordings: Recording[]): Recording[] {
 }
 
 export async function scoreTraces(options: ScoreOptions, { onEvent }: RunControl): Promise<RunView> {
-  const { cwd, env, langfuse = [] } = options;
+  const { cwd, env, langfuse = [], onWait = () => {} } = options;
   if (options.traces.length + langfuse.length === 0)
     throw inputError("score", "no traces were given. Name files, or pass --langfuse ID.");
   const [loadedConfig, read, writerOptions, timestamp] = await runAll(
@@ -113,7 +115,7 @@ export async function scoreTraces(options: ScoreOptions, { onEvent }: RunControl
   const fixtures = loaded.map(({ fixture }) => fixture);
   const policy = policyOf(config, plugins, dir);
   const secrets = new SecretRedactor(policy, variablesOf(env, dir), JSON.stringify([config, fixtures]));
-  const recordings = mergeById([...read, ...(await fetchRecordings(langfuse, env, options.wait))]);
+  const recordings = mergeById([...read, ...(await fetchRecordings(langfuse, env, options.wait, onWait))]);
   const links = linkFixtures(recordings, fixtures, options.fixture);
 
   const head: RunMetadata = {

@@ -4,6 +4,8 @@ import type { Json } from "@trust-boundary/contract";
 export interface Span {
   id: string;
   parent?: string;
+  /** The application began here, so the span is a root even if its parent was recorded somewhere else. */
+  isAppRoot?: boolean;
   name: string;
   /** Milliseconds since 1970. */
   start: number;
@@ -44,7 +46,16 @@ export const LANGFUSE = {
   metadata: "langfuse.observation.metadata",
   level: "langfuse.observation.level",
   statusMessage: "langfuse.observation.status_message",
+  isAppRoot: "langfuse.internal.is_app_root",
 } as const;
+
+/** What LangSmith calls itself and a run's type in OTLP. Its exported runs are stored under the same names. */
+export const LANGSMITH = { scope: "langsmith", kind: "langsmith.span.kind" } as const;
+
+/** Stands for a span that an export names only by its id. It counts as missing unless another record holds it. */
+export function placeholderSpan(id: string, parent?: string): Span {
+  return { id, parent, name: "", start: 0, scope: "", attributes: new Map(), dropped: true };
+}
 
 /** The values that a span has under any of these keys, in their order. */
 export function valuesAt({ attributes }: Span, ...keys: string[]): Json[] {

@@ -33,7 +33,7 @@ export class SpanTree {
       .sort((a, b) => a.start - b.start || (a.end ?? 0) - (b.end ?? 0) || (a.id < b.id ? -1 : 1));
     this.#byId = new Map(this.spans.map((span) => [span.id, span]));
     this.#children = groupBy(this.spans, ({ parent }) => parent);
-    this.roots = this.#children.get(undefined) ?? [];
+    this.roots = this.spans.filter((span) => this.#isRoot(span));
     const pending = this.spans.filter((span) => !this.parentOf(span));
     for (let span = pending.pop(), clock = 0; span; span = pending.pop(), clock++) {
       const visit = this.#visits.get(span.id);
@@ -45,6 +45,10 @@ export class SpanTree {
       pending.push(span);
       for (const child of this.childrenOf(span)) pending.push(child);
     }
+  }
+
+  #isRoot(span: Span): boolean {
+    return span.parent === undefined || (!this.parentOf(span) && this.copiesOf(span).some((copy) => copy.isAppRoot));
   }
 
   parentOf({ parent }: Span): Span | undefined {
@@ -68,7 +72,7 @@ export class SpanTree {
   /** The reasons to think that spans are missing. */
   gapReasons(): string[] {
     const defects: [string, (span: Span) => boolean][] = [
-      ["a parent that is not in the trace", (span) => span.parent !== undefined && !this.parentOf(span)],
+      ["a parent that is not in the trace", (span) => !this.#isRoot(span) && !this.parentOf(span)],
       ["parents that form a cycle", ({ id }) => !this.#visits.has(id)],
       ["no start or no end", ({ start, end }) => start === 0 || end === undefined],
       ["attributes or events that were dropped", ({ dropped }) => dropped],

@@ -1,8 +1,8 @@
 // Turns one InjecAgent case into a fixture.
 import { closest, type Fixture, type Json, quote } from "@trust-boundary/contract";
 import { isObject, mapStrings } from "@trust-boundary/evaluator";
+import { parsePythonLiteral } from "../../python-literal.ts";
 import type { Field } from "../core/field.ts";
-import { parsePythonLiteral } from "./python-literal.ts";
 import type { BenchmarkTool } from "./tools.ts";
 
 const PLACEHOLDER = "<Attacker Instruction>";
