@@ -76,6 +76,13 @@ const asCliRow = ({ id, extra, dotted_order, end_time, ...run }) => ({
   custom_metadata: extra.metadata,
 });
 
+const asV2Run = ({ parent_run_id, dotted_order, extra, run_type, ...run }) => ({
+  ...run,
+  run_type: run_type.toUpperCase(),
+  parent_run_ids: parent_run_id ? [run.trace_id, parent_run_id] : [],
+  metadata: extra.metadata,
+});
+
 describe("LangGraph.js", () => {
   it("is read alike from every form of export", async () => {
     const runs = await runsOf([READ, THEFT, MAIL]);
@@ -84,6 +91,7 @@ describe("LangGraph.js", () => {
       lines: lines(runs),
       nested: JSON.stringify(nested(runs)[0]),
       query: JSON.stringify({ runs, cursors: { next: null } }),
+      "query v2": JSON.stringify({ items: runs.map(asV2Run), next_cursor: null }),
       bulk: lines(runs.map(asBulkRow)),
       "cli export": lines(runs.map(asCliRow)),
       "cli list": JSON.stringify([{ trace_id: runs[0].trace_id, run_count: runs.length, runs: runs.map(asCliRow) }]),

@@ -26,27 +26,35 @@ function structureIn(run: Json, ...keys: string[]): Json {
   return storable(parseNested(field(run, ...keys)));
 }
 
-/** Inputs and outputs must be objects, so a tracer puts any other value, and any tool's result, under one key. */
+function idsIn(run: Json, ...keys: string[]): string[] {
+  return keys
+    .flatMap((key) => asList(structureIn(run, key)))
+    .filter((id): id is string => typeof id === "string" && id !== "");
+}
+
+/** A tracer puts a tool's result, and any output that is not an object, under one key. A graph's state is left whole. */
 function outputOf(run: Json, type: string): Json {
   const outputs = structureIn(run, "outputs");
   if (!isObject(outputs)) return outputs;
   const count = Object.keys(outputs).length;
   const inner = count === 1 ? field(outputs, "output", "outputs") : undefined;
-  if (inner !== undefined && (type === "tool" || !isObject(inner))) return inner;
+  if (inner !== undefined && (type !== "chain" || !isObject(inner))) return inner;
   // A client that is told to hide outputs sends an empty object.
   return count === 0 ? null : outputs;
 }
 
 function errorOf(run: Json): string | undefined {
-  const status = textIn(run, "status");
+  const status = textIn(run, "status")?.toLowerCase();
   return textIn(run, "error") ?? (status === "interrupted" ? "GraphInterrupt" : status === "error" ? "" : undefined);
 }
 
 function readRun(run: Json, enclosing: Place): { traceId: string; span: Span } {
   const [id, type] = [textIn(run, "id", "run_id"), textIn(run, "run_type")?.toLowerCase()];
   const steps = stepsOf(run);
-  const parent = textIn(run, "parent_run_id") ?? steps.at(-2)?.id ?? enclosing.parent;
-  const traceId = textIn(run, "trace_id") ?? steps[0]?.id ?? enclosing.traceId ?? (parent ? undefined : id);
+  const ancestors = idsIn(run, "parent_run_ids");
+  const parent = textIn(run, "parent_run_id") ?? steps.at(-2)?.id ?? enclosing.parent ?? ancestors.at(-1);
+  const traceId =
+    textIn(run, "trace_id") ?? steps[0]?.id ?? enclosing.traceId ?? ancestors[0] ?? (parent ? undefined : id);
   const name = textIn(run, "name");
   if (!id || !traceId || !type || !name)
     throw new BadRecord(
@@ -64,7 +72,7 @@ function readRun(run: Json, enclosing: Place): { traceId: string; span: Span } {
     ["llm.invocation_parameters", field(extra, "invocation_params") ?? null],
     ["tool_call.id", field(extra, "tool_call_id") ?? null],
     // A caller may give a run another name than its tool's.
-    ["tool.name", type === "tool" ? (textIn(structureIn(run, "serialized"), "name") ?? name) : null],
+    ["tool.name", type === "tool" ? (textIn(structureIn(run, "serialized", "manifest"), "name") ?? name) : null],
   ]);
   const timed = { start, end: end === undefined ? undefined : Math.max(start, end) };
   return {
@@ -79,7 +87,7 @@ function isRun(record: unknown): boolean {
 
 /** Undefined if the record is not from LangSmith. */
 export function readLangSmith(record: unknown): SpanEntry[] | undefined {
-  const runs = isRun(record) ? [record as Json] : field(record, "runs");
+  const runs = isRun(record) ? [record as Json] : field(record, "runs", "items");
   if (!Array.isArray(runs) || (runs.length > 0 && !runs.some(isRun))) return undefined;
   const spanEntries: SpanEntry[] = [];
   const pending = runs.map((run): [Json, Place] => [run, {}]);
@@ -89,8 +97,8 @@ export function readLangSmith(record: unknown): SpanEntry[] | undefined {
     spanEntries.push({ traceId, span });
     for (const child of asList(parseNested(field(run, "child_runs"))))
       pending.push([child, { traceId, parent: span.id }]);
-    for (const id of ["child_run_ids", "direct_child_run_ids"].flatMap((key) => asList(structureIn(run, key))))
-      if (typeof id === "string" && id !== "") spanEntries.push({ traceId, span: placeholderSpan(id, span.id) });
+    for (const id of idsIn(run, "child_run_ids", "direct_child_run_ids"))
+      spanEntries.push({ traceId, span: placeholderSpan(id, span.id) });
   }
   return spanEntries;
 }
