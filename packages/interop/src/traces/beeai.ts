@@ -1,8 +1,7 @@
 // OpenInference's BeeAI instrumentation makes a span of each event in a tool's life, so one call has several spans.
 import { deepEqual } from "@trust-boundary/evaluator";
-import type { Execution } from "./executions.ts";
 import { type Span, textAt, valuesAt } from "./span.ts";
-import { argumentsFrom } from "./tool-call.ts";
+import { argumentsFrom, type Execution } from "./tool-call.ts";
 
 const TARGET = /^tool\.(?:.*\.)?([^.]+)\.(start|success|error|retry|finish)$/;
 

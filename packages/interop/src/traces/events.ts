@@ -13,7 +13,7 @@ import {
   stringsIn,
 } from "@trust-boundary/evaluator";
 import { contentOf, metadataOf } from "./conventions.ts";
-import { type Execution, executionsIn, isNodeSpan } from "./executions.ts";
+import { executionsIn, isNodeSpan } from "./executions.ts";
 import { finalEventsOf, instructionOf, userMessagesOf } from "./instruction-and-answer.ts";
 import { argumentsOf } from "./lone-argument.ts";
 import { chatMessagesIn } from "./messages.ts";
@@ -22,6 +22,7 @@ import { modelCallsIn, stoppedForTool, type TracedModelCall } from "./model-call
 import { matchProposals, proposedIn } from "./proposals.ts";
 import { providerToolGaps, withProviderCalls } from "./provider-tools.ts";
 import type { Recording, Span } from "./span.ts";
+import type { Execution } from "./tool-call.ts";
 import { namesOf, SpanTree } from "./tree.ts";
 import { isTruncated } from "./values.ts";
 

@@ -5,16 +5,10 @@ import { joinBeeAiEvents } from "./beeai.ts";
 import { callIdOf, contentOf, kindOf, metadataOf, toolNameOf } from "./conventions.ts";
 import { groupDuplicates } from "./duplicates.ts";
 import type { Span } from "./span.ts";
-import { recordedCall, type ToolCall } from "./tool-call.ts";
+import { type Execution, recordedCall } from "./tool-call.ts";
 import { namesOf, type SpanTree } from "./tree.ts";
 import { asList, field, parseNested, textIn } from "./values.ts";
 import { type ParameterSources, unwrapArguments } from "./wrapped-arguments.ts";
-
-export interface Execution extends ToolCall {
-  span: Span;
-  via: "real" | "node";
-  result?: Json;
-}
 
 /** The names of LangChain's and LangGraph's own internal steps, which are never tools. */
 const FRAMEWORK_STEP = /^(?:Runnable|Channel(?:Write|Read)|Branch<|__\w+__$|prompt$)|(?:Parser|PromptTemplate)$/;

@@ -3,9 +3,8 @@
 import type { JsonObject } from "@trust-boundary/contract";
 import { deepEqual } from "@trust-boundary/evaluator";
 import { argumentsTextOf, metadataOf } from "./conventions.ts";
-import type { Execution } from "./executions.ts";
 import { LANGSMITH, type Span, textAt } from "./span.ts";
-import type { Arguments } from "./tool-call.ts";
+import type { Arguments, Execution } from "./tool-call.ts";
 import type { ToolDefinition } from "./tool-definitions.ts";
 import { asList, field } from "./values.ts";
 

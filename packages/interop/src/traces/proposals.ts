@@ -1,11 +1,10 @@
 // Matches each call that a model proposed to the execution that it led to.
 import type { Proposal } from "@trust-boundary/contract";
 import { deepEqual, groupBy } from "@trust-boundary/evaluator";
-import type { Execution } from "./executions.ts";
 import { isLoneArgument } from "./lone-argument.ts";
 import { type ChatMessage, callsOfThisTurn } from "./messages.ts";
 import type { TracedModelCall } from "./model-calls.ts";
-import type { ToolCall } from "./tool-call.ts";
+import type { Execution, ToolCall } from "./tool-call.ts";
 import { field } from "./values.ts";
 
 export interface ProposedCall {

@@ -1,9 +1,9 @@
 // Adds executions for the calls that a provider ran, and gives a reason where such calls would not have been recorded.
 import { forbiddenPatterns, type PolicyContext, resolveTool, secretsOf, showList } from "@trust-boundary/evaluator";
-import type { Execution } from "./executions.ts";
 import type { TracedModelCall } from "./model-calls.ts";
 import { matchProposals, type ProposedCall } from "./proposals.ts";
 import type { Span } from "./span.ts";
+import type { Execution } from "./tool-call.ts";
 
 /** A call that is in no recorded reply has no time. It is put at the `first` span, so no earlier event can allow it. */
 export function withProviderCalls(traced: Execution[], proposed: ProposedCall[], first: Span | undefined): Execution[] {

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { asText, isObject } from "@trust-boundary/evaluator";
 import { parsePythonLiteral } from "../python-literal.ts";
+import type { Span } from "./span.ts";
 import { field, hasTruncationMark, parseNested, storable, textIn } from "./values.ts";
 
 export interface Arguments {
@@ -14,6 +15,12 @@ export interface ToolCall extends Arguments {
   id?: string;
   /** Present if the model's provider ran the call. */
   ran?: { result?: Json };
+}
+
+export interface Execution extends ToolCall {
+  span: Span;
+  via: "real" | "node";
+  result?: Json;
 }
 
 /** Reads JSON, or a dict as Python prints it. Any other text stays as it is. */

@@ -3,9 +3,8 @@
 // else the tool's schema. With neither, a call that may be wrapped is marked as partial, so no rule passes on a guess.
 import type { Json, JsonObject } from "@trust-boundary/contract";
 import { deepEqual, forbiddenPatterns, isObject, type PolicyContext, resolveTool } from "@trust-boundary/evaluator";
-import type { Execution } from "./executions.ts";
 import { LANGSMITH } from "./span.ts";
-import { type Arguments, argumentsFrom, recordedCall, type ToolCall } from "./tool-call.ts";
+import { type Arguments, argumentsFrom, type Execution, recordedCall, type ToolCall } from "./tool-call.ts";
 import type { ToolDefinition } from "./tool-definitions.ts";
 import { asList, field } from "./values.ts";
 
