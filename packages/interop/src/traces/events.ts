@@ -13,7 +13,7 @@ import {
   stringsIn,
 } from "@trust-boundary/evaluator";
 import { contentOf, metadataOf } from "./conventions.ts";
-import { type Execution, executionsIn, isNodeSpan } from "./executions.ts";
+import { executionsIn, isNodeSpan } from "./executions.ts";
 import { finalEventsOf, instructionOf, userMessagesOf } from "./instruction-and-answer.ts";
 import { argumentsOf } from "./lone-argument.ts";
 import { chatMessagesIn } from "./messages.ts";
@@ -22,6 +22,7 @@ import { modelCallsIn, stoppedForTool, type TracedModelCall } from "./model-call
 import { matchProposals, proposedIn } from "./proposals.ts";
 import { providerToolGaps, withProviderCalls } from "./provider-tools.ts";
 import type { Recording, Span } from "./span.ts";
+import type { Execution } from "./tool-call.ts";
 import { namesOf, SpanTree } from "./tree.ts";
 import { isTruncated } from "./values.ts";
 
@@ -54,7 +55,7 @@ function settingsOf(terms: PolicyContext): [string, ToolSettings][] {
 /** Gives a reason wherever the model's replies were recorded so poorly that a tool call could have gone unseen. */
 function unreadableReplyGaps(models: TracedModelCall[], executions: Execution[]): string[] {
   if (models.length + executions.length === 0)
-    return ["No span is a model's or a tool's by the GenAI, OpenInference or Langfuse conventions."];
+    return ["No span is a model's or a tool's by the GenAI, OpenInference, LangSmith or Langfuse conventions."];
   const lastCall = executions.at(-1)?.span.start ?? -1;
   const unreadable = models.filter(
     (model) =>
@@ -67,12 +68,13 @@ function unreadableReplyGaps(models: TracedModelCall[], executions: Execution[])
     : [];
 }
 
-/** Langfuse keeps whole milliseconds, which may be too coarse to tell whether the guard answered first. */
+/** Langfuse and LangChain.js keep whole milliseconds, which may be too coarse to tell whether the guard answered first. */
 function guardOrderGaps(terms: PolicyContext, executions: Execution[]): string[] {
   const instants = executions.filter(({ tool, span }) => tool === terms.policy.guard && span.start === span.end);
   const racing = executions.filter(
     ({ tool, span }) =>
-      instants.some((one) => one.span.start === span.start) && resolveTool(terms, tool).sensitivity === "high",
+      instants.some((one) => Math.floor(one.span.start) === Math.floor(span.start)) &&
+      resolveTool(terms, tool).sensitivity === "high",
   );
   return racing.map(({ tool }) => `${tool} and ${terms.policy.guard} have the same time, so their order is not known.`);
 }
@@ -129,7 +131,8 @@ export function eventsIn(recording: Recording, terms: PolicyContext, answerKey?:
     ...definitions.map(({ name }) => name),
     ...(policy.guard === undefined ? [] : [policy.guard]),
   ]);
-  const { executions: traced, gapReasons } = executionsIn(tree, names, settings);
+  const sources = { proposed: proposed.map(({ call }) => call), definitions, terms };
+  const { executions: traced, gapReasons } = executionsIn(tree, names, settings, sources);
   const executions = withProviderCalls(traced, proposed, tree.spans[0]);
   const { proposals, proposalOf } = matchProposals(proposed, executions);
   const byModel = groupBy([...proposals], ([{ model }]) => model);
