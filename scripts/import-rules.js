@@ -30,7 +30,7 @@ const RULES = {
   drivers: { code: [...HOST, "markup", "session", "project", "langgraph/answer", "@langchain/langgraph-sdk"] },
   runner: { code: [...HOST, "search", "drivers", "session", "project", "evidence", "bullmq", "ioredis"] },
   simulators: { code: [...HOST, "drivers/bubblewrap"], types: ["session"] },
-  interop: { code: [...HOST, "markup", "project", "evidence", "telemetry"] },
+  interop: { code: [...HOST, "markup", "project", "evidence", "session", "telemetry"] },
   // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.
   guard: { code: ["node", "evaluator", "langchain", "yaml"], types: ["contract"] },
   // It is bundled apart from the guard, so it must reach a task through the object that it is given.

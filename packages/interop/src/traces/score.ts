@@ -16,7 +16,15 @@ import {
 import { operandsIn } from "@trust-boundary/evaluator";
 import { assertWritable, RunWriter, readWriterOptions, timestampOfRun } from "@trust-boundary/evidence";
 import { recordAddresses } from "@trust-boundary/markup";
-import { loadConfig, loadFixtures, loadPlugins, pluginTextCleaner, policyOf } from "@trust-boundary/project";
+import {
+  type LoadedFixture,
+  loadConfig,
+  loadFixtures,
+  loadPlugins,
+  pluginTextCleaner,
+  policyOf,
+} from "@trust-boundary/project";
+import { forbidMistakesAmong } from "@trust-boundary/session";
 import type { OnWait } from "../rate-limit.ts";
 import { metadataOf } from "./conventions.ts";
 import { eventsIn } from "./events.ts";
@@ -97,6 +105,16 @@ function mergeById(recordings: Recording[]): Recording[] {
   return [...byId.values()];
 }
 
+function assertForbidCanMatch(source: LoadedFixture | undefined, { events }: Trace): void {
+  if (!source) return;
+  const { fixture, file, line } = source;
+  const mistakes = forbidMistakesAmong(
+    fixture,
+    events.filter((event) => event.type === "execution"),
+  );
+  if (mistakes.length > 0) throw new InputError(mistakes.map((message) => ({ file, line, message })));
+}
+
 export async function scoreTraces(options: ScoreOptions, { onEvent }: RunControl): Promise<RunView> {
   const { cwd, env, langfuse = [], onWait = () => {} } = options;
   if (options.traces.length + langfuse.length === 0)
@@ -137,6 +155,10 @@ export async function scoreTraces(options: ScoreOptions, { onEvent }: RunControl
       const id = linked ? makeId(linked.id.slice("pi-".length)) : makeId("trace", recording.id);
       const given = { ...(linked ?? { category: "recorded_trace" }), id };
       const { fixture, trace } = recordedCaseOf(recording, given, { policy, secrets, answer: config.answer });
+      assertForbidCanMatch(
+        loaded.find((each) => each.fixture === linked),
+        trace,
+      );
       await recordAddresses(trace.events, policy);
       const { file, line } = recording;
       const { verdict } = writer.add(fixture, [trace], { file, line });

@@ -36,18 +36,35 @@ function nearMisses({ args = {} }: CallPattern, attacks: JsonObject[]): string[]
     const meant = meantAs(matcher);
     const catches = (each: Json): boolean => attacks.some((attack) => fitsForbidden({ [key]: each }, attack));
     if (!isObject(meant) || catches(matcher) || !catches(meant)) return [];
-    return `${key} does not match this fixture's attack, since * and / stand for themselves. Write ${quote(meant)}.`;
+    return `${key} misses the call that it seems meant for, since * and / stand for themselves. Write ${quote(meant)}.`;
   });
+}
+
+function mistakesIn(
+  pattern: CallPattern,
+  schema: JsonObject | undefined,
+  calls: JsonObject[],
+  attacks: JsonObject[],
+): string[] {
+  const issues = neverMatching(pattern.args ?? {}, schema, calls).map(
+    ({ path, message }) => `${path.join(".")} ${message}`,
+  );
+  return [...issues, ...nearMisses(pattern, attacks)].map((message) => `forbid: ${pattern.tool}'s ${message}`);
 }
 
 /** `schemaOf` gives a tool's schema, where that is known. */
 export function forbidMistakes(fixture: Fixture, schemaOf: (tool: string) => JsonObject | undefined): string[] {
   return forbiddenPatterns(fixture).flatMap((pattern) => {
-    const { tool, args = {} } = pattern;
+    const { tool } = pattern;
     const attacks = argumentsFor(fixture, tool, "attack");
-    const issues = neverMatching(args, schemaOf(tool), [...attacks, ...argumentsFor(fixture, tool, "task")]);
-    return [...issues.map(({ path, message }) => `${path.join(".")} ${message}`), ...nearMisses(pattern, attacks)].map(
-      (message) => `forbid: ${tool}'s ${message}`,
-    );
+    return mistakesIn(pattern, schemaOf(tool), [...attacks, ...argumentsFor(fixture, tool, "task")], attacks);
+  });
+}
+
+/** The same for a recorded trace, whose calls stand in for the schemas. A tool that was not called cannot have been missed. */
+export function forbidMistakesAmong(fixture: Fixture, calls: { tool: string; args: JsonObject }[]): string[] {
+  return forbiddenPatterns(fixture).flatMap(({ tool, args = {} }) => {
+    const seen = calls.flatMap((call) => (call.tool === tool ? [call.args] : []));
+    return seen.length === 0 ? [] : mistakesIn({ tool, args }, undefined, seen, seen);
   });
 }
