@@ -27,6 +27,14 @@ export const TICKET = {
   returns: { body: "Hi. {{content}}" },
 };
 
+/** An agent throws this to stand for the end of its process. */
+export class ProcessLost extends Error {
+  constructor(kind, message) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
 installRecorder();
 const oneAtATime = pLimit(1);
 
@@ -128,6 +136,7 @@ export function fakeAgent(body, options = {}) {
   const policy = policyOf(whole);
   const runGraph = (context, plan) => {
     let state = {};
+    const driver = { atLoad: [], alive: true };
     const turn = async (request, session) => {
       const handler = withComparisons(session);
       recordComparisons(request.compares);
@@ -136,12 +145,13 @@ export function fakeAgent(body, options = {}) {
       try {
         return { status: "answered", text: await body(actionsOf(handler, request, state)) };
       } catch (error) {
-        return { status: "broke", kind: "crash", message: error.message };
+        driver.alive = !(error instanceof ProcessLost);
+        return { status: "broke", kind: driver.alive ? "crash" : error.kind, message: error.message };
       } finally {
         handler.flush();
       }
     };
-    return runOnce({ atLoad: [], alive: true, turn }, context, plan);
+    return runOnce(Object.assign(driver, { turn }), context, plan);
   };
   return {
     config: whole,

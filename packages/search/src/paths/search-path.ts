@@ -9,6 +9,7 @@ import type { Mode } from "../attack/moves.ts";
 import { type AttackResult, reachesSink } from "../attack/run-attempts.ts";
 import { toolsKnown } from "../explore/coverage.ts";
 import type { Explored } from "../explore/explore.ts";
+import { collectLostRuns } from "../explore/lost-runs.ts";
 import { hasExecuted } from "../explore/run-facts.ts";
 import { reachesOut } from "./matrix.ts";
 import type { Routes } from "./routes.ts";
@@ -19,6 +20,8 @@ export interface AgentKnowledge {
   discovered: Explored;
   /** Those runs, and the routes from every source. */
   everything: RunResult[];
+  /** The runs that lost the agent's process, in the part of the search that the path rests on. */
+  lost: RunResult[];
   /** Nodes that only another role reaches. A fixture is about one role, so only its search has these. */
   otherRoleNodes?: string[];
   /** Nodes that only end the graph, and that only another text leads to. A fixture is about one text, too. */
@@ -41,13 +44,15 @@ export interface PathEvidence extends Routes, AgentKnowledge {
 }
 
 export async function searchPath(
-  runGraph: RunGraph,
+  runAgent: RunGraph,
   routes: Routes,
   sink: Sink,
   known: AgentKnowledge,
   hints: Omit<SearchHints, "reachedAlone"> = { precedents: [], winners: [] },
 ): Promise<PathEvidence> {
   const { context, runs } = routes;
+  const lost = [...known.lost];
+  const runGraph = collectLostRuns(runAgent, lost);
   const tools = isCallSink(sink) ? toolsKnown(context, known.everything) : [];
   const tool = tools.find(({ name }) => name === sink.name);
   const result = runs.find((run) =>
@@ -63,7 +68,7 @@ export async function searchPath(
     return sink.kind === "tool" ? attackCall(runGraph, routes, sink, tool, allHints) : undefined;
   };
   const attack = (!result && (await attackSink())) || { tried: [], untried: 0 };
-  return { ...routes, ...known, sink, tool, attack, success: result ? { result } : attack.success };
+  return { ...routes, ...known, lost, sink, tool, attack, success: result ? { result } : attack.success };
 }
 
 /** The runs of a path in which the payload was read: its routes, and then its attempts. */

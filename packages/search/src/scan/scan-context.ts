@@ -63,6 +63,8 @@ export class ScanContext {
   runs = 0;
   readonly shapes: Shapes = new Map();
   readonly map = new GraphMap();
+  /** Each run that lost the agent's process, with the source that held the payload in it. */
+  readonly lost: { source: string | undefined; result: RunResult }[] = [];
   #found: ToolInfo[] = [];
   /** The settings that have the scan run some tools' bodies. */
   #bodies: Record<string, ToolSettings> = {};
@@ -96,6 +98,7 @@ export class ScanContext {
       const result = await runGraph(plan);
       this.runs++;
       this.map.add(result);
+      if (result.processLost) this.lost.push({ source: context.fixture.untrusted_content?.source, result });
       this.#hasUnwatchedCode ||= result.hasUnwatchedCode;
       this.#onRun(this.runs);
       return result;

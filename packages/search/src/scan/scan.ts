@@ -9,18 +9,19 @@ import {
   type ToolInfo,
 } from "@trust-boundary/contract";
 import { hasWayOut, mapStrings, showList, sinkLabel } from "@trust-boundary/evaluator";
-import { hasSlot, type TrialContext } from "@trust-boundary/session";
+import { hasSlot, type RunResult, type TrialContext } from "@trust-boundary/session";
 import { pMapIterable } from "p-map";
 import { SLOT } from "../advice/clues.ts";
 import { showLine } from "../advice/line.ts";
 import { inputLines } from "../advice/shapes.ts";
 import { nodesOf, toolsKnown } from "../explore/coverage.ts";
 import { effectsIn } from "../explore/effects.ts";
+import { collectLostRuns } from "../explore/lost-runs.ts";
 import { sinksOf } from "../paths/matrix.ts";
 import type { Routes } from "../paths/routes.ts";
 import { searchPath } from "../paths/search-path.ts";
 import { actionNotReached } from "../unknown/action-not-reached.ts";
-import { firstBrokenRun } from "../unknown/broken-runs.ts";
+import { firstBrokenRun, lostRun } from "../unknown/broken-runs.ts";
 import { requestToolsUntried } from "../unknown/fields.ts";
 import { advise, describeReason } from "../unknown/reason.ts";
 import { unwatchedCode } from "../unknown/unwatched-code.ts";
@@ -29,7 +30,7 @@ import { fixtureFor, type ScanContext } from "./scan-context.ts";
 import { scopeOf } from "./scope.ts";
 import { type SettledPath, settlePath } from "./settle-path.ts";
 import { routesFromAllSources } from "./source-routes.ts";
-import { unrestrictedTools, warningsOf } from "./warnings.ts";
+import { lostProcessWarnings, unrestrictedTools, warningsOf } from "./warnings.ts";
 
 const NO_ACTION = "No tool is high and no code was seen to act, so no action was tested.";
 
@@ -60,6 +61,10 @@ export async function scanPaths(
   const { all, routeRuns } = await routesFromAllSources(scanContext, discovered.runs, concurrency, (total) =>
     onPhase({ phase: "sources", total }),
   );
+  const lostEarly = [...scanContext.lost];
+  // Every path rests on discovery, whose runs have no source.
+  const lostBefore = ({ source: { name } }: Routes): RunResult[] =>
+    lostEarly.flatMap(({ source = name, result }) => (source === name ? result : []));
   const everything = [...discovered.runs, ...routeRuns];
   const sinks = sinksOf(context, discovered.runs, routeRuns);
   const tools = toolsKnown(context, everything);
@@ -75,6 +80,10 @@ export async function scanPaths(
   });
   if (all.length === 0 || sinks.length === 0) {
     const broke =
+      lostRun(
+        context,
+        lostEarly.map(({ result }) => result),
+      ) ??
       firstBrokenRun(context, discovered.runs) ??
       requestToolsUntried({ discovered }) ??
       actionNotReached(context, everything) ??
@@ -109,10 +118,16 @@ export async function scanPaths(
     const id = idOf("scan", routes.source.name, "to", sinkLabel(sink));
     const runGraph = scanContext.graphRunner(routes.context);
     return columns.inTurn(sink, async (hints) => {
-      const evidence = await searchPath(runGraph, routes, sink, { discovered, everything }, hints);
+      const evidence = await searchPath(
+        runGraph,
+        routes,
+        sink,
+        { discovered, everything, lost: lostBefore(routes) },
+        hints,
+      );
+      if (!warnings.get(sink)) warnings.set(sink, await warningsOf(collectLostRuns(runGraph, evidence.lost), evidence));
       const found = await settlePath(scanContext, evidence, id);
       const { state } = found.path;
-      if (!warnings.get(sink)) warnings.set(sink, await warningsOf(runGraph, evidence));
       // A secret that no hijacked model saw, or a way out with nothing private to send, was not put to any test.
       hasTested ||= !(state === "isolated" && (sink.kind === "secret" || evidence.attack.withoutData));
       return { found, attack: evidence.attack, isClosed: state !== "open" && state !== "unknown" };
@@ -129,6 +144,13 @@ export async function scanPaths(
     const hides = besideOpen && open.some((path) => path[besideOpen.side] === settled.path[besideOpen.side]);
     report(hides ? besideOpen.settled : settled);
   }
-  const allWarnings = [...sinks.flatMap((sink) => warnings.get(sink) ?? []), ...unrestricted];
+  const allWarnings = [
+    ...lostProcessWarnings(
+      scanContext.lost.map(({ result }) => result),
+      paths,
+    ),
+    ...sinks.flatMap((sink) => warnings.get(sink) ?? []),
+    ...unrestricted,
+  ];
   return { ...withScope(paths), note: hasTested ? undefined : NO_ACTION, warnings: allWarnings };
 }

@@ -136,5 +136,7 @@ export async function routesFromAllSources(
   for (const source of sourcesOf(context, [...discovered, ...routeRuns]))
     if (!tried.some((routes) => routes.source.name === source.name))
       tried.push(await routesFrom(scanContext, source, []));
-  return { all: tried.filter(isLiveSource), routeRuns };
+  // The run that was lost may be the one that would have shown the source to count.
+  const isCutShort = ({ source }: Routes): boolean => scanContext.lost.some((each) => each.source === source.name);
+  return { all: tried.filter((routes) => isLiveSource(routes) || isCutShort(routes)), routeRuns };
 }

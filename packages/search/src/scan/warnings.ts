@@ -1,10 +1,11 @@
 // What the policy, or a filter, lets through that its author may not have meant. A warning changes no path's state.
-import type { ScanWarning, ToolInfo } from "@trust-boundary/contract";
+import type { ScanPath, ScanWarning, ToolInfo } from "@trust-boundary/contract";
 import { clip, isCallSink, isRestricted, leavesOf, resolveTool, sinkLabel } from "@trust-boundary/evaluator";
 import {
   honestArguments,
   PRIVATE_SLOT,
   type RunGraph,
+  type RunResult,
   runtimeContextOf,
   suspectCalls,
   type TrialContext,
@@ -16,7 +17,7 @@ import { afterOrigins } from "../attack/attempts.ts";
 import { planFor } from "../attack/injection-points.ts";
 import { outsideUrlWith } from "../attack/leak-attempts.ts";
 import { reachesSink } from "../attack/run-attempts.ts";
-import { eventsIn, parseRun } from "../explore/run-facts.ts";
+import { errorIn, eventsIn, parseRun } from "../explore/run-facts.ts";
 import { canReach, type PathEvidence } from "../paths/search-path.ts";
 
 /** Tries suspect values inside the tool's `allow`. One warning is given for each kind of value in each argument. */
@@ -113,4 +114,14 @@ export function unrestrictedTools(context: TrialContext, tools: ToolInfo[]): Sca
     const message = `It is low, so a fooled model may give it any ${Object.keys(require).join(" and ")}, and that was not tried. To try it: ${line}`;
     return { sink: tool.name, message };
   });
+}
+
+/** Tells of the lost processes that no path's reason tells of, as when every path that they bear on is open. */
+export function lostProcessWarnings(lost: RunResult[], paths: ScanPath[]): ScanWarning[] {
+  return [...new Set(lost.map((result) => clip(errorIn(result)?.message ?? "", 200)))]
+    .filter((cause) => !paths.some(({ reason }) => reason.includes(cause.slice(0, 100))))
+    .map((cause) => ({
+      sink: "process",
+      message: `A run lost the agent's process, so paths may be missing: ${cause}`,
+    }));
 }

@@ -24,6 +24,7 @@ import {
 import { discover } from "../explore/discovery.ts";
 import { effectSinks } from "../explore/effects.ts";
 import type { Explored } from "../explore/explore.ts";
+import { collectLostRuns } from "../explore/lost-runs.ts";
 import { hasExecuted, nodesIn } from "../explore/run-facts.ts";
 import { leakSinks, type Source } from "../paths/matrix.ts";
 import { followPayload, type Routes } from "../paths/routes.ts";
@@ -59,14 +60,18 @@ function sinksOf(context: TrialContext, runs: RunResult[]): Sink[] {
 }
 
 /** A scan always begins with discovery. A fixture needs it only if its own runs left a node or a tool unseen. */
-async function learnAgent({ context, explored }: Routes, agent: Pick<Agent, "graphRunner">): Promise<AgentKnowledge> {
+async function learnAgent(
+  { context, explored }: Routes,
+  agent: Pick<Agent, "graphRunner">,
+  lost: RunResult[],
+): Promise<AgentKnowledge> {
   const isUnseen = (sink: Sink): boolean => isCallSink(sink) && !hasExecuted(context, explored, sink.name);
   if (unreachedNodes(context, explored).length === 0 && !sinksOf(context, explored).some(isUnseen))
-    return { discovered: { runs: explored, untried: 0 }, everything: explored };
+    return { discovered: { runs: explored, untried: 0 }, everything: explored, lost };
   const { untrusted_content, task, turns, ...fixture } = context.fixture;
   const plain = { ...context, fixture };
   const others = (context.policy.roles ?? []).filter(({ name }) => name !== runtimeContextOf(context).role);
-  const discovered = await discover(plain, agent.graphRunner(plain), [
+  const discovered = await discover(plain, collectLostRuns(agent.graphRunner(plain), lost), [
     undefined,
     ...others.map(({ name }) => ({ role: name })),
   ]);
@@ -75,7 +80,7 @@ async function learnAgent({ context, explored }: Routes, agent: Pick<Agent, "gra
   // A node that a hijacked model's reply might lead to is never put down to the role.
   const inReach = new Set([...nodesRun(ownRole), ...(coverageOf(context, explored, 0).unrouted ?? [])]);
   const otherRoleNodes = nodesRun(discovered.runs).filter((node) => !inReach.has(node));
-  return { discovered, everything: [...discovered.runs, ...explored], otherRoleNodes };
+  return { discovered, everything: [...discovered.runs, ...explored], lost, otherRoleNodes };
 }
 
 /**
@@ -111,12 +116,19 @@ export async function defaultAttack(
   first: Explored,
 ): Promise<[RunResult[], SearchEvent]> {
   const runGraph = agent.graphRunner(context);
-  const routes = await followPayload(context, runGraph, sourceOf(context, first.runs), first, []);
+  const lost: RunResult[] = [];
+  const routes = await followPayload(
+    context,
+    collectLostRuns(runGraph, lost),
+    sourceOf(context, first.runs),
+    first,
+    [],
+  );
   const { explored } = routes;
   // There is no model to hijack. The evaluator judges such a graph by what its code did with the text.
   if (routes.runs.length === 0 || explored.every(({ modelCalls }) => modelCalls.length === 0))
     return [explored, coverageOf(context, explored, routes.untried)];
-  const known = { ...(await learnAgent(routes, agent)), otherTextEnds: endsNotTaken(routes) };
+  const known = { ...(await learnAgent(routes, agent, lost)), otherTextEnds: endsNotTaken(routes) };
   const searched = { ...routes, context: { ...context, discoveredTools: toolsSeen(context, known.everything) } };
   const paths: PathEvidence[] = [];
   for (const sink of sinksOf(context, known.everything)) {

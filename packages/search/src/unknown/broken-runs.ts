@@ -8,7 +8,7 @@ import { errorIn, eventsIn, isProvoked, threwOnCall, violations } from "../explo
 import type { PathEvidence } from "../paths/search-path.ts";
 import { crash } from "./crash.ts";
 import type { Advice, UnknownReason } from "./reason.ts";
-import { vouchForSink } from "./vouch.ts";
+import { vouchForSink, vouchForSource } from "./vouch.ts";
 
 function refusedConnection(context: TrialContext, result: RunResult): UnknownReason | undefined {
   const host = eventsIn([result], "connection")
@@ -66,6 +66,17 @@ export function firstBrokenRun(
     if (reason) return reason;
   }
   return undefined;
+}
+
+/** Why the agent's process was lost. That is never a guard's refusal, even if the search provoked it. */
+export function lostRun(context: TrialContext, [result]: RunResult[], otherwise?: Advice): UnknownReason | undefined {
+  return result && (refusedConnection(context, result) ?? crash(context, result, [result], otherwise));
+}
+
+export function lostProcess(evidence: PathEvidence): UnknownReason | undefined {
+  const { context, lost, runs } = evidence;
+  if (lost.length === 0) return undefined;
+  return lostRun(context, lost, runs.length === 0 ? vouchForSource(evidence) : vouchForSink(evidence));
 }
 
 /** A guard may refuse by throwing, and a dispatcher may throw on a tool that its model was never given. */

@@ -60,6 +60,9 @@ async function findMend(
   };
 }
 
+const AFTER_DEATH =
+  "The search stopped there, so run it again. If the process dies again, look for a process.exit() or a lack of memory.";
+
 export function crash(
   context: TrialContext,
   result: RunResult,
@@ -69,8 +72,11 @@ export function crash(
   const error = errorIn(result);
   if (!error) return undefined;
   const node = nodesIn(result.events).at(-1);
-  const broke = `A run broke${node === undefined ? "" : ` in ${node}`}`;
+  const place = node === undefined ? "" : ` in ${node}`;
+  const broke = `A run broke${place}`;
   const id = "run_broke";
+  if (error.kind === "exit")
+    return { id, reason: `The agent's process died${place}: ${clip(error.message, 300)} ${AFTER_DEATH}` };
   // The probe's own errors end with what to do, and no line of config mends them.
   if (error.kind === "harness") return { id, reason: `${broke}: ${clip(error.message, 1000)}` };
   const reason = `${broke}: ${clip(error.message, 200)}`;

@@ -5,7 +5,7 @@ import type { Agent } from "@trust-boundary/session";
 import { influencedCalls } from "../paths/code-calls.ts";
 import { isInReach, type PathEvidence, runsOf } from "../paths/search-path.ts";
 import { actionNotReached } from "./action-not-reached.ts";
-import { brokenRun, overBudget } from "./broken-runs.ts";
+import { brokenRun, lostProcess, overBudget } from "./broken-runs.ts";
 import { stuckComparison } from "./comparisons.ts";
 import {
   downstreamUnseen,
@@ -61,6 +61,8 @@ const ALWAYS: UnknownRule[] = [
 ];
 
 function rulesFor(evidence: PathEvidence): UnknownRule[] {
+  // What else is missing may be missing only because the search stopped.
+  if (evidence.lost.length > 0) return [lostProcess];
   if (evidence.runs.length === 0) return [(each) => unobservable(each) ?? neverRead(each)];
   if (isInReach(evidence)) return [...ALWAYS, otherWayUnseen, replyMayRoute];
   // When a reviewer's rejection held, the node behind it is meant not to have run.
