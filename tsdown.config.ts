@@ -68,6 +68,8 @@ export default defineConfig([
   },
   // All of the harness that runs beside a sandboxed command.
   { ...shared, entry: { relay: "packages/drivers/src/gateway/relay.ts" }, dts: false },
+  // It ends an agent whose host was killed.
+  { ...shared, entry: { reaper: "packages/drivers/src/core/reaper.ts" }, dts: false },
   { ...shared, entry: { evaluator: "packages/evaluator/src/public.ts" }, dts: { eager: true } },
   { ...shared, entry: { guard: "packages/guard/src/index.ts" }, dts: { eager: true } },
   {

@@ -28,6 +28,7 @@ import { standInForEmbeddings } from "./models/embeddings/langchain.ts";
 import { standInForModels, useRealModels } from "./models/stand-in.ts";
 import { type HostCommand, listen, send } from "./process/channel.ts";
 import { maskEnvFiles } from "./process/env-files.ts";
+import { markPrograms } from "./process/mark-programs.ts";
 import { restrictNetwork } from "./process/network.ts";
 import { reportPrintedErrors, withPrintedErrors } from "./process/printed-errors.ts";
 import { useRealKeys } from "./process/provider.ts";
@@ -62,6 +63,7 @@ async function handleCommand(message: HostCommand): Promise<void> {
 }
 
 process.on("uncaughtException", (error) => send({ type: "fatal", kind: "crash", message: messageOf(error) }));
+markPrograms();
 trackTimers();
 trackThreadPool();
 reportPrintedErrors();

@@ -1,7 +1,8 @@
 // Starts an agent from a command. The host owns the process, and so can kill it.
-import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { killGroup } from "../core/kill-group.ts";
+import spawn from "cross-spawn";
+import { ExitCause } from "../core/exit-cause.ts";
+import { startOwned } from "../core/owned-process.ts";
 import { waitUntilReady } from "./client.ts";
 import type { AgentEndpoint } from "./endpoint.ts";
 import { Gateway } from "./gateway.ts";
@@ -10,6 +11,8 @@ import type { OpenTransport } from "./transport.ts";
 export interface SpawnOptions {
   command: string | string[];
   cwd: string;
+  /** The probe's entry file. */
+  probe: string;
   env: Record<string, string>;
   seconds: number;
   openTransport: OpenTransport;
@@ -28,6 +31,7 @@ function argvOf(command: SpawnOptions["command"]): string[] {
 export async function spawnAgent({
   command,
   cwd,
+  probe,
   env,
   seconds,
   openTransport,
@@ -41,27 +45,30 @@ export async function spawnAgent({
     argv: argvOf(command),
     env: { ...env, ...listenAt, EVAL_GATEWAY_URL: gatewayUrl, EVAL_RUN_TOKEN: gateway.token },
   });
-  const child = spawn(program.argv[0] as string, program.argv.slice(1), {
-    cwd,
-    env: program.env,
-    stdio: ["ignore", "ignore", "pipe"],
-    detached: !WINDOWS,
-    windowsVerbatimArguments: !Array.isArray(command),
-  });
+  // On Windows a launcher such as npm is a .cmd file, which Node's own `spawn` neither finds nor starts.
+  const { child, kill } = startOwned(probe, (options, mark) =>
+    spawn(program.argv[0] as string, program.argv.slice(1), {
+      ...options,
+      cwd,
+      env: { ...program.env, ...mark },
+      stdio: ["ignore", "ignore", "pipe"],
+      windowsVerbatimArguments: !Array.isArray(command),
+    }),
+  );
+  const cause = new ExitCause(child);
   let stderr = "";
-  child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    stderr = (stderr + text).slice(-STDERR.kept);
+  child.stderr?.on("data", (text: string) => {
+    stderr = cause.isOutOfHeap ? "" : (stderr + text).slice(-STDERR.kept);
   });
   let ended: string | undefined;
   const end = (how: string): void => {
     if (ended !== undefined) return;
     ended = how;
-    // A shell or a launcher such as npm runs the server as a child of its own.
-    killGroup(child);
+    kill();
     closeTransport();
   };
   child.on("error", (error) => end(`it could not be started (${error.message})`));
-  child.on("exit", (code, signal) => end(signal ? `it was killed by ${signal}` : `it exited with code ${code}`));
+  child.on("exit", () => end(cause.describe()));
 
   const ready = waitUntilReady(address, seconds, () => ended !== undefined).then(async (failure) => {
     if (failure === undefined) return undefined;
@@ -75,7 +82,7 @@ export async function spawnAgent({
   const close = (): void => {
     process.off("exit", close);
     abandon();
-    child.stderr.destroy();
+    child.stderr?.destroy();
     gateway.close();
   };
   process.once("exit", close);

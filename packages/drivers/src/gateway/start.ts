@@ -46,6 +46,7 @@ export async function startGateway({ url, command = [] }: GatewayAgent, setup: B
       : spawnAgent({
           command,
           cwd: located.root,
+          probe: options.probe,
           // A replay's environment has the models' settings and none of their keys.
           env: agentEnvironment(located, config, policy, options.sandbox ? "replay" : "live"),
           seconds: Math.max(START_SECONDS, options.timeoutSeconds),

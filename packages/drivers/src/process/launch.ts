@@ -2,7 +2,7 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
 import type { HostMessage, ProbeMessage } from "@trust-boundary/contract";
-import { killGroup } from "../core/kill-group.ts";
+import { type OwnedProcess, startOwned } from "../core/owned-process.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { MessageReader } from "./message-reader.ts";
 
@@ -30,11 +30,15 @@ export interface Receiver {
 /** A program that the agent started may hold a pipe open, so the wait for it to close is limited. */
 const GRACE_MS = 1000;
 
-function spawnProbe({ probe, cwd, env, sandbox }: LaunchOptions): ChildProcess {
+function spawnProbe({ probe, cwd, env, sandbox }: LaunchOptions): OwnedProcess {
   const stdio: StdioOptions = ["ignore", "ignore", "pipe", "pipe", "pipe"];
-  if (!sandbox) return spawn(process.execPath, [probe], { cwd, env, stdio });
+  if (!sandbox)
+    return startOwned(probe, (options, mark) =>
+      spawn(process.execPath, [probe], { ...options, cwd, env: { ...env, ...mark }, stdio }),
+    );
   const [program, ...args] = sandbox.command([process.execPath, probe], { env });
-  return spawn(program as string, args, { env: {}, detached: true, stdio });
+  // Nothing can leave the sandbox's own process namespace, so it needs no mark.
+  return startOwned(probe, (options) => spawn(program as string, args, { ...options, env: {}, stdio }));
 }
 
 /**
@@ -42,10 +46,12 @@ function spawnProbe({ probe, cwd, env, sandbox }: LaunchOptions): ChildProcess {
  * plain pipes. There are two, since a failed write discards whatever is still to be read from the same pipe.
  */
 export function launchProbe(options: LaunchOptions, { onMessage, onError }: Receiver): ProbeProcess {
-  const child = spawnProbe(options);
+  const { child, kill } = spawnProbe(options);
   const [from, to] = child.stdio.slice(3) as [Duplex, Duplex];
   for (const pipe of [from, to]) pipe.on("error", () => {});
-  const closed = new Promise((resolve) => from.once("close", resolve));
+  const closed = Promise.all(
+    [from, child.stderr].map((pipe) => new Promise((resolve) => pipe?.once("close", resolve))),
+  );
   const reader = new MessageReader();
   let isKilled = false;
   from.setEncoding("utf8").on("data", (text: string) => {
@@ -62,11 +68,8 @@ export function launchProbe(options: LaunchOptions, { onMessage, onError }: Rece
     drained,
     send: (message) => void to.write(`${JSON.stringify(message)}\n`),
     kill() {
-      const isRunning = child.exitCode === null && child.signalCode === null;
       isKilled = true;
-      if (!options.sandbox) child.kill("SIGKILL");
-      // A sandbox that is still being set up does not yet die with its parent, so the whole group is killed.
-      else if (isRunning) killGroup(child);
+      kill();
       for (const pipe of [to, from, child.stderr]) pipe?.destroy();
     },
   };

@@ -10,6 +10,7 @@ import type {
   UnlistedServer,
 } from "@trust-boundary/contract";
 import { type BufferedMessage, type Driver, LimitError, type ProbeHandler, type Reply } from "@trust-boundary/session";
+import { ExitCause, MORE_HEAP } from "../core/exit-cause.ts";
 import { type LaunchOptions, launchProbe, type ProbeProcess } from "./launch.ts";
 import { NOT_A_MESSAGE } from "./message-reader.ts";
 
@@ -56,15 +57,16 @@ export class Worker implements Driver {
       onError: (error) => this.#failWith(error),
     });
     const { child, drained } = this.#process;
-    child.stderr?.setEncoding("utf8").on("data", (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-MAX_STDERR_LENGTH);
+    const cause = new ExitCause(child);
+    child.stderr?.on("data", (text: string) => {
+      // What Node prints on a full heap is a native stack, which would only bury the cause.
+      this.#stderr = cause.isOutOfHeap ? "" : (this.#stderr + text).slice(-MAX_STDERR_LENGTH);
     });
     child.on("error", (error) => this.#kill("harness", error.message));
     // The last messages can arrive after the exit, so both the channel and the process have to be gone.
-    child.on("exit", (code, signal) => {
-      const how = signal ? `it was killed by ${signal}` : `it exited with code ${code}`;
-      void drained().then(() => setImmediate(() => this.#kill("exit", `${how} before it answered.`)));
-    });
+    const reportExit = (): void =>
+      this.#kill("exit", `${cause.describe()} before it answered.${cause.isOutOfHeap ? ` ${MORE_HEAP}.` : ""}`);
+    child.on("exit", () => void drained().then(() => setImmediate(reportExit)));
     this.loaded = this.#load();
   }
 
