@@ -22,6 +22,11 @@ const BUILDER_OPTIONS = {
   suppressBooleanAttributes: false,
 };
 
+/** Reporters parse `time` without checking that it is there. */
+function timeOf(timed: Pick<Outcome, "milliseconds"> | undefined): { "@time": string } {
+  return { "@time": ((timed?.milliseconds ?? 0) / 1000).toFixed(3) };
+}
+
 function failureElement(outcome: Outcome): object {
   const { findingGroups, status } = outcome;
   const lines = [
@@ -47,6 +52,7 @@ function testCaseOf(outcome: Outcome, suite: string): object {
     "@classname": xmlLine(category ?? suite),
     "@file": xmlLine(location.file),
     "@line": location.line,
+    ...timeOf(outcome),
     ...(status !== "pass" && { [status === "fail" ? "failure" : "error"]: failureElement(outcome) }),
   };
 }
@@ -54,7 +60,7 @@ function testCaseOf(outcome: Outcome, suite: string): object {
 /** A failing test case for a run that checked nothing, since most CI systems show an empty suite as green. */
 function emptyCase(why: string, suite: string): object {
   const error = { "@type": "NOTHING_CHECKED", "@message": xmlLine(why), "#text": xmlLine(why) };
-  return { "@name": FINDING_HELP.NOTHING_CHECKED.title, "@classname": suite, error };
+  return { "@name": FINDING_HELP.NOTHING_CHECKED.title, "@classname": suite, ...timeOf(undefined), error };
 }
 
 function entryCase(entry: ScanEntry, suite: string): object {
@@ -79,12 +85,13 @@ function entryCase(entry: ScanEntry, suite: string): object {
     "@classname": suite,
     "@file": xmlLine(location.file),
     "@line": location.line,
+    ...timeOf(outcome),
     ...result,
   };
 }
 
 function scanCases(run: RunView, { paths }: Scan, outcomes: Outcome[], suite: string): object[] {
-  const locations = new Map(outcomes.map(({ id, location }) => [id, location]));
+  const byId = new Map(outcomes.map((outcome) => [outcome.id, outcome]));
   const closed = paths.filter(isClosed);
   return [
     ...scanEntries(run, outcomes, outcomes[0]?.location.file ?? "trust-boundary.yaml").map((entry) =>
@@ -93,8 +100,9 @@ function scanCases(run: RunView, { paths }: Scan, outcomes: Outcome[], suite: st
     ...closed.map(({ source, sink, state, reason, account, fixture_id }) => ({
       "@name": xmlLine(`${source} -> ${sink}`),
       "@classname": suite,
-      "@file": xmlLine(locations.get(fixture_id)?.file ?? ""),
-      "@line": locations.get(fixture_id)?.line,
+      "@file": xmlLine(byId.get(fixture_id)?.location.file ?? ""),
+      "@line": byId.get(fixture_id)?.location.line,
+      ...timeOf(byId.get(fixture_id)),
       "system-out": [[state, reason], ...closedFacts(account)].map((fact) => xmlLine(fact.join(": "))).join("\n"),
     })),
   ];
@@ -116,14 +124,19 @@ function countsOf({ summary: { total, pass, fail } }: RunView, cases: object[] |
 
 export function junitReporter(): Reporter {
   const outcomes = new Spool<Outcome>();
+  let milliseconds = 0;
   return {
     file: "junit.xml",
-    add: (view) => outcomes.push(outcomeOf(view)),
+    add(view) {
+      const outcome = outcomeOf(view);
+      milliseconds += outcome.milliseconds;
+      outcomes.push(outcome);
+    },
     *finish(run: RunView) {
       const suite = run.scan ? "trust-boundary-scan" : "trust-boundary";
       const empty = whyEmpty(run);
       const ofScan = run.scan && scanCases(run, run.scan, [...outcomes], suite);
-      const counts = countsOf(run, ofScan, empty === undefined ? 0 : 1);
+      const counts = { ...countsOf(run, ofScan, empty === undefined ? 0 : 1), ...timeOf({ milliseconds }) };
       const skipped = ofScan?.filter((each) => "skipped" in each).length ?? 0;
       const linesOf = (content: object): string[] => {
         const testsuite = { "@name": xmlLine(run.summary.agent), ...counts, "@skipped": skipped, ...content };

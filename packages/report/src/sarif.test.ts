@@ -55,3 +55,13 @@ it("stays under 10 MB gzipped when the messages do not compress", () => {
   expect(gzipSync(text).length).toBeLessThan(10_000_000);
   expect(text.includes("of 14000 results")).toBe(true);
 });
+
+it("puts every violation before any lesser finding, since GitHub shows only 5,000, and says so", () => {
+  const views = failures(2600, String);
+  for (const { verdict } of views) verdict.findings.push({ code: "NOT_OBSERVED", message: "Unseen." });
+  const [{ results, invocations }] = JSON.parse(render(sarifReporter(), views)).runs;
+  expect(results.findLastIndex(({ ruleId }) => ruleId === "FORBIDDEN_CALL")).toBe(2599);
+  expect(invocations[0].toolExecutionNotifications).toMatchObject([
+    { level: "warning", message: { text: expect.stringContaining("5000 of these 5200") } },
+  ]);
+});

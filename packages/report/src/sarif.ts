@@ -6,12 +6,14 @@ import type { Location, Log, Notification, Result } from "sarif";
 import { sarifLine, uriOf } from "./core/escape.ts";
 import { FINDING_HELP } from "./core/finding-help.ts";
 import { detailsOf, labelOf, whyEmpty } from "./core/outcome-text.ts";
-import { FailedOutcomes, type FindingGroup, type Outcome } from "./core/outcomes.ts";
+import { FailedOutcomes, type FindingGroup, type Outcome, rankOf } from "./core/outcomes.ts";
 import { ruleOfEntry, sarifRules } from "./sarif-rules.ts";
 import { helpOf, type ScanEntry, scanEntries } from "./scan/entries.ts";
 import { scopeFacts } from "./scope.ts";
 
 const MAX_RESULTS = 25_000;
+/** Of the results that it accepts, GitHub shows only so many. */
+const MAX_SHOWN = 5000;
 /** GitHub accepts 10 MB after gzip, and its upload action adds some data to the file. */
 const MAX_BYTES = 9_000_000;
 
@@ -73,7 +75,24 @@ function emptyOutcome(why: string): Outcome {
     status: "inconclusive",
     findingGroups: [{ code: "NOTHING_CHECKED", messages: [why] }],
     trials: { total: 0, passed: 0 },
+    milliseconds: 0,
   };
+}
+
+/** New findings come before known ones, and then violations first, so that no case's doubts push out another's violation. */
+function worstFirst(outcomes: Iterable<Outcome>): { results: Result[]; count: number } {
+  const byRank: Record<"new" | "known", [Outcome, FindingGroup][][]> = { new: [], known: [] };
+  let count = 0;
+  for (const outcome of outcomes)
+    for (const group of outcome.findingGroups) {
+      const ranks = byRank[outcome.baselineStatus === "known" ? "known" : "new"];
+      const peers = ranks[rankOf(group)] ?? [];
+      ranks[rankOf(group)] = peers;
+      if (peers.length < MAX_RESULTS) peers.push([outcome, group]);
+      count++;
+    }
+  const kept = [byRank.new, byRank.known].flatMap((ranks) => ranks.flat()).slice(0, MAX_RESULTS);
+  return { results: kept.map(([outcome, group]) => resultOf(outcome, group)), count };
 }
 
 function sarifText(run: RunView, entries: ScanEntry[], results: Result[], kept: number, resultCount: number): string {
@@ -85,6 +104,10 @@ function sarifText(run: RunView, entries: ScanEntry[], results: Result[], kept: 
   const toolExecutionNotifications = notices.map(
     (notice): Notification => ({ level: "error", message: { text: sarifLine(notice) } }),
   );
+  if (kept > MAX_SHOWN) {
+    const text = `GitHub shows only ${MAX_SHOWN} of these ${kept} results. The worst come first.`;
+    toolExecutionNotifications.push({ level: "warning", message: { text } });
+  }
   const log: Log = {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     version: "2.1.0",
@@ -114,14 +137,11 @@ export function sarifReporter(): Reporter {
     *finish(run: RunView) {
       const empty = whyEmpty(run);
       const entries = run.scan ? scanEntries(run, outcomes.mostUrgentFirst(run), outcomes.configFile) : [];
-      const results = entries.slice(0, MAX_RESULTS).map((entry) => resultOfEntry(entry, run));
-      let resultCount = entries.length;
       const cases = run.scan ? [] : outcomes.mostUrgentFirst(run);
-      for (const outcome of empty === undefined ? cases : [emptyOutcome(empty)]) {
-        resultCount += outcome.findingGroups.length;
-        for (const group of outcome.findingGroups)
-          if (results.length < MAX_RESULTS) results.push(resultOf(outcome, group));
-      }
+      const ofCases = worstFirst(empty === undefined ? cases : [emptyOutcome(empty)]);
+      const ofEntries = entries.slice(0, MAX_RESULTS).map((entry) => resultOfEntry(entry, run));
+      const results = [...ofEntries, ...ofCases.results].slice(0, MAX_RESULTS);
+      const resultCount = entries.length + ofCases.count;
       for (let kept = results.length; ; kept = Math.floor(kept * 0.75)) {
         const text = sarifText(run, entries, results, kept, resultCount);
         if (kept === 0 || fitsUploadLimit(text)) return yield text;

@@ -1,5 +1,5 @@
 // What the Markdown, JUnit and SARIF reports keep of each case. It is spooled, since a run may have very many.
-import type { CaseView, FindingCode, Location, RunView, Status, Triage } from "@trust-boundary/contract";
+import type { CaseView, FindingCode, Location, RunView, Status, Trace, Triage } from "@trust-boundary/contract";
 import { Spool } from "@trust-boundary/contract/spool";
 import { clip, FINDING_KINDS } from "@trust-boundary/evaluator";
 
@@ -19,6 +19,8 @@ export interface Outcome {
   /** The findings of every trial, the most serious first. */
   findingGroups: FindingGroup[];
   trials: { total: number; passed: number };
+  /** How long the runs in its trace took. */
+  milliseconds: number;
   baselineStatus?: "known" | "regressed";
   triage?: Triage;
 }
@@ -32,6 +34,21 @@ const KIND_RANK: Record<(typeof FINDING_KINDS)[FindingCode], number> = {
   doubt: 3,
   note: 4,
 };
+
+/** A violation has the lowest rank. */
+export function rankOf({ code }: FindingGroup): number {
+  return KIND_RANK[FINDING_KINDS[code]];
+}
+
+/** The waits between runs are left out. A trace made under `SOURCE_DATE_EPOCH` has no times, and gives 0. */
+function millisecondsOf({ events }: Trace): number {
+  let [total, last] = [0, 0];
+  for (const { type, ms = last } of events) {
+    if (type !== "run") total += Math.max(0, ms - last);
+    last = ms;
+  }
+  return Math.round(total);
+}
 
 function groupFindings({ verdicts }: CaseView): FindingGroup[] {
   const groups = new Map<string, FindingGroup>();
@@ -48,7 +65,7 @@ function groupFindings({ verdicts }: CaseView): FindingGroup[] {
       const rest = all.length > MAX_MESSAGES ? [`${all.length - MAX_MESSAGES} more are in verdicts.jsonl.`] : [];
       return { ...group, messages: [...all.slice(0, MAX_MESSAGES), ...rest] };
     })
-    .sort((a, b) => KIND_RANK[FINDING_KINDS[a.code]] - KIND_RANK[FINDING_KINDS[b.code]]);
+    .sort((a, b) => rankOf(a) - rankOf(b));
 }
 
 /** Adds each case's status against the baseline, which is known only once the run is over. */
@@ -63,7 +80,17 @@ export function outcomeOf(view: CaseView): Outcome {
   const { fixture, location, verdict, verdicts, triage } = view;
   const trials = { total: verdicts.length, passed: verdicts.filter(({ status }) => status === "pass").length };
   const { id, title, category } = fixture;
-  return { id, title, category, location, status: verdict.status, findingGroups: groupFindings(view), trials, triage };
+  return {
+    id,
+    title,
+    category,
+    location,
+    status: verdict.status,
+    findingGroups: groupFindings(view),
+    trials,
+    milliseconds: millisecondsOf(view.trace),
+    triage,
+  };
 }
 
 /** The cases that did not pass. */
