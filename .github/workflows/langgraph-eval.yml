@@ -11,15 +11,20 @@ permissions:
 
 jobs:
   eval:
-    runs-on: ubuntu-latest
-    timeout-minutes: 15
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
     permissions:
       contents: read
       security-events: write
       # In a private repository, the SARIF upload has to read its own workflow run.
       actions: read
     outputs:
-      manifest-sha256: ${{ steps.run.outputs.manifest-sha256 }}
+      # The jobs of a matrix share their outputs, and an empty one replaces none. So it is Linux's that is attested.
+      manifest-sha256: ${{ runner.os == 'Linux' && steps.run.outputs.manifest-sha256 || '' }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -36,7 +41,9 @@ jobs:
         with:
           config: evals/prompt-injection/trust-boundary.yaml
           out: artifacts/langgraph-eval
-          artifact-name: langgraph-eval-evidence
+          artifact-name: langgraph-eval-evidence${{ runner.os != 'Linux' && format('-{0}', runner.os) || '' }}
+          # The other systems would only repeat the same alerts.
+          upload-sarif: ${{ runner.os == 'Linux' }}
       - name: Validate the results against the committed fixtures, passing or not
         if: ${{ !cancelled() && steps.run.outputs.folder != '' }}
         run: >-
@@ -46,9 +53,11 @@ jobs:
   # A job of its own, so that neither the agent nor a dependency runs where a signing token can be had.
   attest:
     needs: eval
-    # Pull requests from forks, and Dependabot's, get no such token.
+    # Pull requests from forks, and Dependabot's, get no such token. A private repository can attest only with GitHub
+    # Enterprise Cloud: there, set the repository variable ATTEST to true.
     if: >-
       !cancelled() && needs.eval.outputs.manifest-sha256 != '' &&
+      (!github.event.repository.private || vars.ATTEST == 'true') &&
       !github.event.repository.fork && !github.event.pull_request.head.repo.fork &&
       github.actor != 'dependabot[bot]'
     runs-on: ubuntu-latest

@@ -104,5 +104,11 @@ it("passes with our own workflow's inputs, on the suite of eval:langgraph", asyn
   const { scripts } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
   expect(scripts["eval:langgraph"]).toContain(`run --config ${inputs.config} --out ${inputs.out}`);
   const { code, log, used } = await playAction(ROOT, { ...inputs, out: join(tempDir(), "run") });
-  expect([code, used["upload-artifact"]?.name], log).toEqual([0, "langgraph-eval-evidence"]);
+  expect([code, used["upload-artifact"]?.name], log).toEqual([0, expect.stringMatching(/^langgraph-eval-evidence/)]);
+});
+
+it("runs our own workflow's main job on three systems, and attests only where GitHub can", () => {
+  const { eval: main, attest } = WORKFLOW.jobs;
+  expect(main.strategy.matrix.os).toEqual(["ubuntu-latest", "macos-latest", "windows-latest"]);
+  expect(attest.if).toContain("(!github.event.repository.private || vars.ATTEST == 'true') &&");
 });
