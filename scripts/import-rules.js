@@ -24,7 +24,7 @@ const RULES = {
   session: { code: [...BASE, "markup", "node:path", "json-schema-faker", "lru-cache"], pure: true },
   search: { code: [...BASE, "session", "p-map"], pure: true },
   // It imports nothing that can load a config or start an agent, so a verifier cannot be led to run one.
-  evidence: { code: [...BASE, "node"] },
+  evidence: { code: [...BASE, "node", "graceful-fs"] },
   project: { code: HOST, types: ["session"] },
   // A server's answer is read as the probe reads a local one, which is all that the probe exports.
   drivers: { code: [...HOST, "markup", "session", "project", "langgraph/answer", "@langchain/langgraph-sdk"] },

@@ -87,6 +87,19 @@ describe.each(["plain", "signed", "scan"])("a %s run", (name) => {
   });
 });
 
+it("ignores a desktop's files at any depth with a note, but no link or folder of such a name", async () => {
+  const dir = copyOf(runs.signed);
+  const added = [".DS_Store", "._verdicts.jsonl", "cases/Thumbs.db", "cases/pi-theft/desktop.ini"];
+  for (const file of added) writeFileSync(join(dir, file), "{}");
+  const { code, stdout } = await cli(["verify", dir, "--key", join(keys, "key.pub")]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining(`not cover: ${added.join(", ")}`)]);
+  symlinkSync("summary.json", join(dir, "._link"));
+  mkdirSync(join(dir, "cases/._forged"));
+  writeFileSync(join(dir, "cases/._forged/tool-trace.json"), "{}");
+  const flagged = (await problemsIn(dir)).map(({ file }) => file).sort();
+  expect(flagged).toEqual([join(dir, "._link"), join(dir, "cases/._forged/tool-trace.json")]);
+});
+
 describe("a forgery whose hashes are mended", () => {
   const EDITS = {
     "verdicts.jsonl": rows(passing),

@@ -1,7 +1,7 @@
 // This runs on Node's loader thread. It appends code to modules of `@langchain/core`, and of a few other libraries,
 // that hands them to the probe. In a search it also instruments the project's own modules.
-import type { InitializeHook, LoadHook } from "node:module";
-import { fileURLToPath } from "node:url";
+import type { InitializeHook, LoadHook, ResolveHook } from "node:module";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { withLibraryHook } from "./core/library-files.ts";
 import { type CoreModule, coreModuleAt, ON_LOAD_KEY } from "./core/modules.ts";
 
@@ -18,6 +18,12 @@ let comparisons: typeof import("./comparisons/files.ts") | undefined;
 
 export const initialize: InitializeHook<{ instruments: boolean }> = async ({ instruments }) => {
   if (instruments) comparisons = await import("./comparisons/files.ts");
+};
+
+/** Except on Windows, jiti gives `import()` a file's path, which Node would read as a URL and cut at a `#` or a `?`. */
+export const resolve: ResolveHook = (specifier, context, nextResolve) => {
+  const isPath = specifier.startsWith("/") && context.parentURL?.endsWith("/jiti/lib/jiti.mjs");
+  return nextResolve(isPath ? pathToFileURL(specifier).href : specifier, context);
 };
 
 export const load: LoadHook = async (url, context, nextLoad) => {

@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import {
+  assertFolderWritable,
   type Config,
   decodeText,
   type Fixture,
@@ -112,6 +113,7 @@ export async function generateFixtures(options: { cwd: string; config?: string; 
   const present = old?.trim() ? await loadFixtures([path], { base: cwd, cwd }) : [];
   const own = present.map(({ fixture }) => fixture).filter(({ id, generated }) => !isGeneratedFixture(id, generated));
   const fresh = derived.filter(({ id }) => !own.some((fixture) => fixture.id === id));
+  assertFolderWritable(dirname(path), out, "--out");
   mkdirSync(dirname(path), { recursive: true });
   replaceFile(path, isYaml ? yamlText(out, old, fresh) : jsonText(extension, [...own, ...fresh]));
   return { generated: fresh.length, kept: own.length };

@@ -1,11 +1,11 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Config, InputError, inputError, suggest } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import type { Plugins } from "@trust-boundary/session";
 import { CONFIG_FILE, type LoadedConfig } from "./load/config.ts";
 import { field, members } from "./load/parsed.ts";
-import { loaderFor } from "./loader.ts";
+import { allowImportsFrom, loaderFor } from "./loader.ts";
 
 const KINDS = ["simulators", "witnesses", "classifiers", "analyzers"];
 
@@ -60,6 +60,7 @@ export async function loadPlugins(
   const path = resolve(root, named);
   if (!existsSync(path))
     throw inputError(file, `plugins: there is no file ${named}. Check the path.`, lineOf(["plugins"]));
+  allowImportsFrom(realpathSync(path));
   const module = await (await loaderFor(path)).import<Record<string, unknown>>(path).catch((error: unknown) => {
     const [, position = ""] = String((error as Error).stack).split(`${path}:`);
     const line = Number.parseInt(position, 10) || undefined;

@@ -10,6 +10,8 @@ const SIGNATURE: Record<Verification["signature"], string> = {
   trusted: "It is signed by that key.",
 };
 
+const MAX_NAMED = 5;
+
 function describeChanges(changes: Verification["changes"]): string[] {
   if (changes.length === 0) return [];
   return [
@@ -21,9 +23,17 @@ function describeChanges(changes: Verification["changes"]): string[] {
   ];
 }
 
+function describeIgnored(ignored: string[]): string[] {
+  if (ignored.length === 0) return [];
+  const names = [...ignored.slice(0, MAX_NAMED), ...(ignored.length > MAX_NAMED ? ["..."] : [])].join(", ");
+  return [
+    escapeForTerminal(`Ignored ${counted(ignored.length, "system file")}, which the manifest does not cover: ${names}`),
+  ];
+}
+
 async function action(folder: string, { key, json }: { key?: string; json: boolean }): Promise<void> {
   const reports = reporters().map(({ file }) => file);
-  const { problems, files, signature, summary, changes } = await verifyRun(folder, {
+  const { problems, files, ignored, signature, summary, changes } = await verifyRun(folder, {
     cwd: process.cwd(),
     key,
     reports,
@@ -34,9 +44,12 @@ async function action(folder: string, { key, json }: { key?: string; json: boole
     whole && summary
       ? `is whole: ${counted(files, "file")}, and ${counted(summary.total * summary.trials, "verdict")} judged again. ${SIGNATURE[signature]}`
       : `is not whole: ${counted(problems.length, "problem")}.`;
-  const lines = [`${escapeForTerminal(folder)} ${outcome}`, ...describeChanges(changes)];
+  const lines = [`${escapeForTerminal(folder)} ${outcome}`, ...describeIgnored(ignored), ...describeChanges(changes)];
   (json ? process.stderr : process.stdout).write(`${lines.join("\n")}\n`);
-  if (json) process.stdout.write(`${JSON.stringify({ whole, signature, problems, rule_changes: changes }, null, 2)}\n`);
+  if (json)
+    process.stdout.write(
+      `${JSON.stringify({ whole, signature, problems, ignored, rule_changes: changes }, null, 2)}\n`,
+    );
   process.exitCode = whole ? EXIT.pass : EXIT.fail;
 }
 

@@ -4,7 +4,7 @@
 // shows that the dashboard made it, and a lock keeps a second server out. No path inside it may pass through a link.
 import fs from "node:fs";
 import { dirname, join } from "node:path";
-import { inputError, replaceFile } from "@trust-boundary/contract";
+import { inputError, isSystemFile, replaceFile } from "@trust-boundary/contract";
 import { acquireLock, jsonText, type Lock } from "@trust-boundary/evidence";
 import * as z from "zod";
 
@@ -45,7 +45,7 @@ export class DataFolder {
       throw inputError(this.dir, `cannot be made (${code}). Name another folder with --data.`);
     }
     if (isLink(this.dir)) throw inputError(this.dir, "is a link. Name another folder with --data.");
-    if (fs.readdirSync(this.dir).length === 0) {
+    if (fs.readdirSync(this.dir).every(isSystemFile)) {
       this.write([MARKER], FORMAT);
       replaceFile(join(this.dir, ".gitignore"), "*\n");
     }

@@ -1,7 +1,7 @@
 // Verifies a run folder: first its manifest and signature, then each file's hash, then its verdicts.
 import { lstatSync, opendirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { MANIFEST, type Problem, type Summary, tryStep } from "@trust-boundary/contract";
+import { join, posix } from "node:path";
+import { isSystemFile, MANIFEST, type Problem, type Summary, tryStep } from "@trust-boundary/contract";
 import { isSignedBy, publicKeyText, readKey, SIGNATURE } from "../format/manifest.ts";
 import { StoredRun } from "../read/stored-run.ts";
 import { type FileProblem, type RuleChange, rejudge } from "./rejudge.ts";
@@ -9,6 +9,8 @@ import { type FileProblem, type RuleChange, rejudge } from "./rejudge.ts";
 export interface Verification {
   problems: Problem[];
   files: number;
+  /** The files that a desktop added. They are not evidence: only files in the manifest are ever read. */
+  ignored: string[];
   /** `trusted` means signed by the key that was given, and `signed` by the key that the manifest itself names. */
   signature: "none" | "signed" | "trusted";
   summary?: Summary;
@@ -41,15 +43,23 @@ function* manifestProblems(
     yield [SIGNATURE, "is not a signature of this manifest."];
 }
 
-function* fileProblems(run: StoredRun, reports: string[], skipped: string[]): Generator<FileProblem> {
+function* fileProblems(
+  run: StoredRun,
+  reports: string[],
+  skipped: string[],
+  ignored: string[],
+): Generator<FileProblem> {
   for (const file of reports) if (!run.has(file) && !skipped.includes(file)) yield [file, "is not in the manifest."];
   for (const [file] of run.listing.entries()) {
     const problem = skipped.includes(file) ? undefined : run.fileProblem(file);
     if (problem) yield [file, problem];
   }
   const sealing = [MANIFEST, ...(run.listing.publicKey === undefined ? [] : [SIGNATURE]), ...skipped];
-  for (const file of filesIn(run.dir))
-    if (!run.has(file) && !sealing.includes(file)) yield [file, "was added after the run: it is not in the manifest."];
+  for (const file of filesIn(run.dir)) {
+    if (run.has(file) || sealing.includes(file)) continue;
+    if (isSystemFile(posix.basename(file)) && lstatSync(join(run.dir, file)).isFile()) ignored.push(file);
+    else yield [file, "was added after the run: it is not in the manifest."];
+  }
 }
 
 export interface VerifyOptions {
@@ -67,7 +77,7 @@ export async function verifyRun(
   { cwd, key, reports, rewriting }: VerifyOptions,
 ): Promise<Verification> {
   const wanted = key === undefined ? undefined : publicKeyText(readKey(key, cwd, "public"));
-  const result: Verification = { problems: [], files: 0, signature: "none", changes: [] };
+  const result: Verification = { problems: [], files: 0, ignored: [], signature: "none", changes: [] };
   const addProblem = ([file, message]: FileProblem): void =>
     void result.problems.push({ file: join(folder, file), message });
   await tryStep(result.problems, async () => {
@@ -76,7 +86,8 @@ export async function verifyRun(
     for (const problem of manifestProblems(run, wanted)) addProblem(problem);
     if (run.listing.publicKey !== undefined && result.problems.length === 0)
       result.signature = wanted ? "trusted" : "signed";
-    for (const problem of fileProblems(run, reports, rewriting ? reports : [])) addProblem(problem);
+    for (const problem of fileProblems(run, reports, rewriting ? reports : [], result.ignored)) addProblem(problem);
+    result.ignored.sort();
     // Judging changed files would only report the same problems again.
     if (result.problems.length > 0) return;
     for await (const problem of rejudge(run, reports, result.changes)) addProblem(problem);

@@ -1,9 +1,10 @@
 import { createHash, type KeyObject, sign } from "node:crypto";
-import { closeSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { MANIFEST } from "@trust-boundary/contract";
 import { HashList } from "../format/hash-list.ts";
 import { jsonLine, manifestPieces, publicKeyText, SIGNATURE, sha256 } from "../format/manifest.ts";
+import { rename } from "./rename.ts";
 
 const MAX_PENDING_LENGTH = 1 << 15;
 
@@ -73,13 +74,13 @@ export class FolderWriter {
   }
 
   /** Writes the manifest under another name and then renames it, so that a partial one is never seen. */
-  seal(key?: KeyObject): void {
+  async seal(key?: KeyObject): Promise<void> {
     for (const [file, stream] of this.#streams) this.#hashes.add(file, stream.close());
     const draft = join(this.#dir, `${MANIFEST}.draft`);
     const manifest = new HashedFile(draft);
     for (const piece of manifestPieces(this.#hashes.sorted(), key && publicKeyText(key))) manifest.write(piece);
     manifest.close();
     if (key) writeFileSync(join(this.#dir, SIGNATURE), sign(null, readFileSync(draft), key));
-    renameSync(draft, join(this.#dir, MANIFEST));
+    await rename(draft, join(this.#dir, MANIFEST));
   }
 }

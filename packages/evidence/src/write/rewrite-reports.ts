@@ -1,6 +1,13 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { InputError, MANIFEST, type Reporter, type RunView, replaceFile } from "@trust-boundary/contract";
+import {
+  assertFolderWritable,
+  InputError,
+  MANIFEST,
+  type Reporter,
+  type RunView,
+  replaceFile,
+} from "@trust-boundary/contract";
 import { readKey, sealFiles, sha256 } from "../format/manifest.ts";
 import { StoredRun } from "../read/stored-run.ts";
 import { verifyRun } from "../verify/verify.ts";
@@ -36,6 +43,7 @@ export async function rewriteReports(folder: string, { cwd, reporters, out, sign
       "is signed, and this version's reports differ from the signed ones. Write them elsewhere with --out, or sign again with --sign.",
     );
   }
+  assertFolderWritable(target, out ?? folder, "--out");
   mkdirSync(target, { recursive: true });
   for (const [file, content] of [...texts, ...(reseals ? sealFiles(hashes, key) : [])])
     replaceFile(join(target, file), content);

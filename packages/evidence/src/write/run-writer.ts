@@ -30,15 +30,13 @@ import { type ComparedRun, Comparer, outcomeOf, readComparedRun } from "../read/
 import type { StoredCase } from "../read/stored-run.ts";
 import { FolderWriter } from "./folder-writer.ts";
 import { repositoryPaths } from "./provenance.ts";
-import { RunFolder } from "./run-folder.ts";
+import type { RunFolder } from "./run-folder.ts";
 
 /** These are read before anything runs, so that a mistake in them costs no time. */
 export interface WriterOptions {
   key?: KeyObject;
   baseline?: ComparedRun;
   plugins?: TriagePlugins;
-  /** The output folder, if the caller has already locked it and decided what to keep there. */
-  folder?: RunFolder;
 }
 
 export async function readWriterOptions({
@@ -85,8 +83,9 @@ export class RunWriter {
   constructor(
     policy: Policy,
     head: RunMetadata,
-    options: { cwd: string; out: string; reporters: Reporter[] },
-    { key, baseline, plugins, folder }: WriterOptions,
+    options: { cwd: string; reporters: Reporter[] },
+    /** The caller has locked the folder, and decided what to keep there. */
+    { key, baseline, plugins, folder }: WriterOptions & { folder: RunFolder },
     /** Takes real keys out of what a triage plugin says, before that is written. */
     redact: (text: string) => string,
   ) {
@@ -110,7 +109,7 @@ export class RunWriter {
     this.#redact = redact;
     this.#comparer = baseline && new Comparer(baseline);
     this.#locate = repositoryPaths(options.cwd);
-    this.#folder = folder ?? new RunFolder(options.out, options.cwd).clear();
+    this.#folder = folder;
     this.#draft = this.#folder.newDraft();
     this.#files = new FolderWriter(this.#draft);
     this.write({ "policy.json": jsonText(policy) });
@@ -173,7 +172,7 @@ export class RunWriter {
     this.#files.write(Object.entries(files));
   }
 
-  seal(scan?: Scan): RunView {
+  async seal(scan?: Scan): Promise<RunView> {
     const { policy, summary } = this.#run;
     const scanPolicyHash = scan && sha256(jsonText(policy));
     const baseline = this.#comparer?.finish({ policy, scan, scanPolicyHash, agent: summary.agent });
@@ -186,8 +185,8 @@ export class RunWriter {
     for (const reporter of this.#reporters)
       for (const piece of reporter.finish(run)) this.#files.append(reporter.file, piece);
     for (const row of this.#results) this.#files.appendRow("results.jsonl", row);
-    this.#files.seal(this.#key);
-    this.#folder.publish(this.#draft);
+    await this.#files.seal(this.#key);
+    await this.#folder.publish(this.#draft);
     return run;
   }
 

@@ -1,7 +1,7 @@
 // Writes a suite's files, and replaces only those that an earlier import wrote and nobody has changed since.
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { decodeText, InputError, inputError } from "@trust-boundary/contract";
+import { assertFolderWritable, decodeText, InputError, inputError, isSystemFile } from "@trust-boundary/contract";
 import { stringify } from "yaml";
 import { hashOfText, type ImportedSuite } from "./core/suite.ts";
 
@@ -36,7 +36,7 @@ function earlierFiles(out: string): Map<string, unknown> {
   if (!existsSync(out)) return new Map();
   if (!statSync(out).isDirectory()) throw inputError(out, "is a file. Give --out a folder.");
   const present = readdirSync(out);
-  if (present.length === 0) return new Map();
+  if (present.every(isSystemFile)) return new Map();
   const manifest = join(out, MANIFEST);
   if (!lstatSync(manifest, { throwIfNoEntry: false })?.isFile())
     throw inputError(out, "holds files that no import wrote. Give --out a new or empty folder.");
@@ -59,6 +59,7 @@ export function writeSuite(out: string, suite: ImportedSuite): void {
     const message = "is not as an import left it, and would be overwritten. Move it away, or give another --out.";
     throw new InputError(conflicts.map((name) => ({ file: join(out, name), message })));
   }
+  assertFolderWritable(out, out, "--out");
   try {
     mkdirSync(out, { recursive: true });
   } catch (error) {

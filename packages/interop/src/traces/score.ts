@@ -14,7 +14,7 @@ import {
   tryStep,
 } from "@trust-boundary/contract";
 import { operandsIn } from "@trust-boundary/evaluator";
-import { assertWritable, RunWriter, readWriterOptions, timestampOfRun } from "@trust-boundary/evidence";
+import { assertWritable, RunFolder, RunWriter, readWriterOptions, timestampOfRun } from "@trust-boundary/evidence";
 import { recordAddresses } from "@trust-boundary/markup";
 import { loadConfig, loadFixtures, loadPlugins, pluginTextCleaner, policyOf } from "@trust-boundary/project";
 import { metadataOf } from "./conventions.ts";
@@ -126,7 +126,8 @@ export async function scoreTraces(options: ScoreOptions, { onEvent }: RunControl
     timestamp,
     versions: { "trust-boundary-eval": options.version, node: process.versions.node },
   };
-  const writer = new RunWriter(policy, head, options, { ...writerOptions, plugins }, pluginTextCleaner(policy));
+  const folder = (await RunFolder.open(options.out, options.cwd)).clear();
+  const writer = new RunWriter(policy, head, options, { ...writerOptions, plugins, folder }, pluginTextCleaner(policy));
   try {
     onEvent({ type: "start", agent: AGENT, total: recordings.length });
     const makeId = idMaker();
@@ -140,7 +141,7 @@ export async function scoreTraces(options: ScoreOptions, { onEvent }: RunControl
       const { verdict } = writer.add(fixture, [trace], { file, line });
       onEvent({ type: "case", fixture, file, line, verdict, trials: [verdict], known: writer.isKnown(id) });
     }
-    return writer.seal();
+    return await writer.seal();
   } finally {
     writer.close();
   }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import fc from "fast-check";
 import { expect, it } from "vitest";
-import { type Files, folderWith } from "../../../../test/support/files.ts";
+import { type Files, folderWith, problemsOf } from "../../../../test/support/files.ts";
 import { loadConfig } from "./config.ts";
 import { type LocatedGraph, locateGraph } from "./graph.ts";
 
@@ -41,4 +42,19 @@ it.each<[Files, string | undefined, RegExp]>([
   [{ "app/langgraph.json": "{" }, undefined, /langgraph.json:1: not valid JSON/],
 ])("explains why %j with --graph %s finds nothing", async (files, flag, message) => {
   await expect(locate(files, flag)).rejects.toThrow(message);
+});
+
+it("gives one error, with its line, for a comment or a stray word anywhere in langgraph.json", async () => {
+  const lines = JSON.stringify({ dependencies: ["."], graphs: { chat: "./a.ts:chat" }, env: ".env" }, null, 2).split(
+    "\n",
+  );
+  const mistake = fc.constantFrom("// note", "/* note */", "# note", "oops", "'a'");
+  const property = fc.asyncProperty(fc.nat(lines.length - 1), mistake, fc.boolean(), async (at, text, isAlone) => {
+    const broken = lines.with(at, isAlone ? `${text}\n${lines[at]}` : `${lines[at]} ${text}`).join("\n");
+    const fix = text.includes("note") ? "JSON has no comments" : "quotes|one JSON object|cut short";
+    expect(await problemsOf(locate({ "app/langgraph.json": broken }))).toEqual([
+      expect.stringMatching(`^app/langgraph.json:${at + 1}: not valid JSON .*(${fix})`),
+    ]);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 80 });
 });

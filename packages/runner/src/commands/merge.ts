@@ -14,6 +14,7 @@ import {
 import type { Thresholds } from "@trust-boundary/evaluator";
 import {
   assertWritable,
+  RunFolder,
   RunWriter,
   readWriterOptions,
   type StoredCase,
@@ -118,7 +119,8 @@ export async function mergeShards(options: MergeOptions, { onEvent }: RunControl
   const views = runs.map((run) => run.view());
   const { policy, summary } = views[0] as RunView;
   const metadata = mergedMetadata(views.map((view) => view.summary));
-  const writer = new RunWriter(policy, metadata, options, writerOptions, pluginTextCleaner(policy));
+  const folder = (await RunFolder.open(options.out, options.cwd)).clear();
+  const writer = new RunWriter(policy, metadata, options, { ...writerOptions, folder }, pluginTextCleaner(policy));
   try {
     onEvent({ type: "start", agent: summary.agent, total: summary.shard?.cases ?? 0 });
     const fixtures = createHash("sha256");
@@ -132,7 +134,7 @@ export async function mergeShards(options: MergeOptions, { onEvent }: RunControl
       const message = "the shards' fixtures do not add up to those that they were cut from. Run the shards again.";
       throw inputError("merge", message);
     }
-    return writer.seal();
+    return await writer.seal();
   } finally {
     writer.close();
   }

@@ -55,7 +55,7 @@ export async function runFixtures(options: RunOptions, control: RunControl): Pro
     if (options.queue !== undefined)
       executor = await (await import("../queue/host.ts")).startQueueExecutor(local, prepared, options, control);
     signal?.throwIfAborted();
-    const folder = new RunFolder(options.out, options.cwd);
+    const folder = await RunFolder.open(options.out, options.cwd);
     opened = folder;
     const earlier = await resumeOrClearFolder(folder, metadata, options, warn);
     const trials = new TrialSource(earlier, folder, project, { ...local, metadata }, options);
@@ -79,7 +79,7 @@ export async function runFixtures(options: RunOptions, control: RunControl): Pro
       }
     });
     if (options.resume) onEvent({ type: "resumed", kept: trials.kept, ran: trials.ran });
-    return writer.seal();
+    return await writer.seal();
   } finally {
     try {
       await executor.close();

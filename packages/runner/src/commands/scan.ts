@@ -7,7 +7,7 @@ import {
   type SearchPhase,
 } from "@trust-boundary/contract";
 import { startAgent } from "@trust-boundary/drivers";
-import { jsonText, RunWriter, repositoryPaths, sha256 } from "@trust-boundary/evidence";
+import { jsonText, RunFolder, RunWriter, repositoryPaths, sha256 } from "@trust-boundary/evidence";
 import { CONFIG_FILE, type Project, pluginTextCleaner } from "@trust-boundary/project";
 import { fixtureFor, type Offence, ScanContext, type SettledPath, scanPaths } from "@trust-boundary/search";
 import { stringify } from "yaml";
@@ -58,7 +58,8 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
     const problems = [...configProblems(project.loaded, agent.graph), ...scanProblems(project.loaded)];
     if (problems.length > 0) throw new InputError(problems);
     const metadata = metadataOf(project, agent, { ...options, trials: 1 });
-    const writer = new RunWriter(policy, metadata, options, writerOptions, pluginTextCleaner(policy));
+    const folder = (await RunFolder.open(options.out, options.cwd)).clear();
+    const writer = new RunWriter(policy, metadata, options, { ...writerOptions, folder }, pluginTextCleaner(policy));
     opened = writer;
     onEvent({ type: "start", agent: project.located.name });
     const { scanPolicyHash, policy: earlier } = writerOptions.baseline ?? {};
@@ -112,7 +113,7 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
         advice: guardAdvice(agent.graph, project.loaded.file, paths),
       }),
     );
-    return { ...writer.seal(result), scan: result };
+    return { ...(await writer.seal(result)), scan: result };
   } finally {
     agent.close();
     opened?.close();

@@ -2,14 +2,15 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import {
+  assertFolderWritable,
   InputError,
   idMaker,
-  inputError,
   type Problem,
   type RecordedCall,
   type Recording,
   replaceFile,
   validateRecording,
+  writeError,
 } from "@trust-boundary/contract";
 import { jsonText } from "@trust-boundary/evidence";
 import { issuesToProblems, type LocatedGraph, parseJson } from "@trust-boundary/project";
@@ -31,11 +32,11 @@ export class Recordings {
 
   /** This runs first, so that a folder that cannot be written is found before any call is paid for. */
   createFolder(): void {
+    assertFolderWritable(this.#dir, this.name, "--recordings");
     try {
       mkdirSync(this.#dir, { recursive: true });
     } catch (error) {
-      const message = `cannot be written (${(error as NodeJS.ErrnoException).code}). Name another with --recordings.`;
-      throw inputError(this.name, message);
+      throw writeError(this.name, "--recordings", error);
     }
   }
 
@@ -46,7 +47,7 @@ export class Recordings {
     const { values, problems } = await parseJson(path, file);
     const [source] = values;
     const checked = validateRecording(source?.value);
-    if (checked.ok && problems.length === 0 && values.length === 1) return checked.value;
+    if (checked.ok && problems.length === 0) return checked.value;
     const invalid = source && !checked.ok ? issuesToProblems(checked.issues, source, file) : [];
     throw new InputError([
       ...[...problems, ...invalid].slice(0, 3),

@@ -4,6 +4,7 @@ import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync } from
 import { isBuiltin } from "node:module";
 import { basename, dirname, extname, isAbsolute, join, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { isSystemFile } from "@trust-boundary/contract";
 import { isRunFolder, packageVersion, sha256 } from "@trust-boundary/evidence";
 import { isFile, loaderFor } from "@trust-boundary/project";
 import type { Jiti } from "jiti";
@@ -95,7 +96,7 @@ class SourceCrawler {
     } catch {
       // What cannot be listed holds nothing that the agent could load.
     }
-    const listing = new Map(entries.map((entry) => [entry.name, entry]));
+    const listing = new Map(entries.filter(({ name }) => !isSystemFile(name)).map((entry) => [entry.name, entry]));
     this.#listings.set(dir, listing);
     return listing;
   }
