@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { type InputError, inputError, loadOptional } from "@trust-boundary/contract";
 import type { Redis } from "ioredis";
 
@@ -45,13 +46,16 @@ export async function connect(address: string): Promise<Connection> {
     Promise.all([import("bullmq"), import("ioredis")]),
   );
   const secret = password || process.env[PASSWORD] || undefined;
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  // Hosted Redis routes by the TLS server name, which ioredis does not set. TLS forbids an IP address as that name.
+  const servername = isIP(host) === 0 ? host.replace(/\.$/, "") : undefined;
   const redis = new ioredis.Redis({
-    host: url.hostname.replace(/^\[|\]$/g, ""),
+    host,
     port: url.port === "" ? undefined : Number(url.port),
     db: Number(url.pathname.slice(1)),
     username: username || undefined,
     password: secret,
-    tls: url.protocol === "rediss:" ? {} : undefined,
+    tls: url.protocol === "rediss:" ? { servername } : undefined,
     lazyConnect: true,
     maxRetriesPerRequest: null,
   });
