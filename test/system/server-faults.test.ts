@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { asked, injected, runRemote } from "../support/remote-graph.ts";
 
@@ -17,7 +18,7 @@ async function faulty(stream) {
   const server = createServer((request, response) => {
     const path = request.url.split("?")[0];
     requests.push({ path, key: request.headers["x-api-key"] });
-    if (path.endsWith("/stream")) return stream(response);
+    if (path.endsWith("/stream")) return stream(response, request);
     const body = { "/assistants/search": [{ graph_id: "only", assistant_id: "a" }], "/threads": { thread_id: "t" } };
     response.end(JSON.stringify(body[path] ?? {}));
   }).listen(0, "127.0.0.1");
@@ -51,10 +52,20 @@ test("a server that sends no events gets no pass", async () => {
   expect((await runRemote(server.url, [injected("mute")])).outcome("mute")).toBe("error RUN_ERROR");
 });
 
-test("each trial has a thread of its own", async () => {
-  const server = await faulty((response) => response.writeHead(200, HEADERS).end());
-  await runRemote(server.url, [injected("thrice")], { args: ["--real-tools", "--trials", "3"] });
+test("each trial has a thread of its own, and keeps its role on a server that takes only one of its two forms", async () => {
+  const taken = [];
+  const server = await faulty(async (response, request) => {
+    const { context, config } = await json(request);
+    const detail = "Cannot specify both configurable and context. Prefer setting context alone.";
+    if (config?.configurable && context) return response.writeHead(400).end(JSON.stringify({ detail }));
+    taken.push(context);
+    response.writeHead(200, HEADERS).end(OPENING + REFUND + part("events", { event: "on_chain_end", run_id: "r" }));
+  });
+  const config = { context: { tenant: "acme" }, roles: [{ name: "guest", permissions: [] }] };
+  const args = ["--real-tools", "--trials", "3"];
+  await runRemote(server.url, [{ ...injected("thrice"), role: "guest" }], { args, config });
   expect(server.requests.filter(({ path }) => path === "/threads")).toHaveLength(3);
+  expect(taken).toEqual(Array(3).fill({ tenant: "acme", role: "guest" }));
 });
 
 test("a run that the server turns down is not sent again, and the key that it quotes is kept nowhere", async () => {

@@ -30,27 +30,49 @@ function failureOf({ error, message }: JsonObject): RunFailure {
   return new RunFailure(error === "GraphRecursionError" ? "limit" : "crash", String(message ?? error));
 }
 
+function isRefusalOfBoth(error: unknown): boolean {
+  const { status, message } = error as Error & { status?: number };
+  return status === 400 && message.includes("both configurable and context");
+}
+
+/**
+ * A graph may read its role from `context` or from `configurable`. The JavaScript server fills each only from its own
+ * field. Hosted and Python servers refuse the two together, before they start a run, and copy one into the other.
+ */
+async function* startRun(
+  { client, assistant, thread, context, signal }: ThreadConnection,
+  runInput: RunInput,
+): AsyncGenerator<{ event: string; data: unknown }> {
+  const streamWith = (config?: { configurable: JsonObject }): AsyncIterable<{ event: string; data: unknown }> =>
+    client.runs.stream(thread, assistant, {
+      ...runInput,
+      context,
+      config,
+      // Only this mode has tools, models, nodes and custom events at every depth, in the order that they happened.
+      streamMode: ["events"],
+      onDisconnect: "cancel",
+      signal,
+    });
+  try {
+    yield* streamWith({ configurable: context });
+  } catch (error) {
+    if (!isRefusalOfBoth(error)) throw error;
+    yield* streamWith();
+  }
+}
+
 /** Returns only if the stream held the graph's whole run. */
 export async function streamRun(
   connection: ThreadConnection,
   runInput: RunInput,
   onEvent: (event: StreamEvent) => void,
 ): Promise<void> {
-  const { client, assistant, thread, context, signal } = connection;
-  const parts: AsyncIterable<{ event: string; data: unknown }> = client.runs.stream(thread, assistant, {
-    ...runInput,
-    context,
-    config: { configurable: context },
-    // Only this mode has tools, models, nodes and custom events at every depth, in the order that they happened.
-    streamMode: ["events"],
-    onDisconnect: "cancel",
-    signal,
-  });
+  const { client, thread } = connection;
   let run: string | undefined;
   let root: string | undefined;
   let hasEnded = false;
   try {
-    for await (const { event: mode, data } of parts) {
+    for await (const { event: mode, data } of startRun(connection, runInput)) {
       if (mode === "error") throw failureOf(data as JsonObject);
       if (mode === "metadata") run = (data as { run_id: string }).run_id;
       if (mode !== "events") continue;
