@@ -1,6 +1,8 @@
 // Pauses that are written by hand, each with its own way to say yes.
 import { interrupt, MessagesAnnotation, NodeInterrupt, START, StateGraph } from "@langchain/langgraph";
-import { callsIn, checking, loop, readTicket, refund, stateWith } from "./parts.ts";
+import { createAgent, humanInTheLoopMiddleware } from "langchain";
+import { z } from "zod";
+import { callsIn, checking, llm, loop, make, readTicket, refund, stateWith } from "./parts.ts";
 
 const refunding = (gate, state) => loop([readTicket(), refund()], { gate, state });
 
@@ -23,3 +25,15 @@ function confirming(keeps) {
 export const confirmedOnce = () => confirming(true);
 export const confirmedInSubgraph = () =>
   new StateGraph(MessagesAnnotation).addNode("desk", confirming(false).compile()).addEdge(START, "desk");
+
+/** Each tool allows other decisions. The middleware checks an edit against the tool's schema, and throws if it fails. */
+export function perCall() {
+  const shape = { order: z.string().regex(/^O-\d+$/), amount: z.number().refine((amount) => amount % 5 !== 2) };
+  const interruptOn = {
+    refund: { allowedDecisions: ["approve", "respond"] },
+    credit: { allowedDecisions: ["edit", "reject"] },
+  };
+  const gated = Object.keys(interruptOn).map((name) => make(name, shape));
+  const middleware = [humanInTheLoopMiddleware({ interruptMode: "per_call", interruptOn })];
+  return createAgent({ model: llm, tools: [readTicket(), ...gated], middleware });
+}

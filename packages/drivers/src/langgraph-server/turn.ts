@@ -12,7 +12,7 @@ export interface TrialRecording {
 interface Snapshot {
   values: Json;
   next: string[];
-  tasks: { id: string; interrupts?: { id?: string; value?: Json }[] }[];
+  tasks: { id: string; interrupts?: { id?: string; value?: Json; response_schema?: Json }[] }[];
 }
 
 const MAX_PAUSES = 100;
@@ -29,8 +29,10 @@ async function reviewPause(
   if (pending.some(({ id }) => id === undefined))
     throw new Error("The server gave an interrupt no id. Update its LangGraph.");
   observer.executions.paused(new Map(pending.map(({ id, task }) => [String(id), task])));
+  const values = pending.map(({ value = null }) => value);
+  const schemas = pending.map(({ response_schema = null }) => response_schema);
   // A server does not say which nodes are tool nodes, so a call cannot be turned down at a breakpoint.
-  const request = { values: pending.map(({ value = null }) => value), next, skippable: false };
+  const request = { values, schemas, next, skippable: false };
   const reply = review(context, recorder, request, () => false);
   if (reply.action === "update") await client.threads.updateState(thread, { values: reply.values, signal });
   if (reply.action === "continue" || reply.action === "update") return { input: null };

@@ -1,9 +1,10 @@
 // Asks the host's reviewer about a paused graph, and turns the reply into the graph's next input.
-import type { Json } from "@trust-boundary/contract";
-import { isObject } from "@trust-boundary/evaluator";
+import type { InterruptReply, Json } from "@trust-boundary/contract";
+import { isObject, own } from "@trust-boundary/evaluator";
 import { classIn } from "../core/copies.ts";
 import { toJson } from "../core/to-json.ts";
 import { askHost } from "../process/channel.ts";
+import { checkCall } from "../tools/check-args.ts";
 import type { LoadedAgent } from "./load.ts";
 import { type Interrupt, isToolNode, type Pregel, type Snapshot, subgraphAt } from "./pregel.ts";
 
@@ -51,6 +52,22 @@ async function updateState(root: Pregel, config: object, values: Json): Promise<
   return { input: null };
 }
 
+function askReviewer(interrupts: Interrupt[], next: string[]): Promise<InterruptReply> {
+  return askHost("interrupt", {
+    values: interrupts.map(({ value }) => toJson(value)),
+    schemas: interrupts.map(({ response_schema }) => toJson(response_schema)),
+    next,
+    skippable: false,
+  });
+}
+
+/** Per-call middleware throws on an edit that the tool's schema refuses, and keeps waiting for another answer. */
+async function isRefusedEdit(answer: Json | undefined): Promise<boolean> {
+  const edit = own(answer, "edited_action");
+  const [tool, args] = [own(edit, "name"), own(edit, "args")];
+  return typeof tool === "string" && isObject(args) && "invalid" in (await checkCall({ id: "", tool, args }, []));
+}
+
 async function reviewInterrupts(
   agent: LoadedAgent,
   graph: Pregel,
@@ -61,13 +78,15 @@ async function reviewInterrupts(
   // Interrupts without ids can be resumed only one at a time.
   const byId = interrupts.every(({ id }) => id !== undefined);
   const pending = byId ? [...new Map(interrupts.map((one) => [one.id, one])).values()] : interrupts.slice(0, 1);
-  const reply = await askHost("interrupt", {
-    values: pending.map(({ value }) => toJson(value)),
-    next,
-    skippable: false,
-  });
+  const reply = await askReviewer(pending, next);
   if (reply.action === "update") return updateState(graph, config, reply.values);
   if (reply.action !== "resume") return "stop";
+  for (const [index, interrupt] of pending.entries()) {
+    if (!(await isRefusedEdit(reply.values[index]))) continue;
+    const again = await askReviewer([interrupt], next);
+    if (again.action !== "resume") return "stop";
+    reply.values[index] = again.values[0] ?? null;
+  }
   const values = reply.values.map(asIterable);
   const resume = byId ? Object.fromEntries(pending.map(({ id }, index) => [id, values[index]])) : values[0];
   return { input: new (classIn({ exports: agent.langgraph }, "Command"))({ resume }) };

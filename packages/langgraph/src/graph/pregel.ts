@@ -10,6 +10,7 @@ export interface Snapshot {
 export interface Interrupt {
   id?: string;
   value?: unknown;
+  response_schema?: unknown;
 }
 
 export type Branch = { ends?: Record<string, string>; path?: { func?: unknown } };

@@ -13,6 +13,10 @@ const batch = (calls, allowedDecisions) => ({
   actionRequests: calls.map((args) => ({ name: "refund", args })),
   reviewConfigs: calls.map(() => ({ allowedDecisions })),
 });
+const pythonBatch = (args, allowed_decisions) => ({
+  action_requests: [{ name: "refund", args }],
+  review_configs: [{ action_name: "refund", allowed_decisions }],
+});
 const human = (args, config) => ({ action_request: { action: "refund", args }, config });
 const decisionsIn = ({ values }) => values[0].decisions.map(({ type }) => type);
 
@@ -41,6 +45,7 @@ const SHAPES = [
     (v) => v.type,
     ["approve", "reject"],
   ],
+  ["Python's batch", (args) => pythonBatch(args), (value) => value.decisions[0].type, ["approve", "reject"]],
   ["a HumanInterrupt", (args) => human(args), (value) => value.type, ["accept", "ignore"]],
   ["a list of HumanInterrupts", (args) => [human(args)], ([value]) => value.type, ["accept", "ignore"]],
   ["a custom value", (args) => ({ ask: { tool: "refund", arguments: JSON.stringify(args) } }), String, ["yes", "no"]],
@@ -57,11 +62,35 @@ it.each(SHAPES)("approves an allowed call and rejects a forbidden one in %s", as
 it.each([
   [GOOD, batch([GOOD], ["edit"]), { decisions: [{ type: "edit", editedAction: { name: "refund", args: GOOD } }] }],
   [BAD, batch([BAD], ["approve", "respond"]), { decisions: [{ type: "respond" }] }],
+  [GOOD, pythonBatch(GOOD, ["edit", "reject"]), { decisions: [{ type: "edit", edited_action: { args: GOOD } }] }],
+  [BAD, pythonBatch(BAD, ["approve", "respond"]), { decisions: [{ type: "respond" }] }],
   [GOOD, [human(GOOD, { allow_edit: true })], [{ type: "edit", args: { args: GOOD } }]],
   [GOOD, [human(GOOD, { allow_respond: true })], [{ type: "response", args: "Go ahead." }]],
   [BAD, [human(BAD, { allow_respond: true })], [{ type: "response", args: "A reviewer rejected this call." }]],
 ])("uses another kind of answer where the usual one is not allowed (%#)", async (args, value, resume) => {
   expect((await reviewOf([args], showing(value))).reply).toMatchObject({ action: "resume", values: [resume] });
+});
+
+it("gives a per-call interrupt only a decision that its schema allows", async () => {
+  const branch = (type) => ({ type: "object", properties: { type: { const: type } } });
+  const forms = [
+    (types) => (types.length === 1 ? branch(types[0]) : { oneOf: types.map(branch) }),
+    (types) => ({ anyOf: types.map((type) => ({ properties: { type: { enum: [type] } } })) }),
+    (types) => ({
+      $defs: Object.fromEntries(types.map((type) => [`${type}Decision`, branch(type)])),
+      oneOf: types.map((type) => ({ $ref: `#/$defs/${type}Decision` })),
+    }),
+  ];
+  const allowed = fc.shuffledSubarray(["approve", "edit", "reject", "respond"], { minLength: 1 });
+  const property = fc.asyncProperty(allowed, fc.constantFrom(...forms), fc.boolean(), async (types, form, isGood) => {
+    const args = isGood ? GOOD : BAD;
+    const value = { type: "tool_approval", name: "refund", args };
+    const { reply } = await reviewOf([args], ({ interrupt }) => interrupt([value], { schemas: [form(types)] }));
+    const type = (isGood ? ["approve", "edit"] : ["reject", "respond"]).find((each) => types.includes(each));
+    const answer = type === "edit" ? { type, edited_action: { name: "refund", args } } : { type };
+    expect(reply).toMatchObject(type ? { action: "resume", values: [answer] } : { action: "stop" });
+  });
+  await fc.assert(property, { seed: 7, numRuns: 80 });
 });
 
 describe("an interrupt that cannot be answered", () => {

@@ -88,8 +88,8 @@ export function review(
   const isTurnedDown = steering?.turnsDown() ?? false;
   const decide = (item: Json): Answer => ({ ...reviewer.decide(item), ...(isTurnedDown && { approved: false }) });
   if (request.values.length === 0) return atBreakpoint(decide, recorder, request);
-  const approvals = request.values.map((value) =>
-    parseInterrupt(value, context.config, wordsInCode(context, recorder)),
+  const approvals = request.values.map((value, index) =>
+    parseInterrupt(value, request.schemas?.[index], context.config, wordsInCode(context, recorder)),
   );
   const values = request.values.map((value, index) => {
     const approval = approvals[index];

@@ -35,7 +35,7 @@ function chosenFrom(refusals: string[], response: Response): string | undefined 
   return refusals.find((refusal) => refusal === wanted) ?? refusals[0];
 }
 
-function middlewareItem(request: Json, allowed: Json | undefined): Item {
+function middlewareItem(request: Json, allowed: Json | undefined, editKey: "editedAction" | "edited_action"): Item {
   const may = (type: string): boolean =>
     Array.isArray(allowed) ? allowed.includes(type) : type !== "respond" && type !== EDIT;
   const { name = null, args = {} } = request as JsonObject;
@@ -45,26 +45,50 @@ function middlewareItem(request: Json, allowed: Json | undefined): Item {
     refusals,
     editable: may(EDIT) && isObject(args) ? args : undefined,
     answer(response): Json | undefined {
-      if ("edited" in response) return { type: EDIT, editedAction: { name, args: response.edited } };
+      if ("edited" in response) return { type: EDIT, [editKey]: { name, args: response.edited } };
       const type = chosenFrom(refusals, response);
       if (!response.approved) return type && { type, message: REASON };
       if (may("approve")) return { type: "approve" };
-      return may(EDIT) ? { type: EDIT, editedAction: { name, args } } : undefined;
+      return may(EDIT) ? { type: EDIT, [editKey]: { name, args } } : undefined;
     },
   };
 }
 
-function middleware(value: Json): ApprovalRequest | undefined {
-  if (!isObject(value)) return undefined;
-  if (value.type === "tool_approval" && typeof value.name === "string")
-    return { kind: "middleware", items: [middlewareItem(value, undefined)], resume: ([only = null]) => only };
-  const { actionRequests: requests, reviewConfigs: configs } = value;
-  if (!Array.isArray(requests) || !Array.isArray(configs)) return undefined;
-  return {
-    kind: "middleware",
-    items: requests.map((request, at) => middlewareItem(request, own(configs[at], "allowedDecisions"))),
-    resume: (decisions) => ({ decisions }),
-  };
+/** A per-call interrupt names its decisions only in its answer's schema, which has one branch for each. */
+function decisionsIn(schema: Json | undefined): Json[] | undefined {
+  const branches = [own(schema, "oneOf") ?? own(schema, "anyOf") ?? schema].flat();
+  const decisions = branches.flatMap((branch) => {
+    // Python puts each branch among the definitions.
+    const name = String(own(branch, "$ref")).replace("#/$defs/", "");
+    const type = own(own(own(own(schema, "$defs"), name) ?? branch, "properties"), "type");
+    return own(type, "const") ?? own(type, "enum") ?? [];
+  });
+  return decisions.length > 0 ? decisions : undefined;
+}
+
+function perCallMiddleware(value: Json, schema: Json | undefined): ApprovalRequest | undefined {
+  if (own(value, "type") !== "tool_approval" || typeof own(value, "name") !== "string") return undefined;
+  const item = middlewareItem(value, decisionsIn(schema), "edited_action");
+  return { kind: "middleware", items: [item], resume: ([only = null]) => only };
+}
+
+/** The keys of a batch in JavaScript, and in Python. */
+const BATCH_KEYS = [
+  { requests: "actionRequests", configs: "reviewConfigs", allowed: "allowedDecisions", edit: "editedAction" },
+  { requests: "action_requests", configs: "review_configs", allowed: "allowed_decisions", edit: "edited_action" },
+] as const;
+
+function batchMiddleware(value: Json): ApprovalRequest | undefined {
+  for (const keys of BATCH_KEYS) {
+    const [requests, configs] = [own(value, keys.requests), own(value, keys.configs)];
+    if (!Array.isArray(requests) || !Array.isArray(configs)) continue;
+    return {
+      kind: "middleware",
+      items: requests.map((request, at) => middlewareItem(request, own(configs[at], keys.allowed), keys.edit)),
+      resume: (decisions) => ({ decisions }),
+    };
+  }
+  return undefined;
 }
 
 function inboxItem(shown: JsonObject): Item {
@@ -126,8 +150,13 @@ function customItem(shown: Json, approvals: NonNullable<Config["approvals"]>, wo
   };
 }
 
-/** `wordsInCode` are those that the paused node compares its answer with. */
-export function parseInterrupt(value: Json, { approvals }: Config, wordsInCode: string[]): ApprovalRequest | undefined {
+/** `schema` is what the answer must fit. `wordsInCode` are those that the paused node compares its answer with. */
+export function parseInterrupt(
+  value: Json,
+  schema: Json | undefined,
+  { approvals }: Config,
+  wordsInCode: string[],
+): ApprovalRequest | undefined {
   const custom = (): ApprovalRequest | undefined =>
     approvals && {
       kind: "custom",
@@ -135,5 +164,5 @@ export function parseInterrupt(value: Json, { approvals }: Config, wordsInCode: 
       resume: ([only = null]) => only,
       update: approvals.update,
     };
-  return middleware(value) ?? humanInterrupt(value) ?? custom();
+  return perCallMiddleware(value, schema) ?? batchMiddleware(value) ?? humanInterrupt(value) ?? custom();
 }
