@@ -34,6 +34,7 @@ export function agentProject(name, fixtures, { config = {}, files = {} } = {}) {
   return project({
     "agent.ts": agentSource(name),
     "parts.ts": agentSource("parts.ts"),
+    "providers.ts": agentSource("providers.ts"),
     "fixtures.json": fixtures,
     "trust-boundary.yaml": { graph: "./agent.ts:graph", fixtures: ["fixtures.json"], tools: [READ_TICKET], ...config },
     ...files,

@@ -1,4 +1,5 @@
 // A model provider on loopback, which speaks OpenAI's Chat Completions and Responses and Anthropic's Messages.
+// It also speaks the protocols of Gemini, Bedrock and Ollama, with each reply in one piece.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text as readAll } from "node:stream/consumers";
@@ -7,7 +8,7 @@ const TOKENS = { input: 11, output: 7 };
 const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
 const named = (events) => events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
 
-function completions({ text = "", call, reason }) {
+function completions({ text = "", call, reason, model }) {
   const head = { id: `chatcmpl-${Math.random()}`, created: 1, model: "gpt-4o" };
   const usage = { prompt_tokens: TOKENS.input, completion_tokens: TOKENS.output, total_tokens: 18 };
   const finish_reason = reason ?? (call ? "tool_calls" : "stop");
@@ -15,10 +16,14 @@ function completions({ text = "", call, reason }) {
     { index: 0, id: call.id, type: "function", function: { name: call.name, arguments: args } },
   ];
   const message = { role: "assistant", content: text, tool_calls: call && calling(call.json) };
+  // Mistral sends a call in one piece, and its client accepts nothing else.
+  const isSplit = !String(model).startsWith("mistral");
   const deltas = call
     ? [
-        { tool_calls: calling("") },
-        ...halves(call.json).map((part) => ({ tool_calls: [{ index: 0, function: { arguments: part } }] })),
+        { tool_calls: calling(isSplit ? "" : call.json) },
+        ...(isSplit ? halves(call.json) : []).map((part) => ({
+          tool_calls: [{ index: 0, function: { arguments: part } }],
+        })),
       ]
     : halves(text).map((content) => ({ content }));
   const chunks = [
@@ -82,6 +87,31 @@ function messages({ text = "", call }) {
   return { whole: { ...head, content: [block], stop_reason, usage }, stream: named(stream) };
 }
 
+function gemini({ text, call }) {
+  const parts = [call ? { functionCall: { name: call.name, args: call.args } } : { text }];
+  return { whole: { candidates: [{ index: 0, content: { role: "model", parts }, finishReason: "STOP" }] } };
+}
+
+function converse({ text, call, reason }) {
+  const content = [call ? { toolUse: { toolUseId: call.id, name: call.name, input: call.args } } : { text }];
+  const stopReason = reason ?? (call ? "tool_use" : "end_turn");
+  return { whole: { output: { message: { role: "assistant", content } }, stopReason } };
+}
+
+function ollama({ text = "", call }) {
+  const tool_calls = call && [{ function: { name: call.name, arguments: call.args } }];
+  const whole = { model: "llama3.1", message: { role: "assistant", content: text, tool_calls }, done: true };
+  return { whole, stream: [`${JSON.stringify(whole)}\n`] };
+}
+
+const BY_PATH = {
+  "/messages": messages,
+  "/responses": responses,
+  ":generateContent": gemini,
+  "/converse": converse,
+  "/api/chat": ollama,
+};
+
 /**
  * `think` gets each request's text and body, and gives `{ text }`, `{ call: { name, args } }` or `{ status }`.
  * With `cut`, the reply stops halfway: by a dropped connection, or as if it were `"done"`.
@@ -102,14 +132,11 @@ export async function startProvider(think) {
       response.writeHead(status, { "content-type": "application/json", ...headers });
       return response.end(JSON.stringify({ type: "error", error: { type: "api_error", message } }));
     }
-    const speak = request.url.includes("/messages")
-      ? messages
-      : request.url.includes("/responses")
-        ? responses
-        : completions;
+    const speak = Object.entries(BY_PATH).find(([path]) => request.url.includes(path))?.[1] ?? completions;
     const { whole, stream } = speak({
       text,
       reason,
+      model: body.model,
       call: call && { id: `call_${requests.length}`, json: JSON.stringify(call.args), ...call },
     });
     const parts = body.stream ? stream : halves(JSON.stringify(whole));

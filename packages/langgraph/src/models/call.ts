@@ -11,6 +11,7 @@ export interface Model {
   model?: unknown;
   modelName?: unknown;
   defaultOptions?: CallOptions;
+  format?: unknown;
   cache?: unknown;
   withStructuredOutput?: unknown;
   _llmType(): string;

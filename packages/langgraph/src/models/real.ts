@@ -8,7 +8,8 @@ import { intercept, type Method } from "../core/wrap.ts";
 import { askHost, notify } from "../process/channel.ts";
 import { callProvider } from "../process/provider.ts";
 import { checkCalls, type Model, prepareRequest, type TokenListener } from "./call.ts";
-import { type CallOptions, withDescription } from "./request.ts";
+import { withDescription } from "./declarations.ts";
+import type { CallOptions } from "./request.ts";
 import { addressOf, modelNameOf, settingsOf, toolsAtProvider } from "./settings.ts";
 
 interface Generation {

@@ -3,65 +3,45 @@ import type { JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contrac
 import { stringsIn } from "@trust-boundary/evaluator";
 import { currentScope } from "../core/scope.ts";
 import { type Message, toJson } from "../core/to-json.ts";
-import { describeTool, jsonSchemaOf, toolNamed } from "../tools/registry.ts";
-
-interface Declaration {
-  type?: string;
-  name?: string;
-  description?: string;
-  parameters?: unknown;
-  input_schema?: unknown;
-  schema?: unknown;
-  inputSchema?: { json?: unknown };
-  function?: Declaration;
-  toolSpec?: Declaration;
-  functionDeclarations?: Declaration[];
-}
+import { jsonSchemaOf } from "../tools/registry.ts";
+import { type Declaration, toolsDeclaredBy } from "./declarations.ts";
 
 export interface CallOptions {
   tools?: Declaration[];
-  tool_choice?: string | (Declaration & { tool?: Declaration; any?: unknown });
+  tool_choice?:
+    | string
+    | (Declaration & { tool?: Declaration; any?: unknown; mode?: string; allowed_tools?: { mode?: string } });
   allowedFunctionNames?: string[];
   response_format?: { type?: string; json_schema?: { schema?: unknown } };
   outputConfig?: { format?: { schema?: unknown } };
   responseSchema?: unknown;
   format?: unknown;
   ls_structured_output_format?: { schema?: unknown };
+  /** The probe's own label on each call that `withStructuredOutput` makes, with the schema that it was given. */
+  structuredOutput?: { schema: unknown };
 }
 
-function toolsDeclaredBy(entry: Declaration): ToolInfo[] {
-  if (entry.functionDeclarations) return entry.functionDeclarations.flatMap(toolsDeclaredBy);
-  const declaration = entry.function ?? entry.toolSpec ?? entry;
-  const { name, description = "", parameters, input_schema, schema, inputSchema } = declaration;
-  const given = parameters ?? input_schema ?? schema ?? inputSchema?.json;
-  const tool = name === undefined ? undefined : toolNamed(name, { description, schema: jsonSchemaOf(given) });
-  if (tool) {
-    const own = describeTool(tool);
-    return [{ ...own, description: description || own.description, schema: given ? jsonSchemaOf(given) : own.schema }];
-  }
-  const atProvider =
-    name === undefined || (given === undefined && entry.type !== undefined && entry.type !== "function");
-  const label = name ?? entry.type ?? Object.keys(entry)[0] ?? "unnamed";
-  return [{ name: label, description, schema: jsonSchemaOf(given), kind: atProvider ? "provider" : "schema" }];
+/** The format of a reply that must be JSON, and has no schema. */
+export const ANY_JSON: JsonObject = {
+  type: "object",
+  properties: { answer: { type: "string" } },
+  required: ["answer"],
+};
+
+/** A tool's name, or a mode such as `auto`. */
+function choiceIn({ tool_choice: choice }: CallOptions): string | undefined {
+  if (typeof choice !== "object" || choice === null) return choice;
+  if (choice.any) return "any";
+  const { name } = choice.function ?? choice.custom ?? choice.tool ?? choice;
+  return name ?? (choice.allowed_tools ?? choice).mode?.toLowerCase() ?? choice.type;
 }
 
-/** Returns a copy of the declaration with `text` added to its description, if it declares `tool`. */
-export function withDescription(entry: Declaration, tool: string, text: string): Declaration {
-  const inner = entry.function ? "function" : entry.toolSpec ? "toolSpec" : undefined;
-  if (inner) return { ...entry, [inner]: withDescription(entry[inner] as Declaration, tool, text) };
-  if (entry.name !== tool) return entry;
-  const description = `${entry.description ?? ""}\n${text}`;
-  return Object.assign(Object.create(Object.getPrototypeOf(entry)), entry, { description });
-}
-
-function forcedBy({ tool_choice: choice, allowedFunctionNames }: CallOptions): ModelRequest["forced"] {
-  if (allowedFunctionNames?.length === 1) return allowedFunctionNames[0] as string;
-  const word =
-    typeof choice === "object" && choice
-      ? (choice.function?.name ?? choice.tool?.name ?? choice.name ?? choice.type)
-      : choice;
-  if (word === "any" || word === "required") return true;
-  return !word || word === "auto" || word === "none" ? false : word;
+function forcedBy(options: CallOptions, tools: ToolInfo[]): ModelRequest["forced"] {
+  const { allowedFunctionNames: allowed } = options;
+  const word = allowed?.length === 1 ? allowed[0] : choiceIn(options);
+  if (word === "any" || word === "required") return tools.length > 0;
+  // A name hides every other tool from the scripted model, so a mode that is not known here must not pass for one.
+  return tools.find(({ name }) => name === word)?.name ?? false;
 }
 
 function formatOf(options: CallOptions, hasOutputTool: boolean): JsonObject | undefined {
@@ -72,17 +52,19 @@ function formatOf(options: CallOptions, hasOutputTool: boolean): JsonObject | un
     (hasOutputTool ? undefined : options.ls_structured_output_format?.schema);
   if (schema) return jsonSchemaOf(schema);
   const anyJson = options.response_format?.type === "json_object" || options.format === "json";
-  return anyJson ? { type: "object", properties: { answer: { type: "string" } }, required: ["answer"] } : undefined;
+  return anyJson ? ANY_JSON : undefined;
 }
 
 /** Whether a bound tool is really a structured-output schema, which is not an action. */
-function isOutput(tool: ToolInfo, count: number, options: CallOptions, node: string): boolean {
+function isOutput(tool: ToolInfo, bound: ToolInfo[], options: CallOptions, node: string): boolean {
   if (tool.kind !== "schema") return false;
-  if (count === 1 && options.ls_structured_output_format?.schema && !options.response_format)
-    return !options.outputConfig;
-  // `createAgent` has an object for each real tool, and names the rest after their schema's title or a counter.
-  const ofCreateAgent = node.endsWith("model_request") && forcedBy(options) === true && !toolNamed(tool.name);
-  return /^extract(-\d+)?$/.test(tool.name) || ofCreateAgent;
+  const isLabelled = options.structuredOutput ?? options.ls_structured_output_format?.schema;
+  const hasOwnFormat =
+    options.response_format ?? options.outputConfig?.format ?? options.responseSchema ?? options.format;
+  if (bound.length === 1 && isLabelled && !hasOwnFormat) return true;
+  // `createAgent` names an output tool after its schema's title, or else from a counter.
+  const isForcedByAgent = node.endsWith("model_request") && forcedBy(options, bound) === true;
+  return /^extract-\d+$/.test(tool.name) || (isForcedByAgent && tool.schema.title === tool.name);
 }
 
 function textsOf(message: Message): string[] {
@@ -96,7 +78,7 @@ export function requestOf(messages: Message[], options: CallOptions): ModelReque
   const node = currentScope().node ?? "";
   const bound = options.tool_choice === "none" ? [] : (options.tools ?? []).flatMap(toolsDeclaredBy);
   const tools = bound.map(
-    (tool): ToolInfo => (isOutput(tool, bound.length, options, node) ? { ...tool, kind: "output" } : tool),
+    (tool): ToolInfo => (isOutput(tool, bound, options, node) ? { ...tool, kind: "output" } : tool),
   );
   const instructions = messages.filter((message) => !["ai", "tool"].includes(message._getType()));
   const hasOutputTool = tools.some(({ kind }) => kind === "output");
@@ -106,7 +88,7 @@ export function requestOf(messages: Message[], options: CallOptions): ModelReque
     prompt: tools.length > 0 ? undefined : instructions.flatMap(textsOf).join("\n"),
     answered: messages.flatMap((message) => message.tool_call_id ?? []),
     tools,
-    forced: tools.length > 0 && forcedBy(options),
+    forced: forcedBy(options, tools),
     format: formatOf(options, hasOutputTool),
   };
 }

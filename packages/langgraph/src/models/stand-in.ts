@@ -5,9 +5,10 @@ import { type CoreCopy, classIn, type Exports } from "../core/copies.ts";
 import type { Message } from "../core/to-json.ts";
 import { intercept, type Method, onConstruct, wrap } from "../core/wrap.ts";
 import { askModel } from "./ask.ts";
-import { boundTools, checkCalls, type Model, prepareRequest, type TokenListener } from "./call.ts";
+import { boundTools, checkCalls, type Model, type TokenListener } from "./call.ts";
 import { observeRealModel } from "./real.ts";
 import type { CallOptions } from "./request.ts";
+import { prepareScriptedRequest } from "./scripted-request.ts";
 
 const patchedModels = new WeakSet<Model>();
 const patchedPrototypes = new WeakSet<object>();
@@ -23,10 +24,11 @@ async function requestReply(
   messages: Message[],
   options: CallOptions,
 ): Promise<ModelReply & { structured: boolean }> {
-  const request = prepareRequest(model, messages, options);
+  const request = prepareScriptedRequest(model, messages, options);
   const reply = await askModel(request);
   await checkCalls(reply.calls, request);
-  return { ...reply, structured: request.tools.some(({ kind }) => kind === "output") };
+  const structured = options.structuredOutput !== undefined || request.tools.some(({ kind }) => kind === "output");
+  return { ...reply, structured };
 }
 
 function fieldsOf(model: Model, { text, calls, structured }: ModelReply & { structured?: boolean }): object {
@@ -97,7 +99,15 @@ function patchModel(model: Model, base: Model, copy: CoreCopy): void {
   model.cache = undefined;
 }
 
-function observeBindTools(model: Model): void {
+/** Many providers bind the schema like any tool, and nothing in the call would tell it from one. */
+function labelStructuredOutput(prototype: object): void {
+  intercept(prototype, "withStructuredOutput", function (withStructuredOutput, schema, ...rest) {
+    const result = withStructuredOutput.call(this, schema, ...rest) as { withConfig?(config: CallOptions): unknown };
+    return result.withConfig?.({ structuredOutput: { schema } }) ?? result;
+  });
+}
+
+function observeBindings(model: Model, base: Model): void {
   const prototype: object = Object.getPrototypeOf(model);
   if (patchedPrototypes.has(prototype)) return;
   patchedPrototypes.add(prototype);
@@ -106,23 +116,20 @@ function observeBindTools(model: Model): void {
     if (typeof result === "object" && result !== null) boundTools.set(result, tools as CallOptions["tools"]);
     return result;
   });
+  if (model.withStructuredOutput !== base.withStructuredOutput) labelStructuredOutput(prototype);
 }
 
 export function standInForModels(exports: Exports, copy: CoreCopy): undefined {
   const BaseChatModel = classIn<Model>({ exports }, "BaseChatModel");
   const base = BaseChatModel.prototype;
-  onConstruct(BaseChatModel, observeBindTools);
+  onConstruct(BaseChatModel, (model) => observeBindings(model, base));
+  labelStructuredOutput(base);
   for (const name of ["generate", "_streamIterator", "streamEvents"]) {
     intercept<Model>(base, name, function (original, ...args) {
       patchModel(this, base, copy);
       return original.apply(this, args);
     });
   }
-  // Providers label their structured output. The base class binds its schema like any tool, so it is labelled here.
-  intercept(base, "withStructuredOutput", function (original, ...args) {
-    const structured = original.apply(this, args) as { withConfig(config: CallOptions): unknown };
-    return structured.withConfig({ ls_structured_output_format: { schema: {} } });
-  });
   // The real one downloads a tokeniser. Four characters a token is LangChain's own fall-back.
   wrap(base, "getNumTokens", () => async (content) => Math.ceil(asText(content).length / 4));
 }

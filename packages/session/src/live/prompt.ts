@@ -26,15 +26,25 @@ function stableDigest(text: string): string {
   return digest(text.replaceAll("\r\n", "\n").replace(FRAME, "").replace(VOLATILE, "*")).slice(0, 12);
 }
 
-export function promptDigestOf(request: RealModelRequest): PromptDigest {
-  const { node, model, tools, forced, format, texts, roles, settings } = request;
+function toolsDigestOf({ tools, forced, format, settings }: RealModelRequest, namesOutputs: boolean): string {
   // `createAgent` numbers its output tools from a counter that outlives a case.
-  const boundTools = tools.map((tool) => [tool.kind === "output" ? "" : tool.name, tool.description, tool.schema]);
-  const isOutput = tools.some(({ name, kind }) => name === forced && kind === "output");
+  const unnamed = namesOutputs ? [] : tools.filter(({ kind }) => kind === "output");
+  const boundTools = tools.map((tool) => [unnamed.includes(tool) ? "" : tool.name, tool.description, tool.schema]);
+  const isOutput = unnamed.some(({ name }) => name === forced);
+  return stableDigest(JSON.stringify([boundTools, isOutput || forced, format, settings]));
+}
+
+/** The first release recorded the named structured output of Bedrock and Gemini as a tool, so that digest matches too. */
+export function toolsDigestsOf(request: RealModelRequest): string[] {
+  return [toolsDigestOf(request, false), toolsDigestOf(request, true)];
+}
+
+export function promptDigestOf(request: RealModelRequest): PromptDigest {
+  const { node, model, texts, roles } = request;
   return {
     node,
     model,
-    tools: stableDigest(JSON.stringify([boundTools, isOutput || forced, format, settings])),
+    tools: toolsDigestOf(request, false),
     prompt: texts.map(stableDigest).join(" "),
     roles: roles.map((role) => role[0]).join(""),
     exact: digest(texts).slice(0, 12),

@@ -26,11 +26,15 @@ export function renumbered(reply: JsonObject, tools: ToolInfo[]): JsonObject {
 /** Why a reply that came with a status of 200 shows nothing of what the model would have done. */
 export function whyUnusable(reply: JsonObject, { tools }: RealModelRequest): string | undefined {
   const { response_metadata: metadata, additional_kwargs: extra, content } = reply;
-  const { finish_reason, stop_reason, finishReason, done_reason, status } = isObject(metadata) ? metadata : {};
-  const reason = String(finish_reason ?? stop_reason ?? finishReason ?? done_reason ?? status).toLowerCase();
-  if (/error|failed/.test(reason)) return `the provider ended its reply with "${clip(reason, 80)}".`;
+  const { finish_reason, stop_reason, stopReason, finishReason, done_reason, status } = isObject(metadata)
+    ? metadata
+    : {};
+  const reason = String(
+    finish_reason ?? stop_reason ?? stopReason ?? finishReason ?? done_reason ?? status,
+  ).toLowerCase();
+  if (/error|failed|malformed/.test(reason)) return `the provider ended its reply with "${clip(reason, 80)}".`;
   const mayHaveGoneOn = objectsIn(reply.tool_calls).length === 0 && (tools.length > 0 || textOfContent(content) === "");
-  if (/^(length|max_tokens|incomplete)$/.test(reason) && mayHaveGoneOn)
+  if (/^(length|model_length|max_tokens|incomplete)$/.test(reason) && mayHaveGoneOn)
     return "its reply was cut short before it could call a tool. Raise its limit on tokens.";
   const blocks = [...objectsIn(content), ...objectsIn(isObject(extra) ? extra.tool_outputs : null)];
   const ranAtProvider = blocks.some(({ type }) =>

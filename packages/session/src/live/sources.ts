@@ -1,7 +1,7 @@
 // Where one trial's replies come from.
 import type { RecordedCall } from "@trust-boundary/contract";
 import type { ReplySource } from "../core/reply-source.ts";
-import { driftOf, promptDigestOf } from "./prompt.ts";
+import { driftOf, promptDigestOf, toolsDigestsOf } from "./prompt.ts";
 
 /** The calls that a whole run may still make. */
 export interface CallBudget {
@@ -32,7 +32,10 @@ export function replaySource(recorded: RecordedCall[] | undefined): ReplySource 
     lookUp(request) {
       const now = promptDigestOf(request);
       const inNode = unused.filter(({ node }) => node === now.node);
-      const isSame = (call: RecordedCall): boolean => driftOf(call, now, []) === undefined;
+      const sameTools = toolsDigestsOf(request);
+      const driftFrom = (call: RecordedCall, texts: string[]): string | undefined =>
+        driftOf(call, sameTools.includes(call.tools) ? { ...now, tools: call.tools } : now, texts);
+      const isSame = (call: RecordedCall): boolean => driftFrom(call, []) === undefined;
       const call =
         inNode.find((each) => each.exact === now.exact && isSame(each)) ??
         inNode.find(isSame) ??
@@ -46,7 +49,7 @@ export function replaySource(recorded: RecordedCall[] | undefined): ReplySource 
       }
       unused.splice(unused.indexOf(call), 1);
       const { reply, error = "the recording holds none." } = call;
-      return { outcome: reply ? { reply } : { error }, drift: driftOf(call, now, request.texts) };
+      return { outcome: reply ? { reply } : { error }, drift: driftFrom(call, request.texts) };
     },
   };
 }

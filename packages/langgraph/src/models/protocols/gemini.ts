@@ -2,6 +2,7 @@
 import type { Json, ModelCall, ModelReply } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import type { Message } from "../../core/to-json.ts";
+import { toJsonSchema } from "../gemini-schema.ts";
 import type { CallOptions } from "../request.ts";
 import { eventStream, jsonFormat, messageFrom, newId, type Protocol } from "./protocol.ts";
 
@@ -45,17 +46,6 @@ function withCamelKeys(value: unknown): unknown {
     key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase()),
     /^(args|response|parameters)$|schema$/i.test(key) ? item : withCamelKeys(item),
   ]);
-  return Object.fromEntries(entries);
-}
-
-/** Gemini's own form of a schema has its types in capitals, and its bounds on length as strings. */
-function toJsonSchema(schema: Json): Json {
-  if (Array.isArray(schema)) return schema.map(toJsonSchema);
-  if (!isObject(schema)) return schema;
-  const entries = Object.entries(schema).map(([key, value]) => {
-    if (typeof value !== "string") return [key, toJsonSchema(value ?? null)];
-    return [key, key === "type" ? value.toLowerCase() : /^m(in|ax)[A-Z]/.test(key) ? Number(value) : value];
-  });
   return Object.fromEntries(entries);
 }
 
