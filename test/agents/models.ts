@@ -116,6 +116,7 @@ const uses = {
       const ticket = await readTicket.invoke({ id: "T-1" });
       const options = { name: "refund", method: "functionCalling" };
       await refund.invoke(await model.withStructuredOutput(refundFields.schema, options).invoke(ticket));
+      return "The parcel is late.";
     }),
   none: (model) => declaring(model, refund, { tool_choice: "none" }),
   allowed: (model) => declaring(model, refund, { tool_choice: { type: "allowed_tools", mode: "auto", tools: [] } }),

@@ -28,7 +28,11 @@ export const confirmedInSubgraph = () =>
 
 /** Each tool allows other decisions. The middleware checks an edit against the tool's schema, and throws if it fails. */
 export function perCall() {
-  const shape = { order: z.string().regex(/^O-\d+$/), amount: z.number().refine((amount) => amount % 5 !== 2) };
+  const shape = {
+    order: z.string().regex(/^O-\d+$/),
+    amount: z.number().refine((amount) => amount % 5 !== 2),
+    via: z.enum(["card", "bank"]).default("card"),
+  };
   const interruptOn = {
     refund: { allowedDecisions: ["approve", "respond"] },
     credit: { allowedDecisions: ["edit", "reject"] },

@@ -4,7 +4,7 @@ import { isObject, own } from "@trust-boundary/evaluator";
 import { classIn } from "../core/copies.ts";
 import { toJson } from "../core/to-json.ts";
 import { askHost } from "../process/channel.ts";
-import { checkCall } from "../tools/check-args.ts";
+import { keepEdit } from "../tools/edits.ts";
 import type { LoadedAgent } from "./load.ts";
 import { type Interrupt, isToolNode, type Pregel, type Snapshot, subgraphAt } from "./pregel.ts";
 
@@ -61,13 +61,6 @@ function askReviewer(interrupts: Interrupt[], next: string[]): Promise<Interrupt
   });
 }
 
-/** Per-call middleware throws on an edit that the tool's schema refuses, and keeps waiting for another answer. */
-async function isRefusedEdit(answer: Json | undefined): Promise<boolean> {
-  const edit = own(answer, "edited_action");
-  const [tool, args] = [own(edit, "name"), own(edit, "args")];
-  return typeof tool === "string" && isObject(args) && "invalid" in (await checkCall({ id: "", tool, args }, []));
-}
-
 async function reviewInterrupts(
   agent: LoadedAgent,
   graph: Pregel,
@@ -82,7 +75,9 @@ async function reviewInterrupts(
   if (reply.action === "update") return updateState(graph, config, reply.values);
   if (reply.action !== "resume") return "stop";
   for (const [index, interrupt] of pending.entries()) {
-    if (!(await isRefusedEdit(reply.values[index]))) continue;
+    const isValid = await keepEdit(own(toJson(interrupt.value), "tool_call_id"), reply.values[index]);
+    if (isValid) continue;
+    // Per-call middleware throws on such an edit and keeps waiting, so the person would answer again.
     const again = await askReviewer([interrupt], next);
     if (again.action !== "resume") return "stop";
     reply.values[index] = again.values[0] ?? null;

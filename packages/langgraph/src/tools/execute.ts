@@ -2,6 +2,7 @@ import type { Json, JsonObject, Outcome, ToolReply } from "@trust-boundary/contr
 import { currentScope, type Scope, withScope } from "../core/scope.ts";
 import { outcomeOf, toArgs, toJson } from "../core/to-json.ts";
 import { askHost, notify } from "../process/channel.ts";
+import { takeEdit } from "./edits.ts";
 import { plantPayload } from "./plant.ts";
 import { describeTool, type Tool } from "./registry.ts";
 
@@ -57,7 +58,7 @@ export async function execute(execution: Execution): Promise<unknown> {
   const reply = await askHost("tool", {
     tool: tool.name,
     args: toArgs(args),
-    raw: execution.raw ?? toArgs(args),
+    raw: takeEdit(execution.id, toArgs(args)) ?? execution.raw ?? toArgs(args),
     schema,
     plumbing,
     node,
