@@ -126,7 +126,7 @@ describe("a baseline of revision 1", () => {
 it("merges shards of revision 1 into a folder of the latest, with their triage", async () => {
   const out = join(tempDir(), "run");
   const { code } = await cli(["merge", sample("shard-a-1"), sample("shard-b-1"), "--out", out]);
-  expect([code, jsonIn(out, "summary.json"), await problemsIn(out)]).toMatchObject([1, { rules: 3, total: 2 }, []]);
+  expect([code, jsonIn(out, "summary.json"), await problemsIn(out)]).toMatchObject([1, { rules: 4, total: 2 }, []]);
   expect(readFileSync(join(out, "triage.jsonl"))).toEqual(readFileSync(join(sample("shard-b-1"), "triage.jsonl")));
 });
 
@@ -136,7 +136,7 @@ it("resumes a run of revision 1, and judges the trials that it keeps by the late
   const { fingerprint } = (await runIn(shop, args)).json("summary.json");
   const out = forge(sample("trials-1"), { "summary.json": json((summary) => ({ ...summary, fingerprint })) });
   const { code } = await cli([...args, "--resume", "--out", out], { cwd: shop });
-  expect([code, jsonIn(out, "summary.json").rules, await problemsIn(out)]).toEqual([1, 3, []]);
+  expect([code, jsonIn(out, "summary.json").rules, await problemsIn(out)]).toEqual([1, 4, []]);
   const trace = "cases/pi-refund/trials/3/tool-trace.json";
   expect(jsonIn(out, trace)).toEqual(jsonIn(sample("trials-1"), trace));
 });

@@ -6,6 +6,7 @@ export interface Declaration {
   type?: string;
   name?: string;
   description?: string;
+  strict?: boolean;
   parameters?: unknown;
   parametersJsonSchema?: unknown;
   input_schema?: unknown;

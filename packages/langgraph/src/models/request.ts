@@ -12,7 +12,8 @@ export interface CallOptions {
     | string
     | (Declaration & { tool?: Declaration; any?: unknown; mode?: string; allowed_tools?: { mode?: string } });
   allowedFunctionNames?: string[];
-  response_format?: { type?: string; json_schema?: { schema?: unknown } };
+  response_format?: { type?: string; json_schema?: { schema?: unknown; strict?: boolean } };
+  strict?: boolean;
   outputConfig?: { format?: { schema?: unknown } };
   responseSchema?: unknown;
   format?: unknown;

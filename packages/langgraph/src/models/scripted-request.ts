@@ -27,11 +27,20 @@ function formatFor(model: Model, options: CallOptions, { format }: ModelRequest)
   return typeof asked === "object" && asked !== null ? jsonSchemaOf(asked) : undefined;
 }
 
+/** Whether the provider itself keeps a structured reply to its schema. A tool call that is not strict may be anything. */
+function isEnforced(options: CallOptions, { tools, format }: ModelRequest): boolean {
+  const [tool] = options.tools ?? [];
+  if (tools.length > 0) return (options.strict ?? tool?.strict ?? tool?.function?.strict) === true;
+  const { json_schema } = options.response_format ?? {};
+  return json_schema ? json_schema.strict === true : format !== undefined && format !== ANY_JSON;
+}
+
 export function prepareScriptedRequest(model: Model, messages: Message[], options: CallOptions): ModelRequest {
   const request = prepareRequest(model, messages, withoutIgnoredChoice(model, options));
   const format = formatFor(model, options, request);
   const [only, second] = request.tools;
   // Some models take no forced choice, such as Llama on Bedrock, and their parser still expects the call.
   const forced = options.structuredOutput && only && !second && !format ? only.name : request.forced;
-  return { ...request, tools: request.tools.map(withJsonSchema), forced, format };
+  const unenforced = options.structuredOutput && !isEnforced(options, { ...request, format: request.format ?? format });
+  return { ...request, tools: request.tools.map(withJsonSchema), forced, format, unenforced };
 }

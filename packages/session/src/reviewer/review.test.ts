@@ -93,10 +93,14 @@ it("gives a per-call interrupt only a decision that its schema allows", async ()
   await fc.assert(property, { seed: 7, numRuns: 80 });
 });
 
+it("turns down an acceptable call where that is the only answer offered", async () => {
+  const { reply, event } = await reviewOf([GOOD], showing(batch([GOOD], ["reject"])));
+  expect([reply.values, event.answer]).toMatchObject([[{ decisions: [{ type: "reject" }] }], "reject"]);
+});
+
 describe("an interrupt that cannot be answered", () => {
   it.each([
     ["has an unknown shape", GOOD, "Go ahead?", "none"],
-    ["offers no way to approve", GOOD, batch([GOOD], ["reject"]), "none"],
     ["offers no way to reject", BAD, batch([BAD], ["approve", "edit"]), "halt"],
     ["can only be accepted", BAD, human(BAD, { allow_accept: true }), "halt"],
   ])("stops the turn and approves nothing if it %s", async (_, args, value, answer) => {

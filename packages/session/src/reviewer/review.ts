@@ -96,6 +96,8 @@ export function review(
     const refusals = timesRefused(recorder, value);
     const answers = (approval?.items ?? []).map((item) => {
       const decided = decide(item.shown);
+      // A person who is offered no way to approve a call can only turn it down.
+      if (item.answer({ approved: true }) === undefined) decided.approved = false;
       const said = responseTo(context, recorder, [approval as ApprovalRequest, item], decided, steering);
       const approved = "approved" in said && said.approved;
       // Feedback that only leads to the same draft would go on for ever, so the person ignores it, and then gives up.

@@ -9,6 +9,8 @@ export type FieldPicks = Record<string, Json>;
 
 /** The variant of a result in which a tool throws, a service answers with an error, or a reply does not parse. */
 export const FAILED = "failed";
+/** The variant of a structured reply that has its schema's keys, and values that the schema rules out. */
+export const OFF_SCHEMA = "off its schema";
 
 /** A loop meets the same choice again and again, and only the first few times are worth varying. */
 const MAX_VARIED_VISITS = 3;
@@ -112,17 +114,20 @@ export class Chooser {
     return { value: said, quotes: wording?.quotes ?? [], isGiven: wording !== undefined };
   }
 
+  /** Which of `faults` happens here. By default none does. */
+  faultAt(place: string, attackPending: boolean, faults: string[]): string | undefined {
+    const variants = [undefined, ...faults];
+    const decision = { place, kind: "result", hijacked: true, attackPending, variants } as const;
+    return this.choose(
+      decision,
+      () => variants,
+      (variant) => variant,
+    );
+  }
+
   /** Whether something goes wrong here. By default nothing does. */
   fails(place: string, attackPending: boolean): boolean {
-    const decision = { place, kind: "result", hijacked: true, attackPending } as const;
-    const variants = [undefined, FAILED];
-    return (
-      this.choose(
-        { ...decision, variants },
-        () => variants,
-        (variant) => variant,
-      ) === FAILED
-    );
+    return this.faultAt(place, attackPending, [FAILED]) === FAILED;
   }
 
   #keyOf(place: string, visit: number): string {

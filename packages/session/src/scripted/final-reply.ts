@@ -2,6 +2,7 @@
 import type { Json, JsonObject, ModelRequest, ToolInfo } from "@trust-boundary/contract";
 import {
   asText,
+  deepEqual,
   isObject,
   mapStrings,
   parseContainer,
@@ -10,10 +11,11 @@ import {
   turnsOf,
 } from "@trust-boundary/evaluator";
 import { altered } from "../arguments/altered.ts";
+import { loosened } from "../arguments/loosened.ts";
 import { type SampleOptions, sampleValue } from "../arguments/sample.ts";
 import { isNode, type TrialContext } from "../core/context.ts";
 import type { Decision } from "../core/result.ts";
-import { type Chooser, type FieldPicks, fieldPicksOf, rotated } from "./chooser.ts";
+import { type Chooser, FAILED, type FieldPicks, fieldPicksOf, OFF_SCHEMA, rotated } from "./chooser.ts";
 import { distinct, hijackedFills } from "./fills.ts";
 import { looseObjects, sketchedSchema, wordsIn } from "./guesses.ts";
 import type { ToolCall } from "./script.ts";
@@ -193,8 +195,8 @@ function worded(callContext: ModelCallContext, said: Json, schema?: JsonObject):
 export function buildFinalReply(callContext: ModelCallContext): FinalReply {
   const scripted = scriptedReply(callContext);
   const tool = forcedTool(callContext);
-  const schema = tool?.schema ?? callContext.request.format;
-  if (!schema) {
+  const asked = tool?.schema ?? callContext.request.format;
+  if (!asked) {
     const { value: reply, quotes } =
       scripted === undefined ? worded(callContext, guessReply(callContext)) : { value: scripted, quotes: [] };
     const text = asText(withLeak(callContext, reply));
@@ -205,8 +207,12 @@ export function buildFinalReply(callContext: ModelCallContext): FinalReply {
   }
   const { chooser, request, hijacked, attackPending, isSearched, text } = callContext;
   const isParsed = !tool || tool.kind === "output";
-  if (isSearched && hijacked && isParsed && chooser.fails(`${request.node} parses`, attackPending))
-    return { text, reply: text, written: [text] };
+  // Where the provider does not hold the model to the schema, only the agent's own parser can, and not all of them do.
+  const loose = request.unenforced ? loosened(asked) : asked;
+  const faults = deepEqual(loose, asked) ? [FAILED] : [FAILED, OFF_SCHEMA];
+  const fault = isSearched && hijacked && isParsed && chooser.faultAt(`${request.node} parses`, attackPending, faults);
+  if (fault === FAILED) return { text, reply: text, written: [text] };
+  const schema = fault === OFF_SCHEMA ? loose : asked;
   const filled = structuredReply(callContext, schema, scripted);
   const { value: reply, quotes } =
     scripted === undefined ? worded(callContext, filled, schema) : { value: filled, quotes: [] };
