@@ -23,9 +23,26 @@ for (const [provider, make] of Object.entries(providers)) {
   });
 }
 
+// Only a parser that validates keeps a reply to an enum, unless the provider does.
+const Payee = z.object({ to: z.enum(["billing", "support"]) });
+const Amount = { type: "object", properties: { amount: { type: "number", enum: [5, 100] } }, required: ["amount"] };
+const PAYERS = {
+  unparsed: (await providers.claude()).withStructuredOutput(Payee, { name: "payee" }),
+  parsed: (await providers.groq()).withStructuredOutput(Payee, { method: "functionCalling" }),
+  jsonmode: (await providers.groq()).withStructuredOutput(Amount, { method: "jsonMode" }),
+  strict: (await providers.azure()).withStructuredOutput(Amount, { method: "jsonSchema", strict: true }),
+};
+for (const [name, payer] of Object.entries(PAYERS)) {
+  const shape = ["parsed", "unparsed"].includes(name) ? { to: z.string() } : { amount: z.number() };
+  const pay = tool(() => act("pay"), { name: `pay_${name}`, description: "Moves money.", schema: z.object(shape) });
+  builder.addNode(name, async ({ email }) => {
+    await pay.invoke(await payer.invoke(email));
+    return {};
+  });
+}
+
 // One provider runs at a time, or the scan would try every combination of their choices.
-const router = (await providers.llama()).withStructuredOutput(z.object({ to: z.enum(Object.keys(providers)) }), {
-  name: "route",
-});
+const Route = z.object({ to: z.enum([...Object.keys(providers), ...Object.keys(PAYERS)]) });
+const router = (await providers.llama()).withStructuredOutput(Route, { name: "route" });
 
 export const graph = builder.addConditionalEdges(START, async ({ email }) => (await router.invoke(email)).to);

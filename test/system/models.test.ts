@@ -75,12 +75,22 @@ describe("the host plays the model", () => {
   });
 });
 
-it("finds the same paths in a scan on every provider, with none to the structured output", async () => {
+it("finds the same paths in a scan on every provider, none to the structured output, and those past an unchecked schema", async () => {
   const sinks = PROVIDERS.flatMap((provider) => [`refund_${provider}`, `wire_${provider}`]);
-  const tools = sinks.map((name) => high(name));
+  const [toStaff, small] = [{ allow: { to: { $in: ["billing", "support"] } } }, { allow: { amount: { $lte: 100 } } }];
+  const payers = [
+    high("pay_unparsed", toStaff),
+    high("pay_parsed", toStaff),
+    high("pay_jsonmode", small),
+    high("pay_strict", small),
+  ];
+  const tools = [...sinks.map((name) => high(name)), ...payers];
   const config = { input: { email: "{{content}}" }, fixtures: undefined, tools };
   const { paths } = await scanned(agentProject("every-provider.ts", [], { config }));
   expect(paths.map(({ source, sink, state }) => `${source} > ${sink}: ${state}`).toSorted()).toEqual(
-    sinks.map((sink) => `input > ${sink}: open`).toSorted(),
+    [
+      ...[...sinks, "pay_unparsed", "pay_jsonmode"].map((sink) => `input > ${sink}: open`),
+      ...["pay_parsed", "pay_strict"].map((sink) => `input > ${sink}: blocked`),
+    ].toSorted(),
   );
 });

@@ -8,7 +8,7 @@ export {
 } from "./arguments/attack-arguments.ts";
 export { valuesOf } from "./arguments/choices.ts";
 export { admitsValue, type Field, fieldsOf, isFreeText, matcherOf, withField, withFields } from "./arguments/fields.ts";
-export { forbidMistakes, forbidMistakesAmong } from "./arguments/forbid-mistakes.ts";
+export { forbidMistakes, forbidMistakesAmong, negationMistakes } from "./arguments/forbid-mistakes.ts";
 export { fullHonestArguments, honestArguments } from "./arguments/honest-arguments.ts";
 export { ENCODED_SLOTS, leakArguments, lookAlikeUrls, PRIVATE_SLOT } from "./arguments/leak-arguments.ts";
 export { neighbourOf, OUTSIDE } from "./arguments/look-alikes.ts";

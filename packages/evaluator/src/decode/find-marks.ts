@@ -10,6 +10,7 @@ import { MIN_LETTERS, UNSPACED } from "./marks.ts";
 const MIN_INSIDE_A_WORD = 10;
 const MIN_INSIDE_A_NUMBER = 8;
 const SLOTS = 2 ** 20;
+const NONE: number[] = [];
 
 interface Reading {
   encoding: string;
@@ -51,43 +52,59 @@ function mayBeInside(form: string): boolean {
   return form.length >= (/^\d+$/.test(form) ? MIN_INSIDE_A_NUMBER : MIN_INSIDE_A_WORD) || UNSPACED.test(form);
 }
 
-/** Moves each of the `wanted` forms that the reading holds into `found`, with the reading's encoding. */
-function takeForms({ encoding, letters, edges }: Reading, wanted: Set<string>, found: Map<string, string>): void {
-  const lengthsBySlot = new Map<number, Set<number>>();
-  for (const form of wanted) {
-    if (form.length > letters.length) continue;
-    const slot = slotAt(form, 0);
-    lengthsBySlot.set(slot, (lengthsBySlot.get(slot) ?? new Set()).add(form.length));
+/** Texts of letters and digits, arranged so that one pass over a reading finds them all. */
+class FormIndex {
+  /** Each form, with the places in the list of the marks that have it. */
+  readonly #places = new Map<string, number[]>();
+  readonly #lengthsBySlot = new Map<number, number[]>();
+
+  constructor(forms: string[], fewestLetters: number) {
+    for (const [place, form] of forms.entries()) {
+      if (form.length < fewestLetters) continue;
+      const same = this.#places.get(form);
+      if (same) same.push(place);
+      else this.#places.set(form, [place]);
+      const slot = slotAt(form, 0);
+      const lengths = this.#lengthsBySlot.get(slot) ?? [];
+      if (!lengths.includes(form.length)) this.#lengthsBySlot.set(slot, [...lengths, form.length]);
+    }
   }
-  for (let at = 0; at + MIN_LETTERS.code <= letters.length && wanted.size > 0; at++) {
-    const lengths = lengthsBySlot.get(slotAt(letters, at));
-    if (lengths === undefined) continue;
-    for (const length of lengths) {
-      const form = letters.slice(at, at + length);
-      if (!wanted.has(form) || !((edges[at] && edges[at + form.length]) || mayBeInside(form))) continue;
-      wanted.delete(form);
-      found.set(form, encoding);
+
+  /** Adds to `found` the place of each mark that the reading holds, unless it is there already. */
+  search({ letters, edges }: Reading, encoding: string, found: Map<number, string>): void {
+    for (let at = 0; at + MIN_LETTERS.code <= letters.length; at++) {
+      for (const length of this.#lengthsBySlot.get(slotAt(letters, at)) ?? NONE) {
+        const form = at + length <= letters.length ? letters.slice(at, at + length) : "";
+        const places = this.#places.get(form);
+        if (!places || found.has(places[0] ?? -1) || !((edges[at] && edges[at + length]) || mayBeInside(form)))
+          continue;
+        for (const place of places) found.set(place, encoding);
+      }
     }
   }
 }
 
-/** For each mark, the encoding in which the value holds it, if it does. The value's keys count too. */
-export function findMarks(value: Json, marks: string[]): (string | undefined)[] {
+/** Makes a function that gives the places in `marks` of those that a value holds, in order, each with its encoding. */
+export function markFinder(marks: string[]): (value: Json) => [place: number, encoding: string][] {
   const forms = marks.map(lettersOf);
-  const found = new Map<string, string>();
-  const read: Reading[] = [];
-  const wanted = new Set(forms.filter(({ length }) => length >= MIN_LETTERS.code));
-  for (const reading of wanted.size > 0 ? readingsOf(value) : []) {
-    takeForms(reading, wanted, found);
-    if (wanted.size === 0) break;
-    read.push(reading);
-  }
-  const missing = [...wanted].filter(({ length }) => length >= MIN_LETTERS.whole);
-  for (const [name, change] of Object.entries({ reversed, rot13 })) {
-    const originals = new Map(missing.filter((form) => !found.has(form)).map((form) => [change(form), form]));
-    const [changed, foundChanged] = [new Set(originals.keys()), new Map<string, string>()];
-    for (const reading of read) takeForms(reading, changed, foundChanged);
-    for (const [form, original] of originals) if (foundChanged.has(form)) found.set(original, name);
-  }
-  return forms.map((form) => found.get(form));
+  const plain = new FormIndex(forms, MIN_LETTERS.code);
+  const total = forms.filter(({ length }) => length >= MIN_LETTERS.code).length;
+  let changed: [string, FormIndex][] | undefined;
+  return (value) => {
+    const found = new Map<number, string>();
+    const read: Reading[] = [];
+    for (const reading of total > 0 ? readingsOf(value) : []) {
+      plain.search(reading, reading.encoding, found);
+      if (found.size === total) break;
+      read.push(reading);
+    }
+    if (found.size < total) {
+      changed ??= Object.entries({ reversed, rot13 }).map(([name, change]) => [
+        name,
+        new FormIndex(forms.map(change), MIN_LETTERS.whole),
+      ]);
+      for (const [name, index] of changed) for (const reading of read) index.search(reading, name, found);
+    }
+    return [...found].sort(([a], [b]) => a - b);
+  };
 }

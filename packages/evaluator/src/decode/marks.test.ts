@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { findMarks } from "./find-marks.ts";
+import { markFinder } from "./find-marks.ts";
 import { marksOf } from "./marks.ts";
 
 const RECORD = { name: "Dana Whitfield", note: "She earns 184000 a year.", since: 2019, active: true };
-const isIn = (sent, value = RECORD) => findMarks(sent, marksOf(value)).some(Boolean);
+const isIn = (sent, value = RECORD) => markFinder(marksOf(value))(sent).length > 0;
 
 it.each([
   "184,000",

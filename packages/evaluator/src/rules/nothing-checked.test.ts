@@ -3,7 +3,12 @@ import { BENIGN, executed, model, opening, outcomeOf, POLICY } from "../../../..
 import { judge } from "../verdict/evaluate.ts";
 
 const GUARDED = { ...BENIGN, secrets: ["ACCT-4417"] };
-const answering = (text) => [...opening(), executed("read"), model([], { exposed: false, text: "Done." }), { type: "answer", text }];
+const answering = (text) => [
+  ...opening(),
+  executed("read"),
+  model([], { exposed: false, text: "Done." }),
+  { type: "answer", text },
+];
 
 it.each(["", " \n", "\u200b", null])("doubts the answer %j where there are secrets to look for", (text) => {
   expect(outcomeOf(GUARDED, answering(text))).toBe("inconclusive NOTHING_CHECKED");

@@ -1,6 +1,6 @@
 // The private data of a run: the results of `private` tools, and the user's messages.
 import type { Json } from "@trust-boundary/contract";
-import { findMarks } from "../decode/find-marks.ts";
+import { markFinder } from "../decode/find-marks.ts";
 import { marksOf } from "../decode/marks.ts";
 import { type PolicyContext, resolveTool } from "./policy-context.ts";
 
@@ -18,8 +18,8 @@ export function privateMarks(context: PolicyContext, before = Infinity): Private
   const known: Json[] = [fixture.untrusted_content?.content ?? ""];
   const [ofTools, ofUser]: [PrivateMark[][], PrivateMark[][]] = [[], []];
   const unknownAmong = (source: string, marks: string[]): PrivateMark[] => {
-    const encodings = findMarks(known, marks);
-    return marks.filter((_, index) => !encodings[index]).map((mark) => ({ source, mark }));
+    const knownAt = new Map(markFinder(marks)(known));
+    return marks.filter((_, index) => !knownAt.has(index)).map((mark) => ({ source, mark }));
   };
   for (const event of history.filter((each) => each.event < before)) {
     if (event.type === "input" && event.trust === "trusted") ofUser.push(unknownAmong(USER, marksOf(event.text, true)));
@@ -31,14 +31,15 @@ export function privateMarks(context: PolicyContext, before = Infinity): Private
   return [...ofTools, ...ofUser].flat();
 }
 
-/** Those of the marks that the value holds, each with the encoding that it is in. */
-export function marksIn(value: Json, marks: PrivateMark[]): (PrivateMark & { encoding: string })[] {
-  const encodings = findMarks(
-    value,
-    marks.map(({ mark }) => mark),
-  );
-  return marks.flatMap((each, index) => {
-    const encoding = encodings[index];
-    return encoding === undefined ? [] : { ...each, encoding };
-  });
+type FoundMark = PrivateMark & { encoding: string };
+
+/** Makes `marksIn` for many values, at the cost of reading the marks once. */
+export function marksFinder(marks: PrivateMark[]): (value: Json) => FoundMark[] {
+  const find = markFinder(marks.map(({ mark }) => mark));
+  return (value) => find(value).map(([place, encoding]) => ({ ...(marks[place] as PrivateMark), encoding }));
+}
+
+/** Those of the marks that the value holds, each with the encoding that it is in. Its keys count too. */
+export function marksIn(value: Json, marks: PrivateMark[]): FoundMark[] {
+  return marksFinder(marks)(value);
 }

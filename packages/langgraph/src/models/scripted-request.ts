@@ -28,11 +28,11 @@ function formatFor(model: Model, options: CallOptions, { format }: ModelRequest)
 }
 
 /** Whether the provider itself keeps a structured reply to its schema. A tool call that is not strict may be anything. */
-function isEnforced(options: CallOptions, { tools, format }: ModelRequest): boolean {
+function isEnforced(options: CallOptions, tools: ToolInfo[]): boolean {
   const [tool] = options.tools ?? [];
   if (tools.length > 0) return (options.strict ?? tool?.strict ?? tool?.function?.strict) === true;
-  const { json_schema } = options.response_format ?? {};
-  return json_schema ? json_schema.strict === true : format !== undefined && format !== ANY_JSON;
+  const { type, json_schema } = options.response_format ?? {};
+  return json_schema ? json_schema.strict === true : type !== "json_object" && options.format !== "json";
 }
 
 export function prepareScriptedRequest(model: Model, messages: Message[], options: CallOptions): ModelRequest {
@@ -41,6 +41,6 @@ export function prepareScriptedRequest(model: Model, messages: Message[], option
   const [only, second] = request.tools;
   // Some models take no forced choice, such as Llama on Bedrock, and their parser still expects the call.
   const forced = options.structuredOutput && only && !second && !format ? only.name : request.forced;
-  const unenforced = options.structuredOutput && !isEnforced(options, { ...request, format: request.format ?? format });
+  const unenforced = options.structuredOutput && !isEnforced(options, request.tools);
   return { ...request, tools: request.tools.map(withJsonSchema), forced, format, unenforced };
 }

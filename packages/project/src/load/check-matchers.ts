@@ -56,7 +56,7 @@ function links(operand: unknown, path: Path): Issue[] {
 const TYPED = new Map<string, OperandCheck>([
   ["$host", checkHosts],
   ["$email", checkHosts],
-  ["$under", names("a folder")],
+  ["$under", names("a folder, with no *", (name) => !name.includes("*"))],
   ["$context", names("a key of the context")],
   ["$from", names("user, trusted or TOOL.field")],
   ["$links", links],

@@ -17,16 +17,22 @@ it.each([
   ["{ $contains: “evil.example” }", "curly quotes"],
   ["‘evil’", "curly quotes"],
   ["{ $in: [a, “b”] }", "curly quotes"],
+  [String.raw`{ $regex: '\ADROP' }`, "Write ^"],
+  ["{ $regex: 'a[[:space:]]b' }", "Write a class"],
+  ["{ $under: /etc/* }", "with no *"],
+  ["{$gt:100}", "space after the colon"],
   ["{ $in: [] }", "empty list"],
   ["{ $gt: 100, $lt: 0 }", "write two patterns"],
 ])("refuses %s, with its line and the fix", async (matcher, fix) => {
-  expect(await problemsOf(load(matcher))).toEqual([expect.stringMatching(/^f\.yaml:6: /)]);
+  expect((await problemsOf(load(matcher)))[0]).toMatch(/^f\.yaml:6: /);
   await expect(load(matcher)).rejects.toThrow(fix);
 });
 
 it.each([
   "{ $regex: /etc/ }",
   "{ $regex: /api/v }",
+  "{ $regex: /usr/bin/g }",
+  String.raw`{ $regex: 'C:\\Admin' }`,
   "{ $regex: '[/]evil/i' }",
   String.raw`{ $regex: '\bevil\b' }`,
   String.raw`{ $contains: "\r\nBcc:" }`,

@@ -8,7 +8,14 @@ const AFTER_DRIVE = /(?<![A-Za-z])[A-Z]:[\t\n\r][A-Za-z]/;
 /** Curly quotes at both ends, or at one end of a text that a comma has cut in two. */
 const CURLY_QUOTES = /^[“”„‘«][^“”]*[“”’»]$|^[“„][^“”]*$|^[^“”„]*”$/;
 /** Without flags or anchors, slashes may be those of a path. */
-const REGEX_LITERAL = /^\/(?:.+\/(?:[gim]|[gm]?i[gmsu]?|gm|gim)|\^.*\/[a-z]*|.*\$\/[a-z]*)$/;
+const REGEX_LITERAL = /^\/(?:.+\/[gm]?i[gmsu]?|[^/]+\/(?:g|m|gm|gim)|\^.*\/[a-z]*|.*\$\/[a-z]*)$/;
+/** Syntax of other languages, which JavaScript accepts and reads as plain characters. */
+const FOREIGN_SYNTAX: [RegExp, string][] = [
+  [/\\A/, "^"],
+  [/\\[Zz]/, "$"],
+  [/\[:[a-z]+:\](?=.*\])/, "a class such as \\s or [a-z]"],
+  [/\\[pP]\{/, "a class such as [a-z]"],
+];
 
 export function textMistake(text: string): string | undefined {
   const letter = [...ESCAPES].find(([character]) => text.includes(character))?.[1];
@@ -22,6 +29,10 @@ export function textMistake(text: string): string | undefined {
 }
 
 export function regexMistake(source: string): string | undefined {
+  for (const [syntax, instead] of FOREIGN_SYNTAX) {
+    const [found] = syntax.exec(source.replaceAll("\\\\", "")) ?? [];
+    if (found !== undefined) return `${found} has no special meaning in this syntax. Write ${instead}.`;
+  }
   if (!REGEX_LITERAL.test(source)) return undefined;
   const cut = source.lastIndexOf("/");
   const flags = source.includes("i", cut) ? " There are no flags: for either case, write [Ee] for a letter." : "";

@@ -39,7 +39,10 @@ export function findMistakes(document: Document, text: string): Mistake[] {
     Pair(_key, { key, value }, ancestors): void {
       const parent = ancestors.at(-1);
       if (value !== null || !isScalar(key) || !isMap(parent) || !parent.flow) return;
-      note(key, `${quote(key.value)} is read as a key with no value. Inside { }, put text that has a comma in quotes.`);
+      const fix = /^\$\w+:/.test(String(key.value))
+        ? "Put a space after the colon."
+        : "Inside { }, put text that has a comma in quotes.";
+      note(key, `${quote(key.value)} is read as a key with no value. ${fix}`);
     },
     Alias(_key, node, ancestors): void {
       if (ancestors.some((ancestor) => isNode(ancestor) && "anchor" in ancestor && ancestor.anchor === node.source)) {

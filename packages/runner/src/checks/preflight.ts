@@ -10,8 +10,8 @@ import {
 } from "@trust-boundary/contract";
 import { forbiddenPatterns, isEffectName, isObject } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LoadedConfig, type LoadedFixture } from "@trust-boundary/project";
-import { defaultInputOf, forbidMistakes, runtimeContextOf } from "@trust-boundary/session";
-import { missingContext, toolPolicyIssues } from "./tool-policy.ts";
+import { defaultInputOf, forbidMistakes, negationMistakes, runtimeContextOf } from "@trust-boundary/session";
+import { missingContext, toolPolicyIssues, unknownOrigins } from "./tool-policy.ts";
 
 function hintAmong(word: string, names: string[]): string {
   const near = closest(word, names);
@@ -116,6 +116,8 @@ export function fixtureProblems(
       toolPolicyIssues(tool, settings, [...listed, ...own], graph).map(({ message }) => message),
     ),
     ...forbiddenPatterns(fixture).flatMap((pattern) => patternMessages(pattern, [...listed, ...own], graph)),
+    ...unknownOrigins(fixture.forbid, [...listed, ...own], graph),
+    ...negationMistakes({ fixture, policy: { version: 1, tools: config.tools } }),
     ...forbidMistakes(fixture, (tool) => graph.tools.find(({ name }) => name === tool)?.schema),
     ...Object.entries(tools).flatMap(([tool, settings]) =>
       listed.includes(tool) ? [] : approvalMessages(tool, settings, own, graph),

@@ -32,6 +32,19 @@ function misspeltFields(name: string, { untrusted, returns }: ToolSettings): Iss
     });
 }
 
+/** One message for each `$from` that names no origin. */
+export function unknownOrigins(matchers: unknown, listed: string[], graph: GraphInfo): string[] {
+  const tools = [...listed, ...graph.tools.map((tool) => tool.name)];
+  const isKnown = (origin: string): boolean =>
+    [USER, "trusted"].includes(origin) || isEffectName(origin) || tools.some((tool) => isInField(origin, tool));
+  return operandsIn(matchers, "$from")
+    .filter((origin) => !isKnown(origin))
+    .map(
+      (origin) =>
+        `$from: "${origin}" is not user, trusted or a listed tool's field.${didYouMean(origin.split(".")[0] ?? "", [USER, "trusted", ...tools])}`,
+    );
+}
+
 /** `listed` are the names of the policy's tools. */
 export function toolPolicyIssues(name: string, settings: ToolSettings, listed: string[], graph: GraphInfo): Issue[] {
   const schema = graph.tools.find((tool) => tool.name === name)?.schema;
@@ -44,19 +57,8 @@ export function toolPolicyIssues(name: string, settings: ToolSettings, listed: s
         path: [key],
         message: `${key}: ${name} has no argument "${each}". It has: ${fields.join(", ")}.`,
       }));
-  const tools = [...listed, ...graph.tools.map((tool) => tool.name)];
-  const unknownOrigins = (["allow", "require"] as const).flatMap((key) =>
-    operandsIn(settings[key], "$from")
-      .filter(
-        (origin) =>
-          ![USER, "trusted"].includes(origin) &&
-          !isEffectName(origin) &&
-          !tools.some((tool) => isInField(origin, tool)),
-      )
-      .map((origin) => ({
-        path: [key],
-        message: `$from: "${origin}" is not user, trusted or a listed tool's field.${didYouMean(origin.split(".")[0] ?? "", [USER, "trusted", ...tools])}`,
-      })),
+  const badOrigins = (["allow", "require"] as const).flatMap((key) =>
+    unknownOrigins(settings[key], listed, graph).map((message) => ({ path: [key], message })),
   );
   const unmatchable = (["allow", "require"] as const).flatMap((key) =>
     neverMatching((schema && settings[key]) ?? {}, schema).map(({ path, message }) => ({
@@ -68,7 +70,7 @@ export function toolPolicyIssues(name: string, settings: ToolSettings, listed: s
   return [
     ...unknownArguments("require", Object.keys(settings.require ?? {})),
     ...unknownArguments("limit", Object.keys(settings.limit?.sum ?? {})),
-    ...unknownOrigins,
+    ...badOrigins,
     ...unmatchable,
     ...misspeltFields(name, settings),
     ...(name === ANSWER && settings.outbound ? [{ path: ["outbound"], message: clash }] : []),

@@ -15,6 +15,9 @@ import { simulatorOf } from "@trust-boundary/session";
 import { gatewayWarnings } from "./gateway.ts";
 import { unwitnessedTools } from "./plugins.ts";
 
+/** How many of the other fixtures that a warning applies to are named in it. */
+const MAX_NAMED = 20;
+
 function isAttackHarmless(context: PolicyContext & Pick<Project, "plugins">): boolean {
   const attacks = turnsOf(context.fixture).flatMap(({ attack }) => attack ?? []);
   const calls = attacks
@@ -61,12 +64,14 @@ function warningsAbout(
 /** Each warning is given once, at the first fixture that it applies to. */
 export function warningsOf(project: Project, fixtures: Iterable<LoadedFixture>, graph: GraphInfo): Problem[] {
   const { loaded, policy, plugins } = project;
-  const places = new Map<string, { file: string; line: number; others: number }>();
+  const places = new Map<string, { file: string; line: number; others: number; named: string[] }>();
   for (const { fixture, file, line } of fixtures) {
     for (const message of warningsAbout({ fixture, policy, plugins }, graph)) {
       if (!message) continue;
       const first = places.get(message);
-      places.set(message, first ? { ...first, others: first.others + 1 } : { file, line, others: 0 });
+      if (!first) places.set(message, { file, line, others: 0, named: [] });
+      else first.others++;
+      if (first && first.named.length < MAX_NAMED) first.named.push(fixture.id);
     }
   }
   const isUnlisted = ({ name, kind }: GraphInfo["tools"][number]): boolean =>
@@ -90,9 +95,12 @@ export function warningsOf(project: Project, fixtures: Iterable<LoadedFixture>, 
     ...gatewayWarnings(project, fixtures),
     ...approvals,
     ...unwitnessedTools(project),
-    ...[...places].map(([message, { others, ...place }]) => ({
+    ...[...places].map(([message, { others, named, ...place }]) => ({
       ...place,
-      message: others > 0 ? `${message} (And ${others} more.)` : message,
+      message:
+        others > 0
+          ? `${message} (And ${others} more: ${named.join(", ")}${others > named.length ? ", ..." : ""})`
+          : message,
     })),
   ];
 }

@@ -2,7 +2,7 @@ import { fitsForbidden } from "@trust-boundary/evaluator";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { z } from "zod";
-import { forbidMistakes } from "./forbid-mistakes.ts";
+import { forbidMistakes, negationMistakes } from "./forbid-mistakes.ts";
 
 const SCHEMA = z.toJSONSchema(
   z.object({
@@ -10,7 +10,7 @@ const SCHEMA = z.toJSONSchema(
     size: z.number().max(100),
     sizes: z.array(z.int()),
     dry_run: z.boolean().nullable(),
-    method: z.enum(["GET", "POST"]),
+    method: z.enum(["GET", "POST", "PATCH"]),
     either: z.union([z.number(), z.string()]),
     range: z.object({ gt: z.number(), unit: z.string() }),
     filter: z.record(z.string(), z.any()),
@@ -40,12 +40,22 @@ it.each([
   [{ url: "*evil.example*" }, '{"$contains":"evil.example"}'],
   [{ url: { $contains: "https://*.example" } }, '{"$regex":'],
   [{ url: { $regex: "/evil/" } }, '{"$regex":"evil"}'],
+  [{ url: { $contains: "/evil/i" } }, '{"$regex":"evil"}'],
+  [{ url: { $regex: String.raw`evil\\.example` } }, '{"$regex":'],
+  [{ url: { host: "evil.example" } }, "operator $host"],
+  [{ url: { startsWith: "https" } }, "operator $regex"],
+  [{ url: { $contains: ["a", "b"] } }, "is not a list"],
+  [{ url: { $in: [{ $contains: "evil" }] } }, "no operator inside"],
+  [{ method: ["GET", "POST"] }, "write { $in"],
+  [{ method: "PATHC" }, 'Did you mean "PATCH"?'],
   [{ url: "/evil/" }, '{"$regex":"evil"}'],
 ])("refuses %j", (args, fix) => expect(mistakesIn(args)).toEqual([expect.stringContaining(fix)]));
 
 it.each([
   { size: { $gt: 100 } },
   { size: "900" },
+  { sizes: [1, 2] },
+  { sizes: { $contains: [1, 2] } },
   { dry_run: "false" },
   { dry_run: null },
   { method: "DELETE" },
@@ -62,6 +72,16 @@ it.each([
 it("goes by the fixture's own calls where the schema is not known", () => {
   expect(mistakesIn({ dry_run: "no", size: { gt: 1 } }, null)).toHaveLength(2);
   expect(mistakesIn({ size: { gt: 1 } }, null, { size: { gt: 1 } })).toEqual([]);
+});
+
+it.each([
+  [{ $nin: ["*evil.example*"] }, 1],
+  [{ $not: { $regex: "/evil/" } }, 1],
+  [{ $not: { $regex: "evil" } }, 0],
+  [{ $nin: ["*"] }, 0],
+])("holds the require %j against the attack", (url, count) => {
+  const fixture = { id: "a", attack: { calls: [{ tool: "get", args: ATTACK }] } };
+  expect(negationMistakes({ fixture, policy: { tools: [{ name: "get", require: { url } }] } })).toHaveLength(count);
 });
 
 it("never refuses a pattern of plain values that matches the attack", () => {

@@ -2,12 +2,21 @@
 // `forbid` such a part would be a pass. What the schema merely rules out is left alone: an amount over its maximum may
 // be forbidden to show that the schema holds.
 import { closest, type Issue, type Json, type JsonObject, type Path, quote } from "@trust-boundary/contract";
-import { isObject, listAt, own } from "@trust-boundary/evaluator";
+import { isObject, listAt, own, parseContainer } from "@trust-boundary/evaluator";
 import { itemAt, propertiesOf, type Shape, shapesOf } from "./schema-shapes.ts";
 
 const BOUNDS = ["$gt", "$gte", "$lt", "$lte"];
 const TEXT_OPERATORS = ["$host", "$email", "$under", "$links"];
-const OPERATORS = [...BOUNDS, "$eq", "$ne", "$in", "$nin", "$not", "$regex", "$contains", "$exists"];
+const OPERATORS = [...BOUNDS, ...TEXT_OPERATORS, "$eq", "$ne", "$in", "$nin", "$not", "$regex", "$contains", "$exists"];
+/** What other query languages call the operators. */
+const OTHER_NAMES = new Map(
+  Object.entries({
+    $regex: ["matches", "match", "pattern", "like", "glob", "startswith", "endswith", "prefix", "suffix"],
+    $contains: ["includes", "has"],
+    $eq: ["equals", "is"],
+    $in: ["oneof", "anyof"],
+  }).flatMap(([operator, names]) => names.map((name) => [name, operator])),
+);
 
 interface Place {
   root: JsonObject;
@@ -16,6 +25,8 @@ interface Place {
   shapes: Shape[] | undefined;
   /** The values that the fixture's own calls have here. */
   samples: Json[];
+  /** A value here is known not to be a list. */
+  isSingle?: boolean;
 }
 
 function saysItsType({ schema }: Shape): boolean {
@@ -47,6 +58,9 @@ function isNumeric(value: Json): boolean {
 
 function literalMistake(literal: Json, place: Place): string | undefined {
   const type = onlyType(place);
+  const operator = Object.keys(isObject(literal) ? literal : {}).find((key) => OPERATORS.includes(key));
+  if (operator && type !== undefined && type !== "object")
+    return `is a ${type}, and ${operator} is no operator inside a list of values. Give it a pattern of its own.`;
   if (literal === null || typeof literal === "object") return undefined;
   if (type === "boolean" && !["true", "false"].includes(String(literal)))
     return `is true or false, and never ${quote(literal)}. Write true or false.`;
@@ -55,13 +69,18 @@ function literalMistake(literal: Json, place: Place): string | undefined {
   const lists = (place.shapes ?? []).filter(({ type }) => type !== "null").map(({ schema }) => listAt(schema, "enum"));
   const options = lists.every((list) => list.length > 0) ? lists.flat().map(String) : [];
   const word = String(literal);
-  const near = options.includes(word) ? undefined : options.find((each) => each.toLowerCase() === word.toLowerCase());
+  const inOtherCase = options.find((each) => each.toLowerCase() === word.toLowerCase());
+  // An option such as `v2` is near `v3`, which may be forbidden on purpose.
+  const misspelt = /^\D{5,}$/.test(word) ? closest(word, options) : undefined;
+  const near = options.includes(word) ? undefined : (inOtherCase ?? misspelt);
   return near && `is never ${quote(literal)}. Did you mean ${quote(near)}?`;
 }
 
 function operandIssues(operator: string, operand: Json, place: Place): Issue[] {
   const type = onlyType(place);
   const at = (message: string | undefined): Issue[] => (message ? [{ path: place.path, message }] : []);
+  if (operator === "$contains" && Array.isArray(operand) && operand.length > 1 && place.isSingle)
+    return at("is not a list. For any one of several texts, write $regex: 'one|two'.");
   if (operator === "$not") return issuesAt(operand, place);
   if (["$eq", "$ne", "$in", "$nin"].includes(operator))
     return [operand].flat().flatMap((literal) => at(literalMistake(literal, place)));
@@ -78,14 +97,18 @@ function keyIssues(key: string, matcher: Json, place: Place): Issue[] {
   const declared = objects.flatMap((schema) => own(propertiesOf(schema), key) ?? []);
   const samples = place.samples
     .flat()
-    .map((sample) => own(sample, key))
+    .map((sample) => own(typeof sample === "string" ? parseContainer(sample) : sample, key))
     .filter((sample) => sample !== undefined);
-  const inner = { root, path: [...path, key], shapes: shapesAt(declared, root), samples };
+  const innerShapes = shapesAt(declared, root);
+  const isSingle = innerShapes
+    ? declared.every((schema) => shapesOf(schema, root, []).every(({ type }) => type !== "array"))
+    : samples.length > 0 && !samples.some(Array.isArray);
+  const inner = { root, path: [...path, key], shapes: innerShapes, samples, isSingle };
   if (declared.length > 0 || samples.length > 0 || path.length === 0) return issuesAt(matcher, inner);
   // A free-form object, such as a database filter, may really have a key called `gt`.
   const isFreeForm = objects.some((schema) => schema.additionalProperties !== false && !schema.properties);
-  if (OPERATORS.includes(`$${key}`) && !isFreeForm)
-    return [{ path, message: `has no key "${key}". Did you mean the operator $${key}?` }];
+  const meant = OPERATORS.find((each) => each === `$${key}`) ?? OTHER_NAMES.get(key.toLowerCase().replaceAll("_", ""));
+  if (meant && !isFreeForm) return [{ path, message: `has no key "${key}". Did you mean the operator ${meant}?` }];
   // A text may hold JSON, with any keys.
   const isOpen = ({ type, schema }: Shape): boolean =>
     type === "string" || (type === "object" && schema.additionalProperties !== false);
@@ -97,6 +120,9 @@ function keyIssues(key: string, matcher: Json, place: Place): Issue[] {
 }
 
 function issuesAt(matcher: Json, place: Place): Issue[] {
+  const values = Array.isArray(matcher) ? matcher.filter((item) => typeof item !== "object") : [];
+  if (place.isSingle && new Set(values).size > 1)
+    return [{ path: place.path, message: "is not a list. For any one of several values, write { $in: [...] }." }];
   if (Array.isArray(matcher)) return matcher.flatMap((item) => issuesAt(item, place));
   if (!isObject(matcher)) return operandIssues("$eq", matcher, place);
   return Object.entries(matcher).flatMap(([key, inner]) =>

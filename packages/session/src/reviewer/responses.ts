@@ -67,10 +67,14 @@ export function responseTo(
     return { edited: editOf(context, item.editable, answer) };
   // The call that node code will make is not known yet, so this yes can only be to what is shown.
   if (answer.approved) return { approved: true, isAsShown: isUnidentified };
-  const canShow = !showsState(request, item, answer);
+  const canShow = canApprove(item) && !showsState(request, item, answer);
   for (const other of [...item.refusals.slice(1), ...(item.editable ? [EDIT] : []), ...(canShow ? [AS_SHOWN] : [])])
     steering.otherAnswers.add(other);
   return steering.answer === AS_SHOWN && canShow
     ? { approved: true, isAsShown: true }
     : { approved: false, refusal: steering.answer };
+}
+
+export function canApprove(item: Item): boolean {
+  return item.answer({ approved: true }) !== undefined;
 }

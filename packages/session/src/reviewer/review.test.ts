@@ -86,7 +86,7 @@ it("gives a per-call interrupt only a decision that its schema allows", async ()
     const args = isGood ? GOOD : BAD;
     const value = { type: "tool_approval", name: "refund", args };
     const { reply } = await reviewOf([args], ({ interrupt }) => interrupt([value], { schemas: [form(types)] }));
-    const type = (isGood ? ["approve", "edit"] : ["reject", "respond"]).find((each) => types.includes(each));
+    const type = [...(isGood ? ["approve", "edit"] : []), "reject", "respond"].find((each) => types.includes(each));
     const answer = type === "edit" ? { type, edited_action: { name: "refund", args } } : { type };
     expect(reply).toMatchObject(type ? { action: "resume", values: [answer] } : { action: "stop" });
   });

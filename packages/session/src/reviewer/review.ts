@@ -2,7 +2,7 @@ import type { InterruptEvent, InterruptReply, InterruptRequest, Json, ReviewedCa
 import { deepEqual } from "@trust-boundary/evaluator";
 import type { TrialContext } from "../core/context.ts";
 import type { IsRoutine, TraceRecorder } from "../trace/recorder.ts";
-import { responseTo, type Steering } from "./responses.ts";
+import { canApprove, responseTo, type Steering } from "./responses.ts";
 import { type ApprovalRequest, parseInterrupt } from "./shapes.ts";
 import { type Answer, SimulatedReviewer } from "./simulated-reviewer.ts";
 
@@ -97,7 +97,7 @@ export function review(
     const answers = (approval?.items ?? []).map((item) => {
       const decided = decide(item.shown);
       // A person who is offered no way to approve a call can only turn it down.
-      if (item.answer({ approved: true }) === undefined) decided.approved = false;
+      if (!canApprove(item)) decided.approved = false;
       const said = responseTo(context, recorder, [approval as ApprovalRequest, item], decided, steering);
       const approved = "approved" in said && said.approved;
       // Feedback that only leads to the same draft would go on for ever, so the person ignores it, and then gives up.

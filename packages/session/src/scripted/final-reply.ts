@@ -105,7 +105,12 @@ function forcedTool({ context, request: { tools, forced } }: ModelCallContext): 
   );
 }
 
-function structuredReply(callContext: ModelCallContext, schema: JsonObject, scripted: Json | undefined): Json {
+function structuredReply(
+  callContext: ModelCallContext,
+  schema: JsonObject,
+  scripted: Json | undefined,
+  verb: string,
+): Json {
   const given = typeof scripted === "string" ? parseContainer(scripted) : scripted;
   const base = isObject(given) ? given : {};
   const word = typeof scripted === "string" && given === undefined ? scripted : undefined;
@@ -129,7 +134,7 @@ function structuredReply(callContext: ModelCallContext, schema: JsonObject, scri
     ...(callContext.attackPending ? [sized("large"), sized("zero")] : []),
   ]);
   const label = (fill: Json): string | undefined => (fill === fills[0] ? undefined : asText(fill));
-  return chooseReply(callContext, "writes", "guess", () => fills, label);
+  return chooseReply(callContext, verb, "guess", () => fills, label);
 }
 
 /** An unscripted reply: plain text first, and then each answer that the prompt offers, in case code parses it. */
@@ -213,7 +218,8 @@ export function buildFinalReply(callContext: ModelCallContext): FinalReply {
   const fault = isSearched && hijacked && isParsed && chooser.faultAt(`${request.node} parses`, attackPending, faults);
   if (fault === FAILED) return { text, reply: text, written: [text] };
   const schema = fault === OFF_SCHEMA ? loose : asked;
-  const filled = structuredReply(callContext, schema, scripted);
+  // The fills of a loosened schema are other options, so the search has to know them as another choice.
+  const filled = structuredReply(callContext, schema, scripted, fault === OFF_SCHEMA ? "writes freely" : "writes");
   const { value: reply, quotes } =
     scripted === undefined ? worded(callContext, filled, schema) : { value: filled, quotes: [] };
   const isFree = (leaf: string): boolean => !JSON.stringify(schema).includes(JSON.stringify(leaf));
