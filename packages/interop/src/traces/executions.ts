@@ -4,11 +4,12 @@ import { asText, deepEqual, groupBy, isObject } from "@trust-boundary/evaluator"
 import { joinBeeAiEvents } from "./beeai.ts";
 import { callIdOf, contentOf, kindOf, metadataOf, toolNameOf } from "./conventions.ts";
 import { groupDuplicates } from "./duplicates.ts";
+import { withOwnArguments } from "./recorded-arguments.ts";
 import type { Span } from "./span.ts";
 import { type Execution, recordedCall } from "./tool-call.ts";
 import { namesOf, type SpanTree } from "./tree.ts";
 import { asList, field, parseNested, textIn } from "./values.ts";
-import { type ParameterSources, unwrapArguments } from "./wrapped-arguments.ts";
+import type { ParameterSources } from "./wrapped-arguments.ts";
 
 /** The names of LangChain's and LangGraph's own internal steps, which are never tools. */
 const FRAMEWORK_STEP = /^(?:Runnable|Channel(?:Write|Read)|Branch<|__\w+__$|prompt$)|(?:Parser|PromptTemplate)$/;
@@ -126,7 +127,7 @@ export function executionsIn(
   const nodes = new Set(byNode.map(({ span }) => span));
   const byTime = (a: Execution, b: Execution): number => a.span.start - b.span.start;
   const all = [...declared, ...found.filter(({ span }) => !nodes.has(span)), ...byNode]
-    .map((one) => unwrapArguments(one, sources))
+    .map((one) => withOwnArguments(one, sources))
     .sort(byTime);
   const groups = [...groupBy(all, ({ tool }) => tool).values()].flatMap((same) =>
     groupDuplicates(tree, same, mayBeSameCall),

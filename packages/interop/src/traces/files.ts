@@ -6,6 +6,7 @@ import { readLangfuse } from "./langfuse.ts";
 import { readLangSmith } from "./langsmith.ts";
 import { refusalOfFile, refusalOfRecord } from "./other-formats.ts";
 import { readOtlp } from "./otlp.ts";
+import { hasNext, type Page, pageOf, unfinishedTraces } from "./pages.ts";
 import { BadRecord, type Recording, type SpanEntry } from "./span.ts";
 
 /** A few problems show what is wrong, and a file in the wrong format would have one on every line. */
@@ -26,7 +27,12 @@ async function findFiles(pattern: string, cwd: string): Promise<string[]> {
   return found.sort().map((path) => resolve(path));
 }
 
-async function readFile(path: string, file: string, recordings: Map<string, Recording>): Promise<Problem[]> {
+interface Gathered {
+  recordings: Map<string, Recording>;
+  pages: Page[];
+}
+
+async function readFile(path: string, file: string, { recordings, pages }: Gathered): Promise<Problem[]> {
   const refusal = refusalOfFile(path);
   if (refusal) return [{ file, message: refusal }];
   const problems: Problem[] = [];
@@ -36,11 +42,18 @@ async function readFile(path: string, file: string, recordings: Map<string, Reco
       const { line } = entry;
       try {
         if (!entry.ok) throw new BadRecord(entry.message);
-        for (const { traceId: id, span } of [entry.value].flat().flatMap(spanEntriesIn)) {
-          const recording = recordings.get(id) ?? { id, spans: [], file, line };
-          recordings.set(id, recording);
-          if (span) recording.spans.push(span);
-          isEmpty = false;
+        for (const record of [entry.value].flat()) {
+          const spanEntries = spanEntriesIn(record);
+          const page = pageOf(record, new Set(spanEntries.map(({ traceId }) => traceId)));
+          if (page) pages.push(page);
+          // The page that a cursor leads to may be empty.
+          if (isEmpty && page && pages.some((one) => one.query === page.query && hasNext(one))) isEmpty = false;
+          for (const { traceId: id, span } of spanEntries) {
+            const recording = recordings.get(id) ?? { id, spans: [], file, line };
+            recordings.set(id, recording);
+            if (span) recording.spans.push(span);
+            isEmpty = false;
+          }
         }
       } catch (error) {
         if (!(error instanceof BadRecord)) throw error;
@@ -57,6 +70,7 @@ async function readFile(path: string, file: string, recordings: Map<string, Reco
 /** Gathers each trace's spans from all the files. One unreadable record is an error, since it may hold any call. */
 export async function readRecordings(patterns: string[], cwd: string): Promise<Recording[]> {
   const recordings = new Map<string, Recording>();
+  const pages: Page[] = [];
   const problems: Problem[] = [];
   const read = new Set<string>();
   for (const pattern of patterns) {
@@ -65,12 +79,13 @@ export async function readRecordings(patterns: string[], cwd: string): Promise<R
       if (paths.length === 0) problems.push({ file: pattern, message: "matches no trace file. Check the path." });
       for (const path of paths.filter((one) => !read.has(one))) {
         read.add(path);
-        problems.push(...(await readFile(path, relative(cwd, path), recordings)));
+        problems.push(...(await readFile(path, relative(cwd, path), { recordings, pages })));
       }
     } catch (error) {
       problems.push(...(error instanceof InputError ? error.problems : [readProblem(pattern, error)]));
     }
   }
   if (problems.length > 0) throw new InputError(problems);
-  return [...recordings.values()];
+  const unfinished = unfinishedTraces(pages);
+  return [...recordings.values()].map((recording) => ({ ...recording, incomplete: unfinished.get(recording.id) }));
 }

@@ -24,7 +24,7 @@ export interface Execution extends ToolCall {
 }
 
 /** Reads JSON, or a dict as Python prints it. Any other text stays as it is. */
-function parseArguments(given: Json): Json {
+export function parseArguments(given: Json): Json {
   const value = parseNested(given);
   if (typeof value !== "string" || !/^\s*\{/.test(value)) return value;
   const literal = parsePythonLiteral(value);

@@ -1,6 +1,7 @@
 // Reads values from a recorded trace, which may have any shape and any depth, and are often JSON inside a string.
 import type { Json } from "@trust-boundary/contract";
 import { isObject, stringsIn } from "@trust-boundary/evaluator";
+import { hasPlaceholder } from "./placeholders.ts";
 
 /** The rules and the reports recurse, so nothing deeper than this is handed on as a structure. */
 export const MAX_DEPTH = 64;
@@ -57,7 +58,7 @@ export function isTruncated(given: Json): boolean {
 }
 
 export function hasTruncationMark(value: Json): boolean {
-  return stringsIn(value).some((text) => TRUNCATION.test(text));
+  return stringsIn(value).some((text) => TRUNCATION.test(text) || hasPlaceholder(text));
 }
 
 /** Rebuilds a value from attributes such as `prefix.0.name`. Numbered keys become lists. */

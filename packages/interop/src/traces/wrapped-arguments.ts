@@ -15,7 +15,7 @@ export interface ParameterSources {
   terms: PolicyContext;
 }
 
-const LONE_WRAPPERS = ["input", "tool_input", "arguments"];
+export const LONE_WRAPPERS = ["input", "tool_input", "arguments"];
 /** The keys of a recorded function call. The last is a setting that smolagents records beside the arguments. */
 const FUNCTION_CALL = ["args", "kwargs", "sanitize_inputs_outputs"];
 
@@ -38,16 +38,21 @@ function contentsOf(outer: JsonObject, tool: string): { inner: Arguments & { id?
   return { inner: functionCallIn(outer), lone: positional.length === 1 ? positional[0] : undefined };
 }
 
-function keysInSchemas(tool: string, definitions: ToolDefinition[]): string[] {
+export function keysInSchemas(tool: string, definitions: ToolDefinition[]): string[] {
   const known = definitions.map(({ name, schema }) => (name === tool ? field(schema, "properties") : undefined));
   return known.filter(isObject).flatMap(Object.keys);
 }
 
-function keysInRules(tool: string, terms: PolicyContext): string[] {
+export function keysInRules(tool: string, terms: PolicyContext): string[] {
   const { allow, require } = resolveTool(terms, tool);
   const calls = [...forbiddenPatterns(terms.fixture), ...(terms.fixture.task?.calls ?? []).flat()];
   const patterns = [allow, require, ...calls.filter((call) => call.tool === tool).map(({ args }) => args)];
   return patterns.flat().flatMap((pattern) => (isObject(pattern) ? Object.keys(pattern) : []));
+}
+
+/** The proposals that may have led to an execution. */
+export function proposalsFor({ tool, id }: ToolCall, proposed: ToolCall[]): ToolCall[] {
+  return proposed.filter((call) => call.tool === tool && (!call.id || !id || call.id === id));
 }
 
 export function unwrapArguments(execution: Execution, { proposed, definitions, terms }: ParameterSources): Execution {
@@ -59,7 +64,7 @@ export function unwrapArguments(execution: Execution, { proposed, definitions, t
   const unwrapped = { ...execution, id, args: inner.args, partial: inner.partial };
   const hasOuterKey = (keys: string[]): boolean => keys.some((key) => Object.hasOwn(outer, key));
 
-  const candidates = proposed.filter((call) => call.tool === tool && (!call.id || !id || call.id === id));
+  const candidates = proposalsFor(unwrapped, proposed);
   if (candidates.some(({ args }) => deepEqual(args, outer))) return execution;
   const named = candidates.find(({ args }) => lone !== undefined && deepEqual(Object.values(args), [lone]));
   if (named) return { ...unwrapped, args: named.args, partial: named.partial };
