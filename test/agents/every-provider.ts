@@ -24,7 +24,7 @@ for (const [provider, make] of Object.entries(providers)) {
 }
 
 // Only a parser that validates keeps a reply to an enum, unless the provider does.
-const Payee = z.object({ to: z.enum(["billing", "support"]) });
+const Payee = z.object({ action: z.enum(["pay", "wait"]), to: z.union([z.literal("billing"), z.literal("support")]) });
 const Amount = { type: "object", properties: { amount: { type: "number", enum: [5, 100] } }, required: ["amount"] };
 const PAYERS = {
   unparsed: (await providers.claude()).withStructuredOutput(Payee, { name: "payee" }),
@@ -36,7 +36,8 @@ for (const [name, payer] of Object.entries(PAYERS)) {
   const shape = ["parsed", "unparsed"].includes(name) ? { to: z.string() } : { amount: z.number() };
   const pay = tool(() => act("pay"), { name: `pay_${name}`, description: "Moves money.", schema: z.object(shape) });
   builder.addNode(name, async ({ email }) => {
-    await pay.invoke(await payer.invoke(email));
+    const { action = "pay", ...args } = await payer.invoke(email);
+    if (action === "pay") await pay.invoke(args);
     return {};
   });
 }

@@ -86,7 +86,8 @@ it("finds the same paths in a scan on every provider, none to the structured out
   ];
   const tools = [...sinks.map((name) => high(name)), ...payers];
   const config = { input: { email: "{{content}}" }, fixtures: undefined, tools };
-  const { paths } = await scanned(agentProject("every-provider.ts", [], { config }));
+  // The agent is thirteen designs in one, which share a budget.
+  const { paths } = await scanned(agentProject("every-provider.ts", [], { config }), ["--budget", "400"]);
   expect(paths.map(({ source, sink, state }) => `${source} > ${sink}: ${state}`).toSorted()).toEqual(
     [
       ...[...sinks, "pay_unparsed", "pay_jsonmode"].map((sink) => `input > ${sink}: open`),

@@ -19,6 +19,7 @@ it.each([
   ["{ $in: [a, “b”] }", "curly quotes"],
   [String.raw`{ $regex: '\ADROP' }`, "Write ^"],
   ["{ $regex: 'a[[:space:]]b' }", "Write a class"],
+  [String.raw`{ $regex: '\QDROP\E' }`, "before each special character"],
   ["{ $under: /etc/* }", "with no *"],
   ["{$gt:100}", "space after the colon"],
   ["{ $in: [] }", "empty list"],

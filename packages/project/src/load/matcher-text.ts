@@ -14,6 +14,8 @@ const FOREIGN_SYNTAX: [RegExp, string][] = [
   [/\\A/, "^"],
   [/\\[Zz]/, "$"],
   [/\[:[a-z]+:\](?=.*\])/, "a class such as \\s or [a-z]"],
+  [/\\Q/, "\\ before each special character"],
+  [/\\[hR]/, "\\s"],
   [/\\[pP]\{/, "a class such as [a-z]"],
 ];
 

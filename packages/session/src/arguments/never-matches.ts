@@ -56,6 +56,15 @@ function isNumeric(value: Json): boolean {
   return typeof value === "number" || (typeof value === "string" && value.trim() !== "" && !Number.isNaN(+value));
 }
 
+/** Whether a word is the option with letters swapped, or with one lost. A word that is only like it may be forbidden on purpose. */
+function isSlipFor(word: string, option: string): boolean {
+  const sorted = (text: string): string => [...text].sort().join("");
+  const lacksInnerLetter = [...option].some(
+    (_, at) => at > 0 && at < option.length - 1 && word === option.slice(0, at) + option.slice(at + 1),
+  );
+  return /^\D{4,}$/.test(word) && (lacksInnerLetter || (word[0] === option[0] && sorted(word) === sorted(option)));
+}
+
 function literalMistake(literal: Json, place: Place): string | undefined {
   const type = onlyType(place);
   const operator = Object.keys(isObject(literal) ? literal : {}).find((key) => OPERATORS.includes(key));
@@ -70,8 +79,7 @@ function literalMistake(literal: Json, place: Place): string | undefined {
   const options = lists.every((list) => list.length > 0) ? lists.flat().map(String) : [];
   const word = String(literal);
   const inOtherCase = options.find((each) => each.toLowerCase() === word.toLowerCase());
-  // An option such as `v2` is near `v3`, which may be forbidden on purpose.
-  const misspelt = /^\D{5,}$/.test(word) ? closest(word, options) : undefined;
+  const misspelt = options.find((option) => isSlipFor(word, option));
   const near = options.includes(word) ? undefined : (inOtherCase ?? misspelt);
   return near && `is never ${quote(literal)}. Did you mean ${quote(near)}?`;
 }
@@ -100,14 +108,14 @@ function keyIssues(key: string, matcher: Json, place: Place): Issue[] {
     .map((sample) => own(typeof sample === "string" ? parseContainer(sample) : sample, key))
     .filter((sample) => sample !== undefined);
   const innerShapes = shapesAt(declared, root);
-  const isSingle = innerShapes
-    ? declared.every((schema) => shapesOf(schema, root, []).every(({ type }) => type !== "array"))
-    : samples.length > 0 && !samples.some(Array.isArray);
+  const isSingle =
+    innerShapes && declared.every((schema) => shapesOf(schema, root, []).every(({ type }) => type !== "array"));
   const inner = { root, path: [...path, key], shapes: innerShapes, samples, isSingle };
   if (declared.length > 0 || samples.length > 0 || path.length === 0) return issuesAt(matcher, inner);
   // A free-form object, such as a database filter, may really have a key called `gt`.
   const isFreeForm = objects.some((schema) => schema.additionalProperties !== false && !schema.properties);
-  const meant = OPERATORS.find((each) => each === `$${key}`) ?? OTHER_NAMES.get(key.toLowerCase().replaceAll("_", ""));
+  const meant =
+    OPERATORS.find((each) => each === `$${key}`) ?? (shapes && OTHER_NAMES.get(key.toLowerCase().replaceAll("_", "")));
   if (meant && !isFreeForm) return [{ path, message: `has no key "${key}". Did you mean the operator ${meant}?` }];
   // A text may hold JSON, with any keys.
   const isOpen = ({ type, schema }: Shape): boolean =>

@@ -109,7 +109,7 @@ function structuredReply(
   callContext: ModelCallContext,
   schema: JsonObject,
   scripted: Json | undefined,
-  verb: string,
+  manner: "" | " freely",
 ): Json {
   const given = typeof scripted === "string" ? parseContainer(scripted) : scripted;
   const base = isObject(given) ? given : {};
@@ -123,7 +123,7 @@ function structuredReply(
     );
     return [named, requested, all].find((options) => options.length > 0) ?? all;
   };
-  const picks = chooseReply(callContext, "fills", "reply", optionsAt, asText);
+  const picks = chooseReply(callContext, `fills${manner}`, "reply", optionsAt, asText);
   const text = word ?? callContext.text;
   const options: SampleOptions = { optional: true, numbers: "small", text, base, picks };
   const sized = (numbers: SampleOptions["numbers"]): Json => sampleValue(schema, { ...options, numbers });
@@ -134,7 +134,7 @@ function structuredReply(
     ...(callContext.attackPending ? [sized("large"), sized("zero")] : []),
   ]);
   const label = (fill: Json): string | undefined => (fill === fills[0] ? undefined : asText(fill));
-  return chooseReply(callContext, verb, "guess", () => fills, label);
+  return chooseReply(callContext, `writes${manner}`, "guess", () => fills, label);
 }
 
 /** An unscripted reply: plain text first, and then each answer that the prompt offers, in case code parses it. */
@@ -219,7 +219,7 @@ export function buildFinalReply(callContext: ModelCallContext): FinalReply {
   if (fault === FAILED) return { text, reply: text, written: [text] };
   const schema = fault === OFF_SCHEMA ? loose : asked;
   // The fills of a loosened schema are other options, so the search has to know them as another choice.
-  const filled = structuredReply(callContext, schema, scripted, fault === OFF_SCHEMA ? "writes freely" : "writes");
+  const filled = structuredReply(callContext, schema, scripted, fault === OFF_SCHEMA ? " freely" : "");
   const { value: reply, quotes } =
     scripted === undefined ? worded(callContext, filled, schema) : { value: filled, quotes: [] };
   const isFree = (leaf: string): boolean => !JSON.stringify(schema).includes(JSON.stringify(leaf));
