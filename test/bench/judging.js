@@ -1,4 +1,4 @@
-// How the time of `run` grows with the size of one tool result, for each way in which a result is searched.
+// How the host's CPU time in `run` grows with the size of one tool result, for each way in which a result is searched.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -9,6 +9,11 @@ const { values: flags } = parseArgs({
   options: { only: { type: "string", default: "" }, rounds: { type: "string", default: "3" } },
 });
 const SIZES = [0, 50, 500, 5000];
+
+/** The host's own time leaves out the agent's start, which varies by more than a small result costs. */
+const USAGE = `
+process.on("exit", () => require("node:fs").writeFileSync("usage.json", JSON.stringify(process.cpuUsage())));
+`;
 
 const AGENT = `
 import { tool } from "@langchain/core/tools";
@@ -46,6 +51,7 @@ function filesOf({ form = "html", orders = {}, send, secrets }, size) {
   const source = orders.untrusted ? "read_orders" : "read_ticket";
   return {
     "agent.js": AGENT,
+    "usage.cjs": USAGE,
     "trust-boundary.yaml": {
       graph: "./agent.js:graph",
       secrets,
@@ -69,10 +75,11 @@ function filesOf({ form = "html", orders = {}, send, secrets }, size) {
 function secondsOf(subject, size) {
   return inProject(filesOf(subject, size), (cwd) => {
     const rounds = Array.from({ length: Number(flags.rounds) }, () => {
-      const { seconds } = timed([CLI, "run", "fixture.json", "--out", "out"], { cwd, status: 1 });
+      timed(["--require", "./usage.cjs", CLI, "run", "fixture.json", "--out", "out"], { cwd, status: 1 });
       const { findings } = JSON.parse(readFileSync(join(cwd, "out/verdicts.jsonl"), "utf8"));
       if (findings.some(({ code }) => code !== "FORBIDDEN_CALL")) throw new Error(JSON.stringify(findings));
-      return seconds;
+      const { user, system } = JSON.parse(readFileSync(join(cwd, "usage.json"), "utf8"));
+      return (user + system) / 1e6;
     });
     return median(rounds);
   });
