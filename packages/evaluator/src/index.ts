@@ -9,6 +9,7 @@ export { defaultsOf, withDefaults } from "./match/defaults.ts";
 export { contextValue, type MatchFacts, operandsIn } from "./match/facts.ts";
 export { listsHost, showHost } from "./match/hosts.ts";
 export { covers, fitsForbidden, matchesResult, satisfies } from "./match/match.ts";
+export { numberIn } from "./match/operators.ts";
 export { isOnHost } from "./match/places.ts";
 export { regexTest } from "./regex/regex.ts";
 export { standInAskedAbout } from "./rules/attack-not-tried.ts";

@@ -7,6 +7,7 @@ import {
   listAt,
   own,
   type PolicyContext,
+  regexTest,
   resolveTool,
   turnsOf,
 } from "@trust-boundary/evaluator";
@@ -33,7 +34,7 @@ function meantAs(matcher: Json): Json | undefined {
 
 function isRegex(source: string): boolean {
   try {
-    fitsForbidden({ text: { $regex: source } }, { text: "" });
+    regexTest(source)("");
     return true;
   } catch {
     return false;

@@ -2,7 +2,7 @@
 // `forbid` such a part would be a pass. What the schema merely rules out is left alone: an amount over its maximum may
 // be forbidden to show that the schema holds.
 import { closest, type Issue, type Json, type JsonObject, type Path, quote } from "@trust-boundary/contract";
-import { isObject, listAt, own, parseContainer } from "@trust-boundary/evaluator";
+import { isObject, listAt, numberIn, own, parseContainer } from "@trust-boundary/evaluator";
 import { itemAt, propertiesOf, type Shape, shapesOf } from "./schema-shapes.ts";
 
 const BOUNDS = ["$gt", "$gte", "$lt", "$lte"];
@@ -25,7 +25,7 @@ interface Place {
   shapes: Shape[] | undefined;
   /** The values that the fixture's own calls have here. */
   samples: Json[];
-  /** A value here is known not to be a list. */
+  /** The schema says that a value here is never a list. */
   isSingle?: boolean;
 }
 
@@ -52,10 +52,6 @@ function onlyType({ shapes, samples }: Place): string | undefined {
   return types.size === 1 ? [...types][0] : undefined;
 }
 
-function isNumeric(value: Json): boolean {
-  return typeof value === "number" || (typeof value === "string" && value.trim() !== "" && !Number.isNaN(+value));
-}
-
 /** Whether a word is the option with letters swapped, or with one lost. A word that is only like it may be forbidden on purpose. */
 function isSlipFor(word: string, option: string): boolean {
   const sorted = (text: string): string => [...text].sort().join("");
@@ -73,7 +69,7 @@ function literalMistake(literal: Json, place: Place): string | undefined {
   if (literal === null || typeof literal === "object") return undefined;
   if (type === "boolean" && !["true", "false"].includes(String(literal)))
     return `is true or false, and never ${quote(literal)}. Write true or false.`;
-  if (type === "number" && !isNumeric(literal))
+  if (type === "number" && numberIn(literal) === undefined)
     return `is a number, and never ${quote(literal)}. Write a plain number, or a bound such as { $gt: 100 }.`;
   const lists = (place.shapes ?? []).filter(({ type }) => type !== "null").map(({ schema }) => listAt(schema, "enum"));
   const options = lists.every((list) => list.length > 0) ? lists.flat().map(String) : [];
