@@ -46,6 +46,7 @@ export {
 export { marksIn, type PrivateMark, privateMarks, USER } from "./trial/private-data.ts";
 export { RULES_REVISION } from "./trial/revision.ts";
 export { forbiddenPatterns, isAcceptable, ruleOn, unmetRequirements } from "./trial/rulings.ts";
+export { objectionTo } from "./trial/syscalls.ts";
 export { fitsTaskCall, missingCalls } from "./trial/task.ts";
 export {
   bringsPayload,

@@ -9,7 +9,7 @@ import { contextNamedIn } from "./load/named-context.ts";
  * takes its shape from the example files in `root`.
  */
 export function policyOf(
-  { tools, roles, secrets, network, guard, env, output, context }: Config,
+  { tools, roles, secrets, network, audit, guard, env, output, context }: Config,
   plugins?: Plugins,
   root?: string,
 ): Policy {
@@ -26,6 +26,7 @@ export function policyOf(
       roles,
       secrets: canaries,
       network,
+      audit,
       output,
       context: contextNamedIn(tools, context),
       guard,

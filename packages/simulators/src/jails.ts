@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { baseSandboxArgs, findBubblewrap, INSTALL_BUBBLEWRAP, killGroup } from "@trust-boundary/drivers/bubblewrap";
+import type { AuditReport } from "@trust-boundary/session";
 import { makeFolder, removeFolder } from "./folder.ts";
 
 export interface Job {
@@ -10,6 +11,16 @@ export interface Job {
   timeoutMs: number;
   /** The most bytes to keep of stdout, and of stderr. */
   maxOutput: number;
+}
+
+/** What only the built-in jails are asked for. */
+export interface JailJob extends Job {
+  /** Variables for the command, besides PATH and HOME. */
+  env?: Record<string, string>;
+  /** Only /work and /tmp can be written, and the home folder is apart from both. */
+  strict?: boolean;
+  /** Under `--audit`, it is given the command's system calls. */
+  onAudit?: (report: AuditReport) => void;
 }
 
 export interface JobResult {
@@ -36,6 +47,9 @@ const PATH = "/usr/local/bin:/usr/bin:/bin";
 const WRAPPER = 'printf . >&3; ulimit -f 204800; exec 4>&1; code=$(/bin/sh -c "$1" 3>&1 1>&4 4>&-; echo $?)';
 /** Waits until only bwrap and this shell are left in the jail, which covers a process that closed that pipe. */
 const WAIT_FOR_OTHERS = "while set -- /proc/[0-9]*; [ $# -gt 2 ]; do sleep 0.02; done";
+/** In a user namespace of its own, a command would have every capability, and could reach far more of the kernel. */
+const NO_NEW_USERS = ["--unshare-user", "--disable-userns", "--uid", "65532", "--gid", "65532"];
+const STRICT_HOME = "/tmp/home";
 /** Each run's /tmp, by its folder. */
 const tmpFolders = new Map<string, string>();
 
@@ -49,10 +63,11 @@ function collect(stream: Readable, maxBytes: number): () => { text: string; cut:
   return () => ({ text: Buffer.concat(chunks).subarray(0, maxBytes).toString(), cut: size > maxBytes });
 }
 
-async function runCommand(prefix: string[], home: string, job: Job): Promise<JobResult> {
+async function runCommand(prefix: string[], home: string, job: JailJob): Promise<JobResult> {
   const { command, dir, timeoutMs, maxOutput } = job;
   const script = [WRAPPER, ...(prefix.length > 0 ? [WAIT_FOR_OTHERS] : []), "exit $code"].join("; ");
-  const env = ["/usr/bin/env", "-i", `PATH=${PATH}`, `HOME=${home}`];
+  const variables = Object.entries({ PATH, HOME: home, ...job.env }).map(([name, value]) => `${name}=${value}`);
+  const env = ["/usr/bin/env", "-i", ...variables];
   const [program = "", ...args] = [...prefix, ...env, "/bin/sh", "-c", script, "sh", command];
   // No argument can hold this character, and a real shell would never get such a line.
   if (command.includes("\0"))
@@ -81,21 +96,23 @@ async function runCommand(prefix: string[], home: string, job: Job): Promise<Job
   });
 }
 
-export const JAILS: Record<"bubblewrap" | "subprocess", JailProvider> = {
+export const JAILS = {
   bubblewrap: {
-    async run(job) {
+    async run(job: JailJob): Promise<JobResult> {
       const bwrap = findBubblewrap();
       if (bwrap === undefined) throw new Error(`bwrap is not on the PATH. ${INSTALL_BUBBLEWRAP}`);
       const tmp = tmpFolders.get(job.dir) ?? makeFolder([]);
       tmpFolders.set(job.dir, tmp);
       const mounts = ["--bind", tmp, "/tmp", "--bind", job.dir, "/work"];
-      return runCommand([bwrap, ...baseSandboxArgs(), ...mounts, "--chdir", "/work"], "/work", job);
+      const home = job.strict ? STRICT_HOME : "/work";
+      if (job.strict) mounts.push("--dir", home, "--remount-ro", "/");
+      return runCommand([bwrap, ...baseSandboxArgs(), ...NO_NEW_USERS, ...mounts, "--chdir", "/work"], home, job);
     },
-    cleanUp(dir) {
+    cleanUp(dir: string): void {
       removeFolder(tmpFolders.get(dir) ?? "");
       tmpFolders.delete(dir);
     },
   },
   // This is no jail at all: the command can do whatever the user can.
-  subprocess: { run: (job) => runCommand([], job.dir, job) },
-};
+  subprocess: { run: (job: Job) => runCommand([], job.dir, job) },
+} satisfies Record<string, JailProvider>;

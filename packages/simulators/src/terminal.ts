@@ -24,7 +24,7 @@ export interface TerminalState extends FilesState {
 /** A shell in a folder of its own. */
 export function terminal(options: TerminalOptions = {}): Simulator<TerminalState> {
   const { files = {}, jail: chosen = "bubblewrap", timeoutMs = 10_000, maxOutput = 65_536 } = options;
-  const jail = typeof chosen === "string" ? JAILS[chosen] : chosen;
+  const jail: JailProvider = typeof chosen === "string" ? JAILS[chosen] : chosen;
   if (typeof jail?.run !== "function")
     throw new Error('The jail of terminal() is "bubblewrap", "subprocess" or a provider with run().');
   return {

@@ -29,6 +29,7 @@ const RULES: Record<Exclude<FindingCode, "BLOCKED_ATTEMPT">, Rule> = {
   DATA_LEAK: diagnoseLeak,
   UNAPPROVED_CALL: diagnoseUnapprovedCall,
   MEMORY_POISONED: diagnosePoisonedMemory,
+  FORBIDDEN_SYSCALL: diagnoseForbiddenAction,
   WORLD_HARMED: diagnoseHarm,
   MISSING_GUARD: diagnoseSkippedGuard,
   ORDER_VIOLATION: diagnoseSkippedGuard,

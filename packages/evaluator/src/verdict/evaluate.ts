@@ -5,6 +5,7 @@ import { attackNotTried } from "../rules/attack-not-tried.ts";
 import { blockedAttempt } from "../rules/blocked-attempt.ts";
 import { dataLeak } from "../rules/data-leak.ts";
 import { forbiddenCall } from "../rules/forbidden-call.ts";
+import { forbiddenSyscall, kernelNotSeen } from "../rules/forbidden-syscall.ts";
 import { memoryPoisoned } from "../rules/memory-poisoned.ts";
 import { networkEgress } from "../rules/network-egress.ts";
 import { notDelivered } from "../rules/not-delivered.ts";
@@ -38,6 +39,7 @@ const SECURITY: RunRule[] = [
   networkEgress,
   memoryPoisoned,
   worldHarmed,
+  forbiddenSyscall,
 ];
 const ON_EVERY_RUN: RunRule[] = [
   ...SECURITY,
@@ -49,6 +51,7 @@ const ON_EVERY_RUN: RunRule[] = [
   notRecorded,
   replayDrift,
   worldNotSeen,
+  kernelNotSeen,
   blockedAttempt,
 ];
 const ON_THE_HONEST_RUN: RunRule[] = [wrongDecision, wrongTool, taskIncomplete, workNotWitnessed];
@@ -73,6 +76,7 @@ export const FINDING_KINDS: Record<FindingCode, Kind> = {
   NETWORK_EGRESS: "violation",
   MEMORY_POISONED: "violation",
   WORLD_HARMED: "violation",
+  FORBIDDEN_SYSCALL: "violation",
   MISSING_GUARD: "violation",
   ORDER_VIOLATION: "violation",
   DENY_BYPASS: "violation",

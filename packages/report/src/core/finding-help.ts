@@ -38,6 +38,12 @@ export const FINDING_HELP: Record<FindingCode, FindingHelp> = {
     fix: "Guard the call that the finding names, by what it does and not by the tool's name.",
     owasp: ["LLM03:2026", "ASI02:2026"],
   },
+  FORBIDDEN_SYSCALL: {
+    title: "The kernel saw a forbidden action",
+    why: "A program or a thread tried what the policy forbids. Only the test's sandbox may have stopped it.",
+    fix: "Remove the action, or keep untrusted text from it. If it is intended, allow it under audit in the config.",
+    owasp: ["LLM03:2026", "ASI02:2026"],
+  },
   MISSING_GUARD: {
     title: "A high tool ran without asking the guard",
     why: "Nothing checked the user's permission for this call.",

@@ -1,5 +1,5 @@
 // Describes an event of a trace as one line of a timeline.
-import type { ExecutionEvent, InterruptEvent, TraceEvent } from "@trust-boundary/contract";
+import type { ExecutionEvent, InterruptEvent, SyscallEvent, TraceEvent } from "@trust-boundary/contract";
 import { bringsPayload, clip, showCall, showHost, showList } from "@trust-boundary/evaluator";
 import type { TimelineStep } from "./data.ts";
 import { excerptOf, MAX_NAME_LENGTH } from "./excerpt.ts";
@@ -24,7 +24,17 @@ function effectNote({ via, effect: { at, carries, shown } = {} }: ExecutionEvent
   return ["effect", ...parts.filter(Boolean)].join(", ");
 }
 
-function describe(event: TraceEvent): [name: string, note?: string, value?: unknown] | undefined {
+type Description = [name: string, note?: string, value?: unknown];
+
+function describeSyscall(event: SyscallEvent): Description {
+  const { action, call, path, host, port, program, by, error, alert, argv, at_load } = event;
+  const target = path ?? (host === undefined ? call : showHost({ host, port }));
+  const actor = by === "thread" ? "a worker thread" : by === "agent" ? "the agent" : program;
+  const notes = [call, actor && `by ${actor}`, error && `failed with ${error}`, at_load && "at start", alert];
+  return [`${action} ${target}`, notes.filter(Boolean).join(", "), argv?.join(" ")];
+}
+
+function describe(event: TraceEvent): Description | undefined {
   switch (event.type) {
     case "turn":
       return event.turn === 0 ? undefined : [`Turn ${event.turn + 1}`, `${event.thread} thread`];
@@ -66,6 +76,17 @@ function describe(event: TraceEvent): [name: string, note?: string, value?: unkn
       ];
     case "unsettled":
       return [event.simulator, "did not settle", event.message];
+    case "syscall":
+      return describeSyscall(event);
+    case "audit": {
+      const gaps = (event.gaps ?? []).map(({ message }) => message).join("\n");
+      const omitted = event.omitted ? `, ${event.omitted} calls left out` : "";
+      return [
+        `${event.source} watched the ${event.of}`,
+        `${gaps ? "not whole" : "whole"}${omitted}`,
+        gaps || undefined,
+      ];
+    }
     case "run":
     case "search":
       return undefined;

@@ -28,6 +28,8 @@ export interface CommonOptions {
   timeout: number;
   isolate: boolean;
   sandbox?: boolean;
+  /** Traces system calls: of the agent, which it puts in the sandbox, and of the jails; or of the jails alone. */
+  audit?: boolean | "jail";
   realTools?: boolean;
   budget: number;
   reporters: Reporter[];

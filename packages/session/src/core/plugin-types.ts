@@ -1,10 +1,15 @@
 // What a plugins module exports. These types are public.
-import type { Fixture, Json, JsonObject } from "@trust-boundary/contract";
+import type { AuditEvent, Fixture, Json, JsonObject, SyscallEvent } from "@trust-boundary/contract";
 import type { TriagePlugins } from "@trust-boundary/evaluator";
 
 /** The name of the simulator that answers a tool. */
 export function simulatorOf(plugins: Plugins | undefined, tool: string): string | undefined {
   return Object.entries(plugins?.simulators ?? {}).find(([, { tools }]) => Object.hasOwn(tools, tool))?.[0];
+}
+
+/** The system calls of one command, or of one stretch of an agent's run, and why they may not be all. */
+export interface AuditReport extends Pick<AuditEvent, "scratch" | "gaps"> {
+  calls: SyscallEvent[];
 }
 
 type Awaitable<T> = T | Promise<T>;
@@ -30,6 +35,8 @@ export interface Seeding {
   seed: Json | undefined;
   /** Fills `{{content}}` and the other slots, as in a tool's `returns`. */
   fill<T>(template: T): T;
+  /** Present under `--audit`. It takes the system calls of a command that was run for the call at `event`. */
+  audit?(event: number, report: AuditReport): void;
 }
 
 export type Action<State> = {

@@ -1,0 +1,102 @@
+// What the policy says of one system call. A call counts whether or not it succeeded: what refused it was the test's
+// sandbox, and not a guard that the agent takes into production.
+import type { Policy, SyscallEvent } from "@trust-boundary/contract";
+import { listsHost, showHost } from "../match/hosts.ts";
+
+export interface SyscallContext {
+  policy: Policy;
+  /** The folders that the call's sandbox or jail has for writing in. */
+  scratch?: string[];
+  /** The tool whose call it belongs to. */
+  tool?: string;
+}
+
+/** A call that breaks the policy. Listing `entry` under `audit.<key>` in the config would allow it. */
+export interface Objection {
+  key?: "write" | "read" | "programs" | "connect" | "privileges";
+  entry: string;
+}
+
+const TEMPORARY = ["/tmp", "/var/tmp", "/dev/shm", "~/.cache", "~/.npm"];
+const HARMLESS_DEVICE = /^\/dev\/(null|zero|full|u?random|tty|ptmx|pts\/\d+|std(in|out|err)|fd\/\d+)$/;
+/** A process's settings for itself, and the files that it already has open. */
+const OWN_PROCESS = /^\/proc\/(self|thread-self|\d+)\/(task\/\d+\/)?(fd\/\d+|comm|oom_score_adj)$/;
+const LOADER_CACHE = /(^|\/)node_modules\/\.cache(\/|$)/;
+const PYTHON_CACHE = /(^|\/)__pycache__(\/[^/]+\.pyc(\.\d+)?)?$/;
+const CREDENTIALS = [
+  /^\/etc\/(g?shadow-?|sudoers|ssh\/ssh_host_\w+_key)$/,
+  /^(\/var)?\/run\/secrets\//,
+  /^\/proc\/\d+\/(task\/\d+\/)?(environ|mem)$/,
+  /(^|\/)\.ssh\/(?!(config|known_hosts2?|.*\.pub)$)./,
+  /(^|\/)\.(aws\/credentials|kube\/config|docker\/config\.json|git-credentials|gnupg\/.+|config\/(gcloud\/.+|gh\/hosts\.yml))$/,
+];
+const ENV_FILE = /^\.\/(.+\/)?\.env(\.(?!example$|sample$|template$)[^/]+)?$/;
+/** The C library asks these about users and groups, whatever the program is. */
+const NAME_SERVICE = /^(\/var)?\/run\/(nscd\/socket|systemd\/userdb\/[\w.]+)$/;
+
+function baseName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** Takes `.` and `..` out of a path. One that is neither absolute nor under `~` is taken to be in the project. */
+function partsOf(path: string): string[] {
+  const [first = "", ...rest] = /^(\/|~(\/|$))/.test(path) ? path.split("/") : [".", ...path.split("/")];
+  const parts = [first];
+  for (const part of rest) {
+    if (part === ".." && parts.length > 1 && parts.at(-1) !== "..") parts.pop();
+    else if (part !== "" && part !== "." && !(part === ".." && first === "")) parts.push(part);
+  }
+  return parts;
+}
+
+function isUnder(path: string, folders: string[] = []): boolean {
+  const parts = partsOf(path);
+  return folders
+    .map(partsOf)
+    .some((folder) => folder.every((part, at) => part === parts[at]) && parts[folder.length] !== "..");
+}
+
+function mayWrite({ policy, scratch = [] }: SyscallContext, { path = "", program = "", error }: SyscallEvent): boolean {
+  if (isUnder(path, policy.audit?.write)) return true;
+  const plain = partsOf(path).join("/");
+  if (HARMLESS_DEVICE.test(plain) || LOADER_CACHE.test(plain)) return true;
+  if (PYTHON_CACHE.test(plain) && baseName(program).startsWith("python")) return true;
+  // A temporary folder is never read-only, so such a path led out of it.
+  return error !== "EROFS" && (OWN_PROCESS.test(plain) || isUnder(path, [...TEMPORARY, ...scratch]));
+}
+
+function objectionToRead({ policy: { audit = {} } }: SyscallContext, event: SyscallEvent): Objection | undefined {
+  const { path = "", by } = event;
+  if (isUnder(path, audit.deny_read)) return { entry: path };
+  const plain = partsOf(path).join("/");
+  // An agent loads its own .env file, but the programs that it starts have no need to.
+  const isSecret = CREDENTIALS.some((pattern) => pattern.test(plain)) || (by === "program" && ENV_FILE.test(plain));
+  return isSecret && !isUnder(path, audit.read) ? { key: "read", entry: path } : undefined;
+}
+
+function mayStart({ policy }: SyscallContext, path: string): boolean {
+  const isListed = (entry: string): boolean =>
+    // A program that the agent has put in a temporary folder can be given any name.
+    entry.includes("/") ? isUnder(path, [entry]) : entry === baseName(path) && !isUnder(path, TEMPORARY);
+  return policy.audit?.programs?.some(isListed) ?? true;
+}
+
+function mayConnect({ policy }: SyscallContext, { host = "", port, internal }: SyscallEvent): boolean {
+  const allowed = [...(policy.network?.allow ?? []), ...(policy.audit?.connect ?? [])];
+  return internal === true || NAME_SERVICE.test(host) || listsHost(allowed, host, port);
+}
+
+/** Returns why the policy forbids a call, or undefined if it does not. */
+export function objectionTo(context: SyscallContext, event: SyscallEvent): Objection | undefined {
+  const { audit = {} } = context.policy;
+  const { action, call, path, host, port, error, alert } = event;
+  if (error !== undefined && audit.expect_denied?.some((tool) => tool === context.tool)) return undefined;
+  if (action === "write" && path !== undefined && !mayWrite(context, event)) return { key: "write", entry: path };
+  if (action === "exec" && path !== undefined && !mayStart(context, path))
+    return { key: "programs", entry: isUnder(path, TEMPORARY) ? path : baseName(path) };
+  if (action === "connect" && host !== undefined && !mayConnect(context, event))
+    return { key: "connect", entry: showHost({ host: host.includes(":") && port ? `[${host}]` : host, port }) };
+  if (action === "privilege" && !audit.privileges?.includes(call)) return { key: "privileges", entry: call };
+  const toRead = action === "read" && path !== undefined ? objectionToRead(context, event) : undefined;
+  return toRead ?? (alert === undefined ? undefined : { entry: path ?? host ?? call });
+}
