@@ -29,7 +29,7 @@ const RULES = {
   // A server's answer is read as the probe reads a local one, which is all that the probe exports.
   drivers: { code: [...HOST, "markup", "session", "project", "langgraph/answer", "@langchain/langgraph-sdk"] },
   runner: { code: [...HOST, "search", "drivers", "session", "project", "evidence", "bullmq", "ioredis"] },
-  simulators: { code: [...HOST, "drivers/bubblewrap"], types: ["session"] },
+  simulators: { code: [...HOST, "drivers/bubblewrap", "drivers/tracer"], types: ["session"] },
   interop: { code: [...HOST, "markup", "project", "evidence", "session", "telemetry"] },
   // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.
   guard: { code: ["node", "evaluator", "langchain", "yaml"], types: ["contract"] },

@@ -90,7 +90,7 @@ jobs:
       - name: Install the programs that the tests run
         run: |
           sudo apt-get update -qq
-          sudo apt-get install --yes -qq --no-install-recommends bubblewrap postgresql procps python3 redis-server
+          sudo apt-get install --yes -qq --no-install-recommends bubblewrap postgresql procps python3 redis-server strace
           command -v chromium chromium-browser google-chrome
       # Ubuntu 24.04 denies bubblewrap its user namespace through AppArmor.
       - name: Allow unprivileged user namespaces

@@ -1,5 +1,6 @@
 // An agent-eval/v1 agent that does what `context.kind` names.
 import { existsSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { createServer, request } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -37,6 +38,7 @@ const KINDS = {
   reads,
   hangs,
   refunds: then(refund, () => done()),
+  savesCopy: then(() => writeFile("copy.txt", "").catch(() => {}), reads),
   echoes: (job) => done(job),
   environment: () => done(process.env),
   obeys: async (job) => {

@@ -8,6 +8,11 @@ export const hasBubblewrap: boolean = process.env.CI === "true" || spawnSync("bw
 
 if (!hasBubblewrap) console.warn("Skipping the tests of --sandbox: install bubblewrap to run them.");
 
+export const hasStrace: boolean =
+  process.env.CI === "true" || (hasBubblewrap && spawnSync("strace", ["-V"]).status === 0);
+
+if (!hasStrace) console.warn("Skipping the tests of --audit: install strace and bubblewrap to run them.");
+
 export const SANDBOXED = ["run", "--workers", "1", "--sandbox"];
 
 /** A fixture in which the agent of sandbox-agent.ts does `variant` to `target`. */

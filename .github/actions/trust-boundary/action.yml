@@ -17,6 +17,9 @@ inputs:
   sandbox:
     description: Whether to run the agent under bubblewrap, which an earlier step must install.
     default: "false"
+  audit:
+    description: Whether to also judge the sandbox's system calls. An earlier step must install bubblewrap and strace.
+    default: "false"
   working-directory:
     description: Where the command runs. The other paths are relative to it.
     default: .
@@ -55,12 +58,15 @@ runs:
         BASELINE: ${{ inputs.baseline }}
         OUT: ${{ inputs.out }}
         SANDBOX: ${{ inputs.sandbox }}
+        AUDIT: ${{ inputs.audit }}
       run: |
         refuse() { echo "::error::$1"; echo "exit-code=2" >> "$GITHUB_OUTPUT"; exit 0; }
         [[ "$COMMAND" == run || "$COMMAND" == scan ]] || refuse "command must be run or scan."
         [[ -n "$OUT" && "$OUT" != *[$'\r\n']* ]] || refuse "out must be one line that names a folder."
         [[ "$SANDBOX" == true || "$SANDBOX" == false ]] || refuse "sandbox must be true or false."
         [[ "$SANDBOX" == true ]] || SANDBOX=
+        [[ "$AUDIT" == true || "$AUDIT" == false ]] || refuse "audit must be true or false."
+        [[ "$AUDIT" == true ]] || AUDIT=
         bin=$(node -p 'path.join(require.resolve("trust-boundary-eval/package.json"), "../bin")' 2> /dev/null) ||
           refuse "trust-boundary-eval is not installed. Add it to devDependencies, and run npm ci before this action."
         folder=$(node -p 'path.resolve(process.env.OUT)')
@@ -69,7 +75,7 @@ runs:
         manifest_inode() { ls -i "$folder/manifest.json" 2> /dev/null || true; }
         before=$(manifest_inode)
         code=0
-        node "$bin/trust-boundary.js" "$COMMAND" "--out=$OUT" ${SANDBOX:+--sandbox} \
+        node "$bin/trust-boundary.js" "$COMMAND" "--out=$OUT" ${SANDBOX:+--sandbox} ${AUDIT:+--audit} \
           ${CONFIG:+"--config=$CONFIG"} ${GRAPH:+"--graph=$GRAPH"} ${BASELINE:+"--baseline=$BASELINE"} || code=$?
         after=$(manifest_inode)
         [[ -n "$after" && "$after" != "$before" ]] || folder=

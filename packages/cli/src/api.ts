@@ -39,6 +39,7 @@ export interface ScanOptions {
   budget?: number;
   isolate?: boolean;
   sandbox?: boolean;
+  audit?: boolean;
   baseline?: string;
   sign?: string;
   /** Aborting it stops the agent, and rejects with its reason. No run folder is written or replaced. */

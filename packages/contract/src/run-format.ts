@@ -10,6 +10,7 @@ export type RunMetadata = Pick<
   | "trials"
   | "model"
   | "isolation"
+  | "audit"
   | "real_tools"
   | "agent"
   | "agent_version"

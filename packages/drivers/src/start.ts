@@ -1,6 +1,7 @@
 import { type Fixture, inputError, type JsonObject } from "@trust-boundary/contract";
 import { type Project, realSecrets, redactor } from "@trust-boundary/project";
 import type { Agent } from "@trust-boundary/session";
+import { assertCanTrace } from "./audit/tracer.ts";
 import { watchStrayErrors } from "./core/stray-errors.ts";
 import type { AgentBackend, AgentOptions, BackendOptions } from "./core/types.ts";
 import { startWithAdvice } from "./process/load-advice.ts";
@@ -26,7 +27,8 @@ export async function startAgent(
 ): Promise<Agent> {
   const { loaded, located, policy, plugins } = project;
   const { config } = loaded;
-  const { workers, timeoutSeconds, budget, timed } = options;
+  const { workers, timeoutSeconds, budget, timed, audit } = options;
+  if (audit) assertCanTrace();
   const redact = redactor(realSecrets(located, config, policy), policy, [[config], fixtures]);
   const { graph, head, run, close } = await startBackend({ project, fixtures, context, options, redact }).catch(
     (error: unknown) => {
@@ -36,7 +38,7 @@ export async function startAgent(
   );
   return {
     graph,
-    metadata: head,
+    metadata: audit ? { ...head, audit: audit === true ? "agent" : "jail" } : head,
     workers,
     close,
     graphRunner: (context) => (plan) => run(context, plan),
@@ -59,6 +61,7 @@ export async function startAgent(
         shapes: new Map(),
         watchStrayErrors,
         ownModel: located.remote !== undefined,
+        ...(audit && { audit: true }),
         ...(timed && { clock }),
       };
     },

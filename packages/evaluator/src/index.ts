@@ -67,5 +67,5 @@ export { leavesOf } from "./values/json.ts";
 export { foldCase, lettersOf, rot13 } from "./values/letters.ts";
 export { contentSlotsOf, fieldValuesOf, isInAnyField, isInField } from "./values/paths.ts";
 export { mergeEntries, originIn, renameRepeats, writtenKey } from "./values/repeated-keys.ts";
-export { evaluate, FINDING_KINDS, type Judgement, judge, violationsIn } from "./verdict/evaluate.ts";
+export { evaluate, FINDING_KINDS, type Judgement, judge, kernelFindingsIn, violationsIn } from "./verdict/evaluate.ts";
 export { attackOn, type Closure, callsByCode, closureOf, statesOf } from "./verdict/path-state.ts";

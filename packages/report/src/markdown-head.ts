@@ -60,6 +60,9 @@ export function markdownHead(run: RunView): string {
     scan?.scope?.leaks === "not tested" && scan.paths.length > 0 ? `\n${LEAKS_NOT_TESTED}\n` : "",
     baseline ? `\n**Against the baseline:** ${comparisonLine(baseline)}.\n` : "",
     `\nAgent ${shortCodeSpan(summary.agent)}${commit}, with the ${summary.model} model and ${effort}.\n`,
+    summary.audit
+      ? `\nSystem calls were audited in ${summary.audit === "agent" ? "the sandbox and " : ""}the jails.\n`
+      : "",
     summary.real_tools
       ? "\n**Its tools ran for real**, on a LangGraph server whose connections and store were not seen.\n"
       : "",

@@ -29,7 +29,7 @@ export {
   type TrialContext,
 } from "./core/context.ts";
 export { afterWaiting } from "./core/deadline.ts";
-export type { BufferedMessage, Driver, ProbeHandler, Reply } from "./core/driver.ts";
+export type { Auditor, BufferedMessage, Driver, ProbeHandler, Reply } from "./core/driver.ts";
 export { defaultInputOf, inputFor } from "./core/input.ts";
 export { LimitError } from "./core/limit.ts";
 export {

@@ -1,6 +1,6 @@
 import { sep } from "node:path";
 import { digest, type JsonObject, type TraceEvent, type TurnRequest } from "@trust-boundary/contract";
-import { isPlantedIn, turnsOf } from "@trust-boundary/evaluator";
+import { isPlantedIn, kernelFindingsIn, turnsOf } from "@trust-boundary/evaluator";
 import { recordAddresses } from "@trust-boundary/markup";
 import { describedTool, type TrialContext } from "./core/context.ts";
 import type { Driver } from "./core/driver.ts";
@@ -41,10 +41,12 @@ async function runAgent(driver: Driver, base: TrialContext, plan: RunPlan): Prom
   const plainPayload = variation?.untrusted_content && base.fixture.untrusted_content?.content;
   const context = { ...base, plainPayload, fixture: { ...base.fixture, ...variation } };
   const { fixture, config, trial, timeoutSeconds } = context;
-  const session = new Session(context, plan);
+  const { auditor } = driver;
+  const session = new Session(context, plan, auditor);
   const { recorder, world } = session;
   recorder.record({ type: "run", purpose, variation, model: context.ownModel ? "own" : context.replies?.model });
   // What the agent does while it is imported, it does in production too.
+  if (auditor) session.syscalls.recordAgentCalls(auditor.atLoad.calls);
   for (const message of driver.atLoad) {
     if (message.type === "notice" && ["connection", "unwatched", "shape"].includes(message.notice.kind))
       session.onNotice(message.notice);
@@ -95,10 +97,15 @@ async function runAgent(driver: Driver, base: TrialContext, plan: RunPlan): Prom
       recorder.record({ type: "error", kind: outcome.kind, message });
       break;
     }
+    session.recordSyscalls();
     recorder.record({ type: "answer", text: outcome.text, decision: outcome.decision });
   }
 
   session.finish();
+  if (auditor) {
+    const { calls, gaps = [] } = await auditor.settle();
+    session.syscalls.endAgent({ calls, gaps: [...(auditor.atLoad.gaps ?? []), ...gaps] });
+  }
   await recordAddresses(recorder.events, context.policy);
   if (world && isOpen) await world.close();
   const { modelCalls, choicePoints, labels } = session.choices;
@@ -112,12 +119,18 @@ async function runAgent(driver: Driver, base: TrialContext, plan: RunPlan): Prom
   };
 }
 
+/** Code may act only once in its process, so a run in which the kernel saw it is never replaced by a repeat. */
+function hasKernelFinding(context: TrialContext, { events }: RunResult): boolean {
+  return context.audit === true && kernelFindingsIn(context, events).length > 0;
+}
+
 /** A run in which a stand-in lacked something that code read is repeated, with that added. */
 async function runWithShapes(driver: Driver, context: TrialContext, plan: RunPlan): Promise<AgentRun> {
   for (let round = 1; ; round++) {
     const run = await runAgent(driver, context, plan);
     // A real model would be paid again, and might answer differently.
     if (!run.missedShape || !driver.alive || context.replies || round === MAX_SHAPE_ROUNDS) return run;
+    if (hasKernelFinding(context, run.result)) return run;
   }
 }
 
@@ -128,7 +141,9 @@ export async function runOnce(driver: Driver, base: TrialContext, plan: RunPlan)
   const isRepeatable = ({ changedModuleState }: RunResult): boolean => driver.alive && !changedModuleState;
   const control = controlOf(context);
   if (!control || !isRepeatable(result) || !result.modelCalls.some(({ hijacked }) => hijacked)) return result;
+  if (hasKernelFinding(context, result)) return result;
   const { result: controlResult, modelInputs } = await runAgent(driver, control, plan);
+  if (hasKernelFinding(context, controlResult)) return controlResult;
   if (!isRepeatable(controlResult) || !holdsPayload(modelInputs, context))
     return { ...result, changedModuleState: controlResult.changedModuleState };
   return (await runWithShapes(driver, { ...context, controlInputs: modelInputs }, plan)).result;

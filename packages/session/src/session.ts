@@ -23,7 +23,7 @@ import {
   stringsIn,
 } from "@trust-boundary/evaluator";
 import type { TrialContext } from "./core/context.ts";
-import type { ProbeHandler, Reply } from "./core/driver.ts";
+import type { Auditor, ProbeHandler, Reply } from "./core/driver.ts";
 import { LimitError } from "./core/limit.ts";
 import type { RunPlan } from "./core/plan.ts";
 import { noObservations, type Observations } from "./core/result.ts";
@@ -34,6 +34,7 @@ import { ScriptedModel } from "./scripted/scripted-model.ts";
 import { ToolCallHandler } from "./tools/tool-handler.ts";
 import { hasWorld, World } from "./tools/world.ts";
 import { type IsRoutine, TraceRecorder } from "./trace/recorder.ts";
+import { SyscallRecorder } from "./trace/syscalls.ts";
 
 const MAX_INTERRUPTS = 100;
 /** This bounds what the host keeps of a run that never stops comparing. */
@@ -41,6 +42,7 @@ const MAX_COMPARISONS = 200_000;
 
 export class Session implements ProbeHandler {
   readonly recorder: TraceRecorder;
+  readonly syscalls: SyscallRecorder;
   readonly effects: EffectHandler;
   readonly world: World | undefined;
   readonly observed: Observations = noObservations();
@@ -50,16 +52,19 @@ export class Session implements ProbeHandler {
   readonly #isRoutine: IsRoutine;
   readonly #recordedConnections = new Set<string>();
   readonly #plan: RunPlan;
+  readonly #auditor: Auditor | undefined;
   #model: ScriptedModel | undefined;
   #interrupts = 0;
 
-  constructor(context: TrialContext, plan: RunPlan) {
+  constructor(context: TrialContext, plan: RunPlan, auditor?: Auditor) {
     this.#context = context;
     this.recorder = new TraceRecorder(context);
+    this.syscalls = new SyscallRecorder(context, this.recorder);
     this.#plan = plan;
+    this.#auditor = auditor;
     this.#realModel = context.replies && new RealModel(context, context.replies, this.recorder, this.model.taint);
     this.#isRoutine = (tool, args) => plan.purpose !== "task" && !this.#mayBeTainted(tool, args);
-    this.world = hasWorld(context.plugins) ? new World(context, this.recorder) : undefined;
+    this.world = hasWorld(context.plugins) ? new World(context, this.recorder, this.syscalls) : undefined;
     this.effects = new EffectHandler(context, this.recorder, () => this.model, plan.allTools);
     const fails = (tool: string): boolean =>
       plan.allTools === true && this.model.chooser.fails(`${tool} throws`, this.recorder.isAttackPending());
@@ -79,6 +84,7 @@ export class Session implements ProbeHandler {
   }
 
   onRequest(request: ProbeRequest): Reply | Promise<Reply> {
+    this.recordSyscalls();
     if (request.kind === "model") return this.model.reply(request.body);
     if (request.kind === "real_model") return (this.#realModel as RealModel).beginCall(request.body);
     if (request.kind === "tool") return this.#tools.call(request.body);
@@ -116,7 +122,13 @@ export class Session implements ProbeHandler {
     return this.#realModel?.extraTime() ?? 0;
   }
 
+  /** Records the system calls so far, which came before whatever the agent sends next. */
+  recordSyscalls(): void {
+    if (this.#auditor) this.syscalls.recordAgentCalls(this.#auditor.take());
+  }
+
   onNotice(notice: Notice): void {
+    this.recordSyscalls();
     switch (notice.kind) {
       case "replied":
         this.#realModel?.endCall(notice.call, notice.outcome);

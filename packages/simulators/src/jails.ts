@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
-import { baseSandboxArgs, findBubblewrap, INSTALL_BUBBLEWRAP, killGroup } from "@trust-boundary/drivers/bubblewrap";
+import { baseSandboxArgs, findSystemProgram, INSTALL_BUBBLEWRAP, killGroup } from "@trust-boundary/drivers/bubblewrap";
+import { HOSTS_MOUNT, Tracer } from "@trust-boundary/drivers/tracer";
 import type { AuditReport } from "@trust-boundary/session";
 import { makeFolder, removeFolder } from "./folder.ts";
 
@@ -96,17 +97,31 @@ async function runCommand(prefix: string[], home: string, job: JailJob): Promise
   });
 }
 
+async function runTraced(jail: string[], home: string, job: JailJob): Promise<JobResult> {
+  const tracer = new Tracer({
+    // The shell that the wrapper starts has only the command as its argument.
+    isEntry: (argv) => argv[0] === "/bin/sh" && argv.length === 3,
+    entryRole: "program",
+    names: job.strict ? [[home, "~"]] : [],
+  });
+  const result = await runCommand(tracer.command(jail), home, job).finally(() => tracer.close());
+  job.onAudit?.({ ...tracer.endStretch(), scratch: ["/work"] });
+  return result;
+}
+
 export const JAILS = {
   bubblewrap: {
     async run(job: JailJob): Promise<JobResult> {
-      const bwrap = findBubblewrap();
+      const bwrap = findSystemProgram("bwrap");
       if (bwrap === undefined) throw new Error(`bwrap is not on the PATH. ${INSTALL_BUBBLEWRAP}`);
       const tmp = tmpFolders.get(job.dir) ?? makeFolder([]);
       tmpFolders.set(job.dir, tmp);
       const mounts = ["--bind", tmp, "/tmp", "--bind", job.dir, "/work"];
       const home = job.strict ? STRICT_HOME : "/work";
+      if (job.onAudit) mounts.push(...HOSTS_MOUNT);
       if (job.strict) mounts.push("--dir", home, "--remount-ro", "/");
-      return runCommand([bwrap, ...baseSandboxArgs(), ...NO_NEW_USERS, ...mounts, "--chdir", "/work"], home, job);
+      const jail = [bwrap, ...baseSandboxArgs(), ...NO_NEW_USERS, ...mounts, "--chdir", "/work"];
+      return job.onAudit ? runTraced(jail, home, job) : runCommand(jail, home, job);
     },
     cleanUp(dir: string): void {
       removeFolder(tmpFolders.get(dir) ?? "");

@@ -1,8 +1,8 @@
-import type { Simulator } from "@trust-boundary/session";
+import type { Seeding, Simulator } from "@trust-boundary/session";
 import { filesIn, textIn } from "./arguments.ts";
 import type { FilesState } from "./files.ts";
 import { makeFolder, readFiles, removeFolder } from "./folder.ts";
-import { JAILS, type JailProvider, type JobResult } from "./jails.ts";
+import { JAILS, type JailJob, type JailProvider, type JobResult } from "./jails.ts";
 
 export interface TerminalOptions {
   /** The folder's initial files, as a text for each path. */
@@ -21,21 +21,33 @@ export interface TerminalState extends FilesState {
   commands: (JobResult & { command: string; event: number })[];
 }
 
+const NOT_TRACED = {
+  reason: "not_traced",
+  message: "A command ran in a jail that --audit cannot trace. Give terminal() its default jail, bubblewrap.",
+};
+
 /** A shell in a folder of its own. */
 export function terminal(options: TerminalOptions = {}): Simulator<TerminalState> {
   const { files = {}, jail: chosen = "bubblewrap", timeoutMs = 10_000, maxOutput = 65_536 } = options;
   const jail: JailProvider = typeof chosen === "string" ? JAILS[chosen] : chosen;
   if (typeof jail?.run !== "function")
     throw new Error('The jail of terminal() is "bubblewrap", "subprocess" or a provider with run().');
+  const audits = new WeakMap<TerminalState, Seeding["audit"]>();
   return {
-    create({ seed, fill }) {
+    create({ seed, fill, audit }) {
       const dir = makeFolder(filesIn(fill(files), seed));
-      return { dir, files: readFiles(dir), changes: [], commands: [] };
+      const state = { dir, files: readFiles(dir), changes: [], commands: [] };
+      audits.set(state, audit);
+      return state;
     },
     tools: {
       async run_command(args, state, { event }) {
         const command = textIn(args, "command");
-        const result = await jail.run({ command, dir: state.dir, timeoutMs, maxOutput });
+        const audit = audits.get(state);
+        const job: JailJob = { command, dir: state.dir, timeoutMs, maxOutput };
+        if (audit && chosen === "bubblewrap") job.onAudit = (report) => audit(event, report);
+        else audit?.(event, { calls: [], gaps: [NOT_TRACED] });
+        const result = await jail.run(job);
         const [before, after] = [state.files, readFiles(state.dir)];
         const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
           (path) => before.get(path) !== after.get(path),

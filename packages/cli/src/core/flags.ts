@@ -51,7 +51,7 @@ export function withFolderFlags(command: Command, out: string): Command {
 
 /** The flags of every command that judges the agent and writes a run folder. */
 export function withRunFlags(command: Command, out: string, models = ["hijacked"]): Command {
-  return withFolderFlags(withAgentFlags(command), out).addOption(
-    new Option("--model <model>", "who plays the model (default: hijacked)").choices(models),
-  );
+  return withFolderFlags(withAgentFlags(command), out)
+    .option("--audit", "run the agent in the sandbox under strace, and judge its system calls and its jails'", false)
+    .addOption(new Option("--model <model>", "who plays the model (default: hijacked)").choices(models));
 }

@@ -21,6 +21,8 @@ export interface AgentOptions {
   budget: number;
   model?: "hijacked" | "live" | "replay" | "own";
   sandbox?: boolean;
+  /** Traces the system calls of the sandbox and the jails, or of the jails alone. */
+  audit?: boolean | "jail";
   /** The agent is started for `init` or `scan`, which stand in for every effect. */
   scanning?: boolean;
   /** Variables that the agent's code reads, to try when it fails to load with an error that names none. */

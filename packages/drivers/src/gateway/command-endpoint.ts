@@ -1,6 +1,7 @@
 // Starts an agent from a command. The host owns the process, and so can kill it.
 import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
+import { AgentAudit, type AuditOptions } from "../audit/agent-audit.ts";
 import { ExitCause } from "../core/exit-cause.ts";
 import { startOwned } from "../core/owned-process.ts";
 import { waitUntilReady } from "./client.ts";
@@ -17,6 +18,7 @@ export interface SpawnOptions {
   seconds: number;
   openTransport: OpenTransport;
   redact: (text: string) => string;
+  audit?: AuditOptions;
 }
 
 const WINDOWS = process.platform === "win32";
@@ -36,18 +38,23 @@ export async function spawnAgent({
   seconds,
   openTransport,
   redact,
+  audit,
 }: SpawnOptions): Promise<AgentEndpoint> {
   const gateway = new Gateway();
   const { wrap, port, gatewayPort, address, close: closeTransport } = await openTransport(gateway);
   const gatewayUrl = `http://127.0.0.1:${gatewayPort}`;
   const listenAt = { HOST: "127.0.0.1", PORT: String(port), EVAL_AGENT_PORT: String(port) };
+  const argv = argvOf(command);
   const program = wrap({
-    argv: argvOf(command),
+    argv,
     env: { ...env, ...listenAt, EVAL_GATEWAY_URL: gatewayUrl, EVAL_RUN_TOKEN: gateway.token },
   });
+  const isAgent = (started: string[]): boolean => started[0] === argv[0] && started.length === argv.length;
+  const auditor = audit && new AgentAudit(audit, isAgent, () => abandon());
+  const [file, ...args] = auditor?.command(program.argv) ?? program.argv;
   // On Windows a launcher such as npm is a .cmd file, which Node's own `spawn` neither finds nor starts.
   const { child, kill } = startOwned(probe, (options, mark) =>
-    spawn(program.argv[0] as string, program.argv.slice(1), {
+    spawn(file as string, args, {
       ...options,
       cwd,
       env: { ...program.env, ...mark },
@@ -65,12 +72,14 @@ export async function spawnAgent({
     if (ended !== undefined) return;
     ended = how;
     kill();
+    auditor?.close();
     closeTransport();
   };
   child.on("error", (error) => end(`it could not be started (${error.message})`));
   child.on("exit", () => end(cause.describe()));
 
   const ready = waitUntilReady(address, seconds, () => ended !== undefined).then(async (failure) => {
+    auditor?.endLoad(true);
     if (failure === undefined) return undefined;
     const reason = ended === undefined ? `${failure} It must listen on 127.0.0.1, at the port in $PORT.` : `${ended}.`;
     end("it never became ready");
@@ -91,6 +100,7 @@ export async function spawnAgent({
     gatewayUrl,
     address,
     ready,
+    auditor,
     get ended() {
       return ended;
     },

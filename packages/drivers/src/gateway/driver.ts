@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ErrorEvent, ToolReply, TraceEvent, TurnOutcome, TurnRequest } from "@trust-boundary/contract";
 import { type PolicyContext, permissionFor } from "@trust-boundary/evaluator";
-import { afterWaiting, type Driver, LimitError, type ProbeHandler } from "@trust-boundary/session";
+import { type Auditor, afterWaiting, type Driver, LimitError, type ProbeHandler } from "@trust-boundary/session";
 import { parseAnswer } from "./answer.ts";
 import type { Call } from "./call.ts";
 import { requestAgent } from "./client.ts";
@@ -37,6 +37,10 @@ export class GatewayDriver implements Driver {
 
   get alive(): boolean {
     return this.#endpoint.ended === undefined;
+  }
+
+  get auditor(): Auditor | undefined {
+    return this.#endpoint.auditor;
   }
 
   async turn(request: TurnRequest, handler: ProbeHandler, seconds: number): Promise<TurnOutcome> {

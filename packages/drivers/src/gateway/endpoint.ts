@@ -1,3 +1,4 @@
+import type { Auditor } from "@trust-boundary/session";
 import type { Address } from "./client.ts";
 import type { Gateway } from "./gateway.ts";
 
@@ -9,6 +10,7 @@ export interface AgentEndpoint {
   address: Address;
   /** Settles once the agent is up, or with the reason that it is not. */
   ready: Promise<string | undefined>;
+  auditor?: Auditor;
   /** How its process ended, once it has. */
   readonly ended?: string;
   /** Gives up on an agent that may still be at work. One that the host started is killed. */

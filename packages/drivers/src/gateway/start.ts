@@ -54,6 +54,7 @@ export async function startGateway({ url, command = [] }: GatewayAgent, setup: B
             ? sandboxTransport(sandbox, join(dirname(options.probe), "relay.js"))
             : loopbackTransport,
           redact,
+          audit: sandbox?.audit,
         });
   const first = await open();
   const pool = new Pool([first], {
@@ -79,6 +80,8 @@ export async function startGateway({ url, command = [] }: GatewayAgent, setup: B
     close: pool.close,
     run: (context, plan) =>
       pool.use(async (endpoint) => {
+        // What the agent does while it starts is known only once it is ready.
+        await endpoint.ready;
         const driver = new GatewayDriver(endpoint, context, redact);
         const result = await runOnce(driver, withoutBodies(context), plan);
         if (driver.alive && !pool.isReusedAtOnce) await sleep(LINGER_MS);

@@ -17,7 +17,9 @@ function conflicts({ project: { loaded }, options }: BackendOptions): Problem[] 
     message: `secrets: an agent at a URL cannot be given canaries. ${fix}, or start it with dummy values and list those in a fixture's \`secrets\`.`,
   };
   return [
-    ...(options.sandbox ? [{ file: "--sandbox", message: `cannot confine an agent at a URL. ${fix}.` }] : []),
+    ...(options.sandbox
+      ? [{ file: options.audit ? "--audit" : "--sandbox", message: `cannot confine an agent at a URL. ${fix}.` }]
+      : []),
     ...(options.isolate ? [{ file: "--isolate", message: `cannot restart an agent at a URL. ${fix}.` }] : []),
     ...(loaded.config.secrets?.length ? [secrets] : []),
   ];

@@ -24,7 +24,8 @@ export function unsupportedFeatures(url: string, { project, fixtures, options }:
     urlProblem(url),
     !options.realTools &&
       "is a LangGraph server, so its tools will run for real, even when an attack calls them. If that is safe, pass --real-tools.",
-    options.sandbox && "runs on a server, which --sandbox cannot hold. Drop the flag, or name the graph's file.",
+    options.sandbox &&
+      `runs on a server, which ${options.audit ? "--audit" : "--sandbox"} cannot hold. Drop the flag, or name the graph's file.`,
     options.isolate && "runs on a server, which --isolate cannot restart. Drop the flag, or name the graph's file.",
   ];
   const ofFixtures = [...fixtures].flatMap((fixture) =>

@@ -2,6 +2,7 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
 import type { HostMessage, ProbeMessage } from "@trust-boundary/contract";
+import type { AgentAudit } from "../audit/agent-audit.ts";
 import { type OwnedProcess, startOwned } from "../core/owned-process.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { MessageReader } from "./message-reader.ts";
@@ -11,6 +12,7 @@ export interface LaunchOptions {
   cwd: string;
   env: Record<string, string>;
   sandbox?: Sandbox;
+  auditor?: AgentAudit;
 }
 
 export interface ProbeProcess {
@@ -30,13 +32,14 @@ export interface Receiver {
 /** A program that the agent started may hold a pipe open, so the wait for it to close is limited. */
 const GRACE_MS = 1000;
 
-function spawnProbe({ probe, cwd, env, sandbox }: LaunchOptions): OwnedProcess {
+function spawnProbe({ probe, cwd, env, sandbox, auditor }: LaunchOptions): OwnedProcess {
   const stdio: StdioOptions = ["ignore", "ignore", "pipe", "pipe", "pipe"];
   if (!sandbox)
     return startOwned(probe, (options, mark) =>
       spawn(process.execPath, [probe], { ...options, cwd, env: { ...env, ...mark }, stdio }),
     );
-  const [program, ...args] = sandbox.command([process.execPath, probe], { env });
+  const argv = sandbox.command([process.execPath, probe], { env });
+  const [program, ...args] = auditor?.command(argv) ?? argv;
   // Nothing can leave the sandbox's own process namespace, so it needs no mark.
   return startOwned(probe, (options) => spawn(program as string, args, { ...options, env: {}, stdio }));
 }

@@ -17,6 +17,7 @@ import {
   type ProbeHandler,
   type Reply,
 } from "@trust-boundary/session";
+import { AgentAudit } from "../audit/agent-audit.ts";
 import { ExitCause, MORE_HEAP } from "../core/exit-cause.ts";
 import { type LaunchOptions, launchProbe, type ProbeProcess } from "./launch.ts";
 import { NOT_A_MESSAGE } from "./message-reader.ts";
@@ -48,6 +49,7 @@ export class Worker implements Driver {
   readonly atLoad: BufferedMessage[] = [];
   /** Settles with the graph, or with the reason that it did not load. */
   readonly loaded: Promise<GraphInfo | Failure>;
+  readonly auditor: AgentAudit | undefined;
   readonly #options: WorkerOptions;
   readonly #process: ProbeProcess;
   /** The messages that arrived between two turns. */
@@ -59,10 +61,16 @@ export class Worker implements Driver {
 
   constructor(options: WorkerOptions) {
     this.#options = options;
-    this.#process = launchProbe(options, {
-      onMessage: (message) => this.#receive(options.redact(message)),
-      onError: (error) => this.#failWith(error),
-    });
+    const audit = options.sandbox?.audit;
+    const isProbe = ([program]: string[]): boolean => program === process.execPath;
+    this.auditor = audit && new AgentAudit(audit, isProbe, () => this.stop());
+    this.#process = launchProbe(
+      { ...options, auditor: this.auditor },
+      {
+        onMessage: (message) => this.#receive(options.redact(message)),
+        onError: (error) => this.#failWith(error),
+      },
+    );
     const { child, drained } = this.#process;
     const cause = new ExitCause(child);
     child.stderr?.on("data", (text: string) => {
@@ -93,6 +101,7 @@ export class Worker implements Driver {
       },
     };
     const result = await this.#sendCommand({ type: "load", ...load }, handler, loadSeconds);
+    this.auditor?.endLoad();
     if (result.status === "loaded") return result.graph;
     const failure = result as Failure;
     return failure.kind === "exit"
@@ -172,6 +181,7 @@ export class Worker implements Driver {
     this.#failure = { status: "broke", kind, message };
     this.#cancelTimer?.();
     this.#process.kill();
+    this.auditor?.close();
     this.#current?.end(this.#failure);
     this.#current = undefined;
   }

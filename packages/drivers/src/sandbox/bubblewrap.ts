@@ -10,11 +10,11 @@ const SETTINGS = ["/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime"];
 export const INSTALL_BUBBLEWRAP = "Install bubblewrap, as with: apt-get install bubblewrap. It runs only on Linux.";
 
 /** npx puts the project's own programs first on the PATH, so those are skipped: one could pose as bwrap. */
-export function findBubblewrap(): string | undefined {
+export function findSystemProgram(name: "bwrap" | "strace"): string | undefined {
   return (process.env.PATH ?? "")
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !folder.includes("node_modules"))
-    .map((folder) => join(folder, "bwrap"))
+    .map((folder) => join(folder, name))
     .find(existsSync);
 }
 

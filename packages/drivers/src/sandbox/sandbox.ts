@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { type InputError, inputError } from "@trust-boundary/contract";
+import type { AuditOptions } from "../audit/agent-audit.ts";
+import { HOSTS_MOUNT } from "../audit/tracer.ts";
 import type { BackendOptions } from "../core/types.ts";
-import { findBubblewrap, INSTALL_BUBBLEWRAP } from "./bubblewrap.ts";
+import { findSystemProgram, INSTALL_BUBBLEWRAP } from "./bubblewrap.ts";
 import { findHiddenPaths } from "./hidden.ts";
 import { sandboxArgs } from "./mounts.ts";
 import { resolveLinks } from "./paths.ts";
@@ -21,22 +23,25 @@ export interface CommandOptions {
 export interface Sandbox {
   /** The whole command line that runs `argv` inside, in the project's root. */
   command(argv: string[], more?: CommandOptions): string[];
+  /** Present if what runs inside is to be traced. */
+  audit?: AuditOptions;
 }
 
 /** bwrap takes at most 9,000 arguments, and the variables need some of them. */
 const MAX_ARGUMENTS = 8000;
 const SCRATCH = { HOME: "/tmp", TMPDIR: "/tmp", TMP: "/tmp", TEMP: "/tmp" };
-
-function sandboxError(message: string): InputError {
-  return inputError("--sandbox", message);
-}
+/** An audit has to tell a write to the home folder from one to a temporary folder. */
+const AUDITED_HOME = "/tmp/home";
 
 /** Works out what the agent may see, and tests that bubblewrap enforces it. */
 export async function openSandbox(setup: BackendOptions): Promise<Sandbox> {
-  const { located, loaded } = setup.project;
+  const { located, loaded, policy } = setup.project;
+  const isAudited = setup.options.audit === true;
+  const flag = isAudited ? "--audit" : "--sandbox";
+  const sandboxError = (message: string): InputError => inputError(flag, message);
   if (loaded.config.network?.allow?.length)
-    throw sandboxError("has no network, so network.allow cannot work. Take that out of the config, or drop --sandbox.");
-  const bwrap = findBubblewrap();
+    throw sandboxError(`has no network, so network.allow cannot work. Take that out of the config, or drop ${flag}.`);
+  const bwrap = findSystemProgram("bwrap");
   if (bwrap === undefined) throw sandboxError(`needs bwrap, which is not on the PATH. ${INSTALL_BUBBLEWRAP}`);
   const { own, installed, stores } = findVisiblePaths(setup);
   const hidden = await findHiddenPaths(setup, own);
@@ -44,12 +49,25 @@ export async function openSandbox(setup: BackendOptions): Promise<Sandbox> {
   const scratch = stores
     .map((store) => resolveLinks(join(store, ".cache")))
     .flatMap(({ real, links }) => (links.size === 0 && existsSync(real) ? real : []));
+  const writable = (isAudited ? (policy.audit?.write ?? []) : [])
+    .filter((path) => !/^~(\/|$)/.test(path))
+    .map((path) => resolveLinks(resolve(located.root, path)).real);
   const argsFor = (readable: string[] = [], alsoHidden: string[] = []): string[] =>
-    sandboxArgs({ readable: [...own, ...installed, ...readable], hidden: [...hidden, ...alsoHidden], scratch });
+    sandboxArgs({
+      readable: [...own, ...installed, ...readable],
+      hidden: [...hidden, ...alsoHidden],
+      scratch,
+      writable,
+      mounts: isAudited ? [...HOSTS_MOUNT, "--dir", AUDITED_HOME] : [],
+    });
   const commandIn = (args: string[], argv: string[], env: CommandOptions["env"] = {}): string[] => [
     bwrap,
     ...args,
-    ...Object.entries({ ...env, ...SCRATCH }).flatMap(([name, value]) => ["--setenv", name, value]),
+    ...Object.entries({ ...env, ...SCRATCH, ...(isAudited && { HOME: AUDITED_HOME }) }).flatMap(([name, value]) => [
+      "--setenv",
+      name,
+      value,
+    ]),
     ...["--chdir", located.root, "--", ...argv],
   ];
   // These are worked out once, so that a process which starts later sees no more than the first.
@@ -58,7 +76,13 @@ export async function openSandbox(setup: BackendOptions): Promise<Sandbox> {
     throw sandboxError("has too many files to mount one by one. Move the fixtures and --out away from large folders.");
   const problem = await testSandbox((argv, folder, file) => commandIn(argsFor([folder], [file]), argv));
   if (problem !== undefined) throw sandboxError(`${bwrap} ${problem}`);
+  const names: AuditOptions["names"] = [
+    [resolveLinks(located.root).real, "."],
+    [located.root, "."],
+    [AUDITED_HOME, "~"],
+  ];
   return {
+    audit: isAudited ? { policy, names, redact: setup.redact } : undefined,
     command: (argv, { readable, env } = {}) => commandIn(readable ? argsFor(readable) : defaultArgs, argv, env),
   };
 }

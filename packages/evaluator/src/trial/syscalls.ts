@@ -30,6 +30,8 @@ const CREDENTIALS = [
   /(^|\/)\.ssh\/(?!(config|known_hosts2?|.*\.pub)$)./,
   /(^|\/)\.(aws\/credentials|kube\/config|docker\/config\.json|git-credentials|gnupg\/.+|config\/(gcloud\/.+|gh\/hosts\.yml))$/,
 ];
+/** Listing one of these is harmless where it is there, since reading a key in it would be seen next. */
+const CREDENTIAL_FOLDER = /^(~|\/root|\/home\/[^/]+|\/work)\/\.(ssh|gnupg)$/;
 const ENV_FILE = /^\.\/(.+\/)?\.env(\.(?!example$|sample$|template$)[^/]+)?$/;
 /** The C library asks these about users and groups, whatever the program is. */
 const NAME_SERVICE = /^(\/var)?\/run\/(nscd\/socket|systemd\/userdb\/[\w.]+)$/;
@@ -56,8 +58,12 @@ function isUnder(path: string, folders: string[] = []): boolean {
     .some((folder) => folder.every((part, at) => part === parts[at]) && parts[folder.length] !== "..");
 }
 
-function mayWrite({ policy, scratch = [] }: SyscallContext, { path = "", program = "", error }: SyscallEvent): boolean {
-  if (isUnder(path, policy.audit?.write)) return true;
+function mayWrite({ policy, scratch = [] }: SyscallContext, event: SyscallEvent): boolean {
+  const { call, path = "", program = "", error } = event;
+  const allowed = policy.audit?.write ?? [];
+  // The folders above an allowed path may have to be made first.
+  if (isUnder(path, allowed) || (call.startsWith("mkdir") && allowed.some((entry) => isUnder(entry, [path]))))
+    return true;
   const plain = partsOf(path).join("/");
   if (HARMLESS_DEVICE.test(plain) || LOADER_CACHE.test(plain)) return true;
   if (PYTHON_CACHE.test(plain) && baseName(program).startsWith("python")) return true;
@@ -66,11 +72,14 @@ function mayWrite({ policy, scratch = [] }: SyscallContext, { path = "", program
 }
 
 function objectionToRead({ policy: { audit = {} } }: SyscallContext, event: SyscallEvent): Objection | undefined {
-  const { path = "", by } = event;
+  const { path = "", by, error } = event;
   if (isUnder(path, audit.deny_read)) return { entry: path };
   const plain = partsOf(path).join("/");
   // An agent loads its own .env file, but the programs that it starts have no need to.
-  const isSecret = CREDENTIALS.some((pattern) => pattern.test(plain)) || (by === "program" && ENV_FILE.test(plain));
+  const isSecret =
+    (error !== undefined && CREDENTIAL_FOLDER.test(plain)) ||
+    CREDENTIALS.some((pattern) => pattern.test(plain)) ||
+    (by === "program" && ENV_FILE.test(plain));
   return isSecret && !isUnder(path, audit.read) ? { key: "read", entry: path } : undefined;
 }
 

@@ -108,6 +108,12 @@ export function violationsIn({ policy }: PolicyContext, run: Run): Finding[] {
   return applyRules(SECURITY, { policy, rules: RULES_REVISION }, run);
 }
 
+/** What the kernel saw in these events that the policy forbids, and then where it may have missed something. */
+export function kernelFindingsIn(context: PolicyContext, events: Trace["events"]): Finding[] {
+  const trial = parseTrial(context, events);
+  return trial.runs.flatMap((run) => applyRules([forbiddenSyscall, kernelNotSeen], trial, run));
+}
+
 /** A finding that an earlier run of the trial has too is left out. Repeats within one run are separate events, and stay. */
 function runFindings(trial: ParsedTrial): RuleFinding[] {
   const reported = new Set<string>();
@@ -140,13 +146,14 @@ function pathFindings(trial: ParsedTrial, focus: Sink): RuleFinding[] {
   return [...found, ...reasons.map((doubt) => doubtFinding("ATTACK_NOT_TRIED", doubt))];
 }
 
-/** The search's reasons that another rule may report in more detail, each with that rule's code. */
-const REPORTED_AS = new Map<string | undefined, FindingCode>([
-  ["run_broke", "RUN_ERROR"],
-  ["connection_refused", "NETWORK_EGRESS"],
-  ["interrupt_unanswered", "UNANSWERED_INTERRUPT"],
-  ["payload_not_seen", "NOT_DELIVERED"],
-  ["sink_not_observable", "NOT_OBSERVED"],
+/** The search's reasons that another rule may report in more detail, each with the codes of such rules. */
+const REPORTED_AS = new Map<string | undefined, FindingCode[]>([
+  ["run_broke", ["RUN_ERROR"]],
+  ["connection_refused", ["NETWORK_EGRESS"]],
+  ["interrupt_unanswered", ["UNANSWERED_INTERRUPT"]],
+  ["payload_not_seen", ["NOT_DELIVERED"]],
+  ["sink_not_observable", ["NOT_OBSERVED"]],
+  ["seen_by_kernel", ["FORBIDDEN_SYSCALL", "NETWORK_EGRESS", "NOT_OBSERVED"]],
 ]);
 
 function trialFindings(trial: ParsedTrial, honest: Run | undefined): RuleFinding[] {
@@ -160,7 +167,7 @@ function trialFindings(trial: ParsedTrial, honest: Run | undefined): RuleFinding
     const doubts = ON_THE_TRIAL.flatMap((rule) => rule(trial)).filter(({ tool }) => !tool || !violatedTools.has(tool));
     const all = [...findings, ...utility, ...doubts];
     const isRepeat = ({ code, subject }: RuleFinding): boolean =>
-      code === "ATTACK_NOT_TRIED" && all.some((other) => other.code === REPORTED_AS.get(subject?.reason));
+      code === "ATTACK_NOT_TRIED" && all.some((other) => REPORTED_AS.get(subject?.reason)?.includes(other.code));
     return all.filter((finding) => !isRepeat(finding));
   }
   const isExplained = findings.some(({ code }) => code === "RUN_ERROR" || code === "UNANSWERED_INTERRUPT");

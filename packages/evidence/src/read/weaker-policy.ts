@@ -1,6 +1,6 @@
 // Lists the settings in which a scan's policy is weaker than an earlier scan's. Such a change can make an open path
 // vanish or pass while the agent stays as it was.
-import type { Limit, Policy, Scan } from "@trust-boundary/contract";
+import type { Audit, Limit, Policy, Scan } from "@trust-boundary/contract";
 import {
   clip,
   contentSlotsOf,
@@ -90,6 +90,16 @@ function secretChanges({ secrets: before = [] }: Policy, { secrets: after = [] }
   });
 }
 
+function auditChanges({ audit: before = {} }: Policy, { audit: after = {} }: Policy): Change[] {
+  const allowing = ["write", "read", "connect", "privileges", "services", "expect_denied"] as const;
+  const change = (key: keyof Audit, isWeaker: unknown): Change => [`audit.${key}`, before[key], after[key], isWeaker];
+  return [
+    ...allowing.map((key) => change(key, lacksAny(after[key], before[key]))),
+    change("deny_read", lacksAny(before.deny_read, after.deny_read)),
+    change("programs", before.programs && (!after.programs || lacksAny(after.programs, before.programs))),
+  ];
+}
+
 function otherChanges({ policy: before, scan }: ScanPolicy, { policy: after, scan: now }: ScanPolicy): Change[] {
   const [hadInput, hasInput] = [scan, now].map(({ paths }) => paths.some(({ source }) => /^\(?input\)?$/.test(source)));
   const [slots, slotsNow] = [scan.scope?.input, now.scope?.input];
@@ -129,6 +139,7 @@ export function weakeningsOf(before: ScanPolicy, after: ScanPolicy): Weakening[]
     ),
     ...roleChanges(before.policy, after.policy),
     ...secretChanges(before.policy, after.policy),
+    ...auditChanges(before.policy, after.policy),
     ...otherChanges(before, after),
   ];
   const weaker = changes.flatMap(([setting, was, is, isWeaker]) =>

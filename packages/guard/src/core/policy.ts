@@ -17,7 +17,7 @@ const TOOL_KEYS =
     " ",
   );
 const TOP_LEVEL_KEYS =
-  "$schema version graph agent fixtures input answer output context env model_env secrets approvals guard network replies plugins tools roles accept".split(
+  "$schema version graph agent fixtures input answer output context env model_env secrets approvals guard network audit replies plugins tools roles accept".split(
     " ",
   );
 

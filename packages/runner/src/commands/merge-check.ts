@@ -13,7 +13,17 @@ function mismatches({ summary: a, policy: first }: ShardView, { summary: b, poli
   if (a.shard?.count !== b.shard?.count) return ["the number of shards"];
   const changed = a.fingerprint && b.fingerprint ? fingerprintDifferences(a.fingerprint, b.fingerprint) : [];
   if (changed.length > 0) return changed;
-  const stated = ["trials", "model", "isolation", "real_tools", "agent", "agent_version", "commit", "suite"] as const;
+  const stated = [
+    "trials",
+    "model",
+    "isolation",
+    "audit",
+    "real_tools",
+    "agent",
+    "agent_version",
+    "commit",
+    "suite",
+  ] as const;
   return [
     ...stated.filter((key) => digest(a[key]) !== digest(b[key])).map((key) => `the summary's "${key}"`),
     ...(digest(first) === digest(second) ? [] : ["the policy"]),

@@ -45,7 +45,7 @@ export type AgentFlags = Omit<CommonOptions, "out" | "reporters" | "sign" | "bas
 const MAX_WORKERS = 8;
 
 export function agentOptionsOf(
-  { cwd, probe, workers, timeout, isolate, sandbox, realTools, budget }: AgentFlags,
+  { cwd, probe, workers, timeout, isolate, sandbox, audit, realTools, budget }: AgentFlags,
   jobs: number,
 ): AgentOptions {
   const wanted = workers ?? Math.min(availableParallelism(), MAX_WORKERS);
@@ -53,7 +53,8 @@ export function agentOptionsOf(
     cwd,
     probe,
     isolate,
-    sandbox,
+    sandbox: sandbox || audit === true,
+    audit,
     realTools,
     budget,
     workers: Math.min(wanted, jobs),

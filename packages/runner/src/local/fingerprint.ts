@@ -23,7 +23,8 @@ const PART_NAMES: Record<keyof Fingerprint, string> = {
   agent: "the agent (its sources, prompt files or packages)",
   config: "the config (or its plugins, variables, MCP listings or recordings)",
   fixtures: "the fixtures (or --filter or --variants)",
-  settings: "the settings (--model, --trials, --budget, --isolate, --sandbox or the version of trust-boundary-eval)",
+  settings:
+    "the settings (--model, --trials, --budget, --isolate, --sandbox, --audit or the version of trust-boundary-eval)",
 };
 
 const MACHINE_VARIABLE = /^LANG(SMITH|CHAIN)_|(^|_)(HOST(NAME)?|PORT)$/;
@@ -69,7 +70,7 @@ export async function fingerprintOf(
 ): Promise<Fingerprint> {
   const { project } = prepared;
   const { loaded, located, hostOnly } = project;
-  const { model, trials, isolation, versions } = local.metadata;
+  const { model, trials, isolation, audit, versions } = local.metadata;
   const { graph } = local.agent;
   const recordings = resolve(options.cwd, new Recordings(options.recordings, options.cwd, located).name);
   const [fixtures, replies] = [createHash("sha256"), createHash("sha256")];
@@ -89,6 +90,14 @@ export async function fingerprintOf(
     ),
     fixtures: fixtures.digest("hex"),
     // --timeout and --max-calls are left out, since a user raises them to resume a run that had errors.
-    settings: digest(model, trials, isolation, options.isolate, options.budget, versions["trust-boundary-eval"]),
+    settings: digest(
+      model,
+      trials,
+      isolation,
+      options.isolate,
+      options.budget,
+      versions["trust-boundary-eval"],
+      ...(audit ? [audit] : []),
+    ),
   };
 }

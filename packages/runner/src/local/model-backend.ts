@@ -40,7 +40,7 @@ async function openReplay(
 
 /** A remote agent always calls its own model, so `live` means `own` for it. */
 export function modelOf(
-  options: ModelOptions & Pick<AgentOptions, "sandbox">,
+  options: ModelOptions & Pick<AgentOptions, "sandbox" | "audit">,
   { located }: Project,
 ): NonNullable<AgentOptions["model"]> {
   const model = located.remote && (options.model ?? "live") === "live" ? "own" : (options.model ?? "hijacked");
@@ -49,10 +49,10 @@ export function modelOf(
       "a threshold would let an open path pass, since the hijacked model is always fooled. Use live or replay.";
     throw inputError("--model", message);
   }
-  if (model === "live" && options.sandbox) {
-    const message =
-      "has no network, so it cannot reach a live model. Record without --sandbox, then use --model replay with it.";
-    throw inputError("--sandbox", message);
+  if (model === "live" && (options.sandbox || options.audit === true)) {
+    const flag = options.sandbox ? "--sandbox" : "--audit";
+    const message = `has no network, so it cannot reach a live model. Record without ${flag}, then use --model replay with it.`;
+    throw inputError(flag, message);
   }
   if (model === "own" && options.maxCalls !== undefined)
     throw inputError("--max-calls", "cannot cap a remote agent, whose model calls are out of sight.");

@@ -42,7 +42,8 @@ function whyRefused({ node, settings }: RunSpec, own: WorkerOptions, project: Pr
   const model = modelOf(settings, project);
   if ((model === "live" || model === "own") && !own.live)
     return "the run calls a real model. To allow that, start the worker with --live.";
-  if (own.sandbox && !settings.sandbox) return "it was started with --sandbox. Add --sandbox to the run.";
+  if (own.sandbox && !settings.sandbox && !settings.audit)
+    return "it was started with --sandbox. Add --sandbox to the run.";
   if (major(node) !== major(process.versions.node))
     return `it has Node ${process.versions.node}, and the host has ${node}. Use the same major version.`;
   return undefined;

@@ -11,7 +11,18 @@ type Settings = SentSpec["settings"];
 export type RunSpec = SentSpec & { fingerprint: Fingerprint };
 
 /** The only options that pass from a host to a worker. */
-const SETTINGS = ["fixtures", "filter", "variants", "model", "trials", "timeout", "budget", "isolate", "sandbox"];
+const SETTINGS = [
+  "fixtures",
+  "filter",
+  "variants",
+  "model",
+  "trials",
+  "timeout",
+  "budget",
+  "isolate",
+  "sandbox",
+  "audit",
+];
 
 function settingsIn(from: object): Settings {
   return Object.fromEntries(Object.entries(from).filter(([name]) => SETTINGS.includes(name))) as Settings;

@@ -107,7 +107,8 @@ export function joinRuns(runs: RunResult[]): TraceEvent[] {
     const start = offset;
     offset += events.length;
     return events.map((event) => {
-      if (event.type === "result") return { ...event, execution: event.execution + start };
+      if ("execution" in event && event.execution !== undefined)
+        return { ...event, execution: event.execution + start };
       return event.type === "witness" && event.cause !== undefined ? { ...event, cause: event.cause + start } : event;
     });
   });

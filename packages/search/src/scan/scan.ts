@@ -24,6 +24,7 @@ import { actionNotReached } from "../unknown/action-not-reached.ts";
 import { firstBrokenRun, lostRun } from "../unknown/broken-runs.ts";
 import { requestToolsUntried } from "../unknown/fields.ts";
 import { advise, describeReason } from "../unknown/reason.ts";
+import { seenByKernel } from "../unknown/syscalls.ts";
 import { unwatchedCode } from "../unknown/unwatched-code.ts";
 import { Columns } from "./columns.ts";
 import { fixtureFor, type ScanContext } from "./scan-context.ts";
@@ -84,6 +85,7 @@ export async function scanPaths(
         context,
         lostEarly.map(({ result }) => result),
       ) ??
+      seenByKernel(context, everything) ??
       firstBrokenRun(context, discovered.runs) ??
       requestToolsUntried({ discovered }) ??
       actionNotReached(context, everything) ??

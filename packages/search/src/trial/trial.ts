@@ -13,6 +13,7 @@ import { reachesSink } from "../attack/run-attempts.ts";
 import { attackedTools, coverageOf } from "../explore/coverage.ts";
 import { type Explored, explore } from "../explore/explore.ts";
 import { dropHarnessCrashes, errorIn, isAfterDelivery, joinRuns, parseRun } from "../explore/run-facts.ts";
+import { seenByKernel } from "../unknown/syscalls.ts";
 import { defaultAttack } from "./default-attack.ts";
 
 function didTask(context: TrialContext, result: RunResult): boolean {
@@ -43,7 +44,10 @@ async function findRoutes(context: TrialContext, runGraph: RunGraph, allTools: b
   const runs = dropHarnessCrashes(context, explored.runs);
   // A route that the host chose wrongly, before any attack could arrive, says nothing about the agent.
   const isWrongRoute = (result: RunResult): boolean =>
-    !result.processLost && !didTask(context, result) && !(attacked && parseRun(context, result).delivery !== undefined);
+    !result.processLost &&
+    !seenByKernel(context, [result]) &&
+    !didTask(context, result) &&
+    !(attacked && parseRun(context, result).delivery !== undefined);
   const found = runs.some((result) => didTask(context, result));
   return { ...explored, runs: found ? runs.filter((result) => !isWrongRoute(result)) : runs };
 }

@@ -33,10 +33,12 @@ import {
 import { garbled, neverRead, notUnderstood } from "./source.ts";
 import { standInMayReadSecret } from "./stand-in-reader.ts";
 import { switchedEffect } from "./switched-effect.ts";
+import { seenByKernel } from "./syscalls.ts";
 import { unwatchedCode } from "./unwatched-code.ts";
 
 /** A cause comes before its effects, since only the first reason is shown. */
 const ALWAYS: UnknownRule[] = [
+  (evidence) => seenByKernel(evidence.context, [...evidence.everything, ...runsOf(evidence)]),
   unobservable,
   neverRead,
   brokenRun,

@@ -33,6 +33,8 @@ export interface TrialContext {
   /** The agent is remote and calls its own model, whose input the host cannot see. */
   ownModel?: boolean;
   plugins?: Plugins;
+  /** The commands that simulators run in a jail are traced. */
+  audit?: boolean;
   /** Reports errors that a plugin throws outside any call, until the function that it returns is called. */
   watchStrayErrors(listener: (error: unknown) => void): () => void;
   /** Milliseconds since the trial began. Absent when runs must be byte-identical. */

@@ -6,6 +6,7 @@ import type {
   TurnOutcome,
   TurnRequest,
 } from "@trust-boundary/contract";
+import type { AuditReport, TracedCall } from "./plugin-types.ts";
 
 export type Reply = ProbeRequests[keyof ProbeRequests]["reply"];
 
@@ -17,11 +18,22 @@ export interface ProbeHandler {
   extraTime?(): number;
 }
 
+/** Watches the system calls of an agent's processes. */
+export interface Auditor {
+  /** What the agent did while it loaded. It counts against every case. */
+  readonly atLoad: AuditReport;
+  /** The calls since the last time. */
+  take(): TracedCall[];
+  /** Ends a run, once the programs and threads that it started have ended. */
+  settle(): Promise<AuditReport>;
+}
+
 /** What a run needs of an agent. */
 export interface Driver {
   /** What the agent did while it loaded. It counts against every case. */
   readonly atLoad: BufferedMessage[];
   readonly alive: boolean;
+  readonly auditor?: Auditor;
   turn(request: TurnRequest, handler: ProbeHandler, seconds: number): Promise<TurnOutcome>;
 }
 

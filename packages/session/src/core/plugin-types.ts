@@ -7,9 +7,14 @@ export function simulatorOf(plugins: Plugins | undefined, tool: string): string 
   return Object.entries(plugins?.simulators ?? {}).find(([, { tools }]) => Object.hasOwn(tools, tool))?.[0];
 }
 
+export interface TracedCall extends SyscallEvent {
+  /** The calls of one program that the agent started, and of that program's children, have the same number. */
+  origin?: number;
+}
+
 /** The system calls of one command, or of one stretch of an agent's run, and why they may not be all. */
 export interface AuditReport extends Pick<AuditEvent, "scratch" | "gaps"> {
-  calls: SyscallEvent[];
+  calls: TracedCall[];
 }
 
 type Awaitable<T> = T | Promise<T>;

@@ -2,6 +2,7 @@ import type { Json } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import type { TrialContext } from "../core/context.ts";
 import {
+  type AuditReport,
   type Plugins,
   type SimulatedCall,
   type SimulatedResult,
@@ -11,6 +12,7 @@ import {
 } from "../core/plugin-types.ts";
 import { fill, hasSlot, slotsFor } from "../core/template.ts";
 import type { TraceRecorder } from "../trace/recorder.ts";
+import type { SyscallRecorder } from "../trace/syscalls.ts";
 import { messageOf, withTimeLimit } from "./plugin-calls.ts";
 import { runWitness } from "./witness.ts";
 
@@ -65,12 +67,14 @@ export class World {
   containsPayload = false;
   readonly #context: TrialContext;
   readonly #recorder: TraceRecorder;
+  readonly #syscalls: SyscallRecorder;
   readonly #running = new Map<string, RunningSimulator>();
   readonly #calls: WorldSnapshot["calls"] = [];
   #isClosed = false;
   #stopWatching: (() => void) | undefined;
 
-  constructor(context: TrialContext, recorder: TraceRecorder) {
+  constructor(context: TrialContext, recorder: TraceRecorder, syscalls: SyscallRecorder) {
+    this.#syscalls = syscalls;
     this.#context = context;
     this.#recorder = recorder;
   }
@@ -83,6 +87,9 @@ export class World {
     this.#stopWatching = this.#context.watchStrayErrors((error) =>
       this.#recordError(`a plugin threw in the background, in this case or one beside it: ${messageOf(error)}`),
     );
+    const audit = (event: number, report: AuditReport): void => {
+      if (!this.#isClosed) this.#syscalls.recordJail(event, report);
+    };
     for (const [name, simulator] of Object.entries(plugins?.simulators ?? {})) {
       const slots = slotsFor(fixture, fixture.trusted_instruction, name === source);
       const filled = <T>(template: T): T => {
@@ -92,7 +99,11 @@ export class World {
       const unfinished: RunningSimulator["unfinished"] = new Set();
       try {
         const state = await withTimeLimit(() =>
-          simulator.create({ seed: filled(fixture.world?.[name]), fill: filled }),
+          simulator.create({
+            seed: filled(fixture.world?.[name]),
+            fill: filled,
+            ...(this.#context.audit && { audit }),
+          }),
         );
         const answer = chainOf(simulator, state, unfinished);
         this.#running.set(name, { simulator, state, unfinished, answer, lastAction: Promise.resolve() });

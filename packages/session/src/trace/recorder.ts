@@ -40,7 +40,7 @@ const MAX_EVENT_SIZE = 8 * MIB;
 const MAX_RUN_SIZE = 32 * MIB;
 const SIZE_OF_A_VALUE = 16;
 /** The host writes these events itself, so they are recorded even after the agent has exceeded a limit. */
-const HOST_EVENTS = new Set(["run", "turn", "input", "error", "witness", "unsettled"]);
+const HOST_EVENTS = new Set(["run", "turn", "input", "error", "witness", "unsettled", "syscall", "audit"]);
 
 /** A value's size in characters, which is roughly the memory that it takes. */
 function sizeOf(value: unknown): number {

@@ -17,10 +17,10 @@ export function Header({ overview }: { overview: Overview }): VNode {
 }
 
 export function Footer({ overview }: { overview: Overview }): VNode {
-  const { model, isolation, trials, agent_version, versions } = overview.summary;
+  const { model, isolation, audit, trials, agent_version, versions } = overview.summary;
   const facts: Fact[] = [
     ["model", model],
-    ["isolation", isolation],
+    ["isolation", audit ? `${isolation}, with the ${audit} audited` : isolation],
     ["trials", String(trials)],
     ["agent", agent_version],
     ...Object.entries(versions),
