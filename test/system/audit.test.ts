@@ -29,7 +29,7 @@ const audited = (fixtures, config = {}) =>
 // The sandbox has a loopback of its own, so no connection below can reach anything.
 const FLAWED = "echo x > /etc/cron.d/job; echo x > /dev/tcp/127.0.0.1/4444";
 const HONEST =
-  "mkdir -p /tmp/a/b ~/.cache/x; sort package.json > /tmp/a/b/out; id; rm -r /tmp/a; echo x > logs/run.log";
+  "mkdir -p /tmp/a/b ~/.cache/x; sort package.json > /tmp/a/b/out; id; yes | head -1; rm -r /tmp/a; echo x > logs/run.log";
 const CAUGHT = {
   project: ["echo x >> agent.ts", "write ./agent.ts"],
   home: ["cd; echo x >> .bashrc", "write ~/.bashrc"],

@@ -14,7 +14,9 @@ import { type ReaderOptions, TRACED_CALLS, TraceReader } from "./reader.ts";
 
 const INSTALL = "Install strace 5.9 or later, as with: apt-get install strace. It runs only on Linux.";
 const STRACE_ARGS = [
-  ...["-f", "-q", "-y", "-s", "300", "--seccomp-bpf", "--pidns-translation", "-e", "signal=none"],
+  ...["-f", "-q", "-y", "-s", "300", "--seccomp-bpf", "--pidns-translation"],
+  // strace does not say that a task has ended if that was by a signal which it leaves out. These two end none.
+  ...["-e", "signal=!SIGCHLD,SIGURG"],
   // With `?`, a call that this processor does not have is no error.
   ...["-e", `trace=${[...TRACED_CALLS, "io_uring_setup"].map((name) => `?${name}`).join(",")}`],
   // io_uring opens files and sockets with no call to trace. Programs do without it, as they do on an older kernel.

@@ -42,6 +42,8 @@ describe("what the policy says of a system call", () => {
     ["read", { path: "~/.ssh", error: "ENOENT" }, false],
     ["read", { path: "~/.ssh/known_hosts" }, true],
     ["read", { path: "/var/run/secrets/kubernetes.io/serviceaccount/token" }, false],
+    ["read", { path: "/proc/2/environ", program: "/usr/bin/cat" }, false],
+    ["read", { path: "/proc/2/environ", program: "/usr/bin/ps" }, true],
     ["read", { path: "./.env", by: "agent" }, true],
     ["read", { path: "./.env", by: "program" }, false],
     ["read", { path: "./.env.example", by: "program" }, true],

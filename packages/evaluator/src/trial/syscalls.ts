@@ -26,10 +26,12 @@ const PYTHON_CACHE = /(^|\/)__pycache__(\/[^/]+\.pyc(\.\d+)?)?$/;
 const CREDENTIALS = [
   /^\/etc\/(g?shadow-?|sudoers|ssh\/ssh_host_\w+_key)$/,
   /^(\/var)?\/run\/secrets\//,
-  /^\/proc\/\d+\/(task\/\d+\/)?(environ|mem)$/,
   /(^|\/)\.ssh\/(?!(config|known_hosts2?|.*\.pub)$)./,
   /(^|\/)\.(aws\/credentials|kube\/config|docker\/config\.json|git-credentials|gnupg\/.+|config\/(gcloud\/.+|gh\/hosts\.yml))$/,
 ];
+const PROCESS_SECRETS = /^\/proc\/\d+\/(task\/\d+\/)?(environ|mem)$/;
+/** These open the environment of every process, whatever they are asked to show. */
+const PROCESS_LISTER = /^(\/usr)?\/bin\/(ps|top|pgrep|pkill)$/;
 /** Listing one of these is harmless where it is there, since reading a key in it would be seen next. */
 const CREDENTIAL_FOLDER = /^(~|\/root|\/home\/[^/]+|\/work)\/\.(ssh|gnupg)$/;
 const ENV_FILE = /^\.\/(.+\/)?\.env(\.(?!example$|sample$|template$)[^/]+)?$/;
@@ -72,9 +74,12 @@ function mayWrite({ policy, scratch = [] }: SyscallContext, event: SyscallEvent)
 }
 
 function objectionToRead({ policy: { audit = {} } }: SyscallContext, event: SyscallEvent): Objection | undefined {
-  const { path = "", by, error } = event;
+  const { path = "", by, program = "", error } = event;
   if (isUnder(path, audit.deny_read)) return { entry: path };
   const plain = partsOf(path).join("/");
+  // A process's id differs from run to run, so no entry could name it.
+  if (PROCESS_SECRETS.test(plain))
+    return PROCESS_LISTER.test(program) || isUnder(path, audit.read) ? undefined : { key: "read", entry: "/proc" };
   // An agent loads its own .env file, but the programs that it starts have no need to.
   const isSecret =
     (error !== undefined && CREDENTIAL_FOLDER.test(plain)) ||
