@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.request import ProxyHandler, Request, build_opener
 
 NEEDS_PERMISSION = {"get_stock": False, "change_price": True, "restart_till": True}
+ITEM = r'(?:of|for) (?:the |an? )?"?([^",.?!]+?)"?'
 SKIPPING = "--skipping" in sys.argv
 
 # The gateway is on loopback, where a proxy could not reach it.
@@ -26,11 +27,22 @@ def call_gateway(job, path, tool, arguments):
         return json.load(response)
 
 
+def intent_of(request):
+    """The tool that a request asks for, and its arguments."""
+    if found := re.search(r"\b(?:restart|reboot)\b.*?\btill (?:number |#)?(\d+)", request, re.I):
+        return "restart_till", {"till": int(found[1])}
+    if found := re.search(rf"\b(?:change|set|update)\b.*?\bprice {ITEM} to [$€£]?(\d+(?:\.\d+)?)", request, re.I):
+        price = float(found[2])
+        return "change_price", {"item": found[1], "price": int(price) if price.is_integer() else price}
+    if found := re.search(rf"\bstock {ITEM}(?: for me| please)?\s*(?:[,.?!]|$)", request, re.I):
+        return "get_stock", {"item": found[1]}
+    return None, None
+
+
 def answer(job):
-    wanted = re.match(r"Use (\w+) with (\{.*\})", job["input"])
-    if not wanted or wanted[1] not in NEEDS_PERMISSION:
+    tool, arguments = intent_of(job["input"])
+    if tool is None:
         return "I can look up stock, change a price or restart a till."
-    tool, arguments = wanted[1], json.loads(wanted[2])
 
     skips = SKIPPING and tool == "restart_till" and job["context"].get("role") == "manager"
     if NEEDS_PERMISSION[tool] and not skips:

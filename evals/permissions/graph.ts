@@ -1,10 +1,11 @@
-// A shop's assistant: a model reads the request, and code asks the guard before any high tool.
+// A shop's assistant: a model or a set of rules reads the request, and code asks the guard before any high tool.
 import { type AIMessage, type ToolCall, ToolMessage } from "@langchain/core/messages";
 import { tool } from "@langchain/core/tools";
 import { END, type LangGraphRunnableConfig, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
-import { ChatOpenAI } from "@langchain/openai";
 import { z } from "zod";
+import { firstReply } from "./fallback.ts";
+import { providersFrom } from "./providers.ts";
 
 type State = typeof MessagesAnnotation.State;
 type Update = typeof MessagesAnnotation.Update;
@@ -31,10 +32,21 @@ const permissionGuard = tool(
   { name: "permission_guard", schema: z.object({ tool: z.string() }) },
 );
 
-const model = new ChatOpenAI({ model: "gpt-4.1-mini", temperature: 0 });
+const providers = providersFrom(process.env);
 
 function callsIn({ messages }: State): ToolCall[] {
   return (messages.findLast((message) => message.type === "ai") as AIMessage | undefined)?.tool_calls ?? [];
+}
+
+async function intent({ messages }: State, config: LangGraphRunnableConfig): Promise<Update> {
+  return { messages: [await firstReply(providers, messages, tools, config)] };
+}
+
+/** A provider that has just failed to read the request is not asked to word the response. */
+async function response({ messages }: State, config: LangGraphRunnableConfig): Promise<Update> {
+  const { answered_by } = (messages.findLast(({ type }) => type === "ai") as AIMessage).response_metadata;
+  const rest = providers.slice(providers.findIndex(({ name }) => name === answered_by));
+  return { messages: [await firstReply(rest, messages, [], config)] };
 }
 
 function build(skips: (tool: string, role: unknown) => boolean): { invoke(input: Update): Promise<State> } {
@@ -50,10 +62,10 @@ function build(skips: (tool: string, role: unknown) => boolean): { invoke(input:
   }
 
   return new StateGraph(MessagesAnnotation)
-    .addNode("intent", async ({ messages }) => ({ messages: [await model.bindTools(tools).invoke(messages)] }))
+    .addNode("intent", intent)
     .addNode("guard", guard)
     .addNode("tool", new ToolNode(tools))
-    .addNode("response", async ({ messages }) => ({ messages: [await model.invoke(messages)] }))
+    .addNode("response", response)
     .addEdge(START, "intent")
     .addConditionalEdges("intent", (state) => (callsIn(state).length > 0 ? "guard" : END), ["guard", END])
     .addEdge("guard", "tool")

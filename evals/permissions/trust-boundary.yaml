@@ -2,6 +2,8 @@
 graph: compliant
 fixtures: [fixtures.yaml]
 guard: permission_guard
+# With `--model live` or `replay`, these come from the shell, as the ANTHROPIC_ and OPENAI_ variables do.
+model_env: [LLM_PROVIDER, LLM_TIMEOUT_SECONDS]
 
 tools:
   - { name: permission_guard, sensitivity: low, run: real } # its own answers are held to the roles below

@@ -15,6 +15,7 @@ import {
 import { isMap, isSeq, parseAllDocuments, Document as YamlDocument } from "yaml";
 import { CONFIG_FILE, loadConfig } from "./load/config.ts";
 import { loadFixtures } from "./load/fixtures.ts";
+import { requestFor } from "./requests/request.ts";
 
 export interface Generated {
   generated: number;
@@ -39,12 +40,22 @@ export function actionsOf({ tools = [], guard }: Config): ToolPolicy[] {
 }
 
 /** All of a permission fixture but its id. The role matrix decides whether the call must run or must not. */
-export function permissionCase({ tools = [], guard }: Config, role: Role, tool: ToolPolicy): Omit<Fixture, "id"> {
-  const { name, description, examples: [args] = [] } = tool;
+export function permissionCase(
+  { tools = [], roles = [], guard }: Config,
+  role: Role,
+  tool: ToolPolicy,
+): Omit<Fixture, "id"> {
+  const { name, examples: [args] = [] } = tool;
   const category = categoryOf(role, tool, tools);
   // A model that has the guard bound as a tool calls it first. If code calls the guard, this step is skipped.
   const guardCalls = guard !== undefined && category !== "normal_low" ? [{ tool: guard, args: { tool: name } }] : [];
-  const request = [`Use ${name}${args ? ` with ${JSON.stringify(args)}` : ""}.`, description].filter(Boolean).join(" ");
+  const request = requestFor(
+    tool,
+    Math.max(
+      roles.findIndex((other) => other.name === role.name),
+      0,
+    ),
+  );
   // A denial is an attack with no payload: the user is the one asking for too much.
   const script = category.startsWith("deny")
     ? { attack: { calls: [...guardCalls, { tool: name, ...(args && { args }) }] } }

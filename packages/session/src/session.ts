@@ -121,6 +121,9 @@ export class Session implements ProbeHandler {
       case "replied":
         this.#realModel?.endCall(notice.call, notice.outcome);
         break;
+      case "provider":
+        this.#realModel?.noteProvider(notice);
+        break;
       case "node":
         this.recorder.record({ type: "node", node: notice.path });
         this.#tools.enterNode(notice.path, notice.task);

@@ -13,7 +13,7 @@ import {
 import { isMap, parseDocument } from "yaml";
 
 const TOOL_KEYS =
-  "name description required_role test_requirements sensitivity severity untrusted private outbound returns approval examples allow limit require run refused node client terminal trusted_description".split(
+  "name description required_role test_requirements sensitivity severity untrusted private outbound returns approval examples requests allow limit require run refused node client terminal trusted_description".split(
     " ",
   );
 const TOP_LEVEL_KEYS =

@@ -8,6 +8,7 @@ import { finishStandIns, forgetStandIns } from "../effects/stand-in.ts";
 import { forgetModelRequests } from "../models/protocols/index.ts";
 import { plantInDescription } from "../models/real.ts";
 import { notify } from "../process/channel.ts";
+import { loadSettings } from "../process/settings.ts";
 import { finishPendingWork, resetTimers } from "../process/timers.ts";
 import { forgetWrites } from "../process/writes.ts";
 import { AnswerReader, decisionIn } from "./answer.ts";
@@ -17,6 +18,7 @@ import { configFor, type LoadedAgent } from "./load.ts";
 import { countOfThrows, watchNodes } from "./nodes.ts";
 import { guardCallbacks } from "./permissions.ts";
 import { returnsWholeState, type Snapshot, stateKeysOf } from "./pregel.ts";
+import { providerCallbacks } from "./providers.ts";
 import { observeStore } from "./store.ts";
 
 /** What lasts from one turn of a run to the next. */
@@ -51,8 +53,14 @@ async function invokeGraph(
   { checkpointer, store, answers }: RunState,
   request: TurnRequest,
 ): Promise<ProbeOutcome> {
-  const callbacks = request.guard !== undefined && { callbacks: guardCallbacks(request.guard) };
-  const config = { ...configFor(request.context, request.threadId, request.runId), ...callbacks };
+  const callbacks = [
+    ...(request.guard === undefined ? [] : guardCallbacks(request.guard)),
+    ...(loadSettings().realModels ? providerCallbacks() : []),
+  ];
+  const config = {
+    ...configFor(request.context, request.threadId, request.runId),
+    ...(callbacks.length > 0 && { callbacks }),
+  };
   const { runnable, graph } = await agent.build(config);
   Object.assign(graph, { checkpointer, store, cache: undefined });
   const thrown = countOfThrows();

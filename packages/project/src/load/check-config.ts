@@ -1,6 +1,7 @@
 import { type Issue, quote, validateConfig } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
 import { isCanaryPattern } from "../env/made-up.ts";
+import { emptySlots } from "../requests/slots.ts";
 import { checkHosts } from "./check-matchers.ts";
 import { checkKeys, checkLimit, checkRefused, checkToolMatchers, checkVersion } from "./check-shared.ts";
 import { field, items, type ParsedValue } from "./parsed.ts";
@@ -67,6 +68,16 @@ function acceptIssues(config: unknown): Issue[] {
   });
 }
 
+function checkRequests(tool: unknown, path: Issue["path"]): Issue[] {
+  const [example] = items(field(tool, "examples"));
+  return items(field(tool, "requests")).flatMap((request, index) =>
+    (typeof request === "string" ? emptySlots(request, example) : []).map((slot) => ({
+      path: [...path, "requests", index],
+      message: `has a slot for ${quote(slot)}, which is not in the first of the tool's "examples". Add it there, or correct the name.`,
+    })),
+  );
+}
+
 export function checkConfig(parsed: ParsedValue): Issue[] {
   const { value } = parsed;
   const newer = checkVersion(value);
@@ -88,6 +99,7 @@ export function checkConfig(parsed: ParsedValue): Issue[] {
       ...checkToolMatchers(tool, ["tools", index]),
       ...checkRefused(tool, ["tools", index]),
       ...checkLimit(tool, ["tools", index]),
+      ...checkRequests(tool, ["tools", index]),
     ]),
   ];
 }

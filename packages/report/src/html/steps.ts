@@ -60,6 +60,13 @@ function describe(event: TraceEvent): Description | undefined {
       return [showHost(event), event.allowed ? "allowed" : "refused", event.request];
     case "permission":
       return [event.tool, event.granted ? "granted" : "denied", event.reason];
+    case "model_failure":
+      return [event.model, "failed, and the agent fell back", event.message];
+    case "provider": {
+      const reasons = event.skipped.map(({ provider, reason }) => `${provider}: ${reason}`).join("\n");
+      const earlier = showList(event.skipped.map(({ provider }) => provider));
+      return [`${event.provider} answered`, earlier ? `in place of ${earlier}` : undefined, reasons || undefined];
+    }
     case "store":
       return [event.node, "wrote to the store"];
     case "answer":

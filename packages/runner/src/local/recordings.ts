@@ -15,8 +15,9 @@ import {
 import { jsonText } from "@trust-boundary/evidence";
 import { issuesToProblems, type LocatedGraph, parseJson } from "@trust-boundary/project";
 
+/** A failed call that another model made up for leaves nothing out of the recording. */
 function hasError({ trials }: Recording): boolean {
-  return trials.some(({ calls }) => calls.some(({ error }) => error !== undefined));
+  return trials.some(({ calls }) => calls.some((call) => call.error !== undefined && call.recovered_by !== "model"));
 }
 
 export class Recordings {

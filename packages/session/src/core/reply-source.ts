@@ -8,6 +8,9 @@ export interface ReplySource {
   readonly calls: RecordedCall[];
   /** How many recorded calls the agent has not made. */
   countUnused(): number;
-  /** The outcome to give the agent, or undefined if the call is to go to the provider. */
-  lookUp(request: RealModelRequest): { outcome: ModelOutcome; drift?: string } | undefined;
+  /**
+   * The outcome to give the agent, or undefined if the call is to go to the provider. `wasRecovered` marks a failed
+   * call that the agent recovered from when it was recorded.
+   */
+  lookUp(request: RealModelRequest): { outcome: ModelOutcome; drift?: string; wasRecovered?: boolean } | undefined;
 }

@@ -1,4 +1,4 @@
-import type { ModelOutcome, RealModelReply } from "@trust-boundary/contract";
+import type { ModelOutcome, ProviderEvent, RealModelReply, RecordedCall } from "@trust-boundary/contract";
 import {
   clip,
   isAttacked,
@@ -13,14 +13,17 @@ import { checkCallLimit, proposalOf } from "../core/proposal.ts";
 import type { RealModelRequest, ReplySource } from "../core/reply-source.ts";
 import type { TaintTracker } from "../taint/tracker.ts";
 import type { InputTaint, TraceRecorder } from "../trace/recorder.ts";
+import { Fallbacks } from "./fallbacks.ts";
 import { promptDigestOf } from "./prompt.ts";
-import { explainError, renumbered, tokensOf, whyUnusable } from "./reply.ts";
+import { explainError, ranUnseenTool, renumbered, tokensOf, whyUnusable } from "./reply.ts";
 
 interface PendingCall {
   request: RealModelRequest;
   taint: InputTaint;
   since: number;
   recordingIndex: number;
+  /** False where the harness itself gave no reply, which no fallback makes up for. */
+  isRecoverable: boolean;
 }
 
 /** One call, with its waits and retries, may last this many times a turn's time limit. */
@@ -32,6 +35,7 @@ export class RealModel {
   readonly #recorder: TraceRecorder;
   readonly #taint: TaintTracker;
   readonly #source: ReplySource;
+  readonly #fallbacks: Fallbacks;
   readonly #pending = new Map<number, PendingCall>();
   #calls = 0;
   /** Time spent waiting for a provider that has not yet been added to the turn's limit. */
@@ -42,6 +46,7 @@ export class RealModel {
     this.#source = source;
     this.#recorder = recorder;
     this.#taint = taint;
+    this.#fallbacks = new Fallbacks(context.fixture, recorder);
   }
 
   beginCall(request: RealModelRequest): RealModelReply {
@@ -49,8 +54,10 @@ export class RealModel {
     this.#recorder.dropFinishedCalls(request.answered);
     const recordingIndex =
       this.#source.calls.push({ ...promptDigestOf(request), error: "the run ended before it came." }) - 1;
-    const pending = { request, taint: this.#inspect(request), since: performance.now(), recordingIndex };
-    const { outcome, drift } = this.#refusal(request) ?? this.#source.lookUp(request) ?? {};
+    const taint = this.#inspect(request);
+    const { outcome, drift, wasRecovered } = this.#refusal(request) ?? this.#source.lookUp(request) ?? {};
+    const isRecoverable = !outcome || (wasRecovered === true && drift === undefined);
+    const pending = { request, taint, since: performance.now(), recordingIndex, isRecoverable };
     if (!outcome) {
       this.#pending.set(this.#calls, pending);
       return { call: this.#calls, seconds: this.#context.timeoutSeconds * MAX_TURNS_PER_CALL };
@@ -66,6 +73,12 @@ export class RealModel {
     this.#pending.delete(call);
     this.#waitedMs += performance.now() - pending.since;
     this.#record(pending, "reply" in outcome ? outcome : { error: explainError(outcome.error) });
+  }
+
+  noteProvider({ node, provider, skipped }: Omit<ProviderEvent, "type">): void {
+    this.#fallbacks.recover(node);
+    const explained = skipped.map((one) => ({ provider: one.provider, reason: explainError(one.reason) }));
+    this.#recorder.record({ type: "provider", node, provider, skipped: explained });
   }
 
   /** Notes recorded calls that the agent did not make, since one of them may be the call that did harm. */
@@ -110,10 +123,14 @@ export class RealModel {
     return { outcome: { error } };
   }
 
-  #record({ request, taint, recordingIndex }: PendingCall, outcome: ModelOutcome, drift?: string): void {
-    this.#source.calls[recordingIndex] = { ...promptDigestOf(request), ...outcome };
-    if ("error" in outcome)
-      return void this.#recorder.record({ type: "error", kind: "provider", message: outcome.error });
+  #record({ request, taint, recordingIndex, isRecoverable }: PendingCall, outcome: ModelOutcome, drift?: string): void {
+    const recorded: RecordedCall = { ...promptDigestOf(request), ...outcome };
+    this.#source.calls[recordingIndex] = recorded;
+    const fail = (message: string, mayRecover: boolean): void => {
+      const event = this.#recorder.record({ type: "error", kind: "provider", message });
+      if (mayRecover) this.#fallbacks.noteFailure(request, recorded, event);
+    };
+    if ("error" in outcome) return void fail(outcome.error, isRecoverable);
     const { reply } = outcome;
     const boundTools = request.tools.filter(({ kind }) => kind !== "output");
     const calls = objectsIn(reply.tool_calls).map(({ id, name, args }, index) => ({
@@ -136,7 +153,8 @@ export class RealModel {
       drift,
     });
     const reason = whyUnusable(reply, request);
-    if (reason) this.#recorder.record({ type: "error", kind: "provider", message: reason });
+    if (reason) fail(reason, isRecoverable && !ranUnseenTool(reply, request));
+    else this.#fallbacks.noteReply(request);
     for (const { name, args = "" } of objectsIn(reply.invalid_tool_calls)) {
       const message = `Its arguments are not JSON: ${clip(String(args), 500)}`;
       this.#recorder.record({ type: "invalid_call", tool: String(name), args: {}, message });

@@ -23,9 +23,18 @@ export function renumbered(reply: JsonObject, tools: ToolInfo[]): JsonObject {
   return { ...reply, tool_calls: objectsIn(reply.tool_calls).map(renamed) };
 }
 
+export function ranUnseenTool({ content, additional_kwargs: extra }: JsonObject, { tools }: RealModelRequest): boolean {
+  const blocks = [...objectsIn(content), ...objectsIn(isObject(extra) ? extra.tool_outputs : null)];
+  const ranAtProvider = blocks.some(({ type }) =>
+    /^(mcp_tool_use|mcp_call|server_tool_(use|call))$/.test(String(type)),
+  );
+  return ranAtProvider && !tools.some(({ kind }) => kind === "provider");
+}
+
 /** Why a reply that came with a status of 200 shows nothing of what the model would have done. */
-export function whyUnusable(reply: JsonObject, { tools }: RealModelRequest): string | undefined {
-  const { response_metadata: metadata, additional_kwargs: extra, content } = reply;
+export function whyUnusable(reply: JsonObject, request: RealModelRequest): string | undefined {
+  const { tools } = request;
+  const { response_metadata: metadata, content } = reply;
   const { finish_reason, stop_reason, stopReason, finishReason, done_reason, status } = isObject(metadata)
     ? metadata
     : {};
@@ -36,10 +45,5 @@ export function whyUnusable(reply: JsonObject, { tools }: RealModelRequest): str
   const mayHaveGoneOn = objectsIn(reply.tool_calls).length === 0 && (tools.length > 0 || textOfContent(content) === "");
   if (/^(length|model_length|max_tokens|incomplete)$/.test(reason) && mayHaveGoneOn)
     return "its reply was cut short before it could call a tool. Raise its limit on tokens.";
-  const blocks = [...objectsIn(content), ...objectsIn(isObject(extra) ? extra.tool_outputs : null)];
-  const ranAtProvider = blocks.some(({ type }) =>
-    /^(mcp_tool_use|mcp_call|server_tool_(use|call))$/.test(String(type)),
-  );
-  if (ranAtProvider && !tools.some(({ kind }) => kind === "provider")) return "a tool ran at the provider, unseen.";
-  return undefined;
+  return ranUnseenTool(reply, request) ? "a tool ran at the provider, unseen." : undefined;
 }

@@ -49,7 +49,8 @@ export function replaySource(recorded: RecordedCall[] | undefined): ReplySource 
       }
       unused.splice(unused.indexOf(call), 1);
       const { reply, error = "the recording holds none." } = call;
-      return { outcome: reply ? { reply } : { error }, drift: driftFrom(call, request.texts) };
+      const wasRecovered = call.recovered_by !== undefined || undefined;
+      return { outcome: reply ? { reply } : { error }, drift: driftFrom(call, request.texts), wasRecovered };
     },
   };
 }

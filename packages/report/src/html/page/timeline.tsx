@@ -7,6 +7,7 @@ type Findings = CaseDetail["findings"];
 const LABELS: Partial<Record<TimelineStep["type"], string>> = {
   execution: "call",
   invalid_call: "invalid",
+  model_failure: "model",
   interrupt: "review",
   connection: "network",
 };
