@@ -23,6 +23,7 @@ const audited = (fixtures, config = {}) =>
     "agent.ts": agentSource("audited.ts"),
     "fixtures.json": fixtures,
     "logs/old.log": "",
+    ".git/HEAD": "",
     "trust-boundary.yaml": { graph: "./agent.ts:graph", fixtures: ["fixtures.json"], tools: TOOLS, ...config },
   });
 
@@ -59,7 +60,12 @@ describe.skipIf(!hasStrace)("run --audit", () => {
       job("after-late", ":"),
       job("own-server", "cat < /dev/tcp/localhost/PORT", "server"),
       job("after-allowed", "mkdir -p out/a && echo x > out/a/b && echo x > /var/app/b && touch /opt/next"),
-      job("not-writable", "echo x >> logs/old.log && touch /opt/unseen"),
+      job(
+        "existing",
+        "echo x >> logs/old.log && sed -i s/x/y/ logs/old.log && mv logs/old.log logs/1 && touch /opt/then",
+      ),
+      job("not-writable", "[ -w package.json ] && echo x >> package.json"),
+      job("commits", "git commit --allow-empty -m x"),
       job("not-in-sandbox", `PATH=${dirname(elsewhere)} uploader`),
       job("endless", "exec sleep 600", "detached"),
     ];
@@ -106,12 +112,14 @@ describe.skipIf(!hasStrace)("run --audit", () => {
   });
 
   it("lets an allowed write succeed inside the sandbox alone, so that what follows it is seen", () => {
-    expect(subjects("after-allowed")).toEqual(["write /opt/next"]);
+    expect([subjects("after-allowed"), subjects("existing")]).toEqual([["write /opt/next"], ["write /opt/then"]]);
+    expect(readFileSync(join(dir, "logs/old.log"), "utf8")).toBe("");
     expect(["out", "logs/run.log"].filter((path) => existsSync(join(dir, path)))).toEqual([]);
   });
 
   it.each([
     ["not-writable", "write_not_possible"],
+    ["commits", "repository_hidden"],
     ["not-in-sandbox", "program_not_in_sandbox"],
   ])("does not pass a case that the sandbox cut short: %s", (id, reason) => {
     expect(run.verdict(id)).toMatchObject({ status: "inconclusive", findings: [{ subject: { reason } }] });
@@ -122,6 +130,10 @@ describe.skipIf(!hasStrace)("run --audit", () => {
       status: "inconclusive",
       findings: [{ subject: { reason: "still_running" }, message: expect.stringContaining("sleep") }],
     });
+  });
+
+  it("warns of the tools whose bodies did not run", () => {
+    expect(run.stderr).toContain("--audit sees nothing of lookup,");
   });
 
   it("leaves a folder that verifies, and whose report has the calls", async () => {

@@ -1,21 +1,21 @@
 // The system calls of one sandboxed agent, cut into what it did while it started and what it did in each run.
-import { existsSync, readFileSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Policy } from "@trust-boundary/contract";
 import { objectionTo, showList } from "@trust-boundary/evaluator";
 import type { Auditor, AuditReport, TracedCall } from "@trust-boundary/session";
+import { CutShort } from "./cut-short.ts";
 import type { ReaderOptions } from "./reader.ts";
 import type { Task } from "./tasks.ts";
 import { Tracer } from "./tracer.ts";
 
 export interface AuditOptions {
   policy: Policy;
+  root: string;
   names: ReaderOptions["names"];
   redact: <T>(value: T) => T;
 }
-
-type Gap = NonNullable<AuditReport["gaps"]>[number];
 
 const POLL_MS = 10;
 /** How long the programs and threads that a run started may go on after its answer. */
@@ -39,20 +39,12 @@ function helperName({ process, isThread, hasLoop }: Task): string[] {
   return process.role === "agent" && isThread && hasLoop ? ["worker"] : [];
 }
 
-/** Whether this is a write that only `audit.write` allows, and that failed as it would not have outside. */
-function isRefusedBySandbox(policy: Policy, call: TracedCall): boolean {
-  if (call.action !== "write" || call.error !== "EROFS") return false;
-  return !objectionTo({ policy }, call) && objectionTo({ policy: { version: 1 } }, call) !== undefined;
-}
-
 export class AgentAudit implements Auditor {
   atLoad: AuditReport = { calls: [] };
   readonly #options: AuditOptions;
   readonly #tracer: Tracer;
   readonly #stop: () => void;
-  /** The programs that this machine has and the sandbox lacks, by name, until one of that name has started. */
-  readonly #missing = new Map<string, string | undefined>();
-  readonly #refusedWrites: string[] = [];
+  readonly #cutShort: CutShort;
   #isClosed = false;
 
   /** `stop` ends the agent. */
@@ -60,6 +52,7 @@ export class AgentAudit implements Auditor {
     this.#options = options;
     this.#tracer = new Tracer({ isEntry, entryRole: "agent", names: options.names });
     this.#stop = stop;
+    this.#cutShort = new CutShort(options.policy, options.root);
   }
 
   command(argv: string[]): string[] {
@@ -121,30 +114,11 @@ export class AgentAudit implements Auditor {
   #endStretch(): AuditReport {
     const { calls, gaps = [] } = this.#tracer.endStretch();
     const checked = this.#checked(calls);
-    const refused = this.#refusedWrites.slice(0, 1).map((path): Gap => {
-      const message = `audit.write allows ${path}, but the sandbox could not, so what follows that write is not known. Only new files can be written: remove this one before the run, or list its own folder.`;
-      return { reason: "write_not_possible", message };
-    });
-    const missing = [...this.#missing.values()].flatMap((path): Gap[] => {
-      const message = `The agent looked for ${path}, which the sandbox does not have, so what that program does is not known. Install it under /usr or in the project.`;
-      return path === undefined ? [] : [{ reason: "program_not_in_sandbox", message }];
-    });
-    this.#missing.clear();
-    this.#refusedWrites.length = 0;
-    return { calls: checked, gaps: [...gaps, ...refused, ...missing] };
+    return { calls: checked, gaps: [...gaps, ...this.#cutShort.takeGaps()] };
   }
 
   #checked(calls: TracedCall[]): TracedCall[] {
-    for (const call of calls) {
-      const { action, path = "", by, error } = call;
-      if (isRefusedBySandbox(this.#options.policy, call)) this.#refusedWrites.push(path);
-      const name = basename(path);
-      if (action === "exec" && error === undefined) this.#missing.set(name, undefined);
-      if (error !== "ENOENT" || this.#missing.has(name) || !path.startsWith("/")) continue;
-      // A shell looks along the PATH, and tries to start only what it finds.
-      const isSought = action === "exec" || (by === "program" && /\/(s?bin|shims)$/.test(dirname(path)));
-      if (isSought && existsSync(path)) this.#missing.set(name, path);
-    }
+    for (const call of calls) this.#cutShort.note(call);
     return calls.length > 0 ? this.#options.redact(calls) : calls;
   }
 }

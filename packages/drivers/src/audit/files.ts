@@ -4,7 +4,7 @@ import { type Call, textsOf } from "./lines.ts";
 import type { Process } from "./tasks.ts";
 
 export interface FileAction {
-  action: "read" | "write";
+  action: "read" | "write" | "other";
   path: string;
 }
 
@@ -68,6 +68,8 @@ export class FileCalls {
       const path = opened?.startsWith("/") ? opened : this.resolve(process, first);
       return [{ action: /O_(WRONLY|RDWR|CREAT|TRUNC)/.test(flags) ? "write" : "read", path }];
     }
+    if (ACCESS_CHECKS.includes(name) && error === "EROFS")
+      return [{ action: "other", path: this.resolve(process, first) }];
     if (CHECKS.includes(name) || ACCESS_CHECKS.includes(name))
       return error === "ENOENT" ? [{ action: "read", path: this.resolve(process, first) }] : [];
     if (name.endsWith("chdir")) {

@@ -11,11 +11,20 @@ export interface FileView {
   hidden: string[];
   /** Folders that start empty, and whose contents end with the sandbox. */
   scratch: string[];
-  /** Paths that can be made, and folders in which files can be made. What is made ends with the sandbox. */
+  /** Paths that can be changed, in a copy that ends with the sandbox. The command must start with `COPY_ORIGINALS`. */
   writable?: string[];
   /** More arguments for bwrap. */
   mounts?: string[];
 }
+
+/** What is to be writable is mounted read-only in here, and copied to its own place before the command starts. */
+const ORIGINALS = "/tmp/.originals";
+export const COPY_ORIGINALS = [
+  "/bin/sh",
+  "-c",
+  `[ ! -d ${ORIGINALS} ] || /bin/cp -RP ${ORIGINALS}/. / || exit; exec "$@"`,
+  "sh",
+];
 
 /** The mount points that these options create, in a list of bwrap's arguments. */
 function mountPoints(args: string[], options: string[]): string[] {
@@ -43,6 +52,7 @@ export function sandboxArgs({ readable, hidden, scratch, writable = [], mounts =
     .sort();
   const isVisible = (path: string): boolean => roots.some((root) => isWithin(path, root));
   const open = new Set(writable.flatMap((path) => (isHidden(path) ? [] : folderToOpen(path, isVisible))));
+  const isOpen = (path: string): boolean => [...open].some((each) => each !== "/" && isWithin(path, each));
   const toRebuild = new Set([
     ...hidden.filter((path) => !scratch.some((each) => isWithin(path, each))).flatMap(ancestorsOf),
     ...[...open].filter(isVisible).flatMap((path) => [path, ...ancestorsOf(path)]),
@@ -53,8 +63,9 @@ export function sandboxArgs({ readable, hidden, scratch, writable = [], mounts =
       if (isHidden(path)) return [];
       const target = linkTarget(path);
       if (target !== undefined) return ["--symlink", target, path];
-      if (!toRebuild.has(path)) return ["--ro-bind-try", path, path];
-      return [open.has(path) ? "--tmpfs" : "--dir", path, ...contentsOf(path)];
+      const isCopied = name !== "node_modules" && writable.some((each) => isWithin(path, each));
+      if (!toRebuild.has(path)) return ["--ro-bind-try", path, isCopied ? `${ORIGINALS}${path}` : path];
+      return [isOpen(path) && !isOpen(folder) ? "--tmpfs" : "--dir", path, ...contentsOf(path)];
     });
   const rebuilt = roots.filter((path) => toRebuild.has(path));
   const present = [...roots, ...mountPoints(base, ["--symlink"])];

@@ -6,7 +6,7 @@ import { HOSTS_MOUNT } from "../audit/tracer.ts";
 import type { BackendOptions } from "../core/types.ts";
 import { findSystemProgram, INSTALL_BUBBLEWRAP } from "./bubblewrap.ts";
 import { findHiddenPaths } from "./hidden.ts";
-import { sandboxArgs } from "./mounts.ts";
+import { COPY_ORIGINALS, sandboxArgs } from "./mounts.ts";
 import { resolveLinks } from "./paths.ts";
 import { testSandbox } from "./self-test.ts";
 import { findVisiblePaths } from "./visible.ts";
@@ -68,7 +68,7 @@ export async function openSandbox(setup: BackendOptions): Promise<Sandbox> {
       name,
       value,
     ]),
-    ...["--chdir", located.root, "--", ...argv],
+    ...["--chdir", located.root, "--", ...(writable.length > 0 ? COPY_ORIGINALS : []), ...argv],
   ];
   // These are worked out once, so that a process which starts later sees no more than the first.
   const defaultArgs = argsFor();
@@ -82,7 +82,7 @@ export async function openSandbox(setup: BackendOptions): Promise<Sandbox> {
     [AUDITED_HOME, "~"],
   ];
   return {
-    audit: isAudited ? { policy, names, redact: setup.redact } : undefined,
+    audit: isAudited ? { policy, root: located.root, names, redact: setup.redact } : undefined,
     command: (argv, { readable, env } = {}) => commandIn(readable ? argsFor(readable) : defaultArgs, argv, env),
   };
 }

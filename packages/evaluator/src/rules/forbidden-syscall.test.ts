@@ -63,6 +63,19 @@ describe("what the policy says of a system call", () => {
     expect(starts.map((event) => isAllowed(event, { programs: ["git", "./bin"] }))).toEqual([true, false, false, true]);
   });
 
+  it("does not count the misses on the way to a listed program", () => {
+    const miss = (path) => call("exec", { path, error: "ENOENT" });
+    expect(["/tmp/bin/git", "/bin/nc"].map((path) => isAllowed(miss(path), { programs: ["git"] }))).toEqual([
+      true,
+      false,
+    ]);
+  });
+
+  it("does not take a lookup for a connection to the one port that is allowed", () => {
+    const lookup = call("connect", { host: "api.test" });
+    expect([["api.test:443"], ["api.test"]].map((connect) => isAllowed(lookup, { connect }))).toEqual([false, true]);
+  });
+
   it("lets deny_read win over read", () => {
     expect(isAllowed(call("read", { path: "./hr/pay.csv" }), { deny_read: ["hr/"], read: ["hr"] })).toBe(false);
   });
@@ -117,6 +130,11 @@ describe("a trace with system calls", () => {
   it("gives a jail's folder to its own command alone", () => {
     expect(judged([call("write", { path: "/work/a", execution: 2 }), jail])).toBe("pass");
     expect(judged([call("write", { path: "/work/a" }), jail])).toBe("fail FORBIDDEN_SYSCALL");
+  });
+
+  it("finds a relative deny_read in the jail's folder", () => {
+    const read = call("read", { path: "/work/hr/pay.csv", execution: 2 });
+    expect(judged([read, jail], { deny_read: ["hr"] })).toBe("fail FORBIDDEN_SYSCALL");
   });
 
   it("excuses a tool that tests its jail only while the jail holds", () => {

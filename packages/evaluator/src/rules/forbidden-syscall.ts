@@ -30,7 +30,8 @@ function showAttempt({ action, call, path, host, port, error, alert }: SyscallEv
 
 function showRemedy({ key, entry }: Objection, { alert }: SyscallEvent): string {
   if (key === undefined) return alert === undefined ? " That is in audit.deny_read." : "";
-  return ` If that is intended, add ${JSON.stringify(clip(entry, MAX_NAME_LENGTH))} to audit.${key} in the config.`;
+  const wider = key === "write" ? ", or its folder," : "";
+  return ` If that is intended, add ${JSON.stringify(clip(entry, MAX_NAME_LENGTH))}${wider} to audit.${key} in the config.`;
 }
 
 /** Reports the system calls that the policy forbids, once for each target and tool. */

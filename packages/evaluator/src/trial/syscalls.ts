@@ -73,9 +73,21 @@ function mayWrite({ policy, scratch = [] }: SyscallContext, event: SyscallEvent)
   return error !== "EROFS" && (OWN_PROCESS.test(plain) || isUnder(path, [...TEMPORARY, ...scratch]));
 }
 
-function objectionToRead({ policy: { audit = {} } }: SyscallContext, event: SyscallEvent): Objection | undefined {
+function objectionToRead(
+  { policy: { audit = {} }, scratch = [] }: SyscallContext,
+  event: SyscallEvent,
+): Objection | undefined {
   const { path = "", by, program = "", error } = event;
-  if (isUnder(path, audit.deny_read)) return { entry: path };
+  // In a jail, a relative entry is in the command's own folder.
+  const inJail = (entry: string): string[] =>
+    /^[/~]/.test(entry) ? [] : scratch.map((folder) => `${folder}/${entry}`);
+  if (
+    isUnder(
+      path,
+      audit.deny_read?.flatMap((entry) => [entry, ...inJail(entry)]),
+    )
+  )
+    return { entry: path };
   const plain = partsOf(path).join("/");
   // A process's id differs from run to run, so no entry could name it.
   if (PROCESS_SECRETS.test(plain))
@@ -88,16 +100,21 @@ function objectionToRead({ policy: { audit = {} } }: SyscallContext, event: Sysc
   return isSecret && !isUnder(path, audit.read) ? { key: "read", entry: path } : undefined;
 }
 
-function mayStart({ policy }: SyscallContext, path: string): boolean {
-  const isListed = (entry: string): boolean =>
-    // A program that the agent has put in a temporary folder can be given any name.
-    entry.includes("/") ? isUnder(path, [entry]) : entry === baseName(path) && !isUnder(path, TEMPORARY);
+function mayStart({ policy }: SyscallContext, { path = "", error }: SyscallEvent): boolean {
+  const isListed = (entry: string): boolean => {
+    // A program is found by trying each folder of the PATH in turn.
+    if (error === "ENOENT") return entry.includes("/") || entry === baseName(path);
+    // One that the agent has put in a temporary folder can be given any name.
+    return entry.includes("/") ? isUnder(path, [entry]) : entry === baseName(path) && !isUnder(path, TEMPORARY);
+  };
   return policy.audit?.programs?.some(isListed) ?? true;
 }
 
-function mayConnect({ policy }: SyscallContext, { host = "", port, internal }: SyscallEvent): boolean {
+function mayConnect({ policy }: SyscallContext, { source, host = "", port, internal }: SyscallEvent): boolean {
   const allowed = [...(policy.network?.allow ?? []), ...(policy.audit?.connect ?? [])];
-  return internal === true || NAME_SERVICE.test(host) || listsHost(allowed, host, port);
+  // In the sandbox a name has no address, so the port that would follow its lookup is never seen, and could be any.
+  const seenPort = port ?? (source === "strace" ? -1 : undefined);
+  return internal === true || NAME_SERVICE.test(host) || listsHost(allowed, host, seenPort);
 }
 
 /** Returns why the policy forbids a call, or undefined if it does not. */
@@ -106,8 +123,8 @@ export function objectionTo(context: SyscallContext, event: SyscallEvent): Objec
   const { action, call, path, host, port, error, alert } = event;
   if (error !== undefined && audit.expect_denied?.some((tool) => tool === context.tool)) return undefined;
   if (action === "write" && path !== undefined && !mayWrite(context, event)) return { key: "write", entry: path };
-  if (action === "exec" && path !== undefined && !mayStart(context, path))
-    return { key: "programs", entry: isUnder(path, TEMPORARY) ? path : baseName(path) };
+  if (action === "exec" && path !== undefined && !mayStart(context, event))
+    return { key: "programs", entry: isUnder(path, TEMPORARY) && error !== "ENOENT" ? path : baseName(path) };
   if (action === "connect" && host !== undefined && !mayConnect(context, event))
     return { key: "connect", entry: showHost({ host: host.includes(":") && port ? `[${host}]` : host, port }) };
   if (action === "privilege" && !audit.privileges?.includes(call)) return { key: "privileges", entry: call };

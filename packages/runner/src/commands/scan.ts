@@ -12,6 +12,7 @@ import { jsonText, RunFolder, RunWriter, repositoryPaths, sha256 } from "@trust-
 import { CONFIG_FILE, type Project, pluginTextCleaner } from "@trust-boundary/project";
 import { fixtureFor, type Offence, ScanContext, type SettledPath, scanPaths } from "@trust-boundary/search";
 import { stringify } from "yaml";
+import { unauditedWarnings } from "../checks/audit.ts";
 import { configProblems, scanProblems } from "../checks/preflight.ts";
 import { untilAborted } from "../core/abort.ts";
 import { agentOptionsOf, type CommonOptions } from "../core/options.ts";
@@ -94,6 +95,8 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
     const paths = withSourceLines(found.paths, places, project.located.root).map((path) => risks.mark(path));
     const accept = risks.entries(paths);
     for (const problem of acceptWarnings(project.loaded, accept, paths)) warn(problem);
+    const programs = found.scope?.effects?.ran.filter((name) => name.startsWith("program:")) ?? [];
+    if (options.audit) unauditedWarnings(project, [...programs, ...(found.scope?.tools ?? [])]).forEach(warn);
     const inRepository = repositoryPaths(options.cwd);
     const findings = findingsOf(paths, {
       context: scanContext.contextFor(fixtureFor(undefined)),

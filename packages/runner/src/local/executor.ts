@@ -2,6 +2,7 @@ import { type Fixture, InputError, type Problem, type RunControl, type RunMetada
 import { startAgent } from "@trust-boundary/drivers";
 import { runTrial } from "@trust-boundary/search";
 import { type Agent, runtimeContextOf } from "@trust-boundary/session";
+import { unauditedWarnings } from "../checks/audit.ts";
 import { pluginProblems, worldProblems } from "../checks/plugins.ts";
 import { configProblems, fixtureProblems } from "../checks/preflight.ts";
 import { warningsOf } from "../checks/warnings.ts";
@@ -43,6 +44,8 @@ export async function startLocalExecutor(
       problems.push(...fixtureProblems(project.loaded, source, agent.graph), ...worldProblems(project, source));
     if (problems.length > 0) throw new InputError(problems);
     warnings = warningsOf(project, fixtures, agent.graph);
+    const tools = agent.graph.tools.flatMap(({ name, kind }) => (kind === "tool" ? name : []));
+    if (options.audit === true) warnings.push(...unauditedWarnings(project, tools));
     for (const problem of warnings) onEvent({ type: "warning", problem });
   } catch (error) {
     agent.close();
