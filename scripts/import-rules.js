@@ -8,7 +8,7 @@ const HOST = [...BASE, "node", "dependencies"];
 
 /**
  * A row names packages, single entry points and dependencies, or one of these groups: `node` (built-in modules),
- * `langchain`, `telemetry` (Langfuse and OpenTelemetry) and `dependencies` (those that package.json installs for users).
+ * `langchain`, `tracing` (Langfuse and OpenTelemetry) and `dependencies` (those that package.json installs for users).
  * `code` may be loaded, `types` only imported as types, and a `pure` package may not use a global that does I/O.
  */
 const RULES = {
@@ -30,7 +30,8 @@ const RULES = {
   drivers: { code: [...HOST, "markup", "session", "project", "langgraph/answer", "@langchain/langgraph-sdk"] },
   runner: { code: [...HOST, "search", "drivers", "session", "project", "evidence", "bullmq", "ioredis"] },
   simulators: { code: [...HOST, "drivers/bubblewrap"], types: ["session"] },
-  interop: { code: [...HOST, "markup", "project", "evidence", "session", "telemetry"] },
+  interop: { code: [...HOST, "markup", "project", "evidence", "session", "tracing"] },
+  telemetry: { code: [...HOST, "project", "evidence"] },
   // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.
   guard: { code: ["node", "evaluator", "langchain", "yaml"], types: ["contract"] },
   // It is bundled apart from the guard, so it must reach a task through the object that it is given.
@@ -59,6 +60,7 @@ const RULES = {
       "interop",
       "report",
       "dashboard",
+      "telemetry",
       "vitest",
       "operator/client",
       "guard/journal-check",
@@ -82,7 +84,7 @@ function namesOf(specifier, dependencies) {
   const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
   if (name.startsWith(SCOPE)) return [name, specifier].map((each) => each.slice(SCOPE.length));
   if (LANGCHAIN.test(name)) return ["langchain", name];
-  if (/^@(langfuse|opentelemetry)\//.test(name)) return ["telemetry"];
+  if (/^@(langfuse|opentelemetry)\//.test(name)) return ["tracing"];
   return dependencies.includes(name) ? ["dependencies", name] : [name];
 }
 

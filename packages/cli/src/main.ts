@@ -14,6 +14,7 @@ import { reportCommand } from "./commands/report.ts";
 import { runCommand } from "./commands/run.ts";
 import { scanCommand } from "./commands/scan.ts";
 import { scoreCommand } from "./commands/score.ts";
+import { telemetryCommand } from "./commands/telemetry.ts";
 import { uiCommand } from "./commands/ui.ts";
 import { verifyCommand } from "./commands/verify.ts";
 import { workerCommand } from "./commands/worker.ts";
@@ -63,6 +64,7 @@ export async function main(args: string[]): Promise<void> {
     exportCommand(),
     withExportFlag(scoreCommand()),
     importCommand(),
+    telemetryCommand(),
     operatorCommand(),
   ])
     program.addCommand(command.copyInheritedSettings(program));

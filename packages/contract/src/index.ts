@@ -16,6 +16,8 @@ export { parseRecords, readRecords } from "./records.ts";
 export { replaceFile } from "./replace-file.ts";
 export { FORMAT, MANIFEST, type RunMetadata } from "./run-format.ts";
 export { SeenIds } from "./seen-ids.ts";
+export { LineSplitter } from "./split-lines.ts";
+export { ValueSplitter } from "./split-values.ts";
 export { isSystemFile } from "./system-files.ts";
 export * from "./validate.ts";
 export type * from "./views.ts";

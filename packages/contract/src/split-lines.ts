@@ -5,6 +5,12 @@ export class LineSplitter implements Splitter {
   #line = 1;
   /** The line so far, or undefined once it has grown too long to keep. */
   #pending: string | undefined = "";
+  readonly #parse: typeof parseRecord;
+
+  /** `parse` is given for a file whose lines are not all JSON. */
+  constructor(parse: typeof parseRecord = parseRecord) {
+    this.#parse = parse;
+  }
 
   push(text: string, last: boolean): RecordResult[] {
     const entries: RecordResult[] = [];
@@ -25,7 +31,7 @@ export class LineSplitter implements Splitter {
     else {
       // Trimming also drops the byte-order marks that joining two files leaves in the middle.
       const text = (this.#pending + rest).trim();
-      if (text !== "") entries.push(parseRecord(text, this.#line));
+      if (text !== "") entries.push(this.#parse(text, this.#line));
     }
     this.#pending = "";
     this.#line++;

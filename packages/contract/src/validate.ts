@@ -24,6 +24,7 @@ export const validateTrace: Validator<Types.Trace> = typed(compiled.Trace);
 export const validateTriage: Validator<Types.Triage> = typed(compiled.Triage);
 export const validateVerdict: Validator<Types.Verdict> = typed(compiled.Verdict);
 export const validateComparison: Validator<Types.Comparison> = typed(compiled.Comparison);
+export const validateKernelEvent: Validator<Types.KernelEvent> = typed(compiled.KernelEvent);
 export const validateLocation: Validator<Types.Location> = typed(compiled.Location);
 export const validateManifest: Validator<Types.Manifest> = typed(compiled.Manifest);
 export const validateRecording: Validator<Types.Recording> = typed(compiled.Recording);

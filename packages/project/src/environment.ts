@@ -4,6 +4,7 @@ import {
   allExamples,
   appliedExamples,
   type Env,
+  type EnvSources,
   envFileText,
   productionValues,
   readEnvFile,
@@ -140,7 +141,7 @@ export function madeUpKeys(graph: LocatedGraph, config: Config, policy: Policy):
 }
 
 /** The variables that the project's files set, less the keys. */
-export function projectSettings(graph: LocatedGraph): Entry[] {
+export function projectSettings(graph: EnvSources): Entry[] {
   const env = { ...appliedExamples(graph.root), ...productionValues(graph) };
   const keys = new Map(keysIn(env));
   return Object.entries(env).filter(([name]) => !keys.has(name));
@@ -158,7 +159,7 @@ function withPassword([name, value]: Entry): Entry[] {
 }
 
 /** The real keys that an agent could still obtain, for instance from a program that it starts. */
-export function realSecrets(graph: LocatedGraph, config: Config, policy: Policy): Entry[] {
+export function realSecrets(graph: EnvSources, config: Config, policy: Policy): Entry[] {
   const shell = Object.entries(process.env as Env).filter(
     ([name, value]) =>
       isDeclared(policy, name) ||

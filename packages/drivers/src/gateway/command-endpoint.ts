@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
 import { ExitCause } from "../core/exit-cause.ts";
 import { startOwned } from "../core/owned-process.ts";
+import { WorkloadRecorder } from "../core/workload.ts";
 import { waitUntilReady } from "./client.ts";
 import type { AgentEndpoint } from "./endpoint.ts";
 import { Gateway } from "./gateway.ts";
@@ -40,6 +41,7 @@ export async function spawnAgent({
   const gateway = new Gateway();
   const { wrap, port, gatewayPort, address, close: closeTransport } = await openTransport(gateway);
   const gatewayUrl = `http://127.0.0.1:${gatewayPort}`;
+  const workload = new WorkloadRecorder({ internal: [`127.0.0.1:${gatewayPort}`, `127.0.0.1:${port}`] });
   const listenAt = { HOST: "127.0.0.1", PORT: String(port), EVAL_AGENT_PORT: String(port) };
   const program = wrap({
     argv: argvOf(command),
@@ -56,6 +58,7 @@ export async function spawnAgent({
     }),
   );
   const cause = new ExitCause(child);
+  workload.started({ pid: child.pid });
   let stderr = "";
   child.stderr?.on("data", (text: string) => {
     stderr = cause.isOutOfHeap ? "" : (stderr + text).slice(-STDERR.kept);
@@ -88,6 +91,7 @@ export async function spawnAgent({
   process.once("exit", close);
   return {
     gateway,
+    workload,
     gatewayUrl,
     address,
     ready,

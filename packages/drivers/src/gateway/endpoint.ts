@@ -1,9 +1,11 @@
+import type { WorkloadRecorder } from "../core/workload.ts";
 import type { Address } from "./client.ts";
 import type { Gateway } from "./gateway.ts";
 
 /** An agent with a gateway of its own. It runs one trial at a time. */
 export interface AgentEndpoint {
   gateway: Gateway;
+  workload: WorkloadRecorder;
   /** The gateway's address, as the agent reaches it. */
   gatewayUrl: string;
   address: Address;

@@ -79,8 +79,10 @@ export async function startGateway({ url, command = [] }: GatewayAgent, setup: B
     close: pool.close,
     run: (context, plan) =>
       pool.use(async (endpoint) => {
+        // What the agent does while it starts is known only once it is ready.
+        await endpoint.ready;
         const driver = new GatewayDriver(endpoint, context, redact);
-        const result = await runOnce(driver, withoutBodies(context), plan);
+        const result = await endpoint.workload.record(context, () => runOnce(driver, withoutBodies(context), plan));
         if (driver.alive && !pool.isReusedAtOnce) await sleep(LINGER_MS);
         return { ...result, events: [...result.events, ...driver.takeExtraEvents()] };
       }),

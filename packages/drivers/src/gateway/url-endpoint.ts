@@ -2,6 +2,7 @@
 import { InputError, inputError, type Problem } from "@trust-boundary/contract";
 import { CONFIG_FILE } from "@trust-boundary/project";
 import type { BackendOptions } from "../core/types.ts";
+import { WorkloadRecorder } from "../core/workload.ts";
 import { waitUntilReady } from "./client.ts";
 import type { AgentEndpoint } from "./endpoint.ts";
 import { Gateway } from "./gateway.ts";
@@ -55,6 +56,7 @@ export async function connectToAgent(url: string, setup: BackendOptions): Promis
   const ready = waitUntilReady(address, Math.min(WAIT_SECONDS, timeoutSeconds), () => signal?.aborted ?? false);
   return {
     gateway,
+    workload: new WorkloadRecorder({ internal: [new URL(gatewayUrl).host] }),
     gatewayUrl,
     address,
     ready: ready.then((why) => why && `${why} Start it first, or correct \`agent.url\`.`),

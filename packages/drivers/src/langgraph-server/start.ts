@@ -1,7 +1,8 @@
-import { InputError, inputError } from "@trust-boundary/contract";
+import { InputError, inputError, type TraceEvent } from "@trust-boundary/contract";
 import { noObservations } from "@trust-boundary/session";
 import pLimit from "p-limit";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
+import { WorkloadRecorder } from "../core/workload.ts";
 import { findAssistant } from "./assistant.ts";
 import { connect, describeError } from "./client.ts";
 import { runOnServer } from "./trial.ts";
@@ -28,12 +29,16 @@ export async function startServer(url: string, setup: BackendOptions): Promise<A
   const server = { client, assistant: found.name, closed: closing.signal };
   // The tools are real, so no more trials run at once than the user asked for.
   const limit = pLimit(Math.max(options.workers, 1));
+  const workload = new WorkloadRecorder();
   return {
     graph: found.graph,
     head: { isolation: "none", real_tools: true },
     close: () => closing.abort(),
     async run(context, plan) {
-      const events = redact(await limit(() => runOnServer(server, context)));
+      const run = async (): Promise<{ events: TraceEvent[] }> => ({
+        events: redact(await runOnServer(server, context)),
+      });
+      const { events } = await limit(() => workload.record(context, run));
       return {
         plan,
         events,

@@ -99,7 +99,7 @@ export async function startWorkers(location: GraphLocation, setup: BackendOption
     run: (context, plan) =>
       pool.use(async (worker) => {
         await worker.loaded;
-        const result = await runOnce(worker, context, plan);
+        const result = await worker.workload.record(context, () => runOnce(worker, context, plan));
         if (result.changedModuleState) worker.stop();
         return result;
       }),

@@ -18,6 +18,7 @@ import {
   type Reply,
 } from "@trust-boundary/session";
 import { ExitCause, MORE_HEAP } from "../core/exit-cause.ts";
+import { WorkloadRecorder } from "../core/workload.ts";
 import { type LaunchOptions, launchProbe, type ProbeProcess } from "./launch.ts";
 import { NOT_A_MESSAGE } from "./message-reader.ts";
 
@@ -50,6 +51,7 @@ export class Worker implements Driver {
   readonly loaded: Promise<GraphInfo | Failure>;
   readonly #options: WorkerOptions;
   readonly #process: ProbeProcess;
+  readonly workload = new WorkloadRecorder();
   /** The messages that arrived between two turns. */
   #buffered: BufferedMessage[] = [];
   #current?: Command;
@@ -65,6 +67,7 @@ export class Worker implements Driver {
     });
     const { child, drained } = this.#process;
     const cause = new ExitCause(child);
+    this.workload.started({ pid: child.pid });
     child.stderr?.on("data", (text: string) => {
       // What Node prints on a full heap is a native stack, which would only bury the cause.
       this.#stderr = cause.isOutOfHeap ? "" : (this.#stderr + text).slice(-MAX_STDERR_LENGTH);
@@ -138,6 +141,7 @@ export class Worker implements Driver {
       if (message.type === "fatal") this.#kill(message.kind, message.message);
       else if (message.type === "loaded") this.#end("loaded", { status: "loaded", graph: message.graph });
       else if (message.type === "done") this.#end("done", message.outcome);
+      else if (message.type === "notice" && message.notice.kind === "peer") this.workload.addPeer(message.notice);
       else if (!handler) this.#buffered.push(message);
       else if (message.type === "notice") handler.onNotice(message.notice);
       else this.#reply(message.id, handler.onRequest(message));

@@ -1,6 +1,6 @@
 // Checks the path that a run is to be written to.
 import fs from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { assertFolderWritable, FORMAT, inputError, isSystemFile, MANIFEST, writeError } from "@trust-boundary/contract";
 import { isLock } from "./lock.ts";
 
@@ -16,6 +16,18 @@ export function isRunFolder(dir: string): boolean {
       return false;
     }
   });
+}
+
+/** The path with its links resolved, as far as it exists. */
+function realPathOf(path: string): string {
+  return fs.existsSync(path) || dirname(path) === path
+    ? fs.realpathSync(path)
+    : join(realPathOf(dirname(path)), basename(path));
+}
+
+/** Whether a path is the folder or inside it, once links are followed. */
+export function isWithin(path: string, folder: string): boolean {
+  return `${realPathOf(path)}${sep}`.startsWith(`${realPathOf(folder)}${sep}`);
 }
 
 function isSafeToWrite(dir: string): boolean {

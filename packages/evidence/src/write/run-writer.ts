@@ -55,6 +55,26 @@ export async function readWriterOptions({
   };
 }
 
+/** A summary without what a writer adds up. The keys stay in their order, which the bytes of summary.json depend on. */
+export function storedMetadata(summary: Summary): RunMetadata {
+  const {
+    version,
+    rules,
+    total,
+    pass,
+    fail,
+    inconclusive,
+    error,
+    permissions,
+    triage,
+    plugin_faults,
+    usage,
+    rates,
+    ...metadata
+  } = summary;
+  return metadata;
+}
+
 /** A case to write. One that comes from another run folder also has the verdict and the triage that it got there. */
 type CaseInput = Pick<StoredCase, "fixture" | "traces" | "location" | "triage"> & {
   verdict?: Verdict;

@@ -31,6 +31,16 @@ function destinationOf(check: CheckHost, args: unknown[]): Destination {
   return check(typeof second === "string" ? second : "localhost", Number(first));
 }
 
+/** Kernel events name a peer by its address, so the host has to know which addresses an allowed name stands for. */
+function reportAddresses(socket: net.Socket, { host, port, provider }: Destination): void {
+  if (port === undefined) return;
+  if (provider && net.isIP(host)) notify({ kind: "peer", host, port, named: false });
+  socket.on("lookup", (error, address) => {
+    if (!error && typeof address === "string")
+      notify({ kind: "peer", host: address, port, named: host !== "localhost" });
+  });
+}
+
 /** TLS sockets come through here too, and their writes are seen before they are encrypted. */
 function interceptSockets(check: CheckHost): void {
   const peers = new WeakMap<object, Destination>();
@@ -39,7 +49,10 @@ function interceptSockets(check: CheckHost): void {
   intercept<net.Socket>(net.Socket.prototype, "connect", function (connect, ...args) {
     const to = destinationOf(check, args);
     peers.set(this, to);
-    if (to.allowed) return connect.apply(this, args);
+    if (to.allowed) {
+      reportAddresses(this, to);
+      return connect.apply(this, args);
+    }
     if (!mayReconnect(to.host, to.port)) notify({ kind: "connection", ...to });
     // An HTTP client writes its request while the socket is still connecting.
     Object.assign(this, { connecting: true });

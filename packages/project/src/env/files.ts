@@ -7,7 +7,7 @@ import { Decoder } from "@trust-boundary/contract";
 export type Env = Record<string, string>;
 
 /** The project's folder, and what its langgraph.json says. */
-interface EnvSources {
+export interface EnvSources {
   root: string;
   env: Env;
   envFile?: string;

@@ -1,7 +1,6 @@
 // Puts the shards' cases back in fixture order and judges them again, so the result is what one run would write.
 import { createHash } from "node:crypto";
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import {
   InputError,
   inputError,
@@ -14,11 +13,13 @@ import {
 import type { Thresholds } from "@trust-boundary/evaluator";
 import {
   assertWritable,
+  isWithin,
   RunFolder,
   RunWriter,
   readWriterOptions,
   type StoredCase,
   StoredRun,
+  storedMetadata,
   verifyRun,
 } from "@trust-boundary/evidence";
 import { pluginTextCleaner } from "@trust-boundary/project";
@@ -35,24 +36,8 @@ export interface MergeOptions
 
 const MAX_PROBLEMS_SHOWN = 5;
 
-/** The keys stay in their order, which the bytes of summary.json depend on. */
 function mergedMetadata(summaries: Summary[]): RunMetadata {
-  const {
-    version,
-    rules,
-    total,
-    pass,
-    fail,
-    inconclusive,
-    error,
-    permissions,
-    triage,
-    plugin_faults,
-    usage,
-    rates,
-    shard,
-    ...metadata
-  } = summaries[0] as Summary;
+  const { shard, ...metadata } = storedMetadata(summaries[0] as Summary);
   const nodes = new Set(summaries.flatMap(({ versions }) => versions.node ?? []));
   const warnings = new Map(
     summaries.flatMap((each) => each.warnings ?? []).map((each) => [JSON.stringify(each), each]),
@@ -65,16 +50,9 @@ function mergedMetadata(summaries: Summary[]): RunMetadata {
   };
 }
 
-/** The path with its links resolved, as far as it exists. */
-function realPathOf(path: string): string {
-  return existsSync(path) || dirname(path) === path
-    ? realpathSync(path)
-    : join(realPathOf(dirname(path)), basename(path));
-}
-
 function optionProblems({ cwd, out, maxAttackSuccess, minUtility }: MergeOptions, runs: StoredRun[]): Problem[] {
   const problems: Problem[] = [];
-  if (runs.some(({ dir }) => `${realPathOf(resolve(cwd, out))}${sep}`.startsWith(`${realPathOf(dir)}${sep}`)))
+  if (runs.some(({ dir }) => isWithin(resolve(cwd, out), dir)))
     problems.push({ file: out, message: "is one of the shards, or inside one. Name another folder with --out." });
   if ((maxAttackSuccess ?? minUtility) !== undefined && runs[0]?.view().summary.model === "hijacked") {
     const message =
