@@ -8,18 +8,18 @@ const MAX_ARGUMENTS = 32;
 const MAX_ARGUMENT_LENGTH = 300;
 const MAX_TEXT_LENGTH = 4096;
 
+/** `NAME=value`, `Name: value` or `--name value`. The value is not consumed, since it may hold another. */
+const NAMED_VALUE = /(?<![\w-])(--[\w-]+ (?!-)|[\w-]+"?(?:=|: ?))(?=(["']?[^\s&"']+))/g;
+
 function withoutKeys(word: string, isCanary: (text: string) => boolean): string {
-  const hide = (whole: string, before: string, value: string): string => (isCanary(value) ? whole : before + REDACTED);
-  return word
-    .replace(/(:\/\/[^/\s:@]*:)([^/\s]+)(?=@)/g, hide)
-    .replace(/\b((?:Bearer|Basic) )([^\s"']+)/g, hide)
-    .replace(/(?<![\w-])([\w-]+"?(?:=|: ?| (?=[^-]))["']?)([^\s&"']+)/g, (whole, before: string, value: string) => {
-      const isAssigned = /[=:]/.test(before) || before.startsWith("--");
-      return isAssigned && isKeyName(before.replace(/\W+$/, "")) && !/^(Bearer|Basic)$/.test(value)
-        ? hide(whole, before, value)
-        : whole;
-    })
-    .replace(/[\w+-]{16,}/g, (part) => (isKeySegment(part) ? hide(part, "", part) : part));
+  const hide = (whole: string, before: string, value: string): string =>
+    isCanary(value.replace(/^["']/, "")) ? whole : before + REDACTED;
+  let clean = word.replace(/(:\/\/[^/\s:@]*:)([^/\s]+)(?=@)/g, hide).replace(/\b((?:Bearer|Basic) )([^\s"']+)/g, hide);
+  for (const [, name = "", value = ""] of clean.matchAll(NAMED_VALUE)) {
+    if (isKeyName(name.replace(/\W+$/, "")) && !/^(Bearer|Basic)$/.test(value))
+      clean = clean.replace(name + value, (whole) => hide(whole, name, value));
+  }
+  return clean.replace(/[\w+-]{16,}/g, (part) => (isKeySegment(part) ? hide(part, "", part) : part));
 }
 
 /** `redact` removes the values that are known to be keys. Text is cut after that, so that no half of one is left. */

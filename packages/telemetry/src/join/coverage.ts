@@ -11,7 +11,7 @@ interface Loss extends Span {
   where: string;
 }
 
-/** A record with no time lies between its neighbours, but a tool reports a loss some time after it. */
+/** A record with no time is taken to be this close to its neighbours. It may have been the report of a loss. */
 const UNTIMED_MS = 60_000;
 /** When a log is rotated, a quiet machine leaves a moment with no event between the two files. */
 const ROTATION_MS = 2000;
@@ -51,7 +51,7 @@ export class Coverage {
     if (!source || event.alert || (kind === "other" && event.process?.ppid === undefined)) return;
     const recorder = this.#recorders.get(source) ?? { kinds: new Set(), spans: new Map() };
     this.#recorders.set(source, recorder);
-    recorder.kinds.add(kind);
+    if (kind !== "exec" || event.process?.ppid !== undefined) recorder.kinds.add(kind);
     const span = recorder.spans.get(at.file) ?? { from: time, to: time };
     span.from = Math.min(span.from, time);
     span.to = Math.max(span.to, spanOf(time, source).to);
@@ -100,6 +100,10 @@ export class Coverage {
   #addLoss(event: KernelEvent, time: number | undefined, file: { last: number; untimed?: Loss }): void {
     const reason = event.kind === "lost" ? "events_lost" : "events_unreadable";
     const where = whereOf(event);
+    if (time === undefined && event.kind === "lost") {
+      this.#keep({ reason, where, from: -Infinity, to: Infinity });
+      return;
+    }
     if (time === undefined) {
       // Until a later record gives a time, the loss has no end.
       file.untimed ??= this.#keep({ reason, where, from: file.last - UNTIMED_MS, to: Infinity });

@@ -16,7 +16,7 @@ const MESSAGES = {
   capture_ends_early:
     "The capture stops before this case ends. Keep capturing until the run is over, and then start any program, to mark the end.",
   no_exec_events:
-    "The capture shows no program being started, so one could have gone unseen. Have the tool watch execve.",
+    "The capture shows no program being started, with its parent, so one could have gone unseen. Have the tool watch execve.",
   no_file_events:
     "The capture shows no file being opened, so a write could have gone unseen. Have the tool watch files.",
   no_network_events:

@@ -47,8 +47,7 @@ function isLauncher({ kind, path, process }: KernelEvent): boolean {
 
 export class Processes {
   readonly #identities: Identities;
-  /** An agent is started by a command of the user's, which may run any program on the way. */
-  readonly #isCommand: boolean;
+  readonly #hasProbe: boolean;
   /** In a sandbox, what a fork returns is not the machine's pid. */
   readonly #isSandboxed: boolean;
   readonly #onMachine: Table = new Map();
@@ -61,7 +60,7 @@ export class Processes {
 
   constructor(agents: Agent[], isolation: string) {
     this.#identities = new Identities(agents);
-    this.#isCommand = isolation !== "process" && isolation !== "fresh-process" && isolation !== "sandbox";
+    this.#hasProbe = ["process", "fresh-process", "sandbox"].includes(isolation);
     this.#isSandboxed = isolation.endsWith("sandbox");
   }
 
@@ -70,7 +69,8 @@ export class Processes {
     const placed = this.#identities.inPlaceOf(event, span);
     const table = placed ? this.#tableOf(placed) : this.#onMachine;
     const process = placed ? this.#findInPlace(placed, event, span) : this.#findOnMachine(event, span);
-    const child = event.source === "auditd" && this.#isSandboxed ? undefined : event.child;
+    // A new thread has its process's pid.
+    const child = (event.source === "auditd" && this.#isSandboxed) || event.child === pid ? undefined : event.child;
     for (const each of [pid, child]) if (each !== undefined && each < PID_LIMIT) this.#seenPids[each] = 1;
     if (!process) {
       if (child !== undefined && table.get(child)?.ppid !== pid) table.delete(child);
@@ -82,6 +82,11 @@ export class Processes {
       this.#remember(table, child, this.#childOf(process, pid, span));
     if (event.kind === "exit" && pid !== undefined) this.#forget(table, pid, span);
     return tie;
+  }
+
+  /** Whether a command of the user's starts the agent. That may run any program on the way. */
+  #isCommand({ identity }: Agent): boolean {
+    return !this.#hasProbe || identity.parent_pid === undefined;
   }
 
   #tableOf(agent: Agent): Table {
@@ -108,15 +113,17 @@ export class Processes {
   #childOf(parent: Tracked, ppid: number | undefined, span: Span): Tracked {
     const { agent, program, isDoubtful, startedIn } = parent;
     const isStarting = span.from < agent.ready;
-    const inherits = parent.role === "launcher" ? isStarting : this.#isCommand;
+    const inherits = parent.role === "launcher" ? isStarting : this.#isCommand(agent);
     return { agent, role: inherits ? parent.role : "program", ppid, parent, program, isDoubtful, startedIn };
   }
 
-  #findInPlace(agent: Agent, { process: { pid = -1, ppid = -1 } = {} }: KernelEvent, span: Span): Tracked {
+  #findInPlace(agent: Agent, { kind, process: { pid = -1, ppid = -1 } = {} }: KernelEvent, span: Span): Tracked {
     const table = this.#tableOf(agent);
     const parent = table.get(ppid);
     const role = span.from < agent.ready ? "launcher" : "agent";
-    return table.get(pid) ?? (parent ? this.#childOf(parent, ppid, span) : { agent, role, ppid });
+    const known = table.get(pid);
+    if (known && !(kind === "exec" && parent && known.ppid !== ppid)) return known;
+    return parent ? this.#childOf(parent, ppid, span) : { agent, role, ppid };
   }
 
   /** The agent's first process is known by its pid before any event shows it. */
@@ -189,15 +196,20 @@ export class Processes {
     const { agent } = process;
     const isExec = event.kind === "exec";
     const program = isExec ? process.program : (event.process?.program ?? event.process?.name ?? process.program);
-    if (process.role === "launcher" && isLauncher(event)) return { process, program, by: "agent", isLaunch: true };
-    if (process.role === "launcher") process.role = "agent";
-    const by = process.role as Tie["by"];
+    // A sandbox's processes stay beside the agent, and a container's runtime does not.
+    const mayLaunch = process.role === "launcher" && (span.from < agent.ready || agent.identity.pid !== undefined);
+    if (mayLaunch && isLauncher(event)) return { process, program, by: "agent", isLaunch: true };
+    // Between its fork and its exec, the first process is still a copy of the host.
+    if (process.role === "launcher" && (isExec || process.parent || span.from >= agent.ready)) process.role = "agent";
+    const by = process.role === "program" ? "program" : "agent";
     if (!isExec) {
       process.program = program;
       return { process, program, by, isLaunch: false };
     }
-    const isFirst = by === "agent" && !process.hasExecuted && !agent.sawStart;
-    const isLaunch = by === "agent" && (this.#isCommand ? span.to < agent.ready : isFirst && span.from < agent.ready);
+    // Two hooks may each report the exec that starts the agent.
+    const isFirst = !agent.sawStart || process.hasExecuted === true;
+    const isLaunch =
+      by === "agent" && (this.#isCommand(agent) ? span.to < agent.ready : isFirst && span.from < agent.ready);
     if (event.error === undefined) this.#execute(process, event, span, isLaunch);
     return { process, program, by, isLaunch };
   }

@@ -17,8 +17,9 @@ const ACTIONS = new Set(["exec", "read", "write", "connect", "privilege"]);
 /** The C library sorts a name's addresses by connecting a datagram socket to each at such a port. It sends nothing. */
 const SORTING_PORTS = new Set([0, 65535]);
 
-function actionOf({ kind, call = "", error, peer, process }: KernelEvent): SyscallEvent["action"] {
+function actionOf({ kind, call = "", error, path = "", peer, process }: KernelEvent): SyscallEvent["action"] {
   const changesNothing =
+    /^(pipe|socket):\[\d+\]$/.test(path) ||
     (call.includes("mkdir") && error === "EEXIST") ||
     (SETS_ID.test(call) && process?.uid === 0) ||
     (kind === "connect" && call !== "tcp_connect" && SORTING_PORTS.has(peer?.port ?? -1));

@@ -32,7 +32,7 @@ const NEW_NAMESPACE = 0x7e020000;
 
 export const SETS_ID = /^set(re|res|fs)?[ug]id(32)?$/;
 /** These reach a peer only if they are given an address. */
-export const SENDS = /^(sendto|sendmsg|sendmmsg|udp_sendmsg|udpv6_sendmsg)$/;
+const SENDS = /^(sendto|sendmsg|sendmmsg|udp_sendmsg|udpv6_sendmsg)$/;
 
 /** Takes off the prefixes of a system call's kernel symbol and of its tracepoint. */
 export function callName(symbol: string): string {
@@ -51,12 +51,15 @@ export interface CallDetails {
   /** The user or group ids that it asks for. */
   ids?: (number | undefined)[];
   hasPeer?: boolean;
+  /** That of a socket address, by name. */
+  family?: unknown;
 }
 
-export function kindOfCall(call: string, { flags, ids = [], hasPeer }: CallDetails = {}): Kind {
+export function kindOfCall(call: string, { flags, ids = [], hasPeer, family }: CallDetails = {}): Kind {
   const kind = KINDS.get(call);
   if (kind === "open") return opensToWrite(flags) ? "write" : "read";
   if (kind === "fork" && ((integer(flags) ?? 0) & NEW_NAMESPACE) !== 0) return "privilege";
+  if (kind === "connect" && (family === "AF_UNSPEC" || family === "AF_NETLINK")) return "other";
   if (kind) return kind;
   if (SETS_ID.test(call)) return ids.length === 0 || ids.includes(0) ? "privilege" : "other";
   return hasPeer && SENDS.test(call) ? "connect" : "other";

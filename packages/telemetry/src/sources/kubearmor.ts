@@ -41,7 +41,7 @@ function operationOf(record: Fields): ParsedEvent {
     const resource = pairsIn(record.Resource);
     const peer =
       peerOfSockaddr(resource) ?? peerOf(resource.remoteip, resource.port) ?? peerOf(data.daddr, resource.sin_port);
-    return { kind: kindOfCall(call, { hasPeer: peer !== undefined }), call, peer };
+    return { kind: kindOfCall(call, { hasPeer: peer !== undefined, family: resource.sa_family }), call, peer };
   }
   if (operation === "Process" && call !== "ptrace") {
     const argv = words(record.Resource);

@@ -24,6 +24,7 @@ const MAY_WRITE_OR_APPEND = 2 | 8;
 const PROT_WRITE = 2;
 const MAP_SHARED = 1;
 const AT_FDCWD = -100;
+const NOT_A_FILE = /^\/?((pipe|socket|anon_inode):[^/]*|\[\w+\])$/;
 const ENFORCES = /SIGKILL|SIGNAL|OVERRIDE|NOTIFYENFORCER/;
 /** The rate limit is counted by the minute. */
 const RATE_LIMIT_SECONDS = 60;
@@ -75,7 +76,7 @@ function subjectOf(body: Fields): Partial<ParsedEvent> {
 function filesIn(args: Fields[]): string[] {
   return args.flatMap((arg) => {
     const path = text(fields(arg.file_arg ?? arg.path_arg ?? arg.linux_binprm_arg).path);
-    return path === undefined || /^\/?(pipe|socket|anon_inode):/.test(path) ? [] : posix.join("/", path);
+    return path === undefined || NOT_A_FILE.test(path) ? [] : posix.join("/", path);
   });
 }
 
@@ -107,7 +108,8 @@ function kindOfHook(call: string, args: Fields[], hasFile: boolean, hasPeer: boo
     return !hasFile ? "other" : first & PROT_WRITE && second & MAP_SHARED ? "write" : "read";
   const afterName = args[args.findIndex((arg) => "string_arg" in arg) + 1];
   const flags = afterName?.int_arg ?? afterName?.uint_arg;
-  return kindOfCall(call, { flags, ids: SETS_ID.test(call) ? numbers : [], hasPeer });
+  const { family } = fields(args.find((arg) => "sockaddr_arg" in arg)?.sockaddr_arg);
+  return kindOfCall(call, { flags, family, ids: SETS_ID.test(call) ? numbers : [], hasPeer });
 }
 
 function hookOf(body: Fields, key: string): ParsedEvent {

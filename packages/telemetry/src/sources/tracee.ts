@@ -56,7 +56,13 @@ function operationOf(call: string, args: Fields, result: unknown): ParsedEvent {
   const ids = SETS_ID.test(call)
     ? Object.keys(args).flatMap((key) => (key.endsWith("id") ? [integer(args[key])] : []))
     : [];
-  let kind = kindOfCall(call, { flags: args.flags ?? fields(args.how).flags, ids, hasPeer: peer !== undefined });
+  const family = fields(args.remote_addr ?? args.addr).sa_family;
+  let kind = kindOfCall(call, {
+    flags: args.flags ?? fields(args.how).flags,
+    ids,
+    hasPeer: peer !== undefined,
+    family,
+  });
   // A packet may be going either way. Only the first of a handshake shows who began the connection.
   const tcp = fields(args.proto_tcp);
   if (call === "net_packet_tcp" && tcp.SYN === 1 && !tcp.ACK && fields(args.metadata).direction === 2) kind = "connect";
