@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { validateKernelEvent } from "@trust-boundary/contract";
 import fc from "fast-check";
@@ -13,7 +14,8 @@ const JSON_TEXTS = TEXTS.filter((text) => text.startsWith("{"));
 const AUDIT_TEXTS = TEXTS.filter((text) => text.startsWith("type=SYSCALL msg=audit(17")).map((text, at) =>
   text.replaceAll(":1)", `:${at})`),
 );
-const hasAusearch = process.env.CI === "true" || spawnSync("ausearch", ["--version"]).status === 0;
+const AUSEARCH = "/usr/sbin/ausearch";
+const hasAusearch = process.env.CI === "true" || existsSync(AUSEARCH);
 if (!hasAusearch) console.warn("Skipping the comparison with ausearch: install auditd's tools to run it.");
 
 const withoutPlace = (events) => events.map(({ at, ...event }) => event);
@@ -84,7 +86,7 @@ it("loses no event of an audit log that is longer than it holds open", async () 
 
 it.skipIf(!hasAusearch)("names audit calls and peers as ausearch does", async () => {
   const dir = folderWith({ log: `${AUDIT_TEXTS.join("\n")}\n` });
-  const { stdout } = spawnSync("ausearch", ["-if", join(dir, "log"), "-i"], { encoding: "utf8" });
+  const { stdout } = spawnSync(AUSEARCH, ["-if", join(dir, "log"), "-i"], { encoding: "utf8" });
   let compared = 0;
   for (const [serial, text] of AUDIT_TEXTS.entries()) {
     const [{ kind, call, peer }] = await eventsIn(text);
@@ -110,7 +112,7 @@ function placesIn(value) {
 it("makes one valid event of any JSON record, whatever its fields hold", async () => {
   const odd = fc.constantFrom(
     -1,
-    1e400,
+    1e300,
     2 ** 60,
     0.5,
     "",

@@ -1,0 +1,5 @@
+apiVersion: 1
+kind: instance-spec
+image: trace_tcp
+paramValues:
+  operator.LocalManager.host: true
