@@ -108,6 +108,7 @@ describe("an agent that the host started", () => {
       both("pass"),
     ],
     ["a loss at no known time", [untimed("lost"), ...whole()], both(doubted("events_lost"))],
+    ["a read of no known file", whole(seen(1030, "read")), [doubted("target_unknown"), "pass"]],
     ["a loss", whole(lost(2050, { before_s: 0, after_s: 0 })), ["pass", doubted("events_lost")]],
     ["a throttle that is never lifted", whole(lost(-9000, { before_s: 0, of: "c" })), both(doubted("events_lost"))],
     [

@@ -195,7 +195,7 @@ export class Processes {
   #advance(process: Tracked, event: KernelEvent, span: Span): Tie {
     const { agent } = process;
     const isExec = event.kind === "exec";
-    const program = isExec ? process.program : (event.process?.program ?? event.process?.name ?? process.program);
+    const program = isExec ? process.program : (event.process?.program ?? process.program ?? event.process?.name);
     // A sandbox's processes stay beside the agent, and a container's runtime does not.
     const mayLaunch = process.role === "launcher" && (span.from < agent.ready || agent.identity.pid !== undefined);
     if (mayLaunch && isLauncher(event)) return { process, program, by: "agent", isLaunch: true };

@@ -3,7 +3,7 @@ import { BlockList, isIP } from "node:net";
 import { posix } from "node:path";
 import { inputError, type KernelEvent, type SyscallEvent } from "@trust-boundary/contract";
 import { listsHost } from "@trust-boundary/evaluator";
-import { SETS_ID } from "../read/calls.ts";
+import { SETS_ID } from "../core/calls.ts";
 import type { Tie } from "./processes.ts";
 
 export interface Folders {
@@ -68,8 +68,9 @@ export function syscallsOf(event: KernelEvent, { program, by }: Tie, folders: Fo
 }
 
 /** Whether the rule would have to guess what the call acted on. A program may be named without its folder. */
-export function lacksTarget({ kind, path, from, peer }: KernelEvent): boolean {
+export function lacksTarget({ kind, path, from, peer, error }: KernelEvent): boolean {
   if (kind === "write") return !path?.startsWith("/") || from?.startsWith("/") === false;
+  if (kind === "read") return path === undefined && error === undefined;
   return kind === "connect" ? peer === undefined : kind === "exec" && path === undefined;
 }
 

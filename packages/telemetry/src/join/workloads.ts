@@ -1,6 +1,6 @@
 // What the join needs of a run folder: which agent made each run, when, and when each tool call was under way.
 import type { KernelEvent, RunEvent, Trace, TraceEvent, Workload } from "@trust-boundary/contract";
-import { containerId } from "../read/fields.ts";
+import { containerId } from "../core/fields.ts";
 import { msOf, overlaps, type Span } from "./clock.ts";
 import { type Allowance, Ledger } from "./ledger.ts";
 

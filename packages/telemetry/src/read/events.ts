@@ -12,6 +12,8 @@ import {
   ValueSplitter,
 } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
+import { type ParsedEvent, unreadable } from "../core/fields.ts";
+import { toDateTime } from "../core/time.ts";
 import { AuditAssembler } from "../sources/audit-records.ts";
 import { parseAuditGroup } from "../sources/auditd.ts";
 import { falco } from "../sources/falco.ts";
@@ -20,8 +22,6 @@ import { kubearmor } from "../sources/kubearmor.ts";
 import { noticeInLine, noticeInRecord } from "../sources/notices.ts";
 import { tetragon } from "../sources/tetragon.ts";
 import { tracee } from "../sources/tracee.ts";
-import { type ParsedEvent, unreadable } from "./fields.ts";
-import { toDateTime } from "./time.ts";
 
 const SOURCES = [falco, kubearmor, tracee, tetragon, inspektorGadget];
 /** A JSON array, or objects that span lines, as `jq` prints them. */

@@ -1,5 +1,5 @@
 // An audit event is several lines that share a stamp, and the lines of different events may be interleaved.
-import { fromSeconds } from "../read/time.ts";
+import { fromSeconds } from "../core/time.ts";
 
 export interface AuditRecord {
   type: string;

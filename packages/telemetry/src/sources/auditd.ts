@@ -1,7 +1,7 @@
 // Makes one event from the records of one audit stamp.
 import { SocketAddress } from "node:net";
-import { kindOfCall, SETS_ID } from "../read/calls.ts";
-import { errorOf, integer, natural, type ParsedEvent, peerOf, resolvePath, unreadable } from "../read/fields.ts";
+import { kindOfCall, SETS_ID } from "../core/calls.ts";
+import { errorOf, integer, natural, type ParsedEvent, peerOf, resolvePath, unreadable } from "../core/fields.ts";
 import { type AuditGroup, type AuditRecord, bytesOf, rawField, textField } from "./audit-records.ts";
 import { SOCKET_CALLS, SYSCALL_NAMES } from "./syscall-numbers.ts";
 

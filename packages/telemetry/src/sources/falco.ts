@@ -1,5 +1,5 @@
 // Falco writes alerts, each with only the fields that its rule prints.
-import { kindOfCall } from "../read/calls.ts";
+import { kindOfCall } from "../core/calls.ts";
 import {
   containerId,
   errorNamed,
@@ -13,8 +13,8 @@ import {
   resolvePath,
   text,
   words,
-} from "../read/fields.ts";
-import { timeAt } from "../read/time.ts";
+} from "../core/fields.ts";
+import { timeAt } from "../core/time.ts";
 
 const ANCESTORS = [2, 3, 4, 5, 6, 7].map((depth) => `proc.apid[${depth}]`);
 

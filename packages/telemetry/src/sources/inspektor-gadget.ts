@@ -1,7 +1,7 @@
 // An event does not name its gadget, so that is told from its fields. Image-based gadgets have the process under
 // `proc`, and the older built-in ones at the top.
 
-import { kindOfCall } from "../read/calls.ts";
+import { kindOfCall } from "../core/calls.ts";
 import {
   containerId,
   errorNamed,
@@ -16,8 +16,8 @@ import {
   resolvePath,
   strings,
   text,
-} from "../read/fields.ts";
-import { timeAt } from "../read/time.ts";
+} from "../core/fields.ts";
+import { timeAt } from "../core/time.ts";
 import { noticeOf } from "./notices.ts";
 
 /** Image-based gadgets join a program's arguments with a no-break space. Their first releases used a plain one. */

@@ -1,5 +1,5 @@
 // KubeArmor writes logs and alerts in one form. `Data` and a network `Resource` are lists of `key=value`.
-import { callName, kindOfCall } from "../read/calls.ts";
+import { callName, kindOfCall } from "../core/calls.ts";
 import {
   containerId,
   type Fields,
@@ -12,8 +12,8 @@ import {
   resolvePath,
   text,
   words,
-} from "../read/fields.ts";
-import { fromSeconds, timeAt } from "../read/time.ts";
+} from "../core/fields.ts";
+import { fromSeconds, timeAt } from "../core/time.ts";
 
 const ERRORS = new Map([
   ["Permission denied", "EACCES"],

@@ -1,7 +1,7 @@
 // What the tools say about themselves. Tracee, Inspektor Gadget and the kernel's audit code report lost events only
 // in their logs, so a capture should hold those too.
-import { type Fields, natural, type ParsedEvent, text } from "../read/fields.ts";
-import { fromSeconds, timeAt } from "../read/time.ts";
+import { type Fields, natural, type ParsedEvent, text } from "../core/fields.ts";
+import { fromSeconds, timeAt } from "../core/time.ts";
 
 const LOSS = /\blost (\d+)\b|\baudit_lost=(\d+)|\b(\d+) messages dropped|backlog limit exceeded/i;
 /** A line of a Go program's log, of the kernel's audit messages, or of `auditctl -s`. */

@@ -1,6 +1,6 @@
 // Tetragon writes protobuf as JSON, which leaves out a field that is zero or empty.
 import { posix } from "node:path";
-import { callName, kindOfCall, SETS_ID } from "../read/calls.ts";
+import { callName, kindOfCall, SETS_ID } from "../core/calls.ts";
 import {
   containerId,
   errorOf,
@@ -17,8 +17,8 @@ import {
   text,
   unreadable,
   words,
-} from "../read/fields.ts";
-import { timeAt } from "../read/time.ts";
+} from "../core/fields.ts";
+import { timeAt } from "../core/time.ts";
 
 const MAY_WRITE_OR_APPEND = 2 | 8;
 const PROT_WRITE = 2;

@@ -1,5 +1,5 @@
 // Tracee's events are flat up to 0.24, and nested after it. Both list a call's arguments by name.
-import { kindOfCall, SETS_ID } from "../read/calls.ts";
+import { kindOfCall, SETS_ID } from "../core/calls.ts";
 import {
   containerId,
   errorOf,
@@ -16,8 +16,8 @@ import {
   resolvePath,
   strings,
   text,
-} from "../read/fields.ts";
-import { timeAt } from "../read/time.ts";
+} from "../core/fields.ts";
+import { timeAt } from "../core/time.ts";
 
 const PATH_KEYS = [
   "pathname",
