@@ -19,6 +19,7 @@ import {
 } from "@trust-boundary/session";
 import { AgentAudit } from "../audit/agent-audit.ts";
 import { ExitCause, MORE_HEAP } from "../core/exit-cause.ts";
+import { WorkloadRecorder } from "../core/workload.ts";
 import { type LaunchOptions, launchProbe, type ProbeProcess } from "./launch.ts";
 import { NOT_A_MESSAGE } from "./message-reader.ts";
 
@@ -52,6 +53,7 @@ export class Worker implements Driver {
   readonly auditor: AgentAudit | undefined;
   readonly #options: WorkerOptions;
   readonly #process: ProbeProcess;
+  readonly workload = new WorkloadRecorder();
   /** The messages that arrived between two turns. */
   #buffered: BufferedMessage[] = [];
   #current?: Command;
@@ -73,6 +75,7 @@ export class Worker implements Driver {
     );
     const { child, drained } = this.#process;
     const cause = new ExitCause(child);
+    this.workload.started({ pid: child.pid });
     child.stderr?.on("data", (text: string) => {
       // What Node prints on a full heap is a native stack, which would only bury the cause.
       this.#stderr = cause.isOutOfHeap ? "" : (this.#stderr + text).slice(-MAX_STDERR_LENGTH);
@@ -147,6 +150,7 @@ export class Worker implements Driver {
       if (message.type === "fatal") this.#kill(message.kind, message.message);
       else if (message.type === "loaded") this.#end("loaded", { status: "loaded", graph: message.graph });
       else if (message.type === "done") this.#end("done", message.outcome);
+      else if (message.type === "notice" && message.notice.kind === "peer") this.workload.addPeer(message.notice);
       else if (!handler) this.#buffered.push(message);
       else if (message.type === "notice") handler.onNotice(message.notice);
       else this.#reply(message.id, handler.onRequest(message));
