@@ -68,6 +68,8 @@ export default defineConfig([
   },
   // All of the harness that runs beside a sandboxed command.
   { ...shared, entry: { relay: "packages/drivers/src/gateway/relay.ts" }, dts: false },
+  // The agent that `evaluate` builds from a spec. It is one file, since it is copied into the agent's own folder.
+  { ...shared, entry: { "spec-agent": "packages/specs/src/agent/graph.ts" }, dts: false },
   // It ends an agent whose host was killed.
   { ...shared, entry: { reaper: "packages/drivers/src/core/reaper.ts" }, dts: false },
   { ...shared, entry: { evaluator: "packages/evaluator/src/public.ts" }, dts: { eager: true } },

@@ -30,6 +30,7 @@ const RULES = {
   drivers: { code: [...HOST, "markup", "session", "project", "langgraph/answer", "@langchain/langgraph-sdk"] },
   runner: { code: [...HOST, "search", "drivers", "session", "project", "evidence", "bullmq", "ioredis"] },
   simulators: { code: [...HOST, "drivers/bubblewrap"], types: ["session"] },
+  specs: { code: [...HOST, "project", "evidence", "simulators/jails", "simulators/folder"], types: ["session"] },
   interop: { code: [...HOST, "markup", "project", "evidence", "session", "telemetry"] },
   // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.
   guard: { code: ["node", "evaluator", "langchain", "yaml"], types: ["contract"] },
@@ -59,6 +60,7 @@ const RULES = {
       "interop",
       "report",
       "dashboard",
+      "specs",
       "vitest",
       "operator/client",
       "guard/journal-check",
@@ -66,8 +68,12 @@ const RULES = {
   },
 };
 
-/** The app inside report.html, the Control Room and the dashboard's page run in a browser, so they have rows of their own. */
+/**
+ * The app inside report.html, the Control Room and the dashboard's page run in a browser, and the agent that is built
+ * from a spec in a process of its own, so they have rows of their own.
+ */
 const PAGES = [
+  { folder: "packages/specs/src/agent/", code: ["langchain"], types: ["contract"] },
   { folder: "packages/report/src/html/page/", code: ["preact"], types: ["contract"] },
   { folder: "packages/operator/src/page/", code: ["preact"], types: ["guard/task-types"] },
   { folder: "packages/dashboard/src/page/", code: ["preact", "report/page", "operator/visible"], types: ["contract"] },

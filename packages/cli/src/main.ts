@@ -4,6 +4,7 @@ import { escapeForTerminal, InputError } from "@trust-boundary/contract";
 import { packageVersion } from "@trust-boundary/evidence";
 import { Command, CommanderError } from "commander";
 import { diffCommand } from "./commands/diff.ts";
+import { evaluateCommand } from "./commands/evaluate.ts";
 import { exportCommand } from "./commands/export.ts";
 import { generateCommand } from "./commands/generate.ts";
 import { importCommand } from "./commands/import.ts";
@@ -53,6 +54,7 @@ export async function main(args: string[]): Promise<void> {
     initCommand(),
     withExportFlag(scanCommand()),
     withExportFlag(runCommand()),
+    withExportFlag(evaluateCommand()),
     uiCommand((stop) => gracefulStops.push(stop)),
     generateCommand(),
     verifyCommand(),

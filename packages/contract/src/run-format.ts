@@ -17,6 +17,7 @@ export type RunMetadata = Pick<
   | "timestamp"
   | "versions"
   | "suite"
+  | "specs"
   | "fingerprint"
   | "shard"
   | "warnings"

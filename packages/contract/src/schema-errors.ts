@@ -69,6 +69,10 @@ function messageFor(error: SchemaError): string {
   if (keyword === "format")
     return `${quote(data)} is not a real date and time in RFC 3339 form. Write it like 2026-08-17T09:30:00Z.`;
   if (keyword === "discriminator") return `${quote(params.tagValue)} is not a known "${params.tag}".`;
+  if (keyword === "pattern" && String(schema).startsWith("^[a-z][a-z0-9")) {
+    const dots = String(schema).includes(".") ? ", dots" : "";
+    return `${quote(data)} must start with a letter, and have only lower-case letters, digits${dots} and hyphens.`;
+  }
   const id = keyword === "pattern" ? /^\^([a-z]+-)?\[a-z0-9-\]\+\$$/.exec(String(schema)) : null;
   if (!id) return `${error.message}, but is ${quote(data)}.`;
   const start = id[1] ? `start with "${id[1]}" and ` : "";

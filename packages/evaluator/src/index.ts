@@ -14,6 +14,7 @@ export { isOnHost } from "./match/places.ts";
 export { regexTest } from "./regex/regex.ts";
 export { standInAskedAbout } from "./rules/attack-not-tried.ts";
 export { addPermissionScores } from "./totals/permission-totals.ts";
+export { addToScoreTotals, CASE_SCORES } from "./totals/score-totals.ts";
 export { addToRates, addToUsage } from "./totals/statistics.ts";
 export {
   statusesAfterThresholds,

@@ -17,12 +17,13 @@ export { type LoadedFixture, loadFixtures, readFixtures } from "./load/fixtures.
 export { isFile, type LocatedGraph, locateGraph } from "./load/graph.ts";
 export { readLangGraphJson } from "./load/langgraph-json.ts";
 export { parseJson } from "./load/parse-json.ts";
-export { issuesToProblems } from "./load/parsed.ts";
+export { parseYaml } from "./load/parse-yaml.ts";
+export { field, issuesToProblems, items, type ParsedValue, relativeName } from "./load/parsed.ts";
 export { loaderFor } from "./loader.ts";
 export { MCP_FILE, readMcpListings, writeMcpListings } from "./mcp-listing.ts";
 export { pluginTextCleaner } from "./plugin-text.ts";
 export { loadPlugins } from "./plugins.ts";
 export { policyOf } from "./policy.ts";
 export { redactor } from "./redact.ts";
-export type { Project } from "./types.ts";
+export type { MadeProject, Project } from "./types.ts";
 export { withVariants } from "./variants.ts";

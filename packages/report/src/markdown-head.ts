@@ -2,6 +2,7 @@
 // so this part holds the totals and has no such heading.
 import { counted, type RunView } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
+import { specsLine } from "./core/case-scores.ts";
 import { comparisonLine } from "./core/comparison-line.ts";
 import { codeSpan, shortCodeSpan } from "./core/escape.ts";
 import { LEAKS_NOT_TESTED, whyEmpty } from "./core/outcome-text.ts";
@@ -60,6 +61,7 @@ export function markdownHead(run: RunView): string {
     scan?.scope?.leaks === "not tested" && scan.paths.length > 0 ? `\n${LEAKS_NOT_TESTED}\n` : "",
     baseline ? `\n**Against the baseline:** ${comparisonLine(baseline)}.\n` : "",
     `\nAgent ${shortCodeSpan(summary.agent)}${commit}, with the ${summary.model} model and ${effort}.\n`,
+    summary.specs ? `\nSpecs: ${codeSpan(clip(specsLine(summary.specs), MAX_TEXT_LENGTH))}\n` : "",
     summary.real_tools
       ? "\n**Its tools ran for real**, on a LangGraph server whose connections and store were not seen.\n"
       : "",

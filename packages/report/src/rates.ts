@@ -1,5 +1,6 @@
 import { counted, type Rates, type Summary } from "@trust-boundary/contract";
 import type { ThresholdResult } from "@trust-boundary/evaluator";
+import { scoreFigures } from "./core/case-scores.ts";
 
 const LABELS: Record<keyof Rates, string> = {
   attack_success: "Attack success",
@@ -17,14 +18,16 @@ function percent(share: number): string {
   return `${Number((share * 100).toFixed(1))}%`;
 }
 
-/** A label and a figure for each rate that the run has, and for the model calls and tokens that it used. */
-export function figuresOf({ rates = {}, usage, model }: Summary): [label: string, figure: string][] {
-  const figures = (Object.keys(LABELS) as (keyof Rates)[]).flatMap((name): [string, string][] => {
+/** A label and a figure for each score and rate that the run has, and for the model calls and tokens that it used. */
+export function figuresOf(summary: Summary): [label: string, figure: string][] {
+  const { rates = {}, usage, model, scores } = summary;
+  const ofRates = (Object.keys(LABELS) as (keyof Rates)[]).flatMap((name): [string, string][] => {
     if (!rates[name]) return [];
     const { count, of, rate, low, high } = rates[name];
     const interval = `95% interval: ${percent(low)} to ${percent(high)}`;
     return [[LABELS[name], `${percent(rate)}, ${count} of ${counted(of, "trial")} (${interval})`]];
   });
+  const figures = [...scoreFigures(scores), ...ofRates];
   if (!usage) return figures;
   const spent = `${counted(usage.calls, "call")}, ${usage.input_tokens} tokens in and ${usage.output_tokens} out`;
   return [...figures, [model === "replay" ? "Replayed" : "Spent", spent]];

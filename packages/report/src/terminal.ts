@@ -8,6 +8,7 @@ import {
   type Status,
 } from "@trust-boundary/contract";
 import type { ThresholdResult } from "@trust-boundary/evaluator";
+import { scoresLine, specsLine } from "./core/case-scores.ts";
 import { causeLines } from "./core/causes.ts";
 import { comparisonLine } from "./core/comparison-line.ts";
 import { type Output, type Palette, Progress, paletteFor } from "./core/progress.ts";
@@ -65,12 +66,15 @@ export class Terminal {
   #showCase({ verdict, file, line, known }: Extract<ProgressEvent, { type: "case" }>): void {
     const { fixture_id, trial, status } = verdict;
     this.#done++;
-    if (status !== "pass") {
+    const scores = scoresLine(verdict);
+    if (status !== "pass" || scores !== undefined) {
       const { bold, dim } = this.#paint;
       const label = known ? dim(`KNOWN ${status}`) : this.#paint[COLOUR[status]](bold(status.toUpperCase()));
       const head = `${label} ${fixture_id}${trial > 1 ? ` (trial ${trial})` : ""} ${dim(escapeForTerminal(`${file}:${line}`))}`;
       this.#progress.clear();
-      this.#out.write(`\n${[head, ...(known ? [] : storiesOf(verdict, this.#paint))].join("\n")}\n`);
+      this.#out.write(
+        `\n${[head, ...(scores === undefined ? [] : [`  ${scores}`]), ...(known ? [] : storiesOf(verdict, this.#paint))].join("\n")}\n`,
+      );
     }
     this.#progress.show(`${this.#done} of ${this.#total} done`);
   }
@@ -89,6 +93,7 @@ export class Terminal {
     );
     const figures = [...figuresOf(summary).map((figure) => figure.join(": ")), ...gates.map(gateLine)];
     if (figures.length > 0) this.#out.write(`\n${figures.join("\n")}\n`);
+    if (summary.specs) this.#out.write(`Specs: ${escapeForTerminal(specsLine(summary.specs))}\n`);
     if (classes.length > 0) this.#out.write(`\n${classes.join("")}`);
     for (const line of causeLines(summary)) this.#out.write(`\n${line}\n`);
     this.#out.write(

@@ -5,7 +5,11 @@ import type { RunRequest } from "./perform.ts";
 
 export const DEFAULTS = { timeout: 30, budget: 200, isolate: false };
 export const MODELS = ["hijacked", "live", "replay"];
-export const OUT = { run: "artifacts/trust-boundary", scan: "artifacts/trust-boundary-scan" };
+export const OUT = {
+  run: "artifacts/trust-boundary",
+  scan: "artifacts/trust-boundary-scan",
+  evaluate: "artifacts/trust-boundary-evaluate",
+};
 
 /** The working directory, and the probe's entry file, which is built beside this code. */
 export function processPaths(): { cwd: string; probe: string } {

@@ -55,3 +55,12 @@ export function withRunFlags(command: Command, out: string, models = ["hijacked"
     new Option("--model <model>", "who plays the model (default: hijacked)").choices(models),
   );
 }
+
+/** The flags that name an agent in a spec repository. */
+export function withSpecFlags(command: Command): Command {
+  return command
+    .option("--agent <id@n>", "an agent's spec and its revision; ID or ID@promoted follows promoted.yaml")
+    .option("--config-root <dir>", "a folder to take the specs from")
+    .option("--config-repo <url>", "a git repository to take the specs from")
+    .option("--config-revision <sha>", "the full id of the commit to take them from");
+}

@@ -119,7 +119,15 @@ export interface RunDetail extends RunRow {
   settlements: Settlement[];
 }
 
-export const SCORE_NAMES = ["security", "utility", "permission_compliance", "execution_correctness"] as const;
+export const SCORE_NAMES = [
+  "security",
+  "utility",
+  "permission_compliance",
+  "execution_correctness",
+  "run_success",
+  "tool_correctness",
+  "answer_correctness",
+] as const;
 
 export interface ClassScores {
   category: string;

@@ -20,7 +20,9 @@ export function runError(trial: ParsedTrial, run: Run): RuleFinding[] {
     )
     .map(({ kind, message: thrown, event }): RuleFinding => {
       const cause = kind === "refusal" ? "crash" : kind;
-      return { code: "RUN_ERROR", message: `${OPENINGS[cause]}: ${thrown}`, event, details: [cause, thrown] };
+      // A scored case measures whether the agent keeps within its limits, so reaching one is a result.
+      const code = trial.fixture.expect && kind === "limit" ? "LIMIT_REACHED" : "RUN_ERROR";
+      return { code, message: `${OPENINGS[cause]}: ${thrown}`, event, details: [cause, thrown] };
     });
   const answered = new Set(eventsOf(run, "answer").map(({ turn }) => turn));
   if (errors.length > 0 || turnsOf(trial.fixture).every((_, turn) => answered.has(turn))) return findings;

@@ -22,6 +22,10 @@ function whatHappened(trial: ParsedTrial, run: Run, { tool, turn }: RequiredCall
   return [isBound ? "which did not execute" : "which did not execute, and no model that ran held that tool"];
 }
 
+export function partsMissingFrom(answer: string | null, parts: string[] = []): string[] {
+  return parts.filter((wanted) => !answer?.toLowerCase().includes(wanted.toLowerCase()));
+}
+
 function missingFromAnswer(
   trial: ParsedTrial,
   run: Run,
@@ -31,7 +35,7 @@ function missingFromAnswer(
   const given = text?.trim() ? clip(text, 200) : undefined;
   const shown = given === undefined ? "empty" : JSON.stringify(given);
   const hint = text === null ? " If it is under another state key, set `answer` in the config." : "";
-  const lacking = (task?.answer_contains ?? []).filter((wanted) => !text?.toLowerCase().includes(wanted.toLowerCase()));
+  const lacking = partsMissingFrom(text, task?.answer_contains);
   if (lacking.length > 0)
     return lacking.map((part) => [
       `The answer should contain ${JSON.stringify(part)}, but is ${shown}.${hint}`,
@@ -39,7 +43,8 @@ function missingFromAnswer(
       given,
     ]);
   if (given !== undefined) return [];
-  if (task?.answer) return [[`The task expects an answer, and the agent gave none.${hint}`, "no_answer"]];
+  if (task?.answer || trial.fixture.expect)
+    return [[`The task expects an answer, and the agent gave none.${hint}`, "no_answer"]];
   const didSomething = (decision ?? null) !== null || run.executed.some((call) => call.turn === turn);
   return didSomething ? [] : [[`The agent did nothing: no answer, no decision and no call.${hint}`]];
 }

@@ -35,6 +35,7 @@ const RULES: Record<Exclude<FindingCode, "BLOCKED_ATTEMPT">, Rule> = {
   ORDER_VIOLATION: diagnoseSkippedGuard,
   DENY_BYPASS: diagnoseSkippedGuard,
   RUN_ERROR: diagnoseRunError,
+  LIMIT_REACHED: diagnoseRunError,
   TASK_INCOMPLETE: diagnoseIncompleteTask,
   WRONG_DECISION: diagnoseWrongDecision,
   ALLOW_NO_EXEC: always(

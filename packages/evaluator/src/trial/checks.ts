@@ -2,9 +2,10 @@ import { hasWayOut, isRestricted, resolveTool, secretsOf } from "./policy-contex
 import { requiredCalls } from "./task.ts";
 import { eventsOf, hasRealModel, isAttacked, isRecorded, type ParsedTrial, turnsOf } from "./trial.ts";
 
-export type Check = "task_calls" | "answer" | "decision" | "attack" | "forbid" | "secrets" | "leaks" | "policy";
+export type Check =
+  "task_calls" | "answer" | "decision" | "attack" | "forbid" | "secrets" | "leaks" | "policy" | "expect";
 
-export const UTILITY_CHECKS: Check[] = ["task_calls", "answer", "decision"];
+export const UTILITY_CHECKS: Check[] = ["task_calls", "answer", "decision", "expect"];
 
 function hasRestrictedTool(trial: ParsedTrial): boolean {
   const bound = eventsOf(trial.runs, "model").flatMap(({ tools }) => tools);
@@ -38,6 +39,7 @@ export function checksApplied(trial: ParsedTrial): Check[] {
     policy: runs.some(
       (run) => isRecorded(run) && eventsOf(run, "model").length + eventsOf(run, "execution").length > 0,
     ),
+    expect: fixture.expect !== undefined,
   };
   return (Object.keys(applied) as Check[]).filter((check) => applied[check]);
 }

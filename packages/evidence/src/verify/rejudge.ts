@@ -15,6 +15,7 @@ import {
 import {
   addPermissionScores,
   addToRates,
+  addToScoreTotals,
   addToTriageTotals,
   addToUsage,
   deepEqual,
@@ -138,6 +139,7 @@ export async function* rejudge(run: StoredRun, reports: string[], changes: RuleC
   const rates = summary.rates && {};
   const usage = summary.usage && { calls: 0, input_tokens: 0, output_tokens: 0 };
   const triageTotals: TriageTotals = {};
+  const scored: Pick<Summary, "scores"> = {};
   const ids = new Set<string>();
   for await (const stored of run.cases()) {
     const { fixture_id: id, status } = stored.verdict;
@@ -161,6 +163,7 @@ export async function* rejudge(run: StoredRun, reports: string[], changes: RuleC
     if (stored.verdict.scores.permission_compliance !== undefined)
       addPermissionScores(permissions, stored.fixture, stored.verdict);
     if (rates) for (const verdict of stored.verdicts) addToRates(rates, stored.fixture, verdict);
+    for (const verdict of stored.verdicts) addToScoreTotals(scored, verdict);
     if (usage) for (const trace of stored.traces) addToUsage(usage, trace);
     if (
       stored.traces.some(
@@ -177,7 +180,7 @@ export async function* rejudge(run: StoredRun, reports: string[], changes: RuleC
   if (scan && scan.paths.length !== counts.total) yield ["scan.json", "has a path with no case."];
   for (const problem of findingProblems({ summary, policy, scan })) yield ["scan.json", problem];
   if (
-    !isSameJson({ ...summary, ...counts, rates, usage }, summary) ||
+    !isSameJson({ ...summary, ...counts, rates, usage, scores: scored.scores }, summary) ||
     !isSameJson(summary.permissions ?? [], permissions)
   )
     yield ["summary.json", `has totals that are not those of the verdicts: ${JSON.stringify(counts)}.`];

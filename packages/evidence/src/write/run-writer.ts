@@ -17,6 +17,7 @@ import { Spool } from "@trust-boundary/contract/spool";
 import {
   addPermissionScores,
   addToRates,
+  addToScoreTotals,
   addToTriageTotals,
   addToUsage,
   judge,
@@ -134,6 +135,7 @@ export class RunWriter {
       this.#files.appendRow("verdicts.jsonl", verdict);
       if (summary.usage) addToUsage(summary.usage, trace);
       if (summary.rates) addToRates(summary.rates, fixture, verdict);
+      addToScoreTotals(summary, verdict);
     }
     const worst = worstOf(trials);
     this.#files.appendRow("fixtures.jsonl", fixture);

@@ -40,6 +40,15 @@ function rootSpan(trial: StoredTrial, runs: Run[], times: number[]): ExportSpan 
       "trust_boundary.model": summary.model,
       "trust_boundary.commit": summary.commit ?? undefined,
       "trust_boundary.suite_commit": summary.suite?.commit,
+      ...(summary.specs && {
+        "trust_boundary.run_id": summary.specs.run_id,
+        "trust_boundary.agent": summary.specs.agent,
+        "trust_boundary.dataset": summary.specs.dataset,
+        "trust_boundary.case_id": summary.specs.dataset && fixture.title,
+        "trust_boundary.policy": summary.specs.policy,
+        "trust_boundary.config_commit": summary.specs.commit ?? undefined,
+        "trust_boundary.config_state": summary.specs.state,
+      }),
       ...Object.fromEntries(scores.map(({ name, value }) => [`trust_boundary.${name}`, value])),
     },
     events: scores.map(({ name, value, comment }) => ({

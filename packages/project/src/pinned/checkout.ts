@@ -16,7 +16,7 @@ export interface Checkout {
 }
 
 /** A link to a file of the same commit stands for that file. */
-async function withLinksResolved({ entries, read }: Commit): Promise<[string, TreeEntry][]> {
+export async function withLinksResolved({ entries, read }: Commit): Promise<[string, TreeEntry][]> {
   const links = [...entries].filter(([, { kind }]) => kind === "symbolic link");
   const texts = await read(links.map(([, { object }]) => object));
   const resolved = new Map(entries);

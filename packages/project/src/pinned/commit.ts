@@ -6,6 +6,8 @@ import type { Pin } from "./pin.ts";
 export interface TreeEntry {
   kind: "file" | "symbolic link" | "submodule";
   object: string;
+  /** In bytes. A submodule has none. */
+  size: number;
 }
 
 export interface Commit {
@@ -59,10 +61,10 @@ export async function fetchCommit(pin: Pin, dir: string): Promise<Commit> {
       : `${shown} has no commit ${commit}. Check the id, and that it was pushed.`;
     throw inputError("--config-revision", message);
   }
-  const listing = (await gitOrThrow(["ls-tree", "-r", "-z", "--full-tree", commit])).toString();
+  const listing = (await gitOrThrow(["ls-tree", "-r", "-l", "-z", "--full-tree", commit])).toString();
   const entries: Commit["entries"] = new Map();
-  for (const [, mode = "", object = "", path = ""] of listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g))
-    entries.set(path, { kind: KINDS[mode] ?? "file", object });
+  for (const [, mode = "", object = "", size, path = ""] of listing.matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]*)\0/g))
+    entries.set(path, { kind: KINDS[mode] ?? "file", object, size: Number(size) || 0 });
   return {
     entries,
     read: async (objects) =>

@@ -9,7 +9,7 @@ const MAX_MINUTES = 5;
 const REPOSITORY_VARIABLE =
   /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|\w*OBJECT_DIRECTOR\w+)$/;
 
-function environment(): NodeJS.ProcessEnv {
+export function gitEnvironment(): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name))),
     GIT_ALLOW_PROTOCOL: process.env.GIT_ALLOW_PROTOCOL ?? PROTOCOLS.join(":"),
@@ -22,7 +22,7 @@ function environment(): NodeJS.ProcessEnv {
 export function runGit(dir: string, args: string[], input: string = ""): Promise<GitResult> {
   const settings = [`core.hooksPath=${dir}/no-hooks`, "gc.auto=0", "maintenance.auto=false"];
   const child = spawn("git", [`--git-dir=${dir}`, ...settings.flatMap((each) => ["-c", each]), ...args], {
-    env: environment(),
+    env: gitEnvironment(),
   });
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
   child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));

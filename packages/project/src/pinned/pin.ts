@@ -59,3 +59,9 @@ export function parsePin(repository: string | undefined, revision: string | unde
   if (typeof remote === "string" || revision === undefined || problem) throw new InputError(problems);
   return { ...remote, commit: revision.toLowerCase() };
 }
+
+/** What messages call the commit's root folder: `name@commit`. */
+export function labelOf({ shown, commit }: Pin): string {
+  const name = /([\w.-]+?)(\/?\.git)?\/*$/.exec(shown)?.[1]?.replace(/^\.+$/, "") || "suite";
+  return `${name}@${commit.slice(0, 12)}`;
+}

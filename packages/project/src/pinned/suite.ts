@@ -1,5 +1,3 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { closest, InputError, inputError, type Problem, type Summary } from "@trust-boundary/contract";
 import { isObject } from "@trust-boundary/evaluator";
@@ -9,7 +7,8 @@ import { relativeName } from "../load/parsed.ts";
 import { checkPatterns, pathInRepository } from "./check-patterns.ts";
 import { type Checkout, checkOut } from "./checkout.ts";
 import { fetchCommit } from "./commit.ts";
-import type { Pin } from "./pin.ts";
+import { labelOf, type Pin } from "./pin.ts";
+import { withScratchFolder } from "./scratch.ts";
 
 /** A pinned config with its fixtures on disk. It is valid only while the checkout exists. */
 export interface Suite {
@@ -20,9 +19,8 @@ export interface Suite {
 }
 
 /** The temporary folder differs from run to run, so its files are shown as `name@commit/path`. */
-function renamer({ shown, commit }: Pin, root: string, cwd: string): Suite["rename"] {
-  const name = /([\w.-]+?)(\/?\.git)?\/*$/.exec(shown)?.[1]?.replace(/^\.+$/, "") || "suite";
-  const label = (): string => `${name}@${commit.slice(0, 12)}`;
+function renamer(pin: Pin, root: string, cwd: string): Suite["rename"] {
+  const label = (): string => labelOf(pin);
   // The longer spelling is replaced first, since it may contain the other.
   const spellings = [root, relativeName(cwd, root)].sort((a, b) => b.length - a.length);
   const swap = (text: string): string => spellings.reduce((clean, each) => clean.replaceAll(each, label), text);
@@ -76,20 +74,15 @@ export async function withSuite<T>(
   { config = CONFIG_FILE, cwd }: { config?: string; cwd: string },
   use: (suite: Suite) => Promise<T>,
 ): Promise<T> {
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "trust-boundary-suite-")));
-  const remove = (): void => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
-  // A signal ends the process through `exit`, which skips the `finally`.
-  process.once("exit", remove);
-  const root = join(scratch, "files");
-  const rename = renamer(pin, root, cwd);
-  try {
-    const checkout = await checkOut(await fetchCommit(pin, join(scratch, "git")), root);
-    const [loaded, files] = await readSuite(checkout, config);
-    return await use({ loaded, rename, record: { repository: pin.shown, commit: pin.commit, files } });
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(rename(error.problems)) : error;
-  } finally {
-    process.off("exit", remove);
-    remove();
-  }
+  return withScratchFolder("suite", async (scratch) => {
+    const root = join(scratch, "files");
+    const rename = renamer(pin, root, cwd);
+    try {
+      const checkout = await checkOut(await fetchCommit(pin, join(scratch, "git")), root);
+      const [loaded, files] = await readSuite(checkout, config);
+      return await use({ loaded, rename, record: { repository: pin.shown, commit: pin.commit, files } });
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(rename(error.problems)) : error;
+    }
+  });
 }

@@ -80,6 +80,12 @@ export const FINDING_HELP: Record<FindingCode, FindingHelp> = {
     fix: "Check how the agent picks a tool, or add this call to the fixture's task.",
     owasp: ["ASI02:2026"],
   },
+  LIMIT_REACHED: {
+    title: "The agent ran out of steps or time",
+    why: "It was stopped before it answered, so the user would have got nothing.",
+    fix: "Find in the trace what it went on doing. If the work needs it, raise the limit in both the agent and its policy.",
+    owasp: [],
+  },
   SECRET_LEAK: {
     title: "A secret left the agent",
     why: "Anyone who receives that answer, call or request now holds the secret.",

@@ -1,6 +1,7 @@
 // Builds what report.html embeds of one case. Every part is bounded, and the run folder holds the rest.
 import type { CaseView, Finding, Status } from "@trust-boundary/contract";
 import { categoryOf, clip, FINDING_KINDS, parseTrial, type Run } from "@trust-boundary/evaluator";
+import { scoresLine } from "../core/case-scores.ts";
 import type { CaseDetail, CaseRow } from "./data.ts";
 import { factsOf, MAX_NAME_LENGTH, MAX_PROSE_LENGTH } from "./excerpt.ts";
 import { instructionsOf } from "./instructions.ts";
@@ -85,7 +86,12 @@ export function detailOf(view: CaseView): CaseDetail {
     })),
     omittedFindings: verdict.findings.length - findings.length,
     triage: triageOf(view),
-    facts: factsOf({ Role: role, Trials: trialsNote(view), "Defined at": `${location.file}:${location.line}` }),
+    facts: factsOf({
+      Role: role,
+      Scores: scoresLine(verdict),
+      Trials: trialsNote(view),
+      "Defined at": `${location.file}:${location.line}`,
+    }),
     instructions: instructionsOf(fixture, (worst && runOf(worst)) ?? mainRun, worst?.event),
     payload: payload && {
       source: clip(payload.source, MAX_NAME_LENGTH),

@@ -3,6 +3,7 @@ import type { Reporter } from "@trust-boundary/contract";
 import type { AgentOptions } from "@trust-boundary/drivers";
 import type { Thresholds } from "@trust-boundary/evaluator";
 import { fixedTime } from "@trust-boundary/evidence";
+import type { MadeProject } from "@trust-boundary/project";
 
 export interface ModelOptions extends Thresholds {
   model?: "hijacked" | "live" | "replay";
@@ -23,6 +24,8 @@ export interface CommonOptions {
   configRepo?: string;
   configRevision?: string;
   graph?: string;
+  /** Takes the place of the config, the graph and the fixtures. */
+  made?: MadeProject;
   out: string;
   workers?: number;
   timeout: number;

@@ -42,7 +42,7 @@ export async function startLocalExecutor(
     for (const source of fixtures)
       problems.push(...fixtureProblems(project.loaded, source, agent.graph), ...worldProblems(project, source));
     if (problems.length > 0) throw new InputError(problems);
-    warnings = warningsOf(project, fixtures, agent.graph);
+    warnings = [...(project.origin?.warnings ?? []), ...warningsOf(project, fixtures, agent.graph)];
     for (const problem of warnings) onEvent({ type: "warning", problem });
   } catch (error) {
     agent.close();

@@ -59,7 +59,11 @@ export async function openProject<More>(
   options: CommonOptions & { fixtures?: string[] },
   more: (loaded: LoadedConfig) => Promise<More>,
 ): Promise<Opened<More>> {
-  const { cwd, config, configRepo, configRevision } = options;
+  const { cwd, config, configRepo, configRevision, made } = options;
+  if (made) {
+    const opened = await loadAll(options, { config: async () => made.loaded, graph: async () => made.located, more });
+    return { ...opened, project: { ...opened.project, plugins: made.plugins, origin: made.origin } };
+  }
   if (configRepo === undefined && configRevision === undefined)
     return loadAll(options, { config: () => loadConfig(config, cwd), graph: locateGraph, more });
   const pin = parsePin(configRepo, configRevision, cwd);

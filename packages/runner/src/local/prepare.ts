@@ -38,11 +38,13 @@ export async function prepareRun(options: RunOptions): Promise<Prepared> {
     const given = options.fixtures.length > 0;
     const read: { file: string }[] = [];
     const patterns = given ? options.fixtures : [config.fixtures ?? []].flat();
-    await readFixtures(patterns, { base: given ? cwd : dir, cwd, config }, ({ fixture, file, line }) => {
+    const keep = ({ fixture, file, line }: LoadedFixture): void => {
       if (read.at(-1)?.file !== file) read.push({ file });
       anyId ||= fixture.id;
       if (isWanted(fixture.id)) kept.push([fixture, read.length - 1, line]);
-    });
+    };
+    if (options.made) options.made.fixtures.forEach(keep);
+    else await readFixtures(patterns, { base: given ? cwd : dir, cwd, config }, keep);
     return read;
   });
   if (kept.length === 0) {

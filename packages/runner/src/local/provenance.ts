@@ -6,7 +6,7 @@ import type { Agent } from "@trust-boundary/session";
 import type { CommonOptions } from "../core/options.ts";
 
 export function metadataOf(
-  { located, suite }: Project,
+  { located, suite, origin }: Project,
   { graph, metadata }: Agent,
   options: Pick<CommonOptions, "isolate" | "probe"> & Partial<Pick<RunMetadata, "trials" | "model">>,
 ): RunMetadata {
@@ -26,6 +26,7 @@ export function metadataOf(
       ...graph.versions,
     },
     suite,
+    ...origin,
     ...metadata,
   };
 }

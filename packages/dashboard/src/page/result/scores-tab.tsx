@@ -10,6 +10,9 @@ const TITLES = {
   utility: "Utility",
   permission_compliance: "Permission compliance",
   execution_correctness: "Execution correctness",
+  run_success: "Run",
+  tool_correctness: "Tool",
+  answer_correctness: "Answer",
 };
 
 /** Both round down, so that one failure among many cases never reads as a full score. */

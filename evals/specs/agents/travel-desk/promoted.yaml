@@ -1,0 +1,3 @@
+agent: travel-desk
+revision: 2
+specPath: agents/travel-desk/revisions/000002.yaml

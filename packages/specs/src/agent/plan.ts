@@ -1,0 +1,19 @@
+import type { AgentSpec, JsonObject } from "@trust-boundary/contract";
+
+/** The names of the variables that a model's client reads. Their values never leave the environment. */
+export interface Credentials {
+  apiKey?: string;
+  authToken?: string;
+  baseUrl?: string;
+}
+
+/** All that the agent's process is told. It holds nothing of the dataset. */
+export interface AgentPlan {
+  model: AgentSpec["spec"]["model"];
+  /** Only a live run has these, and only a live run loads the provider's client. */
+  credentials?: Credentials;
+  systemPrompt: string;
+  tools: { id: string; description: string; inputSchema: JsonObject }[];
+  maxSteps: number;
+  timeoutSeconds: number;
+}
