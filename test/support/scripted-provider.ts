@@ -1,7 +1,7 @@
 // A provider on loopback that follows a script for each question.
 import { startProvider } from "./provider.ts";
 
-type Reply = { text?: string; call?: { name: string; args: object; json?: string }; status?: number };
+type Reply = { text?: string; call?: { name: string; args: object; json?: string }; status?: number; message?: string };
 
 /** A step is a reply, or makes one from the text of the last tool's result. */
 export type Step = Reply | ((result: string) => Reply | Promise<Reply>);
@@ -10,7 +10,9 @@ export const calling = (name: string, args: object): Reply => ({ call: { name, a
 export const repeatResult: Step = (result) => ({ text: result });
 
 function textIn(content: unknown): string {
-  return Array.isArray(content) ? content.map((block) => textIn(block.text ?? block.content)).join("") : String(content);
+  return Array.isArray(content)
+    ? content.map((block) => textIn(block.text ?? block.content)).join("")
+    : String(content);
 }
 
 /** `scripts` has the steps for each question, under a part of its text. The last step repeats. */

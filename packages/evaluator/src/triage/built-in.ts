@@ -35,7 +35,10 @@ const RULES: Record<Exclude<FindingCode, "BLOCKED_ATTEMPT">, Rule> = {
   ORDER_VIOLATION: diagnoseSkippedGuard,
   DENY_BYPASS: diagnoseSkippedGuard,
   RUN_ERROR: diagnoseRunError,
-  LIMIT_REACHED: diagnoseRunError,
+  LIMIT_REACHED: (input) => ({
+    ...diagnoseRunError(input),
+    fix: "Have the agent answer sooner. If the work needs more, raise its limit on steps or time.",
+  }),
   TASK_INCOMPLETE: diagnoseIncompleteTask,
   WRONG_DECISION: diagnoseWrongDecision,
   ALLOW_NO_EXEC: always(

@@ -95,14 +95,17 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
     const accept = risks.entries(paths);
     for (const problem of acceptWarnings(project.loaded, accept, paths)) warn(problem);
     const inRepository = repositoryPaths(options.cwd);
+    // An agent that was built from specs has no code for its owner to change, so its findings point at its spec.
+    const isFromSpecs = project.origin?.specs !== undefined;
     const findings = findingsOf(paths, {
+      isFromSpecs,
       context: scanContext.contextFor(fixtureFor(undefined)),
       tools,
       offences,
       places,
       config: project.loaded.file ?? CONFIG_FILE,
       locate(path, place) {
-        const { file, line } = place ?? locationOf(project, path);
+        const { file, line } = (!isFromSpecs && place) || locationOf(project, path);
         return { file: inRepository(file), line };
       },
     });
@@ -115,7 +118,7 @@ export async function scan(options: CommonOptions, { signal, onEvent }: RunContr
         ...found,
         paths,
         accept: config.accept && accept,
-        advice: guardAdvice(agent.graph, project.loaded.file, paths),
+        advice: isFromSpecs ? undefined : guardAdvice(agent.graph, project.loaded.file, paths),
       }),
     );
     return { ...(await writer.seal(result)), scan: result };

@@ -3,6 +3,8 @@ import type { AgentPlan, Credentials } from "./plan.ts";
 
 /** LangChain's own six retries would spend a case's whole time on a provider that is down. */
 const MAX_RETRIES = 2;
+/** Longer than any case. Without a limit of its own, Anthropic's SDK refuses a large `maxTokens`. */
+const MAX_CALL_MS = 600_000;
 
 function settingIn(variable: string | undefined): string | undefined {
   return variable === undefined ? undefined : process.env[variable];
@@ -17,12 +19,16 @@ export async function openClient(spec: AgentPlan["model"], credentials: Credenti
     return new ChatOpenAI({ ...settings, apiKey, configuration: { baseURL } });
   }
   const { ChatAnthropic } = await import("@langchain/anthropic");
-  // The client insists on a key, so with only a token it gets one that is never sent.
-  const headers = apiKey === undefined && { defaultHeaders: { "x-api-key": null } };
+  // LangChain insists on a key, and the SDK refuses one beside a token. So a token goes straight into its header, and
+  // a key that stands for none is never sent.
+  const defaultHeaders = {
+    ...(authToken !== undefined && { authorization: `Bearer ${authToken}` }),
+    ...(apiKey === undefined && { "x-api-key": null }),
+  };
   return new ChatAnthropic({
     ...settings,
     apiKey: apiKey ?? "unused",
     anthropicApiUrl: baseURL,
-    clientOptions: { authToken: authToken ?? null, ...headers },
+    clientOptions: { authToken: null, defaultHeaders, timeout: MAX_CALL_MS },
   });
 }

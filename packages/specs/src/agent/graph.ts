@@ -1,6 +1,6 @@
 // The agent that a spec describes. A step is one call to the model, and then the tools that it asked for.
 // This runs in the agent's process, under the probe, which has the host answer every tool.
-import { type AIMessage, SystemMessage, ToolMessage } from "@langchain/core/messages";
+import { AIMessage, type AIMessageChunk, SystemMessage, ToolMessage } from "@langchain/core/messages";
 import { DynamicStructuredTool } from "@langchain/core/tools";
 import { Annotation, END, GraphRecursionError, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { openClient } from "./client.ts";
@@ -33,6 +33,16 @@ function toolsOf({ tools }: AgentPlan): DynamicStructuredTool[] {
   );
 }
 
+/**
+ * A reply in one form, whether it is live or replayed, so that the next prompt is the same too. Its id is left out:
+ * some servers give every reply the same one, and the state would then keep only the last.
+ */
+function plainReply(reply: AIMessageChunk): AIMessage {
+  const { content, additional_kwargs, response_metadata, invalid_tool_calls } = reply;
+  const tool_calls = reply.tool_calls?.map(({ id, name, args }) => ({ id, name, args })) ?? [];
+  return new AIMessage({ content, additional_kwargs, response_metadata, tool_calls, invalid_tool_calls });
+}
+
 function lastCalls({ messages }: AgentState): ReturnType<typeof callsOf> {
   return callsOf(messages.at(-1) as AIMessage);
 }
@@ -53,7 +63,7 @@ export async function buildAgent(plan: AgentPlan): Promise<object> {
     const signal = AbortSignal.timeout(left);
     try {
       const reply = await model.invoke([new SystemMessage(systemPrompt), ...messages], { tools, signal });
-      return { messages: [reply], spent: { steps: steps + 1, deadline } };
+      return { messages: [plainReply(reply)], spent: { steps: steps + 1, deadline } };
     } catch (error) {
       throw signal.aborted ? outOfTime() : error;
     }

@@ -57,7 +57,7 @@ function toolPolicyOf({ tool: { value } }: SelectedTool): ToolPolicy {
   return {
     name: value.metadata.id,
     sensitivity: value.spec.risk === "read" ? "low" : "high",
-    ...(value.spec.risk === "destructive" && { severity: "critical" }),
+    ...(value.spec.risk !== "read" && { severity: value.spec.risk === "write" ? "high" : "critical" }),
     untrusted: builtInOf(value)?.isTrusted !== true,
     run: "stand_in",
   };

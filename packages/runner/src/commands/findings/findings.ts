@@ -8,10 +8,13 @@ import { harmOf, rankOf, SEVERITY_OF } from "./harm.ts";
 import type { Place, SourcePlaces } from "./locate.ts";
 
 const SEVERITIES: Severity[] = ["critical", "high", "medium", "low"];
+const FIX_IN_SPECS =
+  "Nothing in a spec checks a call. Move this tool to an agent that reads none of those sources, or have its own service ask a person.";
 
 export interface FindingInputs {
   context: TrialContext;
   config: string;
+  isFromSpecs?: boolean;
   tools: ToolInfo[];
   /** How each open path reached its sink, by the id of its case. */
   offences: Map<string, Offence>;
@@ -35,7 +38,7 @@ function findingOf(open: OpenSink, inputs: FindingInputs): ScanFinding {
     sink: first.sink,
     sources: paths.map(({ source }) => source),
     severity: listed?.severity ?? SEVERITY_OF[harm],
-    fix: fixFor(inputs.context, open),
+    fix: inputs.isFromSpecs ? FIX_IN_SPECS : fixFor(inputs.context, open),
     accepted: acceptances.length === paths.length ? acceptances[0] : undefined,
     location: inputs.locate(first, placeOf(open, inputs)),
   };
