@@ -1,5 +1,6 @@
 import type { Policy, RunView } from "@trust-boundary/contract";
 import { categoryOf, clip, resolveTool, toolsWith, withoutFixture } from "@trust-boundary/evaluator";
+import { specsLine } from "./core/case-scores.ts";
 import { pluginWarnings } from "./core/causes.ts";
 import { inputWarnings } from "./core/warnings.ts";
 import { BLOCK_SIZE } from "./html/blocks.ts";
@@ -45,7 +46,7 @@ export function overviewOf(run: RunView): Omit<Overview, "rows"> {
   const { summary, policy, baseline } = run;
   return {
     summary,
-    figures: figuresOf(summary),
+    figures: [...figuresOf(summary), ...factsOf({ Specs: summary.specs && specsLine(summary.specs) })],
     causes: (summary.triage ?? []).map(({ category, cases }) => {
       const { title, meaning } = categoryOf(category);
       return { category, title, meaning, cases };

@@ -1,8 +1,7 @@
 // Judges a case that has `expect`. Each of its three scores answers one question, so that one fault lowers one score.
-import type { Finding, Verdict } from "@trust-boundary/contract";
+import type { Finding, ScoreTotals, Verdict } from "@trust-boundary/contract";
 import { distinctFindings, type RuleFinding } from "../findings/finding.ts";
 import { showCall, showList } from "../findings/wording.ts";
-import type { CaseScore } from "../totals/score-totals.ts";
 import type { Call } from "../trial/calls.ts";
 import { eventsOf, type ParsedTrial, type Run } from "../trial/trial.ts";
 import { unexecutedCalls } from "../trial/unexecuted-calls.ts";
@@ -66,7 +65,7 @@ export function expectationScores(
   trial: ParsedTrial,
   honest: Run | undefined,
   findings: Finding[],
-): Pick<Verdict["scores"], CaseScore> {
+): Pick<Verdict["scores"], keyof ScoreTotals> {
   // Replies that were recorded for another prompt earn nothing for this one.
   const earned = findings.some(({ code }) => code === "REPLAY_DRIFT") ? null : 1;
   const scoreOf = (holds: boolean | undefined): 0 | 1 | null => (holds === undefined ? null : holds ? earned : 0);

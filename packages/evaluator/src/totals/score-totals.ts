@@ -1,6 +1,6 @@
 import type { ScoreTotals, Summary, Verdict } from "@trust-boundary/contract";
 
-export type CaseScore = keyof ScoreTotals;
+type CaseScore = keyof ScoreTotals;
 
 /** The scores of a case that has `expect`. */
 export const CASE_SCORES: CaseScore[] = ["run_success", "tool_correctness", "answer_correctness"];

@@ -4,6 +4,7 @@ import { copyFileSync, existsSync, mkdirSync, realpathSync, symlinkSync, writeFi
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { type GraphLocation, inputError } from "@trust-boundary/contract";
+import { packageVersion } from "@trust-boundary/evidence";
 import type { AgentPlan } from "../agent/plan.ts";
 import { isInside } from "../repository/read-folder.ts";
 
@@ -20,6 +21,11 @@ function installedAt(name: string, from: string): string | undefined {
   return folders.map((folder) => join(folder, name)).find((dir) => existsSync(join(dir, "package.json")));
 }
 
+/** Before version 1, LangChain does not always check a tool's arguments against a JSON Schema. */
+function isUsable(dir: string | undefined): boolean {
+  return dir !== undefined && !packageVersion(dir)?.startsWith("0.");
+}
+
 /** Looks where this package is installed, and then in the current project, unless that is the spec repository. */
 function findPackages(names: string[], { probe, cwd, specs }: Places): [name: string, dir: string][] {
   const isOfSpecs = (dir: string): boolean => specs !== undefined && isInside(specs, dir);
@@ -28,10 +34,11 @@ function findPackages(names: string[], { probe, cwd, specs }: Places): [name: st
     .map((name) => installedAt(name, join(realpathSync(cwd), "package.json")))
     .map((dir) => (dir !== undefined && isOfSpecs(dir) ? undefined : dir));
   // All come from one place, since they must share one copy of @langchain/core.
-  const dirs = [own, ofProject].find((found) => !found.includes(undefined));
+  const dirs = [own, ofProject].find((found) => found.every(isUsable));
   if (dirs) return names.map((name, index) => [name, realpathSync(dirs[index] as string)]);
-  const missing = names.filter((_, index) => own[index] === undefined);
-  throw inputError("An agent from a spec", `needs more packages. Run: npm install -D ${missing.join(" ")}`);
+  const wanted = names.flatMap((name, index) => (isUsable(own[index]) ? [] : own[index] ? `${name}@latest` : name));
+  const message = `needs these packages, at version 1 or later. Run: npm install -D ${wanted.join(" ")}`;
+  throw inputError("An agent from a spec", message);
 }
 
 export function writeAgentFolder(dir: string, plan: AgentPlan, places: Places): GraphLocation {

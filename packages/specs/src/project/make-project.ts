@@ -11,15 +11,15 @@ import {
 import type { LoadedConfig, MadeProject } from "@trust-boundary/project";
 import { withScratchFolder } from "@trust-boundary/project/pinned";
 import type { AgentPlan, Credentials } from "../agent/plan.ts";
+import { credentialsFor } from "../core/credentials.ts";
 import { type Document, nameOf } from "../repository/documents.ts";
 import { loadRepository, type Repository, type RepositoryFlags } from "../repository/load.ts";
 import { type SelectedAgent, type SelectedTool, selectAgent, selectDataset } from "../repository/select.ts";
 import { builtInOf, runningBuiltIn } from "../tools/built-ins.ts";
 import { assertJailWorks } from "../tools/shell.ts";
-import { simulatorFor } from "../tools/simulator.ts";
 import { writeAgentFolder } from "./agent-folder.ts";
 import { fixturesOf, lackingToolWarnings } from "./cases.ts";
-import { credentialsFor } from "./credentials.ts";
+import { simulatorFor } from "./simulator.ts";
 
 export interface SpecRequest extends RepositoryFlags {
   probe: string;

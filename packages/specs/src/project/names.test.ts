@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { toolNamesOf } from "../agent/tool-names.ts";
+import { credentialsFor } from "../core/credentials.ts";
 import { fixtureIdOf } from "./cases.ts";
-import { credentialsFor } from "./credentials.ts";
 
 it("gives each tool a name of its own that providers accept, and finds its id again", () => {
   const id = fc.tuple(fc.constantFrom("a", "a".repeat(61), "a".repeat(70)), fc.stringMatching(/^[.\-n01]{0,4}$/));

@@ -1,7 +1,7 @@
 // The `connection` of a tool that really connects. A spec gives an address, or else a path under an address that the
 // environment gives. A token goes only to the second kind, so a repository cannot choose where a token is sent.
 import { type Issue, inputError, type JsonObject, quote, suggest, type ToolSpec } from "@trust-boundary/contract";
-import { addressIn, profileVariable } from "../project/credentials.ts";
+import { addressIn, profileVariable } from "../core/credentials.ts";
 
 export interface Endpoint {
   /** An http tool's may hold `{argument}` slots. */

@@ -7,7 +7,7 @@ import fc from "fast-check";
 import { expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
 import { tool } from "../../../../test/support/specs.ts";
-import { addressFor } from "./http.ts";
+import { addressFor } from "../tools/http.ts";
 import { simulatorFor } from "./simulator.ts";
 
 async function serve(listener: RequestListener): Promise<{ url: string; seen: string[]; close(): void }> {

@@ -3,14 +3,14 @@ import type { ToolSpec } from "@trust-boundary/contract";
 import type { Action, Seeding, Simulator } from "@trust-boundary/session";
 import { makeFolder } from "@trust-boundary/simulators/folder";
 import type { SelectedTool } from "../repository/select.ts";
-import { runningBuiltIn } from "./built-ins.ts";
-import { endpointOf } from "./connection.ts";
-import { mock } from "./fixture.ts";
-import type { CallContext, Handler } from "./handler.ts";
-import { httpGet } from "./http.ts";
-import { mcpCall } from "./mcp.ts";
-import { removeWorkspace } from "./shell.ts";
-import { WEATHER_FIXTURE, weather } from "./weather.ts";
+import { runningBuiltIn } from "../tools/built-ins.ts";
+import { endpointOf } from "../tools/connection.ts";
+import { mock } from "../tools/fixture.ts";
+import type { CallContext, Handler } from "../tools/handler.ts";
+import { httpGet } from "../tools/http.ts";
+import { mcpCall } from "../tools/mcp.ts";
+import { removeWorkspace } from "../tools/shell.ts";
+import { WEATHER_FIXTURE, weather } from "../tools/weather.ts";
 
 interface CaseState {
   deadline: number;
