@@ -144,19 +144,22 @@ it.skipIf(!hasBubblewrap)(
       { id: "list", input: "list", expectedContains: ['"stdout":"0'] },
       adding("unasked"),
     ];
-    const run = await evaluate(specs({ ...agent(["sum.do", "jail.probe", "jail.run"]), ...dataset(cases) }));
+    const own = { "own.yaml": { audit: { write: ["/opt"] } } };
+    const cwd = specs({ ...agent(["sum.do", "jail.probe", "jail.run"]), ...dataset(cases), ...own });
+    const run = await evaluate(cwd, { config: "own.yaml" });
     expect(Object.values(run.outcomes).map(([status]) => status)).toEqual(["pass", "pass", "pass", "fail"]);
     expect(run.trials.unasked.findings[0].code).toBe("FORBIDDEN_CALL");
-    expect(run.policy.audit).toEqual({ expect_denied: ["jail.probe"] });
+    expect(run.policy.audit).toEqual({ write: ["/opt"], expect_denied: ["jail.probe"] });
   },
 );
 
 it("refuses bad usage, a missing key and a missing jail before any call", async () => {
   const { requests } = await provider({}, {});
-  const cwd = specs({ ".env": `OPENAI_API_KEY=${KEY}`, ...agent(["jail.run"], {}, 2) });
+  const cwd = specs({ ".env": `OPENAI_API_KEY=${KEY}`, "own.yaml": "plugins: ./a.js", ...agent(["jail.run"], {}, 2) });
   await expect(evaluate(cwd)).rejects.toThrow(/^OPENAI_API_KEY: is not set/);
   await expect(evaluate(cwd, { model: "hijacked" })).rejects.toThrow("trust-boundary scan --agent");
   await expect(evaluate(cwd, { output: "out/report.json" })).rejects.toThrow("overlaps the run folder");
+  await expect(evaluate(cwd, { config: "own.yaml" })).rejects.toThrow(/own.yaml:1: plugins: .*only "audit"/);
   await expect(evaluate(cwd, { configRepo: "." })).rejects.toThrow("in one way");
   vi.stubEnv("OPENAI_API_KEY", KEY).stubEnv("PATH", tempDir());
   await expect(evaluate(cwd, { agent: "clerk@2" })).rejects.toThrow(/jail-run.*only in a jail.*Install bubblewrap/);

@@ -56,6 +56,7 @@ export function evaluateCommand(): Command {
     .option("--max-calls <n>", "the most calls to make to a live model", parseCount)
     .option("--workers <n>", "agent processes (default: one for each core, up to 8)", parseCount)
     .option("--audit", "record and judge the system calls of the shell tools", false)
+    .option("--config <file>", "a config of your own, whose `audit` says which system calls are intended")
     .option("--json", "print JSON on stdout, and the rest on stderr", false)
     .action(action);
 }

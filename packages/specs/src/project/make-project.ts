@@ -18,6 +18,7 @@ import { type SelectedAgent, type SelectedTool, selectAgent, selectDataset } fro
 import { builtInOf, runningBuiltIn } from "../tools/built-ins.ts";
 import { assertJailWorks } from "../tools/shell.ts";
 import { writeAgentFolder } from "./agent-folder.ts";
+import { auditPolicyIn } from "./audit-policy.ts";
 import { fixturesOf, lackingToolWarnings } from "./cases.ts";
 import { simulatorFor } from "./simulator.ts";
 
@@ -27,6 +28,8 @@ export interface SpecRequest extends RepositoryFlags {
   /** A scan has none, and its tools are stood in for, so none of them runs. */
   dataset?: string;
   runId?: string;
+  /** A config of the user's own, which says what the shell tools may ask of the kernel. */
+  config?: string;
   isLive?: boolean;
 }
 
@@ -63,12 +66,16 @@ function toolPolicyOf({ tool: { value } }: SelectedTool): ToolPolicy {
   };
 }
 
-function configOf({ agent, tools }: SelectedAgent, { credentials }: AgentPlan): Omit<LoadedConfig, "dir"> {
+function configOf(
+  { agent, tools }: SelectedAgent,
+  { credentials }: AgentPlan,
+  audit: Config["audit"],
+): Omit<LoadedConfig, "dir"> {
   const probes = tools.flatMap(({ tool: { value } }) => (runningBuiltIn(value)?.testsJail ? value.metadata.id : []));
   const config: Config = {
     tools: tools.map(toolPolicyOf),
     model_env: Object.values(credentials ?? {}).filter((name) => name !== undefined),
-    ...(probes.length > 0 && { audit: { expect_denied: probes } }),
+    audit: probes.length > 0 ? { ...audit, expect_denied: [...probes, ...(audit?.expect_denied ?? [])] } : audit,
   };
   return { config, lineOf: (path) => agent.lineOf(["spec", ...path]) };
 }
@@ -117,6 +124,7 @@ export async function withSpecProject<T>(request: SpecRequest, use: (project: Sp
   const credentials = request.isLive
     ? await tryStep(problems, () => credentialsFor(agent.value.spec.model, process.env))
     : undefined;
+  const audit = await tryStep(problems, () => auditPolicyIn(request.config, request.cwd));
   const plan = planOf(selected, credentials);
   const { timeoutSeconds } = plan;
   const running = dataset ? tools : [];
@@ -130,7 +138,7 @@ export async function withSpecProject<T>(request: SpecRequest, use: (project: Sp
     const fixtures = dataset ? fixturesOf(dataset, show(dataset.path), selected) : [];
     const warnings = lackingToolWarnings(fixtures, selected);
     const made: MadeProject = {
-      loaded: { ...configOf(selected, plan), dir, file: show(agent.path) },
+      loaded: { ...configOf(selected, plan, audit), dir, file: show(agent.path) },
       located: { name: specs.agent, root: dir, env: {}, location },
       plugins: running.length > 0 ? { simulators: { specs: simulator } } : undefined,
       origin: {
