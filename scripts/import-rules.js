@@ -32,6 +32,7 @@ const RULES = {
   simulators: { code: [...HOST, "drivers/bubblewrap", "drivers/tracer"], types: ["session"] },
   interop: { code: [...HOST, "markup", "project", "evidence", "session", "tracing"] },
   telemetry: { code: [...HOST, "project", "evidence"] },
+  specs: { code: [...HOST, "project", "evidence", "simulators/jails", "simulators/folder"], types: ["session"] },
   // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.
   guard: { code: ["node", "evaluator", "langchain", "yaml"], types: ["contract"] },
   // It is bundled apart from the guard, so it must reach a task through the object that it is given.
@@ -61,6 +62,7 @@ const RULES = {
       "report",
       "dashboard",
       "telemetry",
+      "specs",
       "vitest",
       "operator/client",
       "guard/journal-check",
@@ -68,8 +70,12 @@ const RULES = {
   },
 };
 
-/** The app inside report.html, the Control Room and the dashboard's page run in a browser, so they have rows of their own. */
+/**
+ * The app inside report.html, the Control Room and the dashboard's page run in a browser, and the agent that is built
+ * from a spec in a process of its own, so they have rows of their own.
+ */
 const PAGES = [
+  { folder: "packages/specs/src/agent/", code: ["langchain"], types: ["contract"] },
   { folder: "packages/report/src/html/page/", code: ["preact"], types: ["contract"] },
   { folder: "packages/operator/src/page/", code: ["preact"], types: ["guard/task-types"] },
   { folder: "packages/dashboard/src/page/", code: ["preact", "report/page", "operator/visible"], types: ["contract"] },

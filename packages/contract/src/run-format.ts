@@ -18,6 +18,7 @@ export type RunMetadata = Pick<
   | "timestamp"
   | "versions"
   | "suite"
+  | "specs"
   | "fingerprint"
   | "shard"
   | "warnings"
