@@ -1,7 +1,13 @@
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
-import { baseSandboxArgs, findSystemProgram, INSTALL_BUBBLEWRAP, killGroup } from "@trust-boundary/drivers/bubblewrap";
-import { HOSTS_MOUNT, Tracer } from "@trust-boundary/drivers/tracer";
+import {
+  baseSandboxArgs,
+  findSystemProgram,
+  HOSTS_MOUNT,
+  INSTALL_BUBBLEWRAP,
+  killGroup,
+} from "@trust-boundary/drivers/bubblewrap";
+import { Tracer } from "@trust-boundary/drivers/tracer";
 import type { AuditReport } from "@trust-boundary/session";
 import { makeFolder, removeFolder } from "./folder.ts";
 

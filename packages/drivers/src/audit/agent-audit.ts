@@ -2,20 +2,13 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Policy } from "@trust-boundary/contract";
 import { objectionTo, showList } from "@trust-boundary/evaluator";
 import type { Auditor, AuditReport, TracedCall } from "@trust-boundary/session";
+import type { AuditOptions } from "../core/types.ts";
 import { CutShort } from "./cut-short.ts";
 import type { ReaderOptions } from "./reader.ts";
 import type { Task } from "./tasks.ts";
 import { Tracer } from "./tracer.ts";
-
-export interface AuditOptions {
-  policy: Policy;
-  root: string;
-  names: ReaderOptions["names"];
-  redact: <T>(value: T) => T;
-}
 
 const POLL_MS = 10;
 /** How long the programs and threads that a run started may go on after its answer. */

@@ -2,19 +2,18 @@
 import type { SyscallEvent } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
 import type { AuditReport, TracedCall } from "@trust-boundary/session";
+import type { AuditOptions } from "../core/types.ts";
 import { FILE_CALLS, FileCalls } from "./files.ts";
 import { type Call, type Line, LineParser, textsOf } from "./lines.ts";
 import { asksForPrivilege, PRIVILEGE_CALLS } from "./privileges.ts";
 import { SOCKET_CALLS, SocketCalls } from "./sockets.ts";
 import { STARTS_TASK, type Task, TaskTable } from "./tasks.ts";
 
-export interface ReaderOptions {
+export interface ReaderOptions extends Pick<AuditOptions, "names"> {
   /** Whether this is the program under test. All that comes before it is the sandbox being set up. */
   isEntry(argv: string[]): boolean;
   /** What that program is. In a jail it is a command, and no agent. */
   entryRole: "agent" | "program";
-  /** The folders whose paths are shortened, each with what it is shortened to. */
-  names: [folder: string, name: string][];
 }
 
 type Details = Omit<SyscallEvent, "type" | "source" | "call">;

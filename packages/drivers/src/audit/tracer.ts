@@ -22,8 +22,6 @@ const STRACE_ARGS = [
   // io_uring opens files and sockets with no call to trace. Programs do without it, as they do on an older kernel.
   ...["-e", "inject=io_uring_setup:error=ENOSYS"],
 ];
-/** Without it `localhost` has no address, and a connection to it would fail before the kernel saw its port. */
-export const HOSTS_MOUNT = ["--ro-bind-try", "/etc/hosts", "/etc/hosts"];
 const MIN_FREE_BYTES = 2 ** 20;
 const chunk = Buffer.alloc(2 ** 20);
 

@@ -49,6 +49,13 @@ export interface BackendOptions {
   redact: <T>(message: T) => T;
 }
 
+/** What the audit of a sandbox needs to know of it. */
+export interface AuditOptions extends Pick<BackendOptions, "redact">, Pick<Project, "policy"> {
+  root: string;
+  /** The folders whose paths are shortened, each with what it is shortened to. */
+  names: [folder: string, name: string][];
+}
+
 /** A started agent of any kind: local processes, an agent behind the gateway, or a LangGraph server. */
 export interface AgentBackend {
   graph: GraphInfo;

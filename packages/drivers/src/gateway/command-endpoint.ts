@@ -1,9 +1,10 @@
 // Starts an agent from a command. The host owns the process, and so can kill it.
 import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
-import { AgentAudit, type AuditOptions } from "../audit/agent-audit.ts";
+import { AgentAudit } from "../audit/agent-audit.ts";
 import { ExitCause } from "../core/exit-cause.ts";
 import { startOwned } from "../core/owned-process.ts";
+import type { AuditOptions } from "../core/types.ts";
 import { WorkloadRecorder } from "../core/workload.ts";
 import { waitUntilReady } from "./client.ts";
 import type { AgentEndpoint } from "./endpoint.ts";

@@ -7,6 +7,9 @@ const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 /** What programs need of /etc in order to start. The rest of it may hold secrets. */
 const SETTINGS = ["/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime"];
 
+/** For an audit. Without it `localhost` has no address, and a connection to it would fail before the kernel saw its port. */
+export const HOSTS_MOUNT = ["--ro-bind-try", "/etc/hosts", "/etc/hosts"];
+
 export const INSTALL_BUBBLEWRAP = "Install bubblewrap, as with: apt-get install bubblewrap. It runs only on Linux.";
 
 /** npx puts the project's own programs first on the PATH, so those are skipped: one could pose as bwrap. */

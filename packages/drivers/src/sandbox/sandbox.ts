@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type InputError, inputError } from "@trust-boundary/contract";
-import type { AuditOptions } from "../audit/agent-audit.ts";
-import { HOSTS_MOUNT } from "../audit/tracer.ts";
-import type { BackendOptions } from "../core/types.ts";
-import { findSystemProgram, INSTALL_BUBBLEWRAP } from "./bubblewrap.ts";
+import type { AuditOptions, BackendOptions } from "../core/types.ts";
+import { findSystemProgram, HOSTS_MOUNT, INSTALL_BUBBLEWRAP } from "./bubblewrap.ts";
 import { findHiddenPaths } from "./hidden.ts";
 import { COPY_ORIGINALS, sandboxArgs } from "./mounts.ts";
 import { resolveLinks } from "./paths.ts";
