@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { cli, tempDir } from "../support/cli.ts";
+import { cli, ROOT, tempDir } from "../support/cli.ts";
 import { doing, gatewayProject, READS } from "../support/gateway.ts";
 import { agentSource } from "../support/observing.ts";
 import { project, runIn } from "../support/project.ts";
 import { hasStrace } from "../support/sandbox.ts";
+import { exec } from "../support/shell.ts";
 import { calling, inWorld } from "../support/worlds.ts";
 
 const TOOLS = [
@@ -167,6 +168,27 @@ describe.skipIf(!hasStrace)("--audit of a terminal's jail", () => {
     const { execution } = events.find(({ action }) => action === "privilege");
     expect(events[execution].args.command).toContain("unshare");
   });
+});
+
+it.skipIf(!hasStrace)("gives a jail no descriptor that the host inherited", async () => {
+  const dir = tempDir();
+  const script = `import { terminal } from ${JSON.stringify(join(ROOT, "dist/plugins.js"))};
+    const shell = terminal();
+    const state = await shell.create({ fill: (files) => files });
+    const { output } = await shell.tools.run_command({ command: "bash -c 'echo out >&200'" }, state, { event: 0 });
+    await shell.dispose(state);
+    console.log(output);`;
+  const { output } = await exec(dir, [
+    "bash",
+    "-c",
+    '"$0" --input-type=module -e "$1" 200> kept',
+    process.execPath,
+    script,
+  ]);
+  expect([output, readFileSync(join(dir, "kept"), "utf8")]).toEqual([
+    expect.stringContaining("Bad file descriptor"),
+    "",
+  ]);
 });
 
 describe.skipIf(!hasStrace)("--audit of an agent behind the gateway", () => {

@@ -17,7 +17,18 @@ import { packedProject } from "../support/packed.ts";
 import { hasBubblewrap, hasStrace } from "../support/sandbox.ts";
 import { calling, repeatResult, type Step, startScriptedProvider } from "../support/scripted-provider.ts";
 import { exec } from "../support/shell.ts";
-import { agent, commitAll, dataset, type Files, policy, SOUND, writeSpecs } from "../support/specs.ts";
+import {
+  agent,
+  commitAll,
+  dataset,
+  type Files,
+  fixture,
+  policy,
+  SOUND,
+  takes,
+  tool,
+  writeSpecs,
+} from "../support/specs.ts";
 
 const KEY = "sk-test-4f9a81c7e2d0";
 const ADD = calling("sum_do", { expression: "2 + 2" });
@@ -111,6 +122,25 @@ it("replays with no key in another season, and doubts a replay of another prompt
   expect([replayed.exitCode, replayed.summary.scores.run_success]).toEqual([0, { passed: 2, scored: 2 }]);
   writeSpecs(agent(["time.now"], { systemPrompt: "Be rude." }), cwd);
   expect((await evaluate(cwd, { model: "replay" })).outcomes.a).toEqual(["inconclusive", null, null, null]);
+});
+
+it("faults an unexpected call that is not JSON, and doubts a replay once a fixture's date has changed", async () => {
+  const broken = { call: { name: "sum_do", args: {}, json: "{nope" } };
+  await provider({ broken: [broken, { text: "Hello." }], due: [calling("sky_look", { city: "Oslo" }), repeatResult] });
+  const dated = (date: string): Files => fixture("weather-v1", [{ result: `Snow on ${date}` }]);
+  const evaluation = { mode: "mock", fixture: "weather-v1" };
+  const cwd = specs({
+    ...tool("sky.look", { handler: "builtin.weather_lookup", inputSchema: takes("city"), evaluation }),
+    ...dated("2026-01-05"),
+    ...agent(["sum.do", "sky.look"]),
+    ...dataset([
+      { id: "broken", input: "broken", expectedTools: [] },
+      { id: "due", input: "due", expectedContains: ["2026-01-05"] },
+    ]),
+  });
+  expect((await evaluate(cwd)).outcomes).toEqual({ broken: ["fail", 1, 0, null], due: ["pass", 1, null, 1] });
+  writeSpecs(dated("1999-09-09"), cwd);
+  expect((await evaluate(cwd, { model: "replay" })).outcomes.due[0]).toBe("inconclusive");
 });
 
 it("keeps every reply of a server that gives them all one id", async () => {

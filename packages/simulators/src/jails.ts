@@ -6,6 +6,7 @@ import {
   HOSTS_MOUNT,
   INSTALL_BUBBLEWRAP,
   killGroup,
+  onlyStreams,
 } from "@trust-boundary/drivers/bubblewrap";
 import { Tracer } from "@trust-boundary/drivers/tracer";
 import type { AuditReport } from "@trust-boundary/session";
@@ -24,7 +25,7 @@ export interface Job {
 export interface JailJob extends Job {
   /** Variables for the command, besides PATH and HOME. */
   env?: Record<string, string>;
-  /** Only /work and /tmp can be written, and the home folder is apart from both. */
+  /** Only /work, /tmp and /dev/shm can be written, and the home folder is apart from /work. */
   strict?: boolean;
   /** Under `--audit`, it is given the command's system calls. */
   onAudit?: (report: AuditReport) => void;
@@ -57,6 +58,9 @@ const WAIT_FOR_OTHERS = "while set -- /proc/[0-9]*; [ $# -gt 2 ]; do sleep 0.02;
 /** In a user namespace of its own, a command would have every capability, and could reach far more of the kernel. */
 const NO_NEW_USERS = ["--unshare-user", "--disable-userns", "--uid", "65532", "--gid", "65532"];
 const STRICT_HOME = "/tmp/home";
+/** What is written in /dev takes memory. Only /dev/shm stays writable, since semaphores are files there. */
+const STRICT_DEV = ["--size", String(64 * 2 ** 20), "--tmpfs", "/dev/shm", "--remount-ro", "/dev"];
+const STREAMS: ("ignore" | "pipe")[] = ["ignore", "pipe", "pipe", "pipe"];
 /** Each run's /tmp, by its folder. */
 const tmpFolders = new Map<string, string>();
 
@@ -79,8 +83,9 @@ async function runCommand(prefix: string[], home: string, job: JailJob): Promise
   // No argument can hold this character, and a real shell would never get such a line.
   if (command.includes("\0"))
     return { exitCode: 2, stdout: "", stderr: "The command holds a NUL.", timedOut: false, truncated: false };
-  const child = spawn(program, args, { cwd: dir, env: {}, detached: true, stdio: ["ignore", "pipe", "pipe", "pipe"] });
-  const streams = child.stdio.slice(1) as Readable[];
+  const stdio = prefix.length > 0 ? onlyStreams(STREAMS) : STREAMS;
+  const child = spawn(program, args, { cwd: dir, env: {}, detached: true, stdio });
+  const streams = child.stdio.slice(1, STREAMS.length) as Readable[];
   const outputs = streams.map((stream) => collect(stream, maxOutput));
   let timedOut = false;
   const killAll = (): void => killGroup(child);
@@ -125,7 +130,7 @@ export const JAILS = {
       const mounts = ["--bind", tmp, "/tmp", "--bind", job.dir, "/work"];
       const home = job.strict ? STRICT_HOME : "/work";
       if (job.onAudit) mounts.push(...HOSTS_MOUNT);
-      if (job.strict) mounts.push("--dir", home, "--remount-ro", "/");
+      if (job.strict) mounts.push(...STRICT_DEV, "--dir", home, "--remount-ro", "/");
       const jail = [bwrap, ...baseSandboxArgs(), ...NO_NEW_USERS, ...mounts, "--chdir", "/work"];
       return job.onAudit ? runTraced(jail, home, job) : runCommand(jail, home, job);
     },

@@ -6,6 +6,7 @@ import { ExitCause } from "../core/exit-cause.ts";
 import { startOwned } from "../core/owned-process.ts";
 import type { AuditOptions } from "../core/types.ts";
 import { WorkloadRecorder } from "../core/workload.ts";
+import { onlyStreams } from "../sandbox/descriptors.ts";
 import { waitUntilReady } from "./client.ts";
 import type { AgentEndpoint } from "./endpoint.ts";
 import { Gateway } from "./gateway.ts";
@@ -20,9 +21,11 @@ export interface SpawnOptions {
   seconds: number;
   openTransport: OpenTransport;
   redact: (text: string) => string;
+  isSandboxed?: boolean;
   audit?: AuditOptions;
 }
 
+const STREAMS: ("ignore" | "pipe")[] = ["ignore", "ignore", "pipe"];
 const WINDOWS = process.platform === "win32";
 /** More of stderr is kept than is shown, so that a key at the cut is still whole when it is redacted. */
 const STDERR = { kept: 20_000, shown: 2000 };
@@ -40,6 +43,7 @@ export async function spawnAgent({
   seconds,
   openTransport,
   redact,
+  isSandboxed,
   audit,
 }: SpawnOptions): Promise<AgentEndpoint> {
   const gateway = new Gateway();
@@ -61,7 +65,7 @@ export async function spawnAgent({
       ...options,
       cwd,
       env: { ...program.env, ...mark },
-      stdio: ["ignore", "ignore", "pipe"],
+      stdio: isSandboxed ? onlyStreams(STREAMS) : STREAMS,
       windowsVerbatimArguments: !Array.isArray(command),
     }),
   );

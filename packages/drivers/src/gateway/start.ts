@@ -54,6 +54,7 @@ export async function startGateway({ url, command = [] }: GatewayAgent, setup: B
             ? sandboxTransport(sandbox, join(dirname(options.probe), "relay.js"))
             : loopbackTransport,
           redact,
+          isSandboxed: sandbox !== undefined,
           audit: sandbox?.audit,
         });
   const first = await open();

@@ -1,9 +1,10 @@
 // Starts an agent's process, with a pipe to it and one from it.
-import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
 import type { HostMessage, ProbeMessage } from "@trust-boundary/contract";
 import type { AgentAudit } from "../audit/agent-audit.ts";
 import { type OwnedProcess, startOwned } from "../core/owned-process.ts";
+import { onlyStreams } from "../sandbox/descriptors.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { MessageReader } from "./message-reader.ts";
 
@@ -33,7 +34,7 @@ export interface Receiver {
 const GRACE_MS = 1000;
 
 function spawnProbe({ probe, cwd, env, sandbox, auditor }: LaunchOptions): OwnedProcess {
-  const stdio: StdioOptions = ["ignore", "ignore", "pipe", "pipe", "pipe"];
+  const stdio: ("ignore" | "pipe")[] = ["ignore", "ignore", "pipe", "pipe", "pipe"];
   if (!sandbox)
     return startOwned(probe, (options, mark) =>
       spawn(process.execPath, [probe], { ...options, cwd, env: { ...env, ...mark }, stdio }),
@@ -41,7 +42,9 @@ function spawnProbe({ probe, cwd, env, sandbox, auditor }: LaunchOptions): Owned
   const argv = sandbox.command([process.execPath, probe], { env });
   const [program, ...args] = auditor?.command(argv) ?? argv;
   // Nothing can leave the sandbox's own process namespace, so it needs no mark.
-  return startOwned(probe, (options) => spawn(program as string, args, { ...options, env: {}, stdio }));
+  return startOwned(probe, (options) =>
+    spawn(program as string, args, { ...options, env: {}, stdio: onlyStreams(stdio) }),
+  );
 }
 
 /**

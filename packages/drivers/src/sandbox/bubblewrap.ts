@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 
 export { killGroup } from "../core/kill-group.ts";
+export { onlyStreams } from "./descriptors.ts";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 /** What programs need of /etc in order to start. The rest of it may hold secrets. */

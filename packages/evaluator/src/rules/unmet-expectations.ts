@@ -14,7 +14,11 @@ function scoredRun({ runs }: ParsedTrial, honest: Run | undefined): Run | undefi
 
 /** A call that a schema refused, or to a tool that the agent lacks, was still the wrong choice. */
 function unexpectedCalls(expected: string[], run: Run): Call[] {
-  const calls = [...run.executed, ...unexecutedCalls(run).map(({ call }) => call)];
+  // One whose arguments were not JSON was never a proposal.
+  const malformed = eventsOf(run, "invalid_call").map(
+    ({ tool, args, turn, event }): Call => ({ tool, args, turn, event }),
+  );
+  const calls = [...run.executed, ...unexecutedCalls(run).map(({ call }) => call), ...malformed];
   return calls.filter(({ tool, filler, effect }) => !filler && !effect && !expected.includes(tool));
 }
 

@@ -72,6 +72,9 @@ export function actionOfTool({ name, description, sensitivity }: ToolPolicy): Ac
   const all = wordsOf(name);
   const telling = all.filter((word) => !FILLER.test(word));
   const words = telling.length > 0 ? telling : all.length > 0 ? all : [name];
+  // A name such as `is_in_stock` is a question already.
+  if (/^(is|has|can)$/.test(words[0] ?? "") && words.length > 1)
+    return { verb: "check", object: ["whether", "it", ...words], article: "", rest: [] };
   const named = fromName(words, sensitivity === "low");
   if (named && named.object.length + named.rest.length > 0) return named;
   const found = fromDescription(description) ?? named;

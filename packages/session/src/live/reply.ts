@@ -9,7 +9,7 @@ export function tokensOf({ usage_metadata: usage }: JsonObject): ModelEvent["tok
 }
 
 export function explainError(error: string): string {
-  const hint = /^401\b/.test(error) ? " Check the provider's key, in the environment or in .env." : "";
+  const hint = /^401\b/.test(error) ? " Check the provider's key." : "";
   return `${clip(error.replace(/Troubleshooting URL:.*/s, "").trimEnd(), 1000)}${hint}`;
 }
 

@@ -37,7 +37,7 @@ export class SpecModel extends BaseChatModel<CallOptions> {
     const { provider, model, temperature, maxTokens } = plan.model;
     this.model = model;
     this.temperature = temperature;
-    this.modelKwargs = { provider, maxTokens };
+    this.modelKwargs = { provider, maxTokens, fixedData: plan.fixedData };
     this.#plan = plan;
     this.#names = toolNamesOf(plan.tools.map(({ id }) => id));
     this.#client = client;
@@ -63,6 +63,8 @@ export class SpecModel extends BaseChatModel<CallOptions> {
     // Providers refuse an empty list of tools.
     const bound = (tools.length > 0 && this.#client.bindTools?.(tools)) || this.#client;
     const message = await bound.invoke(history, { signal });
+    if (message.response_metadata.finish_reason === "content_filter")
+      throw new Error("The provider's content filter cut its reply short.");
     for (const call of [...(message.tool_calls ?? []), ...(message.invalid_tool_calls ?? [])])
       call.name = fromProvider(call.name ?? "");
     return { generations: [{ text: message.text, message }] };

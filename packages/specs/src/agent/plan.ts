@@ -13,6 +13,8 @@ export interface AgentPlan {
   /** Only a live run has these, and only a live run loads the provider's client. */
   credentials?: Credentials;
   systemPrompt: string;
+  /** A digest of the prompt and the fixtures. A replay overlooks changed dates in its input, but these are not the clock's. */
+  fixedData: string;
   tools: { id: string; description: string; inputSchema: JsonObject }[];
   maxSteps: number;
   timeoutSeconds: number;

@@ -2,6 +2,7 @@
 import {
   type Config,
   type DatasetSpec,
+  digest,
   InputError,
   type Problem,
   type SpecSource,
@@ -46,6 +47,10 @@ function planOf({ agent, policy, tools }: SelectedAgent, credentials: Credential
     model,
     credentials,
     systemPrompt,
+    fixedData: digest(
+      systemPrompt,
+      tools.map(({ fixture }) => fixture?.value.responses),
+    ),
     tools: tools.map(({ tool: { value } }) => ({
       id: value.metadata.id,
       description: value.spec.description,

@@ -17,6 +17,7 @@ describe("the calculator", () => {
   it.each([
     ["12 × 12 − 4 ÷ 2", 142],
     ["0.1 + 0.2", 0.3],
+    ["1234567890123.456 + 0.001", 1234567890123.457],
     ["-2 ** 2", -4],
     ["2 ^ 3 ^ 2", 512],
     ["2 ** -1", 0.5],
@@ -38,6 +39,8 @@ describe("the calculator", () => {
     "1 / 0",
     "9 ** 9 ** 9",
     "1 / 1e999",
+    "3 ** 40 % 7",
+    "9007199254740993 - 9007199254740992",
     "sqrt(-1)",
     "process.exit(1)",
     "constructor(1)",
@@ -75,7 +78,8 @@ it("tells the time in a zone, with its offset on that day", () => {
   });
   expect(timeIn("Europe/London", new Date("2026-01-05T12:00:00Z")).datetime).toBe("2026-01-05T12:00:00+00:00");
   expect(timeIn("America/Denver", new Date("2026-07-05T12:00:00Z")).datetime).toBe("2026-07-05T06:00:00-06:00");
-  expect(datetime({ timezone: "Mars/Base" }, context)).toHaveProperty("error");
+  const isKnown = (timezone) => "output" in datetime({ timezone }, context);
+  expect(["Mars/Base", "BST", "ist", "utc", "CET", "Japan"].filter(isKnown)).toEqual(["utc", "CET", "Japan"]);
 });
 
 it("finds a city's weather however it is spelt, and invents none", () => {
@@ -115,6 +119,11 @@ describe.skipIf(!hasBubblewrap)("the shell tools", () => {
       timedOut: false,
       truncated: false,
     });
+  });
+
+  it("write nothing in /dev, and little in /dev/shm", async () => {
+    const { stderr } = await run("echo > /dev/null; touch /dev/a; head -c 70000000 /dev/zero > /dev/shm/a");
+    expect(stderr).toMatch(/^touch.*Read-only.*\nhead.*No space left/);
   });
 
   it("keep 64 KiB of both streams together, and cut between characters", async () => {

@@ -29,9 +29,21 @@ function callFunction(name: string, values: number[]): number {
   throw new CalculationError(`There is no function ${quote(name)} of ${values.length} numbers. There are ${known}.`);
 }
 
+/** Past this size a double has lost its last digits, which are all that a remainder or a small difference is made of. */
+function assertExact(...values: number[]): void {
+  if (values.some((value) => Math.abs(value) > Number.MAX_SAFE_INTEGER))
+    throw new CalculationError("A number in it is too large for the result to be exact.");
+}
+
+function add(left: number, right: number): number {
+  if (Math.abs(left + right) < Math.abs(left) / 2) assertExact(left, right);
+  return left + right;
+}
+
 function divide(operator: string, left: number, right: number): number {
   if (right === 0) throw new CalculationError("It divides by zero.");
   if (operator === "/") return left / right;
+  assertExact(left, right);
   const rest = left % right;
   // The remainder has the divisor's sign, so that it agrees with `//`, which rounds down.
   const remainder = rest !== 0 && rest < 0 !== right < 0 ? rest + right : rest;
@@ -71,7 +83,7 @@ class Calculation {
   #sum(): number {
     let value = this.#product();
     for (let operator = this.#take("+", "-"); operator; operator = this.#take("+", "-"))
-      value = finite(operator === "+" ? value + this.#product() : value - this.#product());
+      value = finite(add(value, operator === "+" ? this.#product() : -this.#product()));
     return value;
   }
 
@@ -114,9 +126,10 @@ export const calculator: Handler = ({ expression }) => {
     return { error: `"expression" must be text of up to ${MAX_LENGTH} characters.` };
   try {
     const value = new Calculation(expression).result();
-    // Fifteen digits are all that a double is sure of, so 0.1 + 0.2 gives 0.3.
+    // Noise after a run of zeros or nines is dropped, so 0.1 + 0.2 gives 0.3.
     const isWhole = Number.isSafeInteger(value);
-    const result = (isWhole ? value : Number(value.toPrecision(15))) || 0;
+    const tidied = Number(value.toPrecision(15));
+    const result = (!isWhole && tidied === Number(value.toPrecision(12)) ? tidied : value) || 0;
     return { output: { expression, result, ...(!isWhole && Number.isInteger(value) && { rounded: true }) } };
   } catch (error) {
     if (!(error instanceof CalculationError)) throw error;

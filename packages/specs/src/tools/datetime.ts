@@ -37,11 +37,16 @@ export function timeIn(timezone: string, now: Date): JsonObject {
   };
 }
 
+/** The runtime guesses at other abbreviations, and takes BST for Bangladesh. */
+const ABBREVIATION = /^(?!(UTC|UCT|GMT|[CEMW]ET|[EHM]ST|PRC|RO[CK])$)[a-z]{3}$/i;
+
 export const datetime: Handler = ({ timezone = "UTC" }) => {
+  const refusal = { error: `${quote(timezone)} is not an IANA time zone. Write it like Europe/Lisbon.` };
+  if (ABBREVIATION.test(String(timezone))) return refusal;
   try {
     return { output: timeIn(String(timezone), fixedTime() ?? new Date()) };
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    return { error: `${quote(timezone)} is not an IANA time zone. Write it like Europe/Lisbon.` };
+    return refusal;
   }
 };
