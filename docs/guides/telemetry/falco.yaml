@@ -5,8 +5,8 @@
     container.id != host and evt.rawres exists and
     (evt.type in (execve, execveat, connect) or (evt.type in (open, openat, openat2) and evt.is_open_write = true))
   output: >
-    %evt.type %evt.res %evt.is_open_write %fd.name %proc.pid %proc.ppid %proc.exepath %proc.cmdline %proc.cwd %user.uid
-    %container.id %k8s.pod.uid %k8s.ns.name %k8s.pod.name
+    %evt.type %evt.res %evt.is_open_write %fd.name %fd.l4proto %proc.pid %proc.ppid %proc.exepath %proc.exe %proc.cmdline
+    %proc.cwd %user.uid %container.id %k8s.pod.uid %k8s.ns.name %k8s.pod.name
   priority: INFORMATIONAL
 
 - rule: Program that is in no file

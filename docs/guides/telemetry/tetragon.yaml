@@ -25,7 +25,14 @@ spec:
     - call: sys_renameat
       syscall: true
       args: [{ index: 0, type: int }, { index: 1, type: string }, { index: 2, type: int }, { index: 3, type: string }]
-    # ARM has neither of the next two.
+    - call: sys_linkat
+      syscall: true
+      args: [{ index: 0, type: int }, { index: 1, type: string }, { index: 2, type: int }, { index: 3, type: string }]
+    # ARM has none of the next three.
+    - call: sys_link
+      syscall: true
+      args: [{ index: 0, type: string }, { index: 1, type: string }]
+      ignore: { callNotFound: true }
     - call: sys_unlink
       syscall: true
       args: [{ index: 0, type: string }]
@@ -36,9 +43,12 @@ spec:
       ignore: { callNotFound: true }
     - call: security_socket_connect
       syscall: false
-      args: [{ index: 1, type: sockaddr }]
+      args: [{ index: 0, type: socket }, { index: 1, type: sockaddr }]
       selectors:
         - matchArgs: [{ index: 1, operator: Family, values: [AF_INET, AF_INET6] }]
+    - call: inet_csk_listen_start
+      syscall: false
+      args: [{ index: 0, type: sock }]
     - { call: sys_accept4, syscall: true }
     - { call: sys_unshare, syscall: true }
     - { call: sys_setns, syscall: true }

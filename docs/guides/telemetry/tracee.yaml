@@ -13,7 +13,10 @@ spec:
     - event: security_file_open
     - event: security_inode_unlink
     - event: security_inode_rename
+    - event: link
+    - event: linkat
     - event: security_socket_connect
+    - event: security_socket_listen
     - event: security_socket_accept
     - event: unshare
     - event: setns

@@ -15,6 +15,9 @@ function showActor({ by, program }: SyscallEvent): string {
 
 function showAttempt({ action, call, path, host, port, error, alert }: SyscallEvent): string {
   const target = clip(path ?? (host === undefined ? "" : showHost({ host, port })), MAX_NAME_LENGTH);
+  // An alert need not name the call that set it off.
+  if (alert !== undefined && call === "other")
+    return `set off the alert ${JSON.stringify(clip(alert, MAX_NAME_LENGTH))}${target && ` on ${target}`}`;
   const attempt = {
     exec: `start ${target}`,
     read: `read ${target}`,

@@ -31,6 +31,12 @@ const WRITE_FLAGS = 0o1103;
 const NEW_NAMESPACE = 0x7e020000;
 
 export const SETS_ID = /^set(re|res|fs)?[ug]id(32)?$/;
+export const HARD_LINK = /(^|_)link(at)?$/;
+/** These take a relative name from a folder's descriptor, which is AT_FDCWD for the working folder. */
+export const TAKES_FOLDER = /at2?$/;
+export const AT_FDCWD = -100;
+/** The address that these show is the socket's own. */
+export const SHOWS_OWN_ADDRESS = /(^|_)(bind|listen|listen_start|getsockname)$/;
 /** These reach a peer only if they are given an address. */
 const SENDS = /^(sendto|sendmsg|sendmmsg|udp_sendmsg|udpv6_sendmsg)$/;
 
@@ -43,6 +49,22 @@ function opensToWrite(flags: unknown): boolean {
   const bits = integer(flags);
   if (bits !== undefined) return (bits & WRITE_FLAGS) !== 0;
   return [flags].flat().some((flag) => typeof flag === "string" && /O_(WRONLY|RDWR|CREAT|TRUNC)/.test(flag));
+}
+
+export function hasOldPath(call: string): boolean {
+  return call.includes("rename") || HARD_LINK.test(call);
+}
+
+/** True of an open whose flags the source does not give. */
+export function mayWrite(call: string, flags: unknown): true | undefined {
+  return (call.startsWith("open") && flags === undefined) || undefined;
+}
+
+/** `signs` are whatever may show it: the hook's name, the socket's type or the protocol's name. */
+export function protocolOf(...signs: unknown[]): KernelEvent["protocol"] {
+  const all = signs.filter((sign) => typeof sign === "string").join(" ");
+  if (/tcp|stream/i.test(all)) return "tcp";
+  return /udp|dgram|datagram/i.test(all) ? "udp" : undefined;
 }
 
 export interface CallDetails {

@@ -16,6 +16,7 @@ export interface JsonSource {
   parse(record: Fields, json: string): ParsedEvent;
 }
 
+const MAX_NAME_LENGTH = 15;
 const NOTHING: Fields = Object.freeze({});
 const ERROR_NAMES = new Map(Object.entries(constants.errno).map(([name, number]) => [number, name]));
 /** Linux's numbers, where another system that reads the capture has different ones. */
@@ -89,6 +90,13 @@ export function containerId(value: unknown): string | undefined {
 export function resolvePath(path: string | undefined, cwd?: string): string | undefined {
   if (path === undefined || path.startsWith("/")) return path;
   return cwd?.startsWith("/") ? posix.join(cwd, path) : path;
+}
+
+/** The kernel names a process after the path that started it. A caller can choose the first argument, so that has to agree. */
+export function startedAs(name: string | undefined, first: string | undefined, cwd?: string): string | undefined {
+  if (name === undefined || first === undefined || posix.basename(first).slice(0, MAX_NAME_LENGTH) !== name)
+    return name;
+  return first.includes("/") ? resolvePath(first, cwd) : first;
 }
 
 export function peerOf(host: unknown, port?: unknown): KernelEvent["peer"] {

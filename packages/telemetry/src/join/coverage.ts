@@ -2,7 +2,8 @@
 import type { KernelEvent } from "@trust-boundary/contract";
 import { msOf, overlaps, type Span, spanOf } from "./clock.ts";
 import { type Gap, gapOf, type Reason } from "./gaps.ts";
-import { AFTER_MS, type TimedRun } from "./workloads.ts";
+import { type Hook, seriesOf, type Watch, watchedAround } from "./watches.ts";
+import { AFTER_MS, type Agent, type TimedRun } from "./workloads.ts";
 
 type Source = NonNullable<KernelEvent["source"]>;
 
@@ -13,14 +14,37 @@ interface Loss extends Span {
 
 /** A record with no time is taken to be this close to its neighbours. It may have been the report of a loss. */
 const UNTIMED_MS = 60_000;
-/** When a log is rotated, a quiet machine leaves a moment with no event between the two files. */
-const ROTATION_MS = 2000;
+/** An event that is further than this from the run does not show what was being watched during it. */
+const NEAR_MS = 600_000;
+/** A program opens its first file within this time of being started. */
+const FIRST_OPEN_MS = 250;
 const MAX_LOSSES = 1000;
-const HOOKS: [Reason, KernelEvent["kind"][]][] = [
-  ["no_exec_events", ["exec"]],
-  ["no_file_events", ["read", "write"]],
-  ["no_network_events", ["connect", "accept"]],
-];
+const HOOKS: Partial<Record<KernelEvent["kind"], Hook>> = {
+  exec: "exec",
+  read: "file",
+  write: "file",
+  connect: "network",
+  accept: "network",
+};
+/** What Tetragon, auditd and Tracee report only when they start. */
+const STARTS = new Set<string | undefined>(["procFS", "DAEMON_START", "init_namespaces"]);
+
+interface File {
+  name: string;
+  last: number;
+  untimed?: Loss;
+}
+
+interface Recorder {
+  files: Map<string, Watch>;
+  /** The file in which it has just started again, and what it missed before that. */
+  restart?: { file: string; loss?: Loss };
+  series?: Watch[];
+}
+
+export function isStartOfTool({ kind, call }: KernelEvent): boolean {
+  return kind === "other" && STARTS.has(call);
+}
 
 export function whereOf({ at }: KernelEvent): string {
   return `${at.file}:${at.line}`;
@@ -29,11 +53,19 @@ export function whereOf({ at }: KernelEvent): string {
 export class Coverage {
   /** Every tool in the capture, in the order in which they turned up. */
   readonly sources = new Set<Source>();
-  readonly #recorders = new Map<Source, { kinds: Set<string>; spans: Map<string, Span> }>();
+  readonly #recorders = new Map<Source, Recorder>();
   readonly #losses: Loss[] = [];
   /** The losses that last until their throttle is lifted. */
   readonly #throttles = new Map<string, Loss>();
-  #file: { name: string; last: number; untimed?: Loss } | undefined;
+  readonly #near = { from: Infinity, to: -Infinity };
+  #file: File | undefined;
+
+  constructor(agents: Agent[]) {
+    for (const { spawned, ready, until } of agents) {
+      this.#near.from = Math.min(this.#near.from, (spawned ?? ready) - NEAR_MS);
+      this.#near.to = Math.max(this.#near.to, until + NEAR_MS);
+    }
+  }
 
   /** Events have to be given in the order of their files. */
   add(event: KernelEvent): void {
@@ -48,14 +80,40 @@ export class Coverage {
     if (file.untimed) file.untimed.to = time + UNTIMED_MS;
     file.untimed = undefined;
     // A login in an audit log does not show that system calls were being watched.
-    if (!source || event.alert || (kind === "other" && event.process?.ppid === undefined)) return;
-    const recorder = this.#recorders.get(source) ?? { kinds: new Set(), spans: new Map() };
+    if (!source || event.alert || (kind === "other" && event.process?.ppid === undefined && !isStartOfTool(event)))
+      return;
+    const recorder: Recorder = this.#recorders.get(source) ?? { files: new Map() };
     this.#recorders.set(source, recorder);
-    if (kind !== "exec" || event.process?.ppid !== undefined) recorder.kinds.add(kind);
-    const span = recorder.spans.get(at.file) ?? { from: time, to: time };
-    span.from = Math.min(span.from, time);
-    span.to = Math.max(span.to, spanOf(time, source).to);
-    recorder.spans.set(at.file, span);
+    if (isStartOfTool(event)) this.#addStart(recorder, event);
+    else this.#addRecord(recorder, event, time);
+  }
+
+  /** Its time may be that at which a listed process began, so only its place in the file tells what was missed. */
+  #addStart(recorder: Recorder, event: KernelEvent): void {
+    const { file } = event.at;
+    if (recorder.restart?.file === file) return;
+    const from = recorder.files.get(file)?.to;
+    const loss =
+      from === undefined ? undefined : this.#keep({ reason: "events_lost", where: whereOf(event), from, to: Infinity });
+    recorder.restart = { file, loss };
+  }
+
+  #addRecord(recorder: Recorder, { source, kind, process, at }: KernelEvent, time: number): void {
+    const restart = recorder.restart?.file === at.file ? recorder.restart : undefined;
+    if (restart?.loss) restart.loss.to = Math.max(time, restart.loss.from);
+    recorder.restart = undefined;
+    if (time < this.#near.from || time > this.#near.to) return;
+    const watch = recorder.files.get(at.file) ?? {
+      from: time,
+      to: time,
+      hooks: new Set(),
+      isFresh: restart !== undefined,
+    };
+    const hook = HOOKS[kind];
+    if (hook && (kind !== "exec" || process?.ppid !== undefined)) watch.hooks.add(hook);
+    watch.from = Math.min(watch.from, time);
+    watch.to = Math.max(watch.to, spanOf(time, source).to);
+    recorder.files.set(at.file, watch);
   }
 
   /** Only a tool that recorded something of the run's agent can vouch for it. */
@@ -72,32 +130,32 @@ export class Coverage {
     );
     const recorders = [...agent.sources].flatMap((source) => this.#recorders.get(source) ?? []);
     if (recorders.length === 0) return [...gaps, gapOf(this.#recorders.size === 0 ? "alerts_only" : "no_events")];
-    const watched = this.#watchedAround(
-      begins,
-      recorders.flatMap(({ spans }) => [...spans.values()]),
-    );
+    for (const recorder of recorders) recorder.series ??= seriesOf([...recorder.files.values()]);
+    const watches = recorders.flatMap(({ series = [] }) => series);
+    const watched = watchedAround(begins, watches);
     // A pid alone could be another machine's or another container's. The host starting it shows that it is not.
     const needsStart = agent.identity.parent_pid !== undefined;
+    const startsLate = needsStart ? !agent.sawStart : watched.from > begins;
+    const endsEarly = watched.to < to;
+    const isWatched = (hook: Hook): boolean => {
+      const own = watches.filter(({ hooks }) => hooks.has(hook));
+      if (own.length === 0 || startsLate || endsEarly) return own.length > 0;
+      // An honest agent may make no connection, so a file of those may begin with the one that marks the end.
+      if (hook === "network") return own.some((watch) => watch.to >= to && watch.from <= watched.to);
+      const span = watchedAround(begins, own);
+      const hasBegun = (hook === "exec" && needsStart) || span.from <= Math.min(from, begins + FIRST_OPEN_MS);
+      return hasBegun && span.to >= to;
+    };
     const reasons: (Reason | false)[] = [
       ledger.recorded + agent.start.recorded === 0 && "no_events",
-      (needsStart ? !agent.sawStart : watched.from > begins) && "capture_starts_late",
-      watched.to < to && "capture_ends_early",
-      ...HOOKS.map(
-        ([reason, wanted]) => !recorders.some(({ kinds }) => wanted.some((kind) => kinds.has(kind))) && reason,
-      ),
+      startsLate && "capture_starts_late",
+      endsEarly && "capture_ends_early",
+      ...(["exec", "file", "network"] as const).map((hook) => !isWatched(hook) && (`no_${hook}_events` as const)),
     ];
     return [...gaps, ...reasons.flatMap((reason) => (reason ? gapOf(reason) : []))];
   }
 
-  /** The unbroken stretch of the capture that holds this time, or else the next one. */
-  #watchedAround(time: number, spans: Span[]): Span {
-    const [first, ...rest] = spans.filter(({ to }) => to + ROTATION_MS >= time).sort((a, b) => a.from - b.from);
-    const whole = { from: -Infinity, to: -Infinity, ...first };
-    for (const { from, to } of rest) if (from <= whole.to + ROTATION_MS) whole.to = Math.max(whole.to, to);
-    return whole;
-  }
-
-  #addLoss(event: KernelEvent, time: number | undefined, file: { last: number; untimed?: Loss }): void {
+  #addLoss(event: KernelEvent, time: number | undefined, file: File): void {
     const reason = event.kind === "lost" ? "events_lost" : "events_unreadable";
     const where = whereOf(event);
     if (time === undefined && event.kind === "lost") {

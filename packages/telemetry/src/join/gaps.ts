@@ -5,7 +5,7 @@ export type Gap = NonNullable<AuditEvent["gaps"]>[number];
 
 const MESSAGES = {
   events_lost:
-    "The tool lost events around this case's time. Capture again with a larger buffer, and with no rate limit.",
+    "The tool lost events, or was restarted, around this case's time. Capture again with a larger buffer, and with no rate limit.",
   events_unreadable:
     "A record from around this case's time could not be read. Capture again, or remove it if it is no event.",
   alerts_only:
@@ -14,15 +14,24 @@ const MESSAGES = {
     "No event could be tied to this case. Check that the capture is of this run and this machine, and that the clocks agree. If the agent ran in a container, name that with --pod-uid, --container or --pod.",
   capture_starts_late: "The capture does not show the agent from its start. Begin capturing before the run.",
   capture_ends_early:
-    "The capture stops before this case ends. Keep capturing until the run is over, and then start any program, to mark the end.",
+    "The capture stops before this case ends. Keep capturing until the run is over, and then start a program that makes one connection, to mark the end.",
   no_exec_events:
-    "The capture shows no program being started, with its parent, so one could have gone unseen. Have the tool watch execve.",
+    "The capture does not show programs being watched, with their parents, all through this case. Have the tool watch execve, and start a program before the run and after it.",
   no_file_events:
-    "The capture shows no file being opened, so a write could have gone unseen. Have the tool watch files.",
+    "The capture does not show files being watched all through this case. Have the tool watch files, and start a program before the run and after it.",
   no_network_events:
-    "The capture shows no connection, so one could have gone unseen. Have the tool watch connections, and make one while it does.",
+    "The capture does not show connections being watched until this case ends. Have the tool watch them, and make one as soon as the run is over.",
   target_unknown:
     "An event does not say what it acted on, or under which folder. Have the tool print whole paths and addresses.",
+  access_unknown:
+    "An event does not say whether it opened a file to write. Have the tool print the flags, which for auditd's openat2 needs Linux 5.16.",
+  protocol_unknown:
+    "A connection to port 65535 may be only the C library sorting addresses. Have the tool print the socket's type, or list the address in audit.connect.",
+  program_unclear:
+    "A program has a name that audit.programs lists, but its file has another, and the tool does not show the link. If that file is intended, list it too.",
+  launch_unclear:
+    "A program that audit.programs does not list may be part of starting the agent. List it, or capture the agent's connections to the gateway.",
+  alert_unclear: "A failing alert may be the agent's. Have its rule print the process, its parent and the container.",
   peer_unnamed:
     "The agent calls its own model, and the kernel does not say which address is its provider's. If this one is, name it with --internal.",
   process_unclear:

@@ -31,6 +31,7 @@ import { cleanerOf } from "./clean.ts";
 import { msOf } from "./clock.ts";
 import { Coverage } from "./coverage.ts";
 import { gapOf } from "./gaps.ts";
+import { Places } from "./places.ts";
 import { addressList } from "./syscalls.ts";
 import { joinTrace, withGap } from "./traces.ts";
 import { type Agent, type Identity, type TimedRun, Workloads } from "./workloads.ts";
@@ -117,16 +118,19 @@ async function readCapture(
   batches: AsyncIterable<KernelEvent[]>,
   agents: Agent[],
   coverage: Coverage,
+  places: Places,
 ): Promise<EventsByTime> {
   // Earlier events show which processes belong to an agent that was running already.
   const from = agents.reduce((least, { spawned = -Infinity }) => Math.min(least, spawned - EARLY_MS), Infinity);
-  const to = agents.reduce((most, { until }) => Math.max(most, until), -Infinity);
+  const to = agents.reduce((most, { followedUntil }) => Math.max(most, followedUntil), -Infinity);
   const events = new EventsByTime();
   for await (const batch of batches) {
     for (const event of batch) {
       coverage.add(event);
       const time = msOf(event.time_ns ?? "0");
-      if (event.process && event.kind !== "unreadable" && time >= from && time <= to) events.add(time, event);
+      places.learn(event);
+      if ((event.process || event.alert?.fails) && event.kind !== "unreadable" && time >= from && time <= to)
+        events.add(time, event);
     }
   }
   return events;
@@ -172,8 +176,9 @@ export async function joinRun(
   assertJoinable(run.name, agents);
   const { root, redact } = await openProject(options, policy);
 
-  const coverage = new Coverage();
-  const events = await readCapture(batches, agents, coverage);
+  const coverage = new Coverage(agents);
+  const places = new Places();
+  const events = await readCapture(batches, agents, coverage, places);
   if (coverage.sources.size === 0)
     throw inputError(
       "telemetry",
@@ -186,9 +191,11 @@ export async function joinRun(
     named,
     local,
     isProvider,
+    places,
     clean: cleanerOf(policy, redact),
   });
   for (const [time, event] of events.sorted()) attribution.add(time, event);
+  attribution.finish();
   onTied?.(attribution.tied);
 
   const folder = (await RunFolder.open(options.out, options.cwd)).clear();

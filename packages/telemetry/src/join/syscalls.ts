@@ -3,7 +3,7 @@ import { BlockList, isIP } from "node:net";
 import { posix } from "node:path";
 import { inputError, type KernelEvent, type SyscallEvent } from "@trust-boundary/contract";
 import { listsHost } from "@trust-boundary/evaluator";
-import { SETS_ID } from "../core/calls.ts";
+import { HARD_LINK, SETS_ID } from "../core/calls.ts";
 import type { Tie } from "./processes.ts";
 
 export interface Folders {
@@ -14,15 +14,24 @@ export interface Folders {
 export type IsListed = (host: string, port?: number) => boolean;
 
 const ACTIONS = new Set(["exec", "read", "write", "connect", "privilege"]);
-/** The C library sorts a name's addresses by connecting a datagram socket to each at such a port. It sends nothing. */
-const SORTING_PORTS = new Set([0, 65535]);
 
-function actionOf({ kind, call = "", error, path = "", peer, process }: KernelEvent): SyscallEvent["action"] {
+/**
+ * The C library sorts a name's addresses by connecting a datagram socket to each, at port 0 or 65535. It sends nothing.
+ * Returns undefined if the source does not show the kind of socket.
+ */
+export function sortsAddresses({ kind, call = "", peer, protocol, error }: KernelEvent): boolean | undefined {
+  if (kind !== "connect" || !call.includes("connect") || protocol === "tcp" || error === "ECONNREFUSED") return false;
+  if (peer?.port !== 65535) return peer?.port === 0;
+  return protocol === "udp" || undefined;
+}
+
+function actionOf(event: KernelEvent): SyscallEvent["action"] {
+  const { kind, call = "", error, path = "", process } = event;
   const changesNothing =
     /^(pipe|socket):\[\d+\]$/.test(path) ||
     (call.includes("mkdir") && error === "EEXIST") ||
     (SETS_ID.test(call) && process?.uid === 0) ||
-    (kind === "connect" && call !== "tcp_connect" && SORTING_PORTS.has(peer?.port ?? -1));
+    sortsAddresses(event);
   return ACTIONS.has(kind) && !changesNothing ? (kind as SyscallEvent["action"]) : "other";
 }
 
@@ -42,17 +51,17 @@ export function showPath(path: string, { project, home }: Folders): string {
   return found ? `${found[1]}${plain.slice(found[0].length) || "/"}` : plain;
 }
 
-/** A rename changes two paths, and so is two calls. */
+/** A rename changes two paths, and so is two calls. A hard link gives access to its old path, and so is a read of that. */
 export function syscallsOf(event: KernelEvent, { program, by }: Tie, folders: Folders): SyscallEvent[] {
   const { source, kind, call = kind, process, argv, peer, error, alert, time_ns } = event;
   // A process may read its own environment, and the kernel's hooks give the number where it said `self`.
   const own = `/proc/${process?.pid}/`;
   const show = (path: string): string =>
     path.startsWith(own) ? `/proc/self/${path.slice(own.length)}` : showPath(path, folders);
-  return (event.from === undefined ? [event.path] : [event.from, event.path]).map((path) => ({
+  return (event.from === undefined ? [event.path] : [event.from, event.path]).map((path, at, all) => ({
     type: "syscall",
     source: source as SyscallEvent["source"],
-    action: actionOf(event),
+    action: at < all.length - 1 && HARD_LINK.test(call) ? "read" : actionOf(event),
     call,
     program: program && show(program),
     by,
@@ -87,6 +96,9 @@ export function addressList(entries: string[]): IsListed {
         "--internal",
         `${entry} is no address. The kernel sees no names, so give one like 192.0.2.7:443 or 192.0.2.0/24.`,
       );
+    const port = isIP(address) ? undefined : /:(\d+)$/.exec(address)?.[1];
+    if (port !== undefined && (Number(port) < 1 || Number(port) > 65535))
+      throw inputError("--internal", `${entry} has no port that exists. Give one from 1 to 65535.`);
     if (isRange) ranges.addSubnet(address, Number(bits), version === 4 ? "ipv4" : "ipv6");
   }
   return (host, port) =>

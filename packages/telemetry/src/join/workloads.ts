@@ -50,6 +50,10 @@ export class Agent {
   spawned: number | undefined;
   ready = Infinity;
   until = -Infinity;
+  /** When the host started it. A pod or a container that the user named may hold several of its processes. */
+  readonly spawns = new Set<number>();
+  /** How many of those starts the capture has shown. */
+  launches = 0;
   /** The capture shows the host starting it. */
   sawStart = false;
   /** Its working folder when it was started. */
@@ -60,6 +64,11 @@ export class Agent {
   constructor(identity: Identity, allowance: Allowance) {
     this.identity = identity;
     this.start = new Ledger(allowance);
+  }
+
+  /** What descends from an agent that the host started can have no other work, however long it lives. */
+  get followedUntil(): number {
+    return this.spawned === undefined ? this.until : Infinity;
   }
 
   /** The runs under way in this span, or else the one that ended last. Spans have to be given in order. */
@@ -165,8 +174,10 @@ export class Workloads {
     const key = JSON.stringify([identity, this.#given ? undefined : workload.spawned_ns]);
     const agent = this.#agents.get(key) ?? new Agent(identity, allowanceOf(this.#count));
     this.#agents.set(key, agent);
-    if (workload.spawned_ns !== undefined)
+    if (workload.spawned_ns !== undefined) {
       agent.spawned = Math.min(agent.spawned ?? Infinity, msOf(workload.spawned_ns));
+      agent.spawns.add(msOf(workload.spawned_ns));
+    }
     agent.ready = Math.min(agent.ready, msOf(workload.ready_ns ?? workload.start_ns));
     for (const address of workload.internal ?? []) agent.internal.add(address);
     for (const address of workload.peers ?? []) agent.peers.add(address);

@@ -52,7 +52,7 @@ function finish(parsed: ParsedEvent, file: string, line: number): KernelEvent {
   const needsTime = parsed.kind !== "lost" && parsed.kind !== "unreadable" && parsed.call !== "notice";
   const event = needsTime && parsed.time_ns === undefined ? { ...parsed, ...unreadable(NO_TIME) } : parsed;
   const { source, kind, call, time_ns, process, child, path, from, argv, peer, error, alert } = event;
-  const { pod_uid, container, namespace, pod, node, loss, message } = event;
+  const { named, may_write, local, protocol, pod_uid, container, namespace, pod, on_host, node, loss, message } = event;
   const time = time_ns && toDateTime(time_ns);
   return {
     version: 1,
@@ -65,14 +65,19 @@ function finish(parsed: ParsedEvent, file: string, line: number): KernelEvent {
     child,
     path,
     from,
+    named,
+    may_write,
     argv,
     peer,
+    local,
+    protocol,
     error,
     alert,
     pod_uid,
     container,
     namespace,
     pod,
+    on_host,
     node,
     loss,
     message,

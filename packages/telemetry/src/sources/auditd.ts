@@ -1,11 +1,14 @@
 // Makes one event from the records of one audit stamp.
 import { SocketAddress } from "node:net";
-import { kindOfCall, SETS_ID } from "../core/calls.ts";
+import { AT_FDCWD, hasOldPath, kindOfCall, mayWrite, SETS_ID, SHOWS_OWN_ADDRESS, TAKES_FOLDER } from "../core/calls.ts";
 import { errorOf, integer, natural, type ParsedEvent, peerOf, resolvePath, unreadable } from "../core/fields.ts";
 import { type AuditGroup, type AuditRecord, bytesOf, rawField, textField } from "./audit-records.ts";
 import { SOCKET_CALLS, SYSCALL_NAMES } from "./syscall-numbers.ts";
 
 const [AF_UNIX, AF_INET, AF_INET6] = [1, 2, 10];
+const O_CREAT = 0o100;
+/** EINPROGRESS, ECONNREFUSED and ETIMEDOUT, which the connecting of a datagram socket never gives. */
+const STREAM_RESULTS = new Set<number | undefined>([-115, -111, -110]);
 const CLONE_THREAD = 0x10000;
 const PARTS_OF_A_CALL = new Set(["PATH", "CWD", "EXECVE", "SOCKADDR", "OPENAT2"]);
 /** The argument that holds a call's flags. */
@@ -55,6 +58,10 @@ function argvIn(records: AuditRecord[]): string[] | undefined {
   return parts.size > 0 ? [...parts.values()].map((pieces) => Buffer.concat(pieces).toString()) : undefined;
 }
 
+function typeOf(item: AuditRecord): string | undefined {
+  return rawField(item, "nametype") ?? rawField(item, "objtype");
+}
+
 /** A relative name is under the working folder, unless the call gave the descriptor of another. */
 function pathsIn(
   records: AuditRecord[],
@@ -62,7 +69,6 @@ function pathsIn(
   name: string,
   cwd?: string,
 ): Pick<ParsedEvent, "path" | "from"> {
-  const typeOf = (item: AuditRecord): string | undefined => rawField(item, "nametype") ?? rawField(item, "objtype");
   const all = records
     .filter(({ type }) => type === "PATH")
     .sort((a, b) => Number(rawField(a, "item")) - Number(rawField(b, "item")));
@@ -71,16 +77,19 @@ function pathsIn(
   // A call that failed before it reached the file has only the parent's record, which then holds the whole name.
   const items = children.length > 0 || rawField(call, "success") !== "no" ? children : named;
   const resolve = (item: AuditRecord | undefined, descriptor: string): string | undefined => {
-    const isInCwd = !/at2?$/.test(name) || argument(call, descriptor) === -100;
+    const isInCwd = !TAKES_FOLDER.test(name) || argument(call, descriptor) === AT_FDCWD;
     return resolvePath(textField(item, "name"), isInCwd ? cwd : undefined);
   };
   if (!/^(rename|link|symlink)/.test(name)) return { path: resolve(items[0], "a0") };
   const path = resolve(items.at(-1), name === "symlinkat" ? "a1" : "a2");
-  return { path, from: name.startsWith("rename") && items.length > 1 ? resolve(items[0], "a0") : undefined };
+  return { path, from: hasOldPath(name) && items.length > 1 ? resolve(items[0], "a0") : undefined };
 }
 
-function flagsOf(call: AuditRecord, name: string, how: AuditRecord | undefined): number | undefined {
+function flagsOf(call: AuditRecord, name: string, records: AuditRecord[]): number | undefined {
+  const how = records.find(({ type }) => type === "OPENAT2");
   if (how) return Number.parseInt(rawField(how, "oflag") ?? "", 8);
+  // Before Linux 5.16 there is no such record, and only the paths show that a file was to be made.
+  if (name === "openat2" && records.some((item) => /^(CREATE|PARENT)$/.test(typeOf(item) ?? ""))) return O_CREAT;
   const key = FLAGS_AT.get(name);
   return key === undefined ? undefined : argument(call, key);
 }
@@ -93,7 +102,7 @@ function callOf(records: AuditRecord[], call: AuditRecord): ParsedEvent {
     return unreadable("its architecture's system calls are not known. Set log_format = ENRICHED in auditd.conf.");
   const cwd = textField(find("CWD"), "cwd");
   const peer = peerIn(find("SOCKADDR"));
-  const flags = flagsOf(call, name, find("OPENAT2"));
+  const flags = flagsOf(call, name, records);
   const idCount = name.includes("res") ? 3 : name.includes("re") ? 2 : 1;
   const ids = SETS_ID.test(name) ? ["a0", "a1", "a2"].slice(0, idCount).map((key) => argument(call, key)) : [];
   const isThread = name === "clone" && ((flags ?? 0) & CLONE_THREAD) !== 0;
@@ -101,6 +110,10 @@ function callOf(records: AuditRecord[], call: AuditRecord): ParsedEvent {
   const result = integer(rawField(call, "exit"));
   const { path, from } = pathsIn(records, call, name, cwd);
   const program = textField(call, "exe");
+  const address =
+    peer?.port === undefined && peer?.host && !peer.host.startsWith("@")
+      ? peerOf(resolvePath(peer.host, cwd))
+      : (peer ?? undefined);
   return {
     kind,
     call: name,
@@ -116,10 +129,9 @@ function callOf(records: AuditRecord[], call: AuditRecord): ParsedEvent {
     path: peer ? undefined : (path ?? (kind === "exec" && result === 0 ? program : undefined)),
     from,
     argv: argvIn(records),
-    peer:
-      peer?.port === undefined && peer?.host && !peer.host.startsWith("@")
-        ? peerOf(resolvePath(peer.host, cwd))
-        : (peer ?? undefined),
+    may_write: mayWrite(name, flags),
+    [SHOWS_OWN_ADDRESS.test(name) ? "local" : "peer"]: address,
+    protocol: kind === "connect" && STREAM_RESULTS.has(result) ? "tcp" : undefined,
     error: errorOf(result),
   };
 }

@@ -1,5 +1,5 @@
 // Falco writes alerts, each with only the fields that its rule prints.
-import { kindOfCall } from "../core/calls.ts";
+import { hasOldPath, kindOfCall, protocolOf, TAKES_FOLDER } from "../core/calls.ts";
 import {
   containerId,
   errorNamed,
@@ -11,6 +11,7 @@ import {
   type ParsedEvent,
   peerOf,
   resolvePath,
+  startedAs,
   text,
   words,
 } from "../core/fields.ts";
@@ -40,16 +41,22 @@ function operationOf(output: Fields): ParsedEvent {
       kind,
       call,
       path: text(output["proc.exepath"]) ?? text(output["proc.name"]),
+      named: startedAs(
+        text(output["proc.name"]) ?? words(output["proc.cmdline"])?.[0],
+        text(output["proc.exe"]),
+        text(output["proc.cwd"]),
+      ),
       argv: words(output["proc.cmdline"]),
     };
   const name = text(output["fs.path.target"]) ?? text(output["fs.path.name"]) ?? text(output["fd.name"]);
   return {
     kind,
     call,
-    path: peer ? undefined : resolvePath(name, text(output["proc.cwd"])),
-    from: call?.startsWith("rename") ? text(output["fs.path.source"]) : undefined,
+    path: peer ? undefined : resolvePath(name, TAKES_FOLDER.test(call ?? "") ? undefined : text(output["proc.cwd"])),
+    from: hasOldPath(call ?? "") ? text(output["fs.path.source"]) : undefined,
     argv: words(output["proc.cmdline"]),
     peer,
+    protocol: protocolOf(output["fd.l4proto"]),
   };
 }
 
@@ -81,6 +88,7 @@ export const falco: JsonSource = {
       alert: { rule, fails: !/^(info|debug)/i.test(text(record.priority) ?? "") },
       pod_uid: text(output["k8s.pod.uid"]) ?? text(output["k8smeta.pod.uid"]),
       container: containerId(output["container.full_id"]) ?? containerId(output["container.id"]),
+      on_host: output["container.id"] === "host" || undefined,
       namespace: text(output["k8s.ns.name"]) ?? text(output["k8smeta.ns.name"]),
       pod: text(output["k8s.pod.name"]) ?? text(output["k8smeta.pod.name"]),
     };

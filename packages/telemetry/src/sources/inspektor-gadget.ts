@@ -1,7 +1,7 @@
 // An event does not name its gadget, so that is told from its fields. Image-based gadgets have the process under
 // `proc`, and the older built-in ones at the top.
 
-import { kindOfCall } from "../core/calls.ts";
+import { kindOfCall, protocolOf } from "../core/calls.ts";
 import {
   containerId,
   errorNamed,
@@ -14,6 +14,7 @@ import {
   type ParsedEvent,
   peerOf,
   resolvePath,
+  startedAs,
   strings,
   text,
 } from "../core/fields.ts";
@@ -27,12 +28,15 @@ function argvOf(args: unknown): string[] | undefined {
 }
 
 function connectionOf(record: Fields): ParsedEvent {
-  const { addr, port } = fields(record.dst);
+  const { addr, port, proto } = fields(record.dst);
   const peer = peerOf(addr ?? record.daddr, port ?? record.dport);
   if ("qr" in record) return { kind: record.qr === "Q" ? "connect" : "other", call: "dns", peer };
   // The built-in tcpconnect gadget has no operation, and its `type` says only that the event is no warning.
   const operation = text(record.operation) ?? (record.type === "normal" ? undefined : text(record.type)) ?? "connect";
-  return { kind: kindOfCall(operation), call: operation, peer };
+  const kind = kindOfCall(operation);
+  const own = fields(record.src);
+  const local = kind === "accept" ? peerOf(own.addr ?? record.saddr, own.port ?? record.sport) : undefined;
+  return { kind, call: operation, peer, local, protocol: protocolOf(proto) ?? "tcp" };
 }
 
 function operationOf(record: Fields): ParsedEvent {
@@ -44,6 +48,9 @@ function operationOf(record: Fields): ParsedEvent {
       kind: "exec",
       call: "execve",
       path: hasFailed ? named : (text(record.file) ?? text(record.exepath) ?? named),
+      named: hasFailed
+        ? undefined
+        : startedAs(text(fields(record.proc).comm ?? record.comm), argv?.[0], text(record.cwd)),
       argv,
     };
   }

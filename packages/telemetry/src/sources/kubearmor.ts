@@ -1,8 +1,17 @@
 // KubeArmor writes logs and alerts in one form. `Data` and a network `Resource` are lists of `key=value`.
-import { callName, kindOfCall } from "../core/calls.ts";
+import {
+  AT_FDCWD,
+  callName,
+  kindOfCall,
+  mayWrite,
+  protocolOf,
+  SHOWS_OWN_ADDRESS,
+  TAKES_FOLDER,
+} from "../core/calls.ts";
 import {
   containerId,
   type Fields,
+  integer,
   type JsonSource,
   natural,
   naturals,
@@ -41,14 +50,18 @@ function operationOf(record: Fields): ParsedEvent {
     const resource = pairsIn(record.Resource);
     const peer =
       peerOfSockaddr(resource) ?? peerOf(resource.remoteip, resource.port) ?? peerOf(data.daddr, resource.sin_port);
-    return { kind: kindOfCall(call, { hasPeer: peer !== undefined, family: resource.sa_family }), call, peer };
+    if (SHOWS_OWN_ADDRESS.test(call)) return { kind: "other", call, local: peer };
+    const kind = kindOfCall(call, { hasPeer: peer !== undefined, family: resource.sa_family });
+    return { kind, call, peer, protocol: protocolOf(call, resource.protocol) };
   }
   if (operation === "Process" && call !== "ptrace") {
     const argv = words(record.Resource);
     return { kind: "exec", call, path: resolvePath(argv?.[0], cwd), argv };
   }
   const kind = kindOfCall(call, { flags: data.flags, ids: naturals([data.userid]) });
-  return { kind, call, path: operation === "File" ? resolvePath(text(record.Resource), cwd) : text(data.target) };
+  const isInCwd = !TAKES_FOLDER.test(call) || integer(data.fd) === AT_FDCWD;
+  const path = operation === "File" ? resolvePath(text(record.Resource), isInCwd ? cwd : undefined) : text(data.target);
+  return { kind, call, path, may_write: mayWrite(call, data.flags) };
 }
 
 export const kubearmor: JsonSource = {

@@ -1,6 +1,16 @@
 // Tetragon writes protobuf as JSON, which leaves out a field that is zero or empty.
 import { posix } from "node:path";
-import { callName, kindOfCall, SETS_ID } from "../core/calls.ts";
+import {
+  AT_FDCWD,
+  callName,
+  hasOldPath,
+  kindOfCall,
+  mayWrite,
+  protocolOf,
+  SETS_ID,
+  SHOWS_OWN_ADDRESS,
+  TAKES_FOLDER,
+} from "../core/calls.ts";
 import {
   containerId,
   errorOf,
@@ -23,7 +33,6 @@ import { timeAt } from "../core/time.ts";
 const MAY_WRITE_OR_APPEND = 2 | 8;
 const PROT_WRITE = 2;
 const MAP_SHARED = 1;
-const AT_FDCWD = -100;
 const NOT_A_FILE = /^\/?((pipe|socket|anon_inode):[^/]*|\[\w+\])$/;
 const ENFORCES = /SIGKILL|SIGNAL|OVERRIDE|NOTIFYENFORCER/;
 /** The rate limit is counted by the minute. */
@@ -83,7 +92,7 @@ function filesIn(args: Fields[]): string[] {
 /** A system call's paths, each resolved unless the number before it is a folder's descriptor. */
 function namesIn(args: Fields[], call: string, cwd?: string): string[] {
   return args.flatMap(({ string_arg }, at) => {
-    const isInCwd = !/at2?$/.test(call) || integer(args[at - 1]?.int_arg) === AT_FDCWD;
+    const isInCwd = !TAKES_FOLDER.test(call) || integer(args[at - 1]?.int_arg) === AT_FDCWD;
     return resolvePath(text(string_arg), isInCwd ? cwd : undefined) ?? [];
   });
 }
@@ -99,6 +108,11 @@ function peerIn(args: Fields[]): ParsedEvent["peer"] {
   );
 }
 
+function flagsIn(args: Fields[]): unknown {
+  const afterName = args[args.findIndex((arg) => "string_arg" in arg) + 1];
+  return afterName?.int_arg ?? afterName?.uint_arg;
+}
+
 function kindOfHook(call: string, args: Fields[], hasFile: boolean, hasPeer: boolean): ParsedEvent["kind"] {
   const numbers = args.flatMap((arg) => integer(arg.int_arg ?? arg.uint_arg ?? arg.long_arg ?? arg.size_arg) ?? []);
   const [first = 0, second = 0] = numbers;
@@ -106,10 +120,8 @@ function kindOfHook(call: string, args: Fields[], hasFile: boolean, hasPeer: boo
     return !hasFile ? "other" : first & MAY_WRITE_OR_APPEND ? "write" : "read";
   if (/^(security_)?mmap_file$/.test(call))
     return !hasFile ? "other" : first & PROT_WRITE && second & MAP_SHARED ? "write" : "read";
-  const afterName = args[args.findIndex((arg) => "string_arg" in arg) + 1];
-  const flags = afterName?.int_arg ?? afterName?.uint_arg;
   const { family } = fields(args.find((arg) => "sockaddr_arg" in arg)?.sockaddr_arg);
-  return kindOfCall(call, { flags, family, ids: SETS_ID.test(call) ? numbers : [], hasPeer });
+  return kindOfCall(call, { flags: flagsIn(args), family, ids: SETS_ID.test(call) ? numbers : [], hasPeer });
 }
 
 function hookOf(body: Fields, key: string): ParsedEvent {
@@ -120,13 +132,19 @@ function hookOf(body: Fields, key: string): ParsedEvent {
   const kind = kindOfHook(call, args, files.length > 0, peer !== undefined);
   const isOnPath = ["read", "write", "exec", "privilege"].includes(kind);
   const paths = files.length > 0 || !isOnPath ? files : namesIn(args, call, text(fields(body.process).cwd));
+  const socket = fields([...args, fields(body.return)].find((arg) => "sock_arg" in arg)?.sock_arg);
+  const isOwn = SHOWS_OWN_ADDRESS.test(call);
+  const own = call.endsWith("bind") ? peer : peerOf(socket.saddr, socket.sport ?? 0);
   const isEnforced = ENFORCES.test(text(body.action) ?? "");
   return {
     kind,
     call,
     path: /rename|link/.test(call) ? paths.at(-1) : paths[0],
-    from: /rename/.test(call) && paths.length > 1 ? paths[0] : undefined,
-    peer,
+    from: hasOldPath(call) && paths.length > 1 ? paths[0] : undefined,
+    may_write: mayWrite(call, flagsIn(args)),
+    peer: isOwn ? undefined : peer,
+    local: isOwn || kind === "accept" ? own : undefined,
+    protocol: protocolOf(call, socket.type, socket.protocol),
     error: errorOf(integer(fields(body.return).int_arg)),
     alert: isEnforced ? { rule: text(body.policy_name) ?? call, fails: true } : undefined,
   };
@@ -146,10 +164,10 @@ function operationOf(key: string, body: Fields): ParsedEvent {
   if (key === "process_exec") {
     const path = resolvePath(text(process.binary), text(process.cwd));
     // When it starts, Tetragon reports the processes that are running already.
-    const kind = text(process.flags)?.includes("procFS") ? "other" : "exec";
+    const isListed = text(process.flags)?.includes("procFS");
     return {
-      kind,
-      call: key,
+      kind: isListed ? "other" : "exec",
+      call: isListed ? "procFS" : key,
       path,
       argv: path === undefined ? undefined : [path, ...(words(process.arguments) ?? [])],
     };

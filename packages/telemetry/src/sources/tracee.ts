@@ -1,5 +1,5 @@
 // Tracee's events are flat up to 0.24, and nested after it. Both list a call's arguments by name.
-import { kindOfCall, SETS_ID } from "../core/calls.ts";
+import { hasOldPath, kindOfCall, mayWrite, protocolOf, SETS_ID, SHOWS_OWN_ADDRESS } from "../core/calls.ts";
 import {
   containerId,
   errorOf,
@@ -30,6 +30,7 @@ const PATH_KEYS = [
   "file_name",
   "target",
 ];
+const SOCKET_TYPES = [undefined, "SOCK_STREAM", "SOCK_DGRAM"];
 const SEVERITIES = ["INFO", "LOW", "MEDIUM", "HIGH", "CRITICAL"];
 const LEAST_FAILING_SEVERITY = 2;
 
@@ -57,8 +58,9 @@ function operationOf(call: string, args: Fields, result: unknown): ParsedEvent {
     ? Object.keys(args).flatMap((key) => (key.endsWith("id") ? [integer(args[key])] : []))
     : [];
   const family = fields(args.remote_addr ?? args.addr).sa_family;
+  const flags = args.flags ?? fields(args.how).flags;
   let kind = kindOfCall(call, {
-    flags: args.flags ?? fields(args.how).flags,
+    flags,
     ids,
     hasPeer: peer !== undefined,
     family,
@@ -69,14 +71,20 @@ function operationOf(call: string, args: Fields, result: unknown): ParsedEvent {
   // This event is also sent when one thread ends.
   if (call === "sched_process_exit" && args.process_group_exit !== true) kind = "other";
   const path = PATH_KEYS.map((key) => text(args[key])).find(Boolean);
+  const isOwn = SHOWS_OWN_ADDRESS.test(call);
   return {
     kind,
     call,
     child: kind === "fork" ? natural(args.child_process_pid ?? args.child_pid) : undefined,
     path: resolvePath(path, text(args.pwd)),
-    from: call.includes("rename") ? text(args.old_path ?? args.oldpath) : undefined,
+    from: hasOldPath(call) ? text(args.old_path ?? args.oldpath) : undefined,
     argv: strings(args.argv),
-    peer,
+    named: kind === "exec" ? resolvePath(text(args.cmdpath), text(args.pwd)) : undefined,
+    may_write: mayWrite(call, flags),
+    peer: isOwn ? undefined : peer,
+    local:
+      isOwn || kind === "accept" ? (peerOfSockaddr(fields(args.local_addr)) ?? (isOwn ? peer : undefined)) : undefined,
+    protocol: kind === "connect" ? protocolOf(call, args.type, SOCKET_TYPES[integer(args.type) ?? 0]) : undefined,
     error: errorOf(integer(result ?? args.returnValue)),
   };
 }
@@ -90,7 +98,8 @@ function parseFlat(record: Fields, json: string): ParsedEvent {
   const name = record.eventName as string;
   const pod = fields(record.kubernetes);
   const signature = fields(fields(record.metadata).Properties);
-  return Object.assign(operationOf(name, argumentsOf(record.args), record.returnValue), {
+  const args = argumentsOf(record.args);
+  return Object.assign(operationOf(name, args, record.returnValue), {
     time_ns: timeAt(record, "timestamp", json),
     process: {
       pid: natural(record.hostProcessId),
@@ -98,6 +107,7 @@ function parseFlat(record: Fields, json: string): ParsedEvent {
       uid: natural(record.userId),
       program: text(fields(record.executable).path),
       name: text(record.processName),
+      cwd: text(args.pwd),
     },
     alert: "Severity" in signature ? alertOf(text(signature.signatureName) ?? name, signature.Severity) : undefined,
     pod_uid: text(pod.podUID) ?? text(record.podUID),
@@ -112,7 +122,8 @@ function parseNested(record: Fields, json: string): ParsedEvent {
   const workload = fields(record.workload);
   const [process, k8s, threat] = [fields(workload.process), fields(workload.k8s), fields(record.threat)];
   const [ppid, ...ancestors] = list(process.ancestors).map((ancestor) => natural(fields(ancestor).host_pid));
-  return Object.assign(operationOf(name, argumentsOf(record.data), undefined), {
+  const args = argumentsOf(record.data);
+  return Object.assign(operationOf(name, args, undefined), {
     time_ns: timeAt(record, "timestamp", json),
     process: {
       pid: natural(process.host_pid),
@@ -121,6 +132,7 @@ function parseNested(record: Fields, json: string): ParsedEvent {
       uid: natural(fields(process.real_user).id),
       program: text(fields(process.executable).path),
       name: text(fields(process.thread).name),
+      cwd: text(args.pwd),
     },
     alert: record.threat ? alertOf(text(threat.name) ?? name, threat.severity) : undefined,
     pod_uid: text(fields(k8s.pod).uid),
