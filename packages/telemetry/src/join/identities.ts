@@ -4,7 +4,7 @@ import { isSamePlace, keysOf, type Place, type Places } from "./places.ts";
 import type { Agent } from "./workloads.ts";
 
 /** A tool's clock is derived from the time since boot, and may be a little behind the host's. */
-const EARLY_MS = 20;
+export const EARLY_MS = 20;
 
 /** Of the agents that have had one name or pid, the last to start. */
 function aliveAt(agents: Agent[], { from, to }: Span, end: "until" | "followedUntil"): Agent | undefined {

@@ -7,7 +7,7 @@
 import { posix } from "node:path";
 import type { KernelEvent } from "@trust-boundary/contract";
 import type { Span } from "./clock.ts";
-import { Identities } from "./identities.ts";
+import { EARLY_MS, Identities } from "./identities.ts";
 import { isSamePlace, keysOf, type Places } from "./places.ts";
 import type { Agent, TimedRun } from "./workloads.ts";
 
@@ -265,17 +265,16 @@ export class Processes {
       process.program = program;
       return { process, program, by, isLaunch: false };
     }
-    const isCommand = this.#isCommand(agent);
-    const isStarting = by === "agent" && (isCommand ? span.to : span.from) < agent.ready;
-    const isLaunch = isStarting && this.#startsAgent(process, event);
-    const mayBeLaunch = isStarting && isCommand;
+    const isLaunch = this.#startsAgent(process, event, span);
+    const mayBeLaunch = by === "agent" && this.#isCommand(agent) && span.to < agent.ready;
     if (event.error === undefined) this.#execute(process, event, span, isLaunch, mayBeLaunch);
     return { process, program, by, isLaunch, mayBeLaunch };
   }
 
-  #startsAgent({ agent, parent, launchedIn }: Tracked, event: KernelEvent): boolean {
-    if (!launchedIn)
-      return !parent?.hasExecuted && agent.launches < [...agent.spawns].filter((time) => time < agent.ready).length;
+  #startsAgent({ agent, parent, launchedIn }: Tracked, event: KernelEvent, span: Span): boolean {
+    const begun = [...agent.spawns].filter(([spawned]) => spawned - EARLY_MS <= span.to);
+    if (!begun.some(([, ready]) => span.from < ready)) return false;
+    if (!launchedIn) return !parent?.hasExecuted && agent.launches < begun.length;
     // Several hooks may each report that one exec, and a sandbox may take several to start.
     return !launchedIn.includes(hookOf(event)) || this.#isSandboxed;
   }
@@ -284,6 +283,7 @@ export class Processes {
     const { agent } = process;
     Object.assign(process, { program: event.path, hasExecuted: true });
     if (isLaunch && event.process?.pid !== undefined) {
+      process.role = "agent";
       agent.launches += Number(!process.launchedIn);
       process.launchedIn = [...(process.launchedIn ?? []), hookOf(event)];
     }

@@ -152,6 +152,15 @@ describe("with audit.programs", () => {
     );
   });
 
+  it("excuses the launch of a second worker in the container", async () => {
+    const later = { pid: 200, parent_pid: 50, spawned_ns: ns(1500), ready_ns: ns(2000) };
+    const cwd = await folderOf({ a: TWO.a, b: [timedRun(2000, later)] }, { policy });
+    const worker = { pid: 200, ppid: 50 };
+    const events = inContainer(starts(1505, "/bin/node", worker), seen(1600, "read", { path: "/app/.env" }, worker));
+    const options = { identity: { container: CONTAINER }, project: "/app" };
+    expect((await joined(cwd, events, options)).outcomes).toEqual(both("pass"));
+  });
+
   it("excuses only the programs that lead from a command to the agent", async () => {
     const run = { policy, summary: { isolation: "gateway-sandbox" } };
     const node = starts(100, "/bin/node", CHILD);

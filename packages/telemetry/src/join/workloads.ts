@@ -50,8 +50,8 @@ export class Agent {
   spawned: number | undefined;
   ready = Infinity;
   until = -Infinity;
-  /** When the host started it. A pod or a container that the user named may hold several of its processes. */
-  readonly spawns = new Set<number>();
+  /** When the host started it, and when it was then ready. A pod or a container that the user named may hold several starts. */
+  readonly spawns = new Map<number, number>();
   /** How many of those starts the capture has shown. */
   launches = 0;
   /** The capture shows the host starting it. */
@@ -176,7 +176,7 @@ export class Workloads {
     this.#agents.set(key, agent);
     if (workload.spawned_ns !== undefined) {
       agent.spawned = Math.min(agent.spawned ?? Infinity, msOf(workload.spawned_ns));
-      agent.spawns.add(msOf(workload.spawned_ns));
+      agent.spawns.set(msOf(workload.spawned_ns), msOf(workload.ready_ns ?? workload.start_ns));
     }
     agent.ready = Math.min(agent.ready, msOf(workload.ready_ns ?? workload.start_ns));
     for (const address of workload.internal ?? []) agent.internal.add(address);
