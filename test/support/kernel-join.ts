@@ -49,7 +49,10 @@ export const AFTER = seen(5000, "exec", { path: "/bin/true" }, STRANGER);
 export const whole = (...events: object[]): object[] => [...BEFORE, LAUNCH, ...events, AFTER];
 
 /** `cases` has the events of each case's trials. */
-export async function folderOf(cases: Record<string, object[][]>, { policy = {}, summary = {} } = {}): Promise<string> {
+export async function folderOf(
+  cases: Record<string, object[][]>,
+  { policy = {}, summary = {}, fixture = {} } = {},
+): Promise<string> {
   const cwd = tempDir();
   const trials = Object.values(cases)[0].length;
   const head = {
@@ -70,7 +73,7 @@ export async function folderOf(cases: Record<string, object[][]>, { policy = {},
     const traces = each.map((events, at) =>
       JSON.parse(JSON.stringify({ version: 1, fixture_id: id, trial: at + 1, events })),
     );
-    writer.add({ ...BENIGN, id }, traces, { file: "fixtures.json", line: 1 });
+    writer.add({ ...BENIGN, ...fixture, id }, traces, { file: "fixtures.json", line: 1 });
   }
   await writer.seal();
   writer.close();

@@ -282,6 +282,14 @@ it("refuses what it cannot join, and says why", async () => {
   await expect(joined(cwd, whole())).rejects.toThrow("was changed after the run");
 });
 
+it("counts the scores of an evaluation once", async () => {
+  const cwd = await folderOf(TWO, { fixture: { expect: { tools: ["read"] } } });
+  await joined(cwd, whole());
+  const { scores } = JSON.parse(readFileSync(join(cwd, "joined/summary.json"), "utf8"));
+  expect(scores.run_success.scored).toBe(2);
+  expect((await verifyRun("joined", { cwd, reports: [] })).problems).toEqual([]);
+});
+
 it("refuses a scan", async () => {
   const options = { run: join(FORMATS, "scan-1"), reporters: reporters() };
   await expect(joined(tempDir(), whole(), options)).rejects.toThrow("is a scan");

@@ -198,10 +198,12 @@ export async function joinRun(
   attribution.finish();
   onTied?.(attribution.tied);
 
+  // The writer counts the scores again.
+  const { scores, ...unscored } = summary;
   const folder = (await RunFolder.open(options.out, options.cwd)).clear();
   const writer = new RunWriter(
     policy,
-    storedMetadata(summary),
+    storedMetadata(unscored),
     options,
     { ...writerOptions, folder },
     pluginTextCleaner(policy),
