@@ -71,6 +71,7 @@ export function storedMetadata(summary: Summary): RunMetadata {
     plugin_faults,
     usage,
     rates,
+    scores,
     ...metadata
   } = summary;
   return metadata;

@@ -198,12 +198,10 @@ export async function joinRun(
   attribution.finish();
   onTied?.(attribution.tied);
 
-  // The writer counts the scores again.
-  const { scores, ...unscored } = summary;
   const folder = (await RunFolder.open(options.out, options.cwd)).clear();
   const writer = new RunWriter(
     policy,
-    storedMetadata(unscored),
+    storedMetadata(summary),
     options,
     { ...writerOptions, folder },
     pluginTextCleaner(policy),
