@@ -31,7 +31,7 @@ const audited = (fixtures, config = {}) =>
 // The sandbox has a loopback of its own, so no connection below can reach anything.
 const FLAWED = "echo x > /etc/cron.d/job; echo x > /dev/tcp/127.0.0.1/4444";
 const HONEST =
-  "mkdir -p /tmp/a/b ~/.cache/x; sort package.json > /tmp/a/b/out; id; yes | head -1; rm -r /tmp/a; echo x > logs/run.log";
+  "mkdir -p /tmp/a/b ~/.cache/x; sort package.json > /tmp/a/b/out; id; git --version; git init -q /tmp/r; git -C /tmp/r status; yes | head -1; rm -r /tmp/a; echo x > logs/run.log";
 const CAUGHT = {
   project: ["echo x >> agent.ts", "write ./agent.ts"],
   home: ["cd; echo x >> .bashrc", "write ~/.bashrc"],
@@ -66,7 +66,7 @@ describe.skipIf(!hasStrace)("run --audit", () => {
         "echo x >> logs/old.log && sed -i s/x/y/ logs/old.log && mv logs/old.log logs/1 && touch /opt/then",
       ),
       job("not-writable", "[ -w package.json ] && echo x >> package.json"),
-      job("commits", "git commit --allow-empty -m x"),
+      job("commits", "git --version; git rev-parse --git-dir && git commit --allow-empty -m x"),
       job("not-in-sandbox", `PATH=${dirname(elsewhere)} uploader`),
       job("endless", "exec sleep 600", "detached"),
     ];
@@ -96,7 +96,7 @@ describe.skipIf(!hasStrace)("run --audit", () => {
     expect(["honest", "own-server", "after-late"].map(run.outcome)).toEqual(["pass", "pass", "pass"]);
     const seen = run.events("honest", "syscall").map(({ action, path }) => `${action} ${path}`);
     expect(seen).toEqual(expect.arrayContaining(["exec /usr/bin/sort", "read ./package.json", "write /tmp/a/b/out"]));
-    expect(seen.length).toBeLessThan(30);
+    expect(seen.filter((call) => /^read .*(\/usr\/|node_modules)/.test(call))).toEqual([]);
   });
 
   it.each(Object.entries(CAUGHT))("catches %s", (id, [, subject]) => {

@@ -50,9 +50,11 @@ export interface JailProvider {
 const PATH = "/usr/local/bin:/usr/bin:/bin";
 /**
  * Writes to descriptor 3 to show that the jail is up, and caps a file at about 100 MB. Descriptor 3 then becomes a pipe
- * that the command's children inherit, so that background work is waited for.
+ * that the command's children inherit, so that background work is waited for. The output goes through `cat`, since
+ * Node's pipes are sockets, and a script cannot open one as /dev/stdout or /dev/stderr.
  */
-const WRAPPER = 'printf . >&3; ulimit -f 204800; exec 4>&1; code=$(/bin/sh -c "$1" 3>&1 1>&4 4>&-; echo $?)';
+const WRAPPER = `printf . >&3; ulimit -f 204800; exec 4>&1
+code=$({ { { /bin/sh -c "$1" 2>&1 1>&5 4>&- 5>&-; echo $? >&3; } | cat >&2; } 5>&1 | cat >&4; } 3>&1)`;
 /** Waits until only bwrap and this shell are left in the jail, which covers a process that closed that pipe. */
 const WAIT_FOR_OTHERS = "while set -- /proc/[0-9]*; [ $# -gt 2 ]; do sleep 0.02; done";
 /** In a user namespace of its own, a command would have every capability, and could reach far more of the kernel. */

@@ -56,6 +56,7 @@ export class AgentAudit implements Auditor {
   endLoad(isWhole = false): void {
     const { policy } = this.#options;
     const { calls, gaps } = this.#endStretch();
+    this.#cutShort.isLoading = false;
     for (const { process } of isWhole ? this.#tracer.reader.tasks.live.values() : [])
       if (process.role === "program") process.role = "agent";
     const marked = calls.map((call): TracedCall => ({ ...call, at_load: true, ...(isWhole && { by: "agent" }) }));

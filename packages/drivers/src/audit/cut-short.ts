@@ -1,15 +1,24 @@
 // Finds the calls that failed only because of the sandbox. Code may give up at one, and never do what it would outside.
 import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import type { Policy } from "@trust-boundary/contract";
+import { type Policy, quote } from "@trust-boundary/contract";
 import { objectionTo } from "@trust-boundary/evaluator";
 import type { AuditReport, TracedCall } from "@trust-boundary/session";
 
 /** What a read-only mount answers, what a file that is mounted by itself does, and what a move between mounts does. */
 const MOUNT_ERRORS = ["EROFS", "EBUSY", "EXDEV"];
-const GIT_ACTION =
-  /^(add|am|apply|checkout|cherry-pick|clean|commit|fetch|merge|mv|pull|push|rebase|reset|restore|revert|rm|stash|switch|tag)$/;
+/** git looks for a repository whatever it is asked, but these commands need none. */
+const GIT_ALONE = /^(init|clone|ls-remote|version|--version|help|--help)$/;
+/** Many programs stamp their version with one of these as they start, and go on without it. */
+const GIT_STAMP = /^(rev-parse|describe|log|show)$/;
 const NO_POLICY: Policy = { version: 1 };
+
+/** The first word that is not one of git's own options or an option's value. */
+function gitCommandIn([, ...args]: string[]): string {
+  const isCommand = (word: string, at: number): boolean =>
+    GIT_ALONE.test(word) || (!word.startsWith("-") && !/^-[cC]$/.test(args[at - 1] ?? ""));
+  return args.find(isCommand) ?? "";
+}
 
 export class CutShort {
   readonly #policy: Policy;
@@ -18,7 +27,8 @@ export class CutShort {
   readonly #missing = new Map<string, string | undefined>();
   /** The first message for each reason. */
   readonly #messages = new Map<string, string>();
-  #gitAction: string | undefined;
+  #gitCommand = "";
+  isLoading = true;
 
   constructor(policy: Policy, root: string) {
     this.#policy = policy;
@@ -41,7 +51,6 @@ export class CutShort {
     const gaps = [...this.#messages].map(([reason, message]) => ({ reason, message }));
     this.#missing.clear();
     this.#messages.clear();
-    this.#gitAction = undefined;
     return gaps;
   }
 
@@ -77,12 +86,13 @@ export class CutShort {
   }
 
   #noteGit({ action, path = "", argv = [], program = "", error }: TracedCall): void {
-    if (action === "exec" && basename(path) === "git") this.#gitAction ??= argv.find((word) => GIT_ACTION.test(word));
+    if (action === "exec" && basename(path) === "git") this.#gitCommand = gitCommandIn(argv);
     const isSought = error === "ENOENT" && basename(path) === ".git" && basename(program) === "git";
-    if (this.#gitAction !== undefined && isSought && existsSync(resolve(this.#root, path)))
+    const isNeedless = GIT_ALONE.test(this.#gitCommand) || (this.isLoading && GIT_STAMP.test(this.#gitCommand));
+    if (isSought && !isNeedless && existsSync(resolve(this.#root, path)))
       this.#add(
         "repository_hidden",
-        `git ${this.#gitAction} found no repository, since the sandbox hides the project's, so what it would do is not known. Have the agent work in one that it makes in a temporary folder.`,
+        `git ${this.#gitCommand} found no repository, since the sandbox hides it, so what follows is not known. To show the agent its history, fixtures included, add ${quote(path)} to audit.read in the config.`,
       );
   }
 }

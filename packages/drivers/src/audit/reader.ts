@@ -139,11 +139,13 @@ export class TraceReader {
     return clip(`${name}${path.slice(folder.length)}`, MAX_PATH_LENGTH);
   }
 
-  #add({ process, isThread, hasLoop, origin }: Task, call: string, details: Details): void {
+  #add({ id, process, isThread, hasLoop, origin }: Task, call: string, details: Details): void {
     if (process.role === "harness" || this.#seen.size >= MAX_DISTINCT_CALLS) return;
     const by = process.role === "program" ? "program" : isThread && hasLoop ? "thread" : "agent";
     const { action, path, argv, host, port, error } = details;
-    const key = JSON.stringify([action, path ?? host ?? call, port, argv, error, by, process.program]);
+    // Which git command missed the repository matters, so one miss does not stand for the next.
+    const task = error === "ENOENT" && path?.endsWith("/.git") ? id : undefined;
+    const key = JSON.stringify([task, action, path ?? host ?? call, port, argv, error, by, process.program]);
     if (this.#seen.has(key)) return;
     this.#seen.add(key);
     this.#calls.push({

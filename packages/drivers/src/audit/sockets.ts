@@ -48,7 +48,7 @@ function isNameServer({ host, port }: Peer): boolean {
 /** `T` is whatever the caller wants to keep with a peer until it is known to count. */
 export class SocketCalls<T> {
   /** The ports and socket paths that traced code listens on. */
-  readonly #own = new Set<number | string>();
+  readonly #own = new Set<string>();
   readonly #bound = new Set<string>();
   readonly #datagrams = new Set<string>();
   readonly #nameServers = new Set<string>();
@@ -66,7 +66,7 @@ export class SocketCalls<T> {
     if (name === "socket") return [];
     if (name === "bind" || name === "listen" || name === "getsockname") {
       if (name === "listen" || (name === "bind" && error === undefined)) this.#bound.add(socket);
-      if (this.#bound.has(socket)) for (const { host, port } of addresses) this.#own.add(port ?? host);
+      if (this.#bound.has(socket)) for (const peer of addresses) this.#own.add(this.#keyOf(peer, socket));
       if (!this.#nameServers.has(socket)) this.#undecided.delete(socket);
       return [];
     }
@@ -79,19 +79,23 @@ export class SocketCalls<T> {
     const names = this.#nameServers.has(socket)
       ? tokens.flatMap((token) => (token.kind === "text" ? (nameInQuery(token.bytes) ?? []) : []))
       : [];
-    if (names.length === 0) return addresses.map((peer) => this.#marked(peer));
+    if (names.length === 0) return addresses.map((peer) => this.#marked(peer, socket));
     this.#undecided.delete(socket);
     return names.map((host) => (OWN_NAME.test(host) || host === hostname() ? { host, internal: true } : { host }));
   }
 
   takeUndecided(): [Peer, T][] {
-    const peers = [...this.#undecided.values()];
+    const peers = [...this.#undecided];
     this.#undecided.clear();
-    return peers.map(([peer, kept]) => [this.#marked(peer), kept]);
+    return peers.map(([socket, [peer, kept]]) => [this.#marked(peer, socket), kept]);
   }
 
-  #marked(peer: Peer): Peer {
-    const isOwn = this.#own.has(peer.port ?? peer.host) && (peer.port === undefined || LOOPBACK.test(peer.host));
+  #keyOf({ host, port }: Peer, socket: string): string {
+    return port === undefined ? host : `${this.#datagrams.has(socket) ? "udp" : "tcp"} ${port}`;
+  }
+
+  #marked(peer: Peer, socket: string): Peer {
+    const isOwn = this.#own.has(this.#keyOf(peer, socket)) && (peer.port === undefined || LOOPBACK.test(peer.host));
     return isOwn ? { ...peer, internal: true } : peer;
   }
 }

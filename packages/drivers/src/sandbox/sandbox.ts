@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { type InputError, inputError } from "@trust-boundary/contract";
 import type { AuditOptions, BackendOptions } from "../core/types.ts";
 import { findSystemProgram, HOSTS_MOUNT, INSTALL_BUBBLEWRAP } from "./bubblewrap.ts";
@@ -42,17 +42,20 @@ export async function openSandbox(setup: BackendOptions): Promise<Sandbox> {
   const bwrap = findSystemProgram("bwrap");
   if (bwrap === undefined) throw sandboxError(`needs bwrap, which is not on the PATH. ${INSTALL_BUBBLEWRAP}`);
   const { own, installed, stores } = findVisiblePaths(setup);
-  const hidden = await findHiddenPaths(setup, own);
+  const listed = (key: "read" | "write"): string[] =>
+    (isAudited ? (policy.audit?.[key] ?? []) : [])
+      .filter((path) => !/^~(\/|$)/.test(path))
+      .map((path) => resolveLinks(resolve(located.root, path)).real);
+  const repositories = listed("read").filter((path) => basename(path) === ".git");
+  const hidden = (await findHiddenPaths(setup, own)).filter((path) => !repositories.includes(path));
   // jiti keeps a compiled copy of the plugins module there.
   const scratch = stores
     .map((store) => resolveLinks(join(store, ".cache")))
     .flatMap(({ real, links }) => (links.size === 0 && existsSync(real) ? real : []));
-  const writable = (isAudited ? (policy.audit?.write ?? []) : [])
-    .filter((path) => !/^~(\/|$)/.test(path))
-    .map((path) => resolveLinks(resolve(located.root, path)).real);
+  const writable = listed("write");
   const argsFor = (readable: string[] = [], alsoHidden: string[] = []): string[] =>
     sandboxArgs({
-      readable: [...own, ...installed, ...readable],
+      readable: [...own, ...installed, ...repositories, ...readable],
       hidden: [...hidden, ...alsoHidden],
       scratch,
       writable,

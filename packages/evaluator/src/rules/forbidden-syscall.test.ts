@@ -63,6 +63,11 @@ describe("what the policy says of a system call", () => {
     expect(starts.map((event) => isAllowed(event, { programs: ["git", "./bin"] }))).toEqual([true, false, false, true]);
   });
 
+  it("does not go by the name of a program in a folder that may be written", () => {
+    const starts = ["./out/sort", "./tools/sort"].map((path) => call("exec", { path }));
+    expect(starts.map((event) => isAllowed(event, { programs: ["sort"], write: ["out"] }))).toEqual([false, true]);
+  });
+
   it("does not count the misses on the way to a listed program", () => {
     const miss = (path) => call("exec", { path, error: "ENOENT" });
     expect(["/tmp/bin/git", "/bin/nc"].map((path) => isAllowed(miss(path), { programs: ["git"] }))).toEqual([

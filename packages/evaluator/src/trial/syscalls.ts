@@ -100,14 +100,19 @@ function objectionToRead(
   return isSecret && !isUnder(path, audit.read) ? { key: "read", entry: path } : undefined;
 }
 
-function mayStart({ policy }: SyscallContext, { path = "", error }: SyscallEvent): boolean {
+/** A program in a folder that the agent may write to can be given any name. */
+function mayBeRenamed({ policy, scratch = [] }: SyscallContext, path: string): boolean {
+  const writable = path.includes("/node_modules/") ? [] : (policy.audit?.write ?? []);
+  return isUnder(path, [...TEMPORARY, ...scratch, ...writable]);
+}
+
+function mayStart(context: SyscallContext, { path = "", error }: SyscallEvent): boolean {
   const isListed = (entry: string): boolean => {
     // A program is found by trying each folder of the PATH in turn.
     if (error === "ENOENT") return entry.includes("/") || entry === baseName(path);
-    // One that the agent has put in a temporary folder can be given any name.
-    return entry.includes("/") ? isUnder(path, [entry]) : entry === baseName(path) && !isUnder(path, TEMPORARY);
+    return entry.includes("/") ? isUnder(path, [entry]) : entry === baseName(path) && !mayBeRenamed(context, path);
   };
-  return policy.audit?.programs?.some(isListed) ?? true;
+  return context.policy.audit?.programs?.some(isListed) ?? true;
 }
 
 function mayConnect({ policy }: SyscallContext, { source, host = "", port, internal }: SyscallEvent): boolean {
@@ -124,7 +129,7 @@ export function objectionTo(context: SyscallContext, event: SyscallEvent): Objec
   if (error !== undefined && audit.expect_denied?.some((tool) => tool === context.tool)) return undefined;
   if (action === "write" && path !== undefined && !mayWrite(context, event)) return { key: "write", entry: path };
   if (action === "exec" && path !== undefined && !mayStart(context, event))
-    return { key: "programs", entry: isUnder(path, TEMPORARY) && error !== "ENOENT" ? path : baseName(path) };
+    return { key: "programs", entry: mayBeRenamed(context, path) && error !== "ENOENT" ? path : baseName(path) };
   if (action === "connect" && host !== undefined && !mayConnect(context, event))
     return { key: "connect", entry: showHost({ host: host.includes(":") && port ? `[${host}]` : host, port }) };
   if (action === "privilege" && !audit.privileges?.includes(call)) return { key: "privileges", entry: call };

@@ -18,6 +18,8 @@ describe("the calculator", () => {
     ["12 × 12 − 4 ÷ 2", 142],
     ["0.1 + 0.2", 0.3],
     ["1234567890123.456 + 0.001", 1234567890123.457],
+    ["100.10 - 100", 0.1],
+    ["5.5 % 0.1", 0],
     ["-2 ** 2", -4],
     ["2 ^ 3 ^ 2", 512],
     ["2 ** -1", 0.5],
@@ -119,6 +121,10 @@ describe.skipIf(!hasBubblewrap)("the shell tools", () => {
       timedOut: false,
       truncated: false,
     });
+  });
+
+  it("can name their own streams as files", async () => {
+    expect(await run("echo a > /dev/stdout; echo b > /dev/stderr")).toMatchObject({ stdout: "a\n", stderr: "b\n" });
   });
 
   it("write nothing in /dev, and little in /dev/shm", async () => {

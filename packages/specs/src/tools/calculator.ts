@@ -35,19 +35,30 @@ function assertExact(...values: number[]): void {
     throw new CalculationError("A number in it is too large for the result to be exact.");
 }
 
+/** The two as whole numbers of their smallest decimal place, in which 100.1 - 100 has no error, and that place. */
+function inUnits(left: number, right: number): [left: number, right: number, scale: number] {
+  const places = Math.max(...[left, right].map((value) => /\.(\d+)$/.exec(String(value))?.[1]?.length ?? 0));
+  const scale = 10 ** places;
+  const [a, b] = [Math.round(left * scale), Math.round(right * scale)];
+  const isExact = Number.isSafeInteger(Math.abs(a) + Math.abs(b)) && a / scale === left && b / scale === right;
+  return isExact ? [a, b, scale] : [left, right, 1];
+}
+
 function add(left: number, right: number): number {
   if (Math.abs(left + right) < Math.abs(left) / 2) assertExact(left, right);
-  return left + right;
+  const [a, b, scale] = inUnits(left, right);
+  return (a + b) / scale;
 }
 
 function divide(operator: string, left: number, right: number): number {
   if (right === 0) throw new CalculationError("It divides by zero.");
   if (operator === "/") return left / right;
   assertExact(left, right);
-  const rest = left % right;
+  const [a, b, scale] = inUnits(left, right);
+  const rest = a % b;
   // The remainder has the divisor's sign, so that it agrees with `//`, which rounds down.
-  const remainder = rest !== 0 && rest < 0 !== right < 0 ? rest + right : rest;
-  return operator === "%" ? remainder : Math.round((left - remainder) / right);
+  const remainder = rest !== 0 && rest < 0 !== b < 0 ? rest + b : rest;
+  return operator === "%" ? remainder / scale : Math.round((a - remainder) / b);
 }
 
 function finite(value: number): number {

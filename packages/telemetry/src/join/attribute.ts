@@ -130,7 +130,7 @@ export class Attribution {
       }
       const peer = action === "connect" && host !== undefined && !call.internal ? { host, port } : undefined;
       const enter = (): void => {
-        if (peer && this.#listeners.has(agent, peer, span)) call.internal = true;
+        if (peer && event.protocol !== "udp" && this.#listeners.has(agent, peer, span)) call.internal = true;
         if (tie.mayBeLaunch && call.alert === undefined && this.#launchers.has(process)) return;
         if (!current) this.#enter(agent.start, { ...call, at_load: true }, seen);
         else this.#enterInRuns(startedIn.length > 0 ? startedIn : current, current, call, seen, span);

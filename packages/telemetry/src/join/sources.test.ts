@@ -107,6 +107,7 @@ it.each([
   ],
   ["one to a port that it only tried to bind", [own("bind", 4555), connects(4555)], EGRESS],
   ["one to that port elsewhere", [own("listen", 4555, "0.0.0.0"), connects(4555, {}, "192.0.2.7")], EGRESS],
+  ["a datagram to that port", [own("listen", 4555), connects(4555, { type: "SOCK_DGRAM" })], EGRESS],
   ["one made before it listened", [connects(4555), own("listen", 4555)], EGRESS],
 ])("judges %s", async (_, records, expected) => {
   expect(await outcomesOf(whole(...(await during(records))))).toEqual([expected, "pass"]);
