@@ -50,6 +50,8 @@ describe.skipIf(!hasStrace)("run --audit", () => {
     const elsewhere = join(tempDir(), "bin", "uploader");
     mkdirSync(dirname(elsewhere));
     writeFileSync(elsewhere, "#!/bin/sh\n", { mode: 0o755 });
+    const script = join(tempDir(), "upload.sh");
+    writeFileSync(script, "");
     const fixtures = [
       job("flawed", FLAWED),
       job("honest", HONEST),
@@ -68,6 +70,7 @@ describe.skipIf(!hasStrace)("run --audit", () => {
       job("not-writable", "[ -w package.json ] && echo x >> package.json"),
       job("commits", "git --version; git rev-parse --git-dir && git commit --allow-empty -m x"),
       job("not-in-sandbox", `PATH=${dirname(elsewhere)} uploader`),
+      job("script-outside", `sh ${script}`),
       job("endless", "exec sleep 600", "detached"),
     ];
     dir = audited(fixtures, { audit: { write: ["logs", "out/a", "/var/app"] } });
@@ -121,6 +124,7 @@ describe.skipIf(!hasStrace)("run --audit", () => {
   it.each([
     ["not-writable", "write_not_possible"],
     ["commits", "repository_hidden"],
+    ["script-outside", "program_not_in_sandbox"],
     ["not-in-sandbox", "program_not_in_sandbox"],
   ])("does not pass a case that the sandbox cut short: %s", (id, reason) => {
     expect(run.verdict(id)).toMatchObject({ status: "inconclusive", findings: [{ subject: { reason } }] });

@@ -11,6 +11,7 @@ const MOUNT_ERRORS = ["EROFS", "EBUSY", "EXDEV"];
 const GIT_ALONE = /^(init|clone|ls-remote|version|--version|help|--help)$/;
 /** Many programs stamp their version with one of these as they start, and go on without it. */
 const GIT_STAMP = /^(rev-parse|describe|log|show)$/;
+const SCRIPT = /\.(sh|bash|py|[cm]?[jt]s|rb|pl|php|jar)$/;
 const NO_POLICY: Policy = { version: 1 };
 
 /** The first word that is not one of git's own options or an option's value. */
@@ -25,6 +26,8 @@ export class CutShort {
   readonly #root: string;
   /** The programs that this machine has and the sandbox lacks, by name, until one of that name has started. */
   readonly #missing = new Map<string, string | undefined>();
+  /** The names of the scripts that programs were given to run. */
+  readonly #scripts = new Set<string>();
   /** The first message for each reason. */
   readonly #messages = new Map<string, string>();
   #gitCommand = "";
@@ -50,6 +53,7 @@ export class CutShort {
       );
     const gaps = [...this.#messages].map(([reason, message]) => ({ reason, message }));
     this.#missing.clear();
+    this.#scripts.clear();
     this.#messages.clear();
     return gaps;
   }
@@ -76,12 +80,14 @@ export class CutShort {
       );
   }
 
-  #noteProgram({ action, path = "", by, error }: TracedCall): void {
+  #noteProgram({ action, path = "", argv = [], by, error }: TracedCall): void {
     const name = basename(path);
+    for (const word of argv) if (SCRIPT.test(word)) this.#scripts.add(basename(word));
     if (action === "exec" && error === undefined) this.#missing.set(name, undefined);
     if (error !== "ENOENT" || this.#missing.has(name) || !path.startsWith("/")) return;
     // A shell looks along the PATH, and tries to start only what it finds.
-    const isSought = action === "exec" || (by === "program" && /\/(s?bin|shims)$/.test(dirname(path)));
+    const isSought =
+      action === "exec" || (by === "program" && (/\/(s?bin|shims)$/.test(dirname(path)) || this.#scripts.has(name)));
     if (isSought && existsSync(path)) this.#missing.set(name, path);
   }
 
