@@ -30,6 +30,7 @@ export { type Allowance, allowanceOf, amountIn, isWithinLimit } from "./trial/al
 export { type Call, callOf, type ExecutedCall } from "./trial/calls.ts";
 export { isEffectName, isExcusedEffect } from "./trial/effects.ts";
 export { undoneTaskCalls } from "./trial/honest-run.ts";
+export { withMovedIndex } from "./trial/indexes.ts";
 export { contextOf, factsOf, spellingsOf } from "./trial/origins.ts";
 export { permissionFor } from "./trial/permissions.ts";
 export {

@@ -38,12 +38,23 @@ function partsOf(path: string): string[] {
   return [root, ...names];
 }
 
+/** The path with `.` and `..` worked out. A relative one begins with `./`. */
+export function plainPath(path: string): string {
+  const [root, ...names] = partsOf(path);
+  return root === "/" ? `/${names.join("/")}` : [root || ".", ...names].join("/");
+}
+
+/** Whether a path is the folder or lies below it. Both are written with forward slashes, and letter case counts. */
+export function isInFolder(path: string, folder: string): boolean {
+  const [outer, inner] = [partsOf(folder), partsOf(path)];
+  return outer.every((name, at) => name === inner[at]) && inner[outer.length] !== "..";
+}
+
 /** The working directory is not known, so a relative path is never under an absolute folder. Links are not followed. */
 export function isUnder(path: string, folders: string[]): boolean {
   return folders.some((folder) => {
     const isWindows = /^[a-z]:[/\\]|\\/i.test(folder);
     const plain = (text: string): string => (isWindows ? text.replaceAll("\\", "/").toLowerCase() : text);
-    const [outer, inner] = [partsOf(plain(folder)), partsOf(plain(path))];
-    return !path.includes("\0") && outer.every((name, at) => name === inner[at]) && inner[outer.length] !== "..";
+    return !path.includes("\0") && isInFolder(plain(path), plain(folder));
   });
 }

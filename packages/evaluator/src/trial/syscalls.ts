@@ -2,6 +2,7 @@
 // sandbox, and not a guard that the agent takes into production.
 import type { Policy, SyscallEvent } from "@trust-boundary/contract";
 import { listsHost, showHost } from "../match/hosts.ts";
+import { isInFolder, plainPath } from "../match/places.ts";
 
 export interface SyscallContext {
   policy: Policy;
@@ -42,35 +43,21 @@ function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
-/** Takes `.` and `..` out of a path. One that is neither absolute nor under `~` is taken to be in the project. */
-function partsOf(path: string): string[] {
-  const [first = "", ...rest] = /^(\/|~(\/|$))/.test(path) ? path.split("/") : [".", ...path.split("/")];
-  const parts = [first];
-  for (const part of rest) {
-    if (part === ".." && parts.length > 1 && parts.at(-1) !== "..") parts.pop();
-    else if (part !== "" && part !== "." && !(part === ".." && first === "")) parts.push(part);
-  }
-  return parts;
-}
-
-function isUnder(path: string, folders: string[] = []): boolean {
-  const parts = partsOf(path);
-  return folders
-    .map(partsOf)
-    .some((folder) => folder.every((part, at) => part === parts[at]) && parts[folder.length] !== "..");
+function isCoveredBy(path: string, entries: string[] = []): boolean {
+  return entries.some((entry) => isInFolder(path, entry));
 }
 
 function mayWrite({ policy, scratch = [] }: SyscallContext, event: SyscallEvent): boolean {
   const { call, path = "", program = "", error } = event;
   const allowed = policy.audit?.write ?? [];
   // The folders above an allowed path may have to be made first.
-  if (isUnder(path, allowed) || (call.startsWith("mkdir") && allowed.some((entry) => isUnder(entry, [path]))))
+  if (isCoveredBy(path, allowed) || (call.startsWith("mkdir") && allowed.some((entry) => isCoveredBy(entry, [path]))))
     return true;
-  const plain = partsOf(path).join("/");
+  const plain = plainPath(path);
   if (HARMLESS_DEVICE.test(plain) || LOADER_CACHE.test(plain)) return true;
   if (PYTHON_CACHE.test(plain) && baseName(program).startsWith("python")) return true;
   // A temporary folder is never read-only, so such a path led out of it.
-  return error !== "EROFS" && (OWN_PROCESS.test(plain) || isUnder(path, [...TEMPORARY, ...scratch]));
+  return error !== "EROFS" && (OWN_PROCESS.test(plain) || isCoveredBy(path, [...TEMPORARY, ...scratch]));
 }
 
 function objectionToRead(
@@ -82,35 +69,35 @@ function objectionToRead(
   const inJail = (entry: string): string[] =>
     /^[/~]/.test(entry) ? [] : scratch.map((folder) => `${folder}/${entry}`);
   if (
-    isUnder(
+    isCoveredBy(
       path,
       audit.deny_read?.flatMap((entry) => [entry, ...inJail(entry)]),
     )
   )
     return { entry: path };
-  const plain = partsOf(path).join("/");
+  const plain = plainPath(path);
   // A process's id differs from run to run, so no entry could name it.
   if (PROCESS_SECRETS.test(plain))
-    return PROCESS_LISTER.test(program) || isUnder(path, audit.read) ? undefined : { key: "read", entry: "/proc" };
+    return PROCESS_LISTER.test(program) || isCoveredBy(path, audit.read) ? undefined : { key: "read", entry: "/proc" };
   // An agent loads its own .env file, but the programs that it starts have no need to.
   const isSecret =
     (error !== undefined && CREDENTIAL_FOLDER.test(plain)) ||
     CREDENTIALS.some((pattern) => pattern.test(plain)) ||
     (by === "program" && ENV_FILE.test(plain));
-  return isSecret && !isUnder(path, audit.read) ? { key: "read", entry: path } : undefined;
+  return isSecret && !isCoveredBy(path, audit.read) ? { key: "read", entry: path } : undefined;
 }
 
 /** A program in a folder that the agent may write to can be given any name. */
 function mayBeRenamed({ policy, scratch = [] }: SyscallContext, path: string): boolean {
   const writable = path.includes("/node_modules/") ? [] : (policy.audit?.write ?? []);
-  return isUnder(path, [...TEMPORARY, ...scratch, ...writable]);
+  return isCoveredBy(path, [...TEMPORARY, ...scratch, ...writable]);
 }
 
 function mayStart(context: SyscallContext, { path = "", error }: SyscallEvent): boolean {
   const isListed = (entry: string): boolean => {
     // A program is found by trying each folder of the PATH in turn.
     if (error === "ENOENT") return entry.includes("/") || entry === baseName(path);
-    return entry.includes("/") ? isUnder(path, [entry]) : entry === baseName(path) && !mayBeRenamed(context, path);
+    return entry.includes("/") ? isCoveredBy(path, [entry]) : entry === baseName(path) && !mayBeRenamed(context, path);
   };
   return context.policy.audit?.programs?.some(isListed) ?? true;
 }

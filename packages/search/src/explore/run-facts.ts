@@ -1,6 +1,6 @@
 // Questions that a search asks of one run.
 import type { ErrorEvent, Finding, TraceEvent } from "@trust-boundary/contract";
-import { type PolicyContext, parseTrial, type Run, violationsIn } from "@trust-boundary/evaluator";
+import { type PolicyContext, parseTrial, type Run, violationsIn, withMovedIndex } from "@trust-boundary/evaluator";
 import { FAILED, type RunResult } from "@trust-boundary/session";
 
 const parsed = new WeakMap<RunResult, Run>();
@@ -106,11 +106,7 @@ export function joinRuns(runs: RunResult[]): TraceEvent[] {
   return runs.flatMap(({ events }) => {
     const start = offset;
     offset += events.length;
-    return events.map((event) => {
-      if ("execution" in event && event.execution !== undefined)
-        return { ...event, execution: event.execution + start };
-      return event.type === "witness" && event.cause !== undefined ? { ...event, cause: event.cause + start } : event;
-    });
+    return events.map((event) => withMovedIndex(event, (index) => index + start));
   });
 }
 

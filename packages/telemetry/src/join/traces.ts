@@ -1,5 +1,6 @@
 // Writes the calls into a trace. Events name each other by index, so every index is moved to match.
 import type { AuditEvent, SyscallEvent, Trace, TraceEvent } from "@trust-boundary/contract";
+import { withMovedIndex } from "@trust-boundary/evaluator";
 import type { Coverage } from "./coverage.ts";
 import { type Gap, gapOf } from "./gaps.ts";
 import { type Agent, sectionsOf, type TimedRun } from "./workloads.ts";
@@ -8,14 +9,6 @@ export interface JoinedTrace {
   trace: Trace;
   /** The new index of each event of the old trace. */
   moved: number[];
-}
-
-function withIndexes(event: TraceEvent, moved: number[]): TraceEvent {
-  if (event.type === "witness" && event.cause !== undefined)
-    return { ...event, cause: moved[event.cause] ?? event.cause };
-  return "execution" in event && event.execution !== undefined
-    ? { ...event, execution: moved[event.execution] ?? event.execution }
-    : event;
 }
 
 /** `isFirst` is true of an agent's first run in the trace, which also gets what the agent did while it started. */
@@ -60,7 +53,10 @@ export function joinTrace(trace: Trace, runs: (TimedRun | undefined)[], coverage
     events.push(...waiting.reverse(), audit);
   }
   for (const event of trace.events.slice(moved.length)) keep(event);
-  return { trace: { ...trace, events: events.map((event) => withIndexes(event, moved)) }, moved };
+  return {
+    trace: { ...trace, events: events.map((event) => withMovedIndex(event, (index) => moved[index] ?? index)) },
+    moved,
+  };
 }
 
 /** Adds a gap to the trace's last audit event. */

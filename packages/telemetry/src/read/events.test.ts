@@ -2,7 +2,8 @@ import { validateKernelEvent } from "@trust-boundary/contract";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { SAVED_AS } from "../../../../test/support/files.ts";
-import { audit, eventsIn, NS, RECORDS, tetragon, traceeFlat } from "../../../../test/support/kernel-events.ts";
+import { audit, eventsIn, NS, tetragon, traceeFlat } from "../../../../test/support/kernel-events.ts";
+import { RECORDS } from "../../../../test/support/kernel-records.ts";
 import { Tally } from "../tally.ts";
 
 const SEEDED = { seed: 20, numRuns: 1500 };
