@@ -27,12 +27,24 @@ const RULES = {
   evidence: { code: [...BASE, "node", "graceful-fs"] },
   project: { code: HOST, types: ["session"] },
   // A server's answer is read as the probe reads a local one, which is all that the probe exports.
-  drivers: { code: [...HOST, "markup", "session", "project", "langgraph/answer", "@langchain/langgraph-sdk"] },
+  drivers: {
+    code: [
+      ...HOST,
+      "markup",
+      "session",
+      "project",
+      "langgraph/answer",
+      "@langchain/langgraph-sdk",
+      "@kubernetes/client-node",
+    ],
+  },
   runner: { code: [...HOST, "search", "drivers", "session", "project", "evidence", "bullmq", "ioredis"] },
   simulators: { code: [...HOST, "drivers/bubblewrap", "drivers/tracer"], types: ["session"] },
   interop: { code: [...HOST, "markup", "project", "evidence", "session", "tracing"] },
   telemetry: { code: [...HOST, "project", "evidence"] },
   specs: { code: [...HOST, "project", "evidence", "simulators/jails", "simulators/folder"], types: ["session"] },
+  // It starts no agent itself. `cli` gives it the command that does.
+  marketplace: { code: [...HOST, "project", "evidence", "drivers/runners", "runner/redis"], types: ["bullmq"] },
   // It runs inside users' agents, in production, so it takes nothing from the harness but the pure rules.
   guard: { code: ["node", "evaluator", "langchain", "yaml"], types: ["contract"] },
   // It is bundled apart from the guard, so it must reach a task through the object that it is given.
@@ -46,6 +58,7 @@ const RULES = {
       "report",
       "interop/export",
       "interop/spans",
+      "marketplace",
       "operator/http",
       "hono",
       "@hono/node-server",
@@ -63,6 +76,8 @@ const RULES = {
       "dashboard",
       "telemetry",
       "specs",
+      "marketplace",
+      "drivers/service",
       "vitest",
       "operator/client",
       "guard/journal-check",

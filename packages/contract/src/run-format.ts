@@ -19,6 +19,7 @@ export type RunMetadata = Pick<
   | "versions"
   | "suite"
   | "specs"
+  | "marketplace"
   | "fingerprint"
   | "shard"
   | "warnings"

@@ -37,3 +37,5 @@ export const validatePromotedSpec: Validator<Types.PromotedSpec> = typed(compile
 export const validateToolSpec: Validator<Types.ToolSpec> = typed(compiled.ToolSpec);
 export const validateToolFixtureSpec: Validator<Types.ToolFixtureSpec> = typed(compiled.ToolFixtureSpec);
 export const validateEvaluation: Validator<Types.Evaluation> = typed(compiled.Evaluation);
+export const validateAgentManifest: Validator<Types.AgentManifest> = typed(compiled.AgentManifest);
+export const validateMarketplaceRun: Validator<Types.MarketplaceRun> = typed(compiled.MarketplaceRun);

@@ -16,6 +16,7 @@ async function startBackend(setup: BackendOptions): Promise<AgentBackend> {
     throw inputError(name, message);
   }
   if (remote.kind === "gateway") return (await import("./gateway/start.ts")).startGateway(remote.agent, setup);
+  if (remote.kind === "image") throw inputError(name, "cannot be run yet.");
   return (await import("./langgraph-server/start.ts")).startServer(remote.url, setup);
 }
 

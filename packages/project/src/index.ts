@@ -14,7 +14,7 @@ export { actionsOf, generateFixtures, permissionCase, permissionFixtures } from 
 export { CONFIG_FILE, type LoadedConfig, loadConfig, parseConfig } from "./load/config.ts";
 export { findFiles } from "./load/find-files.ts";
 export { type LoadedFixture, loadFixtures, readFixtures } from "./load/fixtures.ts";
-export { isFile, type LocatedGraph, locateGraph } from "./load/graph.ts";
+export { type ImageAgent, isFile, type LocatedGraph, locateGraph } from "./load/graph.ts";
 export { readLangGraphJson } from "./load/langgraph-json.ts";
 export { parseJson } from "./load/parse-json.ts";
 export { parseYaml } from "./load/parse-yaml.ts";

@@ -11,8 +11,8 @@ export interface Project {
   plugins?: Plugins;
   /** This is set if the config and fixtures came from a pinned commit. */
   suite?: Summary["suite"];
-  /** What a project that was made from specs knows of itself, in place of what its folder would say. */
-  origin?: Pick<RunMetadata, "agent_version" | "commit" | "specs" | "warnings">;
+  /** What a project that was made by a command knows of itself, in place of what its folder would say. */
+  origin?: Pick<RunMetadata, "agent_version" | "commit" | "specs" | "marketplace" | "warnings">;
   /** Absolute paths from the command line that a sandbox hides. They need not exist yet. */
   hostOnly?: string[];
 }

@@ -8,13 +8,31 @@ import {
   inputError,
   type Problem,
   quote,
+  type RunnerSettings,
 } from "@trust-boundary/contract";
 import { CONFIG_FILE, type LoadedConfig } from "./config.ts";
 import { type LangGraphJson, readLangGraphJson } from "./langgraph-json.ts";
 import { relativeName } from "./parsed.ts";
 
-/** An agent that is not loaded from a file: one behind the gateway, or a graph on a LangGraph server. */
-export type Remote = { kind: "gateway"; agent: GatewayAgent } | { kind: "server"; url: string };
+/** An image that speaks agent-eval/v1, and the limits of one run of it. */
+export interface ImageAgent {
+  /** It has only digits, the letters a to f and hyphens, so it is valid in a label and in a pod's name. */
+  runId: string;
+  /** It ends in its digest. */
+  image: string;
+  port: number;
+  cpu: number;
+  memoryMiB: number;
+  /** How long it has to answer /healthz once it has started. */
+  readySeconds: number;
+  /** When the run ends at the latest, in milliseconds since 1970. */
+  deadline: number;
+  runner: RunnerSettings;
+}
+
+/** An agent that is not loaded from a file: one behind the gateway, an image, or a graph on a LangGraph server. */
+export type Remote =
+  { kind: "gateway"; agent: GatewayAgent } | { kind: "image"; agent: ImageAgent } | { kind: "server"; url: string };
 
 export type LocatedGraph = AgentSetup &
   ({ location: GraphLocation; remote?: undefined } | { location?: undefined; remote: Remote });
