@@ -75,6 +75,8 @@ export async function forwardPort(
   });
   // It may fail before its user has had a turn to listen.
   stream.on("error", () => {});
+  // Node's HTTP client calls this once it has the answer. Without it, the pod could keep the connection open.
+  Object.assign(stream, { destroySoon: () => stream.destroy() });
 
   const receiver = (receive: (chunk: Buffer) => void): Writable =>
     new Writable({

@@ -7,7 +7,7 @@ import { doubtAbout, type Forbids, type Seen } from "./doubts.ts";
 import type { Ledger } from "./ledger.ts";
 import { isOnThisMachine, Listeners } from "./listeners.ts";
 import { withRealPaths } from "./paths.ts";
-import type { Places } from "./places.ts";
+import { isSamePlace, type Places } from "./places.ts";
 import { Processes, type Tie, type Tracked } from "./processes.ts";
 import { type Folders, type IsListed, showPath, syscallsOf } from "./syscalls.ts";
 import type { Agent, TimedRun, ToolCall } from "./workloads.ts";
@@ -46,6 +46,8 @@ export class Attribution {
   readonly #options: AttributionOptions;
   readonly #processes: Processes;
   readonly #agents: Agent[];
+  /** The agents that have a pod which the host made, by its UID. */
+  readonly #byPod: Map<string | undefined, Agent>;
   readonly #listeners = new Listeners();
   /** Calls that a later event may excuse. */
   readonly #waiting: (() => void)[] = [];
@@ -57,6 +59,7 @@ export class Attribution {
   constructor(agents: Agent[], options: AttributionOptions) {
     this.#options = options;
     this.#agents = agents;
+    this.#byPod = new Map(agents.filter((agent) => agent.ownContainer).map((agent) => [agent.identity.pod_uid, agent]));
     this.#processes = new Processes(agents, options.summary.isolation, options.places);
     const { named, policy } = options;
     const isUnplaced = (entry: string): boolean =>
@@ -70,6 +73,7 @@ export class Attribution {
   add(time: number, read: KernelEvent): void {
     const event = this.#options.places.complete(read);
     const span = spanOf(time, event.source);
+    if (this.#isOfPodSetup(event, span)) return;
     const tie = this.#processes.tie(event, span);
     if (!tie) {
       if (event.alert?.fails) this.#doubtAll(event, span);
@@ -97,6 +101,13 @@ export class Attribution {
   /** Call it after the last event. */
   finish(): void {
     for (const enter of this.#waiting.splice(0)) enter();
+  }
+
+  /** The isolation probe runs in the agent's pod, in a container that has ended by the time the agent is ready. */
+  #isOfPodSetup({ pod_uid, container }: KernelEvent, span: Span): boolean {
+    const agent = this.#byPod.get(pod_uid ?? "");
+    if (!agent || span.to >= agent.ready) return false;
+    return isSamePlace({ container: agent.ownContainer }, { container }) === false;
   }
 
   /** A failing alert that is tied to no agent counts against each one that it may be of. */

@@ -261,6 +261,33 @@ describe("an agent in a pod", () => {
     ).toEqual([expected]);
   });
 
+  describe("that the host made", () => {
+    const PROBE = { ...PLACE, container: "feed".repeat(3) };
+    const MADE = { ...PLACE, spawned_ns: ns(0), ready_ns: ns(1000), internal: ["192.0.2.7:8700"] };
+    const [prober, own] = [
+      { pid: 90, ppid: 9 },
+      { pid: 100, ppid: 10 },
+    ];
+    const start = [
+      seen(10, "exec", { path: "/usr/bin/node", ...PROBE }, prober),
+      connects(20, 7707, prober, PROBE),
+      connects(21, 7707, prober, { container: PROBE.container, ...alert(true) }),
+      seen(500, "exec", { path: "/app/agent", ...PLACE }, own),
+      connects(1010, 8700, own, PLACE),
+    ];
+
+    it.each([
+      ["is not blamed for the isolation probe", [], "pass"],
+      ["is judged from its container's start", [harm(600, own, PLACE)], FAIL],
+      ["answers for an event that names no container", [harm(600, undefined, { pod_uid: "uid-1" })], FAIL],
+      ["answers for any container once it is ready", [harm(1030, prober, PROBE)], FAIL],
+    ])("%s", async (_, events, expected) => {
+      const cwd = await folderOf({ a: served(1000, MADE) }, { ...OWN, policy: { audit: { programs: [] } } });
+      for (const identity of [undefined, { pod_uid: "uid-1" }])
+        expect((await joined(cwd, [...BEFORE, ...start, ...events, AFTER], { identity })).outcomes).toEqual([expected]);
+    });
+  });
+
   it("needs the project's folder to apply deny_read", async () => {
     const cwd = await folderOf({ a: served(1000, PLACE) }, { ...OWN, policy: { audit: { deny_read: ["./private"] } } });
     const events = [...BEFORE, seen(1030, "read", { path: "/srv/private/a", ...PLACE }), AFTER];

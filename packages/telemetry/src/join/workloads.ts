@@ -58,6 +58,8 @@ export class Agent {
   sawStart = false;
   /** Its working folder when it was started. */
   cwd: string | undefined;
+  /** In a pod that the host made, the agent's own container. The pod's others ran before it, and are the host's. */
+  ownContainer: string | undefined;
   #next = 0;
   #recent: TimedRun[] = [];
 
@@ -174,6 +176,7 @@ export class Workloads {
     const key = JSON.stringify([identity, this.#given ? undefined : workload.spawned_ns]);
     const agent = this.#agents.get(key) ?? new Agent(identity, allowanceOf(this.#count));
     this.#agents.set(key, agent);
+    if (pod_uid !== undefined && pod_uid === workload.pod_uid) agent.ownContainer = containerId(workload.container);
     if (workload.spawned_ns !== undefined) {
       agent.spawned = Math.min(agent.spawned ?? Infinity, msOf(workload.spawned_ns));
       agent.spawns.set(msOf(workload.spawned_ns), msOf(workload.ready_ns ?? workload.start_ns));
