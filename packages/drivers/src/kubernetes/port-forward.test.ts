@@ -56,11 +56,10 @@ it("reports a port that is not open as refused, and reaches it once it is", asyn
 });
 
 it("still reads the answer after its own side has ended", async () => {
-  let pod;
-  const { address } = await forwarded((socket) => {
-    pod = socket;
-  });
+  const pods = [];
+  const { address } = await forwarded((socket) => pods.push(socket));
   const stream = await address.connect(NEVER);
+  const [pod] = pods;
   await Promise.all([once(pod, "message"), once(stream.end("question"), "finish")]);
   send(pod, DATA, "answer");
   pod.close();
