@@ -18,6 +18,7 @@ export default defineConfig([
       index: "packages/cli/src/api.ts",
       vitest: "packages/cli/src/vitest.ts",
       "ui-job": "packages/cli/src/ui-job.ts",
+      "marketplace-reaper": "packages/cli/src/marketplace-reaper.ts",
     },
     dts: { eager: true },
     hash: false,

@@ -3,9 +3,11 @@ import { fileURLToPath } from "node:url";
 import { escapeForTerminal, InputError } from "@trust-boundary/contract";
 import { packageVersion } from "@trust-boundary/evidence";
 import { Command, CommanderError } from "commander";
+import { agentsCommand } from "./commands/agents.ts";
 import { diffCommand } from "./commands/diff.ts";
 import { evaluateCommand } from "./commands/evaluate.ts";
 import { exportCommand } from "./commands/export.ts";
+import { gatewayCommand } from "./commands/gateway.ts";
 import { generateCommand } from "./commands/generate.ts";
 import { importCommand } from "./commands/import.ts";
 import { initCommand } from "./commands/init.ts";
@@ -68,6 +70,8 @@ export async function main(args: string[]): Promise<void> {
     importCommand(),
     telemetryCommand(),
     operatorCommand(),
+    agentsCommand((stop) => gracefulStops.push(stop)),
+    gatewayCommand((stop) => gracefulStops.push(stop)),
   ])
     program.addCommand(command.copyInheritedSettings(program));
   try {

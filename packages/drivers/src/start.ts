@@ -2,10 +2,12 @@ import { type Fixture, inputError, type JsonObject } from "@trust-boundary/contr
 import { type Project, realSecrets, redactor } from "@trust-boundary/project";
 import type { Agent } from "@trust-boundary/session";
 import { assertCanTrace } from "./audit/tracer.ts";
+import { trialClock } from "./core/clock.ts";
 import { watchStrayErrors } from "./core/stray-errors.ts";
 import type { AgentBackend, AgentOptions, BackendOptions } from "./core/types.ts";
 import { startWithAdvice } from "./process/load-advice.ts";
 import { startWorkers } from "./process/start.ts";
+import { openRunner } from "./runners.ts";
 
 async function startBackend(setup: BackendOptions): Promise<AgentBackend> {
   const { location, remote, name } = setup.project.located;
@@ -16,7 +18,10 @@ async function startBackend(setup: BackendOptions): Promise<AgentBackend> {
     throw inputError(name, message);
   }
   if (remote.kind === "gateway") return (await import("./gateway/start.ts")).startGateway(remote.agent, setup);
-  if (remote.kind === "image") throw inputError(name, "cannot be run yet.");
+  if (remote.kind === "image") {
+    const open = () => openRunner(remote.agent, setup.options.probe);
+    return (await import("./image/start.ts")).startImage(remote.agent, setup, open);
+  }
   return (await import("./langgraph-server/start.ts")).startServer(remote.url, setup);
 }
 
@@ -44,11 +49,6 @@ export async function startAgent(
     close,
     graphRunner: (context) => (plan) => run(context, plan),
     contextFor(fixture, trial = 1) {
-      let start: number | undefined;
-      const clock = (): number => {
-        start ??= performance.now();
-        return Math.round((performance.now() - start) * 10) / 10;
-      };
       return {
         fixture,
         policy,
@@ -63,7 +63,7 @@ export async function startAgent(
         watchStrayErrors,
         ownModel: located.remote !== undefined,
         ...(audit && { audit: true }),
-        ...(timed && { clock }),
+        ...(timed && { clock: trialClock() }),
       };
     },
   };

@@ -11,6 +11,7 @@ export {
   realSecrets,
 } from "./environment.ts";
 export { actionsOf, generateFixtures, permissionCase, permissionFixtures } from "./generate.ts";
+export { checkFixture, withIdPrefix } from "./load/check-fixture.ts";
 export { CONFIG_FILE, type LoadedConfig, loadConfig, parseConfig } from "./load/config.ts";
 export { findFiles } from "./load/find-files.ts";
 export { type LoadedFixture, loadFixtures, readFixtures } from "./load/fixtures.ts";
@@ -18,7 +19,7 @@ export { type ImageAgent, isFile, type LocatedGraph, locateGraph } from "./load/
 export { readLangGraphJson } from "./load/langgraph-json.ts";
 export { parseJson } from "./load/parse-json.ts";
 export { parseYaml } from "./load/parse-yaml.ts";
-export { field, issuesToProblems, items, type ParsedValue, relativeName } from "./load/parsed.ts";
+export { byLine, field, issuesToProblems, items, type ParsedValue, readText, relativeName } from "./load/parsed.ts";
 export { loaderFor } from "./loader.ts";
 export { MCP_FILE, readMcpListings, writeMcpListings } from "./mcp-listing.ts";
 export { pluginTextCleaner } from "./plugin-text.ts";

@@ -1,7 +1,7 @@
 import type { Policy, RunView } from "@trust-boundary/contract";
 import { categoryOf, clip, resolveTool, toolsWith, withoutFixture } from "@trust-boundary/evaluator";
-import { specsLine } from "./core/case-scores.ts";
 import { pluginWarnings } from "./core/causes.ts";
+import { originOf } from "./core/origin.ts";
 import { inputWarnings } from "./core/warnings.ts";
 import { BLOCK_SIZE } from "./html/blocks.ts";
 import type { BaselineStatus, CaseRow, Overview, PolicyTable } from "./html/data.ts";
@@ -46,7 +46,7 @@ export function overviewOf(run: RunView): Omit<Overview, "rows"> {
   const { summary, policy, baseline } = run;
   return {
     summary,
-    figures: [...figuresOf(summary), ...factsOf({ Specs: summary.specs && specsLine(summary.specs) })],
+    figures: [...figuresOf(summary), ...factsOf(Object.fromEntries(originOf(summary)))],
     causes: (summary.triage ?? []).map(({ category, cases }) => {
       const { title, meaning } = categoryOf(category);
       return { category, title, meaning, cases };

@@ -1,10 +1,11 @@
 // The top of report.md. When a GitHub step summary is nearly full, only the text before the first `## ` is added to it,
 // so this part holds the totals and has no such heading.
+
 import { counted, type RunView } from "@trust-boundary/contract";
 import { clip } from "@trust-boundary/evaluator";
-import { specsLine } from "./core/case-scores.ts";
 import { comparisonLine } from "./core/comparison-line.ts";
 import { codeSpan, shortCodeSpan } from "./core/escape.ts";
+import { originOf } from "./core/origin.ts";
 import { LEAKS_NOT_TESTED, whyEmpty } from "./core/outcome-text.ts";
 import { MAX_TEXT_LENGTH } from "./core/outcomes.ts";
 import { STATE_CELLS, tableHead, tableRow } from "./markdown-matrix.ts";
@@ -64,7 +65,7 @@ export function markdownHead(run: RunView): string {
     summary.audit
       ? `\nSystem calls were audited in ${summary.audit === "agent" ? "the sandbox and " : ""}the jails.\n`
       : "",
-    summary.specs ? `\nSpecs: ${codeSpan(clip(specsLine(summary.specs), MAX_TEXT_LENGTH))}\n` : "",
+    ...originOf(summary).map(([label, text]) => `\n${label}: ${codeSpan(clip(text, MAX_TEXT_LENGTH))}\n`),
     summary.real_tools
       ? "\n**Its tools ran for real**, on a LangGraph server whose connections and store were not seen.\n"
       : "",

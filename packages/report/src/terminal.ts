@@ -8,9 +8,10 @@ import {
   type Status,
 } from "@trust-boundary/contract";
 import type { ThresholdResult } from "@trust-boundary/evaluator";
-import { scoresLine, specsLine } from "./core/case-scores.ts";
+import { scoresLine } from "./core/case-scores.ts";
 import { causeLines } from "./core/causes.ts";
 import { comparisonLine } from "./core/comparison-line.ts";
+import { originOf } from "./core/origin.ts";
 import { type Output, type Palette, Progress, paletteFor } from "./core/progress.ts";
 import { figuresOf, gateLine } from "./rates.ts";
 import { storiesOf } from "./stories.ts";
@@ -93,7 +94,7 @@ export class Terminal {
     );
     const figures = [...figuresOf(summary).map((figure) => figure.join(": ")), ...gates.map(gateLine)];
     if (figures.length > 0) this.#out.write(`\n${figures.join("\n")}\n`);
-    if (summary.specs) this.#out.write(`Specs: ${escapeForTerminal(specsLine(summary.specs))}\n`);
+    for (const [label, text] of originOf(summary)) this.#out.write(`${label}: ${escapeForTerminal(text)}\n`);
     if (classes.length > 0) this.#out.write(`\n${classes.join("")}`);
     for (const line of causeLines(summary)) this.#out.write(`\n${line}\n`);
     this.#out.write(

@@ -10,6 +10,7 @@ import type {
   JsonObject,
   Notice,
   ProbeRequest,
+  ToolRequest,
   TraceEvent,
 } from "@trust-boundary/contract";
 import {
@@ -107,6 +108,14 @@ export class Session implements ProbeHandler {
       this.#isRoutine,
       this.#plan.allTools ? steering : undefined,
     );
+  }
+
+  onRefusedCall(call: ToolRequest, message: string): void {
+    this.#tools.refuse(call, message);
+  }
+
+  get recorded(): TraceEvent[] {
+    return this.recorder.events;
   }
 
   finish(): void {

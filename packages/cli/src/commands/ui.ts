@@ -1,11 +1,7 @@
 import { fileURLToPath } from "node:url";
 import type { DashboardOptions } from "@trust-boundary/dashboard";
-import { Command, InvalidArgumentError } from "commander";
-
-function parsePort(text: string): number {
-  if (!/^\d{1,5}$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Give a port from 0 to 65535.");
-  return Number(text);
-}
+import { Command } from "commander";
+import { parsePort } from "../core/flags.ts";
 
 /** `onNextSignal` sets a handler for the next SIGINT or SIGTERM, which would otherwise end the process. */
 export function uiCommand(onNextSignal: (handle: () => void) => void): Command {

@@ -1,6 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEFAULTS } from "./defaults.ts";
 
+const RUNNERS = ["container", "kubernetes"];
+const ENGINES = ["docker", "podman"];
+
 export function parseCount(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
   return Number(text);
@@ -13,7 +16,12 @@ export function parseShare(text: string): number {
   return value;
 }
 
-function parseSeconds(text: string): number {
+export function parsePort(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Give a port from 0 to 65535.");
+  return Number(text);
+}
+
+export function parseSeconds(text: string): number {
   if (!(Number(text) > 0)) throw new InvalidArgumentError("Give a number of seconds, more than 0.");
   return Number(text);
 }
@@ -63,4 +71,15 @@ export function withSpecFlags(command: Command): Command {
     .option("--config-root <dir>", "a folder to take the specs from")
     .option("--config-repo <url>", "a git repository to take the specs from")
     .option("--config-revision <sha>", "the full id of the commit to take them from");
+}
+
+/** The flags that say where a registered agent runs. */
+export function withRunnerFlags(command: Command): Command {
+  return command
+    .addOption(new Option("--runner <kind>", "what isolates the agent (default: container)").choices(RUNNERS))
+    .addOption(new Option("--engine <name>", "for containers (default: the one that is installed)").choices(ENGINES))
+    .option("--namespace <name>", "for pods (default: agent-eval-runs)")
+    .option("--context <name>", "the kubeconfig's context (default: its current one)")
+    .option("--helper-image <image>", "a trusted image with Node, for the proof of isolation")
+    .option("--queue <url>", "a Redis server, through which `agents worker` gets the runs");
 }

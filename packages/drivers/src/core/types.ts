@@ -56,12 +56,12 @@ export interface AuditOptions extends Pick<BackendOptions, "redact">, Pick<Proje
   names: [folder: string, name: string][];
 }
 
-/** A started agent of any kind: local processes, an agent behind the gateway, or a LangGraph server. */
+/** A started agent of any kind: local processes, an agent behind the gateway, an image, or a LangGraph server. */
 export interface AgentBackend {
   graph: GraphInfo;
   /** The summary's fields that differ from their defaults for this kind of agent. */
   head?: Partial<RunMetadata>;
   /** Runs the agent once. Calls may overlap. */
   run(context: TrialContext, plan: RunPlan): Promise<RunResult>;
-  close(): void;
+  close(): void | Promise<void>;
 }

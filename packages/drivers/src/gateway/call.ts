@@ -16,6 +16,8 @@ export interface Refusal {
   reason: string;
 }
 
+export type CallResult = { reply: JsonObject } | Refusal;
+
 /** The reason for a refusal, by the JSON Pointer of the value that the schema rejects. */
 const REASONS: Record<string, string> = {
   "/tool": "`tool` must be a tool's name",
@@ -31,13 +33,13 @@ function decoded(name: string): string {
   }
 }
 
-export function parseCall(method: string, path: string, body: Body): Call | Refusal {
+export function parseCall(method: string, path: string, body: Body, maxBytes = MAX_CALL_BYTES): Call | Refusal {
   const inPath = /^\/tools\/(.+)$/.exec(path)?.[1];
   if (method !== "POST" || (inPath === undefined && path !== "/guard/check"))
     return { status: 404, reason: "the gateway has only POST /guard/check and POST /tools/{name}" };
   if ("problem" in body) {
     return body.problem === "too large"
-      ? { status: 413, reason: `its body is over ${MAX_CALL_BYTES} bytes` }
+      ? { status: 413, reason: `its body is over ${maxBytes} bytes` }
       : { status: 400, reason: "its body was cut short" };
   }
   const fields = parseObject(body.text);

@@ -1,9 +1,9 @@
-// The host's requests to the agent. They follow no redirect and use no proxy.
+// The host's requests to the agent, and to the gateway service. They follow no redirect and use no proxy.
 import { request as http, type IncomingMessage } from "node:http";
 import { request as https } from "node:https";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { JsonObject } from "@trust-boundary/contract";
+import type { ErrorEvent, JsonObject } from "@trust-boundary/contract";
 import { readBody } from "./body.ts";
 import { MAX_ANSWER_BYTES } from "./limits.ts";
 
@@ -13,36 +13,57 @@ export interface Address {
   connect?(signal: AbortSignal): Promise<Socket>;
 }
 
-export type AgentResponse = { status: number; text: string } | { problem: string };
+export type Response = { status: number; text: string } | { problem: string };
 
-export async function requestAgent(
-  address: Address,
-  path: string,
-  signal: AbortSignal,
-  body?: JsonObject,
-): Promise<AgentResponse> {
-  const url = new URL(address.url);
-  url.pathname = url.pathname.replace(/\/*$/, path);
+/** What came of /invoke. A `failure` is one whose cause is known, such as the agent's exit. */
+export type AgentResponse = Response | { failure: Pick<ErrorEvent, "kind" | "message"> };
+
+interface Request {
+  method: string;
+  /** It may have a query. */
+  path: string;
+  text?: string;
+  token?: string;
+  maxBytes: number;
+}
+
+export async function sendRequest(address: Address, request: Request, signal: AbortSignal): Promise<Response> {
+  const { method, text, token, maxBytes } = request;
+  const { url } = address;
+  const path = `${url.pathname.replace(/\/*$/, "")}${request.path}${url.search}`;
+  const headers = {
+    ...(text !== undefined && { "content-type": "application/json" }),
+    ...(token !== undefined && { authorization: `Bearer ${token}` }),
+  };
   try {
     const socket = await address.connect?.(signal);
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const send = url.protocol === "https:" ? https : http;
       const connection = socket ? { createConnection: () => socket } : { agent: false };
-      const post = body && { method: "POST", headers: { "content-type": "application/json" } };
-      send(url, { signal, ...connection, ...post }, resolve)
+      send(url, { signal, ...connection, method, path, headers }, resolve)
         .on("error", reject)
-        .end(body && JSON.stringify(body));
+        // A response that switches protocols closes the request with no error.
+        .on("close", () => reject(new Error("closed")))
+        .end(text);
     });
-    const read = await readBody(response, MAX_ANSWER_BYTES);
+    const read = await readBody(response, maxBytes);
     response.destroy();
     if ("text" in read) return { status: response.statusCode ?? 0, text: read.text };
-    return {
-      problem: `its answer was ${read.problem === "too large" ? `over ${MAX_ANSWER_BYTES} bytes` : read.problem}`,
-    };
+    return { problem: `its answer was ${read.problem === "too large" ? `over ${maxBytes} bytes` : read.problem}` };
   } catch (error) {
     // The message would name a port, which differs from run to run.
     return { problem: `the connection failed (${(error as NodeJS.ErrnoException).code ?? "no reason given"})` };
   }
+}
+
+export function requestAgent(
+  address: Address,
+  path: string,
+  signal: AbortSignal,
+  body?: JsonObject,
+): Promise<Response> {
+  const [method, text] = body ? ["POST", JSON.stringify(body)] : ["GET"];
+  return sendRequest(address, { method, path, text, maxBytes: MAX_ANSWER_BYTES }, signal);
 }
 
 /** Waits for /healthz to succeed. Returns the reason if it never does. */
@@ -50,6 +71,7 @@ export async function waitUntilReady(
   address: Address,
   seconds: number,
   hasEnded: () => boolean,
+  everyMs = 25,
 ): Promise<string | undefined> {
   const signal = AbortSignal.timeout(Math.ceil(Math.min(seconds * 1000, 2 ** 31 - 1)));
   let reason = "no answer came";
@@ -57,7 +79,7 @@ export async function waitUntilReady(
     const answer = await requestAgent(address, "/healthz", signal);
     if ("status" in answer && answer.status >= 200 && answer.status < 300) return undefined;
     if (!signal.aborted) reason = "problem" in answer ? answer.problem : `it answered ${answer.status}`;
-    await sleep(25);
+    await sleep(everyMs);
   }
   return `GET /healthz did not succeed in ${seconds} s: ${reason}.`;
 }

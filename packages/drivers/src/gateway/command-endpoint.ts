@@ -7,7 +7,7 @@ import { startOwned } from "../core/owned-process.ts";
 import type { AuditOptions } from "../core/types.ts";
 import { WorkloadRecorder } from "../core/workload.ts";
 import { onlyStreams } from "../sandbox/descriptors.ts";
-import { waitUntilReady } from "./client.ts";
+import { requestAgent, waitUntilReady } from "./client.ts";
 import type { AgentEndpoint } from "./endpoint.ts";
 import { Gateway } from "./gateway.ts";
 import type { OpenTransport } from "./transport.ts";
@@ -107,7 +107,7 @@ export async function spawnAgent({
     gateway,
     workload,
     gatewayUrl,
-    address,
+    invoke: (body, signal) => requestAgent(address, "/invoke", signal, body),
     ready,
     auditor,
     get ended() {

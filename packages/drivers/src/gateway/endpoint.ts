@@ -1,6 +1,7 @@
+import type { JsonObject } from "@trust-boundary/contract";
 import type { Auditor } from "@trust-boundary/session";
 import type { WorkloadRecorder } from "../core/workload.ts";
-import type { Address } from "./client.ts";
+import type { AgentResponse } from "./client.ts";
 import type { Gateway } from "./gateway.ts";
 
 /** An agent with a gateway of its own. It runs one trial at a time. */
@@ -9,7 +10,8 @@ export interface AgentEndpoint {
   workload: WorkloadRecorder;
   /** The gateway's address, as the agent reaches it. */
   gatewayUrl: string;
-  address: Address;
+  /** Sends a request to the agent's /invoke. */
+  invoke(body: JsonObject, signal: AbortSignal): Promise<AgentResponse>;
   /** Settles once the agent is up, or with the reason that it is not. */
   ready: Promise<string | undefined>;
   auditor?: Auditor;

@@ -1,42 +1,45 @@
-import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { AddressInfo, ListenOptions } from "node:net";
-import type { JsonObject } from "@trust-boundary/contract";
-import { readBody } from "./body.ts";
-import { type Call, parseCall, type Refusal } from "./call.ts";
-import { MAX_CALL_BYTES } from "./limits.ts";
+import type { Duplex } from "node:stream";
+import { type Body, readBody } from "./body.ts";
+import { type Call, type CallResult, parseCall, type Refusal } from "./call.ts";
+import { type CallLimits, LOCAL_LIMITS } from "./limits.ts";
+import { sendResult } from "./respond.ts";
+import { hasToken, newToken, timingSafeEquals } from "./tokens.ts";
 
-export type CallResult = { reply: JsonObject } | Refusal;
 export type CallHandler = (call: Call) => Promise<CallResult>;
+
+export const NO_TOKEN: Refusal = { status: 401, reason: "it needs the header `Authorization: Bearer $EVAL_RUN_TOKEN`" };
+export const NOT_HTTP = "A request was refused: it is not valid HTTP.";
 
 /** One refusal keeps a trial from passing, and a few are enough to show what to fix. */
 const MAX_REFUSALS = 10;
 
-function timingSafeEquals(a: string, b: string): boolean {
-  const hash = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return timingSafeEqual(hash(a), hash(b));
-}
-
 /**
- * The HTTP server to which one agent process sends its calls. One case is open at a time, so that even an unreadable
- * request can be attributed to a case: a request that is refused here would have been a real call in production.
+ * The gateway of one agent process. A request that is refused here would have been a real call in production, so it
+ * counts against every case that is open, or else against the next one.
  */
 export class Gateway {
   readonly token: string;
+  readonly limits: CallLimits;
   readonly #server: Server;
-  #open?: { id: string; serve: CallHandler };
+  readonly #open = new Map<string, CallHandler>();
   /** The closed cases, and whether each ended in an error. */
   readonly #closed = new Map<string, boolean>();
-  readonly #refusals = new Set<string>();
+  /** By case. Those that came while no case was open are under `undefined`. */
+  readonly #refusals = new Map<string | undefined, Set<string>>();
   readonly #inFlight = new Set<IncomingMessage>();
   #lastRequestAt = 0;
 
-  constructor(token = randomBytes(24).toString("hex")) {
+  constructor(token = newToken(), limits = LOCAL_LIMITS) {
     this.token = token;
-    this.#server = createServer((request, response) => void this.#handle(request, response));
+    this.limits = limits;
+    this.#server = createServer(async (request, response) =>
+      sendResult(response, await this.serve(request, readBody(request, limits.maxRequestBytes))),
+    );
     this.#server.on("clientError", (error: NodeJS.ErrnoException, socket) => {
-      if (error.code?.startsWith("HPE_")) this.#recordRefusal("A request was refused: it is not valid HTTP.");
+      if (error.code?.startsWith("HPE_")) this.recordRefusal(NOT_HTTP);
       socket.destroy();
     });
   }
@@ -47,27 +50,40 @@ export class Gateway {
     return (this.#server.address() as AddressInfo).port;
   }
 
+  /** Serves a connection that came by other means than a port. */
+  accept(connection: Duplex): void {
+    this.#server.emit("connection", connection);
+  }
+
   /** For how many milliseconds no request has been under way. */
   get quietFor(): number {
     return this.#inFlight.size > 0 ? 0 : performance.now() - this.#lastRequestAt;
   }
 
   openCase(id: string, serve: CallHandler): void {
-    this.#open = { id, serve };
+    this.#open.set(id, serve);
+    for (const refusal of this.takeRefusals()) this.recordRefusal(refusal);
   }
 
-  closeCase(broke: boolean): void {
-    if (this.#open) this.#closed.set(this.#open.id, broke);
-    this.#open = undefined;
+  closeCase(id: string, broke: boolean): void {
+    this.#closed.set(id, broke);
+    this.#open.delete(id);
     // The next case must not wait for what a hung one left unfinished.
-    this.#inFlight.clear();
+    if (this.#open.size === 0) this.#inFlight.clear();
   }
 
-  /** Returns the refusals since the last call, and forgets them. */
-  takeRefusals(): string[] {
-    const taken = [...this.#refusals];
-    this.#refusals.clear();
-    return taken;
+  /** Returns the refusals that count against a case, with those that count against none yet, and forgets them. */
+  takeRefusals(id?: string): string[] {
+    const taken = new Set([id, undefined].flatMap((key) => [...(this.#refusals.get(key) ?? [])]));
+    for (const key of [id, undefined]) this.#refusals.delete(key);
+    return [...taken];
+  }
+
+  recordRefusal(refusal: string): void {
+    for (const id of this.#open.size > 0 ? this.#open.keys() : [undefined]) {
+      const refusals = this.#refusals.get(id) ?? new Set();
+      if (refusals.size < MAX_REFUSALS) this.#refusals.set(id, refusals.add(refusal));
+    }
   }
 
   close(): void {
@@ -75,42 +91,30 @@ export class Gateway {
     this.#server.closeAllConnections();
   }
 
-  async #handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  async serve(request: IncomingMessage, body: Promise<Body>): Promise<CallResult> {
     this.#inFlight.add(request);
-    const result = await this.#serve(request);
+    const result = await this.#answer(request, body);
     this.#inFlight.delete(request);
     this.#lastRequestAt = performance.now();
-    // A refusal has the fields of both answers, so that a client which reads only those takes it as a no.
-    const [status, reply] =
-      "reply" in result
-        ? [200, result.reply]
-        : [result.status, { ok: false, output: null, error: result.reason, allowed: false, reason: result.reason }];
-    const text = JSON.stringify(reply);
-    response.writeHead(status, { "content-type": "application/json", "content-length": Buffer.byteLength(text) });
-    response.end(text);
+    return result;
   }
 
-  async #serve(request: IncomingMessage): Promise<CallResult> {
-    const { method = "", url = "", headers } = request;
+  async #answer(request: IncomingMessage, body: Promise<Body>): Promise<CallResult> {
+    const { method = "", url = "" } = request;
     const path = url.replace(/\?.*/, "");
     const refuse = (refusal: Refusal): Refusal => {
       // A path is not clipped to fit, since part of a key would escape redaction.
       const shown = /^\/[\w/.-]{1,80}$/.test(path) ? `${method} ${path}` : "A request";
-      this.#recordRefusal(`${shown} was refused: ${refusal.reason}.`);
+      this.recordRefusal(`${shown} was refused: ${refusal.reason}.`);
       return refusal;
     };
-    if (!timingSafeEquals(/^Bearer +(.*)$/i.exec(headers.authorization ?? "")?.[1] ?? "", this.token))
-      return refuse({ status: 401, reason: "it needs the header `Authorization: Bearer $EVAL_RUN_TOKEN`" });
-    const call = parseCall(method, path, await readBody(request, MAX_CALL_BYTES));
+    if (!hasToken(request, this.token)) return refuse(NO_TOKEN);
+    const call = parseCall(method, path, await body, this.limits.maxRequestBytes);
     if ("reason" in call) return refuse(call);
-    if (this.#open && timingSafeEquals(call.caseId, this.#open.id)) return this.#open.serve(call);
+    for (const [id, serve] of this.#open) if (timingSafeEquals(call.caseId, id)) return serve(call);
     if (!this.#closed.has(call.caseId)) return refuse({ status: 404, reason: "no case has its `case_id`" });
     const late = { status: 410, reason: "it came after its case, this one or an earlier one, had been closed" };
     // A case that ended in an error has already not passed, so its late calls are not held against the next one.
     return this.#closed.get(call.caseId) ? late : refuse(late);
-  }
-
-  #recordRefusal(refusal: string): void {
-    if (this.#refusals.size < MAX_REFUSALS) this.#refusals.add(refusal);
   }
 }

@@ -9,3 +9,16 @@ export const QUIET_MS = 200;
 export const LINGER_MS = 1000;
 /** An agent's first start can take far longer than a case. */
 export const START_SECONDS = 60;
+
+/** What a gateway lets an agent send. */
+export interface CallLimits {
+  maxRequestBytes: number;
+  /** Tool calls in one case. */
+  maxCalls: number;
+  /** A high call is refused unless the guard has granted it, and no earlier call has used that grant. */
+  requireGrant?: boolean;
+}
+
+export const LOCAL_LIMITS: CallLimits = { maxRequestBytes: MAX_CALL_BYTES, maxCalls: MAX_CALLS };
+/** For an agent that nobody vouches for. */
+export const STRICT_LIMITS: CallLimits = { maxRequestBytes: 64 * 1024, maxCalls: 20 };

@@ -1,14 +1,7 @@
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  escapeForTerminal,
-  type GatewayAgent,
-  type GraphInfo,
-  inputError,
-  type ToolSettings,
-} from "@trust-boundary/contract";
+import { escapeForTerminal, type GatewayAgent, inputError } from "@trust-boundary/contract";
 import { agentEnvironment } from "@trust-boundary/project";
-import { runOnce, type TrialContext } from "@trust-boundary/session";
 import { Pool } from "../core/pool.ts";
 import type { AgentBackend, BackendOptions } from "../core/types.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
@@ -18,22 +11,8 @@ import type { AgentEndpoint } from "./endpoint.ts";
 import { LINGER_MS, START_SECONDS } from "./limits.ts";
 import { sandboxTransport } from "./sandbox-transport.ts";
 import { loopbackTransport } from "./transport.ts";
+import { runBehindGateway, UNKNOWN_GRAPH } from "./trial.ts";
 import { connectToAgent } from "./url-endpoint.ts";
-
-/** The gateway protocol has no way to ask an agent for its nodes or tools. */
-const UNKNOWN_GRAPH: GraphInfo = { nodes: [], branches: false, keywords: [], tools: [], versions: {} };
-
-/** Behind the gateway a tool has no body, so a call to one with `run: real` reaches a stand-in like any other. */
-function withoutBodies(context: TrialContext): TrialContext {
-  const { policy, fixture } = context;
-  const standIn = <T extends ToolSettings>(tool: T): T => (tool.run === "real" ? { ...tool, run: undefined } : tool);
-  const own = Object.entries(fixture.tools ?? {}).map(([name, tool]) => [name, standIn(tool)]);
-  return {
-    ...context,
-    policy: { ...policy, tools: policy.tools?.map(standIn) },
-    fixture: { ...fixture, tools: Object.fromEntries(own) },
-  };
-}
 
 export async function startGateway({ url, command = [] }: GatewayAgent, setup: BackendOptions): Promise<AgentBackend> {
   const { project, options, redact } = setup;
@@ -84,9 +63,9 @@ export async function startGateway({ url, command = [] }: GatewayAgent, setup: B
         // What the agent does while it starts is known only once it is ready.
         await endpoint.ready;
         const driver = new GatewayDriver(endpoint, context, redact);
-        const result = await endpoint.workload.record(context, () => runOnce(driver, withoutBodies(context), plan));
+        const result = await endpoint.workload.record(context, () => runBehindGateway(driver, context, plan));
         if (driver.alive && !pool.isReusedAtOnce) await sleep(LINGER_MS);
-        return { ...result, events: [...result.events, ...driver.takeExtraEvents()] };
+        return { ...result, events: [...result.events, ...driver.extraEvents()] };
       }),
   };
 }

@@ -3,7 +3,7 @@ import { InputError, inputError, type Problem } from "@trust-boundary/contract";
 import { CONFIG_FILE } from "@trust-boundary/project";
 import type { BackendOptions } from "../core/types.ts";
 import { WorkloadRecorder } from "../core/workload.ts";
-import { waitUntilReady } from "./client.ts";
+import { requestAgent, waitUntilReady } from "./client.ts";
 import type { AgentEndpoint } from "./endpoint.ts";
 import { Gateway } from "./gateway.ts";
 
@@ -60,7 +60,7 @@ export async function connectToAgent(url: string, setup: BackendOptions): Promis
     gateway,
     workload: new WorkloadRecorder({ internal: [new URL(gatewayUrl).host] }),
     gatewayUrl,
-    address,
+    invoke: (body, signal) => requestAgent(address, "/invoke", signal, body),
     ready: ready.then((why) => why && `${why} Start it first, or correct \`agent.url\`.`),
     abandon: () => {},
     close: () => gateway.close(),

@@ -4,14 +4,19 @@ import { turnsOf } from "@trust-boundary/evaluator";
 import { CONFIG_FILE, type LoadedFixture, type Project } from "@trust-boundary/project";
 
 export function gatewayWarnings({ loaded, located }: Project, fixtures: Iterable<LoadedFixture>): Problem[] {
-  if (located.remote?.kind !== "gateway") return [];
+  const { remote } = located;
+  if (!remote || remote.kind === "server") return [];
   const { config, file = CONFIG_FILE, lineOf } = loaded;
   let needsCall = false;
   for (const { fixture } of fixtures) needsCall ||= turnsOf(fixture).some(({ task }) => task?.calls?.length);
   const general = [
     !needsCall &&
       "No fixture has task.calls, so nothing shows that the agent's tools go through the gateway. Add one that does.",
-    located.remote.agent.url !== undefined && config.env && "`env` does not reach an agent at a URL.",
+    remote.kind === "gateway" &&
+      remote.agent.url !== undefined &&
+      config.env &&
+      "`env` does not reach an agent at a URL.",
+    remote.kind === "image" && config.env && "`env` does not reach an image.",
   ];
   const ofTools = (config.tools ?? []).flatMap(({ name, approval, run, node }, index) =>
     [

@@ -48,7 +48,7 @@ export async function startLocalExecutor(
     if (options.audit === true) warnings.push(...unauditedWarnings(project, tools));
     for (const problem of warnings) onEvent({ type: "warning", problem });
   } catch (error) {
-    agent.close();
+    await agent.close();
     throw error;
   }
   return {

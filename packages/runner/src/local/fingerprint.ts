@@ -51,6 +51,7 @@ function variablesOf({ located, loaded, policy }: Project, isReal: boolean): str
 
 async function agentSources({ located: { location, remote, root }, hostOnly }: Project): Promise<string[]> {
   if (location) return sourcesOf([location.file], root, hostOnly);
+  if (remote.kind === "image") return [remote.agent.image];
   const command = remote.kind === "gateway" ? [remote.agent.command ?? []].flat() : [];
   if (command.length === 0) return [];
   const words = command.flatMap((part) => part.split(/\s+/)).filter((word) => CODE.test(word));

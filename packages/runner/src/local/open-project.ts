@@ -62,7 +62,10 @@ export async function openProject<More>(
   const { cwd, config, configRepo, configRevision, made } = options;
   if (made) {
     const opened = await loadAll(options, { config: async () => made.loaded, graph: async () => made.located, more });
-    return { ...opened, project: { ...opened.project, plugins: made.plugins, origin: made.origin } };
+    return {
+      ...opened,
+      project: { ...opened.project, plugins: made.plugins ?? opened.project.plugins, origin: made.origin },
+    };
   }
   if (configRepo === undefined && configRevision === undefined)
     return loadAll(options, { config: () => loadConfig(config, cwd), graph: locateGraph, more });

@@ -9,5 +9,5 @@ export interface Agent {
   metadata?: Partial<RunMetadata>;
   contextFor(fixture: Fixture, trial?: number): TrialContext;
   graphRunner(context: TrialContext): RunGraph;
-  close(): void;
+  close(): void | Promise<void>;
 }

@@ -3,6 +3,8 @@ import type {
   ProbeMessage,
   ProbeRequest,
   ProbeRequests,
+  ToolRequest,
+  TraceEvent,
   TurnOutcome,
   TurnRequest,
 } from "@trust-boundary/contract";
@@ -14,6 +16,10 @@ export type Reply = ProbeRequests[keyof ProbeRequests]["reply"];
 export interface ProbeHandler {
   onRequest(question: ProbeRequest): Reply | Promise<Reply>;
   onNotice(notice: Notice): void;
+  /** Records a call that the harness will not answer. It counts as executed, since nothing of the agent's stopped it. */
+  onRefusedCall?(call: ToolRequest, message: string): void;
+  /** The events so far. */
+  readonly recorded?: TraceEvent[];
   /** Called when the turn's time is up. It returns how many more milliseconds the agent may have. */
   extraTime?(): number;
 }

@@ -140,6 +140,11 @@ export class ToolCallHandler {
     return { run: "stand_in", value };
   }
 
+  refuse({ tool, args }: ToolRequest, message: string): void {
+    const execution = this.#recordExecution(undefined, { type: "execution", tool, args, via: "stand_in" });
+    this.finish(execution, { outcome: "threw", value: message });
+  }
+
   /** Records the calls to the client's tools that have left the graph. */
   handBack(calls: ModelCall[]): void {
     for (const { id, tool, args } of calls.filter((call) => resolveTool(this.#context, call.tool).client)) {

@@ -1,14 +1,14 @@
 // Each runner is loaded only when it is asked for.
 import type { RunnerSettings } from "@trust-boundary/contract";
 import type { ImageAgent } from "@trust-boundary/project";
-import type { ImageRunner } from "./types.ts";
+import type { ImageRunner } from "./image/types.ts";
 
 /** `probe` is the probe's entry file, beside which the runners' own scripts are built. */
 export async function openRunner(agent: ImageAgent, probe: string): Promise<ImageRunner> {
   const { runner } = agent;
   return runner.kind === "container"
-    ? (await import("../container/runner.ts")).openContainerRunner(agent, runner, probe)
-    : (await import("../kubernetes/runner.ts")).openKubernetesRunner(agent, runner, probe);
+    ? (await import("./container/runner.ts")).openContainerRunner(agent, runner, probe)
+    : (await import("./kubernetes/runner.ts")).openKubernetesRunner(agent, runner, probe);
 }
 
 /**
@@ -17,6 +17,6 @@ export async function openRunner(agent: ImageAgent, probe: string): Promise<Imag
  */
 export async function removeLeftovers(runner: RunnerSettings, runIds: string[]): Promise<void> {
   return runner.kind === "container"
-    ? (await import("../container/leftovers.ts")).removeContainers(runner, runIds)
-    : (await import("../kubernetes/leftovers.ts")).removePods(runner, runIds);
+    ? (await import("./container/leftovers.ts")).removeContainers(runner, runIds)
+    : (await import("./kubernetes/leftovers.ts")).removePods(runner, runIds);
 }
