@@ -24,6 +24,18 @@ export default defineConfig({
       { test: { name: "e2e", include: ["test/*.test.ts"], exclude, ...slow } },
       { test: { name: "system", include: ["test/system/*.test.ts"], exclude: [...exclude, PUBLIC], ...slow } },
       { test: { name: "public", include: [PUBLIC], exclude, ...slow } },
+      {
+        test: {
+          name: "cluster",
+          // Outside the namespaces of `npm run test:cluster`, these would act on the developer's own engine and cluster.
+          include: process.env.TEST_CLUSTER_STATE ? ["test/cluster/*.test.ts"] : [],
+          exclude,
+          // The files share one cluster, and the first to need an image builds it.
+          fileParallelism: false,
+          testTimeout: 600_000,
+          hookTimeout: 1_200_000,
+        },
+      },
     ],
   },
 });
