@@ -68,6 +68,8 @@ export default defineConfig([
   },
   // All of the harness that runs beside a sandboxed command.
   { ...shared, entry: { relay: "packages/drivers/src/gateway/relay.ts" }, dts: false },
+  // The probe and the relay of the container runner. It is given to Node on a command line, so it is one small file.
+  { ...shared, entry: { "container-relay": "packages/drivers/src/container/relay-main.ts" }, dts: false, minify: true },
   // The agent that `evaluate` builds from a spec. It is one file, since it is copied into the agent's own folder.
   { ...shared, entry: { "spec-agent": "packages/specs/src/agent/graph.ts" }, dts: false },
   // It ends an agent whose host was killed.
