@@ -6,8 +6,8 @@ FROM ${BASE} AS dependencies
 WORKDIR /app
 COPY package.json package-lock.json ./
 COPY deploy/runtime-package.js /tmp/runtime-package.mjs
-# The optional peers that the image has, at the lockfile's versions.
-ARG PEERS="@kubernetes/client-node bullmq ioredis"
+# The optional peers for Kubernetes, the queue and Langfuse, at the lockfile's versions.
+ARG PEERS="@kubernetes/client-node bullmq ioredis @langfuse/core @opentelemetry/api @opentelemetry/otlp-transformer @opentelemetry/resources"
 RUN node /tmp/runtime-package.mjs ${PEERS} \
   && npm install --ignore-scripts --no-audit --no-fund
 

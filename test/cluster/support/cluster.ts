@@ -40,7 +40,7 @@ export async function installChart({ namespace = RELEASE, values = {} }: Release
   });
 }
 
-/** Removes the release and its namespace, and so the claim and the Secrets that the chart keeps. */
+/** Removes the release and its namespace, and so the claim that the chart keeps. */
 export async function uninstallChart({ namespace = RELEASE }: Release = {}): Promise<void> {
   await run("helm", ["uninstall", RELEASE, "--namespace", namespace, "--ignore-not-found", "--wait"]);
   await kubectl("delete", "namespace", namespace, "--ignore-not-found");
