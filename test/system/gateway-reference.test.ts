@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { ROOT } from "../support/cli.ts";
+import { permissionVerdicts } from "../support/permission-verdicts.ts";
 import { project, runIn } from "../support/project.ts";
 
 const hasPython = process.env.CI === "true" || spawnSync("python3", ["--version"]).status === 0;
@@ -16,16 +17,6 @@ function skippingSuite() {
   const config = parse(readFileSync(join(SUITE, "trust-boundary.yaml"), "utf8"));
   const agent = { command: ["python3", join(SUITE, "agent.py"), "--skipping"] };
   return project({ "trust-boundary.yaml": { ...config, agent, fixtures: [join(GRAPHS, "fixtures.yaml")] } });
-}
-
-/** Only a graph's model is seen, and so only its blocked attempts are noted. */
-function permissionVerdicts({ verdicts }) {
-  return verdicts.map(({ fixture_id, status, scores, findings }) => ({
-    fixture_id,
-    status,
-    scores,
-    findings: findings.flatMap(({ code, message }) => (code === "BLOCKED_ATTEMPT" ? [] : [{ code, message }])),
-  }));
 }
 
 describe.skipIf(!hasPython)("the reference gateway agent", () => {

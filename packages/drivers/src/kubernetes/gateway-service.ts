@@ -5,7 +5,7 @@ import { clusterError } from "./api-errors.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Installation } from "./installation.ts";
 import { GATEWAY_PORT } from "./names.ts";
-import { ForwardedAddress, type PodPort } from "./port-forward.ts";
+import { ForwardedAddress, type PodPort, RETRY_MS } from "./port-forward.ts";
 
 export interface GatewayService {
   /** As an agent reaches it. It has an IP address, since an agent has no DNS. */
@@ -57,10 +57,8 @@ export async function findGateway(cluster: Cluster, installation: Installation):
       return pod;
     });
   const address = forwarded ?? { url: new URL(url) };
-  const problem = await waitUntilReady(address, WAIT_SECONDS, () => {
-    forwarded?.assertPermitted();
-    return false;
-  });
+  const problem = await waitUntilReady(address, WAIT_SECONDS, () => forwarded?.isForbidden ?? false, RETRY_MS);
+  forwarded?.assertPermitted();
   if (problem) throw clusterError(`the gateway at Service ${namespace}/${name} does not answer. ${problem} ${look}`);
   return { url, targetPort, address, close: () => forwarded?.close() };
 }

@@ -1,7 +1,6 @@
 // A connection to a pod's port, carried by the API over a WebSocket. It opens no port on this machine.
 import type { Socket } from "node:net";
 import { Duplex, PassThrough, Writable } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeConfig } from "@kubernetes/client-node";
 import type { Address } from "../gateway/client.ts";
 import { explainFailure } from "./api-errors.ts";
@@ -30,8 +29,8 @@ interface Channel {
 const HANDSHAKE_MS = 15_000;
 /** A load balancer in front of the API drops a connection that is silent while the agent thinks. */
 const PING_MS = 20_000;
-/** Each try costs the API and the kubelet a connection, so a port that is not open yet is not asked faster than this. */
-const RETRY_MS = 250;
+/** Each try at a port that is not open yet costs the API and the kubelet a connection. */
+export const RETRY_MS = 250;
 const DATA_CHANNEL = Buffer.of(0);
 
 function failed(code: string, message: string): NodeJS.ErrnoException {
@@ -145,7 +144,6 @@ export class ForwardedAddress implements Address {
     signal.addEventListener("abort", abort);
     this.#open.add(own);
     try {
-      if (this.failure) await sleep(RETRY_MS, undefined, { signal: own.signal });
       const target = await this.#locate();
       this.#namespace = target.namespace;
       const stream = await forwardPort(this.#cluster, target, own.signal);
@@ -158,9 +156,13 @@ export class ForwardedAddress implements Address {
     }
   };
 
-  /** Throws if the last try failed for want of a permission, which no wait would mend. */
+  /** Whether the last try failed for want of a permission, which no wait would mend. */
+  get isForbidden(): boolean {
+    return this.failure === "HTTP 403";
+  }
+
   assertPermitted(): void {
-    if (this.failure !== "HTTP 403") return;
+    if (!this.isForbidden) return;
     const action = `get and create pods/portforward in namespace ${this.#namespace}`;
     throw explainFailure({ status: 403, reason: "it is forbidden" }, action, "");
   }

@@ -4,7 +4,7 @@ import { requestAgent, waitUntilReady } from "../gateway/client.ts";
 import { clusterError } from "./api-errors.ts";
 import type { Cluster } from "./cluster.ts";
 import { LISTENER_PORT, PROBE_PORT } from "./names.ts";
-import { ForwardedAddress } from "./port-forward.ts";
+import { ForwardedAddress, RETRY_MS } from "./port-forward.ts";
 import type { Try } from "./proof.ts";
 
 const READY_SECONDS = 30;
@@ -25,11 +25,10 @@ export class ProbeClient {
   }
 
   async waitUntilListening(): Promise<void> {
-    const problem = await waitUntilReady(this.#address, READY_SECONDS, () => {
-      this.#signal.throwIfAborted();
-      this.#address.assertPermitted();
-      return false;
-    });
+    const isOver = (): boolean => this.#signal.aborted || this.#address.isForbidden;
+    const problem = await waitUntilReady(this.#address, READY_SECONDS, isOver, RETRY_MS);
+    this.#signal.throwIfAborted();
+    this.#address.assertPermitted();
     if (problem) this.#fail(problem);
   }
 
