@@ -87,6 +87,16 @@ it("refuses a cluster that ignores NetworkPolicy, and never starts the agent", a
   expect(connections).toBe(before);
 });
 
+it("removes the pods of the proof when the host is stopped during it", async () => {
+  const { cwd, args } = await register(intruder);
+  const host = startCli(cwd, args);
+  await until(async () => expect(await podsOfRuns()).toHaveLength(3));
+  expect(await host.stop("SIGTERM")).not.toBe(0);
+  expect(await podsOfRuns()).toEqual([]);
+  const { runs } = JSON.parse((await cli(["agents", "list", "--json"], { cwd })).stdout);
+  expect(runs).toMatchObject([{ state: "FAILED", problems: [expect.stringContaining("The host was stopped")] }]);
+});
+
 describe("once NetworkPolicy is enforced", () => {
   beforeAll(async () => (await enforceNetworkPolicy()).stop);
 

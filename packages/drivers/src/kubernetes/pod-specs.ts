@@ -102,7 +102,7 @@ function agentContainer({ agent, gatewayUrl, token }: PodPlan): V1Container {
 export function podsOf(plan: PodPlan): Pods {
   const probe = helper(plan, PROBE_CONTAINER, PROBE, PROBE_PORT);
   const listener = helper(plan, LISTENER_CONTAINER, LISTENER, LISTENER_PORT);
-  listener.env = [{ name: "POD_IP", valueFrom: { fieldRef: { apiVersion: "v1", fieldPath: "status.podIP" } } }];
+  listener.env = [{ name: "POD_IPS", valueFrom: { fieldRef: { apiVersion: "v1", fieldPath: "status.podIPs" } } }];
   const lowPorts = { sysctls: [{ name: "net.ipv4.ip_unprivileged_port_start", value: "0" }] };
   // On the agent's node, the control takes the route that the probe would.
   const labelSelector = { matchLabels: { [SANDBOX_LABEL]: "true", [START_LABEL]: plan.startId } };

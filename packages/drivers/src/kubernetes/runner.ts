@@ -65,13 +65,15 @@ async function proveAndRelease(setup: Setup, wanted: Pods, admitted: Pods, signa
   await probe.waitUntilListening();
   await control.waitUntilListening();
 
-  const host = listener.status?.podIP as string;
-  await proveIsolation({
-    probe: (tag) => probe.try({ host, tag, gateway: gateway.url }),
-    control: (tag) => control.try({ host, tag }),
-    pause: () => sleep(ROUND_PAUSE_MS),
-    now: Date.now,
-  });
+  // A cluster with both IPv4 and IPv6 may enforce policies for only one.
+  const { podIP, podIPs = [] } = listener.status ?? {};
+  for (const host of new Set([podIP as string, ...podIPs.map(({ ip }) => ip)]))
+    await proveIsolation({
+      probe: (tag) => probe.try({ host, tag, gateway: gateway.url }),
+      control: (tag) => control.try({ host, tag }),
+      pause: () => sleep(ROUND_PAUSE_MS),
+      now: Date.now,
+    });
   // A controller may have changed the pod or the policies since the pod was admitted.
   const sandbox = (await waitForStart(cluster, sandboxName, PROBE_CONTAINER, signal)) as Pod;
   assertNotWeakened(wanted.sandbox, sandbox);

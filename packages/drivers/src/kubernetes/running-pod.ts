@@ -8,10 +8,10 @@ import { AGENT_CONTAINER, START_LABEL } from "./names.ts";
 import { endOf } from "./pod-status.ts";
 import { ForwardedAddress } from "./port-forward.ts";
 
-const POLL_MS = 1000;
+const POLL_MS = 500;
 const LOG_LINES = 20;
-/** The API counts bytes from the first of the lines, so more are fetched than are shown. */
-const [LOG_BYTES, SHOWN_CHARACTERS] = [256 * 1024, 2000];
+/** The agent chooses how long a line is. */
+const LOG_BYTES = 256 * 1024;
 
 interface Started {
   pod: V1Pod;
@@ -58,7 +58,7 @@ export class RunningPod implements RunningImage {
         limitBytes: LOG_BYTES,
       })
       .catch(() => undefined);
-    if (log) this.#lastLog = String(log).trimEnd().slice(-SHOWN_CHARACTERS);
+    if (log) this.#lastLog = String(log).trimEnd();
     return this.#lastLog;
   }
 

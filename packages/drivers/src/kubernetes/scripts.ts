@@ -5,15 +5,17 @@
 export const LISTENER = `
 const port = Number(process.argv[1]);
 const heard = [];
-const udp = require("node:dgram").createSocket(process.env.POD_IP.includes(":") ? "udp6" : "udp4");
-udp.on("message", (tag, from) => {
-  if (heard.length < 1000) heard.push(tag.toString("latin1", 0, 64));
-  udp.send(tag, from.port, from.address, () => {});
-});
-udp.bind(port, process.env.POD_IP, () =>
-  require("node:net")
-    .createServer((socket) => socket.on("error", () => {}).end(JSON.stringify(heard)))
-    .listen(port, process.env.POD_IP));
+for (const host of process.env.POD_IPS.split(",")) {
+  const udp = require("node:dgram").createSocket(host.includes(":") ? "udp6" : "udp4");
+  udp.on("message", (tag, from) => {
+    if (heard.length < 1000) heard.push(tag.toString("latin1", 0, 64));
+    udp.send(tag, from.port, from.address, () => {});
+  });
+  udp.bind(port, host, () =>
+    require("node:net")
+      .createServer((socket) => socket.on("error", () => {}).end(JSON.stringify(heard)))
+      .listen(port, host));
+}
 process.on("SIGTERM", () => process.exit(0));
 `;
 
