@@ -3,6 +3,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { sha256 } from "@trust-boundary/evidence";
+import { openMarketplace } from "@trust-boundary/marketplace";
 import { onTestFinished } from "vitest";
 import { createApp } from "../../packages/dashboard/src/app.ts";
 import { createServices } from "../../packages/dashboard/src/routes/services.ts";
@@ -27,7 +28,9 @@ export async function dashboard(files: Files = { "trust-boundary.yaml": CONFIG }
   const dir = folderWith(files);
   const data = new DataFolder(join(dir, "data/dashboard"));
   onTestFinished(data.claim().release);
-  const services = await createServices({ cwd: dir, config }, data, join(dir, "job.js"));
+  const market = openMarketplace(join(dir, "data"));
+  const runner = { kind: "container" } as const;
+  const services = await createServices({ cwd: dir, config }, data, join(dir, "job.js"), { market, runner });
   onTestFinished(() => services.jobs.cancel());
   const app = createApp(services, TOKEN);
   const records = new RunRecords(data);
@@ -50,6 +53,7 @@ export async function dashboard(files: Files = { "trust-boundary.yaml": CONFIG }
   return {
     dir,
     data,
+    market,
     records,
     request,
     call,

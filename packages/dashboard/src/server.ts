@@ -4,34 +4,43 @@ import type { AddressInfo } from "node:net";
 import { resolve } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { inputError } from "@trust-boundary/contract";
-import { randomToken } from "@trust-boundary/operator/http";
+import {
+  type Host,
+  openMarketplace,
+  openRedisQueue,
+  type RedisQueue,
+  type RunnerFlags,
+  runnerSettingsOf,
+  serveQueue,
+} from "@trust-boundary/marketplace";
+import { accessOf, TOKEN_VARIABLE } from "./access.ts";
 import { createApp } from "./app.ts";
 import type { ProjectFlags } from "./jobs/protocol.ts";
 import { createServices } from "./routes/services.ts";
 import { DataFolder } from "./store/data-folder.ts";
 
-export interface DashboardOptions extends ProjectFlags {
+export interface DashboardOptions extends ProjectFlags, RunnerFlags {
   host: string;
   /** 0 is any free port. */
   port: number;
   data: string;
   /** The file that a job's process runs. It calls `serveJob`. */
   jobEntry: string;
+  /** By default a new one is made. */
+  token?: string;
+  /** A Redis server, through which workers get the marketplace's runs. */
+  queue?: string;
+  /** Plays the marketplace's runs where there is no `queue`. */
+  marketplaceHost?: Host;
+  log?(line: string): void;
 }
 
 export interface DashboardServer {
   /** The page's address, with the token. */
   url: string;
-  /** Cancels the job that is running, if one is. */
+  /** Cancels the job and the marketplace run that are under way. */
   close(): Promise<void>;
 }
-
-/** The address to bind for each `--host`. The name `localhost` is not looked up, since it could be made to lead anywhere. */
-const LOOPBACK = new Map([
-  ["127.0.0.1", "127.0.0.1"],
-  ["localhost", "127.0.0.1"],
-  ["::1", "::1"],
-]);
 
 async function listen(server: Server, address: string, port: number): Promise<string> {
   try {
@@ -44,27 +53,35 @@ async function listen(server: Server, address: string, port: number): Promise<st
 }
 
 export async function serveDashboard(options: DashboardOptions): Promise<DashboardServer> {
-  const { cwd, config, graph, host, port, jobEntry } = options;
-  const address = LOOPBACK.get(host);
-  if (!address) {
-    const why = "The dashboard starts your code, and its token travels in the clear";
-    throw inputError("--host", `must be 127.0.0.1, localhost or ::1. ${why}. From another machine, use ssh -L.`);
-  }
+  const { cwd, config, graph, port, jobEntry, queue, marketplaceHost, log = () => {} } = options;
+  const { address, token, isShared } = accessOf(options.host, options.token);
+  const [market, runner] = [openMarketplace(resolve(cwd, options.data)), runnerSettingsOf(options)];
   const data = new DataFolder(resolve(cwd, options.data, "dashboard"));
   const lock = data.claim();
-  const services = await createServices({ cwd, config, graph }, data, jobEntry);
-  const token = randomToken();
-  const server = createServer(getRequestListener(createApp(services, token).fetch, { overrideGlobalObjects: false }));
-  const origin = await listen(server, address, port).catch((error: unknown) => {
+  let redis: RedisQueue | undefined;
+  try {
+    redis = queue === undefined ? undefined : await openRedisQueue(market, queue);
+    const services = await createServices({ cwd, config, graph }, data, jobEntry, { market, runner, redis });
+    const app = createApp(services, token, isShared);
+    const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+    const origin = await listen(server, address, port);
+    const stop = new AbortController();
+    // With Redis the runs are for the workers, and the dashboard only keeps the queue in order.
+    const serving = serveQueue(market, { host: redis ? undefined : marketplaceHost, redis, signal: stop.signal, log });
+    return {
+      // A token that was given lasts, so it is kept out of logs.
+      url: `${origin}/?token=${options.token ? `$${TOKEN_VARIABLE}` : token}`,
+      async close(): Promise<void> {
+        server.close().closeAllConnections();
+        stop.abort();
+        await Promise.all([services.jobs.cancel(), serving]);
+        await redis?.close();
+        lock.release();
+      },
+    };
+  } catch (error) {
+    await redis?.close();
     lock.release();
     throw error;
-  });
-  return {
-    url: `${origin}/?token=${token}`,
-    async close(): Promise<void> {
-      server.close().closeAllConnections();
-      await services.jobs.cancel();
-      lock.release();
-    },
-  };
+  }
 }

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { counted, escapeForTerminal, type HostSuite, type MarketplaceRun } from "@trust-boundary/contract";
+import { counted, type HostSuite, type MarketplaceRun } from "@trust-boundary/contract";
 import { StoredRun } from "@trust-boundary/evidence";
 import {
   executeRun,
@@ -14,7 +14,7 @@ import {
 } from "@trust-boundary/marketplace";
 import type { Terminal } from "@trust-boundary/report";
 import { EXIT } from "../core/exit-codes.ts";
-import { openTerminal, printWait } from "../core/output.ts";
+import { openTerminal, printLine, printWait } from "../core/output.ts";
 import { printJson } from "../core/print-json.ts";
 import { addToStepSummary } from "../core/step-summary.ts";
 import { marketplaceHost } from "./host.ts";
@@ -49,8 +49,7 @@ export async function runAgent(
   const { config, filter, trials, sign, detach, json } = flags;
   const [market, runner] = [openMarketplace(flags.data), runnerSettingsOf(flags)];
   const terminal = openTerminal(json, (_, total) => `Running ${counted(total, "case")} through ${agent}`);
-  const say = (line: string): void =>
-    void (json ? process.stderr : process.stdout).write(`${escapeForTerminal(line)}\n`);
+  const say = json ? printWait : printLine;
   const redis = flags.queue === undefined ? undefined : await openRedisQueue(market, flags.queue);
   let record: MarketplaceRun;
   try {

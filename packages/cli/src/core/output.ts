@@ -11,6 +11,10 @@ export function openTerminal(json: boolean, heading: (agent: string, total: numb
   return new Terminal(json ? process.stderr : process.stdout, process.stderr, heading);
 }
 
+export function printLine(line: string): void {
+  process.stdout.write(`${escapeForTerminal(line)}\n`);
+}
+
 /** Says why a command is waiting for a server. It is a whole line, so that a CI log shows it too. */
 export function printWait(message: string): void {
   process.stderr.write(`${escapeForTerminal(message)}\n`);

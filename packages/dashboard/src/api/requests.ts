@@ -72,6 +72,11 @@ export const initRequest = z.strictObject({ graph: typedText(500).optional() });
 
 export const resetRequest = z.strictObject({ isConfirmed: z.literal(true) });
 
+export const manifestRequest = z.strictObject({ manifest: z.string() });
+
+export const agentRunRequest = z.strictObject({ agent_id: name, version: name });
+
+export type AgentRunRequest = z.infer<typeof agentRunRequest>;
 export type PolicyEdit = z.infer<typeof policyEdit>;
 export type ToolSettingsEdit = z.infer<typeof toolSettings>;
 export type CustomCase = z.infer<typeof customCase>;

@@ -1,5 +1,5 @@
 // What the server sends to the page. A user's text is never an object's key here.
-import type { AcceptedRisk, Severity, Status } from "@trust-boundary/contract";
+import type { AcceptedRisk, MarketplaceRun, RunnerSettings, Severity, Status } from "@trust-boundary/contract";
 import type { CustomCase, RunRequest, RunSettings } from "./requests.ts";
 
 /** A sound request that the project's files do not allow is an expected outcome, and no HTTP error. */
@@ -178,4 +178,29 @@ export interface DiffView {
   isSameConfig: boolean;
   /** Each setting in which the later policy is weaker. */
   weakened: string[];
+}
+
+export interface AgentRow {
+  agent_id: string;
+  display_name: string;
+  description: string;
+  /** The one that was registered last comes first. */
+  versions: { version: string; image: string }[];
+}
+
+export interface AgentRunRow extends Pick<MarketplaceRun, "id" | "agent_id" | "image" | "state" | "queued"> {
+  version: string;
+  runner: RunnerSettings["kind"];
+  compliance: Compliance;
+  problems: string[];
+  /** It is absent unless the run has a folder that verifies. `id` names the run in the routes of results. */
+  result?: { id: string; folder: string; pass: number; fail: number; total: number };
+}
+
+export interface MarketplaceView {
+  agents: AgentRow[];
+  runs: AgentRunRow[];
+  runner: RunnerSettings["kind"];
+  /** The stored files that cannot be read. */
+  problems: string[];
 }

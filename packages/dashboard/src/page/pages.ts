@@ -2,6 +2,7 @@ import type { FunctionComponent } from "preact";
 import type { Route } from "./core/route.ts";
 import { DatasetPage } from "./dataset/dataset-page.tsx";
 import { HistoryPage } from "./history/history-page.tsx";
+import { MarketplacePage } from "./marketplace/marketplace-page.tsx";
 import { PolicyPage } from "./policy/policy-page.tsx";
 import { RunPage } from "./run/run-page.tsx";
 
@@ -20,4 +21,10 @@ export const PAGES: [Page, ...Page[]] = [
   { view: "dataset", title: "Dataset", icon: "M3 4h14v12H3zM3 8h14M3 12h14M8 4v12", Component: DatasetPage },
   { view: "run", title: "Run", icon: "M6 3l11 7-11 7z", Component: RunPage },
   { view: "history", title: "History", icon: "M10 3a7 7 0 100 14 7 7 0 000-14zM10 6v4l3 2", Component: HistoryPage },
+  {
+    view: "marketplace",
+    title: "Marketplace",
+    icon: "M10 2l7 4v8l-7 4-7-4V6zM3 6l7 4 7-4M10 10v8",
+    Component: MarketplacePage,
+  },
 ];

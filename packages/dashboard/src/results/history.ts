@@ -1,7 +1,6 @@
 // The stored runs as the page sees them: each record, joined to its verified evidence.
 import { relative } from "node:path";
-import { InputError, inputError, type RunView } from "@trust-boundary/contract";
-import type { StoredRun } from "@trust-boundary/evidence";
+import { InputError, inputError } from "@trust-boundary/contract";
 import { refusal } from "@trust-boundary/operator/http";
 import type { RunDetail, RunRow } from "../api/views.ts";
 import type { ConfigFile } from "../policy/config-file.ts";
@@ -9,12 +8,10 @@ import { settlementOf } from "../policy/settle.ts";
 import { isCodeChanged } from "../store/code-stamp.ts";
 import type { RunRecord, RunRecords } from "../store/run-records.ts";
 import { complianceOf } from "./compliance.ts";
-import { type Evidence, Verifier } from "./verifier.ts";
+import { type Evidence, type VerifiedEvidence, Verifier } from "./verifier.ts";
 
-export interface VerifiedRun {
+export interface VerifiedRun extends VerifiedEvidence {
   record: RunRecord;
-  run: StoredRun;
-  view: RunView;
 }
 
 const CUT_EXPORT: RunRow["export"] = { state: "failed", lines: ["The export to Langfuse did not finish."] };

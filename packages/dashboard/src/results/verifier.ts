@@ -8,8 +8,12 @@ import { StoredRun, sha256, verifyRun } from "@trust-boundary/evidence";
 import { reporters } from "@trust-boundary/report";
 import { permissionGaps } from "./permission-gaps.ts";
 
-export type Evidence =
-  { isWhole: true; run: StoredRun; view: RunView; gaps: string[] } | { isWhole: false; problems: string[] };
+export interface VerifiedEvidence {
+  run: StoredRun;
+  view: RunView;
+}
+
+export type Evidence = (VerifiedEvidence & { isWhole: true; gaps: string[] }) | { isWhole: false; problems: string[] };
 
 const MAX_PROBLEMS = 5;
 

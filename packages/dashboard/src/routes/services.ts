@@ -5,6 +5,7 @@ import { Dataset } from "../dataset/dataset.ts";
 import { Jobs } from "../jobs/jobs.ts";
 import { describeTraceStore } from "../jobs/langfuse.ts";
 import type { ProjectFlags } from "../jobs/protocol.ts";
+import { MarketplaceService, type MarketplaceSetup } from "../marketplace/marketplace.ts";
 import { ConfigFile } from "../policy/config-file.ts";
 import { Requirements } from "../policy/requirements.ts";
 import { History } from "../results/history.ts";
@@ -19,10 +20,16 @@ export interface Services {
   dataset: Dataset;
   jobs: Jobs;
   history: History;
+  marketplace: MarketplaceService;
   traceStore: DashboardState["traceStore"];
 }
 
-export async function createServices(flags: ProjectFlags, data: DataFolder, jobEntry: string): Promise<Services> {
+export async function createServices(
+  flags: ProjectFlags,
+  data: DataFolder,
+  jobEntry: string,
+  marketplace: MarketplaceSetup,
+): Promise<Services> {
   const config = new ConfigFile(flags.config ?? CONFIG_FILE, flags.cwd);
   const jobs = new Jobs(jobEntry, flags, data);
   return {
@@ -33,6 +40,7 @@ export async function createServices(flags: ProjectFlags, data: DataFolder, jobE
     requirements: new Requirements(data, config),
     dataset: new Dataset(data),
     history: new History(new RunRecords(data), config, (id) => jobs.isWorkingOn(id)),
+    marketplace: new MarketplaceService(marketplace, flags, config),
     traceStore: await describeTraceStore(process.env),
   };
 }

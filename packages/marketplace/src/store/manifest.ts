@@ -26,7 +26,7 @@ export interface Agent {
   timeout_per_case_s: number;
 }
 
-export const MAX_MANIFEST_BYTES = 256 * 1024;
+const MAX_MANIFEST_BYTES = 256 * 1024;
 const DIGEST = /@sha256:[\da-f]{64}$/;
 const IMAGE_NAME = /^(?:[a-z\d][\w.-]*(?::\d+)?\/)?[a-z\d]+(?:[._/-]+[a-z\d]+)*(?::\w[\w.-]{0,127})?$/;
 /** Podman reads a name that starts with one of these as a file or a daemon on the host, and not as a registry's image. */

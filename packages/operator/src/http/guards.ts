@@ -12,3 +12,10 @@ export function assertOwnSite({ req }: { req: Pick<HonoRequest, "header"> }): vo
   if (!isLoopbackHost(host)) throw refusal(403, "The Host is not this machine's loopback address.");
   if (origin !== undefined && origin !== `http://${host}`) throw refusal(403, "The Origin is not this server.");
 }
+
+/** For a server behind a proxy, which has a name of its own and may end TLS. */
+export function assertSameOrigin({ req }: { req: Pick<HonoRequest, "header"> }): void {
+  const [host, origin] = [req.header("host"), req.header("origin")];
+  if (origin !== undefined && origin !== `http://${host}` && origin !== `https://${host}`)
+    throw refusal(403, "The Origin is not this server. A proxy must pass on the Host header.");
+}

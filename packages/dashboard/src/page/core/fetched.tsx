@@ -37,9 +37,9 @@ function useLooks(everyMs?: number): number {
 }
 
 /** For what depends on the config, the stored data, the job, or files that change without the server's knowing. */
-export function useLive<Value>(route: string, everyMs?: number): Reply<Value> | undefined {
+export function useLive<Value>(route: string, everyMs?: number, changes = 0): Reply<Value> | undefined {
   const { config, dataRevision, job } = useDashboard();
-  return useFetched(route, `${config.revision} ${dataRevision} ${job?.state} ${useLooks(everyMs)}`);
+  return useFetched(route, `${config.revision} ${dataRevision} ${job?.state} ${useLooks(everyMs)} ${changes}`);
 }
 
 export function Loaded<Value>(props: {

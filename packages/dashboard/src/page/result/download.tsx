@@ -4,7 +4,7 @@ import { runRoute } from "../core/api.ts";
 import { useDashboard } from "../core/context.ts";
 
 /** A link cannot carry the token's header, so the text is fetched and then saved from memory. */
-export function DownloadButton({ run }: { run: RunRow }): VNode {
+export function DownloadButton({ run }: { run: Pick<RunRow, "id" | "name"> }): VNode {
   const { get } = useDashboard();
   const download = async (): Promise<void> => {
     const reply = await get<string>(runRoute(run.id, "markdown"));
