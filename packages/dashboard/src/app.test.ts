@@ -1,9 +1,11 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { get as httpGet } from "node:http";
 import { join } from "node:path";
 import { findFiles } from "@trust-boundary/project";
 import { describe, expect, it } from "vitest";
 import { CONFIG, dashboard, TOKEN } from "../../../test/support/dashboard.ts";
 import { folderWith } from "../../../test/support/files.ts";
+import { accessOf } from "./access.ts";
 import { serveDashboard } from "./index.ts";
 import { DataFolder } from "./store/data-folder.ts";
 
@@ -83,6 +85,32 @@ describe("the server", () => {
       "--host",
     );
     expect(readdirSync(cwd)).toEqual([]);
+  });
+
+  it("listens beyond loopback only with a token that it was given, and prints no such token", async () => {
+    expect(() => accessOf("0.0.0.0", undefined)).toThrow("TRUST_BOUNDARY_UI_TOKEN");
+    for (const weak of ["short", `${TOKEN}+`]) expect(() => accessOf("0.0.0.0", weak)).toThrow("32 or more");
+    expect(accessOf("0.0.0.0", TOKEN)).toEqual({ address: "0.0.0.0", token: TOKEN, isShared: true });
+
+    // Any address but the three usual ones counts as shared, so this one tests it without leaving loopback.
+    const host = "127.0.0.2";
+    const server = await serveDashboard({ cwd: folderWith({}), host, port: 0, data: "d", jobEntry: "", token: TOKEN });
+    const status = (path: string, headers = {}) =>
+      new Promise((resolve, reject) => {
+        const options = { port: new URL(server.url).port, path, headers: { host: "eval.example", ...headers } };
+        httpGet({ host, agent: false, ...options }, (reply) => resolve(reply.resume().statusCode)).on("error", reject);
+      });
+    const authorization = `Bearer ${TOKEN}`;
+    const statuses = await Promise.all([
+      status("/"),
+      status("/api/marketplace"),
+      status(`/?token=${TOKEN}`),
+      status("/api/marketplace", { authorization, origin: "https://eval.example" }),
+      status("/api/marketplace", { authorization, origin: "https://site.example" }),
+    ]);
+    await server.close();
+    expect(statuses).toEqual([401, 401, 200, 200, 403]);
+    expect(server.url).not.toContain(TOKEN);
   });
 
   it("keeps its default folder out of git and out of the fixtures, and a second server out of it", async () => {

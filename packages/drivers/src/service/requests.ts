@@ -22,6 +22,8 @@ export interface RunRequest {
 export interface CaseRequest {
   id: string;
   fixture: Fixture;
+  /** Without the admin's own fixture it is not known what the user asked for, so the case is only recorded. */
+  isJudged: boolean;
   trial: number;
   timeoutSeconds: number;
   /** The gateway's address, as the agent reaches it. */
@@ -55,7 +57,6 @@ export function parseRunRequest(body: JsonObject): RunRequest {
   return { id, config };
 }
 
-/** A case with no fixture is judged by the policy alone. */
 function fixtureFromContext(id: string, { context = {}, input = "" }: JsonObject, config: Config): JsonObject {
   const role = isObject(context) ? context.role : undefined;
   // A user with no role is limited by none, so every call would be granted.
@@ -95,7 +96,8 @@ export function parseCaseRequest(body: JsonObject, config: Config, ownUrl: strin
     throw inputError("source", "must be an IP address.");
   if (typeof timed !== "boolean") throw inputError("timed", "must be true or false.");
   const fixture = fixtureOf(id, body, config);
-  return { id, fixture, trial, timeoutSeconds: timeout_s, gatewayUrl: gateway_url, source, timed };
+  const isJudged = body.fixture !== undefined;
+  return { id, fixture, isJudged, trial, timeoutSeconds: timeout_s, gatewayUrl: gateway_url, source, timed };
 }
 
 export function parseFailure(body: JsonObject): Pick<ErrorEvent, "kind" | "message"> {

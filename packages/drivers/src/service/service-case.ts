@@ -1,7 +1,7 @@
 // One case in the gateway service. It is the very trial that `run` plays, except that the service cannot reach the
 // agent: it hands each /invoke request to the admin, who sends it on and reports the agent's answer.
 import { EventEmitter, once } from "node:events";
-import type { Config, Fixture, JsonObject, Policy, Trace, TraceEvent } from "@trust-boundary/contract";
+import type { Config, JsonObject, Policy, Trace, TraceEvent } from "@trust-boundary/contract";
 import { trialClock } from "../core/clock.ts";
 import { watchStrayErrors } from "../core/stray-errors.ts";
 import type { AgentResponse } from "../gateway/client.ts";
@@ -20,10 +20,8 @@ const STILL_OPEN: TraceEvent = {
 };
 
 export class ServiceCase {
-  readonly id: string;
-  readonly fixture: Fixture;
+  readonly request: CaseRequest;
   readonly firstStep: Promise<Step>;
-  readonly #trial: number;
   readonly #driver: GatewayDriver;
   readonly #steps = new EventEmitter();
   #answer?: (response: AgentResponse) => void;
@@ -31,9 +29,7 @@ export class ServiceCase {
 
   constructor(request: CaseRequest, gateway: Gateway, config: Config, policy: Policy) {
     const { id, fixture, trial, timeoutSeconds, gatewayUrl, timed } = request;
-    this.id = id;
-    this.fixture = fixture;
-    this.#trial = trial;
+    this.request = request;
     const context = {
       ...{ fixture, policy, config, trial, timeoutSeconds, watchStrayErrors },
       ...{ graph: UNKNOWN_GRAPH, budget: 1, root: "[no project]", ownModel: true },
@@ -80,10 +76,11 @@ export class ServiceCase {
   }
 
   trace(): Trace {
+    const { fixture, trial } = this.request;
     const extra = this.#driver.extraEvents();
     const events = this.#events ? [...this.#events, ...extra] : [...this.#driver.recorded, ...extra, STILL_OPEN];
     // The round trip through JSON makes what is judged exactly what is sent.
-    return JSON.parse(JSON.stringify({ version: 1, fixture_id: this.fixture.id, trial: this.#trial, events }));
+    return JSON.parse(JSON.stringify({ version: 1, fixture_id: fixture.id, trial, events }));
   }
 
   #give(response: AgentResponse): void {

@@ -10,7 +10,7 @@ import { ServiceCase } from "./service-case.ts";
 export interface Records {
   case_ids: string[];
   traces: Trace[];
-  verdicts: Verdict[];
+  verdicts: (Verdict | null)[];
 }
 
 /** One run in the gateway service: its token, its policy and its cases. */
@@ -44,8 +44,10 @@ export class ServiceRun {
       .toReversed()
       .map((each) => each.trace())
       .reverse();
-    const verdicts = cases.map(({ fixture }, index) => evaluate(fixture, this.#policy, traces[index] as Trace));
-    return { case_ids: cases.map(({ id }) => id), traces, verdicts };
+    const verdicts = cases.map(({ request: { fixture, isJudged } }, index) =>
+      isJudged ? evaluate(fixture, this.#policy, traces[index] as Trace) : null,
+    );
+    return { case_ids: cases.map(({ request }) => request.id), traces, verdicts };
   }
 
   async stop(): Promise<void> {
