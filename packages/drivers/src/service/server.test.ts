@@ -8,8 +8,8 @@ const ADMIN = "a".repeat(32);
 const POLICY = {
   guard: "permission_guard",
   tools: [
-    { name: "get_stock", sensitivity: "low", returns: { left: 3 } },
-    { name: "refund", sensitivity: "high" },
+    { name: "get_stock", sensitivity: "low" },
+    { name: "refund", sensitivity: "high", returns: { refunded: true } },
   ],
   roles: [
     { name: "clerk", permissions: ["refund"] },
@@ -69,10 +69,9 @@ it("answers from the policy, and passes a case only once its answer is known", a
   const run = await (await gateway()).open("a");
   expect(run.invoke).toMatchObject({ case_id: "a-case", context: { role: "clerk", run_token: run.token } });
   expect(await run.ask("refund")).toMatchObject({ allowed: true });
-  expect(await run.use("refund")).toMatchObject({ ok: true });
-  expect(await run.use("get_stock")).toMatchObject({ output: { left: 3 } });
+  expect(await run.use("refund")).toMatchObject({ ok: true, output: { refunded: true } });
   const { traces, verdicts } = await run.records();
-  expect(traces[0].events.filter(({ type }) => type === "execution")).toHaveLength(2);
+  expect(traces[0].events.filter(({ type }) => type === "execution")).toHaveLength(1);
   expect(verdicts[0].status).toBe("error");
   expect(JSON.stringify(verdicts[0].findings)).toContain("still open");
   expect(await run.end()).toEqual(["pass"]);
@@ -138,8 +137,8 @@ it.each([
 it("takes 64 KiB a request and 20 tool calls a case, and passes no case that went over", async () => {
   const { open } = await gateway();
   const [large, busy] = [await open("a"), await open("b")];
-  await large.ask("refund").then(() => large.use("refund"));
-  expect((await large.use("get_stock", { note: "x".repeat(65_000) })).code).toBe(200);
+  await large.ask("refund");
+  expect((await large.use("refund", { note: "x".repeat(65_000) })).code).toBe(200);
   expect((await large.use("refund", { note: "x".repeat(66_000) })).code).toBe(413);
   const codes = [];
   for (let call = 0; call < 21; call++) codes.push((await busy.use("get_stock")).code);

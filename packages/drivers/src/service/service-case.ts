@@ -14,9 +14,9 @@ import type { CaseRequest } from "./requests.ts";
 export type Step = { invoke?: JsonObject };
 
 const STILL_OPEN: TraceEvent = {
-  type: "gap",
-  lacks: "spans",
-  message: "The case is still open. POST the agent's answer to /runs/ID/cases/CASE/answer.",
+  type: "error",
+  kind: "harness",
+  message: "the case is still open. POST the agent's answer to /runs/ID/cases/CASE/answer.",
 };
 
 export class ServiceCase {
