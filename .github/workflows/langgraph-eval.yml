@@ -86,12 +86,14 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
-      # Under CI=true, a test whose program is missing fails. The runner's image has Google Chrome.
+      # Under CI=true, a test whose program is missing fails. The runner's image has Google Chrome, Helm and compose.
       - name: Install the programs that the tests run
         run: |
           sudo apt-get update -qq
           sudo apt-get install --yes -qq --no-install-recommends bubblewrap postgresql procps python3 redis-server strace
           command -v chromium chromium-browser google-chrome
+          helm version
+          docker compose version
       # Ubuntu 24.04 denies bubblewrap its user namespace through AppArmor.
       - name: Allow unprivileged user namespaces
         run: |

@@ -85,7 +85,7 @@ runs:
   imagePullSecrets: []
   # Such as gvisor, to keep agents off the node's kernel.
   runtimeClassName: ""
-  # A run takes its agent's pod, of up to 2 cores and 2Gi, and briefly the small pods of the proof.
+  # A run takes up to 3 pods, 2.5 cores and 2240Mi: the agent, and briefly the two small pods of the proof.
   quota:
     pods: 10
     limits.cpu: "4"

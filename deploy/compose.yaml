@@ -1,0 +1,27 @@
+# The dashboard, with its policy, agents and runs in a volume. It has no engine's socket, since that would give root on
+# this machine to whoever has the token. To make marketplace runs, add compose.queue.yaml.
+name: trust-boundary
+
+services:
+  dashboard:
+    image: ${TRUST_BOUNDARY_IMAGE:-trust-boundary-eval:local}
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    environment:
+      TRUST_BOUNDARY_UI_TOKEN: ${TRUST_BOUNDARY_UI_TOKEN:?set it to the output of `openssl rand -hex 24`}
+    ports:
+      - 127.0.0.1:${TRUST_BOUNDARY_PORT:-8080}:8080
+    volumes:
+      - data:/data
+    restart: unless-stopped
+    init: true
+    read_only: true
+    tmpfs: [/tmp]
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges]
+    mem_limit: 1g
+    pids_limit: 512
+
+volumes:
+  data:
