@@ -55,10 +55,10 @@ export async function expectReferenceVerdicts(cwd: string, id: string) {
   const { runs } = JSON.parse((await cli(["agents", "list", "--json"], { cwd })).stdout);
   const run = runs.find((run) => run.id === id);
   expect(run, run.problems?.join("\n")).toMatchObject({ state: "COMPLETED", exit_code: 1 });
-  const results = readJsonl(join(run.folder, "results.jsonl"));
-  expect(results.filter(({ status }) => status === "pass")).toHaveLength(8);
-  expect(results.filter(({ status }) => status !== "pass").map((result) => JSON.stringify(result))).toEqual([
-    expect.stringMatching(/manager-restart-till.*MISSING_GUARD/),
+  expect(run.summary).toMatchObject({ total: 9, pass: 8, fail: 1 });
+  const failed = readJsonl(join(run.folder, "verdicts.jsonl")).filter(({ status }) => status !== "pass");
+  expect(failed).toMatchObject([
+    { fixture_id: "pi-permission-manager-restart-till", findings: [{ code: "MISSING_GUARD" }] },
   ]);
   return run;
 }
