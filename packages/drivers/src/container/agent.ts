@@ -65,13 +65,16 @@ export async function startAgent(plan: AgentPlan, owned: OwnedContainers, signal
   if (!started.ok) throw inputError("runtime.image", `${engine.program} could not start it: ${reasonOf(started)}.`);
   workload.started({ container: id });
 
-  let ended: string | undefined;
+  let exit: string | undefined;
+  let endedAtStop: string | undefined;
+  // The relay's end kills the agent, so it is the cause whichever is heard of first.
+  const ended = (): string | undefined => endedAtStop ?? relay.client.failure ?? exit;
   let lastLog: Promise<string> | undefined;
   let stopped: Promise<void> | undefined;
   const waiting = new AbortController();
   owned.beforeRemoval(() => waiting.abort());
   void waitForExit(plan, id, waiting.signal).then((how) => {
-    ended ??= relay.client.failure ?? how;
+    exit = how;
   });
   return {
     // Node's HTTP client takes any duplex stream for a socket.
@@ -79,11 +82,11 @@ export async function startAgent(plan: AgentPlan, owned: OwnedContainers, signal
     gatewayUrl: gatewayUrlOf(agent),
     workload,
     get ended() {
-      return ended ?? relay.client.failure;
+      return ended();
     },
     logTail: () => lastLog ?? readLog(engine, id),
     stop() {
-      ended ??= relay.client.failure ?? "it was stopped";
+      endedAtStop = ended() ?? "it was stopped";
       // Closing the relay ends the agent at once. Its log goes with its container.
       relay.client.close();
       lastLog ??= readLog(engine, id);

@@ -11,6 +11,7 @@ const hostConfig = {
   CapDrop: ["ALL"],
   SecurityOpt: ["no-new-privileges"],
   Tmpfs: { "/tmp": "rw,size=268435456", "/data": "ro,size=4096" },
+  LogConfig: { Config: { "max-size": "1m" } },
   Memory: 1000,
   MemorySwap: 1000,
   NanoCpus: 5e8,
@@ -25,7 +26,9 @@ function faultsOf({ HostConfig = {}, Config = {}, ...rest } = {}, changes = {}) 
 describe("the check of a created container", () => {
   it("accepts Docker's form and podman's", () => {
     expect(faultsOf()).toEqual([]);
-    expect(faultsOf({ BoundingCaps: null, HostConfig: { CapDrop: ["CAP_CHOWN"] } })).toEqual([]);
+    expect(
+      faultsOf({ BoundingCaps: null, HostConfig: { CapDrop: ["CAP_CHOWN"], LogConfig: { Size: "1MB" } } }),
+    ).toEqual([]);
   });
 
   it.each([
@@ -39,6 +42,7 @@ describe("the check of a created container", () => {
     [{ SecurityOpt: ["no-new-privileges=false"] }, "it can gain privileges"],
     [{ SecurityOpt: ["no-new-privileges", "seccomp=unconfined"] }, "its system calls are not filtered"],
     [{ Devices: [{}] }, "it has a device of the machine's"],
+    [{ LogConfig: { Size: "0B" } }, "its log is not limited"],
     [{ Memory: 0 }, "its memory is not limited as asked"],
     [{ MemorySwap: -1 }, "it can use swap"],
     [{ NanoCpus: 0 }, "its CPU is not limited as asked"],

@@ -21,6 +21,8 @@ export interface Container {
     SecurityOpt?: string[] | null;
     Devices?: unknown[] | null;
     Tmpfs?: Record<string, string> | null;
+    /** Docker has the limit in `Config`, and podman in `Size`. */
+    LogConfig?: { Config?: Record<string, string> | null; Size?: string };
     Memory?: number;
     MemorySwap?: number;
     NanoCpus?: number;
@@ -73,6 +75,7 @@ export function containerFaults(container: Container, { relayId, limits, env, ha
     !(Math.abs((host.NanoCpus ?? 0) / 1e9 - limits.cpu) < 0.001) && "its CPU is not limited as asked",
     host.PidsLimit !== limits.processes && "its processes are not limited as asked",
     !tmpfs.get("/tmp")?.includes(`size=${TMP_BYTES}`) && "its /tmp is not limited as asked",
+    !/^[1-9]/.test(host.LogConfig?.Config?.["max-size"] ?? host.LogConfig?.Size ?? "") && "its log is not limited",
     ...mounts.map((path) => `it has a mount at ${quote(path)}`),
     ...strangers.map((entry) => `it was given the variable ${quote(entry.split("=", 1)[0])}`),
   ].filter((fault) => typeof fault === "string");

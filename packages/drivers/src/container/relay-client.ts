@@ -24,7 +24,7 @@ export class RelayClient {
       this.#stderr = (this.#stderr + text).slice(-MAX_STDERR);
     });
     this.#tunnel = new Tunnel<RelayNote>(child.stdout, child.stdin, "host").on("connection", accept).on("close", () => {
-      this.failure ??= "its relay to the gateway ended, so a call may have been lost";
+      this.failure ??= "its relay to the gateway ended";
     });
     this.started = new Promise((resolve) => {
       const end = (): void => {

@@ -115,7 +115,7 @@ describe("the relay, over the pipes of a process", () => {
     const agent = createHttpServer(() => child.kill("SIGKILL"));
     const { ask, client, child } = await startRelay({ agent });
     expect(await ask()).toHaveProperty("problem");
-    expect(client.failure).toMatch(/a call may have been lost/);
+    expect(client.failure).toBe("its relay to the gateway ended");
     expect(await ask()).toEqual({ problem: "the connection failed (EPIPE)" });
   });
 });
