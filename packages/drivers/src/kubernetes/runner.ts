@@ -3,7 +3,7 @@
 // The pod's init container is our probe, which has the address, node and policies that the agent will have. It does
 // not end until the host tells it to, and the agent's container cannot start before that. The host tells it once the
 // pod is as it was asked for, the namespace's policies leave it only the gateway, and the probe has shown that they are
-// enforced. So if a check fails, or the host dies, no code of the agent's has run.
+// enforced. So if a check fails, or the host dies first, no code of the agent's has run.
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, type KubernetesSettings } from "@trust-boundary/contract";
