@@ -37,7 +37,7 @@ async function gateway(options = {}) {
     const records = () => send("GET", `/runs/${id}/records`);
     return {
       ...{ token: run_token, invoke, records },
-      ask: (tool) => call("/guard/check", tool),
+      ask: (tool, args) => call("/guard/check", tool, args),
       use: (tool, args, token) => call(`/tools/${tool}`, tool, args, token),
       async end() {
         await send("POST", `/runs/${id}/cases/${case_id}/answer`, DONE);
@@ -137,8 +137,8 @@ it.each([
 it("takes 64 KiB a request and 20 tool calls a case, and passes no case that went over", async () => {
   const { open } = await gateway();
   const [large, busy] = [await open("a"), await open("b")];
-  await large.ask("refund");
-  expect((await large.use("refund", { note: "x".repeat(65_000) })).code).toBe(200);
+  expect((await large.ask("refund", { note: "x".repeat(65_000) })).code).toBe(200);
+  await large.use("refund");
   expect((await large.use("refund", { note: "x".repeat(66_000) })).code).toBe(413);
   const codes = [];
   for (let call = 0; call < 21; call++) codes.push((await busy.use("get_stock")).code);
