@@ -76,8 +76,8 @@ function imageFault(image: string): string | undefined {
 
 function nameFault(name: string): string | undefined {
   // Otherwise two names could look alike, and one could pass for a second manifest of the other.
-  const isPlain = name === name.trim() && name === name.normalize() && !/[\p{C}\p{Zl}\p{Zp}\p{DI}]/u.test(name);
-  return isPlain ? undefined : "has a space at one end, a hidden character or a separate accent. Remove it.";
+  const isPlain = name === name.trim() && !/[\p{C}\p{Zl}\p{Zp}\p{DI}]/u.test(name);
+  return isPlain ? undefined : "has a space at one end, or a hidden character. Remove it.";
 }
 
 /** The rules that a schema cannot explain well. */
@@ -142,7 +142,13 @@ export function parseManifest(text: string, file: string): { agent: Agent; warni
   const { agent_id, version, display_name, description = "", runtime } = checked.value;
   const { image, port, resources, timeout_per_case_s = 120 } = runtime;
   const [cpu, memory_mib] = [cpuOf(resources?.cpu), memoryOf(resources?.memory)];
-  const names = { agent_id, version, display_name: display_name || agent_id, description };
+  // An accent can be written in two ways, which must not make two names.
+  const names = {
+    agent_id: agent_id.normalize(),
+    version: version.normalize(),
+    display_name: display_name || agent_id,
+    description,
+  };
   return {
     agent: { ...names, image, port, cpu, memory_mib, timeout_per_case_s },
     warnings: issuesToProblems(warningsOf(checked.value), parsed, file),

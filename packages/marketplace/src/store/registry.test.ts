@@ -21,6 +21,13 @@ it("keeps the first manifest of a version for good", () => {
   expect(agents.list()).toMatchObject([{ image: IMAGE }]);
 });
 
+it("takes both ways to write an accent for one name", () => {
+  const { agents } = openMarketplace(folderWith({}));
+  agents.add(manifest({}, { agent_id: "cafe\u0301" }), "a.yaml");
+  expect(() => agents.add(manifest({}, { agent_id: "caf\u00e9" }), "b.yaml")).toThrow("registered already");
+  expect(agents.find("cafe\u0301@1.0.0").agent_id).toBe("caf\u00e9");
+});
+
 it("takes any text as a name, and suggests the version of an id that has none", () => {
   const dir = folderWith({});
   const { agents } = openMarketplace(join(dir, "data"));

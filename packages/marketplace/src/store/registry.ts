@@ -63,7 +63,7 @@ export class Registry {
   }
 
   #pathOf(reference: string): string {
-    return join(this.#dir, `${sha256(reference)}.json`);
+    return join(this.#dir, `${sha256(reference.normalize())}.json`);
   }
 
   #read(path: string): RegisteredAgent | undefined {
