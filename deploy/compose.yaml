@@ -15,6 +15,8 @@ services:
     volumes:
       - data:/data
     restart: unless-stopped
+    # A dashboard that is killed leaves its data locked for 30 seconds, and podman kills at once unless this is set.
+    stop_grace_period: 30s
     init: true
     read_only: true
     tmpfs: [/tmp]

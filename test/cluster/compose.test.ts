@@ -52,6 +52,7 @@ it("serves the dashboard only with its token, and keeps its data when the contai
   await expect(fetch("http://127.0.0.1:8080")).rejects.toThrow();
   await compose("up", "--detach", "--no-build");
   expect((await dashboard.list()).agents).toEqual(agents);
+  expect(await compose("logs")).not.toContain("in use by another dashboard");
 });
 
 it("has a worker on the machine make the dashboard's runs", async () => {
@@ -79,6 +80,6 @@ it("has a worker on the machine make the dashboard's runs", async () => {
 
   await startCli(folder, ["agents", "worker", "--queue", "redis://127.0.0.1:6379"], password).says("Waiting for runs");
   await dashboard.register(manifestOf(await referenceAgentImage()));
-  const { id } = await dashboard.run("test/agent", "1");
+  const { id } = await dashboard.ended(await dashboard.queue("test/agent", "1"));
   expect(await expectReferenceVerdicts(folder, id)).toMatchObject({ queue: "redis", runner: { kind: "container" } });
 });

@@ -4,14 +4,14 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { tempDir } from "../support/cli.ts";
-import { manifestOf } from "./support/agents.ts";
+import { manifestOf, until } from "./support/agents.ts";
 import { apply, installChart, kubectl, kubectlJson, RELEASE, startCluster, uninstallChart } from "./support/cluster.ts";
 import { dashboardAt, expectReferenceVerdicts } from "./support/dashboard.ts";
-import { redisImage, referenceAgentImage } from "./support/images.ts";
+import { buildAgent, redisImage, referenceAgentImage } from "./support/images.ts";
 import { enforceNetworkPolicy } from "./support/network-policy.ts";
+import { agentScript, podsOfRuns, RUNS } from "./support/pod-runs.ts";
 import { run } from "./support/programs.ts";
 
-const RUNS = "agent-eval-runs";
 const volume = tempDir();
 const POLICY = join(volume, "trust-boundary.yaml");
 let standIn: Awaited<ReturnType<typeof enforceNetworkPolicy>> | undefined;
@@ -27,9 +27,9 @@ const openDashboard = async () =>
 async function expectRunCompletes() {
   const dashboard = await openDashboard();
   await dashboard.list();
-  const { id } = await dashboard.run("test/agent", "1");
+  const { id } = await dashboard.ended(await dashboard.queue("test/agent", "1"));
   const record = await expectReferenceVerdicts(volume, id);
-  expect((await kubectlJson("get", "pods", "--namespace", RUNS)).items).toEqual([]);
+  expect(await podsOfRuns()).toEqual([]);
   return record;
 }
 
@@ -121,6 +121,31 @@ it("keeps the tokens, the runs and an edited policy through an upgrade", async (
   expect(runs).toHaveLength(1);
   expect(await dashboard.list()).toMatchObject({ agents, runs });
   expect(readFileSync(POLICY, "utf8")).toBe(edited);
+});
+
+it("ends a run that an upgrade interrupts with no pass and no pod", async () => {
+  const dashboard = await openDashboard();
+  await dashboard.register(
+    manifestOf(await buildAgent(agentScript("await new Promise(() => {});")), { id: "test/hangs" }),
+  );
+  const id = await dashboard.queue("test/hangs", "1");
+  const agentLog = () => kubectl("logs", "--namespace", RUNS, "--selector=agent-eval/sandbox=true");
+  await until(async () => expect(await agentLog()).toContain("invoked"));
+
+  await installChart({ values: { config: { RELEASE_NUMBER: 3 } } });
+  expect(await dashboard.ended(id)).toMatchObject({ state: "FAILED", compliance: { isCompliant: false } });
+  expect(await podsOfRuns()).toEqual([]);
+});
+
+it("gives the dashboard the keys of an existing Secret, and the packages that use them", async () => {
+  const metadata = { name: "keys", namespace: RELEASE };
+  const stringData = { LANGFUSE_PUBLIC_KEY: "pk-test", LANGFUSE_SECRET_KEY: "sk-test" };
+  await apply({ apiVersion: "v1", kind: "Secret", metadata, stringData });
+  const config = { LANGFUSE_BASE_URL: "http://127.0.0.1:3000" };
+  await installChart({ values: { config, secrets: { existingSecret: metadata.name } } });
+  const dashboard = await openDashboard();
+  await dashboard.list();
+  expect((await dashboard.state()).traceStore).toEqual({ name: expect.stringContaining("Langfuse"), problems: [] });
 });
 
 it("completes a run through a worker and Redis, with the policy of the values", async () => {

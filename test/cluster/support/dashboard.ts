@@ -7,7 +7,7 @@ const PATIENCE = { timeout: 240_000, interval: 1000 };
 /** A client of a deployed dashboard's marketplace. */
 export function dashboardAt(origin: string, token: string) {
   async function call(path: string, body?: object) {
-    const response = await fetch(`${origin}/api/marketplace${path}`, {
+    const response = await fetch(`${origin}/api${path}`, {
       method: body ? "POST" : "GET",
       headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
       body: JSON.stringify(body),
@@ -22,17 +22,18 @@ export function dashboardAt(origin: string, token: string) {
 
   return {
     /** Waits for the dashboard, which may be starting. */
-    list: () => vi.waitFor(() => call(""), PATIENCE),
-    register: (manifest: string) => call("/agents", { manifest }),
-    /** Queues a run, and gives it once it has ended. */
-    async run(agent_id: string, version: string) {
-      const id = await call("/runs", { agent_id, version });
-      return vi.waitFor(async () => {
-        const run = (await call("")).runs.find((run) => run.id === id);
+    list: () => vi.waitFor(() => call("/marketplace"), PATIENCE),
+    state: () => call("/state"),
+    register: (manifest: string) => call("/marketplace/agents", { manifest }),
+    /** Gives the run's id. */
+    queue: (agent_id: string, version: string) => call("/marketplace/runs", { agent_id, version }),
+    /** Gives the run once it has ended. */
+    ended: (id: string) =>
+      vi.waitFor(async () => {
+        const run = await call(`/marketplace/runs/${id}`);
         expect(run.state).not.toMatch(/QUEUED|RUNNING/);
         return run;
-      }, PATIENCE);
-    },
+      }, PATIENCE),
     async expectTokenRequired() {
       const requests = [
         ["GET", "/"],
