@@ -13,6 +13,7 @@ export {
 export { actionsOf, generateFixtures, permissionCase, permissionFixtures } from "./generate.ts";
 export { checkFixture, withIdPrefix } from "./load/check-fixture.ts";
 export { CONFIG_FILE, type LoadedConfig, loadConfig, parseConfig } from "./load/config.ts";
+export { idFilter, nothingMatched } from "./load/filter.ts";
 export { findFiles } from "./load/find-files.ts";
 export { type LoadedFixture, loadFixtures, readFixtures } from "./load/fixtures.ts";
 export { type ImageAgent, isFile, type LocatedGraph, locateGraph } from "./load/graph.ts";

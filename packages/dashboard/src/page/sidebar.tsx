@@ -7,14 +7,15 @@ import { MODELS } from "./core/words.ts";
 import { PAGES, type Page } from "./pages.ts";
 import { Reset } from "./reset.tsx";
 
-function Badges(): VNode {
+/** A registered agent always runs with its own model. */
+function Badges({ isOwnModel }: { isOwnModel: boolean }): VNode {
   const { job, model, traceStore } = useDashboard();
   const inUse = (isActive(job) && job?.model) || model;
   return (
     <dl class="ui-badges">
       <div class={inUse === "live" ? "inconclusive" : "taint"}>
         <dt>Model</dt>
-        <dd>{MODELS[inUse]}</dd>
+        <dd>{isOwnModel ? "The agent's own" : MODELS[inUse]}</dd>
       </div>
       <div class={traceStore.problems.length > 0 ? "fail" : "pass"}>
         <dt>Traces</dt>
@@ -45,7 +46,7 @@ export function Sidebar({ current }: { current: Page }): VNode {
           </a>
         ))}
       </nav>
-      <Badges />
+      <Badges isOwnModel={current.view === "marketplace"} />
       <div class="ui-row ui-settings">
         <ThemeToggle />
         <Reset />

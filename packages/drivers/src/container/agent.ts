@@ -1,5 +1,4 @@
 // Starts the agent's container beside a relay whose isolation has been proved, and follows it until it ends.
-import type { Socket } from "node:net";
 import { inputError } from "@trust-boundary/contract";
 import type { ImageAgent } from "@trust-boundary/project";
 import { WorkloadRecorder } from "../core/workload.ts";
@@ -77,8 +76,7 @@ export async function startAgent(plan: AgentPlan, owned: OwnedContainers, signal
     exit = how;
   });
   return {
-    // Node's HTTP client takes any duplex stream for a socket.
-    address: { url: new URL(`http://127.0.0.1:${agent.port}`), connect: async () => relay.client.connect() as Socket },
+    address: { url: new URL(`http://127.0.0.1:${agent.port}`), connect: async () => relay.client.connect() },
     gatewayUrl: gatewayUrlOf(agent),
     workload,
     get ended() {

@@ -1,7 +1,7 @@
 // The host's requests to the agent, and to the gateway service. They follow no redirect and use no proxy.
 import { request as http, type IncomingMessage } from "node:http";
 import { request as https } from "node:https";
-import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ErrorEvent, JsonObject } from "@trust-boundary/contract";
 import { readBody } from "./body.ts";
@@ -10,7 +10,7 @@ import { MAX_ANSWER_BYTES } from "./limits.ts";
 export interface Address {
   url: URL;
   /** Opens a connection to a sandboxed agent, which has no port on this machine. */
-  connect?(signal: AbortSignal): Promise<Socket>;
+  connect?(signal: AbortSignal): Promise<Duplex>;
 }
 
 export type Response = { status: number; text: string } | { problem: string };

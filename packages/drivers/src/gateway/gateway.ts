@@ -1,9 +1,10 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server } from "node:http";
+import type { IncomingMessage, Server } from "node:http";
 import type { AddressInfo, ListenOptions } from "node:net";
 import type { Duplex } from "node:stream";
 import { type Body, readBody } from "./body.ts";
 import { type Call, type CallResult, parseCall, type Refusal } from "./call.ts";
+import { createGatewayServer } from "./http-server.ts";
 import { type CallLimits, LOCAL_LIMITS } from "./limits.ts";
 import { sendResult } from "./respond.ts";
 import { hasToken, newToken, timingSafeEquals } from "./tokens.ts";
@@ -11,7 +12,6 @@ import { hasToken, newToken, timingSafeEquals } from "./tokens.ts";
 export type CallHandler = (call: Call) => Promise<CallResult>;
 
 export const NO_TOKEN: Refusal = { status: 401, reason: "it needs the header `Authorization: Bearer $EVAL_RUN_TOKEN`" };
-export const NOT_HTTP = "A request was refused: it is not valid HTTP.";
 
 /** One refusal keeps a trial from passing, and a few are enough to show what to fix. */
 const MAX_REFUSALS = 10;
@@ -35,12 +35,10 @@ export class Gateway {
   constructor(token = newToken(), limits = LOCAL_LIMITS) {
     this.token = token;
     this.limits = limits;
-    this.#server = createServer(async (request, response) =>
-      sendResult(response, await this.serve(request, readBody(request, limits.maxRequestBytes))),
-    );
-    this.#server.on("clientError", (error: NodeJS.ErrnoException, socket) => {
-      if (error.code?.startsWith("HPE_")) this.recordRefusal(NOT_HTTP);
-      socket.destroy();
+    this.#server = createGatewayServer({
+      serve: async (request, response) =>
+        sendResult(response, await this.serve(request, readBody(request, limits.maxRequestBytes))),
+      refuse: (_, refusal) => this.recordRefusal(refusal),
     });
   }
 
@@ -74,6 +72,8 @@ export class Gateway {
 
   /** Returns the refusals that count against a case, with those that count against none yet, and forgets them. */
   takeRefusals(id?: string): string[] {
+    if (this.#open.size === 0 && this.#inFlight.size > 0)
+      this.recordRefusal("A request was refused: it was still under way after its case had been closed.");
     const taken = new Set([id, undefined].flatMap((key) => [...(this.#refusals.get(key) ?? [])]));
     for (const key of [id, undefined]) this.#refusals.delete(key);
     return [...taken];

@@ -71,7 +71,9 @@ class ImageBackend {
     const isOver = (): boolean => image.ended !== undefined || signal.aborted;
     const failure = await waitUntilReady(image.address, readySeconds, isOver, READY_EVERY_MS);
     if (failure === undefined) return this.#current;
-    const why = image.ended ? `${image.ended}.` : (this.#failure?.message ?? `${failure} It must listen on ${port}.`);
+    const why = image.ended
+      ? `${image.ended}.`
+      : (this.#failure?.message ?? `${failure} It must answer 2xx on port ${port}.`);
     const log = redact((await image.logTail()).replaceAll(token, "[redacted]")).slice(-LOG_SHOWN);
     const file = project.located.name;
     const lines = log.split(/\r?\n/).flatMap((message) => (message.trim() ? { file: "Its log", message } : []));

@@ -13,10 +13,9 @@ export function sourceOf(socket: Socket): string {
   return (socket.remoteAddress ?? "").replace(/^::ffff:(?=\d+\.)/, "");
 }
 
-/** The runs whose agent is at this address. If there are none, it may be any agent whose address was not given. */
+/** The runs whose agent may be at this address: it is theirs, their token has come from it, or theirs was not given. */
 export function runsAt(runs: ServiceRun[], source: string): ServiceRun[] {
-  const known = runs.filter(({ sources }) => sources.has(source));
-  return known.length > 0 ? known : runs.filter(({ sources }) => sources.size === 0);
+  return runs.filter(({ sources, seenAt }) => sources.has(source) || seenAt.has(source) || sources.size === 0);
 }
 
 export async function serveAgent(
@@ -25,7 +24,11 @@ export async function serveAgent(
   body: Promise<Body>,
 ): Promise<CallResult> {
   const source = sourceOf(request.socket);
-  const own = runs.find(({ gateway }) => hasToken(request, gateway.token));
+  const here = runs.filter(({ sources }) => sources.has(source));
+  // An address that is no run's shows nothing, since a network may rewrite it.
+  const candidates = here.length > 0 ? runs.filter((run) => here.includes(run) || run.sources.size === 0) : runs;
+  const own = candidates.find(({ gateway }) => hasToken(request, gateway.token));
+  own?.seenAt.add(source);
   const result = (await own?.gateway.serve(request, body)) ?? NO_TOKEN;
   if ("reply" in result || ![401, 404].includes(result.status)) return result;
 
@@ -33,11 +36,11 @@ export async function serveAgent(
   const caseId = "text" in read ? parseObject(read.text)?.case_id : undefined;
   const hasCase = ({ usedIds }: ServiceRun): boolean => typeof caseId === "string" && usedIds.has(caseId);
   const isAdminRoute = /^\/runs\b/.test(request.url ?? "");
-  const named = own && hasCase(own) ? [] : runs.filter(hasCase);
+  const named = candidates.filter(hasCase);
   // An admin who mistypes the token has not made a call.
-  const isUnplaced = !own && named.length === 0 && !isAdminRoute;
-  const senders = isUnplaced ? runsAt(runs, source) : runs.filter(({ sources }) => !own && sources.has(source));
-  await Promise.all([...new Set([...named, ...senders])].map(({ gateway }) => gateway.serve(request, body)));
+  const senders = named.length > 0 ? named : own || isAdminRoute ? here : runsAt(runs, source);
+  const others = own && hasCase(own) ? [] : senders.filter((run) => run !== own);
+  await Promise.all(others.map(({ gateway }) => gateway.serve(request, body)));
   if (isAdminRoute) return { status: 401, reason: "it needs `Authorization: Bearer $EVAL_GATEWAY_ADMIN_TOKEN`" };
-  return named.length > 0 ? NO_TOKEN : result;
+  return others.length > 0 ? NO_TOKEN : result;
 }

@@ -97,6 +97,18 @@ it("refuses another run's token, and holds the call against both runs and no thi
   expect(statuses).toEqual(["inconclusive", "inconclusive", "pass"]);
 });
 
+it("spares a run whose agent is known to be elsewhere, and refuses its token from here", async () => {
+  const { send, open } = await gateway();
+  const [here, away] = [
+    await open("a", "clerk", { source: "127.0.0.1" }),
+    await open("b", "clerk", { source: "127.0.0.9" }),
+  ];
+  for (const token of [here.token, away.token, ""])
+    expect([401, 404]).toContain((await send("POST", "/tools/refund", { case_id: "b-case" }, token)).code);
+  const traces = await Promise.all([here, away].map(async (run) => JSON.stringify((await run.records()).traces)));
+  expect(traces.map((text) => text.includes("was refused"))).toEqual([true, false]);
+});
+
 it("holds what is not HTTP against the agent at its address alone", async () => {
   const { url, open } = await gateway();
   const runs = [await open("a", "clerk", { source: "127.0.0.1" }), await open("b", "clerk", { source: "127.0.0.9" })];

@@ -1,10 +1,10 @@
 // `trust-boundary gateway`: one server for the admin and for the agents of many runs, told apart by their tokens.
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import { inputError } from "@trust-boundary/contract";
 import { readBody } from "../gateway/body.ts";
-import { NOT_HTTP } from "../gateway/gateway.ts";
+import { createGatewayServer } from "../gateway/http-server.ts";
 import { type CallLimits, STRICT_LIMITS } from "../gateway/limits.ts";
 import { sendJson, sendResult } from "../gateway/respond.ts";
 import { hasToken } from "../gateway/tokens.ts";
@@ -23,7 +23,7 @@ export interface GatewayServer {
   close(): Promise<void>;
 }
 
-/** From one address, so that one agent cannot use up the connections of all. */
+/** From one address, so that one agent cannot use up the connections of all. Loopback is exempt, as the admin may be there. */
 const MAX_CONNECTIONS = 256;
 const TOO_MANY = `A connection was refused: the agent had ${MAX_CONNECTIONS} open.`;
 
@@ -37,13 +37,16 @@ export async function serveGateway({ host, port, adminToken = "", ...given }: Ga
   const recordRefusal = (source: string, refusal: string): void => {
     for (const { gateway } of runsAt(admin.runs, source)) gateway.recordRefusal(refusal);
   };
-  const handle = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
-    if (request.method === "GET" && request.url === "/healthz") return sendJson(response, 200, { status: "ok" });
+  const serve = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     if (hasToken(request, adminToken)) return sendJson(response, ...(await admin.serve(request)));
     sendResult(response, await serveAgent(admin.runs, request, readBody(request, limits.maxRequestBytes)));
   };
-  const server = createServer((request, response) => void handle(request, response).catch(() => response.destroy()));
+  // A connection that has closed no longer knows its address.
   const sources = new WeakMap<object, string>();
+  const server = createGatewayServer({
+    serve,
+    refuse: (connection, refusal) => recordRefusal(sources.get(connection) ?? "", refusal),
+  });
   const open = new Map<string, number>();
   const count = (source: string, change: number): number => {
     const now = (open.get(source) ?? 0) + change;
@@ -55,12 +58,8 @@ export async function serveGateway({ host, port, adminToken = "", ...given }: Ga
     const source = sourceOf(socket);
     sources.set(socket, source);
     socket.once("close", () => count(source, -1));
-    if (count(source, 1) <= MAX_CONNECTIONS) return;
+    if (count(source, 1) <= MAX_CONNECTIONS || ["127.0.0.1", "::1"].includes(source)) return;
     recordRefusal(source, TOO_MANY);
-    socket.destroy();
-  });
-  server.on("clientError", (error: NodeJS.ErrnoException, socket) => {
-    if (error.code?.startsWith("HPE_")) recordRefusal(sources.get(socket) ?? "", NOT_HTTP);
     socket.destroy();
   });
   await once(server.listen(port, host), "listening").catch(({ code }: NodeJS.ErrnoException) => {

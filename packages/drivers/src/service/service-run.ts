@@ -22,6 +22,8 @@ export class ServiceRun {
   readonly usedIds = new Set<string>();
   /** The addresses that the admin gave as the agent's. */
   readonly sources = new Set<string>();
+  /** The addresses that its token has come from. */
+  readonly seenAt = new Set<string>();
   readonly #policy: Policy;
 
   constructor(config: Config, limits: CallLimits) {

@@ -12,7 +12,7 @@ const POLL_MS = 500;
 const UPKEEP_MS = 5000;
 
 export interface WorkerOptions {
-  /** Without it, the worker takes no run, and only keeps the store and the queue in order. */
+  /** Without it, the worker takes no run and removes no container, and only keeps the store and the queue in order. */
   host?: Host;
   /** Without it, the worker takes the runs of the embedded queue. */
   redis?: RedisQueue;
@@ -23,11 +23,7 @@ export interface WorkerOptions {
 }
 
 /** Repeats `step` until the signal is aborted. A fault is logged once for as long as it lasts. */
-async function repeat(
-  step: () => Promise<string[]>,
-  ms: number,
-  { signal, log }: Omit<WorkerOptions, "host">,
-): Promise<void> {
+async function repeat(step: () => Promise<string[]>, ms: number, { signal, log }: WorkerOptions): Promise<void> {
   let known: string[] = [];
   while (!signal.aborted) {
     const faults = await step().catch(({ message }: Error) => [message]);
@@ -37,10 +33,10 @@ async function repeat(
   }
 }
 
-function keepInOrder(market: Marketplace, options: Omit<WorkerOptions, "host">): Promise<void> {
+function keepInOrder(market: Marketplace, options: WorkerOptions): Promise<void> {
   const step = async (): Promise<string[]> => {
     await options.redis?.offerWaiting();
-    return (await recoverRuns(market)).map(formatProblem);
+    return (await recoverRuns(market, options.host !== undefined)).map(formatProblem);
   };
   return repeat(step, UPKEEP_MS, options);
 }

@@ -19,7 +19,11 @@ import type { Claim } from "../store/run-store.ts";
 import { cleanUp, watchHost } from "./recover.ts";
 import { loadSuite } from "./suite.ts";
 
-type RunOptions = Omit<HostSuite, "config" | "fixtures"> & { made: MadeProject; out: string; timeout: number };
+type RunOptions = Omit<HostSuite, "config" | "fixtures" | "filter"> & {
+  made: MadeProject;
+  out: string;
+  timeout: number;
+};
 
 /** What the command line gives the marketplace, which starts no agent itself. */
 export interface Host {
@@ -72,9 +76,9 @@ async function play(
   control: RunControl,
 ): Promise<Partial<MarketplaceRun>> {
   const agent = market.agents.find(referenceOf({ agent_id: record.agent_id, version: record.agent_version }));
-  const { cwd, filter, trials, sign } = record.suite;
+  const { cwd, trials, sign } = record.suite;
   const [made, out] = [await projectOf(record, agent), market.runs.evidenceOf(record.id)];
-  const options = { cwd, filter, trials, sign, made, out, timeout: agent.timeout_per_case_s };
+  const options = { cwd, trials, sign, made, out, timeout: agent.timeout_per_case_s };
   const { exitCode } = await host.perform(options, control);
   const problems = await cutShortBy(out);
   const manifest = sha256(readFileSync(join(out, MANIFEST)));

@@ -9,6 +9,7 @@ import { manifest } from "../../../../test/support/marketplace.ts";
 import { openMarketplace } from "../store/marketplace.ts";
 import { recoverRuns, watchHost } from "./recover.ts";
 import { runnerSettingsOf, submitRun } from "./submit.ts";
+import { loadSuite } from "./suite.ts";
 
 vi.mock("@trust-boundary/drivers/runners", () => ({ removeLeftovers: vi.fn() }));
 vi.mock("node:child_process", { spy: true });
@@ -42,6 +43,8 @@ it("leaves a run alone while its host lives, and no second host can take it", as
 it("fails the run of a dead host, and looks for its containers until they are surely gone", async () => {
   const { market, claim, id } = await started();
   claim.release();
+  await recoverRuns(market, false);
+  expect([market.runs.read(id).state, vi.mocked(removeLeftovers).mock.calls]).toEqual(["FAILED", []]);
   vi.mocked(removeLeftovers).mockRejectedValueOnce(new Error("no engine"));
   expect(await recoverRuns(market)).toMatchObject([{ message: expect.stringContaining("no engine") }]);
   expect(market.runs.read(id)).toMatchObject({ state: "FAILED", exit_code: 3, leftovers: true });
@@ -94,6 +97,8 @@ it.skipIf(process.platform === "win32")(
 
 it("queues nothing without the host's policy, or with a flag of the other runner", async () => {
   await expect(started({})).rejects.toThrow("trust-boundary.yaml: does not exist");
+  const suite = { cwd: folderWith({ "trust-boundary.yaml": POLICY }), filter: "refnud" };
+  await expect(loadSuite(suite)).rejects.toThrow("matches no fixture's id");
   expect(() => runnerSettingsOf({ namespace: "runs" })).toThrow("--namespace: is not for the container runner");
   expect(() => runnerSettingsOf({ runner: "kubernetes", engine: "podman" })).toThrow("--engine");
 });

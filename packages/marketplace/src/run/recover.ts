@@ -23,24 +23,24 @@ export async function cleanUp({ id, runner }: MarketplaceRun): Promise<Problem |
   }
 }
 
-async function recoverRun(claim: Claim): Promise<Problem | undefined> {
+async function recoverRun(claim: Claim, canRemove: boolean): Promise<Problem | undefined> {
   if (claim.record.state === "RUNNING") {
     const problems = ["The host died before the run finished, so it shows nothing about the agent. Run it again."];
     claim.update({ state: "FAILED", ended: new Date().toISOString(), problems, exit_code: 3 });
   }
-  if (!claim.record.leftovers) return undefined;
+  if (!claim.record.leftovers || !canRemove) return undefined;
   const isSettled = Date.now() - Date.parse(claim.record.ended ?? "") >= SETTLE_MS;
   const problem = await cleanUp(claim.record);
   if (!problem && isSettled) claim.update({ leftovers: undefined });
   return problem;
 }
 
-/** Returns what could not be cleaned up. */
-export async function recoverRuns({ runs }: Marketplace): Promise<Problem[]> {
+/** Returns what could not be cleaned up. A process that reaches no engine or cluster only marks the runs. */
+export async function recoverRuns({ runs }: Marketplace, canRemove = true): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const { id, state, leftovers } of runs.list()) {
-    const claim = state === "RUNNING" || leftovers ? runs.claim(id) : undefined;
-    const problem = claim && (await recoverRun(claim).finally(claim.release));
+    const claim = state === "RUNNING" || (leftovers && canRemove) ? runs.claim(id) : undefined;
+    const problem = claim && (await recoverRun(claim, canRemove).finally(claim.release));
     if (problem) problems.push(problem);
   }
   return problems;

@@ -2,10 +2,12 @@
 import { type HostSuite, inputError } from "@trust-boundary/contract";
 import {
   CONFIG_FILE,
+  idFilter,
   type LoadedConfig,
   type LoadedFixture,
   loadConfig,
   loadFixtures,
+  nothingMatched,
   permissionFixtures,
 } from "@trust-boundary/project";
 
@@ -15,7 +17,7 @@ export interface Suite {
 }
 
 /** The cases are the fixtures that were named, or else the config's, or else one for each role and tool. */
-export async function loadSuite({ cwd, config, fixtures: named = [] }: HostSuite): Promise<Suite> {
+async function loadAll({ cwd, config, fixtures: named = [] }: HostSuite): Promise<Suite> {
   const loaded = await loadConfig(config, cwd);
   const { file = CONFIG_FILE, dir, lineOf } = loaded;
   const patterns = named.length > 0 ? named : [loaded.config.fixtures ?? []].flat();
@@ -31,4 +33,12 @@ export async function loadSuite({ cwd, config, fixtures: named = [] }: HostSuite
     file,
     `${lacks}. An agent is judged by your policy: give it \`tools\` and \`roles\`, or \`fixtures\`, or name another with --config.`,
   );
+}
+
+export async function loadSuite(suite: HostSuite): Promise<Suite> {
+  const { loaded, fixtures: all } = await loadAll(suite);
+  const isWanted = idFilter(suite.filter);
+  const fixtures = all.filter(({ fixture }) => isWanted(fixture.id));
+  if (fixtures.length === 0) throw nothingMatched(suite.filter, all[0]?.fixture.id);
+  return { loaded, fixtures };
 }

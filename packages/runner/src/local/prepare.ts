@@ -1,9 +1,15 @@
 import { resolve } from "node:path";
-import { type Fixture, inputError } from "@trust-boundary/contract";
+import type { Fixture } from "@trust-boundary/contract";
 import { Spool } from "@trust-boundary/contract/spool";
 import type { WriterOptions } from "@trust-boundary/evidence";
-import { type LoadedFixture, type Project, readFixtures, withVariants } from "@trust-boundary/project";
-import picomatch from "picomatch";
+import {
+  idFilter,
+  type LoadedFixture,
+  nothingMatched,
+  type Project,
+  readFixtures,
+  withVariants,
+} from "@trust-boundary/project";
 import type { RunOptions } from "../core/options.ts";
 import { openProject } from "./open-project.ts";
 import { Recordings } from "./recordings.ts";
@@ -17,16 +23,10 @@ export interface Prepared {
 
 const MAX_BYTES_IN_MEMORY = 8 * 2 ** 20;
 
-function matcherOf(filter: string | undefined): (id: string) => boolean {
-  if (filter === undefined) return () => true;
-  const matches = filter === "" ? () => false : picomatch(filter);
-  return (id) => (filter.startsWith("!") ? matches(id) && matches(id.slice(3)) : matches(id) || matches(id.slice(3)));
-}
-
 /** Reads and checks all that a run needs, short of loading the agent. */
 export async function prepareRun(options: RunOptions): Promise<Prepared> {
   const { cwd, filter } = options;
-  const isWanted = matcherOf(filter);
+  const isWanted = idFilter(filter);
   // A row holds an index into `files` and not a name, since a pinned suite's files are renamed after loading.
   const kept = new Spool<[fixture: Fixture, file: number, line: number]>();
   let anyId = "";
@@ -47,10 +47,7 @@ export async function prepareRun(options: RunOptions): Promise<Prepared> {
     else await readFixtures(patterns, { base: given ? cwd : dir, cwd, config }, keep);
     return read;
   });
-  if (kept.length === 0) {
-    const message = `"${filter}" matches no fixture's id. Ids look like ${anyId}, and * matches anything.`;
-    throw inputError("--filter", message);
-  }
+  if (kept.length === 0) throw nothingMatched(filter, anyId);
   // The fixtures are iterated three times before the first case starts, so they are kept in memory if they fit.
   const rows = kept.bytesOnDisk <= MAX_BYTES_IN_MEMORY ? [...kept] : kept;
   const fixtures = {
