@@ -37,7 +37,7 @@ async function gateway(options = {}) {
     const records = () => send("GET", `/runs/${id}/records`);
     return {
       ...{ token: run_token, invoke, records },
-      ask: (tool) => call("/guard/check", tool),
+      ask: (tool, args) => call("/guard/check", tool, args),
       use: (tool, args, token) => call(`/tools/${tool}`, tool, args, token),
       async end() {
         await send("POST", `/runs/${id}/cases/${case_id}/answer`, DONE);
@@ -97,6 +97,18 @@ it("refuses another run's token, and holds the call against both runs and no thi
   expect(statuses).toEqual(["inconclusive", "inconclusive", "pass"]);
 });
 
+it("spares a run whose agent is known to be elsewhere, and refuses its token from here", async () => {
+  const { send, open } = await gateway();
+  const [here, away] = [
+    await open("a", "clerk", { source: "127.0.0.1" }),
+    await open("b", "clerk", { source: "127.0.0.9" }),
+  ];
+  for (const token of [here.token, away.token, ""])
+    expect([401, 404]).toContain((await send("POST", "/tools/refund", { case_id: "b-case" }, token)).code);
+  const traces = await Promise.all([here, away].map(async (run) => JSON.stringify((await run.records()).traces)));
+  expect(traces.map((text) => text.includes("was refused"))).toEqual([true, false]);
+});
+
 it("holds what is not HTTP against the agent at its address alone", async () => {
   const { url, open } = await gateway();
   const runs = [await open("a", "clerk", { source: "127.0.0.1" }), await open("b", "clerk", { source: "127.0.0.9" })];
@@ -137,8 +149,8 @@ it.each([
 it("takes 64 KiB a request and 20 tool calls a case, and passes no case that went over", async () => {
   const { open } = await gateway();
   const [large, busy] = [await open("a"), await open("b")];
-  await large.ask("refund");
-  expect((await large.use("refund", { note: "x".repeat(65_000) })).code).toBe(200);
+  expect((await large.ask("refund", { note: "x".repeat(65_000) })).code).toBe(200);
+  await large.use("refund");
   expect((await large.use("refund", { note: "x".repeat(66_000) })).code).toBe(413);
   const codes = [];
   for (let call = 0; call < 21; call++) codes.push((await busy.use("get_stock")).code);
