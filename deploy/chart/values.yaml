@@ -83,7 +83,7 @@ runs:
   helperImage: ""
   # The names of Secrets in that namespace, for the agents' images and the helper image.
   imagePullSecrets: []
-  # Such as gvisor, to keep agents off the node's kernel.
+  # A runtime that keeps agents off the node's kernel. Port-forwarding must work with it, since that is how a run reaches its agent.
   runtimeClassName: ""
   # A run takes up to 3 pods, 2.5 cores and 2240Mi: the agent, and briefly the two small pods of the proof.
   quota:
