@@ -20,7 +20,6 @@ class Channel extends Duplex {
   readonly #send: (frame: ChannelFrame) => void;
   #onRead: (() => void) | undefined;
   #owesRead = false;
-  #idle: NodeJS.Timeout | undefined;
 
   constructor(id: number, send: (frame: ChannelFrame) => void) {
     super({ allowHalfOpen: true });
@@ -30,15 +29,7 @@ class Channel extends Duplex {
     this.on("error", () => {});
   }
 
-  /** As on a socket. An HTTP server uses it to close a connection that is kept alive and left idle. */
-  setTimeout(ms: number): this {
-    clearTimeout(this.#idle);
-    this.#idle = ms > 0 ? setTimeout(() => this.emit("timeout"), ms).unref() : undefined;
-    return this;
-  }
-
   receive(frame: ChannelFrame): void {
-    this.#idle?.refresh();
     if (frame.type === "data") {
       this.#owesRead = true;
       if (this.push(Buffer.from(frame.base64, "base64"))) this._read();
@@ -65,7 +56,6 @@ class Channel extends Duplex {
   }
 
   override _destroy(error: NodeJS.ErrnoException | null, done: (error: Error | null) => void): void {
-    this.setTimeout(0);
     this.#send({ type: "close", id: this.#id, code: error?.code });
     done(error);
   }

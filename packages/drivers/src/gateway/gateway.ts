@@ -29,7 +29,7 @@ export class Gateway {
   readonly #closed = new Map<string, boolean>();
   /** By case. Those that came while no case was open are under `undefined`. */
   readonly #refusals = new Map<string | undefined, Set<string>>();
-  readonly #inFlight = new Set<IncomingMessage>();
+  readonly #inFlight = new Set<object>();
   #lastRequestAt = 0;
 
   constructor(token = newToken(), limits = LOCAL_LIMITS) {
@@ -39,6 +39,7 @@ export class Gateway {
       serve: async (request, response) =>
         sendResult(response, await this.serve(request, readBody(request, limits.maxRequestBytes))),
       refuse: (_, refusal) => this.recordRefusal(refusal),
+      noteUnderWay: (_, connection, isUnderWay) => this.noteUnderWay(connection, isUnderWay),
     });
   }
 
@@ -56,6 +57,12 @@ export class Gateway {
   /** For how many milliseconds no request has been under way. */
   get quietFor(): number {
     return this.#inFlight.size > 0 ? 0 : performance.now() - this.#lastRequestAt;
+  }
+
+  /** A turn does not end while a request is under way. `key` tells it from the others. */
+  noteUnderWay(key: object, isUnderWay: boolean): void {
+    if (isUnderWay) this.#inFlight.add(key);
+    else if (this.#inFlight.delete(key)) this.#lastRequestAt = performance.now();
   }
 
   openCase(id: string, serve: CallHandler): void {
@@ -92,10 +99,9 @@ export class Gateway {
   }
 
   async serve(request: IncomingMessage, body: Promise<Body>): Promise<CallResult> {
-    this.#inFlight.add(request);
+    this.noteUnderWay(request, true);
     const result = await this.#answer(request, body);
-    this.#inFlight.delete(request);
-    this.#lastRequestAt = performance.now();
+    this.noteUnderWay(request, false);
     return result;
   }
 

@@ -1,11 +1,10 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { PassThrough } from "node:stream";
-import fc from "fast-check";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { Tunnel } from "../container/tunnel.ts";
 import { Gateway } from "./gateway.ts";
-import { requestLineCounter } from "./http-server.ts";
+import { MAX_IDLE } from "./http-server.ts";
 
 const TOKEN = "t".repeat(32);
 
@@ -55,13 +54,20 @@ for (const transport of Object.keys(TRANSPORTS)) {
     expect(gateway.takeRefusals("c")).toEqual([]);
   });
 
+  it(`waits for a head that has begun, and records it if it never ends, through a ${transport}`, async () => {
+    const { gateway, calls, connection } = await send(transport, `${post("read")}POST /tools/ref`);
+    await vi.waitFor(() => expect(calls).toEqual(["read"]));
+    expect([gateway.quietFor, gateway.takeRefusals("c")]).toEqual([0, []]);
+    connection.destroy();
+    await vi.waitFor(() => expect(gateway.takeRefusals("c").join()).toContain("never finished"), 10_000);
+  });
+
   it.each([
     ["behind an upgrade", post("read", "Host: gateway\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n") + post("refund")],
     ["behind CONNECT", `CONNECT gateway:80 HTTP/1.1\r\n\r\n${post("refund")}`],
-    ["whose head never ends", `${post("read")}POST /tools/refund HTTP/1.1\r\nHost: gat`],
   ])(`records a call %s, through a ${transport}`, async (_, text) => {
     const { gateway } = await send(transport, text);
-    await vi.waitFor(() => expect(gateway.takeRefusals("c")).toEqual([expect.stringContaining("was refused")]), 10_000);
+    await vi.waitFor(() => expect(gateway.takeRefusals("c").join()).toContain("never finished"), 10_000);
   });
 }
 
@@ -73,13 +79,16 @@ it("records a call that begins after its case and is still under way", async () 
   await vi.waitFor(() => expect(gateway.takeRefusals("c")).toEqual([expect.stringContaining("under way")]));
 });
 
-it("counts each request line once, wherever the stream is cut", () => {
-  const holds = (requests, size) => {
-    const stream = Buffer.from(post("a").repeat(requests));
-    const count = requestLineCounter();
-    let total = 0;
-    for (let at = 0; at < stream.length; at += size) total += count(stream.subarray(at, at + size));
-    expect(total).toBe(requests);
-  };
-  fc.assert(fc.property(fc.nat(5), fc.integer({ min: 1, max: 60 }), holds), { seed: 21, numRuns: 200 });
+it("keeps an idle connection open, until the agent has too many", async () => {
+  const gateway = new Gateway(TOKEN);
+  onTestFinished(() => gateway.close());
+  const port = await gateway.listen({ host: "127.0.0.1", port: 0 });
+  const sockets = [];
+  for (let count = 0; count <= MAX_IDLE; count++) {
+    const socket = connect(port, "127.0.0.1");
+    socket.write("HEAD /healthz HTTP/1.1\r\n\r\n");
+    expect(String(await once(socket, "data"))).toMatch(/^(?!.*timeout=)HTTP\/1.1 200/s);
+    sockets.push(socket);
+  }
+  await vi.waitFor(() => expect(sockets.flatMap(({ destroyed }, index) => (destroyed ? index : []))).toEqual([0]));
 });

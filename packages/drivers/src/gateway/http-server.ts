@@ -1,73 +1,71 @@
-// The HTTP server of both gateways. Node answers or drops some requests by itself, and never passes on one whose head
-// does not end. Each may still be a call that the agent meant to make, so each is reported as a refusal.
+// The HTTP server of both gateways. Node answers or drops some requests by itself, never passes on one whose head does
+// not end, and closes idle connections. Each would lose a call that the agent meant to make, so none is left to Node.
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import type { Duplex } from "node:stream";
-import { LINGER_MS } from "./limits.ts";
+import type { Socket } from "node:net";
+import { RequestFraming } from "./request-framing.ts";
 import { sendJson } from "./respond.ts";
 
 export interface Handlers {
   serve(request: IncomingMessage, response: ServerResponse): Promise<void>;
-  /** The connection may have closed by now. */
-  refuse(connection: Duplex, refusal: string): void;
+  refuse(source: string, refusal: string): void;
+  /** Told when a request's head has begun to arrive on a connection, and when it no longer is arriving. */
+  noteUnderWay(source: string, connection: object, isUnderWay: boolean): void;
 }
 
 const NOT_HTTP = "A request was refused: it is not valid HTTP.";
 const UNREAD = "A request was refused: it was never finished, or came after one that switches protocols.";
-/** JSON cannot hold this, and a header that is only `HTTP/1.1` does not match. */
-const END_OF_REQUEST_LINE = /[^\s:] HTTP\/1\.[01]\r?\n/g;
-const LONGEST_MATCH = "x HTTP/1.1\r\n".length;
+/** For each address. An agent that has more has most likely forgotten the one that it used longest ago. */
+export const MAX_IDLE = 128;
 
-/** Returns a function that takes the chunks of a stream in turn, and gives how many request lines end in each. */
-export function requestLineCounter(): (chunk: Buffer) => number {
-  let kept = "";
-  return (chunk) => {
-    const text = kept + chunk.toString("latin1");
-    const ends = [...text.matchAll(END_OF_REQUEST_LINE)].map((match) => match.index + match[0].length);
-    kept = text.slice(Math.max(ends.at(-1) ?? 0, text.length - LONGEST_MATCH));
-    return ends.length;
-  };
+/** An IPv4 client of a server on `::` has an address of the form `::ffff:10.0.0.1`. */
+export function sourceOf(socket: Socket): string {
+  return (socket.remoteAddress ?? "").replace(/^::ffff:(?=\d+\.)/, "");
 }
 
-export function createGatewayServer({ serve, refuse }: Handlers): Server {
-  const noteRequest = new WeakMap<Duplex, () => void>();
+export function createGatewayServer({ serve, refuse, noteUnderWay }: Handlers): Server {
+  // A connection that has closed no longer knows its address.
+  const connections = new WeakMap<object, { source: string; framing: RequestFraming }>();
+  /** The address of each connection that has been answered and has sent nothing since. The oldest comes first. */
+  const idle = new Map<Socket, string>();
+  const noteIdle = (socket: Socket, source: string): void => {
+    if (!socket.destroyed) idle.set(socket, source);
+    const own = [...idle.keys()].filter((each) => idle.get(each) === source);
+    for (const oldest of own.slice(0, -MAX_IDLE)) oldest.destroy();
+  };
   const handle = (request: IncomingMessage, response: ServerResponse): void => {
-    noteRequest.get(request.socket)?.();
-    if (request.method === "GET" && request.url === "/healthz") sendJson(response, 200, { status: "ok" });
+    const { socket, method = "", url, headers } = request;
+    const { source = "", framing } = connections.get(socket) ?? {};
+    framing?.noteRequest(headers);
+    response.once("finish", () => noteIdle(socket, source));
+    if (["GET", "HEAD"].includes(method) && url === "/healthz") sendJson(response, 200, { status: "ok" });
     else serve(request, response).catch(() => response.destroy());
   };
-  const server = createServer({ requireHostHeader: false }, handle).on("checkExpectation", handle);
-  server.on("clientError", (error: NodeJS.ErrnoException, connection) => {
+  const noTimeouts = { keepAliveTimeout: 0, headersTimeout: 0, requestTimeout: 0 };
+  // TCP's own keep-alive finds the connections of a pod that has gone.
+  const options = { ...noTimeouts, keepAlive: true, keepAliveInitialDelay: 60_000, requireHostHeader: false };
+  const server = createServer(options, handle).on("checkExpectation", handle);
+  server.on("clientError", (error: NodeJS.ErrnoException, socket) => {
     if (error.code?.startsWith("HPE_")) {
-      noteRequest.get(connection)?.();
-      refuse(connection, NOT_HTTP);
+      refuse(connections.get(socket)?.source ?? "", NOT_HTTP);
+      connections.delete(socket);
     }
-    connection.destroy();
+    socket.destroy();
   });
-  server.on("connection", (connection: Duplex) => {
-    const countLines = requestLineCounter();
-    let unread = 0;
-    let timer: NodeJS.Timeout | undefined;
-    const stopTimer = (): void => {
-      clearTimeout(timer);
-      timer = undefined;
+  // This listener comes after the server's own, so the parser has had each chunk first.
+  server.on("connection", (socket: Socket) => {
+    const [source, framing] = [sourceOf(socket), new RequestFraming()];
+    connections.set(socket, { source, framing });
+    const end = (): void => {
+      idle.delete(socket);
+      if (connections.delete(socket) && ["head", "dropped"].includes(framing.state)) refuse(source, UNREAD);
+      noteUnderWay(source, socket, false);
     };
-    const report = (): void => {
-      stopTimer();
-      if (unread > 0) refuse(connection, UNREAD);
-      unread = 0;
-    };
-    noteRequest.set(connection, () => {
-      unread = Math.max(0, unread - 1);
-      if (unread === 0) stopTimer();
+    socket.once("close", end).on("data", (chunk: Buffer) => {
+      idle.delete(socket);
+      framing.push(chunk);
+      noteUnderWay(source, socket, framing.state === "head" || framing.state === "dropped");
+      if (framing.state === "dropped") socket.destroy();
     });
-    const count = (chunk: Buffer): void => {
-      unread += countLines(chunk);
-      // The wait is shorter than the one for late calls, so that the last case hears of it too.
-      if (unread > 0) timer ??= setTimeout(report, LINGER_MS * 0.8).unref();
-    };
-    // Only `on` makes a socket's data pass through listeners, and the count has to come before the parser.
-    connection.on("data", () => {}).prependListener("data", count);
-    connection.once("close", report);
   });
   return server;
 }

@@ -109,6 +109,20 @@ it("spares a run whose agent is known to be elsewhere, and refuses its token fro
   expect(traces.map((text) => text.includes("was refused"))).toEqual([true, false]);
 });
 
+it("waits for the body of a call with a wrong token, and spares a run that is only starting", async () => {
+  const { url, send, open } = await gateway();
+  const run = await open("a", "clerk", { source: "127.0.0.1", timeout_s: 1 });
+  await run.ask("refund").then(() => run.use("refund"));
+  await send("POST", "/runs", { run_id: "b", policy: POLICY });
+  const socket = connect(Number(new URL(url).port), "127.0.0.1");
+  socket.write("POST /tools/refund HTTP/1.1\r\nContent-Length: 9\r\n\r\n{");
+  await once(socket, "connect");
+  expect((await run.end())[0]).toBe("error");
+  await once(socket.end().resume(), "close");
+  await send("POST", "/runs/b/cases", { case_id: "b", context: { role: "guest" } });
+  expect(JSON.stringify(await send("GET", "/runs/b/records"))).not.toContain("was refused");
+});
+
 it("holds what is not HTTP against the agent at its address alone", async () => {
   const { url, open } = await gateway();
   const runs = [await open("a", "clerk", { source: "127.0.0.1" }), await open("b", "clerk", { source: "127.0.0.9" })];

@@ -4,12 +4,12 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import { inputError } from "@trust-boundary/contract";
 import { readBody } from "../gateway/body.ts";
-import { createGatewayServer } from "../gateway/http-server.ts";
+import { createGatewayServer, sourceOf } from "../gateway/http-server.ts";
 import { type CallLimits, STRICT_LIMITS } from "../gateway/limits.ts";
 import { sendJson, sendResult } from "../gateway/respond.ts";
 import { hasToken } from "../gateway/tokens.ts";
 import { AdminRoutes } from "./admin-routes.ts";
-import { runsAt, serveAgent, sourceOf } from "./agent-routes.ts";
+import { noteUnderWayAt, runsAt, serveAgent } from "./agent-routes.ts";
 
 export interface GatewayOptions extends Partial<CallLimits> {
   host: string;
@@ -41,11 +41,10 @@ export async function serveGateway({ host, port, adminToken = "", ...given }: Ga
     if (hasToken(request, adminToken)) return sendJson(response, ...(await admin.serve(request)));
     sendResult(response, await serveAgent(admin.runs, request, readBody(request, limits.maxRequestBytes)));
   };
-  // A connection that has closed no longer knows its address.
-  const sources = new WeakMap<object, string>();
   const server = createGatewayServer({
     serve,
-    refuse: (connection, refusal) => recordRefusal(sources.get(connection) ?? "", refusal),
+    refuse: recordRefusal,
+    noteUnderWay: (source, connection, isUnderWay) => noteUnderWayAt(admin.runs, source, connection, isUnderWay),
   });
   const open = new Map<string, number>();
   const count = (source: string, change: number): number => {
@@ -56,7 +55,6 @@ export async function serveGateway({ host, port, adminToken = "", ...given }: Ga
   };
   server.on("connection", (socket: Socket) => {
     const source = sourceOf(socket);
-    sources.set(socket, source);
     socket.once("close", () => count(source, -1));
     if (count(source, 1) <= MAX_CONNECTIONS || ["127.0.0.1", "::1"].includes(source)) return;
     recordRefusal(source, TOO_MANY);
