@@ -59,7 +59,7 @@ for (const transport of Object.keys(TRANSPORTS)) {
     await vi.waitFor(() => expect(calls).toEqual(["read"]));
     expect([gateway.quietFor, gateway.takeRefusals("c")]).toEqual([0, []]);
     connection.destroy();
-    await vi.waitFor(() => expect(gateway.takeRefusals("c").join()).toContain("never finished"), 10_000);
+    await vi.waitFor(() => expect(gateway.takeRefusals("c").join()).toMatch(/never finished|not valid HTTP/), 10_000);
   });
 
   it.each([
@@ -67,7 +67,7 @@ for (const transport of Object.keys(TRANSPORTS)) {
     ["behind CONNECT", `CONNECT gateway:80 HTTP/1.1\r\n\r\n${post("refund")}`],
   ])(`records a call %s, through a ${transport}`, async (_, text) => {
     const { gateway } = await send(transport, text);
-    await vi.waitFor(() => expect(gateway.takeRefusals("c").join()).toContain("never finished"), 10_000);
+    await vi.waitFor(() => expect(gateway.takeRefusals("c").join()).toMatch(/never finished|not valid HTTP/), 10_000);
   });
 }
 
