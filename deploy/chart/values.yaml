@@ -85,6 +85,9 @@ runs:
   imagePullSecrets: []
   # A runtime that keeps agents off the node's kernel. Port-forwarding must work with it, since that is how a run reaches its agent.
   runtimeClassName: ""
+  # To keep the agents on nodes of their own.
+  nodeSelector: {}
+  tolerations: []
   # A run takes up to 3 pods, 2.5 cores and 2240Mi: the agent, and briefly the two small pods of the proof.
   quota:
     pods: 10

@@ -15,6 +15,7 @@ import { run } from "./support/programs.ts";
 import { mutateSandboxPods } from "./support/webhook.ts";
 
 const GET_STOCK = 'await call(case_id, "get_stock", { item: "kettle" });';
+const ON_LINUX = { "kubernetes.io/os": "linux" };
 const FOR_EVER = "await new Promise(() => {});";
 
 const eventsOf = (folder, id) => JSON.parse(readFileSync(join(folder, "cases", id, "tool-trace.json"), "utf8")).events;
@@ -50,7 +51,7 @@ const listener = createServer((socket) => {
 });
 
 beforeAll(async () => {
-  await installChart({ values: { dashboard: { enabled: false } } });
+  await installChart({ values: { dashboard: { enabled: false }, runs: { nodeSelector: ON_LINUX } } });
   await once(listener.listen(0, NODE_IP), "listening");
   const tries = `
     import { readFileSync, writeFileSync } from "node:fs";
@@ -232,18 +233,53 @@ describe("once NetworkPolicy is enforced", () => {
     expect(verdicts[0].findings[0].message).toContain("its pod was deleted");
   });
 
-  it("passes no case during which the gateway is restarted", async () => {
-    const waits = `${GET_STOCK} console.log("called"); await new Promise((resolve) => process.once("SIGUSR2", resolve)); return "Done.";`;
-    const running = (await register(await buildAgent(agentScript(waits)))).run(...ONE_CASE);
-    const pod = ["--namespace", RUNS, (await invokedPod()).metadata.name, "--container", "agent"];
-    await until(async () => expect(await kubectl("logs", ...pod)).toContain("called"));
-    await kubectl("delete", "pods", "--namespace", RELEASE, "--selector", "app=agent-eval-gateway");
-    await kubectl("rollout", "status", "--namespace", RELEASE, "deployment/agent-eval-gateway");
-    await kubectl("exec", ...pod, "--", "kill", "-USR2", "1");
+  const inRelease = (...args) => kubectl("--namespace", RELEASE, ...args);
+  const gatewayIsBack = () => inRelease("rollout", "status", "deployment/agent-eval-gateway");
+  const select = (app) =>
+    inRelease("patch", "service", "agent-eval-gateway", "--patch", JSON.stringify({ spec: { selector: { app } } }));
+  const extra = {
+    apiVersion: "networking.k8s.io/v1",
+    kind: "NetworkPolicy",
+    metadata: { name: "open", namespace: RUNS },
+  };
+
+  it.each([
+    [
+      "the gateway is restarted",
+      () => inRelease("delete", "pods", "--selector", "app=agent-eval-gateway").then(gatewayIsBack),
+      /[Tt]he gateway/,
+    ],
+    [
+      "the gateway's Service leads elsewhere for a moment",
+      () => select("none").then(() => select("agent-eval-gateway")),
+      /Service/,
+    ],
+    [
+      "a policy is added",
+      () => {
+        onTestFinished(() => kubectl("delete", "networkpolicy", "open", "--namespace", RUNS));
+        return apply({ ...extra, spec: { podSelector: {}, egress: [{}] } });
+      },
+      /NetworkPolicy agent-eval-runs\/open changed/,
+    ],
+  ])("stops the agent and passes no case when %s", async (_, change, why) => {
+    const running = (await register(hanging)).run(...ONE_CASE);
+    expect((await invokedPod()).spec.nodeSelector).toEqual(ON_LINUX);
+    await change();
     const result = await running;
     expect(result).toMatchObject({ code: 3, state: "PARTIAL" });
     expect(statusesOf(result)).toEqual(["error"]);
-    expect(result.why).toContain("The gateway");
+    expect(result.why).toMatch(why);
+  });
+
+  it("refuses a gateway with two replicas", async () => {
+    const scale = (count) =>
+      inRelease("scale", "deployment/agent-eval-gateway", `--replicas=${count}`).then(gatewayIsBack);
+    onTestFinished(() => scale(1));
+    await scale(2);
+    const result = await (await register(hanging)).run(...ONE_CASE);
+    expectRefusal(result, /leads to 2 ready pods/);
+    expect(await startedIn(result)).not.toContain("agent");
   });
 
   describe("a host that is killed in mid-run", () => {

@@ -76,7 +76,7 @@ describe.skipIf(!HELM)("the chart", () => {
     for (const [name, pod] of Object.entries(pods)) {
       expect(pod.securityContext).toMatchObject({ runAsNonRoot: true, seccompProfile: { type: "RuntimeDefault" } });
       expect(pod.automountServiceAccountToken).toBe(runners.includes(name));
-      expect(all("NetworkPolicy").map(({ spec }) => spec.podSelector.matchLabels.app)).toContain(`agent-eval-${name}`);
+      expect(all("NetworkPolicy").map(({ spec }) => spec.podSelector.matchLabels?.app)).toContain(`agent-eval-${name}`);
       for (const { securityContext, resources } of [...(pod.initContainers ?? []), ...pod.containers]) {
         expect(securityContext).toEqual({
           readOnlyRootFilesystem: true,
@@ -103,6 +103,8 @@ describe.skipIf(!HELM)("the chart", () => {
       "agent-eval-runs pods * create,get,list,delete",
       "agent-eval-runs pods/log * get",
       "agent-eval-runs pods/portforward * create,get",
+      "platform endpointslices * list",
+      "platform networkpolicies * list",
       "platform services agent-eval-gateway get",
     ]);
     expect([...all("ClusterRole"), ...all("ClusterRoleBinding")]).toEqual([]);
@@ -172,6 +174,7 @@ describe.skipIf(!HELM)("the chart", () => {
     });
     expect(one("ConfigMap", "agent-eval-policy").data).toEqual(EVERYTHING.policy.files);
     expect(one("ConfigMap", "agent-eval-runner").data).toEqual({
+      placement: '{"nodeSelector":{},"tolerations":[]}',
       gatewayNamespace: "platform",
       gatewayService: "agent-eval-gateway",
       adminSecret: "my-admin",

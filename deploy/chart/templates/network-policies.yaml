@@ -1,5 +1,4 @@
-# An agent is given the gateway's IP address, so it needs no DNS. No policy selects the listener and the control of the
-# proof: only this one may stand between them and a sandbox.
+# An agent is given the gateway's IP address, so it needs no DNS.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata: {{- include "agent-eval.runsMetadata" (list . "sandbox-isolation") | nindent 2 }}
@@ -15,6 +14,25 @@ spec:
             matchLabels: { app: agent-eval-gateway }
       ports:
         - { protocol: TCP, port: 9000 }
+---
+# The listener of the proof admits anyone, so that only the policy above stands between it and a sandbox. The control
+# can reach it even where the namespace denies all by default.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {{- include "agent-eval.runsMetadata" (list . "isolation-proof") | nindent 2 }}
+spec:
+  podSelector:
+    matchExpressions:
+      - { key: agent-eval/role, operator: In, values: [listener, control] }
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - ports:
+        - { protocol: TCP, port: 7707 }
+        - { protocol: UDP, port: 7707 }
+  egress:
+    - to:
+        - podSelector:
+            matchLabels: { agent-eval/role: listener }
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -30,6 +30,8 @@ kind: Role
 metadata: {{- include "agent-eval.metadata" (list . "agent-eval-find-gateway") | nindent 2 }}
 rules:
   - { apiGroups: [""], resources: [services], resourceNames: [agent-eval-gateway], verbs: [get] }
+  - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list] }
+  - { apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

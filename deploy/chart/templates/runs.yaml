@@ -19,6 +19,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "agent-eval.runsMetadata" (list . "agent-eval-runner") | nindent 2 }}
 data:
+  placement: {{ pick .Values.runs "nodeSelector" "tolerations" | toJson | quote }}
   gatewayNamespace: {{ quote .Release.Namespace }}
   gatewayService: agent-eval-gateway
   adminSecret: {{ include "agent-eval.adminSecret" . | quote }}

@@ -106,6 +106,8 @@ class ImageBackend {
     const invoke = (body: JsonObject, signal: AbortSignal): Promise<AgentResponse> => this.#invoke(image, body, signal);
     const linger = (): Promise<void> => sleep(this.#oneAtATime.pendingCount > 0 ? 0 : LINGER_MS);
     const result = await image.workload.record(context, () => play({ context, plan, invoke, linger }));
+    const fault = await image.findFault?.();
+    if (fault) return { ...result, events: [...result.events, { type: "error", kind: "harness", message: fault }] };
     if (image.ended === undefined || result.events.some(({ type }) => type === "error")) return result;
     const message = `The agent answered, but ${image.ended}, so a call may have been lost.`;
     const gap: TraceEvent = { type: "gap", lacks: "spans", message };

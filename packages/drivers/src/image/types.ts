@@ -12,6 +12,8 @@ export interface RunningImage {
   workload: WorkloadRecorder;
   /** How it ended, once it has, as in "it exited with code 1". */
   readonly ended?: string;
+  /** Asked after each case, where others can change the isolation. It says why the proof no longer holds, and never rejects. */
+  findFault?(): Promise<string | undefined>;
   /** The last lines that the agent wrote. It never rejects. */
   logTail(): Promise<string>;
   /** Settles once the container or pod is gone. It may be called more than once. */

@@ -1,6 +1,6 @@
 // The connection to a cluster. This is the only file that loads the client library.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { CoreV1Api, KubeConfig, NetworkingV1Api, V1Pod } from "@kubernetes/client-node";
+import type { CoreV1Api, DiscoveryV1Api, KubeConfig, NetworkingV1Api, V1Pod } from "@kubernetes/client-node";
 import { inputError, type KubernetesSettings, loadOptional, quote } from "@trust-boundary/contract";
 import { clusterError, explainFailure, failureOf, isTransient } from "./api-errors.ts";
 
@@ -40,6 +40,7 @@ export class Cluster {
   readonly namespace: string;
   readonly server: string;
   readonly core: CoreV1Api;
+  readonly discovery: DiscoveryV1Api;
   readonly networking: NetworkingV1Api;
 
   constructor(library: Library, config: KubeConfig, namespace: string) {
@@ -61,6 +62,7 @@ export class Cluster {
       ],
     });
     this.core = new library.CoreV1Api(options);
+    this.discovery = new library.DiscoveryV1Api(options);
     this.networking = new library.NetworkingV1Api(options);
   }
 

@@ -20,7 +20,7 @@ export type Pods = Record<"sandbox" | "listener" | "control", Pod>;
 
 export interface PodPlan {
   agent: ImageAgent;
-  installation: Pick<Installation, "helperImage" | "imagePullSecrets" | "runtimeClassName">;
+  installation: Pick<Installation, "helperImage" | "imagePullSecrets" | "runtimeClassName" | "placement">;
   /** It tells this start's pods from those of the run's other starts. */
   startId: string;
   gatewayUrl: string;
@@ -75,6 +75,8 @@ function pod(plan: PodPlan, name: string, labels: Record<string, string>, spec: 
       terminationGracePeriodSeconds: 1,
       imagePullSecrets: installation.imagePullSecrets.map((secret) => ({ name: secret })),
       runtimeClassName: installation.runtimeClassName,
+      nodeSelector: installation.placement?.nodeSelector,
+      tolerations: installation.placement?.tolerations,
       securityContext: {
         ...spec.securityContext,
         runAsNonRoot: true,

@@ -18,6 +18,7 @@ import { type Installation, readAdminToken, readInstallation } from "./installat
 import { deleteAndWait, deleteExpired } from "./leftovers.ts";
 import { AGENT_CONTAINER, LISTENER_CONTAINER, PROBE_CONTAINER, START_LABEL } from "./names.ts";
 import { policyProblems } from "./network-policies.ts";
+import { changeSince, readNetworkState } from "./network-state.ts";
 import { type Pod, type Pods, podsOf } from "./pod-specs.ts";
 import { containerOf } from "./pod-status.ts";
 import { ProbeClient } from "./probe-client.ts";
@@ -90,6 +91,7 @@ async function startPod(setup: Setup, token: string, signal: AbortSignal): Promi
   const workload = new WorkloadRecorder();
   try {
     const { wanted, admitted } = await createPods(cluster, plan, signal);
+    const proved = await readNetworkState(cluster, installation);
     await proveAndRelease(setup, wanted, admitted, signal);
     const { name, uid } = admitted.sandbox.metadata;
     const pod = await waitForStart(cluster, name, AGENT_CONTAINER, signal);
@@ -105,7 +107,8 @@ async function startPod(setup: Setup, token: string, signal: AbortSignal): Promi
         ...[ip, "127.0.0.1", "::1"].filter(Boolean).map((own) => hostAndPort(own, agent.port)),
       ],
     });
-    return new RunningPod(cluster, { pod, ip, port: agent.port, gatewayUrl: gateway.url, workload });
+    const findChange = (): Promise<string | undefined> => changeSince(proved, cluster, installation);
+    return new RunningPod(cluster, { pod, ip, port: agent.port, gatewayUrl: gateway.url, workload, findChange });
   } catch (error) {
     await deleteAndWait(cluster, `${START_LABEL}=${startId}`).catch((failure: unknown) => {
       if (!(error instanceof InputError && failure instanceof InputError)) throw error;

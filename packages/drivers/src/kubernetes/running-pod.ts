@@ -9,6 +9,8 @@ import { endOf } from "./pod-status.ts";
 import { ForwardedAddress } from "./port-forward.ts";
 
 const POLL_MS = 500;
+/** The network is looked at in one poll of so many, and after each case. */
+const NETWORK_EVERY = 4;
 const LOG_LINES = 20;
 /** The agent chooses how long a line is. */
 const LOG_BYTES = 256 * 1024;
@@ -19,6 +21,8 @@ interface Started {
   port: number;
   gatewayUrl: string;
   workload: WorkloadRecorder;
+  /** Says what has changed that the proof of isolation rested on. */
+  findChange(): Promise<string | undefined>;
 }
 
 /** The agent's pod, from when its container has started. */
@@ -31,10 +35,13 @@ export class RunningPod implements RunningImage {
   readonly #cluster: Cluster;
   readonly #name: string;
   readonly #selector: string;
+  readonly #labels: Record<string, string>;
+  readonly #findChange: Started["findChange"];
+  #fault: string | undefined;
   #lastLog = "";
   #stopping: Promise<void> | undefined;
 
-  constructor(cluster: Cluster, { pod, ip, port, gatewayUrl, workload }: Started) {
+  constructor(cluster: Cluster, { pod, ip, port, gatewayUrl, workload, findChange }: Started) {
     const { name = "", labels = {} } = pod.metadata ?? {};
     this.address = new ForwardedAddress(cluster, port, () => ({ namespace: cluster.namespace, pod: name, port }));
     this.gatewayUrl = gatewayUrl;
@@ -44,6 +51,8 @@ export class RunningPod implements RunningImage {
     this.#cluster = cluster;
     this.#name = name;
     this.#selector = `${START_LABEL}=${labels[START_LABEL]}`;
+    this.#labels = labels;
+    this.#findChange = findChange;
     void this.#follow();
   }
 
@@ -62,6 +71,23 @@ export class RunningPod implements RunningImage {
     return this.#lastLog;
   }
 
+  /** The pod is stopped at once if its isolation is in doubt. */
+  async findFault(): Promise<string | undefined> {
+    const [change, pod] = await Promise.all([
+      this.#findChange(),
+      this.#cluster.readPod(this.#name).catch(() => undefined),
+    ]);
+    // Policies select a pod by its labels.
+    const isRelabelled = Object.entries(this.#labels).some(
+      ([key, value]) => pod && pod.metadata?.labels?.[key] !== value,
+    );
+    this.#fault ??= change ?? (isRelabelled ? "the pod's labels changed after the isolation was proved." : undefined);
+    if (this.#fault === undefined) return undefined;
+    this.ended ??= `it was stopped (${this.#fault})`;
+    void this.stop().catch(() => {});
+    return this.#fault;
+  }
+
   stop(): Promise<void> {
     this.ended ??= "it was stopped";
     this.address.close();
@@ -73,7 +99,7 @@ export class RunningPod implements RunningImage {
 
   /** It polls, because the runner's role may not watch. */
   async #follow(): Promise<void> {
-    while (this.ended === undefined) {
+    for (let polls = 1; this.ended === undefined; polls++) {
       await sleep(POLL_MS, undefined, { ref: false });
       if (this.ended !== undefined) return;
       // While the API is down the agent cannot be reached either, so its case breaks without this.
@@ -82,6 +108,7 @@ export class RunningPod implements RunningImage {
         () => undefined,
       );
       this.ended ??= ended;
+      if (polls % NETWORK_EVERY === 0) await this.findFault();
     }
   }
 }
