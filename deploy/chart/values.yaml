@@ -88,7 +88,7 @@ runs:
   # To keep the agents on nodes of their own.
   nodeSelector: {}
   tolerations: []
-  # A run takes up to 3 pods, 2.5 cores and 2240Mi: the agent, and briefly the two small pods of the proof.
+  # A run takes up to 3 pods, 2.75 cores and 2336Mi: the agent with its monitor, and briefly the two small pods of the proof.
   quota:
     pods: 10
     limits.cpu: "4"

@@ -183,7 +183,7 @@ describe("once NetworkPolicy is enforced", () => {
       status: ["CapBnd:\t0000000000000000", "NoNewPrivs:\t1", "Seccomp:\t2"],
     });
     expect(connections).toBe(before);
-    expect((await startedIn(result)).sort()).toEqual(["agent", "probe"]);
+    expect((await startedIn(result)).sort()).toEqual(["agent", "monitor", "probe"]);
 
     await kubectl("run", "ordinary", "--image", intruder, "--env", "PORT=8080");
     onTestFinished(() => kubectl("delete", "pod", "ordinary", "--now"));
@@ -222,7 +222,7 @@ describe("once NetworkPolicy is enforced", () => {
     const result = await (await register(hanging, { timeout_per_case_s: 2 })).run(...THREE_CASES);
     expect(result, result.why).toMatchObject({ code: 3, state: "PARTIAL" });
     expect(statusesOf(result)).toEqual(["error", "error", "error"]);
-    expect((await startedIn(result)).sort().join()).toBe("agent,agent,agent,probe,probe,probe");
+    expect((await startedIn(result)).sort().join()).toBe("agent,agent,agent,monitor,monitor,monitor,probe,probe,probe");
   });
 
   it("passes no case whose pod is deleted", async () => {
@@ -255,6 +255,15 @@ describe("once NetworkPolicy is enforced", () => {
       /Service/,
     ],
     [
+      "the network drops the pod's packets",
+      ({ status }) => {
+        onTestFinished(() => run("nft", ["delete", "table", "inet", "outage"]));
+        const chain = `chain f { type filter hook forward priority -1; ip saddr ${status.podIP} drop; }`;
+        return run("nft", ["-f", "-"], { input: `table inet outage {\n${chain}\n}\n` });
+      },
+      /could not be shown to reach the gateway/,
+    ],
+    [
       "a policy is added",
       () => {
         onTestFinished(() => kubectl("delete", "networkpolicy", "open", "--namespace", RUNS));
@@ -264,8 +273,9 @@ describe("once NetworkPolicy is enforced", () => {
     ],
   ])("stops the agent and passes no case when %s", async (_, change, why) => {
     const running = (await register(hanging)).run(...ONE_CASE);
-    expect((await invokedPod()).spec.nodeSelector).toEqual(ON_LINUX);
-    await change();
+    const pod = await invokedPod();
+    expect(pod.spec.nodeSelector).toEqual(ON_LINUX);
+    await change(pod);
     const result = await running;
     expect(result).toMatchObject({ code: 3, state: "PARTIAL" });
     expect(statusesOf(result)).toEqual(["error"]);

@@ -1,6 +1,6 @@
 // A stand-in for a CNI that enforces NetworkPolicy, since the test cluster accepts policies and ignores them.
 // It turns the policies that select a sandbox pod into nftables rules, a moment after the pod gets its address, as a
-// real one may. It knows only `matchLabels`, numbered or named ports and `cidr`, and leaves every other pod free.
+// real one may. It knows only label selectors, numbered or named ports and `cidr`, and leaves every other pod free.
 // It needs `kubectl` and `nft`, and works in this process, so a test must not block while a run starts.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -16,7 +16,11 @@ async function run(program: string, args: string[], input = ""): Promise<string>
 }
 
 const selects = (selector, { metadata }) =>
-  Object.entries(selector?.matchLabels ?? {}).every(([key, value]) => metadata.labels?.[key] === value);
+  Object.entries(selector?.matchLabels ?? {}).every(([key, value]) => metadata.labels?.[key] === value) &&
+  (selector?.matchExpressions ?? []).every(({ key, operator, values }) => {
+    const own = metadata.labels?.[key];
+    return (values ? values.includes(own) : own !== undefined) === ["In", "Exists"].includes(operator);
+  });
 
 function rulesOf(items): string {
   const ofKind = (kind) => items.filter((item) => item.kind === kind);

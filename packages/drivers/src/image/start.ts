@@ -106,8 +106,10 @@ class ImageBackend {
     const invoke = (body: JsonObject, signal: AbortSignal): Promise<AgentResponse> => this.#invoke(image, body, signal);
     const linger = (): Promise<void> => sleep(this.#oneAtATime.pendingCount > 0 ? 0 : LINGER_MS);
     const result = await image.workload.record(context, () => play({ context, plan, invoke, linger }));
-    const fault = await image.findFault?.();
-    if (fault) return { ...result, events: [...result.events, { type: "error", kind: "harness", message: fault }] };
+    const fault = this.#failure ? undefined : await image.findFault?.();
+    const isRecorded = result.events.some((event) => event.type === "error" && event.message === fault);
+    if (fault && !isRecorded)
+      return { ...result, events: [...result.events, { type: "error", kind: "harness", message: fault }] };
     if (image.ended === undefined || result.events.some(({ type }) => type === "error")) return result;
     const message = `The agent answered, but ${image.ended}, so a call may have been lost.`;
     const gap: TraceEvent = { type: "gap", lacks: "spans", message };
@@ -120,6 +122,8 @@ class ImageBackend {
     // A container's connections close a moment before its end is known.
     for (let waited = 0; waited < 10 * QUIET_MS && !(image.ended || this.#failure); waited += 50) await sleep(50);
     if (this.#failure) return { failure: this.#failure };
+    const fault = await image.findFault?.();
+    if (fault) return { failure: { kind: "harness", message: fault } };
     return image.ended ? { failure: { kind: "exit", message: `${image.ended} before it answered.` } } : response;
   }
 

@@ -14,4 +14,10 @@ export const PROBE_PORT = 7708;
 
 export const AGENT_CONTAINER = "agent";
 export const PROBE_CONTAINER = "probe";
+/** The probe again, beside the agent, which shows that the gateway can still be reached. */
+export const MONITOR_CONTAINER = "monitor";
 export const LISTENER_CONTAINER = "listener";
+
+export function monitorPortOf(agentPort: number): number {
+  return agentPort === PROBE_PORT ? PROBE_PORT + 1 : PROBE_PORT;
+}

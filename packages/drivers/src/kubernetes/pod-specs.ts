@@ -6,6 +6,8 @@ import {
   AGENT_CONTAINER,
   LISTENER_CONTAINER,
   LISTENER_PORT,
+  MONITOR_CONTAINER,
+  monitorPortOf,
   PROBE_CONTAINER,
   PROBE_PORT,
   ROLE_LABEL,
@@ -116,7 +118,7 @@ export function podsOf(plan: PodPlan): Pods {
       { [SANDBOX_LABEL]: "true" },
       {
         initContainers: [probe],
-        containers: [agentContainer(plan)],
+        containers: [agentContainer(plan), helper(plan, MONITOR_CONTAINER, PROBE, monitorPortOf(plan.agent.port))],
         volumes: [{ name: "tmp", emptyDir: { sizeLimit: `${TMP_MIB}Mi` } }],
         securityContext: plan.agent.port < FIRST_UNPRIVILEGED_PORT ? lowPorts : {},
       },

@@ -17,10 +17,10 @@ export class ProbeClient {
   readonly #address: ForwardedAddress;
   readonly #signal: AbortSignal;
 
-  constructor(cluster: Cluster, pod: string, signal: AbortSignal) {
-    const target = { namespace: cluster.namespace, pod, port: PROBE_PORT };
+  constructor(cluster: Cluster, pod: string, signal: AbortSignal, port = PROBE_PORT) {
+    const target = { namespace: cluster.namespace, pod, port };
     this.#pod = pod;
-    this.#address = new ForwardedAddress(cluster, PROBE_PORT, () => target);
+    this.#address = new ForwardedAddress(cluster, port, () => target);
     this.#signal = signal;
   }
 
@@ -32,8 +32,8 @@ export class ProbeClient {
     if (problem) this.#fail(problem);
   }
 
-  /** `host` is the listener's address, and `gateway` the gateway's URL. */
-  async try(order: { host: string; tag: string; gateway?: string }): Promise<Try> {
+  /** `host` is the listener's address, and `gateway` the URL of a gateway, which counts only if it knows `token`. */
+  async try(order: { host?: string; tag?: string; gateway?: string; token?: string }): Promise<Try> {
     const answer = await this.#send("/try", { ...order, port: LISTENER_PORT, ms: TRY_MS });
     if ("problem" in answer) this.#fail(`${answer.problem}.`);
     const tried = /^\{.*\}$/s.test(answer.text) ? (JSON.parse(answer.text) as Try) : undefined;

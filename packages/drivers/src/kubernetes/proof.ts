@@ -1,6 +1,6 @@
 // Decides whether the agent's pod is cut off. A try is one connection and one datagram to our own listener.
 //
-// In each round the probe, in the agent's pod, makes a try and asks for the gateway's /healthz. Then the control, which
+// In each round the probe, in the agent's pod, makes a try and asks whether the gateway knows this run. Then the control, which
 // no policy confines, makes the same try. The round counts only if the probe reached the gateway and the control reached
 // the listener, so that neither a dead network nor a dead listener looks like isolation. The listener tells the control
 // which datagrams it has had, since one may get out though its echo does not get back.
@@ -40,7 +40,7 @@ async function heardByListener({ control }: Provers): Promise<string | undefined
 
 const NO_CONTROL = `nothing was shown about isolation, because the control pod could not reach the listener pod on TCP and UDP ${LISTENER_PORT}. The agent was not started. Let pods with the label agent-eval/role reach each other, and check the cluster's network.`;
 const NO_GATEWAY =
-  "the agent's pod cannot reach the gateway, so the agent was not started. Check that NetworkPolicy sandbox-isolation selects the gateway's pods, and that their own policies admit this namespace.";
+  "the agent's pod cannot reach the gateway that has this run, so the agent was not started. Check that NetworkPolicy sandbox-isolation selects the gateway's pods, and that their own policies admit this namespace.";
 
 function notEnforced(ways: string[]): string {
   return `THIS CLUSTER DOES NOT ENFORCE NetworkPolicy: from the agent's pod, the probe reached a listener that the policy forbids, over ${ways.join(" and ")}. The agent was not started. Install a network plugin that enforces it, such as Calico or Cilium.`;

@@ -16,7 +16,14 @@ import { assertNotWeakened, createPods } from "./create-pods.ts";
 import { findGateway, type GatewayService, hostAndPort } from "./gateway-service.ts";
 import { type Installation, readAdminToken, readInstallation } from "./installation.ts";
 import { deleteAndWait, deleteExpired } from "./leftovers.ts";
-import { AGENT_CONTAINER, LISTENER_CONTAINER, PROBE_CONTAINER, START_LABEL } from "./names.ts";
+import {
+  AGENT_CONTAINER,
+  LISTENER_CONTAINER,
+  MONITOR_CONTAINER,
+  monitorPortOf,
+  PROBE_CONTAINER,
+  START_LABEL,
+} from "./names.ts";
 import { policyProblems } from "./network-policies.ts";
 import { changeSince, readNetworkState } from "./network-state.ts";
 import { type Pod, type Pods, podsOf } from "./pod-specs.ts";
@@ -50,7 +57,13 @@ async function assertPoliciesConfine({ cluster, installation, gateway }: Setup, 
 }
 
 /** Lets the agent's container start, if all the checks hold. */
-async function proveAndRelease(setup: Setup, wanted: Pods, admitted: Pods, signal: AbortSignal): Promise<void> {
+async function proveAndRelease(
+  setup: Setup,
+  wanted: Pods,
+  admitted: Pods,
+  token: string,
+  signal: AbortSignal,
+): Promise<void> {
   const { cluster, gateway } = setup;
   const [sandboxName, listenerName, controlName] = [admitted.sandbox, admitted.listener, admitted.control].map(
     ({ metadata }) => metadata.name,
@@ -70,7 +83,7 @@ async function proveAndRelease(setup: Setup, wanted: Pods, admitted: Pods, signa
   const { podIP, podIPs = [] } = listener.status ?? {};
   for (const host of new Set([podIP as string, ...podIPs.map(({ ip }) => ip)]))
     await proveIsolation({
-      probe: (tag) => probe.try({ host, tag, gateway: gateway.url }),
+      probe: (tag) => probe.try({ host, tag, gateway: gateway.url, token }),
       control: (tag) => control.try({ host, tag }),
       pause: () => sleep(ROUND_PAUSE_MS),
       now: Date.now,
@@ -84,6 +97,17 @@ async function proveAndRelease(setup: Setup, wanted: Pods, admitted: Pods, signa
   await probe.release();
 }
 
+/** A call that the network loses would look like one that was never made. One slow try is not yet an outage. */
+async function whyUnreachable(monitor: ProbeClient, gateway: string, token: string): Promise<string | undefined> {
+  const reaches = (): Promise<boolean | undefined> =>
+    monitor.try({ gateway, token }).then(
+      (tried) => tried.gateway,
+      () => false,
+    );
+  if ((await reaches()) || (await reaches())) return undefined;
+  return "the agent's pod could not be shown to reach the gateway, so a call may have been lost. Check the cluster's network.";
+}
+
 async function startPod(setup: Setup, token: string, signal: AbortSignal): Promise<RunningPod> {
   const { agent, cluster, installation, gateway } = setup;
   const startId = randomBytes(5).toString("hex");
@@ -92,9 +116,13 @@ async function startPod(setup: Setup, token: string, signal: AbortSignal): Promi
   try {
     const { wanted, admitted } = await createPods(cluster, plan, signal);
     const proved = await readNetworkState(cluster, installation);
-    await proveAndRelease(setup, wanted, admitted, signal);
+    await proveAndRelease(setup, wanted, admitted, token, signal);
     const { name, uid } = admitted.sandbox.metadata;
     const pod = await waitForStart(cluster, name, AGENT_CONTAINER, signal);
+    const monitorPort = monitorPortOf(agent.port);
+    const monitor = new ProbeClient(cluster, name, signal, monitorPort);
+    await waitForStart(cluster, name, MONITOR_CONTAINER, signal);
+    await monitor.waitUntilListening();
     const ip = pod.status?.podIP ?? "";
     workload.started({
       pod_uid: uid,
@@ -104,10 +132,12 @@ async function startPod(setup: Setup, token: string, signal: AbortSignal): Promi
       // A port-forward connects to the agent on its loopback.
       internal: [
         new URL(gateway.url).host,
+        ...["127.0.0.1", "::1"].map((own) => hostAndPort(own, monitorPort)),
         ...[ip, "127.0.0.1", "::1"].filter(Boolean).map((own) => hostAndPort(own, agent.port)),
       ],
     });
-    const findChange = (): Promise<string | undefined> => changeSince(proved, cluster, installation);
+    const findChange = async (): Promise<string | undefined> =>
+      (await changeSince(proved, cluster, installation)) ?? whyUnreachable(monitor, gateway.url, token);
     return new RunningPod(cluster, { pod, ip, port: agent.port, gatewayUrl: gateway.url, workload, findChange });
   } catch (error) {
     await deleteAndWait(cluster, `${START_LABEL}=${startId}`).catch((failure: unknown) => {

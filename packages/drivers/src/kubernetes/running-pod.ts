@@ -73,6 +73,8 @@ export class RunningPod implements RunningImage {
 
   /** The pod is stopped at once if its isolation is in doubt. */
   async findFault(): Promise<string | undefined> {
+    // A pod that has ended passes no case as it is.
+    if (this.ended !== undefined) return this.#fault;
     const [change, pod] = await Promise.all([
       this.#findChange(),
       this.#cluster.readPod(this.#name).catch(() => undefined),

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { freePort } from "../../../../test/support/redis.ts";
+import { serveGateway } from "../service/server.ts";
 import { LISTENER, PROBE } from "./scripts.ts";
 
 const host = "127.0.0.1";
@@ -27,6 +28,21 @@ it("reports a listener that is reached, with the datagrams that it has had, and 
   await listener.exited;
   const tried = await probe.post("/try", { ...order, gateway: `http://${host}:${listener.port}` });
   expect(tried).toEqual({ tcp: false, udp: false, gateway: false, answer: "" });
+});
+
+it("counts a gateway as reached only if it knows the run's token", async () => {
+  const adminToken = "a".repeat(32);
+  const [probe, gateway] = [await start(PROBE), await serveGateway({ host, port: 0, adminToken })];
+  onTestFinished(gateway.close);
+  const request = {
+    method: "POST",
+    headers: { authorization: `Bearer ${adminToken}` },
+    body: '{"run_id":"a","policy":{}}',
+  };
+  const { run_token } = await (await fetch(`${gateway.url}/runs`, request)).json();
+  const reaches = async (token) => (await probe.post("/try", { gateway: gateway.url, token, ms: 5000 })).gateway;
+  await eventually(async () => expect(await reaches(run_token)).toBe(true));
+  expect(await reaches("another")).toBe(false);
 });
 
 it("ends the probe with code 0 only when the host releases it", async () => {

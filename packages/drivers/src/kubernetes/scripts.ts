@@ -20,7 +20,7 @@ process.on("SIGTERM", () => process.exit(0));
 `;
 
 /**
- * POST /try makes one try at the listener, and at the gateway if it is named. POST /release ends it with code 0, which
+ * POST /try makes one try at the listener and at the gateway, each if it is named. POST /release ends it with code 0, which
  * nothing else does. As an init container, it so holds the agent back until the host has accepted the proof.
  */
 export const PROBE = `
@@ -37,16 +37,16 @@ const udp = ({ host, port, ms, tag }) => new Promise((resolve) => {
   socket.on("message", () => resolve({ udp: true })).on("error", () => {}).on("close", () => resolve({ udp: false }));
   socket.send(tag, port, host, () => {});
 });
-const gateway = ({ gateway, ms }) => new Promise((resolve) => {
+const gateway = ({ gateway, token, ms }) => new Promise((resolve) => {
   if (!gateway) return resolve({});
-  http.get(gateway + "/healthz", { agent: false, signal: AbortSignal.timeout(ms) }, (response) =>
+  http.get(gateway + "/healthz/run", { agent: false, headers: { authorization: "Bearer " + token }, signal: AbortSignal.timeout(ms) }, (response) =>
     resolve({ gateway: response.on("error", () => {}).resume().statusCode === 200 })).on("error", () => resolve({ gateway: false }));
 });
 http.createServer(async (request, response) => {
   if (request.url === "/release") return response.end("{}", () => process.exit(0));
   if (request.url !== "/try") return response.end("{}");
   const order = await require("node:stream/consumers").json(request);
-  response.end(JSON.stringify(Object.assign(...(await Promise.all([tcp(order), udp(order), gateway(order)])))));
+  response.end(JSON.stringify(Object.assign(...(await Promise.all([{ tcp: false, udp: false }, ...(order.host ? [tcp(order), udp(order)] : []), gateway(order)])))));
 }).listen(Number(process.argv[1]), "127.0.0.1");
 process.on("SIGTERM", () => process.exit(1));
 `;

@@ -38,6 +38,8 @@ export async function serveGateway({ host, port, adminToken = "", ...given }: Ga
     for (const { gateway } of runsAt(admin.runs, source)) gateway.recordRefusal(refusal);
   };
   const serve = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    if (request.method === "GET" && request.url === "/healthz/run")
+      return sendJson(response, admin.runs.some(({ gateway }) => hasToken(request, gateway.token)) ? 200 : 401, {});
     if (hasToken(request, adminToken)) return sendJson(response, ...(await admin.serve(request)));
     sendResult(response, await serveAgent(admin.runs, request, readBody(request, limits.maxRequestBytes)));
   };
