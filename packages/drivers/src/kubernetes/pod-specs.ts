@@ -51,7 +51,10 @@ function hardened(container: V1Container): V1Container {
 
 function helper({ installation }: PodPlan, name: string, script: string, port: number): V1Container {
   const command = ["node", "-e", script, String(port)];
-  return hardened({ name, image: installation.helperImage, command, resources: resources(0.25, 96, 16) });
+  const { limits } = resources(0.25, 96, 16);
+  // A helper is idle once it has started, so it takes little of a small node's room.
+  const requests = { ...limits, cpu: "50m" };
+  return hardened({ name, image: installation.helperImage, command, resources: { limits, requests } });
 }
 
 function pod(plan: PodPlan, name: string, labels: Record<string, string>, spec: V1PodSpec): Pod {
