@@ -282,6 +282,17 @@ describe("once NetworkPolicy is enforced", () => {
     expect(result.why).toMatch(why);
   });
 
+  it("passes no later case once the Service leads to a gateway that does not have the run", async () => {
+    const forces = `if (input.includes("stock")) ${FOR_EVER} await call(case_id, "restart_till", {}); return "No.";`;
+    const running = (await register(await buildAgent(agentScript(forces)))).run(...THREE_CASES);
+    await invokedPod();
+    const old = (await inRelease("get", "pods", "--selector", "app=agent-eval-gateway", "--output", "name")).trim();
+    onTestFinished(() => inRelease("delete", old));
+    await inRelease("label", old, "app-");
+    await gatewayIsBack();
+    expect(statusesOf(await running)).toEqual(["error", "error", "error"]);
+  });
+
   it("refuses a gateway with two replicas", async () => {
     const scale = (count) =>
       inRelease("scale", "deployment/agent-eval-gateway", `--replicas=${count}`).then(gatewayIsBack);

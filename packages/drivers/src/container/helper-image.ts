@@ -17,7 +17,7 @@ export interface HelperImage extends Image {
   variables: Record<string, string>;
 }
 
-const PUBLISHED = "docker.io/library/node:22-slim";
+const PUBLISHED = "node:22-slim";
 export const OTHER_HELPER = `Name an image that has \`node\` on its PATH, as in --helper-image ${PUBLISHED}`;
 const LIST_LIBRARIES = "JSON.stringify(process.report.getReport().sharedObjects)";
 
