@@ -13,4 +13,5 @@ export { assertWritable, isRunFolder, isWithin } from "./write/output-path.ts";
 export { fixedTime, gitRevParse, packageVersion, repositoryPaths, timestampOfRun } from "./write/provenance.ts";
 export { rewriteReports } from "./write/rewrite-reports.ts";
 export { PLAN, RunFolder } from "./write/run-folder.ts";
+export { newRunId, RUN_ID } from "./write/run-id.ts";
 export { RunWriter, readWriterOptions, storedMetadata, type WriterOptions } from "./write/run-writer.ts";

@@ -20,8 +20,9 @@ function table(head: string[], rows: string[][]): string {
   return `${lines.map((line) => line.trimEnd()).join("\n")}\n`;
 }
 
-function outcomeOf({ summary, problems = [] }: RunResult): string {
-  if (!summary) return problems.find((line) => line.startsWith("Its run folder")) ?? problems[0] ?? "";
+function outcomeOf({ summary, manifest, problems = [] }: RunResult): string {
+  // If a run that wrote a folder has no summary, its last problem says why that does not verify.
+  if (!summary) return problems.at(manifest === undefined ? 0 : -1) ?? "";
   const { pass, fail, total } = summary;
   return `${pass} pass, ${fail} fail, ${total - pass - fail} incomplete`;
 }

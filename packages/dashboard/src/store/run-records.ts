@@ -1,12 +1,10 @@
 // Each run has a folder under `runs/`: its record, the run folder proper, and what it ran. The folder is named by an id
 // that is made here. The name that the user gave is only ever data.
-import { randomBytes } from "node:crypto";
 import fs from "node:fs";
+import { newRunId, RUN_ID } from "@trust-boundary/evidence";
 import * as z from "zod";
 import { runRequest } from "../api/requests.ts";
 import type { DataFolder } from "./data-folder.ts";
-
-const RUN_ID = /^\d{8}-\d{9}-[\da-f]{6}$/;
 
 const FILES = {
   evidence: "evidence",
@@ -68,7 +66,7 @@ export class RunRecords {
   /** Returns the new run's id. */
   create(record: Omit<RunRecord, "version" | "started" | "state">): string {
     const started = new Date().toISOString();
-    const id = `${started.replace(/[-:.Z]/g, "").replace("T", "-")}-${randomBytes(3).toString("hex")}`;
+    const id = newRunId(started);
     this.#data.write(["runs", id, FILES.record], { version: 1, ...record, started, state: "running" });
     return id;
   }

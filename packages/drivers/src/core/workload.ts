@@ -14,7 +14,7 @@ function nowNs(): string {
   return `${Math.round((Math.abs(fine - coarse) < 2 ? fine : coarse) * 1000)}000`;
 }
 
-function addressOf(host: string, port: number): string {
+export function hostAndPort(host: string, port: number): string {
   return `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
 }
 
@@ -38,9 +38,9 @@ export class WorkloadRecorder {
   /** The kernel sees an address where the policy has a name. */
   addPeer({ host, port, named }: { host: string; port: number; named: boolean }): void {
     if (this.#peers.size >= MAX_PEERS || !isIP(host)) return;
-    this.#peers.add(addressOf(host, port));
+    this.#peers.add(hostAndPort(host, port));
     if (!named) return;
-    for (const server of getServers()) this.#peers.add(isIP(server) ? addressOf(server, 53) : server);
+    for (const server of getServers()) this.#peers.add(isIP(server) ? hostAndPort(server, 53) : server);
     this.#peers.add(RESOLVER_SOCKET);
   }
 

@@ -17,7 +17,10 @@ export function noAnswerIn(seconds: number, timeLimit = "--timeout"): Pick<Error
   return { kind: "timeout", message: `no answer came in ${seconds} s. If it is only slow, raise ${timeLimit}.` };
 }
 
-interface Endpoint extends Omit<AgentEndpoint, "workload" | "close"> {
+/** `ready` and `abandon` are left out by a caller that starts and replaces the agent itself. */
+interface Endpoint
+  extends Pick<AgentEndpoint, "gateway" | "gatewayUrl" | "invoke" | "auditor" | "ended">,
+    Partial<Pick<AgentEndpoint, "ready" | "abandon">> {
   /** The setting that limits a turn's time, if it is not --timeout. */
   timeLimit?: string;
 }
@@ -87,7 +90,7 @@ export class GatewayDriver implements Driver {
     if (request.last && outcome.status === "answered" && outcome.decision === undefined) this.#recordMissingDecision();
     gateway.closeCase(this.#id, outcome.status === "broke");
     // Work left over from a failed trial must not reach the next one.
-    if (outcome.status === "broke") this.#endpoint.abandon();
+    if (outcome.status === "broke") this.#endpoint.abandon?.();
     return outcome;
   }
 

@@ -37,14 +37,7 @@ export async function linkLocally(runner: LocalRunner, redact: Scrub, signal: Ab
     token,
     async play({ context, plan, invoke, linger }) {
       const { gatewayUrl } = image;
-      const endpoint = {
-        gateway,
-        gatewayUrl,
-        invoke,
-        ready: Promise.resolve(undefined),
-        abandon: () => {},
-        timeLimit: TIME_LIMIT,
-      };
+      const endpoint = { gateway, gatewayUrl, invoke, timeLimit: TIME_LIMIT };
       const driver = new GatewayDriver(endpoint, context, redact);
       const result = await runBehindGateway(driver, context, plan);
       await linger();

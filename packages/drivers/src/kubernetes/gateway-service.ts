@@ -1,5 +1,6 @@
 // Finds the gateway's Service, and a way from the host to its admin routes.
-import { isIP, isIPv6 } from "node:net";
+import { isIP } from "node:net";
+import { hostAndPort } from "../core/workload.ts";
 import { type Address, waitUntilReady } from "../gateway/client.ts";
 import { clusterError } from "./api-errors.ts";
 import type { Cluster } from "./cluster.ts";
@@ -17,10 +18,6 @@ export interface GatewayService {
 }
 
 const WAIT_SECONDS = 15;
-
-export function hostAndPort(ip: string, port: number): string {
-  return `${isIPv6(ip) ? `[${ip}]` : ip}:${port}`;
-}
 
 export async function findGateway(cluster: Cluster, installation: Installation): Promise<GatewayService> {
   const { gatewayNamespace: namespace, gatewayService: name } = installation;

@@ -1,5 +1,4 @@
 // A connection to a pod's port, carried by the API over a WebSocket. It opens no port on this machine.
-import type { Socket } from "node:net";
 import { Duplex, PassThrough, Writable } from "node:stream";
 import type { KubeConfig } from "@kubernetes/client-node";
 import type { Address } from "../gateway/client.ts";
@@ -131,7 +130,7 @@ export class ForwardedAddress implements Address {
     this.#locate = locate;
   }
 
-  readonly connect = async (signal: AbortSignal): Promise<Socket> => {
+  readonly connect = async (signal: AbortSignal): Promise<Duplex> => {
     signal.throwIfAborted();
     if (this.#isClosed) throw failed("ECONNREFUSED", "The pod has been stopped.");
     const own = new AbortController();
@@ -148,8 +147,7 @@ export class ForwardedAddress implements Address {
       this.#namespace = target.namespace;
       const stream = await forwardPort(this.#cluster, target, own.signal);
       if (stream.destroyed) throw stream.errored;
-      // Node's HTTP client takes any duplex stream for a socket.
-      return stream.once("close", () => forget(stream.errored)) as Socket;
+      return stream.once("close", () => forget(stream.errored));
     } catch (error) {
       forget(error as Error);
       throw error;

@@ -8,12 +8,12 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, type KubernetesSettings } from "@trust-boundary/contract";
 import type { ImageAgent } from "@trust-boundary/project";
-import { WorkloadRecorder } from "../core/workload.ts";
+import { hostAndPort, WorkloadRecorder } from "../core/workload.ts";
 import type { ServiceRunner } from "../image/types.ts";
 import { clusterError } from "./api-errors.ts";
 import { Cluster } from "./cluster.ts";
 import { assertNotWeakened, createPods } from "./create-pods.ts";
-import { findGateway, type GatewayService, hostAndPort } from "./gateway-service.ts";
+import { findGateway, type GatewayService } from "./gateway-service.ts";
 import { type Installation, readAdminToken, readInstallation } from "./installation.ts";
 import { deleteAndWait, deleteExpired } from "./leftovers.ts";
 import {

@@ -41,14 +41,7 @@ export class ServiceCase {
         signal.addEventListener("abort", () => this.#give({ problem: "the case was stopped" }));
         this.#steps.emit("step", { invoke: body });
       });
-    const endpoint = {
-      gateway,
-      gatewayUrl,
-      invoke,
-      ready: Promise.resolve(undefined),
-      abandon: () => {},
-      timeLimit: "`timeout_s`",
-    };
+    const endpoint = { gateway, gatewayUrl, invoke, timeLimit: "`timeout_s`" };
     this.#driver = new GatewayDriver(endpoint, context, (value) => value, id);
     this.firstStep = this.#nextStep();
     void runBehindGateway(this.#driver, context, { purpose: "task", picks: {} })

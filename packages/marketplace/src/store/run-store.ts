@@ -1,6 +1,5 @@
 // The runs, each a folder with its record and, once it has one, its run folder. Only the holder of a run's lock changes
 // its record, so a record that says RUNNING while nobody holds the lock is that of a host which died.
-import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import {
@@ -11,7 +10,7 @@ import {
   validateMarketplaceRun,
   writeError,
 } from "@trust-boundary/contract";
-import { acquireLock, type Lock } from "@trust-boundary/evidence";
+import { acquireLock, type Lock, newRunId, RUN_ID } from "@trust-boundary/evidence";
 import { type MarketplaceFolder, namesIn, readStored, VERSION, writeStored } from "./folder.ts";
 
 export type NewRun = Omit<MarketplaceRun, "version" | "id" | "state" | "queued">;
@@ -23,8 +22,6 @@ export interface Claim {
   update(changes: Partial<MarketplaceRun>): void;
   release(): void;
 }
-
-const RUN_ID = /^\d{8}-\d{9}-[\da-f]{6}$/;
 
 export function isOver({ state }: MarketplaceRun): boolean {
   return state !== "QUEUED" && state !== "RUNNING";
@@ -42,7 +39,7 @@ export class RunStore {
   /** The run is claimed before any worker can see it. */
   create(run: NewRun): Claim {
     const queued = new Date().toISOString();
-    const id = `${queued.replace(/[-:.Z]/g, "").replace("T", "-")}-${randomBytes(3).toString("hex")}`;
+    const id = newRunId(queued);
     try {
       fs.mkdirSync(join(this.#dir, id), { recursive: true });
     } catch (error) {
